@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * What chunks carry. One event is one message: the definitions that it needs,
+ * then its event record. So an event arrives with all of them, or not at all.
+ * Records are in the machine's byte order, and aligned to four bytes only.
+ */
+#ifndef SR_ABI_RECORD_H
+#define SR_ABI_RECORD_H
+
+#include "ring.h"
+
+/* A chunk's tag: the generation of its ids, and the upper half of its times. */
+#define SR_TAG(generation, time)	((__u64)(generation) << 32 | (__u64)(time) >> 32)
+#define SR_TAG_GENERATION(tag)		((__u32)((tag) >> 32))
+#define SR_TAG_TIME(tag, low)		((__u64)(tag) << 32 | (low))
+
+enum sr_record_type {
+	SR_RECORD_EVENT = 1,
+	SR_RECORD_TASK,
+	SR_RECORD_KERNEL_STACK,
+	SR_RECORD_USER_STACK,
+};
+
+#define SR_RECORD_UNIT 4
+
+/**
+ * struct sr_record - the start of every record
+ * @units: the size, this header included, in SR_RECORD_UNIT bytes
+ * @type: an &enum sr_record_type; a reader skips those it does not know
+ * @flags: by type; a reader ignores those it does not know
+ */
+struct sr_record {
+	__u16 units;
+	__u8 type;
+	__u8 flags;
+};
+
+SR_ASSERT_SIZE(sr_record, 4);
+
+/* An event's flags. */
+#define SR_EVENT_CONTEXT 0x03
+enum sr_event_context {
+	SR_CONTEXT_TASK,
+	SR_CONTEXT_SOFTIRQ,
+	SR_CONTEXT_HARDIRQ,
+	SR_CONTEXT_NMI,
+};
+
+/* The fields leave out this much of tracefs's layout: type, flags and pid. */
+#define SR_FIELDS_OFFSET 8
+
+/**
+ * struct sr_event - one event, followed by its fields
+ * @record: type SR_RECORD_EVENT
+ * @time: the lower half of its time in nanoseconds; see SR_TAG_TIME()
+ * @source: as SR_IOC_ADD_EVENT returned it
+ * @task: the id of the running task
+ * @kernel: the id of the kernel stack, or 0 for none
+ * @user: the id of the user stack, or 0 for none
+ */
+struct sr_event {
+	struct sr_record record;
+	__u32 time;
+	__u16 source;
+	__u16 task;
+	__u16 kernel;
+	__u16 user;
+};
+
+SR_ASSERT_AT(sr_event, time, 4);
+SR_ASSERT_AT(sr_event, source, 8);
+SR_ASSERT_AT(sr_event, task, 10);
+SR_ASSERT_AT(sr_event, kernel, 12);
+SR_ASSERT_AT(sr_event, user, 14);
+SR_ASSERT_SIZE(sr_event, 16);
+
+/* A stack's flags. With neither of the first two, it reached the outermost frame. */
+#define SR_STACK_TRUNCATED	0x01	/* the depth limit cut frames off */
+#define SR_STACK_INCOMPLETE	0x02	/* the walk could not go on */
+#define SR_STACK_EXACT		0x04	/* the first address is no return address */
+
+#define SR_DEPTH_DEFAULT	128
+#define SR_DEPTH_MAX		512
+
+/**
+ * struct sr_definition - gives an id to a task or a stack
+ * @record: the type says what follows: a &struct sr_task, or 64-bit addresses,
+ *	innermost first
+ * @id: never 0; valid for this writer, in this chunk's generation
+ * @reserved: zero
+ */
+struct sr_definition {
+	struct sr_record record;
+	__u16 id;
+	__u16 reserved;
+};
+
+SR_ASSERT_AT(sr_definition, id, 4);
+SR_ASSERT_SIZE(sr_definition, 8);
+
+/**
+ * struct sr_task - a thread and its name
+ * @pid: the process, in the initial pid namespace
+ * @tid: the thread, likewise
+ * @comm: any bytes; ends at the first NUL, if there is one
+ */
+struct sr_task {
+	__u32 pid;
+	__u32 tid;
+	char comm[16];
+};
+
+SR_ASSERT_AT(sr_task, tid, 4);
+SR_ASSERT_AT(sr_task, comm, 8);
+SR_ASSERT_SIZE(sr_task, 24);
+
+#endif

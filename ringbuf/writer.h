@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A ring's writer. Each is used by one context at a time, but the writers of a
+ * ring may interrupt one another anywhere. Everything here may be called from
+ * any context, NMIs included: nothing waits, and every loop has a bound.
+ */
+#ifndef SR_RINGBUF_WRITER_H
+#define SR_RINGBUF_WRITER_H
+
+#include "ringbuf/ring.h"
+
+/* Reservations for one fragment, before its message is dropped. */
+#define SR_WRITE_ATTEMPTS 16
+
+enum sr_write_result {
+	SR_WRITE_DONE,
+	SR_WRITE_FULL,
+	SR_WRITE_OVERSIZE,
+	SR_WRITE_STOPPED,
+	SR_WRITE_RESULTS
+};
+
+/* Written by its own context alone. Others may read the counters. */
+struct sr_writer {
+	struct sr_chunk *chunk;	/* cached; meaningless while @room is 0 */
+	u64 tag;		/* of @chunk */
+	u32 word;		/* @chunk's state as last published */
+	u32 room;		/* bytes left in @chunk */
+	u64 bytes;
+	u64 results[SR_WRITE_RESULTS];
+	bool wake;		/* the owner clears this, and wakes the reader */
+	u32 id;
+	struct sr_ring *ring;
+	u64 lost;
+	u64 rewrites;
+};
+
+/* A piece of a message, in private memory that stays put during the write. */
+struct sr_part {
+	const void *data;
+	u32 size;
+};
+
+void sr_writer_init(struct sr_writer *writer, struct sr_ring *ring, u32 id);
+enum sr_write_result sr_writer_write(struct sr_writer *writer, u64 tag,
+				     const struct sr_part *parts, u32 count);
+void sr_writer_drop(struct sr_writer *writer, enum sr_write_result cause);
+void sr_ring_drop(struct sr_ring *ring);
+void sr_writer_acknowledge(struct sr_writer *writer, u32 found);
+
+/* Takes the cached chunk back for @size more bytes, and returns their place. */
+static __always_inline u8 *sr_writer_reopen(struct sr_writer *writer, u64 tag, u32 size)
+{
+	struct sr_chunk *chunk = writer->chunk;
+	u32 word = writer->word;
+
+	if (unlikely(size > writer->room || tag != writer->tag))
+		return NULL;
+	/* Nobody else writes a word with our id, so a match means it is still ours. */
+	if (unlikely(sr_swap(&chunk->state, word,
+			     word - SR_CHUNK_COMPLETE + SR_CHUNK_WRITING) != word)) {
+		writer->room = 0;
+		return NULL;
+	}
+	return chunk->data + (word & SR_CHUNK_BYTES);
+}
+
+/* Publishes @size more bytes. Fails if the reader took the chunk without them. */
+static __always_inline bool sr_writer_publish(struct sr_writer *writer, u32 size)
+{
+	u32 open = writer->word - SR_CHUNK_COMPLETE + SR_CHUNK_WRITING;
+	u32 word = writer->word + size;
+	/* Releases the bytes to the load of the word in sr_reader_take(). */
+	u32 found = sr_swap(&writer->chunk->state, open, word);
+
+	if (unlikely(found != open)) {
+		sr_writer_acknowledge(writer, found);
+		return false;
+	}
+	writer->word = word;
+	writer->room -= size;
+	return true;
+}
+
+/*
+ * The usual case of sr_writer_write(), inline: a message of two parts that fits
+ * the cached chunk. If this fails, nothing was written or counted.
+ */
+static __always_inline bool sr_writer_append(struct sr_writer *writer, u64 tag,
+					     const void *head, u32 head_size,
+					     const void *body, u32 body_size)
+{
+	u32 size = head_size + body_size;
+	u8 *to = sr_writer_reopen(writer, tag, size);
+
+	if (unlikely(!to))
+		return false;
+	memcpy(to, head, head_size);
+	if (body_size)
+		memcpy(to + head_size, body, body_size);
+	if (unlikely(!sr_writer_publish(writer, size)))
+		return false;
+	writer->results[SR_WRITE_DONE]++;
+	writer->bytes += size;
+	return true;
+}
+
+#endif
