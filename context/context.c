@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/log2.h>
+
+#include "context/context.h"
+
+/* How many events are under way on this CPU, over all sessions. */
+DEFINE_PER_CPU(unsigned int, sr_depth);
+
+/* Never so small that a few of the deepest events would not fit. */
+static u32 sr_table_words(u32 depth, size_t table_bytes)
+{
+	return max_t(u32, table_bytes / sizeof(u64), 4 * SR_STACK_WORDS(depth) + 256);
+}
+
+/* Half the slots may be used, so this suits stacks of 16 frames. */
+static u32 sr_table_slots(u32 words)
+{
+	return min_t(u32, rounddown_pow_of_two(words / 8), SR_INTERN_SLOTS_MAX);
+}
+
+/* The memory that sr_context_init() needs; a whole number of cache lines. */
+size_t sr_context_size(u32 depth, size_t table_bytes)
+{
+	u32 words = sr_table_words(depth, table_bytes);
+
+	return L1_CACHE_ALIGN(SR_STACK_WORDS(depth) * sizeof(u64) + sr_unwinder_size(depth) +
+			      sr_intern_size(sr_table_slots(words), words));
+}
+
+void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t table_bytes)
+{
+	u32 words = sr_table_words(depth, table_bytes);
+
+	sr_stack_init(&context->user, zeroed, depth);
+	zeroed = context->user.limit;
+	sr_unwinder_init(&context->kernel, zeroed, depth);
+	sr_intern_init(&context->table, zeroed + sr_unwinder_size(depth), sr_table_slots(words),
+		       words);
+}
+
+/* Follows a failed sr_context_intern(), in a new generation. Any context. */
+void sr_context_reintern(struct sr_context *context, struct sr_event *event)
+{
+	sr_intern_restart(&context->table);
+	sr_context_intern(context, event);
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Kernel stacks from the kernel's own unwinder: the fallback, and the measure
+ * against which the replaying one is held, at load and in verify mode.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/slab.h>
+#include <linux/stacktrace.h>
+
+#include "context/kernel.h"
+
+DEFINE_STATIC_KEY_FALSE(sr_replay_works);
+
+static u32 sr_saved_words(u32 depth)
+{
+	return SR_STACK_WORDS(depth) + SR_TRACER_FRAMES;
+}
+
+size_t sr_unwinder_size(u32 depth)
+{
+	return (2 * SR_STACK_WORDS(depth) + sr_saved_words(depth)) * sizeof(u64);
+}
+
+void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth)
+{
+	*unwinder = (struct sr_unwinder) { };
+	sr_stack_init(&unwinder->stack, memory, depth);
+	sr_stack_init(&unwinder->reference, unwinder->stack.limit, depth);
+	unwinder->saved = (unsigned long *)unwinder->reference.limit;
+}
+
+static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
+				const struct sr_origin *origin)
+{
+	struct sr_cursor cursor = sr_stack_open(stack);
+	u32 flags = origin->regs ? SR_STACK_EXACT : 0;
+	u32 count, i = 0;
+
+	if (IS_ENABLED(CONFIG_X86) && origin->regs) {
+		sr_unwind_from_regs(&cursor, origin->regs);
+		sr_stack_close(stack, cursor, flags);
+		return;
+	}
+
+	count = stack_trace_save(saved, stack->limit - stack->frames + SR_TRACER_FRAMES, 0);
+	while (i < count && saved[i] != origin->ip)
+		i++;
+	if (sr_text_has(origin->dispatcher, origin->ip))
+		i++;
+	if (i >= count || i > SR_TRACER_FRAMES)
+		flags |= SR_STACK_INCOMPLETE;
+	while (i < count && sr_cursor_push(&cursor, saved[i]))
+		i++;
+	if (cursor.next == stack->frames)
+		sr_cursor_push(&cursor, origin->ip);
+	sr_stack_close(stack, cursor, flags);
+}
+
+void sr_unwind_slowly(struct sr_unwinder *unwinder, const struct sr_origin *origin)
+{
+	sr_unwind_reference(&unwinder->stack, unwinder->saved, origin);
+	unwinder->misses += unwinder->stack.count;
+}
+
+/* Compares the stack just taken with the kernel's own, and counts the outcome. */
+void sr_unwind_verify(struct sr_unwinder *unwinder, const struct sr_origin *origin)
+{
+	const struct sr_stack *ours = &unwinder->stack, *theirs = &unwinder->reference;
+
+	sr_unwind_reference(&unwinder->reference, unwinder->saved, origin);
+	unwinder->verified++;
+	if (ours->count != theirs->count || (ours->flags ^ theirs->flags) & SR_STACK_TRUNCATED ||
+	    memcmp(ours->frames, theirs->frames, ours->count * sizeof(u64)))
+		unwinder->mismatches++;
+}
+
+/* Stands in for a probe. The first round learns the rules, the others replay them. */
+static noinline bool sr_replay_agrees(struct sr_unwinder *unwinder)
+{
+	const struct sr_origin origin = { .ip = _RET_IP_, .frame = __builtin_frame_address(0) };
+
+	preempt_disable();
+	for (int round = 0; round < 3; round++) {
+		sr_replay(unwinder, &origin);
+		sr_unwind_verify(unwinder, &origin);
+	}
+	preempt_enable();
+	return unwinder->hits && !unwinder->mismatches;
+}
+
+int sr_kernel_init(bool replay)
+{
+	struct sr_unwinder *unwinder;
+	int err;
+
+	unwinder = kmalloc(sizeof(*unwinder) + sr_unwinder_size(SR_DEPTH_DEFAULT), GFP_KERNEL);
+	if (!unwinder)
+		return -ENOMEM;
+	sr_unwinder_init(unwinder, unwinder + 1, SR_DEPTH_DEFAULT);
+
+	err = sr_rules_init();
+	if (!err && replay && IS_ENABLED(CONFIG_UNWINDER_ORC)) {
+		if (sr_replay_agrees(unwinder))
+			static_branch_enable(&sr_replay_works);
+		else
+			pr_notice("learnt rules do not fit this kernel; using its own, slower unwinder\n");
+	}
+	kfree(unwinder);
+	return err;
+}
+
+void sr_kernel_exit(void)
+{
+	static_branch_disable(&sr_replay_works);
+	sr_rules_exit();
+}

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Kernel stacks. The unwinders may be called from any context, with preemption off. */
+#ifndef SR_CONTEXT_KERNEL_H
+#define SR_CONTEXT_KERNEL_H
+
+#include <linux/jump_label.h>
+#include <linux/ptrace.h>
+
+#include "context/stack.h"
+
+/* Room for the tracer's frames, which stack_trace_save() puts ahead of the event's. */
+#define SR_TRACER_FRAMES 32
+
+struct sr_text {
+	unsigned long start;
+	unsigned long size;
+};
+
+/**
+ * struct sr_origin - where an event's kernel stack begins
+ * @regs: the registers of interrupted kernel code, or NULL for a tracepoint
+ * @ip: the first frame: from @regs, or else where the probe returns to
+ * @frame: for a tracepoint, the probe's frame pointer
+ * @dispatcher: the function that calls a tracepoint's probes when it has
+ *	several. If @ip lies in it, the stack begins one frame further out.
+ */
+struct sr_origin {
+	struct pt_regs *regs;
+	unsigned long ip;
+	const unsigned long *frame;
+	struct sr_text dispatcher;
+};
+
+/* One nesting level's; written by it alone. */
+struct sr_unwinder {
+	struct sr_stack stack;
+	u64 hits;			/* frames that a rule gave */
+	u64 misses;			/* frames that the kernel's unwinder gave */
+	struct sr_text side_stack;	/* the interrupt stack last seen, */
+	int side_stack_type;		/* and its enum stack_type */
+	struct sr_stack reference;
+	unsigned long *saved;		/* for stack_trace_save() */
+	u64 verified;
+	u64 mismatches;
+};
+
+DECLARE_STATIC_KEY_FALSE(sr_replay_works);
+
+size_t sr_unwinder_size(u32 depth);
+void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth);
+void sr_unwind_slowly(struct sr_unwinder *unwinder, const struct sr_origin *origin);
+void sr_unwind_verify(struct sr_unwinder *unwinder, const struct sr_origin *origin);
+int sr_kernel_init(bool replay);
+void sr_kernel_exit(void);
+
+#ifdef CONFIG_UNWINDER_ORC
+int sr_rules_init(void);
+void sr_rules_exit(void);
+void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin);
+#else
+static inline int sr_rules_init(void) { return 0; }
+static inline void sr_rules_exit(void) { }
+#define sr_replay sr_unwind_slowly
+#endif
+
+#ifdef CONFIG_X86
+void sr_unwind_from_regs(struct sr_cursor *cursor, struct pt_regs *regs);
+#else
+static inline void sr_unwind_from_regs(struct sr_cursor *cursor, struct pt_regs *regs) { }
+#endif
+
+static __always_inline bool sr_text_has(struct sr_text text, unsigned long address)
+{
+	return address - text.start < text.size;
+}
+
+/* Fills @unwinder->stack. */
+static __always_inline void sr_unwind_kernel(struct sr_unwinder *unwinder,
+					     const struct sr_origin *origin)
+{
+	if (static_branch_likely(&sr_replay_works))
+		sr_replay(unwinder, origin);
+	else
+		sr_unwind_slowly(unwinder, origin);
+}
+
+#endif

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The kernel unwinder. It replays learnt rules for as long as it has them, and
+ * hands every other step to the kernel's, so the frames are always the same.
+ */
+#include <linux/sched/task_stack.h>
+
+#include "context/kernel.h"
+#include "context/x86/rules.h"
+
+static __always_inline bool sr_rule_ends_stack(u64 rule, unsigned long sp, unsigned long top)
+{
+	unsigned long regs = sp + sr_rule_offset(rule);
+
+	if (sr_rule_kind(rule) != SR_RULE_ENTRY)
+		return sr_rule_kind(rule) == SR_RULE_END;
+	return regs + sizeof(struct pt_regs) <= top &&
+	       sr_stack_word(regs + offsetof(struct pt_regs, cs)) & SEGMENT_RPL_MASK;
+}
+
+/*
+ * Pushes the callers of @frame, on the stack that ends at @top. Returns true if
+ * that ended the walk, and otherwise leaves @frame at the last one pushed.
+ */
+static __always_inline bool sr_replay_run(struct sr_unwinder *unwinder, struct sr_cursor *cursor,
+					  struct sr_frame *frame, unsigned long top)
+{
+	const u64 *rules = sr_rules, *first = cursor->next;
+	struct sr_frame caller;
+	bool ended;
+	u64 rule;
+
+	if (unlikely(!sr_rule_find(rules, frame->ip, &rule)))
+		return false;
+	for (;;) {
+		if (unlikely(!sr_rule_apply(rule, frame, top, &caller))) {
+			ended = sr_rule_ends_stack(rule, frame->sp, top);
+			break;
+		}
+		/*
+		 * Only an address with a rule is known to be a true caller. A return
+		 * trampoline never gets one, so the kernel sees to those.
+		 */
+		if (unlikely(!sr_rule_find(rules, caller.ip, &rule))) {
+			ended = false;
+			break;
+		}
+		*frame = caller;
+		if (!sr_cursor_push(cursor, frame->ip)) {
+			ended = true;
+			break;
+		}
+	}
+	unwinder->hits += cursor->next - first;
+	return ended;
+}
+
+/*
+ * Tells the kernel's unwinder which stack @sp is on, which __unwind_start() is
+ * slow to work out. If this is wrong, its first step finds the right one.
+ */
+static void sr_guess_stack(const struct sr_unwinder *unwinder, struct unwind_state *state)
+{
+	struct sr_text stack = { (unsigned long)task_stack_page(current), THREAD_SIZE };
+	enum stack_type type = STACK_TYPE_TASK;
+
+	if (sr_text_has(unwinder->side_stack, state->sp)) {
+		stack = unwinder->side_stack;
+		type = unwinder->side_stack_type;
+	}
+	state->stack_info.type = type;
+	state->stack_info.begin = (unsigned long *)stack.start;
+	state->stack_info.end = (unsigned long *)(stack.start + stack.size);
+	state->stack_mask = sr_text_has(stack, state->sp) ? BIT(type) : 0;
+}
+
+static void sr_remember_stack(struct sr_unwinder *unwinder, const struct stack_info *info)
+{
+	if (info->type == STACK_TYPE_TASK)
+		return;
+	unwinder->side_stack.start = (unsigned long)info->begin;
+	unwinder->side_stack.size = (info->end - info->begin) * sizeof(long);
+	unwinder->side_stack_type = info->type;
+}
+
+/* Ends the walk from @frame, which is pushed, mixing real steps with replayed ones. */
+static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cursor cursor,
+				     struct sr_frame frame, struct pt_regs *regs)
+{
+	struct unwind_state state = {
+		.task = current,
+		.ip = frame.ip,
+		.sp = frame.sp,
+		.bp = frame.bp,
+		.regs = regs,
+		.full_regs = regs,
+		.signal = regs,
+	};
+	u32 flags = regs ? SR_STACK_EXACT : 0;
+
+	sr_guess_stack(unwinder, &state);
+	do {
+		/* Rules are for return addresses, not for where an interrupt struck. */
+		bool plain = !state.regs && !state.signal;
+		u64 rule;
+
+		frame = (struct sr_frame) { state.ip, state.sp, state.bp };
+		if (plain && on_stack(&state.stack_info, (void *)state.sp, sizeof(long))) {
+			if (sr_replay_run(unwinder, &cursor, &frame,
+					  (unsigned long)state.stack_info.end))
+				break;
+			state.ip = frame.ip;
+			state.sp = frame.sp;
+			state.bp = frame.bp;
+		}
+
+		unwinder->misses++;
+		unwind_next_frame(&state);
+		if (plain && !sr_rule_find(sr_rules, frame.ip, &rule))
+			sr_rule_learn(&frame, &state);
+
+		if (unwind_done(&state)) {
+			flags |= unwind_error(&state) ? SR_STACK_INCOMPLETE : 0;
+			break;
+		}
+		sr_remember_stack(unwinder, &state.stack_info);
+		if (state.regs && user_mode(state.regs))
+			break;
+		if (!unwind_get_return_address(&state)) {
+			flags |= SR_STACK_INCOMPLETE;
+			break;
+		}
+	} while (sr_cursor_push(&cursor, state.ip));
+	sr_stack_close(&unwinder->stack, cursor, flags);
+}
+
+/* Fills @unwinder->stack. Any context, with preemption off. */
+void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin)
+{
+	unsigned long bottom = (unsigned long)task_stack_page(current);
+	struct sr_cursor cursor = sr_stack_open(&unwinder->stack);
+	struct pt_regs *regs = origin->regs;
+	struct sr_frame frame;
+
+	if (unlikely(sr_text_has(origin->dispatcher, origin->ip)))
+		cursor.next--;
+	sr_cursor_push(&cursor, origin->ip);
+
+	if (unlikely(regs)) {
+		frame = (struct sr_frame) { origin->ip, regs->sp, regs->bp };
+		sr_replay_mixed(unwinder, cursor, frame, regs);
+		return;
+	}
+
+	/* The probe's frame pointer gives the registers as they will be on its return. */
+	frame.ip = origin->ip;
+	frame.sp = (unsigned long)(origin->frame + 2);
+	frame.bp = sr_stack_word((unsigned long)origin->frame);
+	if (likely(frame.sp - bottom < THREAD_SIZE &&
+		   sr_replay_run(unwinder, &cursor, &frame, bottom + THREAD_SIZE)))
+		sr_stack_close(&unwinder->stack, cursor, 0);
+	else
+		sr_replay_mixed(unwinder, cursor, frame, NULL);
+}
