@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-only
+obj-m := stackring.o
+
+stackring-y := ringbuf/writer.o
+stackring-y += $(addprefix context/, context.o intern.o kernel.o)
+stackring-y += $(addprefix session/, cpu.o device.o event.o follow.o geometry.o hotplug.o \
+				     main.o session.o source.o symbol.o)
+stackring-$(CONFIG_X86_64) += context/x86/regs.o context/x86/user.o
+stackring-$(CONFIG_UNWINDER_ORC) += context/x86/replay.o context/x86/rules.o
+
+subdir-ccflags-y := -I$(src) -Wno-declaration-after-statement $(if $(WERROR),-Werror)
+
+# The function-graph tracer would swap the return address that a probe starts from.
+ccflags-remove-y := $(CC_FLAGS_FTRACE)
+
+ifdef STACKRING_TESTS
+obj-m += tests/module/
+obj-$(if $(CONFIG_KUNIT),m) += kunit/
+endif

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/poll.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "session/cpu.h"
+
+/* Fail, rather than call up the OOM killer for a tracer's sake. */
+#define SR_GFP (GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
+/* Zeroed pages of one node, which no exported vmalloc() offers with SR_GFP. vfree() them. */
+static void *sr_alloc_on(int node, size_t size)
+{
+	unsigned int count = size >> PAGE_SHIFT, have = 0;
+	struct page **pages = kvcalloc(count, sizeof(*pages), GFP_KERNEL | __GFP_NOWARN);
+	void *memory = NULL;
+
+	if (!pages)
+		return NULL;
+	for (; have < count && !fatal_signal_pending(current); have++) {
+		pages[have] = alloc_pages_node(node, SR_GFP, 0);
+		if (!pages[have])
+			break;
+		cond_resched();
+	}
+	if (have == count)
+		memory = vmap(pages, count, VM_MAP | VM_MAP_PUT_PAGES, PAGE_KERNEL);
+	if (!memory) {
+		while (have)
+			__free_page(pages[--have]);
+		kvfree(pages);
+	}
+	return memory;
+}
+
+static void sr_cpu_wakeup(struct irq_work *work)
+{
+	struct sr_cpu *cpu = container_of(work, struct sr_cpu, wakeup);
+
+	wake_up_interruptible_poll(&cpu->session->readers, EPOLLIN | EPOLLRDNORM);
+}
+
+/* Any context, on @cpu, outside a level: queueing the work fires events of its own. */
+void sr_cpu_wake_reader(struct sr_cpu *cpu)
+{
+	/* A dying CPU would never run the work, and sr_cpu_destroy() would wait for ever. */
+	if (cpu_online(smp_processor_id()) && irq_work_queue(&cpu->wakeup))
+		local_inc(&cpu->wakeups);
+}
+
+/* Gives @session a ring on CPU @index, unless it has one. Under the hotplug lock. */
+int sr_cpu_create(struct sr_session *session, unsigned int index)
+{
+	const struct sr_geometry *geometry = &session->geometry;
+	struct sr_cpu *cpu;
+	void *memory;
+
+	if (sr_cpu_find(session, index))
+		return 0;
+
+	cpu = sr_alloc_on(cpu_to_node(index), sr_geometry_private_size(geometry));
+	memory = cpu ? sr_alloc_on(cpu_to_node(index), sr_geometry_map_size(geometry)) : NULL;
+	if (!memory) {
+		vfree(cpu);
+		return -ENOMEM;
+	}
+	sr_ring_init(&cpu->ring, memory, PAGE_SIZE, geometry->chunks, geometry->chunk_size,
+		     SR_LEVELS);
+	init_irq_work(&cpu->wakeup, sr_cpu_wakeup);
+	cpu->session = session;
+
+	memory = cpu + 1;
+	for (u32 level = 0; level < SR_LEVELS; level++) {
+		size_t table = sr_geometry_table_size(geometry, level);
+
+		sr_writer_init(&cpu->levels[level].writer, &cpu->ring, level);
+		sr_context_init(&cpu->levels[level].context, memory, geometry->depth, table);
+		memory += sr_context_size(geometry->depth, table);
+	}
+	/* Publishes all of the above to sr_cpu_find(). */
+	smp_store_release(per_cpu_ptr(session->cpus, index), cpu);
+	return 0;
+}
+
+/* Returns NULL for a CPU that has not been online, or cannot be. */
+struct sr_cpu *sr_cpu_find(struct sr_session *session, unsigned long index)
+{
+	if (index >= nr_cpu_ids || !cpu_possible(index))
+		return NULL;
+	/* Pairs with the release in sr_cpu_create(). */
+	return smp_load_acquire(per_cpu_ptr(session->cpus, index));
+}
+
+/* No probe may still be running. */
+void sr_cpu_destroy(struct sr_cpu *cpu)
+{
+	if (!cpu)
+		return;
+	irq_work_sync(&cpu->wakeup);
+	vfree(cpu->ring.header);
+	vfree(cpu);
+}
+
+int sr_cpu_map(struct sr_cpu *cpu, struct vm_area_struct *vma)
+{
+	size_t size = sr_geometry_map_size(&cpu->session->geometry);
+	int err = vma->vm_end - vma->vm_start == size ? 0 : -EINVAL;
+
+	for (size_t offset = 0; offset < size && !err; offset += PAGE_SIZE) {
+		err = vm_insert_page(vma, vma->vm_start + offset,
+				     vmalloc_to_page((void *)cpu->ring.header + offset));
+		cond_resched();
+	}
+	return err;
+}
+
+/* Exact once the session has stopped. Until then, each counter is a moment's value. */
+void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
+{
+	u64 stacks = 0;
+
+	memset(stats, 0, SR_STATS * sizeof(*stats));
+	for (u32 level = 0; level < SR_LEVELS; level++) {
+		const struct sr_writer *writer = &cpu->levels[level].writer;
+		const struct sr_context *context = &cpu->levels[level].context;
+
+		stats[SR_STAT_RECORDS] += READ_ONCE(writer->results[SR_WRITE_DONE]);
+		stats[SR_STAT_BYTES] += READ_ONCE(writer->bytes);
+		stats[SR_STAT_DROPPED_FULL] += READ_ONCE(writer->results[SR_WRITE_FULL]);
+		stats[SR_STAT_DROPPED_OVERSIZE] += READ_ONCE(writer->results[SR_WRITE_OVERSIZE]);
+		stats[SR_STAT_DROPPED_STOPPED] += READ_ONCE(writer->results[SR_WRITE_STOPPED]);
+		stats[SR_STAT_REWRITES] += READ_ONCE(writer->rewrites);
+		stats[SR_STAT_STACKS_DEFINED] += READ_ONCE(context->table.stacks_defined);
+		stats[SR_STAT_GENERATIONS] += READ_ONCE(context->table.restarts);
+		stats[SR_STAT_UNWIND_HITS] += READ_ONCE(context->kernel.hits);
+		stats[SR_STAT_UNWIND_MISSES] += READ_ONCE(context->kernel.misses);
+		stats[SR_STAT_VERIFIED] += READ_ONCE(context->kernel.verified);
+		stats[SR_STAT_MISMATCHES] += READ_ONCE(context->kernel.mismatches);
+		stacks += READ_ONCE(context->stacks);
+	}
+	stats[SR_STAT_STACKS_REUSED] = stacks - min(stacks, stats[SR_STAT_STACKS_DEFINED]);
+	stats[SR_STAT_FILTERED] = local_read(&cpu->filtered);
+	stats[SR_STAT_DROPPED_NESTED] = local_read(&cpu->nested);
+	stats[SR_STAT_WAKEUPS] = local_read(&cpu->wakeups);
+	stats[SR_STAT_ATTACH_FAILURES] = READ_ONCE(cpu->attach_failures);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a session has on one CPU. */
+#ifndef SR_SESSION_CPU_H
+#define SR_SESSION_CPU_H
+
+#include <linux/irq_work.h>
+#include <linux/mm.h>
+#include <asm/local.h>
+
+#include "context/context.h"
+#include "ringbuf/writer.h"
+#include "session/session.h"
+
+struct sr_level {
+	struct sr_writer writer;
+	struct sr_context context;
+} ____cacheline_aligned;
+
+/* The reader can write to the ring's pages, and sees nothing else of this. */
+struct sr_cpu {
+	struct sr_level levels[SR_LEVELS];
+	struct sr_ring ring;
+	local_t filtered;		/* these three are written by this CPU, at any level */
+	local_t nested;
+	local_t wakeups;
+	u64 attach_failures;		/* under the session's lock */
+	struct irq_work wakeup;
+	struct sr_session *session;
+};
+
+int sr_cpu_create(struct sr_session *session, unsigned int cpu);
+void sr_cpu_destroy(struct sr_cpu *cpu);
+struct sr_cpu *sr_cpu_find(struct sr_session *session, unsigned long cpu);
+int sr_cpu_map(struct sr_cpu *cpu, struct vm_area_struct *vma);
+void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS]);
+void sr_cpu_wake_reader(struct sr_cpu *cpu);
+
+#endif

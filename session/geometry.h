@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How much memory a session takes on each CPU, and how that is divided. */
+#ifndef SR_SESSION_GEOMETRY_H
+#define SR_SESSION_GEOMETRY_H
+
+#include "abi/ioctl.h"
+
+struct sr_geometry {
+	u32 chunks;
+	u32 chunk_size;
+	u32 depth;
+	size_t budget;		/* what a default session may take on one CPU */
+};
+
+int sr_geometry_init(struct sr_geometry *geometry, const struct sr_config *config, u32 cpus);
+size_t sr_geometry_map_size(const struct sr_geometry *geometry);
+size_t sr_geometry_table_size(const struct sr_geometry *geometry, u32 level);
+size_t sr_geometry_private_size(const struct sr_geometry *geometry);
+size_t sr_geometry_cpu_size(const struct sr_geometry *geometry);
+
+#endif

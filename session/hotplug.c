@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A CPU that comes online gets its rings before it runs, so that the event path
+ * never finds one missing, and its counters before it runs any user task.
+ */
+#include <linux/cpuhotplug.h>
+#include <linux/poll.h>
+
+#include "session/cpu.h"
+#include "session/source.h"
+
+static enum cpuhp_state sr_prepare_state, sr_online_state;
+
+/* Without memory for a ring the CPU stays offline, as it would for ftrace. */
+static int sr_hotplug_prepare(unsigned int cpu, struct hlist_node *node)
+{
+	return sr_cpu_create(container_of(node, struct sr_session, prepare_node), cpu);
+}
+
+static void sr_hotplug_revive(struct work_struct *work)
+{
+	struct sr_session *session = container_of(work, struct sr_session, revive);
+
+	sr_sources_revive(session);
+	complete(&session->revived);
+}
+
+static int sr_hotplug_online(unsigned int cpu, struct hlist_node *node)
+{
+	struct sr_session *session = container_of(node, struct sr_session, online_node);
+
+	/*
+	 * Making a counter takes tracing's event mutex, whose holder may be waiting
+	 * for the hotplug lock. So a worker does it, and our wait for that has an end.
+	 */
+	reinit_completion(&session->revived);
+	queue_work(system_unbound_wq, &session->revive);
+	wait_for_completion_timeout(&session->revived, HZ);
+
+	atomic_inc(&session->hotplugs);
+	wake_up_interruptible_poll(&session->readers, EPOLLPRI);
+	return 0;
+}
+
+/* Gives @session a ring on every CPU that is online, or comes online later. */
+int sr_hotplug_join(struct sr_session *session)
+{
+	int err;
+
+	INIT_WORK(&session->revive, sr_hotplug_revive);
+	init_completion(&session->revived);
+	err = cpuhp_state_add_instance(sr_prepare_state, &session->prepare_node);
+	if (!err)
+		err = cpuhp_state_add_instance_nocalls(sr_online_state, &session->online_node);
+	return err;
+}
+
+void sr_hotplug_stop_reviving(struct sr_session *session)
+{
+	if (hlist_unhashed(&session->online_node))
+		return;
+	cpuhp_state_remove_instance_nocalls(sr_online_state, &session->online_node);
+	cancel_work_sync(&session->revive);
+}
+
+/* Only once no source is attached. Both undo as much as sr_hotplug_join() got done. */
+void sr_hotplug_leave(struct sr_session *session)
+{
+	if (!hlist_unhashed(&session->prepare_node))
+		cpuhp_state_remove_instance_nocalls(sr_prepare_state, &session->prepare_node);
+}
+
+int sr_hotplug_init(void)
+{
+	int state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "stackring:prepare",
+					    sr_hotplug_prepare, NULL);
+
+	if (state < 0)
+		return state;
+	sr_prepare_state = state;
+
+	state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "stackring:online",
+					sr_hotplug_online, NULL);
+	if (state < 0) {
+		cpuhp_remove_multi_state(sr_prepare_state);
+		return state;
+	}
+	sr_online_state = state;
+	return 0;
+}
+
+void sr_hotplug_exit(void)
+{
+	cpuhp_remove_multi_state(sr_online_state);
+	cpuhp_remove_multi_state(sr_prepare_state);
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/module.h>
+
+#include "context/compat.h"
+#include "context/kernel.h"
+#include "session/session.h"
+
+static bool replay = true;
+module_param(replay, bool, 0444);
+MODULE_PARM_DESC(replay, "Unwind by learnt rules; 0 uses the kernel's own, slower unwinder");
+
+static int __init sr_init(void)
+{
+	int err;
+
+	err = sr_kernel_init(replay);
+	if (err)
+		return err;
+	err = sr_hotplug_init();
+	if (err)
+		goto out_kernel;
+	err = sr_device_init();
+	if (err)
+		goto out_hotplug;
+	return 0;
+
+out_hotplug:
+	sr_hotplug_exit();
+out_kernel:
+	sr_kernel_exit();
+	return err;
+}
+
+static void __exit sr_exit(void)
+{
+	sr_device_exit();
+	sr_hotplug_exit();
+	sr_kernel_exit();
+}
+
+module_init(sr_init);
+module_exit(sr_exit);
+MODULE_DESCRIPTION("Kernel and user callstacks on any tracepoint");
+MODULE_LICENSE("GPL");
