@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+#   make [KDIR=DIR]   build/stackring and build/RELEASE/stackring.ko; installs nothing
+#   make demo         record a real workload in a QEMU guest, and show its stacks
+#   make test         every test; T=PATTERN for some of them
+#   make vm           a root shell in a guest with the module loaded; KERNEL=6.1|6.12|debug
+#   make bench        the benchmarks
+#   make lint         the linters
+#   make deps         the Debian packages that all of these need
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+KERNEL ?= 6.12
+CFLAGS ?= -O2 -g
+WERROR ?= $(if $(CI),1)
+export WERROR
+
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: all module tools deps demo test vm bench lint clean
+
+all: tools module
+
+include tools/tools.mk
+include tests/tests.mk
+
+# kbuild writes beside its sources, so each kernel gets a tree of links to them.
+RELEASE = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
+MODULE_SOURCES = Kbuild abi context ringbuf session $(if $(STACKRING_TESTS),kunit tests/module)
+
+module:
+	@test -e $(KDIR)/include/generated/utsrelease.h || { \
+		echo "No kernel headers in $(KDIR). Install linux-headers-$$(uname -r), or set KDIR;"; \
+		echo "or try it in a guest with 'make demo'."; exit 1; } >&2
+	@mkdir -p build/$(RELEASE)
+	@for source in $(MODULE_SOURCES); do \
+		mkdir -p build/$(RELEASE)/$$(dirname $$source) && \
+		cp -rsf $(CURDIR)/$$source build/$(RELEASE)/$$(dirname $$source) || exit; done
+	$(MAKE) -C $(KDIR) M=$(CURDIR)/build/$(RELEASE) CONFIG_DEBUG_INFO_BTF_MODULES= modules
+
+deps:
+	@scripts/deps all
+
+demo:
+	@scripts/deps guest
+	@scripts/demo
+
+vm:
+	@scripts/deps $(if $(filter debug,$(KERNEL)),all,guest)
+	@tests/vm/prepare $(KERNEL)
+	@tests/vm/boot $(KERNEL) --shell
+
+test: deps
+	@tests/run $(if $(T),'$(T)')
+
+bench: deps
+	@tests/bench/run
+
+lint: deps
+	@scripts/lint
+
+clean:
+	rm -rf build

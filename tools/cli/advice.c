@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a finished run should tell its user: each kind of loss, and what would avoid it. */
+#include "tools/cli/run.h"
+
+void run_advise(struct run *run)
+{
+	struct capture *capture = &run->capture;
+	const struct sr_info *info = stackring_info(capture->session);
+	uint64_t ring = (uint64_t)info->chunks * info->chunk_size;
+	uint64_t bigger = 4 * ring < SR_RING_SIZE_MAX ? 4 * ring : SR_RING_SIZE_MAX;
+	uint64_t total[SR_STATS] = { 0 }, stats[SR_STATS];
+
+	for (uint32_t cpu = 0; cpu < info->cpus; cpu++) {
+		int error = stackring_stats(capture->session, cpu, stats, SR_STATS);
+
+		for (int stat = 0; error >= 0 && stat < SR_STATS; stat++)
+			total[stat] += stats[stat];
+		if (error > 0)
+			warn("the ring of CPU %u was corrupted and stopped; its later events count as lost. Please report this",
+			     cpu);
+	}
+
+	if (total[SR_STAT_DROPPED_FULL])
+		warn("%" PRIu64 " events found their %s ring full; try --buffer %" PRIu64 "%c, --no-fields, or fewer events",
+		     total[SR_STAT_DROPPED_FULL], human_size(ring),
+		     bigger >> (bigger >> 20 ? 20 : 10), bigger >> 20 ? 'M' : 'K');
+	if (total[SR_STAT_DROPPED_OVERSIZE])
+		warn("%" PRIu64 " events were too large for a ring of %s; raise --buffer",
+		     total[SR_STAT_DROPPED_OVERSIZE], human_size(ring));
+	if (total[SR_STAT_DROPPED_NESTED])
+		warn("%" PRIu64 " events fired inside four others; leave out events that tracing itself causes",
+		     total[SR_STAT_DROPPED_NESTED]);
+	if (total[SR_STAT_CHUNKS_MALFORMED])
+		warn("%" PRIu64 " chunks could not be read, and their events count as lost; check that the module and this program match",
+		     total[SR_STAT_CHUNKS_MALFORMED]);
+	if (total[SR_STAT_ATTACH_FAILURES])
+		warn("a CPU came online but could not be traced, so its events are missing and not counted; record again");
+	if (capture->sideband.lost)
+		warn("processes came and went too fast to follow, so some user frames may lack names");
+	if (total[SR_STAT_MISMATCHES])
+		warn("%" PRIu64 " of %" PRIu64 " kernel stacks differ from the kernel's own; please report this, and load the module with replay=0",
+		     total[SR_STAT_MISMATCHES], total[SR_STAT_VERIFIED]);
+	else if (run->choice->config.flags & SR_CONFIG_VERIFY)
+		say("all %" PRIu64 " kernel stacks agree with the kernel's own", total[SR_STAT_VERIFIED]);
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The commands, and what they share. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <getopt.h>
+
+#include "tools/trace/text.h"
+#include "tools/trace/util.h"
+
+#define DEFAULT_TRACE "stackring.data"
+
+struct command {
+	const char *name;
+	const char *summary;
+	const char *help;	/* the usage line's arguments, then the options */
+	int (*run)(int argc, char **argv);
+};
+
+extern const struct command list_command, record_command, info_command, script_command,
+	report_command, export_command;
+
+/* getopt_long(), with --help and with errors that exit. Returns -1 at the end. */
+int next_option(int argc, char **argv, const char *letters, const struct option *options);
+/* The one argument left, or @fallback. */
+const char *only_argument(int argc, char **argv, const char *fallback);
+
+/* These exit with a usage error that names @option. */
+uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
+uint64_t parse_size(const char *option, const char *text);
+uint64_t parse_time(const char *option, const char *text);
+/* Returns the index of @text in @choices, which end with NULL. */
+size_t parse_choice(const char *option, const char *text, const char *const *choices);
+
+/* Such as "1.5 MiB", in one of a few buffers that are used in turn. */
+const char *human_size(uint64_t bytes);
+size_t edit_distance(const char *a, const char *b);
+
+/* Flushes @out, and dies if anything written to it was lost. */
+void finish_output(FILE *out, const char *name);
+
+#endif

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/cli/input.h"
+
+struct total {
+	const char *name;
+	uint64_t value;
+};
+
+struct summary {
+	struct input input;
+	uint64_t first, last;
+	VECTOR(struct total) events;
+	VECTOR(struct total) stats;	/* over all CPUs */
+};
+
+static void gather(struct summary *summary)
+{
+	struct input *input = &summary->input;
+	struct map counts = { 0 }, stat_index = { 0 };
+	struct sample sample;
+
+	while (input_next(input, &sample)) {
+		if (sample.lost)
+			continue;
+		++*map_at(&counts, sample.format);
+		summary->first = summary->first ?: sample.time;
+		summary->last = sample.time > summary->last ? sample.time : summary->last;
+	}
+	for (size_t i = 0; i < input->model.things.count; i++) {
+		model_id id = model_id_at(&input->model, i + 1);
+
+		if (input->model.things.at[i]->kind == KIND_FORMAT)
+			vector_push(&summary->events, (struct total) {
+				model_event_name(&input->model, id), map_get(&counts, id)
+			});
+	}
+	vector_for_each(stat, &input->reader.stats) {
+		uint64_t *index = map_at(&stat_index, model_add_string(&input->model, stat->name));
+
+		if (!*index)
+			*index = 1 + vector_push(&summary->stats, (struct total) { stat->name, 0 });
+		summary->stats.at[*index - 1].value += stat->value;
+	}
+	map_clear(&counts);
+	map_clear(&stat_index);
+}
+
+static void print_totals(const char *title, const struct total *totals, size_t count)
+{
+	if (count)
+		printf("\n%s:\n", title);
+	for (size_t i = 0; i < count; i++) {
+		printf("%14" PRIu64 "  ", totals[i].value);
+		put_text(stdout, totals[i].name);
+		putchar('\n');
+	}
+}
+
+static void print_text(const struct summary *summary)
+{
+	const struct trace_reader *reader = &summary->input.reader;
+
+	printf("events:   %" PRIu64 "\nlost:     %" PRIu64 "\ncomplete: %s\n", reader->events,
+	       reader->lost, trace_is_complete(reader) ? "yes" : "no");
+	printf("time:     %.6f to %.6f (%.3f s)\n", (double)summary->first / NS_PER_S,
+	       (double)summary->last / NS_PER_S, (double)(summary->last - summary->first) / NS_PER_S);
+	printf("size:     %s, format version %u\n", human_size(reader->blocks.bytes),
+	       reader->blocks.version);
+	vector_for_each(note, &reader->notes) {
+		put_text(stdout, note->key);
+		printf(":%*s", strlen(note->key) < 8 ? 9 - (int)strlen(note->key) : 1, "");
+		put_text(stdout, note->value);
+		putchar('\n');
+	}
+	print_totals("Events", summary->events.at, summary->events.count);
+	print_totals("Counters, over all CPUs", summary->stats.at, summary->stats.count);
+}
+
+static void print_json_totals(const char *key, const struct total *totals, size_t count)
+{
+	printf(", \"%s\": {", key);
+	for (size_t i = 0; i < count; i++) {
+		fputs(i ? ", " : "", stdout);
+		put_json(stdout, totals[i].name);
+		printf(": %" PRIu64, totals[i].value);
+	}
+	putchar('}');
+}
+
+static void print_json(const struct summary *summary)
+{
+	const struct trace_reader *reader = &summary->input.reader;
+
+	printf("{\"events\": %" PRIu64 ", \"lost\": %" PRIu64 ", \"complete\": %s", reader->events,
+	       reader->lost, trace_is_complete(reader) ? "true" : "false");
+	printf(", \"first_time\": %" PRIu64 ", \"last_time\": %" PRIu64, summary->first,
+	       summary->last);
+	printf(", \"bytes\": %" PRIu64 ", \"format_version\": %u, \"notes\": {", reader->blocks.bytes,
+	       reader->blocks.version);
+	vector_for_each(note, &reader->notes) {
+		fputs(note == reader->notes.at ? "" : ", ", stdout);
+		put_json(stdout, note->key);
+		fputs(": ", stdout);
+		put_json(stdout, note->value);
+	}
+	putchar('}');
+	print_json_totals("by_event", summary->events.at, summary->events.count);
+	print_json_totals("stats", summary->stats.at, summary->stats.count);
+
+	fputs(", \"cpus\": [", stdout);
+	vector_for_each(stat, &reader->stats) {
+		if (stat == reader->stats.at || stat->cpu != stat[-1].cpu)
+			printf("%s{\"cpu\": %u", stat == reader->stats.at ? "" : "}, ", stat->cpu);
+		fputs(", ", stdout);
+		put_json(stdout, stat->name);
+		printf(": %" PRIu64, stat->value);
+	}
+	puts(reader->stats.count ? "}]}" : "]}");
+}
+
+static int info(int argc, char **argv)
+{
+	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
+	struct summary summary = { 0 };
+	bool json = false;
+
+	while (next_option(argc, argv, ":", options) != -1)
+		json = true;
+	input_open(&summary.input, only_argument(argc, argv, DEFAULT_TRACE));
+	gather(&summary);
+	if (json)
+		print_json(&summary);
+	else
+		print_text(&summary);
+
+	free(summary.events.at);
+	free(summary.stats.at);
+	input_close(&summary.input);
+	return EXIT_SUCCESS;
+}
+
+const struct command info_command = {
+	.name = "info",
+	.summary = "Show what a trace holds, and what it lost",
+	.help = "[FILE] [--json]\n\n"
+		"  FILE    default " DEFAULT_TRACE "; - is standard input\n"
+		"  --json  one JSON object, with the counters of each CPU too\n",
+	.run = info,
+};

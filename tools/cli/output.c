@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/cli/output.h"
+
+static const char *unused_file;
+
+static void remove_unused_file(void)
+{
+	if (unused_file)
+		unlink(unused_file);
+}
+
+/* Whoever ran us through sudo will want to read the result without it. */
+static void give_to_sudo_user(int fd)
+{
+	const char *user = getenv("SUDO_UID"), *group = getenv("SUDO_GID");
+
+	if (user && group && !geteuid() && fchown(fd, atol(user), atol(group)))
+		warn("the output belongs to root (%m); read it with sudo");
+}
+
+void output_open(struct output *output, const char *path, mode_t mode)
+{
+	*output = (struct output) { "standard output", STDOUT_FILENO, true };
+	if (!strcmp(path, "-"))
+		return;
+
+	*output = (struct output) { .name = path };
+	output->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	if (output->fd >= 0) {
+		unused_file = path;
+		atexit(remove_unused_file);
+		give_to_sudo_user(output->fd);
+	} else if (errno == EEXIST) {
+		output->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
+	}
+	if (output->fd < 0)
+		die("cannot write %s: %m; choose another file with -o", path);
+}
+
+void output_begin(struct output *output)
+{
+	unused_file = NULL;
+	/* Pipes and devices have nothing to empty. */
+	if (!output->is_stdout && ftruncate(output->fd, 0) && errno != EINVAL)
+		die("cannot write %s: %m; choose another file with -o", output->name);
+}
+
+bool output_is(const struct output *output, int fd)
+{
+	struct stat ours, theirs;
+
+	return !fstat(output->fd, &ours) && !fstat(fd, &theirs) && S_ISREG(ours.st_mode) &&
+	       ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A file to write, opened in two steps: a bad path is found before any work is
+ * done, and what was in the file survives until there is something to put there.
+ */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include <sys/types.h>
+
+#include "tools/cli/cli.h"
+
+struct output {
+	const char *name;	/* for messages */
+	int fd;
+	bool is_stdout;
+};
+
+/* "-" is standard output. If we die before output_begin(), a file made here is removed. */
+void output_open(struct output *output, const char *path, mode_t mode);
+/* Empties the file. */
+void output_begin(struct output *output);
+/* Is this the file that @fd has open? */
+bool output_is(const struct output *output, int fd);
+
+#endif

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Numbers, sizes, times and names, as people type and read them. */
+#include <ctype.h>
+#include <strings.h>
+
+#include "tools/cli/cli.h"
+
+struct unit {
+	const char *spellings;
+	uint64_t factor;
+};
+
+static const struct unit size_units[] = {
+	{ "||b|byte|bytes|", 1 },
+	{ "|k|kb|ki|kib|", 1ULL << 10 },
+	{ "|m|mb|mi|mib|", 1ULL << 20 },
+	{ "|g|gb|gi|gib|", 1ULL << 30 },
+	{ "|t|tb|ti|tib|", 1ULL << 40 },
+	{ 0 }
+};
+
+static const struct unit time_units[] = {
+	{ "|ns|nsec|", 1 },
+	{ "|us|usec|µs|μs|", 1000 },
+	{ "|ms|msec|", NS_PER_MS },
+	{ "||s|sec|secs|second|seconds|", NS_PER_S },
+	{ "|m|min|mins|minute|minutes|", 60 * NS_PER_S },
+	{ "|h|hr|hour|hours|", 3600 * NS_PER_S },
+	{ 0 }
+};
+
+/* A decimal number and then a unit. What is too large for 63 bits becomes their maximum. */
+static bool parse_quantity(const char *text, const struct unit *unit, uint64_t *result)
+{
+	size_t length = strspn(text, "0123456789.");
+	char spelling[16], *end;
+	long double number = strtold(text, &end);
+
+	if (!length || end != text + length)
+		return false;
+	end += strspn(end, " ");
+	if (strchr(end, '|') ||
+	    (size_t)snprintf(spelling, sizeof(spelling), "|%s|", end) >= sizeof(spelling))
+		return false;
+	while (unit->factor && !strcasestr(unit->spellings, spelling))
+		unit++;
+	number = number * unit->factor + 0.5L;
+	*result = number < INT64_MAX ? number : INT64_MAX;
+	return unit->factor;
+}
+
+uint64_t parse_size(const char *option, const char *text)
+{
+	uint64_t bytes;
+
+	if (!parse_quantity(text, size_units, &bytes))
+		die_usage("%s: \"%s\" is not a size; write one like 512K, 4M or 1.5GiB", option, text);
+	return bytes;
+}
+
+uint64_t parse_time(const char *option, const char *text)
+{
+	uint64_t ns;
+
+	if (!parse_quantity(text, time_units, &ns))
+		die_usage("%s: \"%s\" is not a time; write one like 500ms, 1.5s or 2m", option, text);
+	return ns;
+}
+
+uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most)
+{
+	char *end;
+	uint64_t number = strtoull(text, &end, 10);
+
+	if (!isdigit((unsigned char)*text) || *end || number < least || number > most)
+		die_usage("%s: \"%s\" is out of range; give a whole number from %" PRIu64 " to %" PRIu64,
+			  option, text, least, most);
+	return number;
+}
+
+size_t parse_choice(const char *option, const char *text, const char *const *choices)
+{
+	char *list = xstrdup("");
+
+	for (size_t i = 0; choices[i]; i++) {
+		if (!strcasecmp(text, choices[i])) {
+			free(list);
+			return i;
+		}
+		list = reconcat(list, list, !i ? "" : choices[i + 1] ? ", " : " or ", choices[i], NULL);
+	}
+	die_usage("%s: no \"%s\"; choose %s", option, text, list);
+}
+
+const char *human_size(uint64_t bytes)
+{
+	static const char *const units[] = { "bytes", "KiB", "MiB", "GiB", "TiB" };
+	static char buffers[4][32];
+	static size_t turn;
+	char *text = buffers[turn++ % ARRAY_SIZE(buffers)];
+	double size = bytes;
+	size_t unit = 0;
+
+	for (; size >= 1024 && unit + 1 < ARRAY_SIZE(units); unit++)
+		size /= 1024;
+	snprintf(text, sizeof(*buffers), "%.*f %s", size != (uint64_t)size, size, units[unit]);
+	return text;
+}
+
+/* How many letters must be added, dropped or changed; case does not count. */
+size_t edit_distance(const char *a, const char *b)
+{
+	size_t length = strlen(b), *row = xmalloc((length + 1) * sizeof(*row)), distance;
+
+	for (size_t j = 0; j <= length; j++)
+		row[j] = j;
+	for (; *a; a++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= length; j++) {
+			size_t change = diagonal + !!strncasecmp(a, b + j - 1, 1);
+			size_t gap = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
+
+			diagonal = row[j];
+			row[j] = change < gap ? change : gap;
+		}
+	}
+	distance = row[length];
+	free(row);
+	return distance;
+}

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Records to events: keeps each writer's definitions, and checks every size and id. */
+#include <stdlib.h>
+
+#include "tools/lib/private.h"
+
+struct definition {
+	uint32_t generation;
+	uint32_t type;
+	union {
+		struct stackring_task task;
+		struct stackring_stack stack;
+	};
+	uint64_t frames[];
+};
+
+struct writer {
+	struct definition **ids;
+	uint32_t capacity;
+	struct stackring_event event;
+};
+
+struct stackring_decoder {
+	uint32_t cpus;
+	uint32_t per_cpu;
+	struct writer writers[];
+};
+
+int stackring_decoder_new(struct stackring_decoder **result, uint32_t cpus, uint32_t writers)
+{
+	struct stackring_decoder *decoder = NULL;
+
+	if (cpus <= UINT16_MAX && writers <= UINT8_MAX)
+		decoder = calloc(1, sizeof(*decoder) + sizeof(struct writer) * cpus * (writers + 1));
+	if (!decoder)
+		return sr_fail(ENOMEM, "out of memory");
+	decoder->cpus = cpus;
+	decoder->per_cpu = writers + 1;
+	*result = decoder;
+	return 0;
+}
+
+void stackring_decoder_free(struct stackring_decoder *decoder)
+{
+	for (uint32_t i = 0; decoder && i < decoder->cpus * decoder->per_cpu; i++) {
+		for (uint32_t id = 0; id < decoder->writers[i].capacity; id++)
+			free(decoder->writers[i].ids[id]);
+		free(decoder->writers[i].ids);
+	}
+	free(decoder);
+}
+
+static int malformed(const struct stackring_batch *batch)
+{
+	return sr_fail(EBADMSG, "a malformed record from CPU %u was skipped", batch->cpu);
+}
+
+/* Drops what @id stood for, and returns a blank definition in its place. */
+static struct definition *redefine(struct writer *writer, uint32_t id, size_t frames_size)
+{
+	if (id >= writer->capacity) {
+		uint32_t capacity = 2 * id;
+		struct definition **ids = realloc(writer->ids, capacity * sizeof(*ids));
+
+		if (!ids)
+			return NULL;
+		memset(ids + writer->capacity, 0, (capacity - writer->capacity) * sizeof(*ids));
+		writer->ids = ids;
+		writer->capacity = capacity;
+	}
+	free(writer->ids[id]);
+	writer->ids[id] = calloc(1, sizeof(struct definition) + frames_size);
+	return writer->ids[id];
+}
+
+static int define(struct writer *writer, const struct stackring_batch *batch, const u8 *record,
+		  size_t size)
+{
+	struct definition *definition;
+	struct sr_definition head;
+	struct sr_task task;
+	bool is_task;
+
+	if (size <= sizeof(head))
+		return malformed(batch);
+	memcpy(&head, record, sizeof(head));
+	record += sizeof(head);
+	size -= sizeof(head);
+	is_task = head.record.type == SR_RECORD_TASK;
+	if (!head.id || (is_task ? size < sizeof(task) :
+			 size % sizeof(u64) || size > SR_DEPTH_MAX * sizeof(u64)))
+		return malformed(batch);
+
+	definition = redefine(writer, head.id, is_task ? 0 : size);
+	if (!definition)
+		return sr_fail(ENOMEM, "out of memory");
+	definition->generation = SR_TAG_GENERATION(batch->tag);
+	definition->type = head.record.type;
+	if (is_task) {
+		memcpy(&task, record, sizeof(task));
+		definition->task.pid = task.pid;
+		definition->task.tid = task.tid;
+		memcpy(definition->task.comm, task.comm, strnlen(task.comm, sizeof(task.comm)));
+	} else {
+		definition->stack.frames = memcpy(definition->frames, record, size);
+		definition->stack.count = size / sizeof(u64);
+		definition->stack.flags = head.record.flags;
+	}
+	return 0;
+}
+
+static struct definition *find(const struct writer *writer, const struct stackring_batch *batch,
+			       uint32_t id, enum sr_record_type type)
+{
+	struct definition *found = id < writer->capacity ? writer->ids[id] : NULL;
+
+	return found && found->type == type &&
+	       found->generation == SR_TAG_GENERATION(batch->tag) ? found : NULL;
+}
+
+static int decode_event(struct writer *writer, const struct stackring_batch *batch,
+			const u8 *record, size_t size)
+{
+	struct definition *task, *kernel, *user;
+	struct sr_event event;
+
+	if (size < sizeof(event))
+		return malformed(batch);
+	memcpy(&event, record, sizeof(event));
+	task = find(writer, batch, event.task, SR_RECORD_TASK);
+	kernel = find(writer, batch, event.kernel, SR_RECORD_KERNEL_STACK);
+	user = find(writer, batch, event.user, SR_RECORD_USER_STACK);
+	if (!task || (event.kernel && !kernel) || (event.user && !user))
+		return sr_fail(ESTALE, "an event from CPU %u was skipped: its stack is not known",
+			       batch->cpu);
+
+	writer->event = (struct stackring_event) {
+		.time = SR_TAG_TIME(batch->tag, event.time),
+		.cpu = batch->cpu,
+		.source = event.source,
+		.context = event.record.flags & SR_EVENT_CONTEXT,
+		.fields_size = size - sizeof(event),
+		.fields = record + sizeof(event),
+		.task = &task->task,
+		.kernel = kernel ? &kernel->stack : NULL,
+		.user = user ? &user->stack : NULL,
+	};
+	return 1;
+}
+
+/* Returns the size of the batch's first record, or 0 if that makes no sense. */
+static size_t peek(const struct stackring_batch *batch, struct sr_record *head)
+{
+	size_t size;
+
+	if (batch->size < sizeof(*head))
+		return 0;
+	memcpy(head, batch->data, sizeof(*head));
+	size = (size_t)head->units * SR_RECORD_UNIT;
+	return size <= batch->size ? size : 0;
+}
+
+static void skip(struct stackring_batch *batch, size_t size)
+{
+	batch->data = (const u8 *)batch->data + size;
+	batch->size -= size;
+}
+
+/* A gap is placed at the event that ended it or, if none has, where it was noticed. */
+static uint64_t gap_time(struct stackring_batch rest)
+{
+	struct sr_event event;
+	size_t size;
+
+	for (; (size = peek(&rest, &event.record)); skip(&rest, size)) {
+		if (event.record.type == SR_RECORD_EVENT && size >= sizeof(event)) {
+			memcpy(&event, rest.data, sizeof(event));
+			return SR_TAG_TIME(rest.tag, event.time);
+		}
+	}
+	return rest.drained;
+}
+
+int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *batch,
+		     const struct stackring_event **event)
+{
+	struct writer *writer;
+	int result = 0;
+
+	if (batch->cpu >= decoder->cpus || batch->writer >= decoder->per_cpu) {
+		result = batch->size || batch->lost ? malformed(batch) : 0;
+		batch->size = 0;
+		batch->lost = 0;
+		return result;
+	}
+	writer = &decoder->writers[batch->cpu * decoder->per_cpu + batch->writer];
+	*event = &writer->event;
+
+	if (batch->lost) {
+		writer->event = (struct stackring_event) {
+			.time = gap_time(*batch),
+			.lost = batch->lost,
+			.cpu = batch->cpu,
+		};
+		batch->lost = 0;
+		return 1;
+	}
+
+	while (batch->size && !result) {
+		const u8 *record = batch->data;
+		struct sr_record head;
+		size_t size = peek(batch, &head);
+
+		skip(batch, size ?: batch->size);
+		if (!size)
+			result = malformed(batch);
+		else if (head.type == SR_RECORD_EVENT)
+			result = decode_event(writer, batch, record, size);
+		else if (head.type >= SR_RECORD_TASK && head.type <= SR_RECORD_USER_STACK)
+			result = define(writer, batch, record, size);
+	}
+	return result;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+#ifndef STACKRING_PRIVATE_H
+#define STACKRING_PRIVATE_H
+
+#include <errno.h>
+
+#include "ringbuf/reader.h"
+#include "ringbuf/stream.h"
+#include "tools/lib/stackring.h"
+
+/* One CPU's ring, as this side sees it. */
+struct sr_mapped {
+	struct sr_ring ring;
+	struct sr_reader reader;
+	uint64_t drain_ns;
+	struct sr_stream streams[];	/* one for each entry of the header's lost[] */
+};
+
+struct stackring {
+	int fd;
+	struct sr_info info;
+	struct sr_mapped **cpus;	/* NULL where there is no ring yet */
+	struct sr_chunk *copy;
+};
+
+int sr_fail(int err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+int sr_map_rings(struct stackring *session);
+void sr_unmap_rings(struct stackring *session);
+
+#endif

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * libstackring: a session on /dev/stackring, and the events in its rings.
+ * tools/examples/reader.c shows all of it in use.
+ *
+ * A call that fails returns a negative errno, and stackring_error() then has a
+ * sentence for the user. A session or decoder is for one thread at a time.
+ */
+#ifndef STACKRING_H
+#define STACKRING_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "abi/ioctl.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct stackring;
+struct stackring_decoder;
+
+/* The cause of this thread's last failure, and what to do about it. */
+const char *stackring_error(void);
+
+/* Creates a session, which records nothing until it has events and is started. */
+int stackring_open(struct stackring **session, const struct sr_config *config);
+void stackring_close(struct stackring *session);
+const struct sr_info *stackring_info(const struct stackring *session);
+
+/* Returns the source number that the event's records will carry. @flags are SR_ADD_*. */
+int stackring_add_event(struct stackring *session, const char *system, const char *name,
+			uint32_t flags);
+/* Needs SR_CONFIG_FOLLOW. Returns the pid that records will carry. @flags are SR_FOLLOW_*. */
+int stackring_follow(struct stackring *session, int pid, uint32_t flags);
+int stackring_start(struct stackring *session);
+/* After this, one more drain delivers every event that is left, and every loss. */
+int stackring_stop(struct stackring *session);
+
+/* Poll for POLLIN | POLLPRI with a timeout: a few events alone wake nobody. */
+int stackring_fd(const struct stackring *session);
+/* That poll. Returns 0 after the timeout or a signal, and 1 if a drain is urgent. */
+int stackring_wait(struct stackring *session, int timeout_ms);
+
+/* Undecoded records from one writer, with the losses just before them. May be copied. */
+struct stackring_batch {
+	const void *data;
+	size_t size;
+	uint64_t tag;
+	uint64_t lost;
+	uint64_t drained;	/* when the pass began */
+	uint32_t cpu;
+	uint32_t writer;	/* up to sr_info.writers, inclusive */
+};
+
+/* @batch->data is valid until the call returns. */
+typedef void stackring_batch_fn(struct stackring_batch *batch, void *argument);
+
+/*
+ * Delivers everything published so far, in each writer's order but not in time
+ * order. Returns the number of batches. A stopped ring is no failure here: see
+ * stackring_stats().
+ */
+int stackring_drain(struct stackring *session, stackring_batch_fn *deliver, void *argument);
+
+struct stackring_stack {
+	const uint64_t *frames;	/* innermost first */
+	uint32_t count;
+	uint32_t flags;		/* SR_STACK_* */
+	uint64_t cookie[2];	/* the caller's, to cache by; zero in a new definition */
+};
+
+struct stackring_task {
+	uint32_t pid;
+	uint32_t tid;
+	char comm[24];		/* any bytes, then a NUL */
+	uint64_t cookie[2];
+};
+
+/* Valid until the next event of the same writer is decoded, and while its batch is. */
+struct stackring_event {
+	uint64_t time;
+	uint64_t lost;		/* if not 0 this is a gap, and only @time and @cpu are set */
+	uint32_t cpu;
+	uint32_t source;
+	uint32_t context;	/* enum sr_event_context */
+	uint32_t fields_size;
+	const void *fields;	/* tracefs's layout from SR_FIELDS_OFFSET on; may be unaligned */
+	struct stackring_task *task;
+	struct stackring_stack *kernel;	/* NULL if there is none */
+	struct stackring_stack *user;
+};
+
+/* A decoder holds the writers' ids, and so must see each one's batches in order. */
+int stackring_decoder_new(struct stackring_decoder **decoder, uint32_t cpus, uint32_t writers);
+void stackring_decoder_free(struct stackring_decoder *decoder);
+
+/*
+ * Takes the next event off @batch. Returns 1 and points @event at it, or 0 when
+ * the batch is used up. After -ESTALE (an id that this generation never defined)
+ * or -EBADMSG, the bad part has been skipped and the caller may go on.
+ */
+int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *batch,
+		     const struct stackring_event **event);
+
+/*
+ * Fills @count counters, indexed by enum sr_stat. Returns an enum sr_ring_error,
+ * or -ENXIO for a CPU that has no ring.
+ */
+int stackring_stats(struct stackring *session, uint32_t cpu, uint64_t *values, uint32_t count);
+const char *stackring_stat_name(uint32_t stat);
+
+/* Names @symbol->address. For a return address, ask for the byte before it. */
+int stackring_symbol(struct stackring *session, struct sr_symbol *symbol);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

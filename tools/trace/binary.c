@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "tools/trace/binary.h"
+
+#define VDSO	"[vdso]"
+#define DELETED	" (deleted)"
+
+/* A path can lead anywhere by now: look at what it names before really opening it. */
+static bool try_open(struct binary *binary, const char *path)
+{
+	int handle = open(path, O_PATH | O_CLOEXEC);
+	char again[32];
+
+	if (handle < 0)
+		return false;
+	if (!fstat(handle, &binary->opened) && S_ISREG(binary->opened.st_mode) &&
+	    binary->opened.st_ino == binary->inode) {
+		snprintf(again, sizeof(again), "/proc/self/fd/%d", handle);
+		binary->fd = open(again, O_RDONLY | O_CLOEXEC);
+	}
+	close(handle);
+	return binary->fd >= 0;
+}
+
+static void binary_open(struct binary *binary, uint32_t pid, const struct mapping *mapping)
+{
+	char mapped[80], rooted[PATH_MAX + 32];
+
+	snprintf(mapped, sizeof(mapped), "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid,
+		 mapping->start, mapping->end);
+	snprintf(rooted, sizeof(rooted), "/proc/%u/root%s", pid, binary->path);
+	if (!try_open(binary, mapped) && !try_open(binary, rooted))
+		try_open(binary, binary->path);
+}
+
+/* Has the file been written to since we opened it? Its symbols would be another program's. */
+static bool is_rewritten(const struct binary *binary)
+{
+	struct stat now;
+
+	return binary->fd >= 0 &&
+	       (fstat(binary->fd, &now) || now.st_size != binary->opened.st_size ||
+		memcmp(&now.st_mtim, &binary->opened.st_mtim, sizeof(now.st_mtim)));
+}
+
+/* Returns NULL if the mapping has no file behind it. */
+struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struct mapping *mapping,
+			    const char *path, uint64_t device, uint64_t inode)
+{
+	/* Ours is the 64-bit vDSO, which only 64-bit processes share. */
+	bool vdso = !strcmp(path, VDSO) && mapping->start > UINT32_MAX;
+	size_t length = strlen(path);
+	struct binary *binary;
+	uint64_t *newest;
+
+	if (!inode && !vdso)
+		return NULL;
+	newest = map_at(&binaries->by_inode, inode);
+	binary = (struct binary *)*newest;
+	while (binary && binary->device != device)
+		binary = binary->same_inode;
+	/* While we hold a file open, its inode number cannot go to another. */
+	if (binary && (vdso || (binary->fd >= 0 && !is_rewritten(binary))))
+		return binary;
+
+	if (length > strlen(DELETED) && !strcmp(path + length - strlen(DELETED), DELETED))
+		length -= strlen(DELETED);
+	binary = xmalloc(sizeof(*binary));
+	*binary = (struct binary) {
+		.same_inode = (struct binary *)*newest,
+		.path = xstrndup(path, length),
+		.device = device,
+		.inode = inode,
+		.fd = -1,
+	};
+	*newest = (uintptr_t)binary;
+	if (!vdso)
+		binary_open(binary, pid, mapping);
+	return binary;
+}
+
+void binaries_free(struct binaries *binaries)
+{
+	map_for_each(entry, &binaries->by_inode) {
+		for (struct binary *binary = (void *)entry->value, *next; binary; binary = next) {
+			next = binary->same_inode;
+			symtab_free(&binary->symtab);
+			if (binary->fd >= 0)
+				close(binary->fd);
+			map_clear(&binary->frames);
+			free(binary->path);
+			free(binary);
+		}
+	}
+	map_clear(&binaries->by_inode);
+}
+
+static void binary_load(struct binary *binary)
+{
+	binary->loaded = true;
+	if (!binary->inode)
+		symtab_load_vdso(&binary->symtab);
+	else if (binary->fd >= 0 && !is_rewritten(binary))
+		symtab_load(&binary->symtab, binary->fd);
+}
+
+/* Unless @exact, @offset is a return address, and belongs to the call before it. */
+model_id binary_frame(struct binary *binary, struct model *model, uint64_t offset, bool exact)
+{
+	uint64_t *cached = map_at(&binary->frames, offset * 2 + exact);
+	struct frame frame = { .address = offset };
+	const char *name;
+
+	if (model_has(model, *cached))
+		return *cached;
+	if (!binary->loaded)
+		binary_load(binary);
+
+	frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, binary->path),
+				 model_add_string(model, binary->symtab.build_id));
+	name = symtab_find(&binary->symtab, offset - !exact, &frame.offset);
+	if (name) {
+		frame.function = MODEL_ADD(model, KIND_FUNCTION, function,
+					   model_add_string(model, name), frame.object);
+		frame.offset += !exact;
+	}
+	*cached = model_add(model, KIND_FRAME, &frame, sizeof(frame));
+	return *cached;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The files that processes run code from. Each is opened as soon as it is seen,
+ * so that it outlives them, and read only when a stack first needs a name in it.
+ */
+#ifndef TRACE_BINARY_H
+#define TRACE_BINARY_H
+
+#include <sys/stat.h>
+
+#include "tools/trace/model.h"
+#include "tools/trace/symtab.h"
+
+struct binary {
+	struct binary *same_inode;	/* an older one with the same key in struct binaries */
+	char *path;
+	uint64_t device;
+	uint64_t inode;
+	int fd;				/* -1 if it could not be had */
+	struct stat opened;
+	bool loaded;
+	struct symtab symtab;
+	struct map frames;		/* offset * 2 + exact, to a model id */
+};
+
+struct binaries {
+	struct map by_inode;
+};
+
+/* An executable mapping, as the kernel describes it. */
+struct mapping {
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset;
+	struct binary *binary;		/* NULL for anonymous memory */
+};
+
+struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struct mapping *mapping,
+			    const char *path, uint64_t device, uint64_t inode);
+void binaries_free(struct binaries *binaries);
+model_id binary_frame(struct binary *binary, struct model *model, uint64_t offset, bool exact);
+
+#endif

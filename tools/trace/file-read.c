@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads a trace into the model. The file is not trusted: every size and id is checked. */
+#include "tools/trace/file.h"
+
+/* The part of an item not yet read. Reading past its end gives zeroes, and sets @bad. */
+struct item {
+	const uint8_t *next;
+	const uint8_t *end;
+	bool bad;
+};
+
+static uint64_t get_varint(struct item *item)
+{
+	uint64_t value = 0;
+
+	for (int shift = 0; shift < 64 && item->next < item->end; shift += 7) {
+		value |= (uint64_t)(*item->next & 0x7f) << shift;
+		if (!(*item->next++ & 0x80))
+			return value;
+	}
+	item->bad = true;
+	return 0;
+}
+
+static char *get_text(struct item *item, uint64_t size)
+{
+	size_t left = item->end - item->next;
+	char *text;
+
+	size = size < left ? size : left;
+	text = xmemdup(item->next, size, size + 1);
+	item->next += size;
+	return text;
+}
+
+/* A thing whose definition was in a damaged block reads as the blank of its kind. */
+static model_id get_id(struct trace_reader *reader, struct item *item, enum kind kind)
+{
+	return map_get(&reader->ids, get_varint(item) * KINDS + kind);
+}
+
+static model_id get_thing(struct trace_reader *reader, struct item *item, enum kind kind)
+{
+	const struct schema *schema = &schemas[kind];
+	uint64_t words[sizeof(schema->words) + SR_DEPTH_MAX], stored = get_varint(item);
+	size_t count;
+
+	/* A newer file may have more words than the schema, and an older one fewer. */
+	for (count = 0; count < schema->count; count++) {
+		enum kind of = schema->words[count];
+
+		words[count] = count >= stored ? 0 : of ? get_id(reader, item, of) : get_varint(item);
+	}
+	for (uint64_t extra = count; extra < stored && !item->bad; extra++)
+		get_varint(item);
+
+	while (schema->repeated && item->next < item->end && !item->bad) {
+		if (count - schema->count == SR_DEPTH_MAX)
+			item->bad = true;
+		else
+			words[count++] = get_id(reader, item, schema->repeated);
+	}
+	return item->bad ? 0 : model_add(reader->model, kind, words, count * sizeof(*words));
+}
+
+static void define(struct trace_reader *reader, struct item *item, enum kind kind)
+{
+	uint64_t index = get_varint(item);
+	model_id id = kind == KIND_STRING ?
+		      model_add(reader->model, kind, item->next, item->end - item->next) :
+		      get_thing(reader, item, kind);
+
+	if (index && index <= UINT32_MAX)
+		*map_at(&reader->ids, index * KINDS + kind) = id;
+	else
+		item->bad = true;
+}
+
+static void get_sample(struct trace_reader *reader, struct item *item, enum item_type type,
+		       struct sample *sample)
+{
+	uint64_t step = get_varint(item), cpu = get_varint(item);
+
+	reader->time += step >> 1 ^ -(step & 1);
+	*sample = (struct sample) { .time = reader->time, .cpu = cpu };
+	if (type == ITEM_LOST) {
+		sample->lost = get_varint(item);
+		item->bad |= !sample->lost;
+		return;
+	}
+	sample->cpu = cpu >> 2;
+	sample->context = cpu & SR_EVENT_CONTEXT;
+	sample->format = get_id(reader, item, KIND_FORMAT);
+	sample->task = get_id(reader, item, KIND_TASK);
+	sample->kernel = get_id(reader, item, KIND_STACK);
+	sample->user = get_id(reader, item, KIND_STACK);
+	sample->fields = item->next;
+	sample->fields_size = item->end - item->next;
+}
+
+/* Returns whether the item was a sample. Unknown types are passed over. */
+static bool get_item(struct trace_reader *reader, struct item *item, uint64_t type,
+		     struct sample *sample)
+{
+	struct trace_note note;
+	struct trace_stat stat;
+
+	switch (type) {
+	case KIND_STRING ... KINDS - 1:
+		define(reader, item, type);
+		break;
+	case ITEM_EVENT:
+	case ITEM_LOST:
+		get_sample(reader, item, type, sample);
+		return !item->bad;
+	case ITEM_NOTE:
+		note.key = get_text(item, get_varint(item));
+		note.value = get_text(item, UINT64_MAX);
+		vector_push(&reader->notes, note);
+		break;
+	case ITEM_STAT:
+		stat.cpu = get_varint(item);
+		stat.value = get_varint(item);
+		stat.name = get_text(item, UINT64_MAX);
+		vector_push(&reader->stats, stat);
+		break;
+	case ITEM_END:
+		reader->ended = true;
+		break;
+	}
+	return false;
+}
+
+static bool next_block(struct trace_reader *reader)
+{
+	if (block_read(&reader->blocks)) {
+		reader->next = reader->blocks.block.at;
+		reader->end = reader->next + reader->blocks.block.count;
+		reader->time = 0;
+		return true;
+	}
+	if (reader->blocks.damaged)
+		warn("%s is damaged in %" PRIu64 " place(s); the events there are missing, and later ones may lack names",
+		     reader->blocks.name, reader->blocks.damaged);
+	if (!reader->ended)
+		warn("%s is cut short, as by a killed recorder or a full disk; it was read up to the cut",
+		     reader->blocks.name);
+	return false;
+}
+
+bool trace_read_sample(struct trace_reader *reader, struct sample *sample)
+{
+	while (reader->next < reader->end || next_block(reader)) {
+		struct item item = { reader->next, reader->end, false };
+		uint64_t type = get_varint(&item), size = get_varint(&item);
+
+		if (item.bad || size > (size_t)(item.end - item.next)) {
+			reader->next = reader->end;
+			reader->blocks.damaged++;
+			continue;
+		}
+		item.end = item.next + size;
+		reader->next = item.end;
+		if (get_item(reader, &item, type, sample)) {
+			reader->events += !sample->lost;
+			reader->lost += sample->lost;
+			return true;
+		}
+		reader->blocks.damaged += item.bad;
+	}
+	return false;
+}
+
+void trace_reader_open(struct trace_reader *reader, const char *path, struct model *model)
+{
+	*reader = (struct trace_reader) { .model = model };
+	block_reader_open(&reader->blocks, path);
+}
+
+/* Once all samples are read. */
+bool trace_is_complete(const struct trace_reader *reader)
+{
+	return reader->ended && !reader->blocks.damaged;
+}
+
+void trace_reader_close(struct trace_reader *reader)
+{
+	vector_for_each(note, &reader->notes) {
+		free(note->key);
+		free(note->value);
+	}
+	vector_for_each(stat, &reader->stats)
+		free(stat->name);
+	free(reader->notes.at);
+	free(reader->stats.at);
+	map_clear(&reader->ids);
+	block_reader_close(&reader->blocks);
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The trace file: its layout (see docs/trace-format.md), its writer and its reader. */
+#ifndef TRACE_FILE_H
+#define TRACE_FILE_H
+
+#include "tools/trace/block.h"
+#include "tools/trace/model.h"
+
+/* An item's type is an enum kind, which defines a thing, or one of these. */
+enum item_type {
+	ITEM_EVENT = 64,
+	ITEM_LOST,
+	ITEM_NOTE,
+	ITEM_STAT,
+	ITEM_END,
+};
+
+#define VARINT_MAX 10
+
+struct trace_writer {
+	struct block_writer blocks;
+	const struct model *model;
+	VECTOR(uint8_t) block;
+	uint32_t things;	/* how many of the model's are in the file */
+	uint64_t time;		/* of the block's last sample */
+	uint64_t events;
+	uint64_t lost;
+};
+
+/* Failure is sticky, in @writer->blocks.error, and the file stays readable up to it. */
+void trace_writer_init(struct trace_writer *writer, int fd, const struct model *model);
+void trace_write_sample(struct trace_writer *writer, const struct sample *sample);
+void trace_write_note(struct trace_writer *writer, const char *key, const char *value);
+void trace_write_stat(struct trace_writer *writer, uint32_t cpu, const char *name, uint64_t value);
+void trace_writer_flush(struct trace_writer *writer);
+void trace_writer_finish(struct trace_writer *writer);
+
+struct trace_note {
+	char *key;
+	char *value;
+};
+
+struct trace_stat {
+	uint32_t cpu;
+	char *name;
+	uint64_t value;
+};
+
+struct trace_reader {
+	struct block_reader blocks;
+	struct model *model;
+	struct map ids;		/* the file's, to the model's */
+	const uint8_t *next;
+	const uint8_t *end;
+	uint64_t time;
+
+	/* What has been read so far. */
+	VECTOR(struct trace_note) notes;
+	VECTOR(struct trace_stat) stats;
+	uint64_t events;
+	uint64_t lost;
+	bool ended;
+};
+
+/* Dies if @path, or standard input for "-", is not a trace that we can read. */
+void trace_reader_open(struct trace_reader *reader, const char *path, struct model *model);
+/* Fields are valid until the next call. Warns, at the end, of a cut or damaged file. */
+bool trace_read_sample(struct trace_reader *reader, struct sample *sample);
+bool trace_is_complete(const struct trace_reader *reader);
+void trace_reader_close(struct trace_reader *reader);
+
+#endif

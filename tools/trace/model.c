@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <assert.h>
+
+#include "tools/trace/model.h"
+
+#include <libiberty/hashtab.h>
+
+const struct schema schemas[KINDS] = {
+	[KIND_OBJECT]	= { 2, { KIND_STRING, KIND_STRING }, 0 },
+	[KIND_FUNCTION]	= { 2, { KIND_STRING, KIND_OBJECT }, 0 },
+	[KIND_FRAME]	= { 4, { KIND_OBJECT, KIND_FUNCTION, 0, 0 }, 0 },
+	[KIND_STACK]	= { 1, { 0 }, KIND_FRAME },
+	[KIND_TASK]	= { 3, { 0, 0, KIND_STRING }, 0 },
+	[KIND_FORMAT]	= { 3, { KIND_STRING, KIND_STRING, KIND_STRING }, 0 },
+	[KIND_POINTER]	= { 1, { KIND_FRAME }, 0 },
+	[KIND_SITE]	= { 4, { KIND_FORMAT, KIND_STRING, KIND_STACK, KIND_STACK }, 0 },
+};
+
+model_id model_add(struct model *model, enum kind kind, const void *data, size_t size)
+{
+	struct thing *thing;
+	uint64_t *newest;
+
+	if (!size)
+		return 0;
+	newest = map_at(&model->by_hash, iterative_hash(data, size, kind));
+	for (uint32_t index = *newest; index; index = thing->same_hash) {
+		thing = model->things.at[index - 1];
+		if (thing->kind == kind && thing->size == size && !memcmp(thing->words, data, size))
+			return model_id_at(model, index);
+	}
+
+	thing = xmalloc(sizeof(*thing) + size + 1);
+	*thing = (struct thing) { .kind = kind, .size = size, .same_hash = *newest };
+	((char *)memcpy(thing->words, data, size))[size] = '\0';
+	vector_push(&model->things, thing);
+	*newest = model->things.count;
+	return model_id_at(model, *newest);
+}
+
+model_id model_add_string(struct model *model, const char *text)
+{
+	return model_add(model, KIND_STRING, text, strlen(text));
+}
+
+model_id model_add_stack(struct model *model, uint64_t flags, const model_id *frames, size_t depth)
+{
+	uint64_t words[1 + SR_DEPTH_MAX];
+
+	assert(depth <= SR_DEPTH_MAX);
+	words[0] = flags;
+	memcpy(words + 1, frames, depth * sizeof(*frames));
+	return model_add(model, KIND_STACK, words, (1 + depth) * sizeof(*words));
+}
+
+const struct thing *model_thing(const struct model *model, model_id id, enum kind kind)
+{
+	static const union {
+		struct thing thing;
+		uint64_t room[2 + sizeof(schemas->words)];
+	} blank;
+
+	if (!id)
+		return &blank.thing;
+	if (!model_has(model, id) || model_index(id) - 1 >= model->things.count ||
+	    model->things.at[model_index(id) - 1]->kind != kind)
+		die("internal error: stale id %#" PRIx64 "; please report this", id);
+	return model->things.at[model_index(id) - 1];
+}
+
+/* Frees everything, and makes every id stale. */
+void model_reset(struct model *model)
+{
+	vector_for_each(thing, &model->things)
+		free(*thing);
+	free(model->things.at);
+	map_clear(&model->by_hash);
+	*model = (struct model) { .generation = model->generation + 1 };
+}
+
+size_t model_depth(const struct model *model, model_id stack)
+{
+	return stack ? model_thing(model, stack, KIND_STACK)->size / sizeof(model_id) - 1 : 0;
+}
+
+/* Its function or, failing that, its file and offset. */
+const char *model_frame_name(struct model *model, model_id id)
+{
+	const struct frame *frame = model_frame(model, id);
+	const char *path = model_string(model, model_object(model, frame->object)->path);
+	char name[320];
+
+	if (frame->function)
+		return model_string(model, model_function(model, frame->function)->name);
+	if (!*path)
+		return "[unknown]";
+	snprintf(name, sizeof(name), "%.280s+%#" PRIx64, lbasename(path), frame->address);
+	return model_string(model, model_add_string(model, name));
+}
+
+const char *model_event_name(const struct model *model, model_id format)
+{
+	return format ? model_string(model, model_format(model, format)->name) : "[unknown]";
+}

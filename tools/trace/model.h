@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The profile model: what a recording and a trace file both come down to, and
+ * what every report and export is written on.
+ *
+ * Each distinct thing is interned once, and refers only to older things. An id
+ * carries the model's generation, so one kept across model_reset() is caught.
+ * Id 0 is valid for ever: it is the empty string, and the blank of every kind.
+ */
+#ifndef TRACE_MODEL_H
+#define TRACE_MODEL_H
+
+#include "abi/record.h"
+#include "tools/trace/map.h"
+
+typedef uint64_t model_id;
+
+/* The numbers are those of the trace file. */
+enum kind {
+	KIND_STRING = 1,
+	KIND_OBJECT,
+	KIND_FUNCTION,
+	KIND_FRAME,
+	KIND_STACK,
+	KIND_TASK,
+	KIND_FORMAT,
+	KIND_POINTER,
+	KIND_SITE,
+	KINDS
+};
+
+/* But for strings, a thing is 64-bit words alone, as its schema in model.c lists them. */
+
+/* A file of code, the kernel, or a module. */
+struct object {
+	model_id path;
+	model_id build_id;	/* in hexadecimal */
+};
+
+struct function {
+	model_id name;
+	model_id object;
+};
+
+struct frame {
+	model_id object;
+	model_id function;
+	uint64_t address;	/* in user code, the offset in the object's file */
+	uint64_t offset;	/* from the start of the function */
+};
+
+struct stack {
+	uint64_t flags;		/* SR_STACK_* */
+	model_id frames[];	/* innermost first; see model_depth() */
+};
+
+struct task {
+	uint64_t pid;
+	uint64_t tid;
+	model_id comm;
+};
+
+struct format {
+	model_id name;		/* system:event */
+	model_id layout;	/* tracefs's format file; empty without fields */
+	model_id strings;	/* tracefs's printk_formats, if the layout needs it */
+};
+
+/* A kernel address that some event's fields hold. */
+struct pointer {
+	model_id frame;
+};
+
+/* What reports add samples up by. */
+struct site {
+	model_id format;
+	model_id comm;
+	model_id kernel;
+	model_id user;
+};
+
+/* An event or, if @lost is not 0, a gap; that has only a time and a CPU. */
+struct sample {
+	uint64_t time;
+	uint64_t lost;
+	uint32_t cpu;
+	uint32_t context;	/* enum sr_event_context */
+	model_id format;
+	model_id task;
+	model_id kernel;
+	model_id user;
+	const void *fields;	/* from SR_FIELDS_OFFSET on */
+	size_t fields_size;
+};
+
+struct thing {
+	uint32_t kind;
+	uint32_t size;		/* in bytes; a string has a NUL beyond it */
+	uint32_t same_hash;	/* the index of an older thing, or 0 */
+	uint64_t words[];
+};
+
+/* All zeroes is an empty model. */
+struct model {
+	VECTOR(struct thing *) things;	/* index N is at N - 1 */
+	struct map by_hash;
+	uint32_t generation;
+};
+
+/* Each word is a number (0) or an id of the given kind. */
+struct schema {
+	uint8_t count;
+	uint8_t words[6];
+	uint8_t repeated;	/* the kind of any further words; 0 if there are none */
+};
+
+extern const struct schema schemas[KINDS];
+
+model_id model_add(struct model *model, enum kind kind, const void *data, size_t size);
+model_id model_add_string(struct model *model, const char *text);
+const struct thing *model_thing(const struct model *model, model_id id, enum kind kind);
+void model_reset(struct model *model);
+
+static inline uint32_t model_index(model_id id)
+{
+	return (uint32_t)id;
+}
+
+static inline model_id model_id_at(const struct model *model, uint32_t index)
+{
+	return (uint64_t)model->generation << 32 | index;
+}
+
+/* For caches: is @id set, and of this generation? */
+static inline bool model_has(const struct model *model, model_id id)
+{
+	return id && id >> 32 == model->generation;
+}
+
+#define MODEL_ADD(model, kind, type, ...) \
+	model_add(model, kind, &(struct type) { __VA_ARGS__ }, sizeof(struct type))
+
+#define MODEL_GETTER(name, type, kind)						\
+static inline const type *model_##name(const struct model *model, model_id id)	\
+{										\
+	return (const type *)model_thing(model, id, kind)->words;		\
+}
+
+MODEL_GETTER(string, char, KIND_STRING)
+MODEL_GETTER(object, struct object, KIND_OBJECT)
+MODEL_GETTER(function, struct function, KIND_FUNCTION)
+MODEL_GETTER(frame, struct frame, KIND_FRAME)
+MODEL_GETTER(stack, struct stack, KIND_STACK)
+MODEL_GETTER(task, struct task, KIND_TASK)
+MODEL_GETTER(format, struct format, KIND_FORMAT)
+MODEL_GETTER(pointer, struct pointer, KIND_POINTER)
+MODEL_GETTER(site, struct site, KIND_SITE)
+
+size_t model_depth(const struct model *model, model_id stack);
+model_id model_add_stack(struct model *model, uint64_t flags, const model_id *frames, size_t depth);
+const char *model_frame_name(struct model *model, model_id frame);
+const char *model_event_name(const struct model *model, model_id format);
+
+#endif

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
+#include <signal.h>
+#include <sys/sysmacros.h>
+
+#include "tools/trace/process.h"
+
+#define REAP_INTERVAL (5 * NS_PER_S)
+
+const struct mapping *address_space_find(const struct address_space *space, uint64_t address)
+{
+	size_t after = vector_upper_bound(&space->mappings, start, address);
+
+	return after && address < space->mappings.at[after - 1].end ?
+	       &space->mappings.at[after - 1] : NULL;
+}
+
+/* The new mapping replaces whatever it overlaps. */
+static void address_space_map(struct address_space *space, struct mapping new)
+{
+	size_t first = vector_upper_bound(&space->mappings, end, new.start);
+	size_t last = vector_upper_bound(&space->mappings, start, new.end - 1);
+	struct mapping pieces[3], *at;
+	size_t count = 0;
+
+	vector_reserve(&space->mappings, 2);
+	at = space->mappings.at;
+	if (first < last && at[first].start < new.start) {
+		pieces[count] = at[first];
+		pieces[count++].end = new.start;
+	}
+	pieces[count++] = new;
+	if (first < last && at[last - 1].end > new.end) {
+		pieces[count] = at[last - 1];
+		pieces[count].offset += new.end - pieces[count].start;
+		pieces[count++].start = new.end;
+	}
+	memmove(at + first + count, at + last, (space->mappings.count - last) * sizeof(*at));
+	memcpy(at + first, pieces, count * sizeof(*at));
+	space->mappings.count += count - (last - first);
+}
+
+const struct process *processes_find(const struct processes *processes, uint32_t pid)
+{
+	return (const struct process *)map_get(&processes->by_pid, pid);
+}
+
+static void process_free(uint64_t *slot)
+{
+	struct process *process = (struct process *)*slot;
+
+	if (!process)
+		return;
+	free(process->now.mappings.at);
+	free(process->before_exec.mappings.at);
+	free(process);
+	*slot = 0;
+}
+
+static void apply(struct processes *processes, const struct change *change)
+{
+	const struct process *parent = processes_find(processes, change->parent);
+	uint64_t *slot = map_at(&processes->by_pid, change->pid);
+	struct process *process;
+
+	if (change->type == CHANGE_FORK)
+		process_free(slot);
+	if (!*slot)
+		*slot = (uintptr_t)xcalloc(1, sizeof(*process));
+	process = (struct process *)*slot;
+	process->version = ++processes->versions;
+
+	switch (change->type) {
+	case CHANGE_MAP:
+		address_space_map(&process->now, change->mapping);
+		break;
+	case CHANGE_FORK:
+		for (size_t i = 0; parent && i < parent->now.mappings.count; i++)
+			vector_push(&process->now.mappings, parent->now.mappings.at[i]);
+		break;
+	case CHANGE_EXEC:
+		free(process->before_exec.mappings.at);
+		process->before_exec = process->now;
+		process->now = (struct address_space) { 0 };
+		process->exited = false;
+		break;
+	case CHANGE_EXIT:
+		process->exited = true;
+		break;
+	}
+}
+
+/* The first thread can exit long before the others, so ask whether the rest have gone. */
+static void reap(struct processes *processes)
+{
+	map_for_each(entry, &processes->by_pid) {
+		const struct process *process = (const struct process *)entry->value;
+
+		if (process->exited && process->version <= processes->reaped_version &&
+		    kill(entry->key, 0) && errno == ESRCH)
+			process_free(&entry->value);
+	}
+	processes->reaped_version = processes->versions;
+}
+
+void processes_queue(struct processes *processes, struct change change)
+{
+	change.sequence = ++processes->queued;
+	vector_push(&processes->changes, change);
+	processes->unsorted = true;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct change *a = left, *b = right;
+
+	return compare_values(a->time, b->time) ?: compare_values(a->sequence, b->sequence);
+}
+
+void processes_advance(struct processes *processes, uint64_t time)
+{
+	if (processes->unsorted) {
+		processes->changes.count -= processes->applied;
+		memmove(processes->changes.at, processes->changes.at + processes->applied,
+			processes->changes.count * sizeof(struct change));
+		vector_sort(&processes->changes, by_time);
+		processes->applied = 0;
+		processes->unsorted = false;
+	}
+	while (processes->applied < processes->changes.count &&
+	       processes->changes.at[processes->applied].time <= time)
+		apply(processes, &processes->changes.at[processes->applied++]);
+
+	if (time > processes->reaped_at + REAP_INTERVAL) {
+		processes->reaped_at = time;
+		reap(processes);
+	}
+}
+
+static void scan_maps(struct processes *processes, uint32_t pid)
+{
+	struct change change = { .time = now_ns(), .type = CHANGE_MAP, .pid = pid };
+	struct mapping *mapping = &change.mapping;
+	char path[32], *line = NULL;
+	size_t size = 0;
+	FILE *maps;
+
+	snprintf(path, sizeof(path), "/proc/%u/maps", pid);
+	maps = fopen(path, "re");
+	if (!maps)
+		return;
+	while (getline(&line, &size, maps) > 0) {
+		unsigned int major, minor;
+		char protection[5];
+		uint64_t inode;
+		int name;
+
+		line[strcspn(line, "\n")] = '\0';
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4c %" SCNx64 " %x:%x %" SCNu64 " %n",
+			   &mapping->start, &mapping->end, protection, &mapping->offset, &major,
+			   &minor, &inode, &name) != 7 || protection[2] != 'x')
+			continue;
+		mapping->binary = binaries_get(&processes->binaries, pid, mapping, line + name,
+					       makedev(major, minor), inode);
+		processes_queue(processes, change);
+	}
+	free(line);
+	fclose(maps);
+}
+
+void processes_scan(struct processes *processes, uint32_t pid)
+{
+	const struct dirent *entry;
+	DIR *proc;
+
+	if (pid) {
+		scan_maps(processes, pid);
+		return;
+	}
+	proc = opendir("/proc");
+	while (proc && (entry = readdir(proc))) {
+		if (atoi(entry->d_name) > 0)
+			scan_maps(processes, atoi(entry->d_name));
+	}
+	if (proc)
+		closedir(proc);
+}
+
+void processes_free(struct processes *processes)
+{
+	map_for_each(entry, &processes->by_pid)
+		process_free(&entry->value);
+	map_clear(&processes->by_pid);
+	free(processes->changes.at);
+	binaries_free(&processes->binaries);
+}

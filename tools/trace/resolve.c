@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/trace/resolve.h"
+
+/* What we keep in the decoder's cookies. */
+enum { COOKIE_ID, COOKIE_VERSION };
+
+model_id resolve_task(struct resolver *resolver, struct stackring_task *task)
+{
+	struct model *model = resolver->model;
+
+	if (!model_has(model, task->cookie[COOKIE_ID]))
+		task->cookie[COOKIE_ID] = MODEL_ADD(model, KIND_TASK, task, task->pid, task->tid,
+						    model_add_string(model, task->comm));
+	return task->cookie[COOKIE_ID];
+}
+
+static model_id kernel_frame(struct resolver *resolver, uint64_t address, bool exact)
+{
+	uint64_t *cached = map_at(&resolver->kernel_frames[exact], address);
+	struct sr_symbol symbol = { .address = address - !exact };
+	struct frame frame = { .address = address };
+	struct model *model = resolver->model;
+	char path[sizeof(symbol.module) + 2];
+
+	if (model_has(model, *cached))
+		return *cached;
+	if (!stackring_symbol(resolver->session, &symbol)) {
+		snprintf(path, sizeof(path), "[%s]",
+			 *symbol.module ? symbol.module : "kernel.kallsyms");
+		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path), 0);
+		frame.function = MODEL_ADD(model, KIND_FUNCTION, function,
+					   model_add_string(model, symbol.name), frame.object);
+		frame.offset = address - symbol.start;
+	}
+	*cached = model_add(model, KIND_FRAME, &frame, sizeof(frame));
+	return *cached;
+}
+
+/* The frame beyond an interrupt's entry code is where it struck, and no return address. */
+static bool is_entry_code(struct model *model, model_id frame)
+{
+	const char *name = model_frame_name(model, frame);
+
+	return !strncmp(name, "asm_", 4) || !strcmp(name, "end_repeat_nmi");
+}
+
+model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack)
+{
+	model_id frames[SR_DEPTH_MAX];
+
+	if (!stack)
+		return 0;
+	if (model_has(resolver->model, stack->cookie[COOKIE_ID]))
+		return stack->cookie[COOKIE_ID];
+
+	for (uint32_t i = 0; i < stack->count; i++)
+		frames[i] = kernel_frame(resolver, stack->frames[i],
+					 i ? is_entry_code(resolver->model, frames[i - 1]) :
+					     stack->flags & SR_STACK_EXACT);
+	stack->cookie[COOKIE_ID] = model_add_stack(resolver->model, stack->flags, frames,
+						   stack->count);
+	return stack->cookie[COOKIE_ID];
+}
+
+static model_id name_user_stack(struct model *model, const struct stackring_stack *stack,
+				const struct process *process)
+{
+	uint32_t flags = stack->flags, depth;
+	model_id frames[SR_DEPTH_MAX];
+
+	for (depth = 0; depth < stack->count; depth++) {
+		const struct mapping *mapping = NULL;
+		uint64_t address = stack->frames[depth];
+		bool exact = !depth && flags & SR_STACK_EXACT;
+
+		if (process) {
+			mapping = address_space_find(&process->now, address - !exact);
+			/* Until an exec ends, the registers are still the old program's. */
+			if (!mapping && !depth)
+				mapping = address_space_find(&process->before_exec, address);
+		}
+		/* No code there: the walk took something else for a frame pointer. */
+		if (process && !mapping && depth) {
+			flags = (flags & ~SR_STACK_TRUNCATED) | SR_STACK_INCOMPLETE;
+			break;
+		}
+		if (mapping && mapping->binary)
+			frames[depth] = binary_frame(mapping->binary, model,
+						     address - mapping->start + mapping->offset,
+						     exact);
+		else
+			frames[depth] = MODEL_ADD(model, KIND_FRAME, frame, .address = address);
+	}
+	return model_add_stack(model, flags, frames, depth);
+}
+
+/* The same addresses can mean other code in another process, or after a dlopen(). */
+model_id resolve_user_stack(struct resolver *resolver, struct stackring_stack *stack,
+			    const struct process *process)
+{
+	uint64_t version = process ? process->version : 0;
+
+	if (!model_has(resolver->model, stack->cookie[COOKIE_ID]) ||
+	    stack->cookie[COOKIE_VERSION] != version) {
+		stack->cookie[COOKIE_ID] = name_user_stack(resolver->model, stack, process);
+		stack->cookie[COOKIE_VERSION] = version;
+	}
+	return stack->cookie[COOKIE_ID];
+}
+
+void resolve_pointer(struct resolver *resolver, uint64_t address)
+{
+	uint64_t *cached;
+
+	/* Kernel and module images lie in the top 2 GiB. */
+	if ((int64_t)address < INT32_MIN || (int64_t)address >= -4096)
+		return;
+	cached = map_at(&resolver->pointers, address);
+	if (!model_has(resolver->model, *cached))
+		*cached = MODEL_ADD(resolver->model, KIND_POINTER, pointer,
+				    kernel_frame(resolver, address, true));
+}
+
+void resolver_free(struct resolver *resolver)
+{
+	map_clear(&resolver->kernel_frames[0]);
+	map_clear(&resolver->kernel_frames[1]);
+	map_clear(&resolver->pointers);
+}

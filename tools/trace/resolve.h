@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Gives the device's tasks and addresses their names in the model, once each. */
+#ifndef TRACE_RESOLVE_H
+#define TRACE_RESOLVE_H
+
+#include "tools/lib/stackring.h"
+#include "tools/trace/process.h"
+
+struct resolver {
+	struct stackring *session;
+	struct model *model;
+	struct map kernel_frames[2];	/* by address: return addresses, then exact ones */
+	struct map pointers;
+};
+
+model_id resolve_task(struct resolver *resolver, struct stackring_task *task);
+model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack);
+/* @process, as it was at the event, is NULL if nothing is known of it. */
+model_id resolve_user_stack(struct resolver *resolver, struct stackring_stack *stack,
+			    const struct process *process);
+/* Names a field's value, if it points into the kernel's or a module's image. */
+void resolve_pointer(struct resolver *resolver, uint64_t address);
+void resolver_free(struct resolver *resolver);
+
+#endif

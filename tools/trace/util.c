@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tools/trace/text.h"
+#include "tools/trace/util.h"
+
+static bool progress_shown;
+
+static void erase_progress(void)
+{
+	if (progress_shown)
+		fputs("\r\033[K", stderr);
+	progress_shown = false;
+}
+
+static void message(const char *prefix, const char *format, va_list arguments, const char *end)
+{
+	char text[2048];
+
+	vsnprintf(text, sizeof(text), format, arguments);
+	erase_progress();
+	fputs(prefix, stderr);
+	put_text(stderr, text);
+	fputs(end, stderr);
+	fflush(stderr);
+}
+
+#define MESSAGE(prefix, end) do {			\
+	va_list arguments;				\
+							\
+	va_start(arguments, format);			\
+	message(prefix, format, arguments, end);	\
+	va_end(arguments);				\
+} while (0)
+
+void say(const char *format, ...)
+{
+	MESSAGE("stackring: ", "\n");
+}
+
+void warn(const char *format, ...)
+{
+	MESSAGE("stackring: warning: ", "\n");
+}
+
+void die(const char *format, ...)
+{
+	MESSAGE("stackring: ", "\n");
+	exit(EXIT_FAILURE);
+}
+
+void die_usage(const char *format, ...)
+{
+	MESSAGE("stackring: ", "\n");
+	exit(EXIT_USAGE);
+}
+
+void progress(const char *format, ...)
+{
+	if (!format || !isatty(STDERR_FILENO)) {
+		erase_progress();
+		fflush(stderr);
+		return;
+	}
+	MESSAGE("", "");
+	progress_shown = true;
+}
+
+uint64_t now_ns(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+void *vector_grow(void *at, size_t *capacity, size_t wanted, size_t size)
+{
+	*capacity = wanted + wanted / 2 + 8;
+	return xrealloc(at, *capacity * size);
+}
