@@ -10,6 +10,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 KERNEL ?= 6.12
+BUILD = build
 CFLAGS ?= -O2 -g
 WERROR ?= $(if $(CI),1)
 export WERROR
@@ -31,18 +32,18 @@ module:
 	@test -e $(KDIR)/include/generated/utsrelease.h || { \
 		echo "No kernel headers in $(KDIR). Install linux-headers-$$(uname -r), or set KDIR;"; \
 		echo "or try it in a guest with 'make demo'."; exit 1; } >&2
-	@mkdir -p build/$(RELEASE)
+	@mkdir -p $(BUILD)/$(RELEASE)
 	@for source in $(MODULE_SOURCES); do \
-		mkdir -p build/$(RELEASE)/$$(dirname $$source) && \
-		cp -rsf $(CURDIR)/$$source build/$(RELEASE)/$$(dirname $$source) || exit; done
-	$(MAKE) -C $(KDIR) M=$(CURDIR)/build/$(RELEASE) CONFIG_DEBUG_INFO_BTF_MODULES= modules
+		mkdir -p $(BUILD)/$(RELEASE)/$$(dirname $$source) && \
+		cp -rsf $(CURDIR)/$$source $(BUILD)/$(RELEASE)/$$(dirname $$source) || exit; done
+	$(MAKE) -C $(KDIR) M=$(CURDIR)/$(BUILD)/$(RELEASE) CONFIG_DEBUG_INFO_BTF_MODULES= modules
 
 deps:
 	@scripts/deps all
 
 demo:
 	@scripts/deps guest
-	@scripts/demo
+	@KERNEL=$(KERNEL) scripts/demo
 
 vm:
 	@scripts/deps $(if $(filter debug,$(KERNEL)),all,guest)

@@ -76,7 +76,7 @@ SR_ASSERT_SIZE(sr_event, 16);
 
 /* A stack's flags. With neither of the first two, it reached the outermost frame. */
 #define SR_STACK_TRUNCATED	0x01	/* the depth limit cut frames off */
-#define SR_STACK_INCOMPLETE	0x02	/* the walk could not go on */
+#define SR_STACK_INCOMPLETE	0x02	/* the walk could not go on, or had to guess */
 #define SR_STACK_EXACT		0x04	/* the first address is no return address */
 
 #define SR_DEPTH_DEFAULT	128

@@ -31,6 +31,7 @@ void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t
 {
 	u32 words = sr_table_words(depth, table_bytes);
 
+	context->task.tid = SR_NO_TASK;
 	sr_stack_init(&context->user, zeroed, depth);
 	zeroed = context->user.limit;
 	sr_unwinder_init(&context->kernel, zeroed, depth);
@@ -38,9 +39,31 @@ void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t
 		       words);
 }
 
+/* Any context. */
+bool sr_context_intern_task(struct sr_context *context)
+{
+	struct sr_task *task = &context->task;
+	const u64 *words = (const u64 *)task;
+
+	task->pid = current->tgid;
+	task->tid = current->pid;
+	memcpy(task->comm, current->comm, sizeof(task->comm));
+	context->task_id = sr_intern(&context->table, SR_RECORD_TASK, 0, words,
+				     sizeof(*task) / sizeof(u64), task->tid + words[1]);
+	return context->task_id;
+}
+
+/* Takes back what was interned for an event that is dropped. Any context. */
+void sr_context_abort(struct sr_context *context)
+{
+	sr_intern_abort(&context->table);
+	context->task.tid = SR_NO_TASK;
+}
+
 /* Follows a failed sr_context_intern(), in a new generation. Any context. */
 void sr_context_reintern(struct sr_context *context, struct sr_event *event)
 {
 	sr_intern_restart(&context->table);
+	context->task.tid = SR_NO_TASK;
 	sr_context_intern(context, event);
 }

@@ -17,10 +17,13 @@
 #include "context/kernel.h"
 #include "context/user.h"
 
-#define SR_LEVELS 4
+#define SR_LEVELS	4
+#define SR_NO_TASK	U32_MAX
 
 struct sr_context {
 	struct sr_intern table;
+	struct sr_task task;		/* the last one interned, if its tid is not SR_NO_TASK */
+	u32 task_id;
 	struct sr_stack user;
 	u64 stacks;			/* looked up for events that were published */
 	struct sr_unwinder kernel;
@@ -30,6 +33,9 @@ DECLARE_PER_CPU(unsigned int, sr_depth);
 
 size_t sr_context_size(u32 depth, size_t table_bytes);
 void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t table_bytes);
+bool sr_context_intern_task(struct sr_context *context);
+void sr_context_reintern(struct sr_context *context, struct sr_event *event);
+void sr_context_abort(struct sr_context *context);
 
 /*
  * Takes the next level, which may be SR_LEVELS or more, and then has nothing.
@@ -59,30 +65,33 @@ static __always_inline enum sr_event_context sr_current_context(void)
 static __always_inline bool sr_intern_stack(struct sr_intern *table, u8 type,
 					    const struct sr_stack *stack, u16 *id)
 {
-	*id = 0;
+	u32 found;
+
 	if (!stack->count)
 		return true;
-	*id = sr_intern(table, type, stack->flags, stack->frames, stack->count, stack->hash);
-	return *id;
+	found = sr_intern(table, type, stack->flags, stack->frames, stack->count, stack->hash);
+	*id = found;
+	return likely(found);
 }
 
-/* Puts the ids of the task and both stacks into @event, unless the table is full. */
+/* Most events come from the same task as the one before. */
+static __always_inline bool sr_context_has_task(const struct sr_context *context)
+{
+	const u64 *ours = (const u64 *)context->task.comm, *comm = (const u64 *)current->comm;
+
+	return context->task.tid == current->pid && context->task.pid == current->tgid &&
+	       ours[0] == comm[0] && ours[1] == comm[1];
+}
+
+/* Puts the ids of the task and its stacks into a blank @event, unless the table is full. */
 static __always_inline bool sr_context_intern(struct sr_context *context, struct sr_event *event)
 {
-	union {
-		struct sr_task task;
-		u64 words[sizeof(struct sr_task) / sizeof(u64)];
-	} self = { .task = { .pid = current->tgid, .tid = current->pid } };
-
-	memcpy(self.task.comm, current->comm, sizeof(self.task.comm));
-	event->task = sr_intern(&context->table, SR_RECORD_TASK, 0, self.words,
-				ARRAY_SIZE(self.words), self.task.tid + self.words[1]);
-	return event->task &&
-	       sr_intern_stack(&context->table, SR_RECORD_KERNEL_STACK, &context->kernel.stack,
+	if (unlikely(!sr_context_has_task(context)) && !sr_context_intern_task(context))
+		return false;
+	event->task = context->task_id;
+	return sr_intern_stack(&context->table, SR_RECORD_KERNEL_STACK, &context->kernel.stack,
 			       &event->kernel) &&
 	       sr_intern_stack(&context->table, SR_RECORD_USER_STACK, &context->user, &event->user);
 }
-
-void sr_context_reintern(struct sr_context *context, struct sr_event *event);
 
 #endif

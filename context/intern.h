@@ -53,15 +53,20 @@ static __always_inline bool sr_intern_matches(const struct sr_intern *table,
 	/* The head has the size, so the loop stays inside the entry. */
 	if (__builtin_memcmp(entry, &head, sizeof(head)))
 		return false;
-	do {
-		if (entry[count] != words[count - 1])
+	for (entry++; count >= 4; count -= 4, entry += 4, words += 4) {
+		if ((entry[0] ^ words[0]) | (entry[1] ^ words[1]) |
+		    (entry[2] ^ words[2]) | (entry[3] ^ words[3]))
 			return false;
-	} while (--count);
+	}
+	while (count--) {
+		if (entry[count] != words[count])
+			return false;
+	}
 	return true;
 }
 
 /*
- * Returns the id of @count words, at least one, and adds them if they are new.
+ * Returns the id of @count words, and adds them if they are new.
  * Returns 0 if the table is full: restart it, and look all of the event up again.
  */
 static __always_inline u32 sr_intern(struct sr_intern *table, u8 type, u8 flags,

@@ -38,7 +38,8 @@ static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
 	u32 count, i = 0;
 
 	if (IS_ENABLED(CONFIG_X86) && origin->regs) {
-		sr_unwind_from_regs(&cursor, origin->regs);
+		if (!sr_unwind_from_regs(&cursor, origin))
+			flags |= SR_STACK_INCOMPLETE;
 		sr_stack_close(stack, cursor, flags);
 		return;
 	}

@@ -19,7 +19,7 @@ struct sr_text {
 /**
  * struct sr_origin - where an event's kernel stack begins
  * @regs: the registers of interrupted kernel code, or NULL for a tracepoint
- * @ip: the first frame: from @regs, or else where the probe returns to
+ * @ip: the first frame: where @regs were taken, or else where the probe returns to
  * @frame: for a tracepoint, the probe's frame pointer
  * @dispatcher: the function that calls a tracepoint's probes when it has
  *	several. If @ip lies in it, the stack begins one frame further out.
@@ -64,9 +64,9 @@ static inline void sr_rules_exit(void) { }
 #endif
 
 #ifdef CONFIG_X86
-void sr_unwind_from_regs(struct sr_cursor *cursor, struct pt_regs *regs);
+bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origin);
 #else
-static inline void sr_unwind_from_regs(struct sr_cursor *cursor, struct pt_regs *regs) { }
+#define sr_unwind_from_regs(cursor, origin) ((void)(cursor), (void)(origin), false)
 #endif
 
 static __always_inline bool sr_text_has(struct sr_text text, unsigned long address)

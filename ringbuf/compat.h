@@ -10,7 +10,7 @@
 #define SR_RINGBUF_COMPAT_H
 
 #ifndef sr_before_swap
-#define sr_before_swap(p) ((void)0)
+#define sr_before_swap() ((void)0)
 #endif
 
 #ifdef __KERNEL__
@@ -28,7 +28,7 @@
 #define sr_swap(p, from, to) ({						\
 	typeof(*(p)) __from = (from), __found;				\
 									\
-	sr_before_swap(p);						\
+	sr_before_swap();						\
 	__found = cmpxchg(p, __from, to);				\
 	if (unlikely(__found != __from))				\
 		smp_rmb(); /* a losing cmpxchg() alone orders nothing */\
@@ -57,7 +57,7 @@ typedef __u64 u64;
 #define sr_swap(p, from, to) ({						\
 	__typeof__(*(p)) __found = (from);				\
 									\
-	sr_before_swap(p);						\
+	sr_before_swap();						\
 	__atomic_compare_exchange_n(p, &__found, to, false,		\
 				    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);\
 	__found;							\

@@ -54,6 +54,18 @@ static inline bool sr_ring_wants_reader(const struct sr_ring *ring, u64 position
 	return sr_occupancy(positions) >= ring->count / 4;
 }
 
+/* For poll(), on the writers' side. Once called, the reader must come: they call only once. */
+static inline bool sr_ring_awaits_reader(const struct sr_ring *ring)
+{
+	u64 positions = sr_load(&ring->header->positions);
+
+	/* A stopped ring stays as full as it is, and must not keep the reader up. */
+	if (sr_load(&ring->error) || sr_load(&ring->header->error))
+		return false;
+	return sr_ring_wants_reader(ring, positions) ||
+	       (sr_occupancy(positions) && sr_load(&ring->woken_at) == sr_read_position(positions));
+}
+
 static inline struct sr_chunk *sr_ring_chunk(const struct sr_ring *ring, u32 position)
 {
 	return (void *)(ring->chunks + (size_t)(position & (ring->count - 1)) * ring->chunk_size);

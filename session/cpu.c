@@ -44,7 +44,7 @@ static void sr_cpu_wakeup(struct irq_work *work)
 void sr_cpu_wake_reader(struct sr_cpu *cpu)
 {
 	/* A dying CPU would never run the work, and sr_cpu_destroy() would wait for ever. */
-	if (cpu_online(smp_processor_id()) && irq_work_queue(&cpu->wakeup))
+	if (cpu_active(smp_processor_id()) && irq_work_queue(&cpu->wakeup))
 		local_inc(&cpu->wakeups);
 }
 
@@ -142,5 +142,5 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 	stats[SR_STAT_FILTERED] = local_read(&cpu->filtered);
 	stats[SR_STAT_DROPPED_NESTED] = local_read(&cpu->nested);
 	stats[SR_STAT_WAKEUPS] = local_read(&cpu->wakeups);
-	stats[SR_STAT_ATTACH_FAILURES] = READ_ONCE(cpu->attach_failures);
+	stats[SR_STAT_ATTACH_FAILURES] = atomic_read(&cpu->attach_failures);
 }

@@ -23,7 +23,7 @@ struct sr_cpu {
 	local_t filtered;		/* these three are written by this CPU, at any level */
 	local_t nested;
 	local_t wakeups;
-	u64 attach_failures;		/* under the session's lock */
+	atomic_t attach_failures;
 	struct irq_work wakeup;
 	struct sr_session *session;
 };

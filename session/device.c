@@ -231,9 +231,7 @@ static __poll_t sr_device_poll(struct file *filp, poll_table *wait)
 	for_each_possible_cpu(index) {
 		const struct sr_cpu *cpu = sr_cpu_find(session, index);
 
-		/* A stopped ring stays as full as it is, and must not keep the reader up. */
-		if (cpu && !READ_ONCE(cpu->ring.error) && !READ_ONCE(cpu->ring.header->error) &&
-		    sr_ring_wants_reader(&cpu->ring, READ_ONCE(cpu->ring.header->positions)))
+		if (cpu && sr_ring_awaits_reader(&cpu->ring))
 			ready |= EPOLLIN | EPOLLRDNORM;
 	}
 	if (atomic_read(&session->hotplugs) != READ_ONCE(session->hotplugs_reported))

@@ -16,7 +16,7 @@ static __always_inline bool sr_event_wanted(const struct sr_source *source)
 	if (!sr_follows_current(&session->follower))
 		return false;
 	/* An interrupt that happens to strike the reader is not the reader's doing. */
-	if (unlikely(task_tgid(current) == session->reader) && in_task())
+	if (unlikely(task_tgid(current) == session->reader) && session->reader && in_task())
 		return false;
 	return likely(!source->page_fault) || !sr_user_walk_faulted();
 }
@@ -38,7 +38,7 @@ static noinline bool sr_event_write(struct sr_level *level, u64 tag, const struc
 		sr_intern_commit(table);
 		return true;
 	}
-	sr_intern_abort(table);
+	sr_context_abort(&level->context);
 	sr_writer_drop(&level->writer, result);
 	return false;
 }
@@ -58,14 +58,14 @@ static __always_inline void sr_event_record(struct sr_level *level, const struct
 		.source = source->id,
 	};
 
-	if (likely(origin && flags & SR_CONFIG_KERNEL_STACKS)) {
+	if (likely(flags & SR_CONFIG_KERNEL_STACKS && origin)) {
 		sr_unwind_kernel(&context->kernel, origin);
 		if (unlikely(flags & SR_CONFIG_VERIFY))
 			sr_unwind_verify(&context->kernel, origin);
 	} else {
 		context->kernel.stack.count = 0;
 	}
-	if (flags & SR_CONFIG_USER_STACKS)
+	if (likely(flags & SR_CONFIG_USER_STACKS))
 		sr_unwind_user(&context->user);
 
 	if (unlikely(!sr_context_intern(context, &event)))
@@ -99,9 +99,13 @@ static __always_inline void sr_event(const struct sr_source *source, const struc
 	if (likely(depth < SR_LEVELS)) {
 		struct sr_level *level = &cpu->levels[depth];
 
+		/* Or the compiler works the address out afresh at every use. */
+		OPTIMIZER_HIDE_VAR(level);
 		sr_event_record(level, source, origin, fields);
-		wake = level->writer.wake;
-		level->writer.wake = false;
+		if (unlikely(level->writer.wake)) {
+			level->writer.wake = false;
+			wake = true;
+		}
 	} else {
 		local_inc(&cpu->nested);
 		sr_ring_drop(&cpu->ring);
@@ -136,18 +140,21 @@ void sr_counter_probe(struct perf_event *counter, struct perf_sample_data *sampl
 		.ip = instruction_pointer(regs),
 		.dispatcher = source->dispatcher,
 	};
-	struct sr_part fields = { };
+	/* perf's record starts with the common fields, and is a whole number of units. */
+	const struct sr_part fields = {
+		.data = sample->raw->frag.data + SR_FIELDS_OFFSET,
+		.size = min(sample->raw->frag.size - SR_FIELDS_OFFSET, source->fields_max),
+	};
 
 	/* A tracepoint has no registers to give: perf passes its probe's frame pointer as sp. */
-	if (source->tracepoint)
+	if (source->tracepoint) {
 		origin.frame = (const unsigned long *)kernel_stack_pointer(regs);
-	else
+	} else {
 		origin.regs = regs;
-
-	/* perf has padded the fields to a whole number of units. */
-	if (source->fields && sample->raw->frag.size > SR_FIELDS_OFFSET) {
-		fields.data = sample->raw->frag.data + SR_FIELDS_OFFSET;
-		fields.size = round_down(sample->raw->frag.size - SR_FIELDS_OFFSET, SR_RECORD_UNIT);
+		/* On x86 a kprobe's ip is one past its address, which is its first field. */
+		if (source->kprobe && *(const unsigned long *)fields.data == origin.ip - 1)
+			origin.ip--;
 	}
+
 	sr_event(source, user_mode(regs) ? NULL : &origin, fields);
 }

@@ -51,10 +51,10 @@ static struct sr_hooks sr_find_hooks(void)
 	return hooks;
 }
 
-/* The caller detaches and frees @follower even if this fails. */
 int sr_follower_init(struct sr_follower *follower)
 {
 	struct sr_hooks hooks = sr_find_hooks();
+	int err;
 
 	if (!hooks.fork || !hooks.exec)
 		return -EOPNOTSUPP;
@@ -63,10 +63,19 @@ int sr_follower_init(struct sr_follower *follower)
 		return -ENOMEM;
 	follower->from_exec = follower->followed + BITS_TO_LONGS(PID_MAX_LIMIT);
 
-	return tracepoint_probe_register_prio(hooks.fork, sr_follow_fork, follower,
-					      SR_FOLLOW_PRIO) ?:
-	       tracepoint_probe_register_prio(hooks.exec, sr_follow_exec, follower,
-					      SR_FOLLOW_PRIO);
+	err = tracepoint_probe_register_prio(hooks.fork, sr_follow_fork, follower, SR_FOLLOW_PRIO);
+	if (err)
+		goto out_free;
+	err = tracepoint_probe_register_prio(hooks.exec, sr_follow_exec, follower, SR_FOLLOW_PRIO);
+	if (!err)
+		return 0;
+
+	tracepoint_probe_unregister(hooks.fork, sr_follow_fork, follower);
+	tracepoint_synchronize_unregister();
+out_free:
+	sr_follower_free(follower);
+	follower->followed = NULL;
+	return err;
 }
 
 /* The caller waits for running probes before sr_follower_free(). */

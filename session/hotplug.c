@@ -35,7 +35,8 @@ static int sr_hotplug_online(unsigned int cpu, struct hlist_node *node)
 	 */
 	reinit_completion(&session->revived);
 	queue_work(system_unbound_wq, &session->revive);
-	wait_for_completion_timeout(&session->revived, HZ);
+	if (!wait_for_completion_timeout(&session->revived, 2 * HZ))
+		atomic_inc(&sr_cpu_find(session, cpu)->attach_failures);
 
 	atomic_inc(&session->hotplugs);
 	wake_up_interruptible_poll(&session->readers, EPOLLPRI);

@@ -20,7 +20,7 @@ static int sr_counter_revive(struct sr_source *source, unsigned int cpu)
 	};
 	struct perf_event *old = source->counters[cpu], *new;
 
-	if (old && READ_ONCE(old->state) == PERF_EVENT_STATE_ACTIVE)
+	if (old && READ_ONCE(old->attach_state) & PERF_ATTACH_CONTEXT)
 		return 0;
 	new = perf_event_create_kernel_counter(&attr, cpu, NULL, sr_counter_probe, source);
 	if (IS_ERR(new))
@@ -82,18 +82,38 @@ static int sr_source_find_dispatcher(struct sr_source *source, const struct trac
 	return err;
 }
 
+/*
+ * Where a static event's last field ends, so that the padding after it stays out
+ * of the ring. With a dynamic array, only each event's own size can tell.
+ */
+static u32 sr_fields_size(const struct trace_event_call *call)
+{
+	u32 end = sizeof(struct trace_entry);
+
+	for (const struct trace_event_fields *field = call->class->fields_array; field->type; field++) {
+		if (field->type == TRACE_FUNCTION_TYPE ||
+		    strstr(field->type, "_loc ") || !field->size)
+			return U32_MAX;
+		end = ALIGN(end, field->align) + field->size;
+	}
+	return ALIGN(end, SR_RECORD_UNIT) - SR_FIELDS_OFFSET;
+}
+
 static int sr_source_attach(struct sr_source *source)
 {
 	struct trace_event_call *call = source->file->event_call;
 
 	source->tracepoint = call->flags & TRACE_EVENT_FL_TRACEPOINT;
+	source->kprobe = call->flags & TRACE_EVENT_FL_KPROBE;
 	if (source->tracepoint) {
 		int err = sr_source_find_dispatcher(source, call->tp);
 
 		if (err)
 			return err;
 		source->page_fault = !strcmp(call->tp->name, "page_fault_kernel");
-		if (!source->fields && SR_PLAIN_PROBES)
+		if (source->fields_max)
+			source->fields_max = sr_fields_size(call);
+		else if (SR_PLAIN_PROBES)
 			return tracepoint_probe_register(call->tp, sr_plain_probe, source);
 	}
 	return sr_counters_attach(source);
@@ -138,14 +158,19 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 	}
 	source->session = session;
 	source->file = file;
-	source->fields = !(request->flags & SR_ADD_NO_FIELDS);
+	source->fields_max = request->flags & SR_ADD_NO_FIELDS ? 0 : U32_MAX;
 
 	mutex_lock(&session->lock);
 	source->id = session->source_count;
-	result = sr_source_check(session, file) ?: sr_source_attach(source);
+	result = sr_source_check(session, file);
+	if (!result) {
+		result = sr_source_attach(source);
+		/* In a running session, even a failed source may have left records. */
+		session->source_count += !result || session->active;
+	}
 	if (!result) {
 		list_add_tail(&source->node, &session->sources);
-		result = session->source_count++;
+		result = source->id;
 	}
 	mutex_unlock(&session->lock);
 
@@ -166,7 +191,7 @@ void sr_sources_revive(struct sr_session *session)
 			int err = source->counters ? sr_counter_revive(source, cpu) : 0;
 
 			if (err && err != -ENODEV)
-				sr_cpu_find(session, cpu)->attach_failures++;
+				atomic_inc(&sr_cpu_find(session, cpu)->attach_failures);
 		}
 	}
 	mutex_unlock(&session->lock);

@@ -13,9 +13,10 @@ struct sr_source {
 	/* Read by the event path, and fixed before it is attached. */
 	struct sr_session *session;
 	struct sr_text dispatcher;
+	u32 fields_max;			/* bytes to keep */
 	u16 id;
-	bool fields;
 	bool tracepoint;		/* and so perf's registers are made up */
+	bool kprobe;
 	bool page_fault;		/* which our own user walk can fire */
 
 	/* Under the session's lock. */

@@ -16,12 +16,17 @@ int sr_symbol_find(struct sr_symbol *symbol)
 
 	if (!text)
 		return -ENOMEM;
+	/* It reads a module's name with nothing else to hold the module. */
+	preempt_disable();
 	sprint_symbol(text, symbol->address);
+	preempt_enable();
+
 	strscpy_pad(symbol->name, strsep(&rest, "+"), sizeof(symbol->name));
 	memset(symbol->module, 0, sizeof(symbol->module));
-	if (rest &&
-	    sscanf(rest, "%llx/%llx [%63[^]]", &offset, &symbol->length, symbol->module) >= 2) {
+	if (rest && sscanf(strsep(&rest, "["), "%llx/%llx", &offset, &symbol->length) == 2) {
 		symbol->start = symbol->address - offset;
+		if (rest)
+			strscpy(symbol->module, strsep(&rest, "]"), sizeof(symbol->module));
 		err = 0;
 	}
 	kfree(text);

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The programs that tests and benchmarks run. Included by the top Makefile.
+
+RING_SOURCES = $(wildcard ringbuf/*.c)
+RING_FILES = $(RING_SOURCES) $(wildcard abi/*.h ringbuf/*.h tests/host/*.h)
+# Every call is a frame, and every frame has its pointer.
+KEEP_FRAMES = -O1 -fno-inline -fno-optimize-sibling-calls -fno-omit-frame-pointer
+
+build/tests:
+	mkdir -p $@
+
+build/tests/loops: tests/bench/loops.c | build/tests
+	$(COMPILE) $(KEEP_FRAMES) -o $@ $<
+
+build/tests/ring-bench: tests/bench/ring-bench.c $(RING_FILES) | build/tests
+	$(COMPILE) -pthread -o $@ $< $(RING_SOURCES)
+
+build/tests/known: tests/programs/known.c | build/tests
+	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -o $@ $<
+
+build/tests/bare32 build/tests/bare64: build/tests/bare%: tests/programs/bare.c | build/tests
+	$(CC) -m$* -O0 -nostdlib -static -fno-pie -fno-stack-protector -o $@ $<
+
+build/tests/device: tests/programs/device.c build/libstackring.a | build/tests
+	$(COMPILE) -o $@ $^
+
+ASAN = -fsanitize=address,undefined -fno-sanitize-recover=all
+
+build/tests/ring-stress-asan: tests/host/ring-stress.c $(RING_FILES) | build/tests
+	$(COMPILE) $(ASAN) -pthread -o $@ $<
+
+build/tests/ring-stress-tsan: tests/host/ring-stress.c $(RING_FILES) | build/tests
+	$(COMPILE) -fsanitize=thread -pthread -o $@ $<
+
+build/tests/decode-test: tests/host/decode-test.c $(LIB_OBJECTS) | build/tests
+	$(COMPILE) $(ASAN) -o $@ $< $(LIB_SOURCES)
+
+# On the host, the tests read traces with this build of the CLI.
+ASAN_OBJECTS = $(patsubst %.c,build/asan/%.o,$(CLI_SOURCES) $(LIB_SOURCES))
+
+$(ASAN_OBJECTS): build/asan/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -O1 $(ASAN) $(CLI_CFLAGS) -MMD -MP -c -o $@ $<
+
+build/asan/stackring: $(ASAN_OBJECTS)
+	$(CC) $(ASAN) -o $@ $^ $(CLI_LIBS)
+
+-include $(ASAN_OBJECTS:.o=.d)
+
+.PHONY: test-programs
+test-programs: build/asan/stackring $(addprefix build/tests/,loops ring-bench known bare32 bare64 \
+	device ring-stress-asan ring-stress-tsan decode-test)

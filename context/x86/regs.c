@@ -5,16 +5,20 @@
 
 /*
  * The kernel's own unwinder, started from registers: stack_trace_save() cannot
- * get past the trampoline of an optimised kprobe. Any context.
+ * get past the trampoline of an optimised kprobe. Returns false if it failed or
+ * had to guess. Any context.
  */
-void sr_unwind_from_regs(struct sr_cursor *cursor, struct pt_regs *regs)
+bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origin)
 {
-	unsigned long address = regs->ip;
+	unsigned long address = origin->ip;
+	struct pt_regs regs = *origin->regs;
 	struct unwind_state state;
 
-	unwind_start(&state, current, regs, NULL);
+	regs.ip = address;
+	unwind_start(&state, current, &regs, NULL);
 	while (address && sr_cursor_push(cursor, address)) {
 		address = unwind_get_return_address(&state);
 		unwind_next_frame(&state);
 	}
+	return !unwind_error(&state);
 }

@@ -119,10 +119,11 @@ static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cur
 		if (plain && !sr_rule_find(sr_rules, frame.ip, &rule))
 			sr_rule_learn(&frame, &state);
 
-		if (unwind_done(&state)) {
-			flags |= unwind_error(&state) ? SR_STACK_INCOMPLETE : 0;
+		/* That includes a guess, at a frame of JIT code. */
+		if (unwind_error(&state))
+			flags |= SR_STACK_INCOMPLETE;
+		if (unwind_done(&state))
 			break;
-		}
 		sr_remember_stack(unwinder, &state.stack_info);
 		if (state.regs && user_mode(state.regs))
 			break;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The frame-pointer walk over the current task's user stack. */
+#include <linux/mm.h>
 #include <linux/percpu.h>
 #include <linux/sched/task_stack.h>
-#include <linux/sizes.h>
 #include <linux/uaccess.h>
 #include <asm/syscall.h>
 
@@ -20,35 +20,37 @@ bool sr_user_walk_faulted(void)
 }
 
 /*
+ * They are not in the middle of a task switch, of an exec or of text patching.
+ * This is what nmi_uaccess_okay() stands for, and that is not exported.
+ */
+static __always_inline bool sr_page_tables_are_loaded(const struct mm_struct *mm)
+{
+	return __va(read_cr3_pa()) == mm->pgd;
+}
+
+/*
  * Follows the chain of {saved fp, return address} pairs of @word bytes each, and
  * returns whether it ended as the ABI ends it, in a null frame pointer.
  */
 static __always_inline bool sr_follow_frames(struct sr_cursor *cursor, unsigned long fp,
 					     unsigned long sp, const size_t word)
 {
-	const unsigned long top = (word == 8 ? TASK_SIZE_MAX : SZ_4G) - 2 * word;
-	union { u64 wide[2]; u32 narrow[2]; } first;
-	unsigned long next, ip;
+	/*
+	 * The bits that an aligned user pointer may have. That lets in the page past the
+	 * top, where nothing is ever mapped: the first load of a pair faults there.
+	 */
+	const unsigned long top = word == 8 ? TASK_SIZE_MAX : U32_MAX;
+	const unsigned long tame = (top | ~PAGE_MASK) & ~(word - 1);
+	unsigned long next, ip, above;
+	bool whole = false;
 
-	if (fp < sp || fp > top || fp % word)
+	if (fp < sp || fp & ~tame)
 		return false;
-	/* Unlike the loads below, this checks that the task's memory is the one in use. */
-	if (copy_from_user_nmi(&first, (const void __user *)fp, 2 * word))
-		return false;
-	next = word == 8 ? first.wide[0] : first.narrow[0];
-	ip = word == 8 ? first.wide[1] : first.narrow[1];
 
 	pagefault_disable();
-	if (!user_access_begin((const void __user *)fp, top + 2 * word - fp))
-		goto broken;
-	/* Code that keeps no frame pointer leaves anything there: hence the checks. */
-	while (ip - PAGE_SIZE < top && sr_cursor_push(cursor, ip)) {
-		if (next <= fp || next > top || next % word) {
-			user_access_end();
-			pagefault_enable();
-			return !next;
-		}
-		fp = next;
+	if (!user_access_begin((const void __user *)fp, 2 * word))
+		goto out;
+	for (;; fp = above) {
 		if (word == 8) {
 			unsafe_get_user(next, (const u64 __user *)fp, fault);
 			unsafe_get_user(ip, (const u64 __user *)fp + 1, fault);
@@ -56,12 +58,22 @@ static __always_inline bool sr_follow_frames(struct sr_cursor *cursor, unsigned 
 			unsafe_get_user(next, (const u32 __user *)fp, fault);
 			unsafe_get_user(ip, (const u32 __user *)fp + 1, fault);
 		}
+		/* Code that keeps no frame pointer leaves anything there: hence the checks. */
+		if (unlikely(ip < PAGE_SIZE) || !sr_cursor_push(cursor, ip))
+			break;
+		/* Masked as well as checked, so that not even speculation leaves user space. */
+		above = next & tame;
+		OPTIMIZER_HIDE_VAR(above);
+		if (unlikely(above <= fp || above != next)) {
+			whole = !next;
+			break;
+		}
 	}
 fault:
 	user_access_end();
-broken:
+out:
 	pagefault_enable();
-	return false;
+	return whole;
 }
 
 /*
@@ -81,7 +93,7 @@ void sr_unwind_user(struct sr_stack *stack)
 	sr_cursor_push(&cursor, regs->ip);
 
 	/* A walk can fault, and a fault can fire events: never walk inside a walk. */
-	if (likely(!__this_cpu_read(sr_user_walker))) {
+	if (likely(!__this_cpu_read(sr_user_walker) && sr_page_tables_are_loaded(current->mm))) {
 		__this_cpu_write(sr_user_walker, preempt_count() | 1);
 		barrier();
 		if (likely(user_64bit_mode(regs)))

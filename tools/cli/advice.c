@@ -34,7 +34,7 @@ void run_advise(struct run *run)
 		warn("%" PRIu64 " chunks could not be read, and their events count as lost; check that the module and this program match",
 		     total[SR_STAT_CHUNKS_MALFORMED]);
 	if (total[SR_STAT_ATTACH_FAILURES])
-		warn("a CPU came online but could not be traced, so its events are missing and not counted; record again");
+		warn("a CPU came online but was traced late or not at all, so events there are missing and not counted; record again");
 	if (capture->sideband.lost)
 		warn("processes came and went too fast to follow, so some user frames may lack names");
 	if (total[SR_STAT_MISMATCHES])

@@ -9,6 +9,7 @@
 #define DRAIN_INTERVAL	(100 * NS_PER_MS)
 /* How long after its time an event may still be published: a virtual CPU can stall. */
 #define REORDER_WINDOW	(500 * NS_PER_MS)
+#define SIDEBAND_PAUSE	(5 * NS_PER_MS)
 #define QUEUE_MAX	(64U << 20)
 #define EVENTS_PER_STEP	4096
 
@@ -208,6 +209,11 @@ bool capture_step(struct capture *capture, int fd, uint64_t deadline)
 	};
 	int timeout = 0;
 
+	/* An exec maps many files: let one wakeup do for the rest of them. */
+	if (capture->heard) {
+		fds[1].fd = -1;
+		deadline = now_ns() + SIDEBAND_PAUSE;
+	}
 	if (deliver_until(capture, full ? UINT64_MAX : settled, EVENTS_PER_STEP)) {
 		processes_advance(&capture->processes, settled);
 		now = now_ns();
@@ -215,6 +221,7 @@ bool capture_step(struct capture *capture, int fd, uint64_t deadline)
 		timeout = deadline > now ? (deadline - now + NS_PER_MS - 1) / NS_PER_MS : 0;
 	}
 	poll(fds, ARRAY_SIZE(fds), timeout);
+	capture->heard = fds[1].revents;
 
 	if (!full && (fds[0].revents || now_ns() >= due))
 		drain(capture);

@@ -42,6 +42,7 @@ struct capture {
 	struct sideband sideband;
 	struct capture_count *counts;
 	uint64_t drained_at;		/* when the last pass began */
+	bool heard;			/* the sideband woke the last step */
 	uint32_t hotplugs;
 	uint64_t sideband_lost;
 };

@@ -32,7 +32,7 @@ void progress(const char *format, ...) __printf(1, 2);
 uint64_t now_ns(void);
 
 /* A growing array of any type. All zeroes is an empty one. */
-#define VECTOR(type) struct { type *at; size_t count, capacity; }
+#define VECTOR(type) struct { __typeof__(type) (*at); size_t count, capacity; }
 
 void *vector_grow(void *at, size_t *capacity, size_t wanted, size_t size);
 

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The sources under test, but for the ring's: ring-test.c needs their insides. */
+#include "context/kernel.c"
+#include "context/context.c"
+#include "context/intern.c"
+#include "context/x86/regs.c"
+#include "context/x86/replay.c"
+#include "context/x86/rules.c"
+#include "session/geometry.c"
+
+/* Not as a suite's set-up: suites run inside a module notifier, and this registers one. */
+static int __init sr_kunit_init(void)
+{
+	return sr_kernel_init(true);
+}
+
+module_init(sr_kunit_init);
+module_exit(sr_kernel_exit);
+MODULE_DESCRIPTION("KUnit suites for stackring");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The benchmark's workloads. Each runs in new processes, so that a trace can be
+ * searched for their ids, and prints: NANOSECONDS FIRST-PID LAST-PID.
+ *
+ *	loops getppid|open|pingpong ITERATIONS
+ *	loops command PROGRAM ARGUMENT...
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static int ping[2], pong[2];
+
+static void call_getppid(void)
+{
+	getppid();
+}
+
+static void open_and_close(void)
+{
+	close(open("/dev/null", O_RDONLY));
+}
+
+static void serve(void)
+{
+	char byte = 0;
+
+	if (write(ping[1], &byte, 1) != 1 || read(pong[0], &byte, 1) != 1)
+		err(1, "serve");
+}
+
+static void answer(void)
+{
+	char byte;
+
+	if (read(ping[0], &byte, 1) != 1 || write(pong[1], &byte, 1) != 1)
+		err(1, "answer");
+}
+
+/* Ten frames, with the step and its libc wrapper above them. */
+static void descend(int depth, void (*step)(void))
+{
+	if (depth > 1)
+		descend(depth - 1, step);
+	else
+		step();
+}
+
+static long long now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static int repeat(void (*step)(void), int iterations)
+{
+	int first = getpid(), last = first;
+	long long start;
+
+	if (step == serve) {
+		if (pipe(ping) || pipe(pong))
+			err(1, "pipe");
+		last = fork();
+		step = last ? serve : answer;
+	}
+	start = now();
+	for (int i = 0; i < iterations; i++)
+		descend(10, step);
+	if (last)
+		printf("%lld %d %d\n", now() - start, first, last);
+	return 0;
+}
+
+/* A command waits for files, and a counting guest's clock jumps then: take its CPU time. */
+static int time_command(char **command)
+{
+	int first = fork(), status, last;
+	struct rusage usage;
+
+	if (!first) {
+		execvp(command[0], command);
+		err(1, "%s", command[0]);
+	}
+	if (wait4(first, &status, 0, &usage) < 0 || status)
+		errx(1, "%s failed", command[0]);
+	last = vfork();
+	if (!last)
+		_exit(0);
+	printf("%lld %d %d\n", (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000000LL +
+	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000LL, first, last - 1);
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	if (argc < 3)
+		errx(2, "usage: loops getppid|open|pingpong ITERATIONS, or loops command PROGRAM...");
+	if (!strcmp(argv[1], "command"))
+		return time_command(argv + 2);
+	if (fork())
+		return wait(&status) < 0 || status;
+	return repeat(!strcmp(argv[1], "getppid") ? call_getppid :
+		      !strcmp(argv[1], "open") ? open_and_close : serve, atoi(argv[2]));
+}

@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The commands that need no kernel: usage, and reading trace files.
+
+SAMPLE=$TOP/tests/formats/version-1.data
+
+host_wrong_usage_exits_with_2_and_says_why() {
+	local record=(stackring record -e sched_switch)
+
+	refused 2 'usage: stackring COMMAND' stackring
+	refused 2 'did you mean record\?' stackring recrod
+	refused 2 'add -e EVENT' stackring record
+	refused 2 'record does not take --nope' "${record[@]}" --nope
+	refused 2 '-o needs a value' "${record[@]}" -o
+	for size in 1K 63.9k 2G 99999999999999999999999T; do
+		refused 2 'out of range; give a size from 64K to 1G' "${record[@]}" --buffer $size
+	done
+	for size in '' -1M 1e6 0x10000 4Q 1.2.3M; do
+		refused 2 'is not a size' "${record[@]}" --buffer "$size"
+	done
+	refused 2 'from 1 to 512' "${record[@]}" --max-depth 513
+	refused 2 'is not a time' "${record[@]}" -d soon
+	refused 2 'choose none, kernel or user' "${record[@]}" --stacks both
+	refused 2 'give only one' "${record[@]}" -a -p 1
+	refused 2 'add --format' stackring export "$SAMPLE" -o out.xyz
+	stackring record --help | grep -e --max-depth
+}
+
+# Each is followed by a wrong option, which is reached only if the value was taken.
+host_sizes_and_times_take_their_usual_spellings() {
+	for size in 64K 64k 65536 4MiB 4mb '4 M' 0.5G 1GiB; do
+		refused 2 'does not take --then' stackring record --buffer "$size" --then
+	done
+	for time in 100us 5MS 1.5s 2 2m 2min 1H; do
+		refused 2 'does not take --then' stackring record -d "$time" --then
+	done
+}
+
+host_a_version_1_trace_opens_whole() {
+	same "$(info "$SAMPLE" '[.events, .lost, .complete, .format_version]')" '[101,0,true,1]'
+	same "$(query "$SAMPLE" '.[0] | [.comm, .event, .fields.id, .kernel[-1], .user]')" \
+		'["bare64","raw_syscalls:sys_enter",110,"entry_SYSCALL_64_after_hwframe",["inner","outer","run","_start"]]'
+	stackring export "$SAMPLE" -o by-extension.jsonl
+	same "$(wc -l <by-extension.jsonl)" 101
+}
+
+host_a_file_that_is_not_a_trace_is_named_as_such() {
+	: >empty
+	printf 'PERFILE2%64s' '' >perf.data
+	{ head -c 8 "$SAMPLE" && printf '\x63\0\0\0\0\0\0\0'; } >newer
+	for command in info script report export; do
+		refused 1 'no file stackring.data; .*stackring record' stackring $command
+		refused 1 'is not a stackring trace' stackring $command /etc/passwd
+	done
+	refused 1 'is empty' stackring info empty
+	refused 1 'is a directory' stackring info .
+	refused 1 'perf report' stackring info perf.data
+	refused 1 'format version 99.*newer stackring' stackring info newer
+}
+
+host_a_cut_trace_says_so() {
+	head -c -1 "$SAMPLE" >short
+	refused 0 'cut short' stackring info short
+	same "$(info short .complete)" false
+}
+
+host_export_never_overwrites_its_input_and_reports_a_failed_write() {
+	cp "$SAMPLE" trace.txt
+	refused 1 'is the trace itself' stackring export trace.txt -o trace.txt
+	cmp trace.txt "$SAMPLE"
+	refused 1 'cannot write /dev/full' stackring export "$SAMPLE" --format jsonl -o /dev/full
+}

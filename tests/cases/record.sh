@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The record and list commands: their output, their exit status, and their errors.
+
+GETPPID=syscalls:sys_enter_getppid
+
+guest_list_shows_events_by_glob_or_word() {
+	same "$(stackring list 'sched:sched_swi*')" sched:sched_switch
+	same "$(stackring list getppid | xargs)" 'syscalls:sys_enter_getppid syscalls:sys_exit_getppid'
+	same "$(stackring list | wc -l)" "$(wc -l </sys/kernel/tracing/available_events)"
+	refused 1 'no event "nothing\*"' stackring list 'nothing*'
+}
+
+guest_record_passes_on_the_commands_status_and_output() {
+	refused 7 '0 lost' stackring record -e sched_switch -- sh -c 'exit 7'
+	refused 137 '0 lost' stackring record -e sched_switch -- sh -c 'kill -KILL $$'
+	same "$(echo in | stackring record -e sched_switch -- cat)" in
+	refused 0 '0 lost' stackring record -e sched_switch -d 200ms -- sleep 1000
+	stackring record -e $GETPPID -o - -- sh -c 'echo noise; known chain 5' | cat >piped
+	same "$(stat -c %a stackring.data)" 600
+}
+
+host_record_passes_on_the_commands_status_and_output() {
+	same "$(query - 'map(select(.comm == "known")) | length' <piped)" 5
+}
+
+guest_record_shows_a_live_count_only_on_a_terminal() {
+	script -qec 'stackring record -e sched_switch -d 1.5s' /dev/null >terminal
+	grep -aE 'recording: 1\.[0-9] s, [1-9][0-9]* events, 0 lost' terminal
+	stackring record -e sched_switch -d 0.5s 2>piped
+	same "$(grep -c 'recording:' piped)" 0
+}
+
+guest_kernel_addresses_and_strings_in_fields_are_named() {
+	stackring record -o trace -a -e kmalloc,rcu_utilization,hrtimer_start --stacks none -- sleep 0.1
+}
+
+host_kernel_addresses_and_strings_in_fields_are_named() {
+	stackring script trace >text
+	grep -m1 -E 'kmem:kmalloc: call_site=[a-z_]+\+0x[0-9a-f]+ .*gfp_flags=GFP_KERNEL' text
+	grep -m1 'function=hrtimer_wakeup' text
+	grep -m1 'rcu:rcu_utilization: Start context switch' text
+	holds trace 'all(.kernel == [] and .user == [])'
+}
+
+guest_awkward_names_stay_text() {
+	stackring record -o trace -e $GETPPID -- known named 1
+}
+
+host_awkward_names_stay_text() {
+	same "$(query trace 'map(.comm) | @json' | jq -r . | jq -ac .)" \
+		'["a;b c","line\nbreak","\u001b[31mred","q\"b\\s","\\xff\\xfe","\u009b1m","gr\u00f6\u00dfe","#x",""]'
+	for command in script 'report --top 0' 'export --format folded' 'export --format jsonl'; do
+		# shellcheck disable=SC2086
+		stackring $command trace >text
+		iconv -f UTF-8 -t UTF-8 text >/dev/null
+		same "$(LC_ALL=C grep -cP '[\x00-\x08\x0b-\x1f]|\xc2\x9b|^break' text)" 0
+	done
+	same "$(stackring export trace | awk -F';' '{ print NF }' | uniq -c | awk '{ print $1 }')" 9
+}
+
+guest_errors_name_the_cause_and_leave_the_old_trace_alone() {
+	local record=(stackring record -o old)
+
+	echo precious >old
+	refused 1 'no event "sched:shed_switch"; did you mean sched:sched_switch\?' "${record[@]}" -e sched:shed_switch
+	refused 1 'did you mean kmem:kmalloc\?' "${record[@]}" -e mm:kmalloc
+	refused 1 "write 'sched:\*'" "${record[@]}" -e sched
+	refused 1 'ftrace:print cannot be recorded' "${record[@]}" -e ftrace:print
+	refused 1 'irq_work_exit cannot be recorded with fields' "${record[@]}" -e irq_work_exit
+	refused 1 'no process 99999' "${record[@]}" -e sched_switch -p 99999
+	refused 1 'not enough memory.*smaller buffer' "${record[@]}" -e sched_switch --buffer 1G
+	refused 1 'cannot run nonesuch: No such file' "${record[@]}" -e sched_switch -- nonesuch
+	refused 1 'tracefs is not mounted; run: mount' unshare -m sh -c \
+		"umount -l /sys/kernel/tracing /sys/kernel/debug; ${record[*]} -e sched_switch"
+	same "$(cat old)" precious
+
+	refused 1 'did you mean' stackring record -o new -e shed_switch
+	[ ! -e new ] || fail "a recording that never started left a file"
+	refused 1 'cannot write /usr/trace: Read-only' stackring record -o /usr/trace -e sched_switch
+	refused 1 'cannot write /dev/full: No space' stackring record -o /dev/full -e sched_switch
+}
+
+guest_tracing_needs_permission() {
+	local nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+	local record=(/tmp/stackring record -o /dev/null -e sched_switch --stacks kernel -- true)
+
+	cp "$TOP/build/stackring" /tmp
+	refused 1 'no permission to open /dev/stackring; run as root' "${nobody[@]}" "${record[@]}"
+	refused 1 'no permission to read the events' "${nobody[@]}" /tmp/stackring list
+	refused 1 'needs CAP_PERFMON or CAP_SYS_ADMIN' setpriv --bounding-set=-perfmon,-sys_admin "${record[@]}"
+	setpriv --bounding-set=-all,+perfmon "${record[@]}"
+}

@@ -1,0 +1,215 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
+# Stacks: exact chains, every context, and agreement with the kernel's unwinder.
+
+GETPPID=syscalls:sys_enter_getppid
+TRACER='^(sr_[^t]|perf_|__perf|__traceiter|trace_event_|stack_trace_save|arch_stack_walk)'
+
+guest_a_known_program_gives_exact_counts_and_chains() {
+	stackring record -o fields -e raw_syscalls:sys_enter -- known chain 1000
+	stackring record -o plain -e raw_syscalls:sys_enter --no-fields -- known chain 1000
+}
+
+host_a_known_program_gives_exact_counts_and_chains() {
+	local ours='map(select(.user[0] == "gamma_"))'
+
+	for file in fields plain; do
+		same "$(query $file "$ours"' | length')" 1000
+		same "$(query $file "$ours"' | map(.user[:5]) | unique')" '[["gamma_","beta","alpha","chain","main"]]'
+		holds $file "$ours"' | map(.kernel) | unique | length == 1 and
+			(.[0] | (.[0] | startswith("syscall_trace_enter")) and
+			.[-2:] == ["do_syscall_64", "entry_SYSCALL_64_after_hwframe"])'
+		holds $file 'all(.comm == "known" and .context == "task" and .pid == .tid)'
+		holds $file 'map(.time) == (map(.time) | sort)'
+		same "$(info $file '[.lost, .complete, .stats.stacks_reused >= 1990, .stats.unwind_hits >= 1990]')" \
+			'[0,true,true,true]'
+	done
+	same "$(query fields "$ours"' | map(.fields.id) | unique')" '[110]'
+	same "$(query plain 'map(.fields) | unique')" '[{}]'
+	stackring export fields --format folded |
+		grep -E '^known;.*;main;chain;alpha;beta;gamma_;entry_SYSCALL_64_after_hwframe_\[k\];do_syscall_64_\[k\];.* 1000$'
+	stackring report fields | grep -E '^1000 \(9[0-9.]+%\)  raw_syscalls:sys_enter  known$'
+}
+
+guest_user_stacks_of_32_and_64_bit_programs_reach_start() {
+	stackring record -o 32 -e raw_syscalls:sys_enter -- bare32
+	stackring record -o 64 -e raw_syscalls:sys_enter -- bare64
+}
+
+host_user_stacks_of_32_and_64_bit_programs_reach_start() {
+	for file in 32 64; do
+		same "$(query $file 'map([.user, .flags]) | group_by(.) | map([length] + .[0])')" \
+			'[[100,["inner","outer","run","_start"],[]],[1,["run","_start"],[]]]'
+	done
+}
+
+guest_a_stack_is_flagged_truncated_only_if_it_was_cut() {
+	for depth in 1 3 4 5; do
+		stackring record -o $depth -e raw_syscalls:sys_enter --verify --max-depth $depth -- bare64
+	done
+	stackring record -o deep -e $GETPPID -- known deep 600
+	stackring record -o deepest -e $GETPPID --max-depth 512 --buffer 64K -- known deep 600
+}
+
+host_a_stack_is_flagged_truncated_only_if_it_was_cut() {
+	local whole
+
+	whole=$(query 5 '.[0].kernel | length')
+	for depth in 1 3 4 5; do
+		holds $depth ".[0] | .user == [\"inner\", \"outer\", \"run\", \"_start\"][:$depth] and
+			(.flags | contains([\"user-truncated\"])) == ($depth < 4) and
+			(.flags | contains([\"kernel-truncated\"])) == ($depth < $whole)"
+		same "$(info $depth .stats.mismatches)" 0
+	done
+	same "$(query deep 'map([(.user | length), .flags])')" '[[128,["user-truncated"]]]'
+	# That definition is longer than a chunk.
+	same "$(query deepest 'map([(.user | length), (.user | unique)])')" '[[512,["descend","gamma_"]]]'
+}
+
+guest_a_bad_frame_pointer_ends_the_walk_and_is_flagged() {
+	stackring record -o trace -e raw_syscalls:sys_enter,page_fault_kernel --no-fields -- known broken 10
+}
+
+host_a_bad_frame_pointer_ends_the_walk_and_is_flagged() {
+	same "$(query trace 'map(select(.user[0] == "with_frame_pointer") | [.event, .user[1:], .flags]) |
+		group_by(.) | map([length] + .[0])')" \
+		'[[60,"raw_syscalls:sys_enter",[],["user-incomplete"]],[20,"raw_syscalls:sys_enter",["alpha"],["user-incomplete"]]]'
+}
+
+guest_stacks_keep_their_names_across_generations() {
+	stackring record -o trace -e $GETPPID --buffer 32M -- taskset 1 known paths 12000
+}
+
+host_stacks_keep_their_names_across_generations() {
+	holds trace 'map(reduce (.user[] | select(. == "zero" or . == "one")) as $bit
+		(1; 2 * . + ({zero: 0, one: 1}[$bit]))) == [range(24000) % 12000 + 1]'
+	same "$(info trace '.stats.generations >= 2')" true
+}
+
+guest_events_come_from_all_four_contexts() {
+	with_test_module
+	for way in '' --no-fields; do
+		start_recording "trace$way" -e sr_test_event --verify $way
+		for context in task softirq hardirq nmi; do
+			fire $context 20
+		done
+		stop_recording
+	done
+}
+
+host_events_come_from_all_four_contexts() {
+	for file in trace trace--no-fields; do
+		same "$(query $file 'group_by(.context) | map([.[0].context, length, (map(.kernel[:3]) | unique)[]])')" \
+			"$(jq -nc '{hardirq: "sr_test_irq_work", nmi: "sr_test_nmi", softirq: "sr_test_timer", task: "in_task_context"} |
+				to_entries | map([.key, 20, ["sr_test_inner", "sr_test_outer", .value]])')"
+		holds $file 'map(select(.context == "nmi")) |
+			all((.kernel | index("exc_nmi") and index("sr_test_fire")) and .user[0] == "write")'
+		same "$(info $file '.stats | [.verified, .mismatches]')" '[80,0]'
+	done
+	holds trace 'all(.fields.text == .context and .fields.pair == [-1, 2]) and map(.fields.number) == [range(80) + 1]'
+	stackring script trace >text
+	grep -E '^bash +[0-9]+ \[00[01]\] +[0-9]+\.[0-9]{6}: sr_test:sr_test_event: number=1 text=task' text
+	grep -m1 -E $'^\tffffffff[0-9a-f]{8} sr_test_inner\\+0x[0-9a-f]+ \\(\\[sr_test\\]\\)$' text
+}
+
+guest_interrupts_and_nmis_inside_events_are_all_counted() {
+	with_test_module
+	start_recording trace -e sr_test_event --verify --no-fields
+	fire storm 2
+	stop_recording
+	cat /sys/module/sr_test/parameters/fired >fired
+}
+
+host_interrupts_and_nmis_inside_events_are_all_counted() {
+	same "$(info trace '[.events, .lost, .stats.mismatches]')" "[$(cat fired),0,0]"
+	holds trace 'any(.context == "nmi" and (.kernel | index("sr_plain_probe")))'
+	holds trace 'map(.time) == (map(.time) | sort)'
+}
+
+guest_a_fifth_level_is_dropped_and_counted() {
+	with_test_module
+	start_recording trace -e sr_test_event --verify --no-fields
+	fire nest 3
+	stop_recording
+	grep 'fired inside four others' trace.log
+}
+
+host_a_fifth_level_is_dropped_and_counted() {
+	same "$(info trace '[.events, .lost, .stats.dropped_nested]')" '[12,3,3]'
+}
+
+# record_beside_others NAME: alone, and then with ftrace and perf on the same event.
+record_beside_others() {
+	local event=sched/sched_process_exit
+
+	for company in alone ftrace; do
+		[ $company = alone ] || echo 1 >/sys/kernel/tracing/events/$event/enable
+		stackring record -o "$1.$company" -e ${event/\//:} -- true
+		stackring record -o "$1.$company.plain" -e ${event/\//:} --no-fields -- true
+	done
+	echo 0 >/sys/kernel/tracing/events/$event/enable
+	perf stat -a -o /dev/null -e ${event/\//:} -- sh -c "
+		stackring record -o $1.perf -e ${event/\//:} -- true &&
+		stackring record -o $1.perf.plain -e ${event/\//:} --no-fields -- true"
+}
+
+guest_no_stack_starts_in_a_tracer_with_either_unwinder() {
+	record_beside_others replay
+	rmmod stackring
+	insmod "$MODULES/stackring.ko" replay=0
+	record_beside_others fallback
+	rmmod stackring
+}
+
+host_no_stack_starts_in_a_tracer_with_either_unwinder() {
+	holds replay.alone '.[0].kernel | .[:2] == ["do_exit", "do_group_exit"]'
+	for file in {replay,fallback}.{alone,ftrace,perf}{,.plain}; do
+		same "$(query "$file" 'map(.kernel)')" "$(query replay.alone 'map(.kernel)')"
+	done
+	same "$(info fallback.alone .stats.unwind_hits)" 0
+}
+
+guest_verify_mode_finds_no_mismatch() {
+	local events='sched:sched_s*,sched:sched_wak*,kmem:k*,irq:*,timer:hrtimer_*,raw_syscalls:*,exceptions:*,power:cpu_idle'
+
+	echo 'r:back do_sys_openat2' >/sys/kernel/tracing/kprobe_events
+	echo 'p:into do_filp_open' >>/sys/kernel/tracing/kprobe_events
+	# Among the pushes of its prologue, where each byte has another rule. Not all are instructions.
+	for offset in $(seq 5 16); do
+		echo "p:into$offset do_filp_open+$offset" >>/sys/kernel/tracing/kprobe_events 2>/dev/null || true
+	done
+	for way in '' --no-fields; do
+		stackring record -o "trace$way" -a --verify --buffer 32M -e "$events,kprobes:*" $way -- \
+			sh -c 'ls -l /proc/self/ /sys/kernel | sort; sleep 0.1' >/dev/null
+	done
+}
+
+host_verify_mode_finds_no_mismatch() {
+	for file in trace trace--no-fields; do
+		same "$(info $file '.stats | [.verified == .records, .records > 2000, .mismatches, .unwind_hits > 2 * .unwind_misses]')" \
+			'[true,true,0,true]'
+		same "$(query $file "map(.kernel[0] | select(test(\"$TRACER\") and (test(\"^perf_event_\") | not))) | unique")" '[]'
+		holds $file 'map(select(.event | startswith("kprobes:into"))) | (map(.event) | unique | length > 3) and
+			all(.kernel[0] == "do_filp_open" and (.kernel[1] | test("open")))'
+		holds $file 'all(.kernel | any(test("rethook|kretprobe_tramp")) | not)'
+	done
+}
+
+guest_rules_go_with_their_module() {
+	start_recording trace -e kmalloc --verify --stacks kernel
+	for module in sr_test sr_test_twin sr_test sr_test_twin; do
+		insmod "$MODULES/tests/module/$module.ko"
+		cat /sys/module/$module/sections/.text >>addresses
+		echo allocate 5 >/sys/module/$module/parameters/fire
+		rmmod $module
+		# Until the kernel has taken the addresses back.
+		sleep 0.3
+	done
+	stop_recording
+}
+
+host_rules_go_with_their_module() {
+	same "$(query trace 'map(select(.kernel | index("kstrdup") and index("param_attr_store"))) | length')" 20
+	same "$(info trace .stats.mismatches)" 0
+	[ "$(uniq addresses | wc -l)" -lt 4 ] || fail "the modules never shared an address: $(cat addresses)"
+}

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Lockdown cannot be undone, so this file sorts last.
+
+guest_lockdown_refuses_a_session() {
+	echo confidentiality >/sys/kernel/security/lockdown
+	refused 1 'kernel is locked down' stackring record -e sched_switch -- true
+}

@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What test cases are written with. A case NAME is a function guest_NAME, which
+# runs as root in a guest, or host_NAME, which runs afterwards on the host, or
+# both. The two share a folder. Any command that fails, fails the case.
+
+fail() {
+	echo "FAILED: $*" >&2
+	exit 1
+}
+
+# same ACTUAL EXPECTED
+same() {
+	[ "$1" = "$2" ] || fail "got '$1', and expected '$2'"
+}
+
+# refused STATUS PATTERN COMMAND...: it exits with STATUS, and says PATTERN on standard error.
+refused() {
+	local wanted=$1 pattern=$2 status=0
+	shift 2
+	"$@" 2>refusal >/dev/null || status=$?
+	grep -qE -- "$pattern" refusal || fail "'$*' said: $(cat refusal)"
+	same "$status" "$wanted"
+}
+
+# query FILE FILTER: jq over the array of a trace's events and gaps.
+query() {
+	stackring export --format jsonl "$1" | jq -sc "$2"
+}
+
+# holds FILE FILTER: the same, and it must give true.
+holds() {
+	[ "$(query "$1" "$2")" = true ] || fail "not true of $1: $2"
+}
+
+# info FILE FILTER
+info() {
+	stackring info --json "$1" | jq -c "$2"
+}
+
+# eventually COMMAND...
+eventually() {
+	for _ in $(seq 600); do
+		if "$@"; then return; fi
+		sleep 0.1
+	done
+	fail "gave up waiting for: $*"
+}
+
+# start_recording FILE ARGUMENT...: in the background, as $recorder.
+start_recording() {
+	local file=$1
+	shift
+	stackring record -o "$file" "$@" 2>"$file.log" &
+	recorder=$!
+	eventually grep -qs '^stackring: ' "$file.log"
+	grep -q 'press Ctrl-C' "$file.log" || fail "$(cat "$file.log")"
+}
+
+stop_recording() {
+	kill -INT "${1-$recorder}"
+	wait "${1-$recorder}"
+}
+
+with_test_module() {
+	insmod "$MODULES/tests/module/sr_test.ko"
+}
+
+# fire WAY COUNT: see tests/module/sr_test.c.
+fire() {
+	echo "$1 $2" >/sys/module/sr_test/parameters/fire
+}

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Fires sr_test:sr_test_event through a known chain, in any context:
+ *
+ *	echo "task|softirq|hardirq|nmi|... COUNT" >/sys/module/sr_test/parameters/fire
+ *
+ * The "fired" parameter counts the events.
+ */
+#include <linux/ftrace.h>
+#include <linux/irq_work.h>
+#include <linux/module.h>
+#include <linux/perf_event.h>
+#include <linux/slab.h>
+#include <asm/apic.h>
+#include <asm/nmi.h>
+
+#define CREATE_TRACE_POINTS
+#include "tests/module/sr_test_trace.h"
+
+#ifndef FRAME_WORDS
+#define FRAME_WORDS 2
+#endif
+
+static atomic_t fired, nmis_due;
+static DECLARE_COMPLETION(done);
+static struct task_struct *nester;
+
+static noinline void sr_test_inner(const char *text)
+{
+	trace_sr_test_event(atomic_inc_return(&fired), text);
+	barrier();
+}
+
+static noinline void sr_test_outer(const char *text)
+{
+	sr_test_inner(text);
+	barrier();
+}
+
+static void in_task_context(void)
+{
+	sr_test_outer("task");
+	barrier();
+}
+
+static void sr_test_timer(struct timer_list *timer)
+{
+	sr_test_outer("softirq");
+	complete(&done);
+}
+
+static DEFINE_TIMER(timer, sr_test_timer);
+
+static void in_softirq_context(void)
+{
+	mod_timer(&timer, jiffies);
+	wait_for_completion(&done);
+}
+
+static void sr_test_irq_work(struct irq_work *work)
+{
+	sr_test_outer("hardirq");
+	complete(&done);
+}
+
+static struct irq_work irq_work = IRQ_WORK_INIT_HARD(sr_test_irq_work);
+
+static void in_hardirq_context(void)
+{
+	irq_work_queue(&irq_work);
+	wait_for_completion(&done);
+}
+
+static int sr_test_nmi(unsigned int type, struct pt_regs *regs)
+{
+	if (!atomic_read(&nmis_due))
+		return NMI_DONE;
+	sr_test_outer("nmi");
+	atomic_set(&nmis_due, 0);
+	return NMI_HANDLED;
+}
+
+static void in_nmi_context(void)
+{
+	atomic_set(&nmis_due, 1);
+	apic->send_IPI_mask(cpumask_of(get_cpu()), NMI_VECTOR);
+	while (atomic_read(&nmis_due))
+		cpu_relax();
+	put_cpu();
+}
+
+static void sr_test_tick(struct perf_event *event, struct perf_sample_data *data,
+			 struct pt_regs *regs)
+{
+	sr_test_outer("hardirq");
+	in_nmi_context();
+}
+
+/* Task events, with interrupts and NMIs striking in the middle of them. */
+static void in_a_storm(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = 500 * NSEC_PER_USEC,
+	};
+	struct perf_event *clock = perf_event_create_kernel_counter(&attr, -1, current,
+								    sr_test_tick, NULL);
+
+	if (WARN_ON(IS_ERR(clock)))
+		return;
+	for (int i = 0; i < 10000; i++)
+		sr_test_outer("task");
+	perf_event_release_kernel(clock);
+}
+
+static void sr_test_reenter(unsigned long ip, unsigned long parent, struct ftrace_ops *ops,
+			    struct ftrace_regs *regs)
+{
+	if (current == nester && in_task())
+		sr_test_outer("nested");
+}
+
+/* Verify mode calls stack_trace_save(), so each event fires the next until one is refused. */
+static void in_itself(void)
+{
+	static struct ftrace_ops ops;
+	char function[] = "stack_trace_save";
+
+	ops = (struct ftrace_ops) { .func = sr_test_reenter };
+	if (WARN_ON(ftrace_set_filter(&ops, function, strlen(function), 1) ||
+		    register_ftrace_function(&ops)))
+		return;
+	WRITE_ONCE(nester, current);
+	sr_test_outer("task");
+	WRITE_ONCE(nester, NULL);
+	unregister_ftrace_function(&ops);
+	ftrace_free_filter(&ops);
+}
+
+/* Fires one of the kernel's events, which does not pin this module. */
+static noinline void sr_test_allocate(void)
+{
+	void *frame[FRAME_WORDS] __attribute__((uninitialized));
+
+	/* Under another build's rule, one of these would be taken for the caller. */
+	for (int i = 0; i < FRAME_WORDS; i++) {
+		OPTIMIZER_HIDE_VAR(i);
+		frame[i] = (void *)_RET_IP_;
+	}
+	barrier_data(frame);
+	kfree(kstrdup("sr_test", GFP_KERNEL));
+	barrier_data(frame);
+}
+
+static const struct {
+	const char *name;
+	void (*fire)(void);
+} ways[] = {
+	{ "task", in_task_context },
+	{ "softirq", in_softirq_context },
+	{ "hardirq", in_hardirq_context },
+	{ "nmi", in_nmi_context },
+	{ "storm", in_a_storm },
+	{ "nest", in_itself },
+	{ "allocate", sr_test_allocate },
+};
+
+static int sr_test_fire(const char *value, const struct kernel_param *param)
+{
+	char name[16];
+	int count;
+
+	if (sscanf(value, "%15s %d", name, &count) != 2)
+		return -EINVAL;
+	for (int i = 0; i < ARRAY_SIZE(ways); i++) {
+		if (strcmp(name, ways[i].name))
+			continue;
+		while (count-- > 0) {
+			ways[i].fire();
+			cond_resched();
+		}
+		return 0;
+	}
+	return -EINVAL;
+}
+
+static const struct kernel_param_ops fire_ops = { .set = sr_test_fire };
+module_param_cb(fire, &fire_ops, NULL, 0200);
+module_param_named(fired, fired.counter, int, 0644);
+
+static int __init sr_test_init(void)
+{
+	return register_nmi_handler(NMI_LOCAL, sr_test_nmi, 0, "sr_test");
+}
+
+static void __exit sr_test_exit(void)
+{
+	unregister_nmi_handler(NMI_LOCAL, "sr_test");
+	irq_work_sync(&irq_work);
+	timer_delete_sync(&timer);
+}
+
+module_init(sr_test_init);
+module_exit(sr_test_exit);
+MODULE_DESCRIPTION("Known events for stackring's tests");
+MODULE_LICENSE("GPL");
