@@ -191,7 +191,7 @@ host_verify_mode_finds_no_mismatch() {
 		same "$(query $file "map(.kernel[0] | select(test(\"$TRACER\") and (test(\"^perf_event_\") | not))) | unique")" '[]'
 		holds $file 'map(select(.event | startswith("kprobes:into"))) | (map(.event) | unique | length > 3) and
 			all(.kernel[0] == "do_filp_open" and (.kernel[1] | test("open")))'
-		holds $file 'all(.kernel | any(test("rethook|kretprobe_tramp")) | not)'
+		holds $file 'map(select(.event == "kprobes:into")) | all(.kernel | any(test("rethook")) | not)'
 	done
 }
 

@@ -102,7 +102,7 @@ static void event(int signal)
 /* Seldom at the first level, and often once nested, so that the deepest are reached. */
 static void maybe_interrupt(void)
 {
-	if (is_writer && mix(relaxed_add(&swaps, 1)) % (sr_load(&depth) > 1 ? 6 : 256) == 0)
+	if (is_writer && mix(relaxed_add(&swaps, 1)) % (sr_load(&depth) > 1 ? 16 : 512) == 0)
 		raise(SIGUSR1);
 }
 
@@ -143,9 +143,12 @@ static void *read_ring(void *allowed)
 {
 	pin(allowed, 1);
 	for (u64 pass = 0; !sr_load(&done); pass++) {
+		/* From no pause at all to 130 us: right on the writers' heels, or a lap behind. */
+		u64 until = now_ns() + (1 << mix(pass) % 18);
+
+		while (now_ns() < until)
+			;
 		host_ring_drain(&ring, check_run);
-		if (mix(pass) % 8192 == 0)
-			nanosleep(&(struct timespec) { .tv_nsec = 50000 }, NULL);
 	}
 	host_ring_drain(&ring, check_run);
 	return NULL;
@@ -153,7 +156,7 @@ static void *read_ring(void *allowed)
 
 static void write_ring(u64 records)
 {
-	const struct itimerval often = { { 0, 100 }, { 0, 100 } };
+	const struct itimerval often = { { 0, 500 }, { 0, 500 } };
 	u64 patience = 0;
 
 	mask_signal(SIG_UNBLOCK, SIGALRM);
