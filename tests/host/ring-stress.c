@@ -102,7 +102,7 @@ static void event(int signal)
 /* Seldom at the first level, and often once nested, so that the deepest are reached. */
 static void maybe_interrupt(void)
 {
-	if (is_writer && mix(relaxed_add(&swaps, 1)) % (sr_load(&depth) > 1 ? 16 : 512) == 0)
+	if (is_writer && mix(relaxed_add(&swaps, 1)) % (sr_load(&depth) > 1 ? 8 : 256) == 0)
 		raise(SIGUSR1);
 }
 
