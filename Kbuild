@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
-obj-m := stackring.o
+obj-m := stackring.o examples/
 
-stackring-y := ringbuf/writer.o
+stackring-y := $(addprefix ringbuf/, reader.o store.o stream.o writer.o)
 stackring-y += $(addprefix context/, context.o intern.o kernel.o)
-stackring-y += $(addprefix session/, cpu.o device.o event.o follow.o geometry.o hotplug.o \
-				     main.o session.o source.o symbol.o)
+stackring-y += $(addprefix session/, boot.o counter.o cpu.o device.o driver.o event.o follow.o \
+				     geometry.o history.o hotplug.o ioctl.o main.o marker.o \
+				     named.o panic.o session.o source.o symbol.o target.o)
 stackring-$(CONFIG_X86_64) += context/x86/regs.o context/x86/user.o
 stackring-$(CONFIG_UNWINDER_ORC) += context/x86/replay.o context/x86/rules.o
 

@@ -26,7 +26,7 @@ include tests/tests.mk
 
 # kbuild writes beside its sources, so each kernel gets a tree of links to them.
 RELEASE = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
-MODULE_SOURCES = Kbuild abi context ringbuf session $(if $(STACKRING_TESTS),kunit tests/module)
+MODULE_SOURCES = Kbuild abi context examples ringbuf session $(if $(STACKRING_TESTS),kunit tests/module)
 
 module:
 	@test -e $(KDIR)/include/generated/utsrelease.h || { \

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * /dev/stackring: each open file is one session. docs/abi.md has the order of
- * calls, the errors, and the rules by which this file may grow.
+ * /dev/stackring: each open file is one session. One that has a name can also be
+ * opened as /dev/stackring-NAME. docs/abi.md has the order of calls, the errors,
+ * and the rules by which this file may grow.
  *
  * Every structure starts with its size, which the caller sets. The kernel takes
  * missing fields as zero, and refuses unknown ones that are not.
@@ -11,6 +12,7 @@
 
 #include <linux/ioctl.h>
 
+#include "history.h"
 #include "record.h"
 
 #define SR_DEVICE		"/dev/stackring"
@@ -26,6 +28,13 @@
 #define SR_IOC_STOP		_IO(SR_IOC_TYPE, 6)
 #define SR_IOC_STATS		_IO(SR_IOC_TYPE, 7)	/* struct sr_stats */
 #define SR_IOC_SYMBOL		_IO(SR_IOC_TYPE, 8)	/* struct sr_symbol */
+#define SR_IOC_ADD_TIMER	_IO(SR_IOC_TYPE, 9)	/* struct sr_add_timer */
+#define SR_IOC_SOURCE		_IO(SR_IOC_TYPE, 10)	/* struct sr_source_info */
+#define SR_IOC_HISTORY_READ	_IO(SR_IOC_TYPE, 11)	/* struct sr_history_read */
+#define SR_IOC_HISTORY_STATUS	_IO(SR_IOC_TYPE, 12)	/* struct sr_history_status */
+#define SR_IOC_HISTORY_CLEAR	_IO(SR_IOC_TYPE, 13)
+#define SR_IOC_HISTORY_RESUME	_IO(SR_IOC_TYPE, 14)
+#define SR_IOC_HISTORY_END	_IO(SR_IOC_TYPE, 15)
 
 #define SR_FEATURE_REPLAY	0x1	/* kernel stacks come from learnt rules */
 #define SR_FEATURE_USER_STACKS	0x2
@@ -55,6 +64,28 @@ SR_ASSERT_SIZE(sr_hello, 24);
 
 #define SR_RING_SIZE_MIN	(64ULL << 10)
 #define SR_RING_SIZE_MAX	(1ULL << 30)
+#define SR_HISTORY_MIN		(64ULL << 10)
+#define SR_HISTORY_MAX		(64ULL << 30)
+#define SR_HISTORY_DEFAULT	(64ULL << 20)
+#define SR_AGE_MIN		100000000ULL		/* 0.1 s */
+#define SR_AGE_MAX		2592000000000000ULL	/* 30 days */
+#define SR_NAME_SIZE		32
+#define SR_NAME_LETTERS	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+#define SR_NAMES_MAX		32
+
+/* What a write() of a marker does when its ring is full, and a reader is attached. */
+enum sr_when_full {
+	SR_FULL_DROP,
+	SR_FULL_STALL,			/* for up to 30 s, and then it fails */
+	SR_FULL_STALL_THEN_DROP,	/* for up to 1 s; then drop, until one gets in again */
+};
+
+enum sr_reader_state {
+	SR_READER_PENDING,		/* no ring has been mapped yet */
+	SR_READER_ATTACHED,
+	SR_READER_DETACHED,
+	SR_READER_KERNEL,		/* a history session */
+};
 
 /**
  * struct sr_config - creates the session and its rings
@@ -62,17 +93,28 @@ SR_ASSERT_SIZE(sr_hello, 24);
  * @flags: SR_CONFIG_*
  * @ring_size: bytes per CPU, rounded up to a power of two; 0 for the default
  * @max_depth: frames per stack, up to SR_DEPTH_MAX; 0 for the default
- * @reserved: zero
+ * @when_full: an &enum sr_when_full
+ * @history: the store's limit in bytes, or 0 for a session that is read by mmap().
+ *	A history session needs a name, and once started it outlives this file.
+ * @max_age: the store's other limit, in nanoseconds, or 0
+ * @cgroup: the id of the cgroup v2 to which events are limited, or 0
+ * @cpus: the address of a list of the CPUs to trace, such as "0,4-7", or 0 for all
+ * @name: of SR_NAME_LETTERS; or empty
  */
 struct sr_config {
 	__u32 size;
 	__u32 flags;
 	__u64 ring_size;
 	__u32 max_depth;
-	__u32 reserved;
+	__u32 when_full;
+	__u64 history;
+	__u64 max_age;
+	__u64 cgroup;
+	__u64 cpus;
+	char name[SR_NAME_SIZE];
 };
 
-SR_ASSERT_SIZE(sr_config, 24);
+SR_ASSERT_SIZE(sr_config, 88);
 
 /**
  * struct sr_info - a session's geometry; all out, but for @size
@@ -90,6 +132,11 @@ SR_ASSERT_SIZE(sr_config, 24);
  * @stats: how many counters SR_IOC_STATS has
  * @hotplugs: how often a CPU has come online. poll() gives POLLPRI until this
  *	call has reported the current value.
+ * @flags: SR_CONFIG_*
+ * @sources: one more than the highest source number
+ * @reader: an &enum sr_reader_state
+ * @when_full: an &enum sr_when_full
+ * @created: when; tells a session from an earlier one of the same name
  */
 struct sr_info {
 	__u32 size;
@@ -105,13 +152,23 @@ struct sr_info {
 	__u64 cpu_memory;
 	__u32 stats;
 	__u32 hotplugs;
+	__u32 flags;
+	__u32 sources;
+	__u32 reader;
+	__u32 when_full;
+	__u64 created;
 };
 
-SR_ASSERT_SIZE(sr_info, 64);
+SR_ASSERT_SIZE(sr_info, 88);
 
 #define SR_ADD_NO_FIELDS	0x1
+#define SR_ADD_FREEZE		0x2	/* it freezes the history, and is then always recorded */
+#define SR_ADD_ONLY_FREEZE	0x4	/* the same, and it is not recorded otherwise */
+#define SR_ADD_AT_ENTRY		0x8	/* a uprobe on a function's first instruction */
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128
+#define SR_LABEL_SIZE		256
+#define SR_INSTANCE_SIZE	64
 
 /**
  * struct sr_add_event - attaches a tracefs event; the call returns its source number
@@ -119,15 +176,60 @@ SR_ASSERT_SIZE(sr_info, 64);
  * @flags: SR_ADD_*
  * @system: such as "sched"
  * @name: such as "sched_switch"
+ * @label: what to call it; empty for "system:name"
+ * @filter: a tracefs instance. The event's filter there says which ones to record.
+ * @freeze_filter: likewise, which ones freeze. Either may be empty, for all.
  */
 struct sr_add_event {
 	__u32 size;
 	__u32 flags;
 	char system[SR_EVENT_NAME_SIZE];
 	char name[SR_EVENT_NAME_SIZE];
+	char label[SR_LABEL_SIZE];
+	char filter[SR_INSTANCE_SIZE];
+	char freeze_filter[SR_INSTANCE_SIZE];
 };
 
-SR_ASSERT_SIZE(sr_add_event, 264);
+SR_ASSERT_SIZE(sr_add_event, 648);
+
+#define SR_TIMER_HZ_MAX		100000
+
+/**
+ * struct sr_add_timer - samples every CPU; the call returns the source number
+ * @size: of this structure
+ * @hz: samples a second
+ */
+struct sr_add_timer {
+	__u32 size;
+	__u32 hz;
+};
+
+SR_ASSERT_SIZE(sr_add_timer, 8);
+
+#define SR_SOURCE_FIELDS	0x1
+#define SR_SOURCE_HIDDEN	0x2	/* a BPF program is attached that can keep events from us */
+
+/**
+ * struct sr_source_info - describes a source
+ * @size: of this structure
+ * @source: in: its number
+ * @flags: out: SR_SOURCE_*
+ * @hz: out: for a timer, which has no @system or @name; otherwise 0
+ * @system: out
+ * @name: out
+ * @label: out
+ */
+struct sr_source_info {
+	__u32 size;
+	__u32 source;
+	__u32 flags;
+	__u32 hz;
+	char system[SR_EVENT_NAME_SIZE];
+	char name[SR_EVENT_NAME_SIZE];
+	char label[SR_LABEL_SIZE];
+};
+
+SR_ASSERT_SIZE(sr_source_info, 528);
 
 #define SR_FOLLOW_FROM_EXEC	0x1	/* begin at its next successful exec */
 
@@ -136,7 +238,7 @@ SR_ASSERT_SIZE(sr_add_event, 264);
  * @size: of this structure
  * @flags: SR_FOLLOW_*
  * @pid: any of its threads, in the caller's pid namespace. The call returns the
- *	process's id as records give it.
+ *	process's id in the initial one.
  * @reserved: zero
  */
 struct sr_follow {
@@ -167,7 +269,10 @@ enum sr_stat {
 	SR_STAT_VERIFIED,
 	SR_STAT_MISMATCHES,
 	SR_STAT_ATTACH_FAILURES,
-	/* Counted by whoever reads the ring: the kernel gives zero, libstackring its own. */
+	SR_STAT_THROTTLES,
+	SR_STAT_STALLS,
+	SR_STAT_STALL_NS,
+	/* Counted by whoever reads the ring: the kernel for a history, or else libstackring. */
 	SR_STAT_CHUNKS_READ,
 	SR_STAT_POSITIONS_SKIPPED,
 	SR_STAT_CHUNKS_MALFORMED,
@@ -215,5 +320,71 @@ struct sr_symbol {
 };
 
 SR_ASSERT_SIZE(sr_symbol, 608);
+
+#define SR_READ_FLUSH		0x1	/* first move all that the rings hold into the store */
+
+/**
+ * struct sr_history_read - copies from the store, while recording goes on
+ * @size: of this structure
+ * @flags: SR_READ_*
+ * @index: in: where to go on, or 0 for the oldest. Out: where to go on next.
+ * @buffer: an address
+ * @length: in: of the buffer. Out: bytes copied; the last entry may be cut.
+ * @recycled: out: bytes after the old @index that are gone. If there were any, or
+ *	this is the first call, start afresh: the copy begins with a whole entry,
+ *	and @floor and @since apply from here on.
+ * @end: out: the index past the newest entry
+ * @since: out: on every CPU, the history is whole from this time on
+ * @floor: out: chunks from an earlier epoch lack their stacks, and must be skipped
+ * @reserved: out: zero
+ */
+struct sr_history_read {
+	__u32 size;
+	__u32 flags;
+	__u64 index;
+	__u64 buffer;
+	__u64 length;
+	__u64 recycled;
+	__u64 end;
+	__u64 since;
+	__u32 floor;
+	__u32 reserved;
+};
+
+SR_ASSERT_SIZE(sr_history_read, 64);
+
+/**
+ * struct sr_history_status - the store, after a flush; all out, but for @size
+ * @size: of this structure
+ * @epoch: the current one
+ * @limit: in bytes
+ * @max_age: in nanoseconds, or 0
+ * @memory: bytes in use
+ * @first: the index of the oldest entry that is of use
+ * @end: the index past the newest
+ * @since: the history is whole from this time on
+ * @frozen: when it was frozen, or 0
+ * @pushed: events offered to the store: those it holds, plus the next three
+ * @recycled: given up for a limit
+ * @failed: refused, because it was frozen and full or had no memory
+ * @cleared: given up on request
+ */
+struct sr_history_status {
+	__u32 size;
+	__u32 epoch;
+	__u64 limit;
+	__u64 max_age;
+	__u64 memory;
+	__u64 first;
+	__u64 end;
+	__u64 since;
+	__u64 frozen;
+	__u64 pushed;
+	__u64 recycled;
+	__u64 failed;
+	__u64 cleared;
+};
+
+SR_ASSERT_SIZE(sr_history_status, 96);
 
 #endif

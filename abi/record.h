@@ -49,11 +49,15 @@ enum sr_event_context {
 /* The fields leave out this much of tracefs's layout: type, flags and pid. */
 #define SR_FIELDS_OFFSET 8
 
+/* A marker's fields are its text, padded with NULs. */
+#define SR_SOURCE_MARKER	0xffff
+#define SR_MARKER_MAX		65536
+
 /**
  * struct sr_event - one event, followed by its fields
  * @record: type SR_RECORD_EVENT
  * @time: the lower half of its time in nanoseconds; see SR_TAG_TIME()
- * @source: as SR_IOC_ADD_EVENT returned it
+ * @source: as SR_IOC_ADD_EVENT or SR_IOC_ADD_TIMER returned it, or SR_SOURCE_MARKER
  * @task: the id of the running task
  * @kernel: the id of the kernel stack, or 0 for none
  * @user: the id of the user stack, or 0 for none
@@ -103,15 +107,20 @@ SR_ASSERT_SIZE(sr_definition, 8);
  * @pid: the process, in the initial pid namespace
  * @tid: the thread, likewise
  * @comm: any bytes; ends at the first NUL, if there is one
+ * @local_pid: the process in the pid namespace of the session's creator, or 0
+ * @local_tid: the thread, likewise
  */
 struct sr_task {
 	__u32 pid;
 	__u32 tid;
 	char comm[16];
+	__u32 local_pid;
+	__u32 local_tid;
 };
 
 SR_ASSERT_AT(sr_task, tid, 4);
 SR_ASSERT_AT(sr_task, comm, 8);
-SR_ASSERT_SIZE(sr_task, 24);
+SR_ASSERT_AT(sr_task, local_pid, 24);
+SR_ASSERT_SIZE(sr_task, 32);
 
 #endif

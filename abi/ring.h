@@ -87,7 +87,7 @@ SR_ASSERT_AT(sr_ring_header, lost, 64);
 /**
  * struct sr_chunk - the start of every chunk
  * @state: the word above
- * @epoch: set aside for the history store; zero in a mapped ring
+ * @epoch: of the history store, when its messages were written; zero in a mapped ring
  * @tag: what all messages in the chunk have in common; see abi/record.h
  * @lost: the writer's entry of &sr_ring_header.lost when it took the chunk
  * @data: the messages

@@ -21,12 +21,19 @@
 #ifndef CONFIG_STACKTRACE
 #error "stackring needs a kernel with CONFIG_STACKTRACE=y"
 #endif
+#ifndef CONFIG_CGROUPS
+#error "stackring needs a kernel with CONFIG_CGROUPS=y"
+#endif
 #ifndef CONFIG_KALLSYMS
 #error "stackring needs a kernel with CONFIG_KALLSYMS=y"
 #endif
 
 /* One probe serves tracepoints of every signature, which kCFI would trap. */
 #define SR_PLAIN_PROBES (!IS_ENABLED(CONFIG_CFI_CLANG) && !IS_ENABLED(CONFIG_CFI))
+
+/* Exported, but declared only in a private header. */
+void rcu_expedite_gp(void);
+void rcu_unexpedite_gp(void);
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
 #define sr_vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/log2.h>
+#include <linux/pid_namespace.h>
 
 #include "context/context.h"
 
@@ -23,7 +24,7 @@ size_t sr_context_size(u32 depth, size_t table_bytes)
 {
 	u32 words = sr_table_words(depth, table_bytes);
 
-	return L1_CACHE_ALIGN(SR_STACK_WORDS(depth) * sizeof(u64) + sr_unwinder_size(depth) +
+	return L1_CACHE_ALIGN((SR_STACK_WORDS(depth) + SR_UNWINDER_WORDS(depth)) * sizeof(u64) +
 			      sr_intern_size(sr_table_slots(words), words));
 }
 
@@ -33,21 +34,29 @@ void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t
 
 	context->task.tid = SR_NO_TASK;
 	sr_stack_init(&context->user, zeroed, depth);
-	zeroed = context->user.limit;
-	sr_unwinder_init(&context->kernel, zeroed, depth);
-	sr_intern_init(&context->table, zeroed + sr_unwinder_size(depth), sr_table_slots(words),
-		       words);
+	sr_unwinder_init(&context->kernel, context->user.limit, depth);
+	sr_intern_init(&context->table, context->user.limit + SR_UNWINDER_WORDS(depth),
+		       sr_table_slots(words), words);
+}
+
+/* The look-up takes no lock, and with preemption off the pid is not freed under it. */
+static u32 sr_local_id(const struct sr_context *context, u32 id)
+{
+	return context->pid_ns ? pid_nr_ns(find_pid_ns(id, &init_pid_ns), context->pid_ns) : id;
 }
 
 /* Any context. */
-bool sr_context_intern_task(struct sr_context *context)
+bool sr_context_intern_task(struct sr_context *context, const struct sr_task *other)
 {
 	struct sr_task *task = &context->task;
 	const u64 *words = (const u64 *)task;
 
-	task->pid = current->tgid;
-	task->tid = current->pid;
-	memcpy(task->comm, current->comm, sizeof(task->comm));
+	if (other)
+		*task = *other;
+	else
+		sr_describe_current(task);
+	task->local_pid = sr_local_id(context, task->pid);
+	task->local_tid = sr_local_id(context, task->tid);
 	context->task_id = sr_intern(&context->table, SR_RECORD_TASK, 0, words,
 				     sizeof(*task) / sizeof(u64), task->tid + words[1]);
 	return context->task_id;
@@ -60,10 +69,9 @@ void sr_context_abort(struct sr_context *context)
 	context->task.tid = SR_NO_TASK;
 }
 
-/* Follows a failed sr_context_intern(), in a new generation. Any context. */
-void sr_context_reintern(struct sr_context *context, struct sr_event *event)
+/* Starts a new generation. Any context. */
+void sr_context_restart(struct sr_context *context)
 {
 	sr_intern_restart(&context->table);
 	context->task.tid = SR_NO_TASK;
-	sr_context_intern(context, event);
 }

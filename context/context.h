@@ -24,6 +24,7 @@ struct sr_context {
 	struct sr_intern table;
 	struct sr_task task;		/* the last one interned, if its tid is not SR_NO_TASK */
 	u32 task_id;
+	struct pid_namespace *pid_ns;	/* for the local ids; NULL if it is the initial one */
 	struct sr_stack user;
 	u64 stacks;			/* looked up for events that were published */
 	struct sr_unwinder kernel;
@@ -33,8 +34,8 @@ DECLARE_PER_CPU(unsigned int, sr_depth);
 
 size_t sr_context_size(u32 depth, size_t table_bytes);
 void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t table_bytes);
-bool sr_context_intern_task(struct sr_context *context);
-void sr_context_reintern(struct sr_context *context, struct sr_event *event);
+void sr_context_restart(struct sr_context *context);
+bool sr_context_intern_task(struct sr_context *context, const struct sr_task *task);
 void sr_context_abort(struct sr_context *context);
 
 /*
@@ -74,6 +75,13 @@ static __always_inline bool sr_intern_stack(struct sr_intern *table, u8 type,
 	return likely(found);
 }
 
+static inline void sr_describe_current(struct sr_task *task)
+{
+	task->pid = current->tgid;
+	task->tid = current->pid;
+	memcpy(task->comm, current->comm, sizeof(task->comm));
+}
+
 /* Most events come from the same task as the one before. */
 static __always_inline bool sr_context_has_task(const struct sr_context *context)
 {
@@ -83,10 +91,14 @@ static __always_inline bool sr_context_has_task(const struct sr_context *context
 	       ours[0] == comm[0] && ours[1] == comm[1];
 }
 
-/* Puts the ids of the task and its stacks into a blank @event, unless the table is full. */
-static __always_inline bool sr_context_intern(struct sr_context *context, struct sr_event *event)
+/*
+ * Puts the ids of the stacks, and of @task or else the current one, into a blank
+ * @event. If the table is full this fails: restart, and do it again.
+ */
+static __always_inline bool sr_context_intern(struct sr_context *context, struct sr_event *event,
+					      const struct sr_task *task)
 {
-	if (unlikely(!sr_context_has_task(context)) && !sr_context_intern_task(context))
+	if (unlikely(task || !sr_context_has_task(context)) && !sr_context_intern_task(context, task))
 		return false;
 	event->task = context->task_id;
 	return sr_intern_stack(&context->table, SR_RECORD_KERNEL_STACK, &context->kernel.stack,

@@ -12,16 +12,6 @@
 
 DEFINE_STATIC_KEY_FALSE(sr_replay_works);
 
-static u32 sr_saved_words(u32 depth)
-{
-	return SR_STACK_WORDS(depth) + SR_TRACER_FRAMES;
-}
-
-size_t sr_unwinder_size(u32 depth)
-{
-	return (2 * SR_STACK_WORDS(depth) + sr_saved_words(depth)) * sizeof(u64);
-}
-
 void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth)
 {
 	*unwinder = (struct sr_unwinder) { };
@@ -79,7 +69,7 @@ void sr_unwind_verify(struct sr_unwinder *unwinder, const struct sr_origin *orig
 /* Stands in for a probe. The first round learns the rules, the others replay them. */
 static noinline bool sr_replay_agrees(struct sr_unwinder *unwinder)
 {
-	const struct sr_origin origin = { .ip = _RET_IP_, .frame = __builtin_frame_address(0) };
+	const struct sr_origin origin = SR_ORIGIN_CALLER;
 
 	preempt_disable();
 	for (int round = 0; round < 3; round++) {
@@ -95,7 +85,8 @@ int sr_kernel_init(bool replay)
 	struct sr_unwinder *unwinder;
 	int err;
 
-	unwinder = kmalloc(sizeof(*unwinder) + sr_unwinder_size(SR_DEPTH_DEFAULT), GFP_KERNEL);
+	unwinder = kmalloc(sizeof(*unwinder) + SR_UNWINDER_WORDS(SR_DEPTH_DEFAULT) * sizeof(u64),
+			   GFP_KERNEL);
 	if (!unwinder)
 		return -ENOMEM;
 	sr_unwinder_init(unwinder, unwinder + 1, SR_DEPTH_DEFAULT);

@@ -11,6 +11,9 @@
 /* Room for the tracer's frames, which stack_trace_save() puts ahead of the event's. */
 #define SR_TRACER_FRAMES 32
 
+/* Two stacks, and what stack_trace_save() fills. */
+#define SR_UNWINDER_WORDS(depth) (3 * SR_STACK_WORDS(depth) + SR_TRACER_FRAMES)
+
 struct sr_text {
 	unsigned long start;
 	unsigned long size;
@@ -31,6 +34,9 @@ struct sr_origin {
 	struct sr_text dispatcher;
 };
 
+/* For a function that is called, not inlined, from where the stack is to begin. */
+#define SR_ORIGIN_CALLER { .ip = _RET_IP_, .frame = __builtin_frame_address(0) }
+
 /* One nesting level's; written by it alone. */
 struct sr_unwinder {
 	struct sr_stack stack;
@@ -46,7 +52,6 @@ struct sr_unwinder {
 
 DECLARE_STATIC_KEY_FALSE(sr_replay_works);
 
-size_t sr_unwinder_size(u32 depth);
 void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth);
 void sr_unwind_slowly(struct sr_unwinder *unwinder, const struct sr_origin *origin);
 void sr_unwind_verify(struct sr_unwinder *unwinder, const struct sr_origin *origin);

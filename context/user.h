@@ -9,9 +9,11 @@
 
 #ifdef CONFIG_X86_64
 void sr_unwind_user(struct sr_stack *stack);
+void sr_unwind_user_from_entry(struct sr_stack *stack);
 bool sr_user_walk_faulted(void);
 #else
 static inline void sr_unwind_user(struct sr_stack *stack) { }
+static inline void sr_unwind_user_from_entry(struct sr_stack *stack) { }
 static inline bool sr_user_walk_faulted(void) { return false; }
 #endif
 

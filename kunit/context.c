@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The sources under test, but for the ring's: ring-test.c needs their insides. */
+/* The sources under test, but for the ring's and the store's, whose suites need their insides. */
 #include "context/kernel.c"
 #include "context/context.c"
 #include "context/intern.c"

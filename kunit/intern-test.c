@@ -133,11 +133,12 @@ static void an_event_never_mixes_generations(struct kunit *test)
 	sr_context_init(context, memory, SR_DEPTH_MAX, 0);
 	context->kernel.stack.count = SR_DEPTH_MAX;
 	context->user.count = SR_DEPTH_MAX;
-	while (sr_context_intern(context, &event)) {
+	while (sr_context_intern(context, &event, NULL)) {
 		sr_intern_commit(&context->table);
 		context->user.frames[0]++;
 	}
-	sr_context_reintern(context, &event);
+	sr_context_restart(context);
+	KUNIT_EXPECT_TRUE(test, sr_context_intern(context, &event, NULL));
 
 	KUNIT_EXPECT_EQ(test, context->table.generation, 2);
 	KUNIT_EXPECT_TRUE(test, event.task && event.kernel && event.user);

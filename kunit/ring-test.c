@@ -234,7 +234,7 @@ static void a_long_message_spans_chunks(struct kunit *test)
 	write_as(0, 'c', SMALL);
 	EXPECT_STATE(1, SR_CHUNK_COMPLETE | SR_CHUNK_HEAD | PAYLOAD);
 	EXPECT_STATE(2, SR_CHUNK_COMPLETE | SR_CHUNK_HEAD | SR_CHUNK_TAIL | PAYLOAD);
-	EXPECT_STATE(3, SR_CHUNK_COMPLETE | SR_CHUNK_TAIL | 2 * SMALL);
+	EXPECT_STATE(3, SR_CHUNK_COMPLETE | SR_CHUNK_TAIL | SMALL);
 	EXPECT_LOG("abc");
 }
 
@@ -258,6 +258,17 @@ static void a_head_without_its_tail_is_discarded(struct kunit *test)
 	write_as(0, 'c', PAYLOAD + SMALL);
 	EXPECT_LOG("aaaaaaa(1)c");
 	KUNIT_EXPECT_EQ(test, f.streams[0].malformed, 0);
+}
+
+static void every_chunk_of_a_message_has_the_epoch_in_which_it_began(struct kunit *test)
+{
+	write_as(0, 'a', SMALL);
+	sr_writer_set_epoch(&f.writers[0], 7);
+	write_as(0, 'b', SMALL);
+	write_as(0, 'c', PAYLOAD + SMALL);
+	for (int i = 0; i < 4; i++)
+		KUNIT_EXPECT_EQ(test, sr_ring_chunk(&f.ring, i)->epoch, i ? 7 : 0);
+	EXPECT_LOG("abc");
 }
 
 /* Loss and wakeups. */
@@ -392,6 +403,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_long_message_spans_chunks),
 	KUNIT_CASE(a_long_message_survives_the_reader_at_every_swap),
 	KUNIT_CASE(a_head_without_its_tail_is_discarded),
+	KUNIT_CASE(every_chunk_of_a_message_has_the_epoch_in_which_it_began),
 	KUNIT_CASE(a_gap_falls_between_the_right_messages),
 	KUNIT_CASE(a_writer_that_always_loses_gives_up),
 	KUNIT_CASE(the_reader_is_woken_once_at_a_quarter_full),

@@ -10,14 +10,14 @@
 #define DEPTH 64
 
 static struct sr_unwinder unwinder;
-static u64 arrays[3 * SR_STACK_WORDS(DEPTH) + SR_TRACER_FRAMES];
+static u64 arrays[SR_UNWINDER_WORDS(DEPTH)];
 static unsigned long expected[DEPTH];
 static unsigned int expected_count;
 static DECLARE_COMPLETION(probed);
 
 static noinline void probe(void)
 {
-	const struct sr_origin origin = { .ip = _RET_IP_, .frame = __builtin_frame_address(0) };
+	const struct sr_origin origin = SR_ORIGIN_CALLER;
 
 	preempt_disable();
 	sr_replay(&unwinder, &origin);

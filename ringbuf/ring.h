@@ -16,6 +16,7 @@ struct sr_ring {
 	u32 count;		/* of chunks; a power of two */
 	u32 chunk_size;
 	u32 writers;
+	u32 wake_at;		/* occupancy; at least 2, or every message would get a chunk */
 	u32 error;		/* written by whoever on this side stops the ring */
 	u32 woken_at;		/* written by writers: the read position at the last wakeup */
 };
@@ -29,6 +30,7 @@ static inline void sr_ring_init(struct sr_ring *ring, void *memory, u32 header_s
 		.count = count,
 		.chunk_size = chunk_size,
 		.writers = writers,
+		.wake_at = count / 4,
 		.woken_at = ~0U,
 	};
 }
@@ -51,7 +53,7 @@ static inline u32 sr_occupancy(u64 positions)
 
 static inline bool sr_ring_wants_reader(const struct sr_ring *ring, u64 positions)
 {
-	return sr_occupancy(positions) >= ring->count / 4;
+	return sr_occupancy(positions) >= ring->wake_at;
 }
 
 /* For poll(), on the writers' side. Once called, the reader must come: they call only once. */

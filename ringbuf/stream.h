@@ -5,8 +5,7 @@
 
 #include "ringbuf/ring.h"
 
-/* The longest run: a long message, and those appended to its last chunk. */
-#define SR_STREAM_BUFFER (SR_MESSAGE_MAX + SR_CHUNK_SIZE_MAX)
+#define SR_STREAM_BUFFER SR_MESSAGE_MAX
 
 struct sr_stream {
 	u8 *buffer;		/* SR_STREAM_BUFFER bytes, from the owner */

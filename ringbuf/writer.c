@@ -113,6 +113,7 @@ static enum sr_write_result sr_writer_fragment(struct sr_writer *writer, u64 tag
 			continue;
 		}
 
+		writer->chunk->epoch = writer->epoch;
 		writer->chunk->tag = tag;
 		writer->chunk->lost = writer->lost;
 		writer->tag = tag;
@@ -125,8 +126,8 @@ static enum sr_write_result sr_writer_fragment(struct sr_writer *writer, u64 tag
 }
 
 /*
- * A message is split only if no chunk could hold it, and then it starts a new
- * one. So a HEAD chunk is full of one message, and the ring needs no framing.
+ * A message is split only if no chunk could hold it, and then it has its chunks
+ * to itself. So the ring needs no framing.
  */
 static enum sr_write_result sr_writer_spill(struct sr_writer *writer, u64 tag,
 					    const struct sr_part *parts, u32 size)
@@ -142,6 +143,8 @@ static enum sr_write_result sr_writer_spill(struct sr_writer *writer, u64 tag,
 
 		result = sr_writer_fragment(writer, tag, flags, parts, offset, min(left, payload));
 	}
+	if (size > payload)
+		writer->room = 0;
 	return result;
 }
 

@@ -28,6 +28,7 @@ struct sr_writer {
 	u32 room;		/* bytes left in @chunk */
 	u64 bytes;
 	u64 results[SR_WRITE_RESULTS];
+	u32 epoch;		/* see sr_writer_set_epoch() */
 	bool wake;		/* the owner clears this, and wakes the reader */
 	u32 id;
 	struct sr_ring *ring;
@@ -47,6 +48,13 @@ enum sr_write_result sr_writer_write(struct sr_writer *writer, u64 tag,
 void sr_writer_drop(struct sr_writer *writer, enum sr_write_result cause);
 void sr_ring_drop(struct sr_ring *ring);
 void sr_writer_acknowledge(struct sr_writer *writer, u32 found);
+
+/* Later messages go into chunks that are tagged with @epoch. */
+static inline void sr_writer_set_epoch(struct sr_writer *writer, u32 epoch)
+{
+	writer->epoch = epoch;
+	writer->room = 0;
+}
 
 /* Takes the cached chunk back for @size more bytes, and returns their place. */
 static __always_inline u8 *sr_writer_reopen(struct sr_writer *writer, u64 tag, u32 size)

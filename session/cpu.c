@@ -37,7 +37,10 @@ static void sr_cpu_wakeup(struct irq_work *work)
 {
 	struct sr_cpu *cpu = container_of(work, struct sr_cpu, wakeup);
 
-	wake_up_interruptible_poll(&cpu->session->readers, EPOLLIN | EPOLLRDNORM);
+	if (cpu->session->history)
+		sr_history_drain(cpu);
+	else
+		wake_up_interruptible_poll(&cpu->session->readers, EPOLLIN | EPOLLRDNORM);
 }
 
 /* Any context, on @cpu, outside a level: queueing the work fires events of its own. */
@@ -68,6 +71,8 @@ int sr_cpu_create(struct sr_session *session, unsigned int index)
 		     SR_LEVELS);
 	init_irq_work(&cpu->wakeup, sr_cpu_wakeup);
 	cpu->session = session;
+	cpu->ring.wake_at = geometry->wake_at;
+	cpu->ignored = !cpumask_test_cpu(index, &session->target.cpus);
 
 	memory = cpu + 1;
 	for (u32 level = 0; level < SR_LEVELS; level++) {
@@ -75,8 +80,14 @@ int sr_cpu_create(struct sr_session *session, unsigned int index)
 
 		sr_writer_init(&cpu->levels[level].writer, &cpu->ring, level);
 		sr_context_init(&cpu->levels[level].context, memory, geometry->depth, table);
+		cpu->levels[level].context.pid_ns = session->pid_ns;
 		memory += sr_context_size(geometry->depth, table);
 	}
+	raw_spin_lock_init(&cpu->drain.lock);
+	sr_reader_init(&cpu->drain.reader, &cpu->ring);
+	cpu->drain.entry = memory;
+	cpu->drain.entry->cpu = index;
+
 	/* Publishes all of the above to sr_cpu_find(). */
 	smp_store_release(per_cpu_ptr(session->cpus, index), cpu);
 	return 0;
@@ -143,4 +154,12 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 	stats[SR_STAT_DROPPED_NESTED] = local_read(&cpu->nested);
 	stats[SR_STAT_WAKEUPS] = local_read(&cpu->wakeups);
 	stats[SR_STAT_ATTACH_FAILURES] = atomic_read(&cpu->attach_failures);
+	stats[SR_STAT_THROTTLES] = local_read(&cpu->throttles);
+	stats[SR_STAT_STALLS] = local_read(&cpu->stalls);
+	stats[SR_STAT_STALL_NS] = local_read(&cpu->stall_ns);
+	stats[SR_STAT_CHUNKS_READ] = READ_ONCE(cpu->drain.reader.chunks);
+	stats[SR_STAT_POSITIONS_SKIPPED] = READ_ONCE(cpu->drain.reader.skipped);
+	stats[SR_STAT_CHUNKS_MALFORMED] = READ_ONCE(cpu->drain.reader.malformed);
+	stats[SR_STAT_DRAIN_PASSES] = READ_ONCE(cpu->drain.reader.passes);
+	stats[SR_STAT_DRAIN_NS] = READ_ONCE(cpu->drain.ns);
 }

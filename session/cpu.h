@@ -9,6 +9,7 @@
 
 #include "context/context.h"
 #include "ringbuf/writer.h"
+#include "session/history.h"
 #include "session/session.h"
 
 struct sr_level {
@@ -20,12 +21,17 @@ struct sr_level {
 struct sr_cpu {
 	struct sr_level levels[SR_LEVELS];
 	struct sr_ring ring;
-	local_t filtered;		/* these three are written by this CPU, at any level */
+	bool ignored;			/* the session's sources are not wanted here */
+	local_t filtered;		/* these are written by this CPU, at any level */
 	local_t nested;
 	local_t wakeups;
+	local_t throttles;
+	local_t stalls;
+	local_t stall_ns;
 	atomic_t attach_failures;
 	struct irq_work wakeup;
 	struct sr_session *session;
+	struct sr_drain drain;		/* for a history */
 };
 
 int sr_cpu_create(struct sr_session *session, unsigned int cpu);

@@ -7,154 +7,291 @@
 #include <linux/timekeeping.h>
 
 #include "session/cpu.h"
+#include "session/marker.h"
 #include "session/source.h"
 
+/* One event. Each way in fills it with constants, and so gets a path of its own. */
+struct sr_occurrence {
+	bool is_marker;
+	const struct sr_source *source;		/* unless it is */
+	const struct sr_origin *origin;		/* NULL if it came straight from user mode */
+	const struct stackring_capture *capture;
+	struct sr_part fields;
+};
+
+static __always_inline struct sr_cpu *sr_this_cpu(const struct sr_session *session)
+{
+	return raw_cpu_read(*session->cpus);
+}
+
+static __always_inline bool sr_is_own_event(const struct sr_source *source)
+{
+	const struct sr_session *session = source->session;
+
+	/* An interrupt that happens to strike the reader is not the reader's doing. */
+	if (unlikely(task_tgid(current) == session->creator) && in_task() &&
+	    !(session->flags & SR_CONFIG_OWN_EVENTS))
+		return true;
+	return unlikely(source->page_fault) && sr_user_walk_faulted();
+}
+
+/* The task filter. It comes before all other work, the making of a stack frame included. */
 static __always_inline bool sr_event_wanted(const struct sr_source *source)
 {
 	const struct sr_session *session = source->session;
 
-	if (!sr_follows_current(&session->follower))
+	if (unlikely(!READ_ONCE(session->active)))
 		return false;
-	/* An interrupt that happens to strike the reader is not the reader's doing. */
-	if (unlikely(task_tgid(current) == session->reader) && session->reader && in_task())
-		return false;
-	return likely(!source->page_fault) || !sr_user_walk_faulted();
+	if (likely(sr_target_has_current(&session->target) && !sr_is_own_event(source)))
+		return true;
+	local_inc(&sr_this_cpu(session)->filtered);
+	return false;
 }
 
-/* Writes an event that brings definitions, or needs a new chunk. */
-static noinline bool sr_event_write(struct sr_level *level, u64 tag, const struct sr_event *event,
-				    struct sr_part fields)
+static void sr_restore_stack(struct sr_stack *stack, const struct stackring_frames *from, bool wanted)
 {
+	u32 count = wanted ? min_t(u32, from->count, ARRAY_SIZE(from->frames)) : 0;
+	struct sr_cursor cursor = sr_stack_open(stack);
+
+	for (u32 i = 0; i < count && sr_cursor_push(&cursor, from->frames[i]); i++)
+		;
+	sr_stack_close(stack, cursor, from->flags);
+}
+
+static __always_inline void sr_event_unwind(struct sr_context *context, u32 flags,
+					    const struct sr_occurrence *what)
+{
+	if (what->capture) {
+		sr_restore_stack(&context->kernel.stack, &what->capture->kernel,
+				 flags & SR_CONFIG_KERNEL_STACKS);
+		sr_restore_stack(&context->user, &what->capture->user, flags & SR_CONFIG_USER_STACKS);
+		return;
+	}
+	if (likely(flags & SR_CONFIG_KERNEL_STACKS && what->origin)) {
+		sr_unwind_kernel(&context->kernel, what->origin);
+		if (unlikely(flags & SR_CONFIG_VERIFY))
+			sr_unwind_verify(&context->kernel, what->origin);
+	} else {
+		context->kernel.stack.count = 0;
+		if (!what->is_marker && what->source->at_entry && flags & SR_CONFIG_USER_STACKS) {
+			sr_unwind_user_from_entry(&context->user);
+			return;
+		}
+	}
+	if (likely(flags & SR_CONFIG_USER_STACKS))
+		sr_unwind_user(&context->user);
+}
+
+static noinline void sr_event_reintern(struct sr_context *context, struct sr_event *event,
+				       const struct sr_task *task)
+{
+	sr_context_restart(context);
+	sr_context_intern(context, event, task);
+}
+
+/* Writes an event that brings definitions, or needs a new chunk or padding. */
+static noinline enum sr_write_result sr_event_write(struct sr_level *level, u64 tag,
+						    const struct sr_event *event,
+						    struct sr_part fields, bool may_retry)
+{
+	static const u8 padding[SR_RECORD_UNIT];
 	struct sr_intern *table = &level->context.table;
 	const struct sr_part parts[] = {
 		{ sr_intern_pending(table), sr_intern_pending_size(table) },
 		{ event, sizeof(*event) },
 		fields,
+		{ padding, -fields.size % SR_RECORD_UNIT },
 	};
-	enum sr_write_result result = sr_writer_write(&level->writer, tag, parts,
-						      ARRAY_SIZE(parts));
+	enum sr_write_result result = sr_writer_write(&level->writer, tag, parts, ARRAY_SIZE(parts));
 
 	if (result == SR_WRITE_DONE) {
 		sr_intern_commit(table);
-		return true;
+		return result;
 	}
 	sr_context_abort(&level->context);
-	sr_writer_drop(&level->writer, result);
-	return false;
+	if (!may_retry || result != SR_WRITE_FULL)
+		sr_writer_drop(&level->writer, result);
+	return result;
 }
 
-/* Unwind, intern, write. @origin is NULL if the event came straight from user mode. */
-static __always_inline void sr_event_record(struct sr_level *level, const struct sr_source *source,
-					    const struct sr_origin *origin, struct sr_part fields)
+/* Unwind, intern, write. */
+static __always_inline enum sr_write_result sr_event_record(struct sr_level *level,
+							    const struct sr_session *session,
+							    const struct sr_occurrence *what,
+							    bool may_retry)
 {
+	const struct sr_task *task = what->capture ? &what->capture->task : NULL;
 	struct sr_context *context = &level->context;
-	u32 flags = source->session->flags;
+	enum sr_write_result result = SR_WRITE_DONE;
 	u64 time = ktime_get_mono_fast_ns(), tag;
 	struct sr_event event = {
-		.record.units = (sizeof(event) + fields.size) / SR_RECORD_UNIT,
+		.record.units = DIV_ROUND_UP(sizeof(event) + what->fields.size, SR_RECORD_UNIT),
 		.record.type = SR_RECORD_EVENT,
 		.record.flags = sr_current_context(),
 		.time = time,
-		.source = source->id,
+		.source = what->is_marker ? SR_SOURCE_MARKER : what->source->id,
 	};
+	u32 epoch;
 
-	if (likely(flags & SR_CONFIG_KERNEL_STACKS && origin)) {
-		sr_unwind_kernel(&context->kernel, origin);
-		if (unlikely(flags & SR_CONFIG_VERIFY))
-			sr_unwind_verify(&context->kernel, origin);
-	} else {
-		context->kernel.stack.count = 0;
+	/* The clock, and then the epoch, once: pairs with sr_start_epoch(). */
+	smp_rmb();
+	epoch = READ_ONCE(*session->epoch);
+	if (unlikely(epoch != level->writer.epoch)) {
+		sr_writer_set_epoch(&level->writer, epoch);
+		sr_context_restart(context);
 	}
-	if (likely(flags & SR_CONFIG_USER_STACKS))
-		sr_unwind_user(&context->user);
 
-	if (unlikely(!sr_context_intern(context, &event)))
-		sr_context_reintern(context, &event);
+	sr_event_unwind(context, session->flags, what);
+	if (unlikely(!sr_context_intern(context, &event, task)))
+		sr_event_reintern(context, &event, task);
 
 	tag = SR_TAG(context->table.generation, time);
-	if (likely(!sr_intern_pending_size(&context->table) &&
-		   sr_writer_append(&level->writer, tag, &event, sizeof(event), fields.data,
-				    fields.size)) ||
-	    sr_event_write(level, tag, &event, fields))
+	if (unlikely(what->is_marker || sr_intern_pending_size(&context->table) ||
+		     !sr_writer_append(&level->writer, tag, &event, sizeof(event),
+				       what->fields.data, what->fields.size)))
+		result = sr_event_write(level, tag, &event, what->fields, may_retry);
+	if (likely(result == SR_WRITE_DONE))
 		context->stacks += !!event.kernel + !!event.user;
+	return result;
 }
 
-/* Filter, enter a level, record, leave, wake. */
-static __always_inline void sr_event(const struct sr_source *source, const struct sr_origin *origin,
-				     struct sr_part fields)
+/* Enter a level, record, leave, wake. If the caller @may_retry, a full ring is no loss yet. */
+static __always_inline enum sr_write_result sr_event(const struct sr_session *session,
+						     const struct sr_occurrence *what, bool may_retry)
 {
-	struct sr_session *session = source->session;
-	struct sr_cpu *cpu = raw_cpu_read(*session->cpus);
-	unsigned int depth;
-	bool wake = false;
+	struct sr_cpu *cpu = sr_this_cpu(session);
+	unsigned int depth = sr_level_enter();
+	struct sr_level *level;
+	enum sr_write_result result;
 
-	if (unlikely(!READ_ONCE(session->active)))
-		return;
-	if (!sr_event_wanted(source)) {
-		local_inc(&cpu->filtered);
-		return;
-	}
-
-	depth = sr_level_enter();
-	if (likely(depth < SR_LEVELS)) {
-		struct sr_level *level = &cpu->levels[depth];
-
-		/* Or the compiler works the address out afresh at every use. */
-		OPTIMIZER_HIDE_VAR(level);
-		sr_event_record(level, source, origin, fields);
-		if (unlikely(level->writer.wake)) {
-			level->writer.wake = false;
-			wake = true;
-		}
-	} else {
+	if (unlikely(depth >= SR_LEVELS)) {
 		local_inc(&cpu->nested);
 		sr_ring_drop(&cpu->ring);
+		sr_level_leave(depth);
+		return SR_WRITE_FULL;
 	}
-	sr_level_leave(depth);
+	level = &cpu->levels[depth];
+	/* Or the compiler works the address out afresh at every use. */
+	OPTIMIZER_HIDE_VAR(level);
 
-	if (unlikely(wake))
+	result = sr_event_record(level, session, what, may_retry);
+	if (likely(!level->writer.wake)) {
+		sr_level_leave(depth);
+	} else {
+		level->writer.wake = false;
+		sr_level_leave(depth);
 		sr_cpu_wake_reader(cpu);
+	}
+	return result;
+}
+
+/* The ways in. */
+
+static noinline void sr_plain_event(const struct sr_source *source, unsigned long ip,
+				    const unsigned long *frame)
+{
+	const struct sr_origin origin = { .ip = ip, .frame = frame, .dispatcher = source->dispatcher };
+
+	sr_event(source->session, &(struct sr_occurrence) { .source = source, .origin = &origin }, false);
 }
 
 /* Called with a tracepoint's own arguments after @data, which it has no use for. */
 void sr_plain_probe(void *data)
 {
 	const struct sr_source *source = data;
-	const struct sr_origin origin = {
-		.ip = _RET_IP_,
-		.frame = __builtin_frame_address(0),
-		.dispatcher = source->dispatcher,
-	};
 
 	/* Newer kernels call probes with preemption on. */
 	preempt_disable_notrace();
-	sr_event(source, &origin, (struct sr_part) { });
+	if (sr_event_wanted(source)) {
+		struct sr_cpu *cpu = sr_this_cpu(source->session);
+
+		/* Unlike a counter, a probe is on every CPU or none. */
+		if (likely(!cpu->ignored))
+			sr_plain_event(source, _RET_IP_, __builtin_frame_address(0));
+		else
+			local_inc(&cpu->filtered);
+	}
 	preempt_enable_notrace();
+}
+
+static noinline void sr_counter_event(const struct sr_source *source, const void *record, u32 size,
+				      struct pt_regs *regs)
+{
+	struct sr_origin origin = { .ip = instruction_pointer(regs), .dispatcher = source->dispatcher };
+	/* perf's record starts with the common fields, and is a whole number of units. */
+	const struct sr_occurrence what = {
+		.source = source,
+		.origin = user_mode(regs) ? NULL : &origin,
+		.fields = { record + SR_FIELDS_OFFSET, min(size - SR_FIELDS_OFFSET, source->fields_max) },
+	};
+
+	/* A tracepoint has no registers to give: perf passes its probe's frame pointer as sp. */
+	if (likely(source->tracepoint)) {
+		origin.frame = (const unsigned long *)kernel_stack_pointer(regs);
+	} else {
+		origin.regs = regs;
+		/* On x86 a kprobe's ip is one past its address, which is its first field. */
+		if (source->kprobe && *(const unsigned long *)what.fields.data == origin.ip - 1)
+			origin.ip--;
+	}
+	sr_event(source->session, &what, false);
+}
+
+static bool sr_filter_passes(const struct trace_event_file *file, void *record)
+{
+	return !file || filter_match_preds(rcu_dereference_sched(file->filter), record);
+}
+
+static noinline void sr_picky_event(const struct sr_source *source, void *record, u32 size,
+				    struct pt_regs *regs)
+{
+	bool freeze = source->freeze && sr_filter_passes(source->freeze_filter, record);
+	struct sr_cpu *cpu = sr_this_cpu(source->session);
+
+	if (freeze ||
+	    (!(source->freeze & SR_ADD_ONLY_FREEZE) && sr_filter_passes(source->filter, record)))
+		sr_counter_event(source, record, size, regs);
+	else
+		local_inc(&cpu->filtered);
+	if (freeze)
+		sr_history_want_freeze(cpu);
 }
 
 void sr_counter_probe(struct perf_event *counter, struct perf_sample_data *sample,
 		      struct pt_regs *regs)
 {
 	const struct sr_source *source = counter->overflow_handler_context;
-	struct sr_origin origin = {
-		.ip = instruction_pointer(regs),
-		.dispatcher = source->dispatcher,
-	};
-	/* perf's record starts with the common fields, and is a whole number of units. */
-	const struct sr_part fields = {
-		.data = sample->raw->frag.data + SR_FIELDS_OFFSET,
-		.size = min(sample->raw->frag.size - SR_FIELDS_OFFSET, source->fields_max),
+
+	if (!sr_event_wanted(source))
+		return;
+	if (unlikely(source->picky))
+		sr_picky_event(source, sample->raw->frag.data, sample->raw->frag.size, regs);
+	else
+		sr_counter_event(source, sample->raw->frag.data, sample->raw->frag.size, regs);
+}
+
+void sr_timer_probe(struct perf_event *counter, struct perf_sample_data *sample,
+		    struct pt_regs *regs)
+{
+	static const u8 no_fields[SR_FIELDS_OFFSET];
+	const struct sr_source *source = counter->overflow_handler_context;
+
+	/* This is how perf marks a counter that it has just stopped until the next tick. */
+	if (counter->hw.interrupts == ~0ULL)
+		local_inc(&sr_this_cpu(source->session)->throttles);
+	if (sr_event_wanted(source))
+		sr_counter_event(source, no_fields, sizeof(no_fields), regs);
+}
+
+enum sr_write_result sr_event_mark(struct sr_session *session, const struct sr_marker *marker,
+				   bool final)
+{
+	const struct sr_occurrence what = {
+		.is_marker = true,
+		.origin = marker->origin,
+		.capture = marker->capture,
+		.fields = { marker->text, marker->size },
 	};
 
-	/* A tracepoint has no registers to give: perf passes its probe's frame pointer as sp. */
-	if (source->tracepoint) {
-		origin.frame = (const unsigned long *)kernel_stack_pointer(regs);
-	} else {
-		origin.regs = regs;
-		/* On x86 a kprobe's ip is one past its address, which is its first field. */
-		if (source->kprobe && *(const unsigned long *)fields.data == origin.ip - 1)
-			origin.ip--;
-	}
-
-	sr_event(source, user_mode(regs) ? NULL : &origin, fields);
+	return READ_ONCE(session->active) ? sr_event(session, &what, !final) : SR_WRITE_STOPPED;
 }

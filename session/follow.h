@@ -19,10 +19,4 @@ void sr_follower_detach(struct sr_follower *follower);
 void sr_follower_free(struct sr_follower *follower);
 int sr_follower_add(struct sr_follower *follower, const struct sr_follow *follow);
 
-/* Any context. */
-static __always_inline bool sr_follows_current(const struct sr_follower *follower)
-{
-	return !follower->followed || test_bit(current->tgid, follower->followed);
-}
-
 #endif

@@ -8,19 +8,44 @@
 #define SR_CPU_BUDGET		SZ_8M
 #define SR_MACHINE_BUDGET	SZ_256M
 #define SR_CHUNKS_PREFERRED	256
+#define SR_HISTORY_RING		SZ_1M	/* it is drained at once, unless interrupts are off */
+#define SR_HISTORY_WAKE_MAX	24U
+
+static bool sr_is_within(u64 value, u64 least, u64 most)
+{
+	return !value || (value >= least && value <= most);
+}
+
+/*
+ * What waits in the rings is stored late, under an old epoch, and so shortens
+ * the history when the floor rises. Keep it to a sixteenth of the limit.
+ */
+static void sr_geometry_for_history(struct sr_geometry *geometry, u64 size, u64 limit, u32 cpus)
+{
+	geometry->chunk_size = max_t(u64, limit < SZ_1M ? SZ_1K : SZ_4K, size / SR_CHUNKS_MAX);
+	geometry->chunks = size / geometry->chunk_size;
+	geometry->wake_at = clamp_t(u64, limit / 16 / cpus / geometry->chunk_size, 2,
+				    min(geometry->chunks / 4, SR_HISTORY_WAKE_MAX));
+}
 
 int sr_geometry_init(struct sr_geometry *geometry, const struct sr_config *config, u32 cpus)
 {
 	size_t budget = rounddown_pow_of_two(clamp_t(size_t, SR_MACHINE_BUDGET / cpus,
 						     2 * SR_RING_SIZE_MIN, SR_CPU_BUDGET));
-	u64 size = config->ring_size ?: budget / 2;
+	u64 size = config->history ? min_t(u64, budget / 2, SR_HISTORY_RING) : budget / 2;
 
-	if (size < SR_RING_SIZE_MIN || size > SR_RING_SIZE_MAX || config->max_depth > SR_DEPTH_MAX)
+	if (!sr_is_within(config->ring_size, SR_RING_SIZE_MIN, SR_RING_SIZE_MAX) ||
+	    !sr_is_within(config->max_depth, 1, SR_DEPTH_MAX) ||
+	    !sr_is_within(config->history, SR_HISTORY_MIN, SR_HISTORY_MAX) ||
+	    !sr_is_within(config->max_age, SR_AGE_MIN, SR_AGE_MAX))
 		return -ERANGE;
 
-	size = roundup_pow_of_two(size);
+	size = roundup_pow_of_two(config->ring_size ?: size);
 	geometry->chunk_size = clamp_t(u64, size / SR_CHUNKS_PREFERRED, SZ_4K, SR_CHUNK_SIZE_MAX);
 	geometry->chunks = size / geometry->chunk_size;
+	geometry->wake_at = geometry->chunks / 4;
+	if (config->history)
+		sr_geometry_for_history(geometry, size, config->history, cpus);
 	geometry->depth = config->max_depth ?: SR_DEPTH_DEFAULT;
 	geometry->budget = budget;
 	return 0;
@@ -40,7 +65,7 @@ size_t sr_geometry_table_size(const struct sr_geometry *geometry, u32 level)
 
 size_t sr_geometry_private_size(const struct sr_geometry *geometry)
 {
-	size_t size = sizeof(struct sr_cpu);
+	size_t size = sizeof(struct sr_cpu) + sizeof(struct sr_entry) + geometry->chunk_size;
 
 	for (u32 level = 0; level < SR_LEVELS; level++)
 		size += sr_context_size(geometry->depth, sr_geometry_table_size(geometry, level));

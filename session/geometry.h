@@ -8,6 +8,7 @@
 struct sr_geometry {
 	u32 chunks;
 	u32 chunk_size;
+	u32 wake_at;		/* chunks */
 	u32 depth;
 	size_t budget;		/* what a default session may take on one CPU */
 };

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
-#include "context/compat.h"
-#include "context/kernel.h"
-#include "session/session.h"
+#include "session/history.h"
 
 static bool replay = true;
 module_param(replay, bool, 0444);
@@ -16,16 +14,31 @@ static int __init sr_init(void)
 	err = sr_kernel_init(replay);
 	if (err)
 		return err;
-	err = sr_hotplug_init();
+	err = sr_driver_init();
 	if (err)
 		goto out_kernel;
-	err = sr_device_init();
+	err = sr_hotplug_init();
+	if (err)
+		goto out_driver;
+	err = sr_panic_init();
 	if (err)
 		goto out_hotplug;
+	err = sr_boot_init();
+	if (err)
+		goto out_panic;
+	err = sr_device_init();
+	if (err)
+		goto out_boot;
 	return 0;
 
+out_boot:
+	sr_boot_exit();
+out_panic:
+	sr_panic_exit();
 out_hotplug:
 	sr_hotplug_exit();
+out_driver:
+	sr_driver_exit();
 out_kernel:
 	sr_kernel_exit();
 	return err;
@@ -34,7 +47,10 @@ out_kernel:
 static void __exit sr_exit(void)
 {
 	sr_device_exit();
+	sr_boot_exit();
+	sr_panic_exit();
 	sr_hotplug_exit();
+	sr_driver_exit();
 	sr_kernel_exit();
 }
 

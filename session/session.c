@@ -1,40 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/module.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
 #include "session/cpu.h"
+#include "session/marker.h"
 #include "session/source.h"
 
 #define SR_CONFIG_FLAGS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS | SR_CONFIG_FOLLOW | \
 			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY)
 
+static const u32 sr_no_epoch;
+
+static int sr_config_check(const struct sr_config *config)
+{
+	if (config->flags & ~SR_CONFIG_FLAGS || config->when_full > SR_FULL_STALL_THEN_DROP ||
+	    (config->history ? !config->name[0] : config->max_age))
+		return -EINVAL;
+	return config->flags & SR_CONFIG_USER_STACKS && !SR_USER_STACKS ? -EOPNOTSUPP : 0;
+}
+
 static int sr_session_set_up(struct sr_session *session, const struct sr_config *config)
 {
-	int err;
+	int err = sr_config_check(config) ?:
+		  sr_geometry_init(&session->geometry, config, num_present_cpus());
 
-	if (config->flags & ~SR_CONFIG_FLAGS || config->reserved)
-		return -EINVAL;
-	if (config->flags & SR_CONFIG_USER_STACKS && !SR_USER_STACKS)
-		return -EOPNOTSUPP;
-	session->flags = config->flags;
-	if (!(config->flags & SR_CONFIG_OWN_EVENTS))
-		session->reader = get_pid(task_tgid(current));
-
-	err = sr_geometry_init(&session->geometry, config, num_present_cpus());
 	if (err)
 		return err;
 	/* Refuse at once what could only be had by squeezing everything else out. */
-	if (sr_geometry_cpu_size(&session->geometry) / PAGE_SIZE * num_online_cpus() >
-	    si_mem_available())
+	if ((sr_geometry_cpu_size(&session->geometry) * num_online_cpus() + config->history) /
+	    PAGE_SIZE > si_mem_available())
 		return -ENOMEM;
 
 	session->cpus = alloc_percpu(struct sr_cpu *);
 	if (!session->cpus)
 		return -ENOMEM;
-	err = sr_hotplug_join(session);
-	if (!err && config->flags & SR_CONFIG_FOLLOW)
-		err = sr_follower_init(&session->follower);
+	err = sr_target_init(&session->target, config);
+	if (!err && config->history)
+		err = sr_history_create(session, config);
+	if (!err)
+		err = sr_hotplug_join(session);
+	if (!err && config->name[0])
+		err = sr_name_add(session, config->name);
 	return err;
 }
 
@@ -45,68 +54,134 @@ struct sr_session *sr_session_create(const struct sr_config *config)
 
 	if (!session)
 		return ERR_PTR(-ENOMEM);
+	session->flags = config->flags;
+	session->when_full = config->when_full;
+	session->epoch = &sr_no_epoch;
+	session->created = ktime_get_ns();
+	session->creator = get_pid(task_tgid(current));
+	if (task_active_pid_ns(current) != &init_pid_ns)
+		session->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	kref_init(&session->references);
 	mutex_init(&session->lock);
 	INIT_LIST_HEAD(&session->sources);
 	init_waitqueue_head(&session->readers);
+	init_waitqueue_head(&session->stalled);
 
 	err = sr_session_set_up(session, config);
 	if (err) {
-		sr_session_destroy(session);
+		sr_session_end(session);
+		sr_session_put(session);
 		return ERR_PTR(err);
 	}
 	return session;
 }
 
-/* Also takes a session that was only partly set up. */
-void sr_session_destroy(struct sr_session *session)
+/* Starts all sources at once. From here on a history lasts until sr_session_end(). */
+int sr_session_start(struct sr_session *session, bool hold_module)
 {
+	int err = 0;
+
+	mutex_lock(&session->lock);
+	if (session->ended) {
+		err = -ENODEV;
+	} else if (session->history && !session->kept) {
+		WRITE_ONCE(session->kept, true);
+		kref_get(&session->references);
+		session->holds_module = hold_module;
+		if (hold_module)
+			__module_get(THIS_MODULE);
+	}
+	WRITE_ONCE(session->active, !err);
+	mutex_unlock(&session->lock);
+	return err;
+}
+
+/* Afterwards, every event has been published or counted. */
+void sr_session_stop(struct sr_session *session)
+{
+	mutex_lock(&session->lock);
+	WRITE_ONCE(session->active, false);
+	/* The event path runs with preemption off, so a grace period outlasts it. */
+	synchronize_rcu();
+	mutex_unlock(&session->lock);
+	sr_markers_retry(session);
+}
+
+/*
+ * Lets go of everything but memory. The caller holds a reference, and the module.
+ * Also takes a session that was only partly set up, or has ended already.
+ */
+void sr_session_end(struct sr_session *session)
+{
+	bool ended;
+
+	mutex_lock(&session->lock);
+	WRITE_ONCE(session->active, false);
+	ended = session->ended;
+	session->ended = true;
+	mutex_unlock(&session->lock);
+	if (ended)
+		return;
+
+	sr_markers_retry(session);
+	sr_name_remove(session);
+	sr_hotplug_stop_reviving(session);
+	sr_follower_detach(&session->target.follower);
+	sr_sources_remove(session);
+	sr_hotplug_leave(session);
+	sr_history_stop(session->history);
+
+	if (session->holds_module)
+		module_put(THIS_MODULE);
+	if (session->kept)
+		sr_session_put(session);
+}
+
+static void sr_session_free(struct kref *references)
+{
+	struct sr_session *session = container_of(references, struct sr_session, references);
 	unsigned int cpu;
 
-	WRITE_ONCE(session->active, false);
-	sr_hotplug_stop_reviving(session);
-	sr_sources_detach(session);
-	sr_follower_detach(&session->follower);
-	tracepoint_synchronize_unregister();
-	sr_hotplug_leave(session);
-
-	sr_sources_free(session);
-	sr_follower_free(&session->follower);
 	if (session->cpus) {
 		for_each_possible_cpu(cpu)
 			sr_cpu_destroy(sr_cpu_find(session, cpu));
 		free_percpu(session->cpus);
 	}
-	put_pid(session->reader);
+	sr_history_destroy(session->history);
+	sr_target_free(&session->target);
+	if (session->pid_ns)
+		put_pid_ns(session->pid_ns);
+	put_pid(session->creator);
 	mutex_destroy(&session->lock);
 	kfree(session);
 }
 
-/* Starts or stops all sources at once. After a stop, every event is published or counted. */
-void sr_session_set_active(struct sr_session *session, bool active)
+void sr_session_put(struct sr_session *session)
 {
-	mutex_lock(&session->lock);
-	WRITE_ONCE(session->active, active);
-	/* The event path runs with preemption off, so a grace period outlasts it. */
-	if (!active)
-		synchronize_rcu();
-	mutex_unlock(&session->lock);
+	kref_put(&session->references, sr_session_free);
 }
 
 void sr_session_info(struct sr_session *session, struct sr_info *info)
 {
 	const struct sr_geometry *geometry = &session->geometry;
 
-	info->cpus = nr_cpu_ids;
-	info->writers = SR_LEVELS;
-	info->clock = CLOCK_MONOTONIC;
-	info->chunks = geometry->chunks;
-	info->chunk_size = geometry->chunk_size;
-	info->header_size = PAGE_SIZE;
-	info->max_depth = geometry->depth;
-	info->map_size = sr_geometry_map_size(geometry);
-	info->map_stride = info->map_size;
-	info->cpu_memory = sr_geometry_cpu_size(geometry);
-	info->stats = SR_STATS;
-	info->hotplugs = atomic_read(&session->hotplugs);
-	WRITE_ONCE(session->hotplugs_reported, info->hotplugs);
+	*info = (struct sr_info) {
+		.cpus = nr_cpu_ids,
+		.writers = SR_LEVELS,
+		.clock = CLOCK_MONOTONIC,
+		.chunks = geometry->chunks,
+		.chunk_size = geometry->chunk_size,
+		.header_size = PAGE_SIZE,
+		.max_depth = geometry->depth,
+		.map_size = sr_geometry_map_size(geometry),
+		.map_stride = sr_geometry_map_size(geometry),
+		.cpu_memory = sr_geometry_cpu_size(geometry),
+		.stats = SR_STATS,
+		.hotplugs = atomic_read(&session->hotplugs),
+		.flags = session->flags,
+		.sources = READ_ONCE(session->source_count),
+		.reader = sr_reader_state(session),
+		.when_full = session->when_full,
+		.created = session->created,
+	};
 }

@@ -1,34 +1,65 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A session: one open file's rings, sources and choice of tasks. */
+/*
+ * A session: rings, sources, and a choice of tasks. It ends with the file that
+ * made it or, if it is a started history, on request. Its memory stays until the
+ * last file that reached it by name is closed too.
+ */
 #ifndef SR_SESSION_SESSION_H
 #define SR_SESSION_SESSION_H
 
 #include <linux/completion.h>
-#include <linux/cpumask.h>
+#include <linux/kref.h>
+#include <linux/miscdevice.h>
 #include <linux/mutex.h>
+#include <linux/rculist.h>
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
 #include "abi/ioctl.h"
-#include "session/follow.h"
+#include "context/compat.h"
 #include "session/geometry.h"
+#include "session/target.h"
 
 struct sr_cpu;
+struct sr_history;
 
 struct sr_session {
 	/* Read by the event path. All but @active are fixed at creation. */
 	bool active;
 	u32 flags;			/* SR_CONFIG_* */
 	struct sr_cpu * __percpu *cpus;	/* set before a CPU first runs, and then kept */
-	struct pid *reader;		/* whose events are left out, or NULL */
-	struct sr_follower follower;
+	struct pid *creator;
+	const u32 *epoch;		/* the history's, or a constant */
+	struct sr_target target;
 
 	struct sr_geometry geometry;
-	wait_queue_head_t readers;
+	struct sr_history *history;	/* or NULL */
+	struct pid_namespace *pid_ns;	/* the creator's, unless that is the initial one */
+	u64 created;
+	struct kref references;
 
-	struct mutex lock;		/* of the sources, and of @active's writers */
+	struct mutex lock;		/* of these, and of @active's writers */
 	struct list_head sources;
 	u32 source_count;
+	bool kept;			/* it holds a reference to itself */
+	bool holds_module;
+	bool ended;
+
+	/* session/device.c */
+	wait_queue_head_t readers;
+	atomic_t mappings;
+	bool was_mapped;
+
+	/* session/marker.c */
+	enum sr_when_full when_full;
+	wait_queue_head_t stalled;
+	bool stalled_in_vain;
+
+	/* session/named.c */
+	char name[SR_NAME_SIZE];
+	char device_name[sizeof("stackring-") + SR_NAME_SIZE];
+	struct miscdevice device;
+	struct list_head named;
 
 	/* session/hotplug.c */
 	struct hlist_node prepare_node;
@@ -40,9 +71,26 @@ struct sr_session {
 };
 
 struct sr_session *sr_session_create(const struct sr_config *config);
-void sr_session_destroy(struct sr_session *session);
-void sr_session_set_active(struct sr_session *session, bool active);
+int sr_session_start(struct sr_session *session, bool hold_module);
+void sr_session_stop(struct sr_session *session);
+void sr_session_end(struct sr_session *session);
+void sr_session_put(struct sr_session *session);
 void sr_session_info(struct sr_session *session, struct sr_info *info);
+
+extern struct list_head sr_named_sessions;
+
+/* With preemption off. There are SR_NAMES_MAX at most. @wanted is NULL for them all. */
+#define sr_for_each_named(session, wanted)					\
+	list_for_each_entry_rcu(session, &sr_named_sessions, named, true)	\
+		if (sr_is_named(session, wanted))
+
+static inline bool sr_is_named(const struct sr_session *session, const char *wanted)
+{
+	return !wanted || !strcmp(session->name, wanted);
+}
+
+int sr_name_add(struct sr_session *session, const char *name);
+void sr_name_remove(struct sr_session *session);
 
 int sr_hotplug_init(void);
 void sr_hotplug_exit(void);
@@ -52,6 +100,10 @@ void sr_hotplug_leave(struct sr_session *session);
 
 int sr_device_init(void);
 void sr_device_exit(void);
+int sr_driver_init(void);
+void sr_driver_exit(void);
+int sr_boot_init(void);
+void sr_boot_exit(void);
 
 int sr_symbol_find(struct sr_symbol *symbol);
 

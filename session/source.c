@@ -1,77 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/bpf.h>
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
-#include "context/compat.h"
-#include "session/cpu.h"
 #include "session/source.h"
 
-/* A counter dies with its CPU, and does not come back with it. */
-static int sr_counter_revive(struct sr_source *source, unsigned int cpu)
-{
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_TRACEPOINT,
-		.size = sizeof(attr),
-		.config = source->file->event_call->event.type,
-		.sample_period = 1,
-		/* Without PERIOD, an event that counts N would call us N times. */
-		.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD,
-		.pinned = 1,
-	};
-	struct perf_event *old = source->counters[cpu], *new;
-
-	if (old && READ_ONCE(old->attach_state) & PERF_ATTACH_CONTEXT)
-		return 0;
-	new = perf_event_create_kernel_counter(&attr, cpu, NULL, sr_counter_probe, source);
-	if (IS_ERR(new))
-		return PTR_ERR(new);
-	source->counters[cpu] = new;
-	/* Only now: dropping an event's last counter would wait for the hotplug lock. */
-	if (old)
-		perf_event_release_kernel(old);
-	return 0;
-}
-
-static void sr_source_detach(struct sr_source *source)
-{
-	unsigned int cpu;
-
-	if (!source->counters) {
-		tracepoint_probe_unregister(source->file->event_call->tp, sr_plain_probe, source);
-		return;
-	}
-	for_each_possible_cpu(cpu) {
-		if (source->counters[cpu])
-			perf_event_release_kernel(source->counters[cpu]);
-	}
-}
-
-static int sr_counters_attach(struct sr_source *source)
-{
-	int result = -ENODEV;
-	unsigned int cpu;
-
-	source->counters = kcalloc(nr_cpu_ids, sizeof(*source->counters), GFP_KERNEL);
-	if (!source->counters)
-		return -ENOMEM;
-
-	/* perf takes the hotplug lock inside its own, so CPUs may come and go meanwhile. */
-	for_each_online_cpu(cpu) {
-		int err = sr_counter_revive(source, cpu);
-
-		if (err == -ENODEV)
-			continue;
-		result = err;
-		if (err)
-			break;
-	}
-	if (result) {
-		sr_source_detach(source);
-		tracepoint_synchronize_unregister();
-	}
-	/* The caller has had its permissions checked: this is the event's own refusal. */
-	return result == -ENODEV || result == -EPERM || result == -EINVAL ? -EOPNOTSUPP : result;
-}
+#define SR_ADD_FREEZES (SR_ADD_FREEZE | SR_ADD_ONLY_FREEZE)
 
 static int sr_source_find_dispatcher(struct sr_source *source, const struct tracepoint *tracepoint)
 {
@@ -99,12 +33,25 @@ static u32 sr_fields_size(const struct trace_event_call *call)
 	return ALIGN(end, SR_RECORD_UNIT) - SR_FIELDS_OFFSET;
 }
 
+/* Once it has had one, an event keeps an array of them, which may be empty again. */
+static bool sr_has_bpf_program(const struct trace_event_call *call)
+{
+	const struct bpf_prog_array *programs;
+	bool found;
+
+	rcu_read_lock();
+	programs = rcu_dereference(call->prog_array);
+	found = programs && READ_ONCE(programs->items[0].prog);
+	rcu_read_unlock();
+	return found;
+}
+
 static int sr_source_attach(struct sr_source *source)
 {
-	struct trace_event_call *call = source->file->event_call;
+	struct trace_event_call *call = source->file ? source->file->event_call : NULL;
 
-	source->tracepoint = call->flags & TRACE_EVENT_FL_TRACEPOINT;
-	source->kprobe = call->flags & TRACE_EVENT_FL_KPROBE;
+	source->tracepoint = call && call->flags & TRACE_EVENT_FL_TRACEPOINT;
+	source->kprobe = call && call->flags & TRACE_EVENT_FL_KPROBE;
 	if (source->tracepoint) {
 		int err = sr_source_find_dispatcher(source, call->tp);
 
@@ -113,7 +60,7 @@ static int sr_source_attach(struct sr_source *source)
 		source->page_fault = !strcmp(call->tp->name, "page_fault_kernel");
 		if (source->fields_max)
 			source->fields_max = sr_fields_size(call);
-		else if (SR_PLAIN_PROBES)
+		else if (SR_PLAIN_PROBES && !source->picky)
 			return tracepoint_probe_register(call->tp, sr_plain_probe, source);
 	}
 	return sr_counters_attach(source);
@@ -121,55 +68,45 @@ static int sr_source_attach(struct sr_source *source)
 
 static void sr_source_free(struct sr_source *source)
 {
-	trace_put_event_file(source->file);
+	struct trace_event_file *files[] = { source->file, source->filter, source->freeze_filter };
+
+	for (int i = 0; i < ARRAY_SIZE(files); i++) {
+		if (files[i])
+			trace_put_event_file(files[i]);
+	}
 	kfree(source->counters);
 	kfree(source);
 }
 
-static int sr_source_check(const struct sr_session *session, const struct trace_event_file *file)
+static int sr_source_check(const struct sr_session *session, const struct sr_source *source)
 {
 	const struct sr_source *other;
 
+	if (session->ended)
+		return -ENODEV;
 	list_for_each_entry(other, &session->sources, node) {
-		if (other->file == file)
+		if (other->file == source->file)
 			return -EEXIST;
 	}
 	return session->source_count < SR_SOURCES_MAX ? 0 : -ENOSPC;
 }
 
-/* Returns the new source's number. */
-int sr_source_add(struct sr_session *session, const struct sr_add_event *request)
+/* Returns the source's number, or frees it. */
+static int sr_source_install(struct sr_session *session, struct sr_source *source)
 {
-	struct trace_event_file *file;
-	struct sr_source *source;
 	int result;
 
-	if (request->flags & ~SR_ADD_NO_FIELDS || request->system[SR_EVENT_NAME_SIZE - 1] ||
-	    request->name[SR_EVENT_NAME_SIZE - 1])
-		return -EINVAL;
-
-	file = trace_get_event_file(NULL, request->system, request->name);
-	if (IS_ERR(file))
-		return PTR_ERR(file) == -EINVAL ? -ENOENT : PTR_ERR(file);
-	source = kzalloc(sizeof(*source), GFP_KERNEL);
-	if (!source) {
-		trace_put_event_file(file);
-		return -ENOMEM;
-	}
-	source->session = session;
-	source->file = file;
-	source->fields_max = request->flags & SR_ADD_NO_FIELDS ? 0 : U32_MAX;
-
 	mutex_lock(&session->lock);
+	source->session = session;
 	source->id = session->source_count;
-	result = sr_source_check(session, file);
+	result = sr_source_check(session, source);
 	if (!result) {
 		result = sr_source_attach(source);
 		/* In a running session, even a failed source may have left records. */
 		session->source_count += !result || session->active;
 	}
 	if (!result) {
-		list_add_tail(&source->node, &session->sources);
+		list_add_tail_rcu(&source->node, &session->sources);
 		result = source->id;
 	}
 	mutex_unlock(&session->lock);
@@ -179,37 +116,136 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 	return result;
 }
 
+/* Finds and pins the event in a tracefs instance, or at the top for NULL. */
+static int sr_get_event(struct trace_event_file **result, const char *instance,
+			const struct sr_add_event *request)
+{
+	struct trace_event_file *file;
+
+	if (instance && !*instance)
+		return 0;
+	file = trace_get_event_file(instance, request->system, request->name);
+	if (IS_ERR(file))
+		return PTR_ERR(file) == -EINVAL ? -ENOENT : PTR_ERR(file);
+	*result = file;
+	return 0;
+}
+
+#define sr_is_terminated(text) (strnlen(text, sizeof(text)) < sizeof(text))
+
+int sr_source_add(struct sr_session *session, const struct sr_add_event *request)
+{
+	struct sr_source *source;
+	int err;
+
+	if (request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY) ||
+	    (request->flags & SR_ADD_FREEZES && !session->history) ||
+	    !sr_is_terminated(request->system) || !sr_is_terminated(request->name) ||
+	    !sr_is_terminated(request->label) || !sr_is_terminated(request->filter) ||
+	    !sr_is_terminated(request->freeze_filter))
+		return -EINVAL;
+
+	source = kzalloc(sizeof(*source), GFP_KERNEL);
+	if (!source)
+		return -ENOMEM;
+	err = sr_get_event(&source->file, NULL, request) ?:
+	      sr_get_event(&source->filter, request->filter, request) ?:
+	      sr_get_event(&source->freeze_filter, request->freeze_filter, request);
+	if (err) {
+		sr_source_free(source);
+		return err;
+	}
+	source->fields_max = request->flags & SR_ADD_NO_FIELDS ? 0 : U32_MAX;
+	source->freeze = request->flags & SR_ADD_FREEZES;
+	source->at_entry = request->flags & SR_ADD_AT_ENTRY;
+	source->picky = source->filter || source->freeze;
+	if (!strscpy(source->label, request->label, sizeof(source->label)))
+		snprintf(source->label, sizeof(source->label), "%s:%s", request->system,
+			 request->name);
+	return sr_source_install(session, source);
+}
+
+int sr_source_add_timer(struct sr_session *session, const struct sr_add_timer *request)
+{
+	struct sr_source *source;
+
+	if (!request->hz || request->hz > SR_TIMER_HZ_MAX)
+		return -ERANGE;
+	source = kzalloc(sizeof(*source), GFP_KERNEL);
+	if (!source)
+		return -ENOMEM;
+	source->hz = request->hz;
+	strscpy(source->label, "cpu-clock", sizeof(source->label));
+	return sr_source_install(session, source);
+}
+
+/* Under the session's lock, or in a panic. */
+struct sr_source *sr_source_find(struct sr_session *session, u32 id)
+{
+	struct sr_source *source;
+
+	list_for_each_entry(source, &session->sources, node) {
+		if (source->id == id)
+			return source;
+	}
+	return NULL;
+}
+
+int sr_source_describe(struct sr_session *session, struct sr_source_info *info)
+{
+	const struct sr_source *source;
+
+	mutex_lock(&session->lock);
+	source = sr_source_find(session, info->source);
+	if (source) {
+		*info = (struct sr_source_info) { .source = source->id, .hz = source->hz };
+		strscpy(info->label, source->label, sizeof(info->label));
+	}
+	if (source && source->file) {
+		struct trace_event_call *call = source->file->event_call;
+
+		strscpy(info->system, call->class->system, sizeof(info->system));
+		strscpy(info->name, trace_event_name(call), sizeof(info->name));
+		info->flags = (source->fields_max ? SR_SOURCE_FIELDS : 0) |
+			      (source->counters && sr_has_bpf_program(call) ? SR_SOURCE_HIDDEN : 0);
+	}
+	mutex_unlock(&session->lock);
+	return source ? 0 : -ENOENT;
+}
+
 /* Gives every source a live counter on every online CPU. */
 void sr_sources_revive(struct sr_session *session)
 {
 	struct sr_source *source;
-	unsigned int cpu;
 
 	mutex_lock(&session->lock);
 	list_for_each_entry(source, &session->sources, node) {
-		for_each_online_cpu(cpu) {
-			int err = source->counters ? sr_counter_revive(source, cpu) : 0;
-
-			if (err && err != -ENODEV)
-				atomic_inc(&sr_cpu_find(session, cpu)->attach_failures);
-		}
+		if (source->counters)
+			sr_counters_revive(source);
 	}
 	mutex_unlock(&session->lock);
 }
 
-/* The caller waits for running probes before sr_sources_free(). */
-void sr_sources_detach(struct sr_session *session)
-{
-	struct sr_source *source;
-
-	list_for_each_entry(source, &session->sources, node)
-		sr_source_detach(source);
-}
-
-void sr_sources_free(struct sr_session *session)
+/* Detaches and frees them all. Afterwards, no probe of any kind is running for @session. */
+void sr_sources_remove(struct sr_session *session)
 {
 	struct sr_source *source, *next;
 
+	mutex_lock(&session->lock);
+	/* perf waits for a grace period for each event, and there can be thousands. */
+	rcu_expedite_gp();
+	list_for_each_entry(source, &session->sources, node) {
+		if (source->counters)
+			sr_counters_detach(source);
+		else
+			tracepoint_probe_unregister(source->file->event_call->tp, sr_plain_probe,
+						    source);
+	}
+	tracepoint_synchronize_unregister();
+	rcu_unexpedite_gp();
+
 	list_for_each_entry_safe(source, next, &session->sources, node)
 		sr_source_free(source);
+	INIT_LIST_HEAD(&session->sources);
+	mutex_unlock(&session->lock);
 }

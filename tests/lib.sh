@@ -40,7 +40,7 @@ info() {
 
 # eventually COMMAND...
 eventually() {
-	for _ in $(seq 600); do
+	for _ in $(seq 300); do
 		if "$@"; then return; fi
 		sleep 0.1
 	done

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The programs that tests and benchmarks run. Included by the top Makefile.
 
-RING_SOURCES = $(wildcard ringbuf/*.c)
+RING_SOURCES = ringbuf/reader.c ringbuf/stream.c ringbuf/writer.c
 RING_FILES = $(RING_SOURCES) $(wildcard abi/*.h ringbuf/*.h tests/host/*.h)
 # Every call is a frame, and every frame has its pointer.
 KEEP_FRAMES = -O1 -fno-inline -fno-optimize-sibling-calls -fno-omit-frame-pointer
@@ -15,14 +15,14 @@ build/tests/loops: tests/bench/loops.c | build/tests
 build/tests/ring-bench: tests/bench/ring-bench.c $(RING_FILES) | build/tests
 	$(COMPILE) -pthread -o $@ $< $(RING_SOURCES)
 
-build/tests/known: tests/programs/known.c | build/tests
+build/tests/known build/tests/mark build/tests/hide: build/tests/%: tests/programs/%.c | build/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -o $@ $<
 
 build/tests/bare32 build/tests/bare64: build/tests/bare%: tests/programs/bare.c | build/tests
 	$(CC) -m$* -O0 -nostdlib -static -fno-pie -fno-stack-protector -o $@ $<
 
 build/tests/device: tests/programs/device.c build/libstackring.a | build/tests
-	$(COMPILE) -o $@ $^
+	$(COMPILE) $(KEEP_FRAMES) -o $@ $^
 
 ASAN = -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -48,5 +48,5 @@ build/asan/stackring: $(ASAN_OBJECTS)
 -include $(ASAN_OBJECTS:.o=.d)
 
 .PHONY: test-programs
-test-programs: build/asan/stackring $(addprefix build/tests/,loops ring-bench known bare32 bare64 \
+test-programs: build/asan/stackring $(addprefix build/tests/,loops ring-bench known mark hide bare32 bare64 \
 	device ring-stress-asan ring-stress-tsan decode-test)

@@ -28,6 +28,27 @@ static __always_inline bool sr_page_tables_are_loaded(const struct mm_struct *mm
 	return __va(read_cr3_pa()) == mm->pgd;
 }
 
+#define SR_LOAD_PAIR(move, size, second)					\
+	asm volatile("1:	" move " (%[fp]), %" size "[next]\n"			\
+		     "2:	" move " " second "(%[fp]), %" size "[ip]\n"		\
+		     "3:\n"							\
+		     _ASM_EXTABLE_TYPE_REG(1b, 3b, EX_TYPE_ZERO_REG, %q[ip])	\
+		     _ASM_EXTABLE_TYPE_REG(2b, 3b, EX_TYPE_ZERO_REG, %q[ip])	\
+		     : [next] "=&r" (*next), [ip] "=r" (*ip) : [fp] "r" (fp))
+
+/*
+ * Inside user_access_begin(). A fault gives an @ip of 0, which the walk tests
+ * for anyway; two unsafe_get_user() calls would make its loop half as long again.
+ */
+static __always_inline void sr_load_frame(unsigned long fp, const size_t word,
+					  unsigned long *next, unsigned long *ip)
+{
+	if (word == 8)
+		SR_LOAD_PAIR("movq", "q", "8");
+	else
+		SR_LOAD_PAIR("movl", "k", "4");
+}
+
 /*
  * Follows the chain of {saved fp, return address} pairs of @word bytes each, and
  * returns whether it ended as the ABI ends it, in a null frame pointer.
@@ -41,7 +62,7 @@ static __always_inline bool sr_follow_frames(struct sr_cursor *cursor, unsigned 
 	 */
 	const unsigned long top = word == 8 ? TASK_SIZE_MAX : U32_MAX;
 	const unsigned long tame = (top | ~PAGE_MASK) & ~(word - 1);
-	unsigned long next, ip, above;
+	unsigned long next, ip;
 	bool whole = false;
 
 	if (fp < sp || fp & ~tame)
@@ -50,37 +71,35 @@ static __always_inline bool sr_follow_frames(struct sr_cursor *cursor, unsigned 
 	pagefault_disable();
 	if (!user_access_begin((const void __user *)fp, 2 * word))
 		goto out;
-	for (;; fp = above) {
-		if (word == 8) {
-			unsafe_get_user(next, (const u64 __user *)fp, fault);
-			unsafe_get_user(ip, (const u64 __user *)fp + 1, fault);
-		} else {
-			unsafe_get_user(next, (const u32 __user *)fp, fault);
-			unsafe_get_user(ip, (const u32 __user *)fp + 1, fault);
-		}
+	for (;;) {
+		sr_load_frame(fp, word, &next, &ip);
 		/* Code that keeps no frame pointer leaves anything there: hence the checks. */
 		if (unlikely(ip < PAGE_SIZE) || !sr_cursor_push(cursor, ip))
 			break;
-		/* Masked as well as checked, so that not even speculation leaves user space. */
-		above = next & tame;
-		OPTIMIZER_HIDE_VAR(above);
-		if (unlikely(above <= fp || above != next)) {
+		if (unlikely(next <= fp || next & ~tame)) {
 			whole = !next;
 			break;
 		}
+		/* Masked as well as checked, so that not even speculation leaves user space. */
+		OPTIMIZER_HIDE_VAR(next);
+		fp = next & tame;
 	}
-fault:
 	user_access_end();
 out:
 	pagefault_enable();
 	return whole;
 }
 
-/*
- * Fills @stack, or empties it if the task has no user side.
- * Any context, with preemption off.
- */
-void sr_unwind_user(struct sr_stack *stack)
+/* The call has left its return address on top of the stack, and the frame pointer as it was. */
+static bool sr_push_caller(struct sr_cursor *cursor, struct pt_regs *regs)
+{
+	u64 ip = 0;
+
+	return !copy_from_user_nmi(&ip, (const void __user *)regs->sp, user_64bit_mode(regs) ? 8 : 4) &&
+	       sr_cursor_push(cursor, ip);
+}
+
+static __always_inline void sr_walk(struct sr_stack *stack, bool at_entry)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	struct sr_cursor cursor = sr_stack_open(stack);
@@ -96,7 +115,9 @@ void sr_unwind_user(struct sr_stack *stack)
 	if (likely(!__this_cpu_read(sr_user_walker) && sr_page_tables_are_loaded(current->mm))) {
 		__this_cpu_write(sr_user_walker, preempt_count() | 1);
 		barrier();
-		if (likely(user_64bit_mode(regs)))
+		if (at_entry && !sr_push_caller(&cursor, regs))
+			whole = false;
+		else if (likely(user_64bit_mode(regs)))
 			whole = sr_follow_frames(&cursor, regs->bp, regs->sp, 8);
 		else
 			whole = sr_follow_frames(&cursor, (u32)regs->bp, (u32)regs->sp, 4);
@@ -105,4 +126,19 @@ void sr_unwind_user(struct sr_stack *stack)
 	}
 	sr_stack_close(stack, cursor, (whole ? 0 : SR_STACK_INCOMPLETE) |
 		       (syscall_get_nr(current, regs) < 0 ? SR_STACK_EXACT : 0));
+}
+
+/*
+ * These fill @stack, or empty it if the task has no user side.
+ * Any context, with preemption off.
+ */
+void sr_unwind_user(struct sr_stack *stack)
+{
+	sr_walk(stack, false);
+}
+
+/* For a task that is at the first instruction of a function. */
+void sr_unwind_user_from_entry(struct sr_stack *stack)
+{
+	sr_walk(stack, true);
 }

@@ -5,6 +5,9 @@
  *
  *	loops getppid|open|pingpong ITERATIONS
  *	loops command PROGRAM ARGUMENT...
+ *
+ * "loops lateness -" instead prints the most milliseconds by which a line from
+ * "stackring watch" came after its event.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -100,6 +103,19 @@ static int time_command(char **command)
 	return 0;
 }
 
+static int lateness(void)
+{
+	double time, worst = -1;
+	char line[1024];
+
+	while (fgets(line, sizeof(line), stdin)) {
+		if (sscanf(line, "loops %*d [%*d] %lf:", &time) == 1 && now() / 1e9 - time > worst)
+			worst = now() / 1e9 - time;
+	}
+	printf("%.0f\n", worst * 1000);
+	return worst < 0;
+}
+
 int main(int argc, char **argv)
 {
 	int status;
@@ -108,6 +124,8 @@ int main(int argc, char **argv)
 		errx(2, "usage: loops getppid|open|pingpong ITERATIONS, or loops command PROGRAM...");
 	if (!strcmp(argv[1], "command"))
 		return time_command(argv + 2);
+	if (!strcmp(argv[1], "lateness"))
+		return lateness();
 	if (fork())
 		return wait(&status) < 0 || status;
 	return repeat(!strcmp(argv[1], "getppid") ? call_getppid :

@@ -29,8 +29,8 @@ static void put(const void *data, size_t size)
 
 static void put_definitions(uint16_t task, uint16_t stack, uint64_t frame)
 {
-	put(&(struct sr_definition) { { 8, SR_RECORD_TASK, 0 }, task, 0 }, 8);
-	put(&(struct sr_task) { 10, 11, "exactly-16-bytes" }, 24);
+	put(&(struct sr_definition) { { 10, SR_RECORD_TASK, 0 }, task, 0 }, 8);
+	put(&(struct sr_task) { 10, 11, "exactly-16-bytes", 1, 2 }, 32);
 	put(&(struct sr_definition) { { 4, SR_RECORD_KERNEL_STACK, SR_STACK_EXACT }, stack, 0 }, 8);
 	put(&frame, 8);
 }

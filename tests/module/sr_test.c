@@ -14,8 +14,13 @@
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
+#ifdef MARKS
+#include "abi/driver.h"
+#define trace_sr_test_event(number, text) ((void)(number), stackring_mark("h", text, strlen(text)))
+#else
 #define CREATE_TRACE_POINTS
 #include "tests/module/sr_test_trace.h"
+#endif
 
 #ifndef FRAME_WORDS
 #define FRAME_WORDS 2
@@ -154,6 +159,11 @@ static noinline void sr_test_allocate(void)
 	barrier_data(frame);
 }
 
+static void __noreturn sr_test_panic(void)
+{
+	panic("as asked");
+}
+
 static const struct {
 	const char *name;
 	void (*fire)(void);
@@ -165,6 +175,7 @@ static const struct {
 	{ "storm", in_a_storm },
 	{ "nest", in_itself },
 	{ "allocate", sr_test_allocate },
+	{ "panic", sr_test_panic },
 };
 
 static int sr_test_fire(const char *value, const struct kernel_param *param)

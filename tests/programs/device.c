@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -52,7 +53,7 @@ static void arguments(void)
 	REFUSED(ioctl(fd, SR_IOC_CREATE, NULL), EFAULT);
 	REFUSED(ioctl(fd, SR_IOC_CREATE, &(struct sr_config) { .size = 8 }), EINVAL);
 	REFUSED(ioctl(fd, SR_IOC_CREATE, SIZED(sr_config, .flags = 1U << 31)), EINVAL);
-	REFUSED(ioctl(fd, SR_IOC_CREATE, SIZED(sr_config, .reserved = 1)), EINVAL);
+	REFUSED(ioctl(fd, SR_IOC_CREATE, SIZED(sr_config, .when_full = 3)), EINVAL);
 	REFUSED(ioctl(fd, SR_IOC_CREATE, SIZED(sr_config, .ring_size = 4096)), ERANGE);
 	REFUSED(ioctl(fd, SR_IOC_CREATE, SIZED(sr_config, .ring_size = ~0ULL)), ERANGE);
 	REFUSED(ioctl(fd, SR_IOC_CREATE, SIZED(sr_config, .max_depth = 513)), ERANGE);
@@ -160,11 +161,157 @@ static void corruption(void)
 	assert(!stackring_stats(other, 0, stats, SR_STATS) && stats[SR_STAT_RECORDS] == 20);
 }
 
+/* Fills a ring with markers. Returns how often that stalled. */
+static uint64_t flood(int fd, enum sr_reader_state expected)
+{
+	struct sr_info info = { .size = sizeof(info) };
+	int marks = open(SR_DEVICE "-m", O_WRONLY);
+	static const char text[1000];
+	uint64_t stats[SR_STATS];
+
+	assert(!ioctl(fd, SR_IOC_INFO, &info) && info.reader == expected);
+	for (int i = 0; i < 100; i++)
+		assert(write(marks, text, sizeof(text)) == sizeof(text));
+	assert(!ioctl(fd, SR_IOC_STATS, SIZED(sr_stats, .values = (uintptr_t)stats, .count = SR_STATS)));
+	assert(stats[SR_STAT_DROPPED_FULL]);
+	return stats[SR_STAT_STALLS];
+}
+
+static void flood_from_child(int fd, enum sr_reader_state expected)
+{
+	int status;
+
+	if (!fork())
+		_exit(flood(fd, expected));
+	assert(wait(&status) > 0 && !status);
+}
+
+static void readers(void)
+{
+	struct sr_info info = { .size = sizeof(info) };
+	int fd = greeted();
+	void *ring;
+
+	call_on(0, 0);
+	assert(!ioctl(fd, SR_IOC_CREATE, SIZED(sr_config, .ring_size = SR_RING_SIZE_MIN, .name = "m",
+					       .when_full = SR_FULL_STALL)));
+	assert(!ioctl(fd, SR_IOC_START, NULL) && !ioctl(fd, SR_IOC_INFO, &info));
+	flood_from_child(fd, SR_READER_PENDING);
+	ring = mmap(NULL, info.map_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	assert(!flood(fd, SR_READER_ATTACHED));
+	munmap(ring, info.map_size);
+	flood_from_child(fd, SR_READER_DETACHED);
+}
+
+static struct stackring *start_history(void)
+{
+	struct stackring *session;
+
+	assert(!stackring_open(&session, SIZED(sr_config, .history = SR_HISTORY_MIN, .name = "h",
+					       .flags = SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS)));
+	assert(!stackring_start(session));
+	return session;
+}
+
+static void indexes(void)
+{
+	struct stackring *session = start_history();
+	int fd = stackring_fd(session), marks = open(SR_DEVICE "-h", O_WRONLY);
+	static char bytes[SR_HISTORY_MIN], text[1000];
+	struct sr_history_read request = { sizeof(request), SR_READ_FLUSH, 0, (uintptr_t)bytes };
+	uint64_t index;
+
+#define READ_ON() (request.length = sizeof(bytes), !ioctl(fd, SR_IOC_HISTORY_READ, &request))
+#define HAS(text) memmem(bytes, request.length, text, strlen(text))
+	REFUSED(mmap(NULL, stackring_info(session)->map_size, PROT_READ, MAP_SHARED, fd, 0), EBUSY);
+	assert(write(marks, "first", 5) == 5 && READ_ON() && HAS("first") && !request.recycled);
+	assert(READ_ON() && !request.length && !request.recycled);
+	assert(write(marks, "second", 6) == 6 && READ_ON() && HAS("second") && !HAS("first"));
+
+	index = request.index;
+	for (int i = 0; i < 200; i++)
+		assert(write(marks, text, sizeof(text)) == sizeof(text));
+	assert(READ_ON() && request.recycled > 100000 && request.index == index + request.recycled);
+	assert(READ_ON() && !request.recycled && request.index == request.end);
+
+	request.index = request.end - 8;
+	assert(!stackring_history_clear(session) && READ_ON() && request.recycled == 8);
+	request.index = request.end + 8;
+	assert(!READ_ON() && errno == EINVAL && !stackring_history_end(session));
+}
+
+struct check {
+	struct stackring_decoder *decoder;
+	uint64_t next[2], events;
+};
+
+/* Every event resolves, and each writer's numbers follow one another. */
+static void check_batch(struct stackring_batch *batch, void *argument)
+{
+	const struct stackring_event *event;
+	struct check *check = argument;
+	uint64_t number;
+	int result;
+
+	while ((result = stackring_decode(check->decoder, batch, &event))) {
+		assert(result == 1 && !event->lost && event->kernel && event->user);
+		memcpy(&number, event->fields, sizeof(number));
+		assert(!check->next[event->cpu] || number == check->next[event->cpu]);
+		check->next[event->cpu] = number + 1;
+		check->events++;
+	}
+}
+
+/* From a depth that keeps changing, so that stacks are defined all through an epoch. */
+static void mark_from(int depth, int fd, const void *text, size_t size)
+{
+	if (depth)
+		mark_from(depth - 1, fd, text, size);
+	else
+		assert(write(fd, text, size) == (ssize_t)size);
+}
+
+static void wraps(void)
+{
+	struct stackring *session = start_history();
+	struct sr_history_status status = { 0 };
+	uint64_t snapshots = 0, events = 0, since;
+	pid_t writers[2];
+
+	for (int cpu = 0; cpu < 2; cpu++) {
+		static uint64_t text[800];
+		int marks = open(SR_DEVICE "-h", O_WRONLY);
+
+		writers[cpu] = fork();
+		if (writers[cpu])
+			continue;
+		call_on(cpu, 0);
+		for (;; text[0]++)
+			mark_from(text[0] % 7, marks, text, 9 + text[0] * 997 % (sizeof(text) - 9));
+	}
+	while (status.end < 1000 * status.limit || snapshots < 50) {
+		struct check check = { 0 };
+
+		assert(!stackring_decoder_new(&check.decoder, 2, stackring_info(session)->writers));
+		assert(!stackring_snapshot(session, check_batch, &check, &since));
+		assert(!stackring_history_status(session, &status));
+		stackring_decoder_free(check.decoder);
+		events += check.events;
+		snapshots++;
+	}
+	kill(writers[0], SIGKILL);
+	kill(writers[1], SIGKILL);
+	warnx("%lu snapshots of %lu events, over %llu wraps", snapshots, events,
+	      status.end / status.limit);
+	assert(events > snapshots && !stackring_history_end(session));
+}
+
 int main(int argc, char **argv)
 {
 	static const struct { const char *name; void (*run)(void); } cases[] = {
 		{ "versions", versions }, { "arguments", arguments }, { "mappings", mappings },
-		{ "polling", polling }, { "corruption", corruption },
+		{ "polling", polling }, { "corruption", corruption }, { "readers", readers },
+		{ "indexes", indexes }, { "wraps", wraps },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {

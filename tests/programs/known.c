@@ -7,10 +7,13 @@
  *	family	COUNT times each in the process, a thread, a child and a grandchild
  *	paths	once along each of COUNT different paths, and then all over again
  *	broken	COUNT times with each of several bad frame pointers
+ *	linger	as chain, and then sleeps
+ *	spin	never, but keeps busy for COUNT seconds
  *	named	once under each of several awkward names
  */
 #include <err.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -116,14 +119,31 @@ static void named(void)
 	}
 }
 
+static void leave(int number)
+{
+	_exit(0);
+}
+
+static void spin(long seconds)
+{
+	signal(SIGALRM, leave);
+	alarm(seconds);
+	for (;;)
+		asm volatile("");
+}
+
 int main(int argc, char **argv)
 {
 	long count = argc == 3 ? atol(argv[2]) : 0;
 
 	if (!count)
 		errx(2, "usage: known WAY COUNT");
-	if (!strcmp(argv[1], "chain"))
+	if (!strcmp(argv[1], "chain") || !strcmp(argv[1], "linger"))
 		chain((void *)count);
+	if (!strcmp(argv[1], "linger"))
+		sleep(1000);
+	if (!strcmp(argv[1], "spin"))
+		spin(count);
 	if (!strcmp(argv[1], "deep"))
 		descend(count);
 	if (!strcmp(argv[1], "family"))

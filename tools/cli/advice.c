@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a finished run should tell its user: each kind of loss, and what would avoid it. */
-#include "tools/cli/run.h"
+#include "tools/cli/advice.h"
 
-void run_advise(struct run *run)
+void add_up_stats(struct stackring *session, uint64_t total[SR_STATS])
 {
-	struct capture *capture = &run->capture;
-	const struct sr_info *info = stackring_info(capture->session);
-	uint64_t ring = (uint64_t)info->chunks * info->chunk_size;
-	uint64_t bigger = 4 * ring < SR_RING_SIZE_MAX ? 4 * ring : SR_RING_SIZE_MAX;
-	uint64_t total[SR_STATS] = { 0 }, stats[SR_STATS];
+	uint64_t stats[SR_STATS];
 
-	for (uint32_t cpu = 0; cpu < info->cpus; cpu++) {
-		int error = stackring_stats(capture->session, cpu, stats, SR_STATS);
+	memset(total, 0, sizeof(stats));
+	for (uint32_t cpu = 0; cpu < stackring_info(session)->cpus; cpu++) {
+		int error = stackring_stats(session, cpu, stats, SR_STATS);
 
 		for (int stat = 0; error >= 0 && stat < SR_STATS; stat++)
 			total[stat] += stats[stat];
@@ -19,7 +15,37 @@ void run_advise(struct run *run)
 			warn("the ring of CPU %u was corrupted and stopped; its later events count as lost. Please report this",
 			     cpu);
 	}
+}
 
+void warn_of_bpf(struct stackring *session)
+{
+	static struct map warned;
+
+	for (struct sr_source_info info = { 0 }; !stackring_source(session, &info); info.source++) {
+		if (info.flags & SR_SOURCE_HIDDEN && !(*map_at(&warned, info.source))++)
+			warn("a BPF program is attached to %s, and the events for which it returns 0 are hidden from us, uncounted; detach it, or use --no-fields without a filter",
+			     info.label);
+	}
+}
+
+void advise(const struct capture *capture)
+{
+	const struct sr_info *info = stackring_info(capture->session);
+	uint64_t ring = (uint64_t)info->chunks * info->chunk_size;
+	uint64_t bigger = 4 * ring < SR_RING_SIZE_MAX ? 4 * ring : SR_RING_SIZE_MAX;
+	uint64_t total[SR_STATS];
+
+	add_up_stats(capture->session, total);
+	warn_of_bpf(capture->session);
+	if (total[SR_STAT_THROTTLES])
+		warn("the kernel throttled the timer %" PRIu64 " times, so samples are missing; lower -F, or raise kernel.perf_event_max_sample_rate",
+		     total[SR_STAT_THROTTLES]);
+	if (total[SR_STAT_STALLS])
+		say("%" PRIu64 " markers waited for room, %.3f s in all", total[SR_STAT_STALLS],
+		    (double)total[SR_STAT_STALL_NS] / NS_PER_S);
+	if (capture->order.undecodable)
+		warn("%" PRIu64 " records could not be decoded; please report this",
+		     capture->order.undecodable);
 	if (total[SR_STAT_DROPPED_FULL])
 		warn("%" PRIu64 " events found their %s ring full; try --buffer %" PRIu64 "%c, --no-fields, or fewer events",
 		     total[SR_STAT_DROPPED_FULL], human_size(ring),
@@ -40,6 +66,6 @@ void run_advise(struct run *run)
 	if (total[SR_STAT_MISMATCHES])
 		warn("%" PRIu64 " of %" PRIu64 " kernel stacks differ from the kernel's own; please report this, and load the module with replay=0",
 		     total[SR_STAT_MISMATCHES], total[SR_STAT_VERIFIED]);
-	else if (run->choice->config.flags & SR_CONFIG_VERIFY)
+	else if (info->flags & SR_CONFIG_VERIFY)
 		say("all %" PRIu64 " kernel stacks agree with the kernel's own", total[SR_STAT_VERIFIED]);
 }

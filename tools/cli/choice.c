@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
 #include "tools/cli/choice.h"
-#include "tools/cli/events.h"
+#include "tools/cli/scratch.h"
 
 #define BOTH_STACKS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS)
 
-#define for_each_word(word, list) \
-	for (char *word, *__rest = (list); (word = strsep(&__rest, ", "));) \
-		if (*word)
+#define for_each_word(word, list, separators) \
+	for (char *word, *__rest = (list); (word = strsep(&__rest, separators));) \
+		if (*(word += strspn(word, " ")))
+
+const char *const policy_names[] = { "drop", "stall", "stall-then-drop", NULL };
 
 void choice_init(struct choice *choice)
 {
@@ -26,6 +32,50 @@ static uint32_t parse_stacks(char *list)
 	return result;
 }
 
+static void add_filter(struct choice *choice, const char *filter)
+{
+	if (choice->last_option == choice->wishes.count)
+		die_usage("--filter applies to the events before it; put it after an -e");
+	if (!filter[strspn(filter, " ")])
+		die_usage("--filter got no expression; write one like 'bytes_alloc > 4096'");
+	for (size_t i = choice->last_option; i < choice->wishes.count; i++) {
+		char *old = choice->wishes.at[i].filter;
+
+		choice->wishes.at[i].filter = old ? xasprintf("(%s) && (%s)", old, filter) :
+						    xstrdup(filter);
+		free(old);
+	}
+}
+
+/* @path is in the file system, or as /proc/PID/cgroup gives it. */
+static uint64_t cgroup_id(const char *path)
+{
+	static const char *const roots[] = { "", "/sys/fs/cgroup/", "/sys/fs/cgroup/unified/" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
+		char *full = concat(roots[i], path, NULL);
+		struct statfs system;
+		struct stat folder;
+		bool found = !statfs(full, &system) && system.f_type == CGROUP2_SUPER_MAGIC &&
+			     !stat(full, &folder) && S_ISDIR(folder.st_mode);
+
+		free(full);
+		if (found)
+			return folder.st_ino;
+	}
+	die("--cgroup: no cgroup v2 at %s; give a folder under /sys/fs/cgroup", path);
+}
+
+void choice_set_name(struct choice *choice, const char *name)
+{
+	size_t length = strspn(name, SR_NAME_LETTERS);
+
+	if (!length || name[length] || length >= SR_NAME_SIZE)
+		die_usage("\"%s\" cannot name a session; use 1 to %d letters, digits, '.', '_' and '-'",
+			  name, SR_NAME_SIZE - 1);
+	snprintf(choice->config.name, SR_NAME_SIZE, "%s", name);
+}
+
 void choice_option(struct choice *choice, int option)
 {
 	struct sr_config *config = &choice->config;
@@ -34,14 +84,41 @@ void choice_option(struct choice *choice, int option)
 
 	switch (option) {
 	case 'e':
-		for_each_word(pattern, value)
-			vector_push(&choice->patterns, xstrdup(pattern));
+	case OPT_FREEZE_ON:
+		choice->last_option = choice->wishes.count;
+		for_each_word(pattern, value, ",")
+			vector_push(&choice->wishes, (struct wish) {
+				.pattern = xstrdup(pattern), .freeze = option == OPT_FREEZE_ON
+			});
+		break;
+	case OPT_FILTER:
+		add_filter(choice, value);
+		break;
+	case 'F':
+		choice->hz = parse_number("-F", value, 1, SR_TIMER_HZ_MAX);
+		break;
+	case 'C':
+		config->cpus = (uintptr_t)optarg;
+		break;
+	case OPT_CGROUP:
+		config->cgroup = cgroup_id(value);
+		break;
+	case OPT_WHEN_FULL:
+		config->when_full = parse_choice("--when-full", value, policy_names);
+		break;
+	case OPT_NAME:
+		choice_set_name(choice, value);
+		break;
+	case 'd':
+		choice->duration = parse_time("-d", value);
+		if (!choice->duration)
+			die_usage("-d: %s is no time at all; give a longer one", value);
 		break;
 	case 'a':
 		choice->all = true;
 		break;
 	case 'p':
-		for_each_word(pid, value)
+		for_each_word(pid, value, ", ")
 			vector_push(&choice->pids, parse_number("-p", pid, 1, INT32_MAX));
 		if (!choice->pids.count)
 			die_usage("-p got no process id; give one, or use -a for the whole system");
@@ -76,61 +153,54 @@ void choice_option(struct choice *choice, int option)
 void choice_finish(struct choice *choice, char **rest)
 {
 	choice->command = *rest ? rest : NULL;
-	if (!choice->patterns.count)
-		die_usage("no event was chosen; add -e EVENT (\"stackring list\" shows them)");
-	if (choice->all && choice->pids.count)
-		die_usage("-a is the whole system and -p is some of it; give only one");
-	if (choice->pids.count || (choice->command && !choice->all))
+	if (!choice->wishes.count && !choice->hz && !choice->config.name[0])
+		die_usage("no event was chosen; add -e EVENT (\"stackring list\" shows them) or -F HZ");
+	if (choice->all + !!choice->pids.count + !!choice->config.cgroup > 1)
+		die_usage("-a, -p and --cgroup each say whose events to take; give only one");
+	if (choice->pids.count || (choice->command && !choice->all && !choice->config.cgroup))
 		choice->config.flags |= SR_CONFIG_FOLLOW;
 }
 
-static bool is_added(const struct capture *capture, const char *name)
+void choice_parse_live(struct choice *choice, int argc, char **argv)
 {
-	vector_for_each(source, &capture->sources) {
-		if (!strcmp(source->name, name))
-			return true;
-	}
-	return false;
+	static const struct option options[] = { LIVE_OPTIONS, { 0 } };
+	int option;
+
+	choice_init(choice);
+	while ((option = next_option(argc, argv, LIVE_LETTERS, options)) != -1)
+		choice_option(choice, option);
+	choice_finish(choice, argv + optind);
 }
 
-/* Of hundreds that a glob matches, a few can never work; that is no reason to stop. */
-static void add_matches(const struct choice *choice, struct capture *capture,
-			const struct matches *matches)
+/* A session pins what we made, so if we die, it has to go first. */
+static void leave_tracefs(int status, void *argument)
 {
-	vector_for_each(match, &matches->events) {
-		const struct event_name *event = *match;
-		int err = is_added(capture, event->full) ? 0 :
-			  capture_add_event(capture, event->system, event->name, !choice->no_fields);
+	struct capture *capture = argument;
 
-		if (err && (err != -EOPNOTSUPP || matches->events.count == 1))
-			die("%s", stackring_error());
-		if (err)
-			warn("%s", stackring_error());
-	}
+	if (status)
+		stackring_close(capture->session);
+	scratch_sweep();
 }
 
-void choice_open(const struct choice *choice, struct capture *capture, struct model *model)
+void choice_open(const struct choice *choice, struct capture *capture)
 {
-	struct catalog catalog;
-
-	capture_open(capture, &choice->config, model);
-	catalog_load(&catalog);
-	vector_for_each(pattern, &choice->patterns) {
-		struct matches matches = catalog_find(&catalog, *pattern);
-
-		add_matches(choice, capture, &matches);
-		free(matches.events.at);
-	}
-	catalog_free(&catalog);
-	if (!capture->sources.count)
-		die("none of the chosen events can be recorded; choose others");
+	checked(stackring_open(&capture->session, &choice->config));
+	on_exit(leave_tracefs, capture);
+	scratch_begin();
+	add_wishes(capture->session, choice->wishes.at, choice->wishes.count,
+		   choice->no_fields ? SR_ADD_NO_FIELDS : 0);
+	if (choice->hz)
+		checked(stackring_add_timer(capture->session, choice->hz));
+	scratch_end();
+	capture_connect(capture, capture->session);
 }
 
 void choice_follow(const struct choice *choice, struct capture *capture, int child)
 {
-	if (!(choice->config.flags & SR_CONFIG_FOLLOW))
+	/* Markers can come from any process. */
+	if (!(choice->config.flags & SR_CONFIG_FOLLOW) || choice->config.name[0])
 		capture_follow(capture, 0, 0);
-	else if (!choice->pids.count)
+	if (choice->config.flags & SR_CONFIG_FOLLOW && !choice->pids.count)
 		capture_follow(capture, child, SR_FOLLOW_FROM_EXEC);
 	vector_for_each(pid, &choice->pids)
 		capture_follow(capture, *pid, 0);
@@ -138,8 +208,10 @@ void choice_follow(const struct choice *choice, struct capture *capture, int chi
 
 void choice_free(struct choice *choice)
 {
-	vector_for_each(pattern, &choice->patterns)
-		free(*pattern);
-	free(choice->patterns.at);
+	vector_for_each(wish, &choice->wishes) {
+		free(wish->pattern);
+		free(wish->filter);
+	}
+	free(choice->wishes.at);
 	free(choice->pids.at);
 }

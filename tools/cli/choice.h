@@ -3,7 +3,7 @@
 #ifndef CLI_CHOICE_H
 #define CLI_CHOICE_H
 
-#include "tools/cli/cli.h"
+#include "tools/cli/plan.h"
 #include "tools/trace/capture.h"
 
 enum {
@@ -14,13 +14,23 @@ enum {
 	OPT_BUFFER,
 	OPT_VERIFY,
 	OPT_OWN_EVENTS,
+	OPT_FILTER,
+	OPT_CGROUP,
+	OPT_WHEN_FULL,
+	OPT_NAME,
+	OPT_FREEZE_ON,
 	OPT_CHOICE_END
 };
 
-#define CHOICE_LETTERS "e:ap:"
+#define CHOICE_LETTERS "e:ap:F:C:"
 
 #define CHOICE_OPTIONS								\
 	{ "event", required_argument, NULL, 'e' },				\
+	{ "filter", required_argument, NULL, OPT_FILTER },			\
+	{ "freq", required_argument, NULL, 'F' },				\
+	{ "cgroup", required_argument, NULL, OPT_CGROUP },			\
+	{ "cpu", required_argument, NULL, 'C' },				\
+	{ "when-full", required_argument, NULL, OPT_WHEN_FULL },		\
 	{ "all-cpus", no_argument, NULL, 'a' },					\
 	{ "pid", required_argument, NULL, 'p' },				\
 	{ "stacks", required_argument, NULL, OPT_STACKS },			\
@@ -31,36 +41,64 @@ enum {
 	{ "verify", no_argument, NULL, OPT_VERIFY },				\
 	{ "own-events", no_argument, NULL, OPT_OWN_EVENTS }
 
+/* For the commands that run for as long as they trace. */
+#define LIVE_LETTERS "+:d:" CHOICE_LETTERS
+
+#define LIVE_OPTIONS								\
+	CHOICE_OPTIONS,								\
+	{ "duration", required_argument, NULL, 'd' },				\
+	{ "name", required_argument, NULL, OPT_NAME }
+
 #define CHOICE_HELP									\
 	"What to trace:\n"								\
-	"  -e EVENT[,EVENT...]  system:name, a unique bare name or a glob; repeatable\n"	\
+	"  -e EVENT[,EVENT...]  system:name, a unique bare name or a glob; repeatable;\n"	\
+	"                       also kprobe:FUNCTION and uprobe:PATH:FUNCTION\n"	\
+	"  --filter EXPR        for the -e before it, in ftrace's syntax\n"		\
+	"  -F HZ                sample every CPU this often\n"				\
 	"  --stacks WHICH       kernel,user (the default), kernel, user or none\n"	\
 	"  --no-fields          leave out the events' fields: the cheapest path\n"	\
 	"  --unwind auto|fp     user stacks: both follow frame pointers\n"		\
 	"  --max-depth N        frames per stack; default 128, at most 512\n"		\
-	"  --buffer SIZE        ring size per CPU, 64K to 1G; default 4M\n"		\
+	"  --buffer SIZE        ring size per CPU, 64K to 1G\n"				\
+	"  --when-full POLICY   for markers: drop (the default), stall or stall-then-drop\n" \
 	"  --verify             check every kernel stack against the kernel's own (slow)\n" \
 	"  --own-events         include the events that stackring itself causes\n"	\
 	"\nWhose events (default: COMMAND and its children, else -a):\n"			\
 	"  -a                   the whole system\n"					\
-	"  -p PID[,PID...]      these processes, and the children they fork from now on\n"
+	"  -p PID[,PID...]      these processes, and the children they fork from now on\n" \
+	"  --cgroup PATH        this cgroup v2 and those below it\n"			\
+	"  -C CPUS              only on these CPUs, such as 0,2-3\n"
+
+#define LIVE_HELP									\
+	CHOICE_HELP									\
+	"\nThe run (it ends with COMMAND or the -p processes, or on Ctrl-C):\n"		\
+	"  -d TIME              stop after this long, such as 500ms or 2m\n"		\
+	"  --name NAME          take markers that are written to /dev/stackring-NAME\n"
 
 struct choice {
 	struct sr_config config;
-	VECTOR(char *) patterns;
+	VECTOR(struct wish) wishes;
+	size_t last_option;	/* the index of the last -e's first wish */
+	uint32_t hz;
 	VECTOR(int) pids;
 	bool all;
 	bool no_fields;
+	uint64_t duration;	/* or 0 */
 	char **command;		/* or NULL */
 };
+
+extern const char *const policy_names[];
 
 void choice_init(struct choice *choice);
 /* Takes one of the options above, with its value in optarg. */
 void choice_option(struct choice *choice, int option);
+void choice_set_name(struct choice *choice, const char *name);
 /* Takes what follows the options as the command, and checks the whole. */
 void choice_finish(struct choice *choice, char **rest);
-/* Creates the session, with its events. */
-void choice_open(const struct choice *choice, struct capture *capture, struct model *model);
+/* All of the above, for a live command with no options of its own. */
+void choice_parse_live(struct choice *choice, int argc, char **argv);
+/* Creates the session, with its sources. @capture is static: exit() needs it, to tidy tracefs. */
+void choice_open(const struct choice *choice, struct capture *capture);
 /* Tells the session whom to follow. @child is about to run the command, or is 0. */
 void choice_follow(const struct choice *choice, struct capture *capture, int child);
 void choice_free(struct choice *choice);

@@ -17,18 +17,21 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
-extern const struct command list_command, record_command, info_command, script_command,
-	report_command, export_command;
+extern const struct command list_command, record_command, watch_command, top_command,
+	start_command, snapshot_command, status_command, clear_command, resume_command, stop_command,
+	info_command, script_command, report_command, export_command;
 
 /* getopt_long(), with --help and with errors that exit. Returns -1 at the end. */
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
-/* The one argument left, or @fallback. */
+/* The one argument left, or @fallback. If that is NULL, there must be one: a session's name. */
 const char *only_argument(int argc, char **argv, const char *fallback);
 
 /* These exit with a usage error that names @option. */
 uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
 uint64_t parse_size(const char *option, const char *text);
 uint64_t parse_time(const char *option, const char *text);
+/* Sets one of the two, and zeroes the other. */
+void parse_size_or_time(const char *option, const char *text, uint64_t *bytes, uint64_t *ns);
 /* Returns the index of @text in @choices, which end with NULL. */
 size_t parse_choice(const char *option, const char *text, const char *const *choices);
 

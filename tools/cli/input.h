@@ -23,6 +23,9 @@ bool input_next(struct input *input, struct sample *sample);
 void input_add_up(struct input *input);
 void input_close(struct input *input);
 
+/* To standard output, as "stackring script" does. */
+void print_sample(struct fields *fields, const struct sample *sample);
+
 /* Puts such as "user-truncated" in @names, and returns how many. */
 size_t stack_flag_names(const struct model *model, model_id kernel, model_id user,
 			const char *names[STACK_FLAGS_MAX]);

@@ -6,6 +6,14 @@
 static const struct command *const commands[] = {
 	&list_command,
 	&record_command,
+	&watch_command,
+	&top_command,
+	&start_command,
+	&snapshot_command,
+	&status_command,
+	&clear_command,
+	&resume_command,
+	&stop_command,
 	&info_command,
 	&script_command,
 	&report_command,
@@ -54,6 +62,9 @@ const char *only_argument(int argc, char **argv, const char *fallback)
 	if (argc - optind > 1)
 		die_usage("%s takes one argument, and \"%s\" is a second; see \"stackring %s --help\"",
 			  current->name, argv[optind + 1], current->name);
+	if (optind == argc && !fallback)
+		die_usage("%s needs the name of a session; see \"stackring %s --help\"", current->name,
+			  current->name);
 	return optind < argc ? argv[optind] : fallback;
 }
 

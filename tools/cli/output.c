@@ -31,8 +31,10 @@ void output_open(struct output *output, const char *path, mode_t mode)
 	*output = (struct output) { .name = path };
 	output->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 	if (output->fd >= 0) {
+		static bool registered;
+
 		unused_file = path;
-		atexit(remove_unused_file);
+		registered = registered || !atexit(remove_unused_file);
 		give_to_sudo_user(output->fd);
 	} else if (errno == EEXIST) {
 		output->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
@@ -41,9 +43,23 @@ void output_open(struct output *output, const char *path, mode_t mode)
 		die("cannot write %s: %m; choose another file with -o", path);
 }
 
-void output_begin(struct output *output)
+void output_open_trace(struct output *output, const char *path)
+{
+	/* Private, since it shows kernel addresses and what every process did. */
+	output_open(output, path, 0600);
+	if (isatty(output->fd))
+		die_usage("a trace is binary, and %s is a terminal; pipe it, or use -o FILE",
+			  output->name);
+}
+
+void output_keep(void)
 {
 	unused_file = NULL;
+}
+
+void output_begin(struct output *output)
+{
+	output_keep();
 	/* Pipes and devices have nothing to empty. */
 	if (!output->is_stdout && ftruncate(output->fd, 0) && errno != EINVAL)
 		die("cannot write %s: %m; choose another file with -o", output->name);

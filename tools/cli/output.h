@@ -18,6 +18,9 @@ struct output {
 
 /* "-" is standard output. If we die before output_begin(), a file made here is removed. */
 void output_open(struct output *output, const char *path, mode_t mode);
+void output_open_trace(struct output *output, const char *path);
+/* Another process has begun it. */
+void output_keep(void);
 /* Empties the file. */
 void output_begin(struct output *output);
 /* Is this the file that @fd has open? */

@@ -1,175 +1,183 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <sys/utsname.h>
-#include <time.h>
-#include <unistd.h>
-
-#include "tools/cli/output.h"
+#include "tools/cli/advice.h"
 #include "tools/cli/run.h"
-#include "tools/trace/file.h"
+#include "tools/cli/saving.h"
 
-/* With the capture's reorder window, this bounds what a killed recorder leaves out. */
+/* With the capture's delay, this bounds what a killed recorder leaves out. */
 #define FLUSH_INTERVAL		(500 * NS_PER_MS)
 #define PROGRESS_INTERVAL	(200 * NS_PER_MS)
+#define ROTATE_SIZE_MIN		(4U << 10)
+#define ROTATE_TIME_MIN		(100 * NS_PER_MS)
 
-struct recording {
+enum { OPT_ROTATE = OPT_CHOICE_END };
+
+static struct recording {
 	struct choice choice;
+	char **argv;
 	const char *path;
-	uint64_t duration;
-	struct output output;
-	struct model model;
 	struct run run;
-	struct trace_writer writer;
-};
+	struct saving saving;
 
-static void parse(struct recording *recording, int argc, char **argv)
+	uint64_t rotate_size, rotate_time;
+	uint64_t rotate_at;		/* by the samples' time */
+	unsigned int files;
+	char *numbered_path;
+} recording = { .path = DEFAULT_TRACE, .rotate_at = UINT64_MAX };
+
+static bool rotates(void)
+{
+	return recording.rotate_size || recording.rotate_time;
+}
+
+static void parse(int argc, char **argv)
 {
 	static const struct option options[] = {
-		CHOICE_OPTIONS,
-		{ "duration", required_argument, NULL, 'd' },
+		LIVE_OPTIONS,
 		{ "output", required_argument, NULL, 'o' },
+		{ "rotate", required_argument, NULL, OPT_ROTATE },
 		{ 0 }
 	};
 	int option;
 
-	choice_init(&recording->choice);
-	while ((option = next_option(argc, argv, "+:d:o:" CHOICE_LETTERS, options)) != -1) {
-		if (option == 'o') {
-			recording->path = optarg;
-		} else if (option == 'd') {
-			recording->duration = parse_time("-d", optarg);
-			if (!recording->duration)
-				die_usage("-d: %s is no time at all; give a longer one", optarg);
-		} else {
-			choice_option(&recording->choice, option);
-		}
+	recording.argv = argv;
+	choice_init(&recording.choice);
+	while ((option = next_option(argc, argv, LIVE_LETTERS "o:", options)) != -1) {
+		if (option == 'o')
+			recording.path = optarg;
+		else if (option == OPT_ROTATE)
+			parse_size_or_time("--rotate", optarg, &recording.rotate_size,
+					   &recording.rotate_time);
+		else
+			choice_option(&recording.choice, option);
 	}
-	choice_finish(&recording->choice, argv + optind);
-	if (!strcmp(recording->path, "-") && isatty(STDOUT_FILENO))
-		die_usage("a trace is binary, and standard output is a terminal; pipe it, or use -o FILE");
+	choice_finish(&recording.choice, argv + optind);
+	if (rotates() && recording.rotate_size < ROTATE_SIZE_MIN &&
+	    recording.rotate_time < ROTATE_TIME_MIN)
+		die_usage("--rotate is out of range; give at least 4K, or 100ms");
+	if (rotates() && !strcmp(recording.path, "-"))
+		die_usage("--rotate writes several files; give their common name with -o");
 }
 
-static void write_notes(struct trace_writer *writer, int argc, char **argv)
+static void open_next_file(void)
 {
-	char *command = xstrdup("stackring"), date[32];
-	time_t now = time(NULL);
-	struct utsname host;
-
-	for (int i = 0; i < argc; i++)
-		command = reconcat(command, command, " ", argv[i], NULL);
-	trace_write_note(writer, "command", command);
-	free(command);
-
-	uname(&host);
-	trace_write_note(writer, "host", host.nodename);
-	trace_write_note(writer, "kernel", host.release);
-	trace_write_note(writer, "machine", host.machine);
-	strftime(date, sizeof(date), "%FT%TZ", gmtime(&now));
-	trace_write_note(writer, "date", date);
+	if (rotates()) {
+		free(recording.numbered_path);
+		recording.numbered_path = xasprintf("%s.%06u", recording.path, ++recording.files);
+	}
+	output_open_trace(&recording.saving.output, recording.numbered_path ?: recording.path);
 }
 
-static void write_stats(struct trace_writer *writer, struct stackring *session)
+static void begin_file(void)
 {
-	const struct sr_info *info = stackring_info(session);
-	uint64_t stats[SR_STATS];
+	struct trace_writer *writer = &recording.saving.writer;
 
-	for (uint32_t cpu = 0; cpu < info->cpus; cpu++) {
-		if (stackring_stats(session, cpu, stats, SR_STATS) < 0)
-			continue;
-		for (int stat = 0; stat < SR_STATS; stat++)
-			trace_write_stat(writer, cpu, stackring_stat_name(stat), stats[stat]);
-		trace_write_stat(writer, cpu, "memory", info->cpu_memory);
-	}
+	saving_begin(&recording.saving, &recording.run.capture, recording.argv);
+	if (recording.rotate_size && recording.rotate_size < writer->block_size)
+		writer->block_size = recording.rotate_size;
+}
+
+/* Only between samples: the ids in one go stale with the model. */
+static void rotate_if_due(uint64_t time)
+{
+	struct saving *saving = &recording.saving;
+
+	if (time < recording.rotate_at &&
+	    (!recording.rotate_size || saving->writer.blocks.bytes < recording.rotate_size))
+		return;
+	if (saving->writer.blocks.error)
+		return;
+	while (recording.rotate_at <= time)
+		recording.rotate_at += recording.rotate_time;
+	if (!saving_finish(saving, NULL))
+		exit(EXIT_FAILURE);
+	model_reset(&recording.run.model);
+	open_next_file();
+	begin_file();
 }
 
 static void write_sample(const struct sample *sample, void *writer)
 {
 	trace_write_sample(writer, sample);
+	rotate_if_due(sample->time);
 }
 
-static void record_until_done(struct recording *recording)
+static void record_until_done(void)
 {
-	struct trace_writer *writer = &recording->writer;
+	struct saving *saving = &recording.saving;
+	struct trace_writer *writer = &saving->writer;
+	struct run *run = &recording.run;
 	uint64_t flushed = 0, shown = 0;
 
-	if (!recording->choice.command && !recording->duration)
+	if (!recording.choice.command && !recording.choice.duration)
 		say("recording; press Ctrl-C to stop");
-	while (!writer->blocks.error && run_step(&recording->run)) {
+	while (!writer->blocks.error && run_step(run)) {
 		uint64_t now = now_ns();
 
+		if (!order_peek(&run->capture.order))
+			rotate_if_due(now - run->capture.delay);
 		if (now - flushed >= FLUSH_INTERVAL) {
 			trace_writer_flush(writer);
 			flushed = now;
 		}
 		if (now - shown >= PROGRESS_INTERVAL) {
 			progress("recording: %.1f s, %" PRIu64 " events, %" PRIu64 " lost, %s",
-				 (double)(now - recording->run.started) / NS_PER_S, writer->events,
-				 writer->lost, human_size(writer->blocks.bytes));
+				 (double)(now - run->started) / NS_PER_S,
+				 saving->events + writer->events, saving->lost + writer->lost,
+				 human_size(saving->bytes + writer->blocks.bytes));
 			shown = now;
 		}
 	}
 }
 
-static void summarise(struct recording *recording)
+static void summarise(void)
 {
-	const struct trace_writer *writer = &recording->writer;
-	bool is_default = !strcmp(recording->path, DEFAULT_TRACE);
+	const struct saving *saving = &recording.saving;
+	bool is_default = !strcmp(saving->output.name, DEFAULT_TRACE);
+	char *where = rotates() ? xasprintf("%u files, %s.*", recording.files, recording.path) :
+				  xstrdup(saving->output.name);
 
-	say("%" PRIu64 " events, %" PRIu64 " lost; %s written to %s", writer->events, writer->lost,
-	    human_size(writer->blocks.bytes), recording->output.name);
-	run_advise(&recording->run);
-	if (!writer->events && !writer->lost)
-		say("no chosen event fired%s", recording->choice.config.flags & SR_CONFIG_FOLLOW ?
+	saving_summarise(saving, where);
+	free(where);
+	advise(&recording.run.capture);
+	if (!saving->events && !saving->lost)
+		say("no chosen event fired%s", recording.choice.config.flags & SR_CONFIG_FOLLOW ?
 		    " in the processes followed; -a records the whole system" : "");
-	else if (!recording->output.is_stdout)
+	else if (!saving->output.is_stdout)
 		say("next: stackring report%s%s", is_default ? "" : " ",
-		    is_default ? "" : recording->path);
+		    is_default ? "" : saving->output.name);
 }
 
 static int record(int argc, char **argv)
 {
-	struct recording recording = { .path = DEFAULT_TRACE };
-	struct trace_writer *writer = &recording.writer;
 	struct capture *capture = &recording.run.capture;
+	bool saved;
 	int status;
 
-	parse(&recording, argc, argv);
-	/* Private, since it shows kernel addresses and what every process did. */
-	output_open(&recording.output, recording.path, 0600);
-	run_start(&recording.run, &recording.choice, &recording.model, recording.duration,
-		  recording.output.is_stdout);
-
-	output_begin(&recording.output);
-	trace_writer_init(writer, recording.output.fd, &recording.model);
-	write_notes(writer, argc, argv);
+	parse(argc, argv);
+	open_next_file();
+	run_start(&recording.run, &recording.choice, recording.saving.output.is_stdout);
+	if (recording.rotate_time)
+		recording.rotate_at = recording.run.started + recording.rotate_time;
+	begin_file();
 	capture->deliver = write_sample;
-	capture->argument = writer;
-	record_until_done(&recording);
+	capture->argument = &recording.saving.writer;
+	record_until_done();
 
 	capture_stop(capture);
-	write_stats(writer, capture->session);
-	trace_writer_finish(writer);
-	if (!recording.output.is_stdout && close(recording.output.fd) && !writer->blocks.error)
-		writer->blocks.error = errno;
-	if (writer->blocks.error)
-		say("cannot write %s: %s; the recording was stopped, and its first %s can be read. Make room, or choose another file with -o",
-		    recording.output.name, strerror(writer->blocks.error),
-		    human_size(writer->blocks.bytes));
-	else
-		summarise(&recording);
-
+	saved = saving_finish(&recording.saving, capture->session);
+	if (saved)
+		summarise();
 	status = run_finish(&recording.run);
-	model_reset(&recording.model);
 	choice_free(&recording.choice);
-	return writer->blocks.error ? EXIT_FAILURE : status;
+	return saved ? status : EXIT_FAILURE;
 }
 
 const struct command record_command = {
 	.name = "record",
 	.summary = "Record events with their stacks into a trace file",
 	.help = "-e EVENT [OPTIONS] [-- COMMAND...]\n\n"
-		CHOICE_HELP
-		"\nWhere, and for how long (default: until COMMAND ends, or Ctrl-C):\n"
+		LIVE_HELP
 		"  -o FILE              default " DEFAULT_TRACE "; - is standard output\n"
-		"  -d TIME              stop after this long, such as 500ms or 2m\n",
+		"  --rotate TIME|SIZE   write FILE.000001 and so on; 10m is minutes, 10M is MiB\n",
 	.run = record,
 };

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tools/cli/advice.h"
 #include "tools/cli/run.h"
 
 #define CHECK_INTERVAL	(100 * NS_PER_MS)
@@ -20,6 +21,7 @@ static void catch_signals(struct run *run)
 	sigaddset(&caught, SIGINT);
 	sigaddset(&caught, SIGTERM);
 	sigaddset(&caught, SIGHUP);
+	sigaddset(&caught, SIGQUIT);
 	sigaddset(&caught, SIGCHLD);
 	/* If this was inherited as ignored, the command's status would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
@@ -47,6 +49,7 @@ static int fork_command(struct run *run, bool keep_stdout)
 	if (run->child)
 		return ends[0];
 
+	close(stackring_fd(run->capture.session));
 	sigprocmask(SIG_SETMASK, &run->old_mask, NULL);
 	if (keep_stdout)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -69,13 +72,14 @@ static void release_command(struct run *run, int gate)
 	close(gate);
 }
 
-void run_start(struct run *run, const struct choice *choice, struct model *model,
-	       uint64_t duration, bool keep_stdout)
+void run_start(struct run *run, const struct choice *choice, bool keep_stdout)
 {
 	int gate = -1;
 
 	*run = (struct run) { .choice = choice };
-	choice_open(choice, &run->capture, model);
+	capture_init(&run->capture, &run->model);
+	choice_open(choice, &run->capture);
+	warn_of_bpf(run->capture.session);
 	catch_signals(run);
 	if (choice->command)
 		gate = fork_command(run, keep_stdout);
@@ -83,9 +87,9 @@ void run_start(struct run *run, const struct choice *choice, struct model *model
 	/* After the fork: the command runs as it would have without us. */
 	setpriority(PRIO_PROCESS, 0, -10);
 	choice_follow(choice, &run->capture, run->child);
-	capture_start(&run->capture);
+	checked(stackring_start(run->capture.session));
 	run->started = now_ns();
-	run->deadline = duration ? run->started + duration : UINT64_MAX;
+	run->deadline = choice->duration ? run->started + choice->duration : UINT64_MAX;
 	if (choice->command)
 		release_command(run, gate);
 }
@@ -152,7 +156,8 @@ int run_finish(struct run *run)
 		/* That was our doing, and no failure of the command's. */
 		run->status = EXIT_SUCCESS;
 	}
-	capture_close(&run->capture);
+	capture_free(&run->capture);
+	model_reset(&run->model);
 	close(run->signals);
 	return run->status;
 }

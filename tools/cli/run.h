@@ -9,6 +9,7 @@
 
 struct run {
 	const struct choice *choice;
+	struct model model;
 	struct capture capture;
 	uint64_t started;
 	uint64_t deadline;
@@ -21,14 +22,11 @@ struct run {
 
 /*
  * Starts the session and then the command, or dies having changed nothing. The
- * command's output goes to standard error if @keep_stdout. @duration may be 0.
+ * command's output goes to standard error if @keep_stdout. @run is static.
  */
-void run_start(struct run *run, const struct choice *choice, struct model *model,
-	       uint64_t duration, bool keep_stdout);
+void run_start(struct run *run, const struct choice *choice, bool keep_stdout);
 /* Passes some samples to the capture's callback. Returns false when it is time to stop. */
 bool run_step(struct run *run);
-/* Says what was lost or went wrong, and what to do about it. After capture_stop(). */
-void run_advise(struct run *run);
 /* Ends the command if it is still running, and returns the status to exit with. */
 int run_finish(struct run *run);
 

@@ -22,13 +22,13 @@ static void print_stack(struct model *model, model_id id)
 	}
 }
 
-static void print_sample(struct input *input, const struct sample *sample)
+void print_sample(struct fields *fields, const struct sample *sample)
 {
 	uint64_t seconds = sample->time / NS_PER_S, us = sample->time % NS_PER_S / 1000;
-	struct model *model = &input->model;
+	struct model *model = fields->model;
 	const struct task *task = model_task(model, sample->task);
-	const char *flags[STACK_FLAGS_MAX], *comm = model_string(model, task->comm);
-	size_t count = stack_flag_names(model, sample->kernel, sample->user, flags);
+	const char *flags[STACK_FLAGS_MAX], *comm = model_string(model, task->comm), *text;
+	size_t size, count = stack_flag_names(model, sample->kernel, sample->user, flags);
 
 	if (sample->lost) {
 		printf("# lost %" PRIu64 " events on CPU %u before %" PRIu64 ".%06" PRIu64 "\n\n",
@@ -42,7 +42,8 @@ static void print_sample(struct input *input, const struct sample *sample)
 	       us);
 	put_text(stdout, model_event_name(model, sample->format));
 	fputs(": ", stdout);
-	put_text(stdout, fields_text(&input->fields, sample));
+	text = fields_text(fields, sample, &size);
+	put_escaped(stdout, text, size, "");
 	for (size_t i = 0; i < count; i++)
 		printf(" [%s]", flags[i]);
 	putchar('\n');
@@ -59,7 +60,7 @@ static int script(int argc, char **argv)
 	next_option(argc, argv, ":", (const struct option[]) { { 0 } });
 	input_open(&input, only_argument(argc, argv, DEFAULT_TRACE));
 	while (!ferror(stdout) && input_next(&input, &sample))
-		print_sample(&input, &sample);
+		print_sample(&input.fields, &sample);
 	input_close(&input);
 	return EXIT_SUCCESS;
 }

@@ -67,6 +67,23 @@ uint64_t parse_time(const char *option, const char *text)
 	return ns;
 }
 
+/* Here the case counts, since it is all that tells 10M from 10m. */
+void parse_size_or_time(const char *option, const char *text, uint64_t *bytes, uint64_t *ns)
+{
+	char last = *text ? text[strlen(text) - 1] : '0';
+	uint64_t value = 0;
+
+	*bytes = 0;
+	*ns = 0;
+	if (!isdigit((unsigned char)last) && last != 'm' && parse_quantity(text, size_units, &value))
+		*bytes = value;
+	else if (!isdigit((unsigned char)last) && parse_quantity(text, time_units, &value))
+		*ns = value;
+	if (!*bytes && !*ns)
+		die_usage("%s: \"%s\" is no time or size; write one like 30s, 10m (minutes) or 10M (MiB)",
+			  option, text);
+}
+
 uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most)
 {
 	char *end;

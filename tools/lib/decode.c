@@ -5,7 +5,6 @@
 #include "tools/lib/private.h"
 
 struct definition {
-	uint32_t generation;
 	uint32_t type;
 	union {
 		struct stackring_task task;
@@ -17,6 +16,7 @@ struct definition {
 struct writer {
 	struct definition **ids;
 	uint32_t capacity;
+	uint32_t generation;		/* of all the ids */
 	struct stackring_event event;
 };
 
@@ -40,11 +40,20 @@ int stackring_decoder_new(struct stackring_decoder **result, uint32_t cpus, uint
 	return 0;
 }
 
+static void forget_ids(struct writer *writer)
+{
+	for (uint32_t id = 0; id < writer->capacity; id++) {
+		if (writer->ids[id]) {
+			free(writer->ids[id]);
+			writer->ids[id] = NULL;
+		}
+	}
+}
+
 void stackring_decoder_free(struct stackring_decoder *decoder)
 {
 	for (uint32_t i = 0; decoder && i < decoder->cpus * decoder->per_cpu; i++) {
-		for (uint32_t id = 0; id < decoder->writers[i].capacity; id++)
-			free(decoder->writers[i].ids[id]);
+		forget_ids(&decoder->writers[i]);
 		free(decoder->writers[i].ids);
 	}
 	free(decoder);
@@ -94,12 +103,13 @@ static int define(struct writer *writer, const struct stackring_batch *batch, co
 	definition = redefine(writer, head.id, is_task ? 0 : size);
 	if (!definition)
 		return sr_fail(ENOMEM, "out of memory");
-	definition->generation = SR_TAG_GENERATION(batch->tag);
 	definition->type = head.record.type;
 	if (is_task) {
 		memcpy(&task, record, sizeof(task));
 		definition->task.pid = task.pid;
 		definition->task.tid = task.tid;
+		definition->task.local_pid = task.local_pid;
+		definition->task.local_tid = task.local_tid;
 		memcpy(definition->task.comm, task.comm, strnlen(task.comm, sizeof(task.comm)));
 	} else {
 		definition->stack.frames = memcpy(definition->frames, record, size);
@@ -109,13 +119,11 @@ static int define(struct writer *writer, const struct stackring_batch *batch, co
 	return 0;
 }
 
-static struct definition *find(const struct writer *writer, const struct stackring_batch *batch,
-			       uint32_t id, enum sr_record_type type)
+static struct definition *find(const struct writer *writer, uint32_t id, enum sr_record_type type)
 {
 	struct definition *found = id < writer->capacity ? writer->ids[id] : NULL;
 
-	return found && found->type == type &&
-	       found->generation == SR_TAG_GENERATION(batch->tag) ? found : NULL;
+	return found && found->type == type ? found : NULL;
 }
 
 static int decode_event(struct writer *writer, const struct stackring_batch *batch,
@@ -127,9 +135,9 @@ static int decode_event(struct writer *writer, const struct stackring_batch *bat
 	if (size < sizeof(event))
 		return malformed(batch);
 	memcpy(&event, record, sizeof(event));
-	task = find(writer, batch, event.task, SR_RECORD_TASK);
-	kernel = find(writer, batch, event.kernel, SR_RECORD_KERNEL_STACK);
-	user = find(writer, batch, event.user, SR_RECORD_USER_STACK);
+	task = find(writer, event.task, SR_RECORD_TASK);
+	kernel = find(writer, event.kernel, SR_RECORD_KERNEL_STACK);
+	user = find(writer, event.user, SR_RECORD_USER_STACK);
 	if (!task || (event.kernel && !kernel) || (event.user && !user))
 		return sr_fail(ESTALE, "an event from CPU %u was skipped: its stack is not known",
 			       batch->cpu);
@@ -206,6 +214,10 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 		return 1;
 	}
 
+	if (batch->size && writer->generation != SR_TAG_GENERATION(batch->tag)) {
+		writer->generation = SR_TAG_GENERATION(batch->tag);
+		forget_ids(writer);
+	}
 	while (batch->size && !result) {
 		const u8 *record = batch->data;
 		struct sr_record head;

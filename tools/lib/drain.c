@@ -8,8 +8,6 @@
 
 #include "tools/lib/private.h"
 
-#define WRITERS_MAX ((SR_CHUNK_WRITER >> SR_CHUNK_WRITER_SHIFT) + 1)
-
 static int map_ring(struct stackring *session, uint32_t cpu)
 {
 	const struct sr_info *info = &session->info;
@@ -50,7 +48,7 @@ int sr_map_rings(struct stackring *session)
 
 	info->size = sizeof(*info);
 	if (ioctl(session->fd, SR_IOC_INFO, info))
-		return sr_fail(errno, "cannot query the session: %m");
+		return sr_refused(errno, "query the session");
 	if (!session->cpus) {
 		session->cpus = calloc(info->cpus, sizeof(*session->cpus));
 		session->copy = malloc(info->chunk_size);
@@ -58,7 +56,7 @@ int sr_map_rings(struct stackring *session)
 	if (!session->cpus || !session->copy)
 		return sr_fail(ENOMEM, "out of memory");
 
-	for (uint32_t cpu = 0; cpu < info->cpus && !err; cpu++)
+	for (uint32_t cpu = 0; session->reads_rings && cpu < info->cpus && !err; cpu++)
 		err = session->cpus[cpu] ? 0 : map_ring(session, cpu);
 	return err;
 }

@@ -2,26 +2,36 @@
 /* The ioctls, and what each of their errors means to a user. */
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "tools/lib/private.h"
 
-static int open_device(void)
-{
-	int fd = open(SR_DEVICE, O_RDWR | O_CLOEXEC), err = errno;
+#define LOAD_ADVICE "on a test kernel, run: insmod build/$(uname -r)/stackring.ko"
 
+/* @name is NULL for the main device. */
+static int open_device(const char *name)
+{
+	char path[sizeof(SR_DEVICE) + SR_NAME_SIZE + 1];
+	int fd, err;
+
+	snprintf(path, sizeof(path), "%s%s%s", SR_DEVICE, name ? "-" : "", name ?: "");
+	fd = open(path, O_RDWR | O_CLOEXEC);
 	if (fd >= 0)
 		return fd;
+	err = errno;
 	if (err == EACCES || err == EPERM)
-		return sr_fail(err, "no permission to open " SR_DEVICE "; run as root (sudo)");
+		return sr_fail(err, "no permission to open %s; run as root (sudo)", path);
 	if (err != ENOENT && err != ENODEV && err != ENXIO)
-		return sr_fail(err, "cannot open " SR_DEVICE ": %m");
-	if (!access("/sys/module/stackring", F_OK))
-		return sr_fail(err, "the module is loaded, but there is no " SR_DEVICE
-			       "; run: mount -t devtmpfs devtmpfs /dev");
-	return sr_fail(err, "the stackring module is not loaded; on a test kernel, run: insmod build/$(uname -r)/stackring.ko");
+		return sr_fail(err, "cannot open %s: %m", path);
+	if (access("/sys/module/stackring", F_OK))
+		return sr_fail(err, "the stackring module is not loaded; " LOAD_ADVICE);
+	if (name)
+		return sr_fail(err, "no session \"%s\"; \"stackring status\" lists them", name);
+	return sr_fail(err, "the module is loaded, but there is no %s; run: mount -t devtmpfs devtmpfs /dev",
+		       path);
 }
 
 static int greet(int fd)
@@ -37,7 +47,7 @@ static int greet(int fd)
 }
 
 /* Explains the errors that any privileged call can give. */
-static int refused(int err, const char *action)
+int sr_refused(int err, const char *action)
 {
 	if (err == EACCES)
 		return sr_fail(err, "no permission to %s: it needs CAP_PERFMON or CAP_SYS_ADMIN; run as root (sudo)",
@@ -46,7 +56,11 @@ static int refused(int err, const char *action)
 		return sr_fail(err, "cannot %s: the kernel is locked down; boot it without lockdown=confidentiality",
 			       action);
 	if (err == ENOMEM)
-		return sr_fail(err, "not enough memory to %s; choose a smaller buffer", action);
+		return sr_fail(err, "not enough memory to %s; choose a smaller buffer or history",
+			       action);
+	if (err == ENODATA)
+		return sr_fail(err, "cannot %s: that session keeps no history; it ends with its recorder",
+			       action);
 	return sr_fail(err, "cannot %s: %m", action);
 }
 
@@ -54,29 +68,62 @@ static int create(int fd, const struct sr_config *config)
 {
 	if (!ioctl(fd, SR_IOC_CREATE, config))
 		return 0;
-	if (errno == ERANGE)
-		return sr_fail(errno, "a size is out of range: a ring takes 64K to 1G, and a stack at most %d frames",
+	switch (errno) {
+	case ERANGE:
+		return sr_fail(errno, "a value is out of range: a ring takes 64K to 1G, a history 64K to 64G, its age 0.1 s to 30 days, and a stack %d frames",
 			       SR_DEPTH_MAX);
-	if (errno == EOPNOTSUPP)
+	case EOPNOTSUPP:
 		return sr_fail(errno, "the module has no user stacks on this architecture; ask for kernel stacks only");
-	return refused(errno, "create a session");
+	case EEXIST:
+		return sr_fail(errno, "there is a session \"%s\" already; stop it, or choose another name",
+			       config->name);
+	case EILSEQ:
+		return sr_fail(errno, "a session's name takes up to %d letters, digits, '.', '_' and '-'",
+			       SR_NAME_SIZE - 1);
+	case ENOSPC:
+		return sr_fail(errno, "there are %d named sessions already; stop one", SR_NAMES_MAX);
+	case ENXIO:
+		return sr_fail(errno, "no such CPUs; write a list like 0,2-3, from those in /sys/devices/system/cpu/possible");
+	case ENOENT:
+		return sr_fail(errno, "the cgroup has gone, or lies outside this cgroup namespace");
+	default:
+		return sr_refused(errno, "create a session");
+	}
 }
 
-int stackring_open(struct stackring **result, const struct sr_config *config)
+/* Makes a session from @config, or else reaches the one called @name. */
+static int connect(struct stackring **result, const struct sr_config *config, const char *name)
 {
 	struct stackring *session = calloc(1, sizeof(*session));
 	int err;
 
 	if (!session)
 		return sr_fail(ENOMEM, "out of memory");
-	session->fd = open_device();
-	err = session->fd < 0 ? session->fd :
-	      greet(session->fd) ?: create(session->fd, config) ?: sr_map_rings(session);
+	session->fd = open_device(name);
+	session->reads_rings = config && !config->history;
+	err = session->fd < 0 ? session->fd : greet(session->fd);
+	if (!err && config)
+		err = create(session->fd, config);
+	if (!err)
+		err = sr_map_rings(session);
 	if (err)
 		stackring_close(session);
 	else
 		*result = session;
 	return err;
+}
+
+int stackring_open(struct stackring **session, const struct sr_config *config)
+{
+	return connect(session, config, NULL);
+}
+
+int stackring_attach(struct stackring **session, const char *name)
+{
+	if (strlen(name) >= SR_NAME_SIZE || strchr(name, '/'))
+		return sr_fail(ENOENT, "no session can be called \"%.64s\"; \"stackring status\" lists them",
+			       name);
+	return connect(session, NULL, name);
 }
 
 void stackring_close(struct stackring *session)
@@ -94,35 +141,6 @@ const struct sr_info *stackring_info(const struct stackring *session)
 	return &session->info;
 }
 
-int stackring_add_event(struct stackring *session, const char *system, const char *name,
-			uint32_t flags)
-{
-	struct sr_add_event request = { .size = sizeof(request), .flags = flags };
-	int source;
-
-	if (strlen(system) >= SR_EVENT_NAME_SIZE || strlen(name) >= SR_EVENT_NAME_SIZE)
-		return sr_fail(ENAMETOOLONG, "an event's system and name take at most %d bytes each",
-			       SR_EVENT_NAME_SIZE - 1);
-	memcpy(request.system, system, strlen(system));
-	memcpy(request.name, name, strlen(name));
-
-	source = ioctl(session->fd, SR_IOC_ADD_EVENT, &request);
-	if (source >= 0)
-		return source;
-	if (errno == ENOENT)
-		return sr_fail(errno, "no event \"%s:%s\"; \"stackring list\" shows the events",
-			       system, name);
-	if (errno == EOPNOTSUPP)
-		return sr_fail(errno, "%s:%s cannot be recorded with fields: the kernel keeps it from perf counters; try it without fields, or choose another event",
-			       system, name);
-	if (errno == EEXIST)
-		return sr_fail(errno, "the session already has %s:%s", system, name);
-	if (errno == ENOSPC)
-		return sr_fail(errno, "a session takes at most %d events; choose fewer",
-			       SR_SOURCES_MAX);
-	return refused(errno, "attach an event");
-}
-
 int stackring_follow(struct stackring *session, int pid, uint32_t flags)
 {
 	struct sr_follow request = { .size = sizeof(request), .flags = flags, .pid = pid };
@@ -137,13 +155,13 @@ int stackring_follow(struct stackring *session, int pid, uint32_t flags)
 
 int stackring_start(struct stackring *session)
 {
-	return ioctl(session->fd, SR_IOC_START, NULL) ? refused(errno, "start the session") : 0;
+	return ioctl(session->fd, SR_IOC_START, NULL) ? sr_refused(errno, "start the session") : 0;
 }
 
 int stackring_stop(struct stackring *session)
 {
 	if (ioctl(session->fd, SR_IOC_STOP, NULL))
-		return refused(errno, "stop the session");
+		return sr_refused(errno, "stop the session");
 	/* A CPU that failed to come online has a ring that nobody announced. */
 	return sr_map_rings(session);
 }

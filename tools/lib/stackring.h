@@ -26,13 +26,20 @@ const char *stackring_error(void);
 
 /* Creates a session, which records nothing until it has events and is started. */
 int stackring_open(struct stackring **session, const struct sr_config *config);
+/* Reaches the session of that name: for its history, statistics and symbols. */
+int stackring_attach(struct stackring **session, const char *name);
 void stackring_close(struct stackring *session);
 const struct sr_info *stackring_info(const struct stackring *session);
 
 /* Returns the source number that the event's records will carry. @flags are SR_ADD_*. */
 int stackring_add_event(struct stackring *session, const char *system, const char *name,
 			uint32_t flags);
-/* Needs SR_CONFIG_FOLLOW. Returns the pid that records will carry. @flags are SR_FOLLOW_*. */
+/* The same, with a label, filters, or as a trigger. */
+int stackring_add(struct stackring *session, const struct sr_add_event *request);
+int stackring_add_timer(struct stackring *session, uint32_t hz);
+/* Describes @info->source. After the last, this gives -ENOENT. */
+int stackring_source(struct stackring *session, struct sr_source_info *info);
+/* Needs SR_CONFIG_FOLLOW. Returns the pid in the initial namespace. @flags are SR_FOLLOW_*. */
 int stackring_follow(struct stackring *session, int pid, uint32_t flags);
 int stackring_start(struct stackring *session);
 /* After this, one more drain delivers every event that is left, and every loss. */
@@ -64,6 +71,17 @@ typedef void stackring_batch_fn(struct stackring_batch *batch, void *argument);
  */
 int stackring_drain(struct stackring *session, stackring_batch_fn *deliver, void *argument);
 
+/*
+ * Delivers what a history holds, while it goes on recording. Events from before
+ * @since may come too, but only from then on is every CPU's history whole.
+ */
+int stackring_snapshot(struct stackring *session, stackring_batch_fn *deliver, void *argument,
+		       uint64_t *since);
+int stackring_history_status(struct stackring *session, struct sr_history_status *status);
+int stackring_history_clear(struct stackring *session);
+int stackring_history_resume(struct stackring *session);
+int stackring_history_end(struct stackring *session);
+
 struct stackring_stack {
 	const uint64_t *frames;	/* innermost first */
 	uint32_t count;
@@ -72,8 +90,10 @@ struct stackring_stack {
 };
 
 struct stackring_task {
-	uint32_t pid;
+	uint32_t pid;		/* in the initial pid namespace, as in fields */
 	uint32_t tid;
+	uint32_t local_pid;	/* in that of the session's creator; 0 outside it */
+	uint32_t local_tid;
 	char comm[24];		/* any bytes, then a NUL */
 	uint64_t cookie[2];
 };

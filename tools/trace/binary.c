@@ -77,24 +77,50 @@ struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struc
 		.fd = -1,
 	};
 	*newest = (uintptr_t)binary;
+	binaries->opened++;
 	if (!vdso)
 		binary_open(binary, pid, mapping);
 	return binary;
 }
 
-void binaries_free(struct binaries *binaries)
+void binary_keep(struct binary *binary)
+{
+	if (binary)
+		binary->kept = true;
+}
+
+static void binary_free(struct binary *binary)
+{
+	symtab_free(&binary->symtab);
+	if (binary->fd >= 0)
+		close(binary->fd);
+	map_clear(&binary->frames);
+	free(binary->path);
+	free(binary);
+}
+
+void binaries_sweep(struct binaries *binaries)
 {
 	map_for_each(entry, &binaries->by_inode) {
-		for (struct binary *binary = (void *)entry->value, *next; binary; binary = next) {
-			next = binary->same_inode;
-			symtab_free(&binary->symtab);
-			if (binary->fd >= 0)
-				close(binary->fd);
-			map_clear(&binary->frames);
-			free(binary->path);
-			free(binary);
+		struct binary *first = (struct binary *)entry->value;
+
+		for (struct binary **link = &first, *binary; (binary = *link);) {
+			if (binary->kept) {
+				binary->kept = false;
+				link = &binary->same_inode;
+			} else {
+				*link = binary->same_inode;
+				binary_free(binary);
+			}
 		}
+		entry->value = (uintptr_t)first;
 	}
+	binaries->opened = 0;
+}
+
+void binaries_free(struct binaries *binaries)
+{
+	binaries_sweep(binaries);
 	map_clear(&binaries->by_inode);
 }
 

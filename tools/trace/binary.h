@@ -19,12 +19,14 @@ struct binary {
 	int fd;				/* -1 if it could not be had */
 	struct stat opened;
 	bool loaded;
+	bool kept;
 	struct symtab symtab;
 	struct map frames;		/* offset * 2 + exact, to a model id */
 };
 
 struct binaries {
 	struct map by_inode;
+	size_t opened;			/* since the last sweep */
 };
 
 /* An executable mapping, as the kernel describes it. */
@@ -37,6 +39,9 @@ struct mapping {
 
 struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struct mapping *mapping,
 			    const char *path, uint64_t device, uint64_t inode);
+/* Frees those that binary_keep() has not been called for since the last sweep. */
+void binaries_sweep(struct binaries *binaries);
+void binary_keep(struct binary *binary);
 void binaries_free(struct binaries *binaries);
 model_id binary_frame(struct binary *binary, struct model *model, uint64_t offset, bool exact);
 

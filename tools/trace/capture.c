@@ -1,135 +1,75 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <poll.h>
-#include <sys/resource.h>
-#include <tracefs.h>
 
 #include "tools/trace/capture.h"
-#include "tools/trace/fields.h"
 
-#define DRAIN_INTERVAL	(100 * NS_PER_MS)
-/* How long after its time an event may still be published: a virtual CPU can stall. */
-#define REORDER_WINDOW	(500 * NS_PER_MS)
+#define DEFAULT_DELAY	(500 * NS_PER_MS)	/* a virtual CPU can stall for a long time */
+#define DRAINS_PER_DELAY 5
 #define SIDEBAND_PAUSE	(5 * NS_PER_MS)
 #define QUEUE_MAX	(64U << 20)
 #define EVENTS_PER_STEP	4096
 
-static int check(int result)
+int checked(int result)
 {
 	if (result < 0)
 		die("%s", stackring_error());
 	return result;
 }
 
-void capture_open(struct capture *capture, const struct sr_config *config, struct model *model)
+uint64_t count_dropped(const uint64_t stats[SR_STATS])
 {
-	const struct sr_info *info;
+	return stats[SR_STAT_DROPPED_FULL] + stats[SR_STAT_DROPPED_NESTED] +
+	       stats[SR_STAT_DROPPED_OVERSIZE] + stats[SR_STAT_DROPPED_STOPPED];
+}
 
-	*capture = (struct capture) {
-		.model = model,
-		.user_stacks = config->flags & SR_CONFIG_USER_STACKS,
-	};
-	check(stackring_open(&capture->session, config));
-	info = stackring_info(capture->session);
-	capture->counts = xcalloc(info->cpus, sizeof(*capture->counts));
-	capture->resolver = (struct resolver) { .session = capture->session, .model = model };
-	capture->hotplugs = info->hotplugs;
+void capture_init(struct capture *capture, struct model *model)
+{
+	*capture = (struct capture) { .model = model, .delay = DEFAULT_DELAY };
+	sideband_init(&capture->sideband);
+}
+
+void capture_connect(struct capture *capture, struct stackring *session)
+{
+	const struct sr_info *info = stackring_info(session);
+
+	capture->session = session;
+	capture->accounted = xcalloc(info->cpus, sizeof(*capture->accounted));
+	capture->resolver = (struct resolver) { .session = session, .model = capture->model };
+	capture->drained_at = now_ns();
 	order_init(&capture->order, info->cpus, info->writers);
-	sideband_init(&capture->sideband, &capture->processes);
-}
-
-static void read_layout(struct capture_source *source, const char *system, const char *name)
-{
-	struct tep_event *event;
-
-	source->layout = tracefs_event_file_read(NULL, system, name, "format", NULL);
-	if (!source->layout)
-		die("cannot read the format of %s from tracefs: %m", source->name);
-	event = layout_parse(source->layout);
-	if (!event)
-		return;
-
-	for (struct tep_format_field *field = event->format.fields; field; field = field->next) {
-		if (field->size != sizeof(uint64_t) || field->offset < SR_FIELDS_OFFSET ||
-		    field->flags & TEP_FIELD_IS_ARRAY)
-			continue;
-		if (layout_prints_symbols(source->layout))
-			vector_push(&source->pointers, field->offset - SR_FIELDS_OFFSET);
-		if (!source->strings && strstr(field->type, "const char *") &&
-		    strstr(source->layout, "%s"))
-			source->strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
-	}
-	tep_free(event->tep);
-}
-
-int capture_add_event(struct capture *capture, const char *system, const char *name, bool fields)
-{
-	int number = stackring_add_event(capture->session, system, name,
-					 fields ? 0 : SR_ADD_NO_FIELDS);
-	struct capture_source source = { 0 };
-
-	if (number < 0)
-		return number;
-	source.name = xasprintf("%s:%s", system, name);
-	if (fields)
-		read_layout(&source, system, name);
-	vector_push(&capture->sources, source);
-	return 0;
-}
-
-static void listen_for_mappings(struct capture *capture)
-{
-	const struct sr_info *info = stackring_info(capture->session);
-
-	sideband_listen(&capture->sideband, info->cpus, info->clock);
+	sources_load(&capture->sources, session);
 }
 
 void capture_follow(struct capture *capture, int pid, uint32_t flags)
 {
-	struct rlimit files;
+	const struct sr_info *info = stackring_info(capture->session);
 
 	if (pid)
-		pid = check(stackring_follow(capture->session, pid, flags));
-	if (!capture->user_stacks)
+		checked(stackring_follow(capture->session, pid, flags));
+	if (!(info->flags & SR_CONFIG_USER_STACKS))
 		return;
-	if (!capture->sideband.cpus.count) {
-		/* We hold every file that any process runs. */
-		getrlimit(RLIMIT_NOFILE, &files);
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-		listen_for_mappings(capture);
-	}
-	processes_scan(&capture->processes, pid);
+	if (!capture->sideband.cpus.count)
+		sideband_listen(&capture->sideband, info);
+	processes_scan(&capture->sideband.processes, pid);
 }
 
-static model_id source_format(struct capture_source *source, struct model *model)
+void capture_name_sources(struct capture *capture)
 {
-	if (!model_has(model, source->format))
-		source->format = MODEL_ADD(model, KIND_FORMAT, format,
-					   model_add_string(model, source->name),
-					   model_add_string(model, source->layout ?: ""),
-					   model_add_string(model, source->strings ?: ""));
-	return source->format;
-}
-
-void capture_start(struct capture *capture)
-{
-	/* So that a trace also names the events that never fired. */
-	vector_for_each(source, &capture->sources)
+	vector_for_each(source, &capture->sources.numbered)
 		source_format(source, capture->model);
-	capture->drained_at = now_ns();
-	check(stackring_start(capture->session));
 }
 
 static void deliver_gap(struct capture *capture, uint32_t cpu, uint64_t time, uint64_t lost)
 {
-	capture->counts[cpu].lost += lost;
+	capture->accounted[cpu] += lost;
 	capture->deliver(&(struct sample) { .time = time, .cpu = cpu, .lost = lost },
 			 capture->argument);
 }
 
-static void deliver_event(struct capture *capture, const struct stackring_event *event)
+static void deliver_event(struct capture *capture, const struct stackring_event *event,
+			  struct source *source)
 {
-	struct capture_source *source = &capture->sources.at[event->source];
+	struct processes *processes = &capture->sideband.processes;
 	struct resolver *resolver = &capture->resolver;
 	struct sample sample = {
 		.time = event->time,
@@ -143,9 +83,9 @@ static void deliver_event(struct capture *capture, const struct stackring_event 
 	};
 
 	if (event->user) {
-		processes_advance(&capture->processes, event->time);
+		processes_advance(processes, event->time);
 		sample.user = resolve_user_stack(resolver, event->user,
-						 processes_find(&capture->processes, event->task->pid));
+						 processes_find(processes, event->task->local_pid));
 	}
 	vector_for_each(offset, &source->pointers) {
 		uint64_t value;
@@ -155,7 +95,7 @@ static void deliver_event(struct capture *capture, const struct stackring_event 
 		memcpy(&value, (const char *)event->fields + *offset, sizeof(value));
 		resolve_pointer(resolver, value);
 	}
-	capture->counts[event->cpu].events++;
+	capture->accounted[event->cpu]++;
 	capture->deliver(&sample, capture->argument);
 }
 
@@ -165,43 +105,45 @@ static bool deliver_until(struct capture *capture, uint64_t time, uint64_t count
 	const struct stackring_event *event;
 
 	for (; (event = order_peek(&capture->order)) && event->time < time; count--) {
+		struct source *source = sources_find(&capture->sources, event->source);
+
 		if (!count)
 			return false;
-		if (event->lost)
+		if (event->time >= capture->since && event->lost)
 			deliver_gap(capture, event->cpu, event->time, event->lost);
-		else if (event->source < capture->sources.count)
-			deliver_event(capture, event);
+		else if (event->time >= capture->since && source)
+			deliver_event(capture, event, source);
 		order_pop(&capture->order);
 	}
 	return true;
 }
 
+void capture_deliver_all(struct capture *capture)
+{
+	deliver_until(capture, UINT64_MAX, UINT64_MAX);
+}
+
 /* Rings first: then every mapping that their events ran in has been heard of. */
 static void drain(struct capture *capture)
 {
-	uint32_t hotplugs;
-
 	capture->drained_at = now_ns();
-	check(stackring_drain(capture->session, order_add, &capture->order));
-	sideband_drain(&capture->sideband);
+	checked(stackring_drain(capture->session, order_add, &capture->order));
+	sideband_update(&capture->sideband, stackring_info(capture->session));
+}
 
-	hotplugs = stackring_info(capture->session)->hotplugs;
-	if (capture->user_stacks && hotplugs != capture->hotplugs)
-		listen_for_mappings(capture);
-	if (capture->user_stacks &&
-	    (hotplugs != capture->hotplugs || capture->sideband.lost != capture->sideband_lost))
-		processes_scan(&capture->processes, 0);
-	capture->hotplugs = hotplugs;
-	capture->sideband_lost = capture->sideband.lost;
+void capture_take_history(struct capture *capture, uint64_t since)
+{
+	checked(stackring_snapshot(capture->session, order_add, &capture->order, &capture->since));
+	if (since > capture->since)
+		capture->since = since;
 }
 
 bool capture_step(struct capture *capture, int fd, uint64_t deadline)
 {
 	/* With the queue full, the rings are left to fill, and to count what they drop. */
 	bool full = capture->order.bytes > QUEUE_MAX;
-	uint64_t settled = capture->drained_at > REORDER_WINDOW ?
-			   capture->drained_at - REORDER_WINDOW : 0;
-	uint64_t due = capture->drained_at + DRAIN_INTERVAL, now;
+	uint64_t settled = capture->drained_at - capture->delay;
+	uint64_t due = capture->drained_at + capture->delay / DRAINS_PER_DELAY, now;
 	struct pollfd fds[] = {
 		{ .fd = stackring_fd(capture->session), .events = POLLIN | POLLPRI },
 		{ .fd = capture->sideband.poll_fd, .events = POLLIN },
@@ -215,7 +157,7 @@ bool capture_step(struct capture *capture, int fd, uint64_t deadline)
 		deadline = now_ns() + SIDEBAND_PAUSE;
 	}
 	if (deliver_until(capture, full ? UINT64_MAX : settled, EVENTS_PER_STEP)) {
-		processes_advance(&capture->processes, settled);
+		processes_forget(&capture->sideband.processes, settled);
 		now = now_ns();
 		deadline = deadline < due ? deadline : due;
 		timeout = deadline > now ? (deadline - now + NS_PER_MS - 1) / NS_PER_MS : 0;
@@ -234,37 +176,37 @@ void capture_stop(struct capture *capture)
 {
 	uint64_t stats[SR_STATS];
 
-	check(stackring_stop(capture->session));
+	checked(stackring_stop(capture->session));
 	drain(capture);
-	deliver_until(capture, UINT64_MAX, UINT64_MAX);
+	capture_deliver_all(capture);
 
 	/* What a stopped ring or a malformed chunk kept from us is lost too. */
 	for (uint32_t cpu = 0; cpu < stackring_info(capture->session)->cpus; cpu++) {
-		uint64_t seen = capture->counts[cpu].events + capture->counts[cpu].lost, taken;
+		uint64_t seen = capture->accounted[cpu], taken;
 
 		if (stackring_stats(capture->session, cpu, stats, SR_STATS) < 0)
 			continue;
-		taken = stats[SR_STAT_RECORDS];
-		for (int cause = SR_STAT_DROPPED_FULL; cause <= SR_STAT_DROPPED_STOPPED; cause++)
-			taken += stats[cause];
+		taken = stats[SR_STAT_RECORDS] + count_dropped(stats);
 		if (taken > seen)
 			deliver_gap(capture, cpu, now_ns(), taken - seen);
 	}
 }
 
-void capture_close(struct capture *capture)
+/* Closes the session. What is known of processes stays. */
+void capture_disconnect(struct capture *capture)
 {
-	vector_for_each(source, &capture->sources) {
-		free(source->name);
-		free(source->layout);
-		free(source->strings);
-		free(source->pointers.at);
-	}
-	free(capture->sources.at);
-	free(capture->counts);
+	if (!capture->session)
+		return;
+	sources_free(&capture->sources);
+	free(capture->accounted);
 	order_free(&capture->order);
 	resolver_free(&capture->resolver);
-	sideband_free(&capture->sideband);
-	processes_free(&capture->processes);
 	stackring_close(capture->session);
+	capture->session = NULL;
+}
+
+void capture_free(struct capture *capture)
+{
+	capture_disconnect(capture);
+	sideband_free(&capture->sideband);
 }

@@ -118,7 +118,12 @@ bool field_read(const struct tep_format_field *field, const struct sample *sampl
 	value->is_string = value->is_array && field->flags & TEP_FIELD_IS_STRING &&
 			   strstr(field->type, "char") && !strstr(field->type, "unsigned");
 	value->width = !value->is_array ? size : is_width(field->elementsize) ? field->elementsize : 1;
-	value->count = value->is_string ? strnlen((const char *)data, size) : size / value->width;
+	value->count = size / value->width;
+	/* A string that takes up the rest of the record may hold NULs: only its padding goes. */
+	if (value->is_string && field->size)
+		value->count = strnlen((const char *)data, size);
+	while (value->is_string && value->count && !data[value->count - 1])
+		value->count--;
 	return true;
 }
 
@@ -135,14 +140,23 @@ uint64_t field_number(const struct field_value *value, size_t index)
 	return value->is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits;
 }
 
-const char *fields_text(struct fields *fields, const struct sample *sample)
+const char *fields_text(struct fields *fields, const struct sample *sample, size_t *size)
 {
 	struct tep_event *event = event_of(fields, sample);
 	struct tep_record record = { .size = SR_FIELDS_OFFSET + sample->fields_size };
+	const struct tep_format_field *first = event ? event->format.fields : NULL;
+	struct field_value value;
+	const char *text;
 	uint16_t type;
 
+	*size = 0;
 	if (!event || sample->fields_size > SR_MESSAGE_MAX)
 		return "";
+	/* A marker is all text, NULs included. */
+	if (first && !first->size && field_read(first, sample, &value) && value.is_string) {
+		*size = value.count;
+		return (const char *)value.data;
+	}
 	if (!fields->record) {
 		fields->record = xcalloc(1, RECORD_SIZE);
 		trace_seq_init(&fields->text);
@@ -157,7 +171,9 @@ const char *fields_text(struct fields *fields, const struct sample *sample)
 	else
 		tep_print_event(event->tep, &fields->text, &record, "%s", TEP_PRINT_INFO);
 	trace_seq_terminate(&fields->text);
-	return fields->text.buffer + (fields->text.buffer[0] == ' ');
+	text = fields->text.buffer + (fields->text.buffer[0] == ' ');
+	*size = strlen(text);
+	return text;
 }
 
 void fields_free(struct fields *fields)
@@ -171,4 +187,5 @@ void fields_free(struct fields *fields)
 	if (fields->record)
 		trace_seq_destroy(&fields->text);
 	free(fields->record);
+	*fields = (struct fields) { .model = fields->model };
 }

@@ -38,7 +38,8 @@ bool field_read(const struct tep_format_field *field, const struct sample *sampl
 		struct field_value *value);
 uint64_t field_number(const struct field_value *value, size_t index);
 /* The fields as ftrace would print them; any bytes. Valid until the next call. */
-const char *fields_text(struct fields *fields, const struct sample *sample);
+const char *fields_text(struct fields *fields, const struct sample *sample, size_t *size);
+/* Leaves it ready for use again, as after model_reset(). */
 void fields_free(struct fields *fields);
 
 #endif

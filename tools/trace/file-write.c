@@ -35,7 +35,7 @@ static inline void put_item(struct trace_writer *writer, uint8_t type, const uin
 	if (size)
 		memcpy(end, bytes, size);
 	writer->block.count += end - item + size;
-	if (writer->block.count >= BLOCK_TARGET)
+	if (writer->block.count >= writer->block_size)
 		trace_writer_flush(writer);
 }
 
@@ -68,7 +68,7 @@ static void put_new_things(struct trace_writer *writer)
 
 void trace_writer_init(struct trace_writer *writer, int fd, const struct model *model)
 {
-	*writer = (struct trace_writer) { .model = model };
+	*writer = (struct trace_writer) { .model = model, .block_size = BLOCK_TARGET };
 	block_writer_init(&writer->blocks, fd);
 }
 

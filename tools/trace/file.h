@@ -23,6 +23,7 @@ struct trace_writer {
 	VECTOR(uint8_t) block;
 	uint32_t things;	/* how many of the model's are in the file */
 	uint64_t time;		/* of the block's last sample */
+	size_t block_size;	/* at which it is written; the caller may lower it */
 	uint64_t events;
 	uint64_t lost;
 };

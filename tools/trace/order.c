@@ -24,7 +24,6 @@ void order_init(struct order *order, uint32_t cpus, uint32_t writers)
 		die("%s", stackring_error());
 }
 
-/* Bad records are passed over. They show as the gap between what was written and read. */
 static bool advance(struct order *order, struct order_queue *queue)
 {
 	while (queue->first) {
@@ -33,6 +32,7 @@ static bool advance(struct order *order, struct order_queue *queue)
 
 		if (result > 0)
 			return true;
+		order->undecodable += result < 0;
 		if (!result) {
 			queue->first = held->next;
 			order->bytes -= held->size;

@@ -14,6 +14,7 @@ struct order {
 	uint32_t per_cpu;
 	VECTOR(struct order_queue *) heap;	/* those with an event, earliest first */
 	size_t bytes;			/* held */
+	uint64_t undecodable;
 };
 
 void order_init(struct order *order, uint32_t cpus, uint32_t writers);

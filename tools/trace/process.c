@@ -2,10 +2,13 @@
 #include <dirent.h>
 #include <signal.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include "tools/trace/process.h"
 
-#define REAP_INTERVAL (5 * NS_PER_S)
+#define REAP_INTERVAL		(5 * NS_PER_S)
+#define CHANGES_MAX		(1U << 18)
+#define BINARIES_PER_SWEEP	256
 
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address)
 {
@@ -168,11 +171,21 @@ static void scan_maps(struct processes *processes, uint32_t pid)
 	fclose(maps);
 }
 
+/* In a new pid namespace, /proc may still be the old one's. */
+static bool proc_is_ours(void)
+{
+	char self[16] = "";
+
+	return readlink("/proc/self", self, sizeof(self) - 1) > 0 && atoi(self) == getpid();
+}
+
 void processes_scan(struct processes *processes, uint32_t pid)
 {
 	const struct dirent *entry;
 	DIR *proc;
 
+	if (!proc_is_ours())
+		return;
 	if (pid) {
 		scan_maps(processes, pid);
 		return;
@@ -184,6 +197,31 @@ void processes_scan(struct processes *processes, uint32_t pid)
 	}
 	if (proc)
 		closedir(proc);
+}
+
+void processes_forget(struct processes *processes, uint64_t time)
+{
+	size_t waiting;
+
+	processes_advance(processes, time);
+	waiting = processes->changes.count - processes->applied;
+	if (waiting > CHANGES_MAX)
+		processes_advance(processes,
+				  processes->changes.at[processes->changes.count - CHANGES_MAX].time);
+	if (processes->binaries.opened < BINARIES_PER_SWEEP)
+		return;
+
+	map_for_each(entry, &processes->by_pid) {
+		const struct process *process = (const struct process *)entry->value;
+
+		vector_for_each(mapping, &process->now.mappings)
+			binary_keep(mapping->binary);
+		vector_for_each(mapping, &process->before_exec.mappings)
+			binary_keep(mapping->binary);
+	}
+	for (size_t i = processes->applied; i < processes->changes.count; i++)
+		binary_keep(processes->changes.at[i].mapping.binary);
+	binaries_sweep(&processes->binaries);
 }
 
 void processes_free(struct processes *processes)

@@ -50,6 +50,8 @@ void processes_queue(struct processes *processes, struct change change);
 void processes_scan(struct processes *processes, uint32_t pid);
 /* Applies the changes up to @time. */
 void processes_advance(struct processes *processes, uint64_t time);
+/* The same, and lets go of the files that only the time before needed. */
+void processes_forget(struct processes *processes, uint64_t time);
 const struct process *processes_find(const struct processes *processes, uint32_t pid);
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address);
 void processes_free(struct processes *processes);

@@ -56,6 +56,8 @@ static int busiest_first(const void *left, const void *right)
 void profile_sort(struct profile *profile)
 {
 	vector_sort(&profile->rows, busiest_first);
+	vector_for_each(row, &profile->rows)
+		*map_at(&profile->row_of_site, row->site) = 1 + row - profile->rows.at;
 }
 
 void profile_free(struct profile *profile)
@@ -63,4 +65,5 @@ void profile_free(struct profile *profile)
 	free(profile->rows.at);
 	map_clear(&profile->row_of_site);
 	map_clear(&profile->paths);
+	*profile = (struct profile) { .model = profile->model };
 }

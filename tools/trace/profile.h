@@ -8,6 +8,7 @@
 struct profile_row {
 	model_id site;
 	uint64_t count;
+	uint64_t seen;			/* the caller's */
 };
 
 /* Set @model, and leave the rest zero. */
@@ -23,7 +24,7 @@ struct profile {
 };
 
 void profile_add(struct profile *profile, const struct sample *sample);
-/* Busiest first. Nothing may be added afterwards. */
+/* Busiest first. */
 void profile_sort(struct profile *profile);
 void profile_free(struct profile *profile);
 

@@ -9,8 +9,8 @@ model_id resolve_task(struct resolver *resolver, struct stackring_task *task)
 	struct model *model = resolver->model;
 
 	if (!model_has(model, task->cookie[COOKIE_ID]))
-		task->cookie[COOKIE_ID] = MODEL_ADD(model, KIND_TASK, task, task->pid, task->tid,
-						    model_add_string(model, task->comm));
+		task->cookie[COOKIE_ID] = MODEL_ADD(model, KIND_TASK, task, task->local_pid,
+						    task->local_tid, model_add_string(model, task->comm));
 	return task->cookie[COOKIE_ID];
 }
 

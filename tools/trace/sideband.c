@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -50,7 +51,7 @@ static void handle(struct sideband *sideband, const union record *record)
 		change.mapping.start = record->map.start;
 		change.mapping.end = record->map.start + record->map.length;
 		change.mapping.offset = record->map.offset;
-		change.mapping.binary = binaries_get(&sideband->processes->binaries, change.pid,
+		change.mapping.binary = binaries_get(&sideband->processes.binaries, change.pid,
 						     &change.mapping, record->map.path,
 						     makedev(record->map.major, record->map.minor),
 						     record->map.inode);
@@ -75,7 +76,7 @@ static void handle(struct sideband *sideband, const union record *record)
 	}
 	/* Processes outside our pid namespace all come as 0. */
 	if ((int32_t)change.pid > 0)
-		processes_queue(sideband->processes, change);
+		processes_queue(&sideband->processes, change);
 }
 
 static void copy_out(void *to, const char *data, uint64_t position, size_t size)
@@ -161,22 +162,40 @@ static void close_first(struct sideband *sideband, size_t count)
  * An event dies with its CPU and does not say so, and so all are replaced. The
  * old and the new overlap: hearing of a change twice does no harm.
  */
-void sideband_listen(struct sideband *sideband, uint32_t cpus, int clock)
+void sideband_listen(struct sideband *sideband, const struct sr_info *info)
 {
 	size_t old = sideband->cpus.count;
+	struct rlimit files;
 
-	for (uint32_t cpu = 0; cpu < cpus; cpu++)
-		listen_on(sideband, cpu, clock);
+	/* We hold every file that any process runs. */
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
+
+	sideband->hotplugs = info->hotplugs;
+	for (uint32_t cpu = 0; cpu < info->cpus; cpu++)
+		listen_on(sideband, cpu, info->clock);
 	sideband_drain(sideband);
 	close_first(sideband, old);
 }
 
-void sideband_init(struct sideband *sideband, struct processes *processes)
+void sideband_update(struct sideband *sideband, const struct sr_info *info)
 {
-	*sideband = (struct sideband) {
-		.processes = processes,
-		.poll_fd = epoll_create1(EPOLL_CLOEXEC),
-	};
+	bool hotplug = info->hotplugs != sideband->hotplugs;
+
+	if (!sideband->cpus.count)
+		return;
+	if (hotplug)
+		sideband_listen(sideband, info);
+	sideband_drain(sideband);
+	if (hotplug || sideband->lost != sideband->made_up_for)
+		processes_scan(&sideband->processes, 0);
+	sideband->made_up_for = sideband->lost;
+}
+
+void sideband_init(struct sideband *sideband)
+{
+	*sideband = (struct sideband) { .poll_fd = epoll_create1(EPOLL_CLOEXEC) };
 	if (sideband->poll_fd < 0)
 		die("cannot create an epoll descriptor: %m");
 }
@@ -186,4 +205,5 @@ void sideband_free(struct sideband *sideband)
 	close_first(sideband, sideband->cpus.count);
 	close(sideband->poll_fd);
 	free(sideband->cpus.at);
+	processes_free(&sideband->processes);
 }

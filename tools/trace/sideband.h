@@ -5,6 +5,7 @@
 
 #include <linux/perf_event.h>
 
+#include "abi/ioctl.h"
 #include "tools/trace/process.h"
 
 struct sideband_cpu {
@@ -13,16 +14,19 @@ struct sideband_cpu {
 };
 
 struct sideband {
-	struct processes *processes;
+	struct processes processes;
 	int poll_fd;			/* readable when there is news */
-	VECTOR(struct sideband_cpu) cpus;
+	VECTOR(struct sideband_cpu) cpus;	/* empty until it listens */
+	uint32_t hotplugs;
 	uint64_t lost;
+	uint64_t made_up_for;		/* of those */
 };
 
-void sideband_init(struct sideband *sideband, struct processes *processes);
-/* Listens on the CPUs now online, of @cpus possible. Again after a hotplug. */
-void sideband_listen(struct sideband *sideband, uint32_t cpus, int clock);
+void sideband_init(struct sideband *sideband);
+void sideband_listen(struct sideband *sideband, const struct sr_info *info);
 void sideband_drain(struct sideband *sideband);
+/* Drains, and makes up from /proc for what a hotplug or an overflow may have hidden. */
+void sideband_update(struct sideband *sideband, const struct sr_info *info);
 void sideband_free(struct sideband *sideband);
 
 #endif

@@ -91,14 +91,38 @@ static void read_elf(struct symtab *symtab, Elf *elf)
 		    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
 			add_symbols(symtab, elf, section, header.sh_link);
 	}
-	settle(symtab);
 }
 
-void symtab_load(struct symtab *symtab, int fd)
+static void read_file(struct symtab *symtab, int fd)
 {
 	elf_version(EV_CURRENT);
 	/* Not mapped: a file that shrank meanwhile would kill us with SIGBUS. */
 	read_elf(symtab, elf_begin(fd, ELF_C_READ, NULL));
+}
+
+void symtab_load(struct symtab *symtab, int fd)
+{
+	read_file(symtab, fd);
+	settle(symtab);
+}
+
+bool symtab_locate(int fd, const char *name, uint64_t *offset)
+{
+	struct symtab symtab = { 0 };
+	bool found = false;
+
+	read_file(&symtab, fd);
+	vector_for_each(symbol, &symtab.symbols) {
+		vector_for_each(segment, &symtab.segments) {
+			if (!strcmp(symbol->name, name) &&
+			    symbol->start - segment->p_vaddr < segment->p_filesz) {
+				*offset = symbol->start - segment->p_vaddr + segment->p_offset;
+				found = true;
+			}
+		}
+	}
+	symtab_free(&symtab);
+	return found;
 }
 
 void symtab_load_vdso(struct symtab *symtab)
@@ -109,6 +133,7 @@ void symtab_load_vdso(struct symtab *symtab)
 	if (image)
 		read_elf(symtab, elf_memory((char *)image,
 					    image->e_shoff + image->e_shnum * image->e_shentsize));
+	settle(symtab);
 }
 
 const char *symtab_find(const struct symtab *symtab, uint64_t offset, uint64_t *into)

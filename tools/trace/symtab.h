@@ -26,6 +26,8 @@ void symtab_load(struct symtab *symtab, int fd);
 void symtab_load_vdso(struct symtab *symtab);
 /* Returns the function at @offset in the file, and how far @into it that is; or NULL. */
 const char *symtab_find(const struct symtab *symtab, uint64_t offset, uint64_t *into);
+/* Finds the file offset of the function @name, by any of its aliases. */
+bool symtab_locate(int fd, const char *name, uint64_t *offset);
 void symtab_free(struct symtab *symtab);
 
 #endif

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A history session from module parameters, for a machine with no tool on it. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "context/user.h"
+#include "session/file.h"
+#include "session/source.h"
+
+static char *events;
+module_param(events, charp, 0444);
+MODULE_PARM_DESC(events, "Start a history session on these events: system:name[,system:name...]");
+
+static char *history;
+module_param(history, charp, 0444);
+MODULE_PARM_DESC(history, "Its size, such as 16M; default 64M");
+
+static char *name = "boot";
+module_param(name, charp, 0444);
+MODULE_PARM_DESC(name, "Its name; default boot");
+
+static struct sr_session *sr_boot_session;
+
+/* The same spellings as the tool's, but for fractions. Returns 0 for anything else. */
+static u64 sr_parse_size(const char *text)
+{
+	char *rest;
+	u64 size = memparse(text, &rest);
+
+	return !*rest || !strcasecmp(rest, "b") || !strcasecmp(rest, "ib") ? size : 0;
+}
+
+static int sr_boot_add(struct sr_session *session, char *event)
+{
+	struct sr_add_event *request = kzalloc(sizeof(*request), GFP_KERNEL);
+	char *system = strsep(&event, ":");
+	int result = -ENOENT;
+
+	if (!request)
+		return -ENOMEM;
+	if (event && strscpy(request->system, system, sizeof(request->system)) > 0 &&
+	    strscpy(request->name, event, sizeof(request->name)) > 0)
+		result = sr_source_add(session, request);
+	kfree(request);
+
+	if (result == -ENOENT)
+		pr_err("events: no event \"%s%s%s\"; write system:name, as in tracefs's available_events\n",
+		       system, event ? ":" : "", event ?: "");
+	else if (result < 0 && result != -EEXIST)
+		pr_err("events: %s:%s cannot be attached (%pe); choose another\n", system, event,
+		       ERR_PTR(result));
+	/* insmod would take ENOENT for an unknown symbol. */
+	return result >= 0 || result == -EEXIST ? 0 : result == -ENOENT ? -EINVAL : result;
+}
+
+static int sr_boot_add_all(struct sr_session *session)
+{
+	char *list = kstrdup(events, GFP_KERNEL), *rest = list;
+	int err = list ? 0 : -ENOMEM;
+
+	while (rest && !err)
+		err = sr_boot_add(session, strsep(&rest, ","));
+	kfree(list);
+	return err;
+}
+
+int sr_boot_init(void)
+{
+	struct sr_config config = {
+		.flags = SR_CONFIG_KERNEL_STACKS | SR_CONFIG_OWN_EVENTS |
+			 (SR_USER_STACKS ? SR_CONFIG_USER_STACKS : 0),
+		.history = history ? sr_parse_size(history) : SR_HISTORY_DEFAULT,
+	};
+	struct sr_session *session;
+	int err;
+
+	if (!events && !history)
+		return 0;
+	if (config.history < SR_HISTORY_MIN || config.history > SR_HISTORY_MAX) {
+		pr_err("history: \"%s\" is out of range; give a size from 64K to 64G\n", history);
+		return -EINVAL;
+	}
+	err = strscpy(config.name, name, sizeof(config.name)) > 0 ? sr_may_trace() : -EILSEQ;
+	session = err ? ERR_PTR(err) : sr_session_create(&config);
+	if (IS_ERR(session)) {
+		pr_err("cannot create session \"%s\" (%pe); check the name, the size and lockdown\n",
+		       name, session);
+		return PTR_ERR(session);
+	}
+
+	sr_boot_session = session;
+	/* It does not hold the module: with no tool, rmmod is the only way to stop it. */
+	err = (events ? sr_boot_add_all(session) : 0) ?: sr_session_start(session, false);
+	if (err)
+		sr_boot_exit();
+	return err;
+}
+
+void sr_boot_exit(void)
+{
+	if (!sr_boot_session)
+		return;
+	sr_session_end(sr_boot_session);
+	sr_session_put(sr_boot_session);
+}

@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A ring is drained from an irq_work on its own CPU, since a worker would starve
+ * during the very incident that is being recorded. A flush drains from anywhere.
+ */
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+
+#include "session/cpu.h"
+
+#define SR_DRAIN_BATCH 32	/* chunks, with interrupts off */
+
+/* The events that end in @chunk. The last chunk of a long message holds nothing else. */
+static u32 sr_count_events(const struct sr_chunk *chunk)
+{
+	const u8 *next = chunk->data, *end = next + (chunk->state & SR_CHUNK_BYTES);
+	u32 events = 0;
+
+	if (chunk->state & (SR_CHUNK_HEAD | SR_CHUNK_TAIL))
+		return !(chunk->state & SR_CHUNK_HEAD);
+	/* Nobody but our own writers can touch a history session's rings. */
+	while (next < end) {
+		const struct sr_record *record = (const struct sr_record *)next;
+
+		events += record->type == SR_RECORD_EVENT;
+		next += record->units * SR_RECORD_UNIT;
+	}
+	return events;
+}
+
+static void sr_trail_note_losses(struct sr_trail *trail, u64 lost)
+{
+	if (lost > trail->lost) {
+		trail->untold += lost - trail->lost;
+		trail->lost = lost;
+	}
+}
+
+/* Stores the chunk in @drain->entry, or else counts its events into the writer's next gap. */
+static void sr_drain_push(struct sr_drain *drain, struct sr_store *store)
+{
+	struct sr_chunk *chunk = (struct sr_chunk *)(drain->entry + 1);
+	struct sr_trail *trail = &drain->trails[sr_word_writer(chunk->state)];
+	u32 bytes = chunk->state & SR_CHUNK_BYTES, events = sr_count_events(chunk);
+
+	sr_trail_note_losses(trail, chunk->lost);
+	chunk->lost = trail->untold;
+	memset(chunk->data + bytes, 0, -bytes % SR_ENTRY_ALIGN);
+	drain->entry->size = sizeof(*drain->entry) + sizeof(*chunk) + ALIGN(bytes, SR_ENTRY_ALIGN);
+
+	if (bytes && trail->broken && trail->epoch == chunk->epoch) {
+		sr_store_refuse(store, events);
+	} else if (sr_store_push(store, drain->entry, drain->entry->size, chunk->epoch, events)) {
+		trail->untold = 0;
+		return;
+	} else if (bytes) {
+		trail->broken = true;
+		trail->epoch = chunk->epoch;
+	}
+	trail->untold += events;
+}
+
+/* The losses that no chunk of the pass just ended has told of. */
+static void sr_drain_push_gaps(struct sr_drain *drain, struct sr_store *store, const u64 *lost)
+{
+	for (u32 writer = 0; writer <= SR_LEVELS; writer++) {
+		sr_trail_note_losses(&drain->trails[writer], lost[writer]);
+		/* A frozen history just ends. Its gap is told when recording resumes. */
+		if (!drain->trails[writer].untold || READ_ONCE(store->frozen))
+			continue;
+		*(struct sr_chunk *)(drain->entry + 1) = (struct sr_chunk) {
+			.state = SR_CHUNK_COMPLETE | writer << SR_CHUNK_WRITER_SHIFT,
+			.epoch = READ_ONCE(store->epoch),
+		};
+		sr_drain_push(drain, store);
+	}
+}
+
+/* Moves a batch of chunks into the store. Returns whether that emptied the ring. */
+static bool sr_drain_batch(struct sr_cpu *cpu)
+{
+	struct sr_history *history = cpu->session->history;
+	struct sr_drain *drain = &cpu->drain;
+	u32 left = SR_DRAIN_BATCH;
+	u64 lost[SR_LEVELS + 1];
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&drain->lock, flags);
+	if (atomic_read(&history->freeze_wanted) && atomic_xchg(&history->freeze_wanted, 0))
+		sr_store_freeze(&history->store, true);
+
+	drain->entry->drained = ktime_get_mono_fast_ns();
+	for (u32 writer = 0; writer <= SR_LEVELS; writer++)
+		lost[writer] = sr_reader_lost(&drain->reader, writer);
+	sr_reader_begin(&drain->reader);
+	for (; left && sr_reader_next(&drain->reader, (struct sr_chunk *)(drain->entry + 1)); left--)
+		sr_drain_push(drain, &history->store);
+	sr_reader_end(&drain->reader);
+	if (left)
+		sr_drain_push_gaps(drain, &history->store, lost);
+
+	drain->ns += ktime_get_mono_fast_ns() - drain->entry->drained;
+	raw_spin_unlock_irqrestore(&drain->lock, flags);
+	return left;
+}
+
+/* From the irq_work of @cpu. */
+void sr_history_drain(struct sr_cpu *cpu)
+{
+	if (!sr_drain_batch(cpu))
+		sr_cpu_wake_reader(cpu);
+}
+
+/* Any context, on @cpu, outside a level. The store's lock is out of reach here. */
+void sr_history_want_freeze(struct sr_cpu *cpu)
+{
+	struct sr_history *history = cpu->session->history;
+
+	if (!READ_ONCE(history->store.frozen) && !atomic_xchg(&history->freeze_wanted, 1))
+		sr_cpu_wake_reader(cpu);
+}
+
+/* Afterwards, every event published before the call can be read from the store. */
+void sr_history_flush(struct sr_history *history)
+{
+	unsigned int index;
+
+	for_each_possible_cpu(index) {
+		struct sr_cpu *cpu = sr_cpu_find(history->session, index);
+
+		/* A ring's worth will do, however fast it fills again. */
+		for (u32 done = 0; cpu && !sr_drain_batch(cpu) && done < cpu->ring.count;
+		     done += SR_DRAIN_BATCH)
+			cond_resched();
+	}
+	sr_store_settle(&history->store);
+}
+
+int sr_history_read(struct sr_history *history, struct sr_history_read *request)
+{
+	struct iovec buffer = { u64_to_user_ptr(request->buffer), min_t(u64, request->length, SZ_1G) };
+	struct sr_store_view view;
+	struct iov_iter to;
+	u64 index;
+	int err;
+
+	if (request->flags & ~SR_READ_FLUSH)
+		return -EINVAL;
+	if (!access_ok(buffer.iov_base, buffer.iov_len))
+		return -EFAULT;
+	if (request->flags & SR_READ_FLUSH)
+		sr_history_flush(history);
+
+	sr_store_view(&history->store, &view);
+	if (request->index > view.end)
+		return -EINVAL;
+	/* Below the floor is of use only to a reader who was there before it rose. */
+	index = request->index ?: view.first;
+	request->length = min_t(u64, buffer.iov_len, view.end - index);
+	iov_iter_init(&to, READ, &buffer, 1, request->length);
+	err = sr_store_peek(&history->store, index, request->length, &to);
+	if (err == -ESTALE) {
+		sr_store_view(&history->store, &view);
+		request->length = 0;
+		index = view.first;
+	} else if (err) {
+		return err;
+	}
+
+	request->recycled = index - request->index;
+	request->index = index + request->length;
+	request->end = view.end;
+	request->since = view.since;
+	request->floor = view.floor;
+	return 0;
+}
+
+void sr_history_status(struct sr_history *history, struct sr_history_status *status)
+{
+	struct sr_store_view view;
+
+	sr_history_flush(history);
+	sr_store_view(&history->store, &view);
+	*status = (struct sr_history_status) {
+		.epoch = view.epoch,
+		.limit = history->store.slots * SR_BLOCK,
+		.max_age = history->store.max_age,
+		.memory = view.memory,
+		.first = view.first,
+		.end = view.end,
+		.since = view.since,
+		.frozen = view.frozen_time,
+		.pushed = view.pushed,
+		.recycled = view.recycled,
+		.failed = view.failed,
+		.cleared = view.cleared,
+	};
+}
+
+void sr_history_clear(struct sr_history *history)
+{
+	unsigned int index;
+
+	sr_history_flush(history);
+	sr_store_clear(&history->store);
+	/* The gap after a frozen history goes with that history. */
+	for_each_possible_cpu(index) {
+		struct sr_cpu *cpu = sr_cpu_find(history->session, index);
+
+		if (!cpu)
+			continue;
+		raw_spin_lock_irq(&cpu->drain.lock);
+		for (u32 writer = 0; writer <= SR_LEVELS; writer++)
+			cpu->drain.trails[writer].untold = 0;
+		raw_spin_unlock_irq(&cpu->drain.lock);
+	}
+}
+
+void sr_history_resume(struct sr_history *history)
+{
+	sr_history_flush(history);
+	sr_store_freeze(&history->store, false);
+}
+
+static void sr_history_age_later(struct sr_history *history)
+{
+	queue_delayed_work(system_unbound_wq, &history->ageing,
+			   nsecs_to_jiffies(history->store.max_age / 16) + 1);
+}
+
+static void sr_history_age(struct work_struct *work)
+{
+	struct sr_history *history = container_of(work, struct sr_history, ageing.work);
+
+	sr_history_flush(history);
+	sr_store_expire(&history->store);
+	sr_history_age_later(history);
+}
+
+/* Before any CPU is set up. The session destroys it even if this fails. */
+int sr_history_create(struct sr_session *session, const struct sr_config *config)
+{
+	const struct sr_geometry *geometry = &session->geometry;
+	struct sr_history *history = kzalloc(sizeof(*history), GFP_KERNEL);
+	int err;
+
+	if (!history)
+		return -ENOMEM;
+	history->session = session;
+	INIT_DELAYED_WORK(&history->ageing, sr_history_age);
+	session->history = history;
+	session->epoch = &history->store.epoch;
+
+	err = sr_store_init(&history->store, config->history, config->max_age,
+			    2UL * geometry->wake_at * geometry->chunk_size * num_online_cpus());
+	if (!err && config->max_age)
+		sr_history_age_later(history);
+	return err;
+}
+
+/* Before the CPUs are destroyed. */
+void sr_history_stop(struct sr_history *history)
+{
+	if (history)
+		cancel_delayed_work_sync(&history->ageing);
+}
+
+/* And this after. */
+void sr_history_destroy(struct sr_history *history)
+{
+	if (history)
+		sr_store_destroy(&history->store);
+	kfree(history);
+}

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* /dev/stackring-NAME: writing makes a marker, and reading gives the history. */
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "session/file.h"
+#include "session/history.h"
+#include "session/marker.h"
+
+LIST_HEAD(sr_named_sessions);
+/* Held around misc_deregister(), so sr_named_open() must never take it. */
+static DEFINE_MUTEX(sr_names_lock);
+
+/* The misc core holds its mutex here, so the session has not got past sr_name_remove(). */
+static int sr_named_open(struct inode *inode, struct file *filp)
+{
+	struct sr_session *session = container_of(filp->private_data, struct sr_session, device);
+	struct sr_file *file = kzalloc(sizeof(*file), GFP_KERNEL);
+
+	if (!file)
+		return -ENOMEM;
+	kref_get(&session->references);
+	file->session = session;
+	file->by_name = true;
+	filp->private_data = file;
+	return 0;
+}
+
+/* The marker's kernel stack begins at our caller. */
+static ssize_t sr_named_write(struct file *filp, const char __user *user, size_t count, loff_t *at)
+{
+	const struct sr_origin origin = SR_ORIGIN_CALLER;
+	struct sr_marker marker = { .origin = &origin, .size = count };
+	struct sr_file *file = filp->private_data;
+	char *text;
+	int err;
+
+	if (!count)
+		return 0;
+	if (count > SR_MARKER_MAX + 1)
+		return -EMSGSIZE;
+	text = vmemdup_user(user, count);
+	if (IS_ERR(text))
+		return PTR_ERR(text);
+
+	/* The newline is echo's, and no part of the text. */
+	marker.text = text;
+	marker.size -= text[count - 1] == '\n';
+	err = marker.size > SR_MARKER_MAX ? -EMSGSIZE :
+	      sr_marker_write(file->session, &marker, !(filp->f_flags & O_NONBLOCK));
+	kvfree(text);
+	return err ?: count;
+}
+
+/* The file's position is the store's index. After EPIPE, for a gap, seek to 0. */
+static ssize_t sr_named_read(struct file *filp, char __user *user, size_t count, loff_t *at)
+{
+	struct sr_history *history = ((struct sr_file *)filp->private_data)->session->history;
+	struct sr_history_read request = {
+		.flags = *at ? 0 : SR_READ_FLUSH,
+		.index = *at,
+		.buffer = (__force unsigned long)user,
+		.length = count,
+	};
+	int err = history ? sr_may_trace() : -ENODATA;
+
+	if (err || !count)
+		return err;
+	do {
+		request.index = *at;
+		request.length = count;
+		err = sr_history_read(history, &request);
+	} while (!err && !*at && !request.length && request.index != request.end &&
+		 !fatal_signal_pending(current));
+	if (err)
+		return err;
+	if (*at && request.recycled)
+		return -EPIPE;
+	*at = request.index;
+	return request.length;
+}
+
+static const struct file_operations sr_named_ops = {
+	.owner = THIS_MODULE,
+	.open = sr_named_open,
+	.release = sr_file_release,
+	.write = sr_named_write,
+	.read = sr_named_read,
+	.llseek = default_llseek,
+	.unlocked_ioctl = sr_file_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};
+
+static int sr_name_check(const char *name)
+{
+	const struct sr_session *other;
+	unsigned int count = 0;
+
+	list_for_each_entry(other, &sr_named_sessions, named) {
+		if (!strcmp(other->name, name))
+			return -EEXIST;
+		count++;
+	}
+	return count < SR_NAMES_MAX ? 0 : -ENOSPC;
+}
+
+int sr_name_add(struct sr_session *session, const char *name)
+{
+	int err;
+
+	if (strnlen(name, SR_NAME_SIZE) == SR_NAME_SIZE || name[strspn(name, SR_NAME_LETTERS)])
+		return -EILSEQ;
+	snprintf(session->device_name, sizeof(session->device_name), "stackring-%s", name);
+	session->device = (struct miscdevice) {
+		.minor = MISC_DYNAMIC_MINOR,
+		.name = session->device_name,
+		.fops = &sr_named_ops,
+		.mode = 0600,
+	};
+
+	mutex_lock(&sr_names_lock);
+	strscpy(session->name, name, sizeof(session->name));
+	err = sr_name_check(name) ?: misc_register(&session->device);
+	if (err)
+		session->name[0] = '\0';
+	else
+		list_add_tail_rcu(&session->named, &sr_named_sessions);
+	mutex_unlock(&sr_names_lock);
+	return err;
+}
+
+/* The caller waits for a grace period before the session is freed. */
+void sr_name_remove(struct sr_session *session)
+{
+	if (!session->name[0])
+		return;
+	mutex_lock(&sr_names_lock);
+	list_del_rcu(&session->named);
+	misc_deregister(&session->device);
+	mutex_unlock(&sr_names_lock);
+}

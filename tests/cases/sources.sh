@@ -1,0 +1,151 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
+# Every way to choose events, each with exact counts.
+
+GETPPID=syscalls:sys_enter_getppid
+
+leftovers() {
+	ls /sys/kernel/tracing/instances
+	cat /sys/kernel/tracing/dynamic_events
+}
+
+guest_kprobes_and_uprobes_are_made_and_removed() {
+	mkdir '/tmp/a folder'
+	cp "$TOP/build/tests/known" '/tmp/a folder'
+	stackring record -o trace -e 'kprobe:__x64_sys_getppid,kretprobe:__x64_sys_getppid value=$retval' \
+		-e 'uprobe:/tmp/a folder/known:beta' -- '/tmp/a folder/known' chain 25
+	refused 1 'cannot make kprobe:nonesuch: .*available_filter_functions' \
+		stackring record -e kprobe:do_filp_open,kprobe:nonesuch
+	refused 1 'no function "nonesuch" in /bin/true' stackring record -e uprobe:/bin/true:nonesuch
+	refused 1 'cannot run nonesuch' stackring record -e kprobe:do_filp_open -- nonesuch
+	same "$(leftovers)" ''
+}
+
+host_kprobes_and_uprobes_are_made_and_removed() {
+	same "$(info trace .by_event)" \
+		'{"kprobe:__x64_sys_getppid":25,"kretprobe:__x64_sys_getppid":25,"uprobe:/tmp/a folder/known:beta":25}'
+	same "$(query trace '.[:2] | map([(.kernel[0] | values | test("sys_getppid")), .user[:4]])')" \
+		'[[["beta","alpha","chain","main"]],[true,["gamma_","beta","alpha","chain"]]]'
+	holds trace '.[2] | .fields.value > 0 and (.kernel | index("do_syscall_64"))'
+}
+
+guest_the_next_run_cleans_up_after_a_killed_one_but_not_a_live_one() {
+	local live
+
+	echo 'p:theirs do_filp_open' >/sys/kernel/tracing/kprobe_events
+	start_recording live -e kprobe:__x64_sys_getppid
+	live=$recorder
+	start_recording killed -e kprobe:do_filp_open --filter 'common_pid == 1'
+	kill -KILL "$recorder"
+	wait "$recorder" || true
+	same "$(leftovers | wc -l)" 4
+	stackring record -e sched_switch -- known chain 3
+	same "$(leftovers | wc -l)" 2
+	stop_recording "$live"
+	same "$(leftovers)" 'p:kprobes/theirs do_filp_open'
+}
+
+host_the_next_run_cleans_up_after_a_killed_one_but_not_a_live_one() {
+	same "$(query live 'map(select(.comm == "known")) | length')" 3
+}
+
+guest_a_filter_selects_before_unwinding() {
+	with_test_module
+	start_recording trace --verify -e sr_test_event --filter 'number > 90 && text == "task"' \
+		-e $GETPPID -e sr_test_event --filter 'number == 1' --no-fields
+	fire task 100
+	fire hardirq 5
+	known chain 2
+	stop_recording
+	refused 1 'refuses the filter "nope > 1" for kmem:kmalloc: Field not found' \
+		stackring record -e kmalloc --filter 'nope > 1'
+	same "$(leftovers)" ''
+}
+
+host_a_filter_selects_before_unwinding() {
+	same "$(info trace '[.by_event["sr_test:sr_test_event"], .stats.verified, .stats.filtered]')" '[11,11,94]'
+	same "$(query trace 'map(select(.comm == "known")) | length')" 2
+}
+
+guest_timer_sampling_finds_the_busy_function_and_reports_throttling() {
+	local limit=/proc/sys/kernel/perf_event_max_sample_rate old
+
+	stackring record -o trace -F 100 -- known spin 2
+	old=$(cat $limit)
+	echo 250 >$limit
+	stackring record -o throttled -F 2000 -- known spin 1 2>said
+	echo "$old" >$limit
+	grep 'throttled the timer' said
+}
+
+host_timer_sampling_finds_the_busy_function_and_reports_throttling() {
+	holds trace 'all(.event == "cpu-clock") and (map(select(.user[:2] == ["spin", "main"])) | length | . > 30 and . <= 210)'
+	same "$(info trace .stats.throttles) $(info throttled '.stats.throttles > 0')" '0 true'
+}
+
+guest_a_glob_takes_hundreds_of_events() {
+	stackring record -o trace -e 'syscalls:sys_enter_*' -e $GETPPID -- bare64
+}
+
+host_a_glob_takes_hundreds_of_events() {
+	same "$(info trace '.by_event | [length > 250, with_entries(select(.value > 0))]')" \
+		'[true,{"syscalls:sys_enter_exit":1,"syscalls:sys_enter_getppid":100}]'
+}
+
+guest_a_cgroup_or_some_cpus_can_be_chosen() {
+	local group=/sys/fs/cgroup/chosen
+
+	mkdir -p $group/inner
+	stackring record -o cgroup -e $GETPPID --cgroup /chosen -- sh -c "
+		known chain 1
+		echo \$\$ >$group/cgroup.procs; known chain 10
+		echo \$\$ >$group/inner/cgroup.procs; known chain 100"
+	rmdir $group/inner $group
+	for way in '' --no-fields; do
+		stackring record -o "cpus$way" -e raw_syscalls:sys_enter $way -C 1 -- \
+			sh -c 'taskset 1 known chain 7; taskset 2 known chain 9'
+	done
+	refused 1 'no cgroup v2 at /etc' stackring record -e $GETPPID --cgroup /etc
+	refused 1 'no such CPUs' stackring record -e $GETPPID -C 500
+}
+
+host_a_cgroup_or_some_cpus_can_be_chosen() {
+	same "$(query cgroup 'map(.user[0]) | [length, unique[]]')" '[110,"gamma_"]'
+	for file in cpus cpus--no-fields; do
+		same "$(query $file '[(map(.cpu) | unique[]), (map(select(.user[0] == "gamma_")) | length)]')" '[1,9]'
+	done
+}
+
+guest_pids_are_those_of_the_tools_namespace() {
+	mkfifo /tmp/begin
+	unshare -pf --mount-proc bash -ec "
+		. $TOP/tests/lib.sh
+		stackring record -o command -e $GETPPID -- sh -c 'echo \$\$ >command.pid; exec known chain 3'
+		sh -c 'read -r line </tmp/begin; exec known chain 3' &
+		echo \$! >given.pid
+		start_recording given -e $GETPPID -p \$!
+		echo >/tmp/begin
+		wait"
+}
+
+host_pids_are_those_of_the_tools_namespace() {
+	for file in command given; do
+		same "$(query $file 'map(select(.comm == "known") | [.pid, .tid, .user[0]]) | [length, unique[]]')" \
+			"[3,[$(cat $file.pid),$(cat $file.pid),\"gamma_\"]]"
+	done
+}
+
+guest_a_bpf_program_that_can_hide_events_is_warned_of() {
+	local id
+
+	id=$(cat /sys/kernel/tracing/events/raw_syscalls/sys_enter/id)
+	hide "$id" stackring record -o hidden -e raw_syscalls:sys_enter -- bare64 2>said
+	grep 'BPF program is attached to raw_syscalls:sys_enter' said
+	hide "$id" stackring record -o plain -e raw_syscalls:sys_enter --no-fields -- bare64 2>said
+	stackring record -o after -e raw_syscalls:sys_enter -- bare64 2>>said
+	same "$(grep -c BPF said)" 0
+}
+
+host_a_bpf_program_that_can_hide_events_is_warned_of() {
+	same "$(info hidden .events) $(info plain .events) $(info after .events)" '0 101 101'
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From the events that were asked for to a session's sources: each event once. */
+#ifndef CLI_PLAN_H
+#define CLI_PLAN_H
+
+#include "tools/cli/cli.h"
+#include "tools/lib/stackring.h"
+
+/* One pattern of an -e or a --freeze-on. */
+struct wish {
+	char *pattern;
+	char *filter;		/* or NULL */
+	bool freeze;
+};
+
+/* Dies if a wish cannot be met. @flags are SR_ADD_*, for every event. */
+void add_wishes(struct stackring *session, const struct wish *wishes, size_t count, uint32_t flags);
+
+#endif

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/cli/advice.h"
+#include "tools/cli/run.h"
+#include "tools/cli/screen.h"
+#include "tools/trace/profile.h"
+
+#define DELAY		(200 * NS_PER_MS)
+#define REFRESH		NS_PER_S
+#define THINGS_MAX	1000000
+#define LINES_PER_ROW	3
+
+static struct run run;
+static struct profile profile = { .model = &run.model };
+static uint64_t counting_since, drawn_at;
+
+static void count(const struct sample *sample, void *unused)
+{
+	(void)unused;
+	profile_add(&profile, sample);
+}
+
+static void start_again(void)
+{
+	profile_free(&profile);
+	model_reset(&run.model);
+	counting_since = now_ns();
+}
+
+static void draw_stack(const char *title, model_id id)
+{
+	screen_newline();
+	for (size_t i = 0; i < model_depth(&run.model, id); i++) {
+		fputs(i ? " < " : title, stdout);
+		put_text(stdout, model_frame_name(&run.model, model_stack(&run.model, id)->frames[i]));
+	}
+}
+
+static void draw(void)
+{
+	int rows = (screen_begin() - 2) / LINES_PER_ROW;
+	uint64_t now = now_ns();
+
+	profile_sort(&profile);
+	printf("%" PRIu64 " events, %" PRIu64 " lost, %zu stacks in %.0f s   (q quits, z starts again)",
+	       profile.events, profile.lost, profile.rows.count,
+	       (double)(now - counting_since) / NS_PER_S);
+	screen_newline();
+	printf("%10s %6s %9s  %s", "COUNT", "SHARE", "PER SEC", "EVENT AND PROCESS");
+
+	vector_for_each(row, &profile.rows) {
+		const struct site *site = model_site(&run.model, row->site);
+
+		if (rows-- > 0) {
+			screen_newline();
+			printf("%10" PRIu64 " %5.1f%% %9.0f  ", row->count,
+			       100.0 * row->count / profile.events,
+			       (double)(row->count - row->seen) * NS_PER_S / (now - drawn_at + 1));
+			put_text(stdout, model_event_name(&run.model, site->format));
+			fputs("  ", stdout);
+			put_text(stdout, model_string(&run.model, site->comm));
+			draw_stack("    [k] ", site->kernel);
+			draw_stack("    [u] ", site->user);
+		}
+		row->seen = row->count;
+	}
+	screen_end();
+	drawn_at = now;
+}
+
+static int top(int argc, char **argv)
+{
+	struct choice choice;
+	char key = 0;
+	int status;
+
+	choice_parse_live(&choice, argc, argv);
+	run_start(&run, &choice, false);
+	run.capture.deliver = count;
+	run.capture.delay = DELAY;
+	start_again();
+
+	screen_take();
+	do {
+		if (key == 'z' || run.model.things.count > THINGS_MAX)
+			start_again();
+		if (key || now_ns() - drawn_at >= REFRESH)
+			draw();
+		key = screen_key();
+	} while (key != 'q' && !ferror(stdout) && run_step(&run));
+	capture_stop(&run.capture);
+	screen_give_back();
+
+	/* What stays on the screen. */
+	draw();
+	advise(&run.capture);
+	profile_free(&profile);
+	status = run_finish(&run);
+	choice_free(&choice);
+	return status;
+}
+
+const struct command top_command = {
+	.name = "top",
+	.summary = "Show the busiest stacks, refreshed in place",
+	.help = "-e EVENT [OPTIONS] [-- COMMAND...]\n\n" LIVE_HELP,
+	.run = top,
+};

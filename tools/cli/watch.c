@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio_ext.h>
+
+#include "tools/cli/advice.h"
+#include "tools/cli/input.h"
+#include "tools/cli/run.h"
+
+/* With a drain every fifth of this, an event is shown well within 200 ms. */
+#define DELAY		(120 * NS_PER_MS)
+#define THINGS_MAX	200000
+
+static struct run run;
+static struct fields fields = { .model = &run.model };
+static uint64_t events, lost;
+
+static void show(const struct sample *sample, void *unused)
+{
+	(void)unused;
+	print_sample(&fields, sample);
+	events += !sample->lost;
+	lost += sample->lost;
+	/* Nothing that has been printed is needed again. */
+	if (run.model.things.count > THINGS_MAX) {
+		fields_free(&fields);
+		model_reset(&run.model);
+	}
+}
+
+static int watch(int argc, char **argv)
+{
+	struct choice choice;
+	bool closed;
+	int status;
+
+	choice_parse_live(&choice, argc, argv);
+	run_start(&run, &choice, false);
+	run.capture.deliver = show;
+	run.capture.delay = DELAY;
+	if (!choice.command && !choice.duration)
+		say("watching; press Ctrl-C to stop");
+	while (run_step(&run) && !fflush(stdout) && !ferror(stdout))
+		;
+	capture_stop(&run.capture);
+
+	closed = (fflush(stdout) || ferror(stdout)) && errno == EPIPE;
+	if (closed) {
+		/* Whoever was reading has seen enough. */
+		__fpurge(stdout);
+		clearerr(stdout);
+	} else {
+		say("%" PRIu64 " events, %" PRIu64 " lost", events, lost);
+		advise(&run.capture);
+	}
+	fields_free(&fields);
+	status = run_finish(&run);
+	choice_free(&choice);
+	return status;
+}
+
+const struct command watch_command = {
+	.name = "watch",
+	.summary = "Print events with their stacks as they happen",
+	.help = "-e EVENT [OPTIONS] [-- COMMAND...]\n\n" LIVE_HELP,
+	.run = watch,
+};

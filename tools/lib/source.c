@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <sys/ioctl.h>
+
+#include "tools/lib/private.h"
+
+static int not_added(const char *system, const char *name)
+{
+	switch (errno) {
+	case ENOENT:
+		return sr_fail(errno, "no event \"%s:%s\"; \"stackring list\" shows the events",
+			       system, name);
+	case EOPNOTSUPP:
+		return sr_fail(errno, "%s:%s cannot be recorded with fields: the kernel keeps it from perf counters; try it without fields, or choose another event",
+			       system, name);
+	case EEXIST:
+		return sr_fail(errno, "the session already has %s:%s", system, name);
+	case ENOSPC:
+		return sr_fail(errno, "a session takes at most %d events; choose fewer",
+			       SR_SOURCES_MAX);
+	case ENXIO:
+		return sr_fail(errno, "none of the chosen CPUs is online; choose others");
+	case ERANGE:
+		return sr_fail(errno, "a timer takes 1 to %d samples a second", SR_TIMER_HZ_MAX);
+	default:
+		return sr_refused(errno, "attach an event");
+	}
+}
+
+int stackring_add(struct stackring *session, const struct sr_add_event *request)
+{
+	int source = ioctl(session->fd, SR_IOC_ADD_EVENT, request);
+
+	return source < 0 ? not_added(request->system, request->name) : source;
+}
+
+int stackring_add_event(struct stackring *session, const char *system, const char *name,
+			uint32_t flags)
+{
+	struct sr_add_event request = { .size = sizeof(request), .flags = flags };
+
+	if (strlen(system) >= SR_EVENT_NAME_SIZE || strlen(name) >= SR_EVENT_NAME_SIZE)
+		return sr_fail(ENAMETOOLONG, "an event's system and name take at most %d bytes each",
+			       SR_EVENT_NAME_SIZE - 1);
+	memcpy(request.system, system, strlen(system));
+	memcpy(request.name, name, strlen(name));
+	return stackring_add(session, &request);
+}
+
+int stackring_add_timer(struct stackring *session, uint32_t hz)
+{
+	const struct sr_add_timer request = { .size = sizeof(request), .hz = hz };
+	int source = ioctl(session->fd, SR_IOC_ADD_TIMER, &request);
+
+	return source < 0 ? not_added("timer", "cpu-clock") : source;
+}
+
+int stackring_source(struct stackring *session, struct sr_source_info *info)
+{
+	info->size = sizeof(*info);
+	return ioctl(session->fd, SR_IOC_SOURCE, info) ? sr_refused(errno, "describe a source") : 0;
+}
