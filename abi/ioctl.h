@@ -179,6 +179,9 @@ SR_ASSERT_SIZE(sr_info, 88);
  * @label: what to call it; empty for "system:name"
  * @filter: a tracefs instance. The event's filter there says which ones to record.
  * @freeze_filter: likewise, which ones freeze. Either may be empty, for all.
+ * @subject: 0, or the offset in tracefs's layout of a field that holds a thread's
+ *	id. The event is then also recorded if that thread is one the session wants.
+ * @reserved: zero
  */
 struct sr_add_event {
 	__u32 size;
@@ -188,9 +191,11 @@ struct sr_add_event {
 	char label[SR_LABEL_SIZE];
 	char filter[SR_INSTANCE_SIZE];
 	char freeze_filter[SR_INSTANCE_SIZE];
+	__u32 subject;
+	__u32 reserved;
 };
 
-SR_ASSERT_SIZE(sr_add_event, 648);
+SR_ASSERT_SIZE(sr_add_event, 656);
 
 #define SR_TIMER_HZ_MAX		100000
 
@@ -304,6 +309,8 @@ SR_ASSERT_SIZE(sr_stats, 24);
  * @size: of this structure
  * @flags: zero
  * @address: in
+ * @time: in: when code was at that address, since modules come and go; 0 for now
+ * @until: out: the answer holds for every time from @time up to this
  * @start: out: where the symbol begins
  * @length: out: how far it reaches
  * @module: out: empty for the kernel itself
@@ -313,13 +320,15 @@ struct sr_symbol {
 	__u32 size;
 	__u32 flags;
 	__u64 address;
+	__u64 time;
+	__u64 until;
 	__u64 start;
 	__u64 length;
 	char module[64];
 	char name[512];
 };
 
-SR_ASSERT_SIZE(sr_symbol, 608);
+SR_ASSERT_SIZE(sr_symbol, 624);
 
 #define SR_READ_FLUSH		0x1	/* first move all that the rings hold into the store */
 

@@ -38,7 +38,9 @@ struct sr_record {
 SR_ASSERT_SIZE(sr_record, 4);
 
 /* An event's flags. */
-#define SR_EVENT_CONTEXT 0x03
+#define SR_EVENT_CONTEXT	0x03
+#define SR_EVENT_BYSTANDER	0x04	/* recorded for its subject, and not for the running task */
+
 enum sr_event_context {
 	SR_CONTEXT_TASK,
 	SR_CONTEXT_SOFTIRQ,

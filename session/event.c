@@ -3,6 +3,7 @@
  * The event path. All of it runs in any context, NMIs included, with preemption
  * off. It never sleeps, allocates or waits, and it trusts nothing in the mapping.
  */
+#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/timekeeping.h>
 
@@ -13,6 +14,7 @@
 /* One event. Each way in fills it with constants, and so gets a path of its own. */
 struct sr_occurrence {
 	bool is_marker;
+	u8 flags;				/* SR_EVENT_*, but for the context */
 	const struct sr_source *source;		/* unless it is */
 	const struct sr_origin *origin;		/* NULL if it came straight from user mode */
 	const struct stackring_capture *capture;
@@ -24,28 +26,47 @@ static __always_inline struct sr_cpu *sr_this_cpu(const struct sr_session *sessi
 	return raw_cpu_read(*session->cpus);
 }
 
-static __always_inline bool sr_is_own_event(const struct sr_source *source)
+static __always_inline bool sr_is_reader(const struct sr_session *session, struct task_struct *task)
+{
+	return unlikely(task_tgid(task) == session->creator) && !(session->flags & SR_CONFIG_OWN_EVENTS);
+}
+
+/* The task filter. It comes before all other work, the making of a stack frame included. */
+static __always_inline bool sr_wants_current(const struct sr_source *source)
 {
 	const struct sr_session *session = source->session;
 
 	/* An interrupt that happens to strike the reader is not the reader's doing. */
-	if (unlikely(task_tgid(current) == session->creator) && in_task() &&
-	    !(session->flags & SR_CONFIG_OWN_EVENTS))
-		return true;
-	return unlikely(source->page_fault) && sr_user_walk_faulted();
+	return likely(sr_target_has(&session->target, current) &&
+		      !(sr_is_reader(session, current) && in_task()) &&
+		      !(unlikely(source->page_fault) && sr_user_walk_faulted()));
 }
 
-/* The task filter. It comes before all other work, the making of a stack frame included. */
-static __always_inline bool sr_event_wanted(const struct sr_source *source)
+/* Is the event about a thread that the session wants, such as the one being woken? */
+static bool sr_wants_subject(const struct sr_source *source, const void *record, u32 size)
 {
-	const struct sr_session *session = source->session;
+	struct task_struct *task;
+	bool wanted;
 
-	if (unlikely(!READ_ONCE(session->active)))
+	if (!source->subject || source->subject + sizeof(pid_t) > size)
 		return false;
-	if (likely(sr_target_has_current(&session->target) && !sr_is_own_event(source)))
-		return true;
-	local_inc(&sr_this_cpu(session)->filtered);
-	return false;
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(*(const pid_t *)(record + source->subject), &init_pid_ns),
+			PIDTYPE_PID);
+	wanted = task && sr_target_has(&source->session->target, task) &&
+		 !sr_is_reader(source->session, task);
+	rcu_read_unlock();
+	return wanted;
+}
+
+static __always_inline bool sr_is_active(const struct sr_source *source)
+{
+	return likely(READ_ONCE(source->session->active));
+}
+
+static __always_inline void sr_count_filtered(const struct sr_source *source)
+{
+	local_inc(&sr_this_cpu(source->session)->filtered);
 }
 
 static void sr_restore_stack(struct sr_stack *stack, const struct stackring_frames *from, bool wanted)
@@ -127,7 +148,7 @@ static __always_inline enum sr_write_result sr_event_record(struct sr_level *lev
 	struct sr_event event = {
 		.record.units = DIV_ROUND_UP(sizeof(event) + what->fields.size, SR_RECORD_UNIT),
 		.record.type = SR_RECORD_EVENT,
-		.record.flags = sr_current_context(),
+		.record.flags = sr_current_context() | what->flags,
 		.time = time,
 		.source = what->is_marker ? SR_SOURCE_MARKER : what->source->id,
 	};
@@ -202,24 +223,23 @@ void sr_plain_probe(void *data)
 
 	/* Newer kernels call probes with preemption on. */
 	preempt_disable_notrace();
-	if (sr_event_wanted(source)) {
-		struct sr_cpu *cpu = sr_this_cpu(source->session);
-
+	if (sr_is_active(source)) {
 		/* Unlike a counter, a probe is on every CPU or none. */
-		if (likely(!cpu->ignored))
+		if (sr_wants_current(source) && likely(!sr_this_cpu(source->session)->ignored))
 			sr_plain_event(source, _RET_IP_, __builtin_frame_address(0));
 		else
-			local_inc(&cpu->filtered);
+			sr_count_filtered(source);
 	}
 	preempt_enable_notrace();
 }
 
 static noinline void sr_counter_event(const struct sr_source *source, const void *record, u32 size,
-				      struct pt_regs *regs)
+				      struct pt_regs *regs, u8 flags)
 {
 	struct sr_origin origin = { .ip = instruction_pointer(regs), .dispatcher = source->dispatcher };
 	/* perf's record starts with the common fields, and is a whole number of units. */
 	const struct sr_occurrence what = {
+		.flags = flags,
 		.source = source,
 		.origin = user_mode(regs) ? NULL : &origin,
 		.fields = { record + SR_FIELDS_OFFSET, min(size - SR_FIELDS_OFFSET, source->fields_max) },
@@ -245,16 +265,17 @@ static bool sr_filter_passes(const struct trace_event_file *file, void *record)
 static noinline void sr_picky_event(const struct sr_source *source, void *record, u32 size,
 				    struct pt_regs *regs)
 {
-	bool freeze = source->freeze && sr_filter_passes(source->freeze_filter, record);
-	struct sr_cpu *cpu = sr_this_cpu(source->session);
+	bool bystander = !sr_wants_current(source);
+	bool wanted = !bystander || sr_wants_subject(source, record, size);
+	bool freeze = wanted && source->freeze && sr_filter_passes(source->freeze_filter, record);
 
-	if (freeze ||
-	    (!(source->freeze & SR_ADD_ONLY_FREEZE) && sr_filter_passes(source->filter, record)))
-		sr_counter_event(source, record, size, regs);
+	if (freeze || (wanted && !(source->freeze & SR_ADD_ONLY_FREEZE) &&
+		       sr_filter_passes(source->filter, record)))
+		sr_counter_event(source, record, size, regs, bystander ? SR_EVENT_BYSTANDER : 0);
 	else
-		local_inc(&cpu->filtered);
+		sr_count_filtered(source);
 	if (freeze)
-		sr_history_want_freeze(cpu);
+		sr_history_want_freeze(sr_this_cpu(source->session));
 }
 
 void sr_counter_probe(struct perf_event *counter, struct perf_sample_data *sample,
@@ -262,12 +283,14 @@ void sr_counter_probe(struct perf_event *counter, struct perf_sample_data *sampl
 {
 	const struct sr_source *source = counter->overflow_handler_context;
 
-	if (!sr_event_wanted(source))
+	if (!sr_is_active(source))
 		return;
 	if (unlikely(source->picky))
 		sr_picky_event(source, sample->raw->frag.data, sample->raw->frag.size, regs);
+	else if (sr_wants_current(source))
+		sr_counter_event(source, sample->raw->frag.data, sample->raw->frag.size, regs, 0);
 	else
-		sr_counter_event(source, sample->raw->frag.data, sample->raw->frag.size, regs);
+		sr_count_filtered(source);
 }
 
 void sr_timer_probe(struct perf_event *counter, struct perf_sample_data *sample,
@@ -276,11 +299,15 @@ void sr_timer_probe(struct perf_event *counter, struct perf_sample_data *sample,
 	static const u8 no_fields[SR_FIELDS_OFFSET];
 	const struct sr_source *source = counter->overflow_handler_context;
 
+	if (!sr_is_active(source))
+		return;
 	/* This is how perf marks a counter that it has just stopped until the next tick. */
 	if (counter->hw.interrupts == ~0ULL)
 		local_inc(&sr_this_cpu(source->session)->throttles);
-	if (sr_event_wanted(source))
-		sr_counter_event(source, no_fields, sizeof(no_fields), regs);
+	if (sr_wants_current(source))
+		sr_counter_event(source, no_fields, sizeof(no_fields), regs, 0);
+	else
+		sr_count_filtered(source);
 }
 
 enum sr_write_result sr_event_mark(struct sr_session *session, const struct sr_marker *marker,

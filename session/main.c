@@ -14,9 +14,12 @@ static int __init sr_init(void)
 	err = sr_kernel_init(replay);
 	if (err)
 		return err;
-	err = sr_driver_init();
+	err = sr_symbol_init();
 	if (err)
 		goto out_kernel;
+	err = sr_driver_init();
+	if (err)
+		goto out_symbol;
 	err = sr_hotplug_init();
 	if (err)
 		goto out_driver;
@@ -39,6 +42,8 @@ out_hotplug:
 	sr_hotplug_exit();
 out_driver:
 	sr_driver_exit();
+out_symbol:
+	sr_symbol_exit();
 out_kernel:
 	sr_kernel_exit();
 	return err;
@@ -51,6 +56,7 @@ static void __exit sr_exit(void)
 	sr_panic_exit();
 	sr_hotplug_exit();
 	sr_driver_exit();
+	sr_symbol_exit();
 	sr_kernel_exit();
 }
 

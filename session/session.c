@@ -61,6 +61,7 @@ struct sr_session *sr_session_create(const struct sr_config *config)
 	session->creator = get_pid(task_tgid(current));
 	if (task_active_pid_ns(current) != &init_pid_ns)
 		session->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	atomic_inc(&sr_session_count);
 	kref_init(&session->references);
 	mutex_init(&session->lock);
 	INIT_LIST_HEAD(&session->sources);
@@ -154,6 +155,7 @@ static void sr_session_free(struct kref *references)
 	put_pid(session->creator);
 	mutex_destroy(&session->lock);
 	kfree(session);
+	atomic_dec(&sr_session_count);
 }
 
 void sr_session_put(struct sr_session *session)

@@ -18,6 +18,7 @@
 #include "abi/ioctl.h"
 #include "context/compat.h"
 #include "session/geometry.h"
+#include "session/symbol.h"
 #include "session/target.h"
 
 struct sr_cpu;
@@ -104,7 +105,5 @@ int sr_driver_init(void);
 void sr_driver_exit(void);
 int sr_boot_init(void);
 void sr_boot_exit(void);
-
-int sr_symbol_find(struct sr_symbol *symbol);
 
 #endif

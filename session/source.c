@@ -140,6 +140,7 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 
 	if (request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY) ||
 	    (request->flags & SR_ADD_FREEZES && !session->history) ||
+	    request->subject % sizeof(pid_t) || request->subject > U16_MAX || request->reserved ||
 	    !sr_is_terminated(request->system) || !sr_is_terminated(request->name) ||
 	    !sr_is_terminated(request->label) || !sr_is_terminated(request->filter) ||
 	    !sr_is_terminated(request->freeze_filter))
@@ -158,7 +159,8 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 	source->fields_max = request->flags & SR_ADD_NO_FIELDS ? 0 : U32_MAX;
 	source->freeze = request->flags & SR_ADD_FREEZES;
 	source->at_entry = request->flags & SR_ADD_AT_ENTRY;
-	source->picky = source->filter || source->freeze;
+	source->subject = request->subject;
+	source->picky = source->filter || source->freeze || source->subject;
 	if (!strscpy(source->label, request->label, sizeof(source->label)))
 		snprintf(source->label, sizeof(source->label), "%s:%s", request->system,
 			 request->name);

@@ -1,14 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Names for kernel addresses. An event is named some time after it fired, when its
+ * code may have gone, so the functions of modules and of their init text are
+ * buried here as they go.
+ */
 #include <linux/kallsyms.h>
+#include <linux/module.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "session/session.h"
+#include "session/symbol.h"
 
-/*
- * Fills in @symbol from its address. Of the kernel's ways to ask, only the one
- * that answers in text is exported: "name+0xoffset/0xlength [module]".
- */
-int sr_symbol_find(struct sr_symbol *symbol)
+#define SR_GRAVES_MAX SZ_8M
+
+struct sr_grave {
+	struct list_head node;
+	u64 until;
+	size_t size;
+	char module[MODULE_NAME_LEN];
+	u32 count;
+	struct {
+		unsigned long start;
+		u32 length;
+		u32 name;		/* from the start of the grave */
+	} functions[];
+};
+
+atomic_t sr_session_count;
+
+static DEFINE_MUTEX(sr_graves_lock);
+static LIST_HEAD(sr_graves);		/* oldest first */
+static size_t sr_graves_size;
+
+/* Of the kernel's ways to ask, only this is exported: "name+0xoffset/0xlength [module]". */
+static int sr_symbol_find_live(struct sr_symbol *symbol)
 {
 	char *text = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL), *rest = text;
 	int err = -ENOENT;
@@ -31,4 +56,121 @@ int sr_symbol_find(struct sr_symbol *symbol)
 	}
 	kfree(text);
 	return err;
+}
+
+static bool sr_grave_find(const struct sr_grave *grave, struct sr_symbol *symbol)
+{
+	for (u32 i = 0; i < grave->count; i++) {
+		if (symbol->address - grave->functions[i].start >= grave->functions[i].length)
+			continue;
+		symbol->start = grave->functions[i].start;
+		symbol->length = grave->functions[i].length;
+		symbol->until = grave->until;
+		strscpy_pad(symbol->name, (const char *)grave + grave->functions[i].name,
+			    sizeof(symbol->name));
+		strscpy_pad(symbol->module, grave->module, sizeof(symbol->module));
+		return true;
+	}
+	return false;
+}
+
+/* Fills in @symbol from its address and time. */
+int sr_symbol_find(struct sr_symbol *symbol)
+{
+	const struct sr_grave *grave;
+	u64 now = ktime_get_ns();
+	/* This first: code is buried before it goes, so one of the two looks finds it. */
+	int err = sr_symbol_find_live(symbol);
+
+	symbol->until = err || symbol->module[0] ? now : U64_MAX;
+	if (!symbol->time || symbol->until == U64_MAX)
+		return err;
+
+	mutex_lock(&sr_graves_lock);
+	list_for_each_entry(grave, &sr_graves, node) {
+		if (grave->until >= symbol->time && sr_grave_find(grave, symbol)) {
+			err = 0;
+			break;
+		}
+	}
+	mutex_unlock(&sr_graves_lock);
+	return err;
+}
+
+/* Adds @grave, if there is one, and drops the oldest until @limit bytes are left. */
+static void sr_graves_keep(struct sr_grave *grave, size_t limit)
+{
+	mutex_lock(&sr_graves_lock);
+	if (grave) {
+		list_add_tail(&grave->node, &sr_graves);
+		sr_graves_size += grave->size;
+	}
+	while (sr_graves_size > limit) {
+		grave = list_first_entry(&sr_graves, struct sr_grave, node);
+		list_del(&grave->node);
+		sr_graves_size -= grave->size;
+		kvfree(grave);
+	}
+	mutex_unlock(&sr_graves_lock);
+}
+
+static bool sr_is_going(const struct module *mod, unsigned long state, const Elf_Sym *symbol)
+{
+	return ELF_ST_TYPE(symbol->st_info) == STT_FUNC &&
+	       (state == MODULE_STATE_GOING || within_module_init(symbol->st_value, mod));
+}
+
+/* A module that goes live is about to lose its init text. */
+static int sr_bury(struct notifier_block *block, unsigned long state, void *data)
+{
+	const struct module *mod = data;
+	/* Only the loader, which is calling us, changes this. */
+	const struct mod_kallsyms *symbols = rcu_dereference_protected(mod->kallsyms, true);
+	size_t names = 0, at;
+	struct sr_grave *grave;
+	u32 count = 0;
+
+	if ((state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING) ||
+	    !atomic_read(&sr_session_count))
+		return NOTIFY_DONE;
+
+	for (u32 i = 0; i < symbols->num_symtab; i++) {
+		if (sr_is_going(mod, state, &symbols->symtab[i])) {
+			names += strlen(symbols->strtab + symbols->symtab[i].st_name) + 1;
+			count++;
+		}
+	}
+	at = struct_size(grave, functions, count);
+	grave = count ? kvzalloc(at + names, GFP_KERNEL | __GFP_NOWARN) : NULL;
+	if (!grave)
+		return NOTIFY_DONE;
+
+	grave->until = ktime_get_ns();
+	grave->size = at + names;
+	strscpy(grave->module, mod->name, sizeof(grave->module));
+	for (u32 i = 0; i < symbols->num_symtab; i++) {
+		const Elf_Sym *symbol = &symbols->symtab[i];
+
+		if (!sr_is_going(mod, state, symbol))
+			continue;
+		grave->functions[grave->count].start = symbol->st_value;
+		grave->functions[grave->count].length = symbol->st_size;
+		grave->functions[grave->count++].name = at;
+		at += strscpy((char *)grave + at, symbols->strtab + symbol->st_name, grave->size - at) + 1;
+	}
+	sr_graves_keep(grave, SR_GRAVES_MAX);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block sr_symbol_notifier = { .notifier_call = sr_bury };
+
+int sr_symbol_init(void)
+{
+	return register_module_notifier(&sr_symbol_notifier);
+}
+
+void sr_symbol_exit(void)
+{
+	unregister_module_notifier(&sr_symbol_notifier);
+	sr_graves_keep(NULL, 0);
 }

@@ -19,11 +19,11 @@ int sr_target_init(struct sr_target *target, const struct sr_config *config);
 void sr_target_free(struct sr_target *target);
 
 /* Any context, with preemption off. */
-static __always_inline bool sr_target_has_current(const struct sr_target *target)
+static __always_inline bool sr_target_has(const struct sr_target *target, struct task_struct *task)
 {
-	if (target->follower.followed && !test_bit(current->tgid, target->follower.followed))
+	if (target->follower.followed && !test_bit(task->tgid, target->follower.followed))
 		return false;
-	return likely(!target->cgroup) || task_under_cgroup_hierarchy(current, target->cgroup);
+	return likely(!target->cgroup) || task_under_cgroup_hierarchy(task, target->cgroup);
 }
 
 #endif

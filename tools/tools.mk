@@ -28,6 +28,8 @@ $(CLI_OBJECTS): build/obj/%.o: %.c | have-libraries
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) $(CLI_CFLAGS) -MMD -MP -c -o $@ $<
 
+build/obj/tools/cli/export-html.o build/asan/tools/cli/export-html.o: tools/cli/flame-graph.html
+
 build/libstackring.a: $(LIB_OBJECTS)
 	rm -f $@
 	$(AR) rcs $@ $^

@@ -5,6 +5,7 @@
 
 #include "tools/cli/choice.h"
 #include "tools/cli/scratch.h"
+#include "tools/trace/off-cpu.h"
 
 #define BOTH_STACKS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS)
 
@@ -94,6 +95,9 @@ void choice_option(struct choice *choice, int option)
 	case OPT_FILTER:
 		add_filter(choice, value);
 		break;
+	case OPT_OFF_CPU:
+		choice->off_cpu = true;
+		break;
 	case 'F':
 		choice->hz = parse_number("-F", value, 1, SR_TIMER_HZ_MAX);
 		break;
@@ -153,6 +157,11 @@ void choice_option(struct choice *choice, int option)
 void choice_finish(struct choice *choice, char **rest)
 {
 	choice->command = *rest ? rest : NULL;
+	/* A thread is woken and switched in by others, who need not be followed. */
+	if (choice->off_cpu) {
+		vector_push(&choice->wishes, (struct wish) { xstrdup(SWITCH_EVENT), .subject = "next_pid" });
+		vector_push(&choice->wishes, (struct wish) { xstrdup(WAKING_EVENT), .subject = "pid" });
+	}
 	if (!choice->wishes.count && !choice->hz && !choice->config.name[0])
 		die_usage("no event was chosen; add -e EVENT (\"stackring list\" shows them) or -F HZ");
 	if (choice->all + !!choice->pids.count + !!choice->config.cgroup > 1)
@@ -197,8 +206,8 @@ void choice_open(const struct choice *choice, struct capture *capture)
 
 void choice_follow(const struct choice *choice, struct capture *capture, int child)
 {
-	/* Markers can come from any process. */
-	if (!(choice->config.flags & SR_CONFIG_FOLLOW) || choice->config.name[0])
+	/* Markers and wakeups can come from any process. */
+	if (!(choice->config.flags & SR_CONFIG_FOLLOW) || choice->config.name[0] || choice->off_cpu)
 		capture_follow(capture, 0, 0);
 	if (choice->config.flags & SR_CONFIG_FOLLOW && !choice->pids.count)
 		capture_follow(capture, child, SR_FOLLOW_FROM_EXEC);

@@ -15,6 +15,7 @@ enum {
 	OPT_VERIFY,
 	OPT_OWN_EVENTS,
 	OPT_FILTER,
+	OPT_OFF_CPU,
 	OPT_CGROUP,
 	OPT_WHEN_FULL,
 	OPT_NAME,
@@ -27,6 +28,7 @@ enum {
 #define CHOICE_OPTIONS								\
 	{ "event", required_argument, NULL, 'e' },				\
 	{ "filter", required_argument, NULL, OPT_FILTER },			\
+	{ "off-cpu", no_argument, NULL, OPT_OFF_CPU },				\
 	{ "freq", required_argument, NULL, 'F' },				\
 	{ "cgroup", required_argument, NULL, OPT_CGROUP },			\
 	{ "cpu", required_argument, NULL, 'C' },				\
@@ -55,6 +57,7 @@ enum {
 	"                       also kprobe:FUNCTION and uprobe:PATH:FUNCTION\n"	\
 	"  --filter EXPR        for the -e before it, in ftrace's syntax\n"		\
 	"  -F HZ                sample every CPU this often\n"				\
+	"  --off-cpu            the events that \"report --off-cpu\" needs\n"		\
 	"  --stacks WHICH       kernel,user (the default), kernel, user or none\n"	\
 	"  --no-fields          leave out the events' fields: the cheapest path\n"	\
 	"  --unwind auto|fp     user stacks: both follow frame pointers\n"		\
@@ -83,6 +86,7 @@ struct choice {
 	VECTOR(int) pids;
 	bool all;
 	bool no_fields;
+	bool off_cpu;
 	uint64_t duration;	/* or 0 */
 	char **command;		/* or NULL */
 };

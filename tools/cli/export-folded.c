@@ -7,34 +7,37 @@ struct line {
 	uint64_t count;
 };
 
-static void put_name(FILE *out, const char *name)
+/* flamegraph.pl would take a name's last word, if it is a number, for a second count. */
+static char *unlike_a_count(char *text)
 {
-	put_escaped(out, name, strlen(name), ";");
+	char *space = strrchr(text, ' ');
+
+	if (!space || space[1 + strspn(space + 1, "0123456789.")])
+		return text;
+	*space = '\0';
+	return reconcat(text, text, "\\x20", space + 1, NULL);
 }
 
-static void put_frames(FILE *out, struct model *model, model_id id, const char *suffix)
+static char *fold(struct model *model, model_id site)
 {
-	for (size_t i = model_depth(model, id); i--;) {
-		putc(';', out);
-		put_name(out, model_frame_name(model, model_stack(model, id)->frames[i]));
-		fputs(suffix, out);
-	}
-}
-
-static char *fold(struct model *model, const struct site *site)
-{
+	struct path path;
 	char *text;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
 
 	if (!out)
 		xmalloc_failed(0);
-	put_name(out, site->comm ? model_string(model, site->comm) : "[unknown]");
-	put_frames(out, model, site->user, "");
-	put_frames(out, model, site->kernel, "_[k]");
+	site_path(model, site, &path);
+	for (size_t i = 0; i < path.count; i++) {
+		const char *name = step_name(model, path.steps[i]);
+
+		fputs(i ? ";" : "", out);
+		put_escaped(out, name, strlen(name), ";");
+		fputs(step_side(path.steps[i]) == STEP_KERNEL ? "_[k]" : "", out);
+	}
 	if (fclose(out))
 		xmalloc_failed(size);
-	return text;
+	return unlike_a_count(text);
 }
 
 static int by_text(const void *left, const void *right)
@@ -48,18 +51,15 @@ void export_folded(struct input *input, FILE *out)
 {
 	VECTOR(struct line) lines = { 0 };
 
-	input_add_up(input);
 	vector_for_each(row, &input->profile.rows)
-		vector_push(&lines, (struct line) {
-			fold(&input->model, model_site(&input->model, row->site)), row->count
-		});
+		vector_push(&lines, (struct line) { fold(&input->model, row->site), row->weight });
 	vector_sort(&lines, by_text);
 
 	/* Rows that differ only in their event, or in a file, fold to the same line. */
 	vector_for_each(line, &lines) {
 		if (line + 1 < lines.at + lines.count && !by_text(line, line + 1))
-			line[1].count += line->count;
-		else
+			add_weight(&line[1].count, line->count);
+		else if (line->count)
 			fprintf(out, "%s %" PRIu64 "\n", line->text, line->count);
 		free(line->text);
 	}

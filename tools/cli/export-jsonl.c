@@ -16,7 +16,7 @@ static void put_value(FILE *out, const struct field_value *value)
 
 static void put_fields(FILE *out, struct input *input, const struct sample *sample)
 {
-	const struct tep_format_field *field = fields_of(&input->fields, sample);
+	const struct tep_format_field *field = fields_of_format(&input->fields, sample->format);
 	struct field_value value;
 
 	for (const char *separator = ""; field; field = field->next) {
@@ -34,7 +34,7 @@ static void put_frames(FILE *out, struct model *model, model_id id)
 {
 	for (size_t i = 0, depth = model_depth(model, id); i < depth; i++) {
 		fputs(i ? ", " : "", out);
-		put_json(out, model_frame_name(model, model_stack(model, id)->frames[i]));
+		put_json(out, frame_title(model, model_stack(model, id)->frames[i]));
 	}
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "tools/cli/input.h"
+#include "tools/cli/cli.h"
+#include "tools/trace/file.h"
 
 struct total {
 	const char *name;
@@ -7,7 +8,8 @@ struct total {
 };
 
 struct summary {
-	struct input input;
+	struct model model;
+	struct trace_reader reader;
 	uint64_t first, last;
 	VECTOR(struct total) events;
 	VECTOR(struct total) stats;	/* over all CPUs */
@@ -15,27 +17,26 @@ struct summary {
 
 static void gather(struct summary *summary)
 {
-	struct input *input = &summary->input;
 	struct map counts = { 0 }, stat_index = { 0 };
 	struct sample sample;
 
-	while (input_next(input, &sample)) {
+	while (trace_read_sample(&summary->reader, &sample)) {
 		if (sample.lost)
 			continue;
 		++*map_at(&counts, sample.format);
 		summary->first = summary->first ?: sample.time;
 		summary->last = sample.time > summary->last ? sample.time : summary->last;
 	}
-	for (size_t i = 0; i < input->model.things.count; i++) {
-		model_id id = model_id_at(&input->model, i + 1);
+	for (size_t i = 0; i < summary->model.things.count; i++) {
+		model_id id = model_id_at(&summary->model, i + 1);
 
-		if (input->model.things.at[i]->kind == KIND_FORMAT)
+		if (summary->model.things.at[i]->kind == KIND_FORMAT)
 			vector_push(&summary->events, (struct total) {
-				model_event_name(&input->model, id), map_get(&counts, id)
+				model_event_name(&summary->model, id), map_get(&counts, id)
 			});
 	}
-	vector_for_each(stat, &input->reader.stats) {
-		uint64_t *index = map_at(&stat_index, model_add_string(&input->model, stat->name));
+	vector_for_each(stat, &summary->reader.stats) {
+		uint64_t *index = map_at(&stat_index, model_add_string(&summary->model, stat->name));
 
 		if (!*index)
 			*index = 1 + vector_push(&summary->stats, (struct total) { stat->name, 0 });
@@ -58,7 +59,7 @@ static void print_totals(const char *title, const struct total *totals, size_t c
 
 static void print_text(const struct summary *summary)
 {
-	const struct trace_reader *reader = &summary->input.reader;
+	const struct trace_reader *reader = &summary->reader;
 
 	printf("events:   %" PRIu64 "\nlost:     %" PRIu64 "\ncomplete: %s\n", reader->events,
 	       reader->lost, trace_is_complete(reader) ? "yes" : "no");
@@ -89,7 +90,7 @@ static void print_json_totals(const char *key, const struct total *totals, size_
 
 static void print_json(const struct summary *summary)
 {
-	const struct trace_reader *reader = &summary->input.reader;
+	const struct trace_reader *reader = &summary->reader;
 
 	printf("{\"events\": %" PRIu64 ", \"lost\": %" PRIu64 ", \"complete\": %s", reader->events,
 	       reader->lost, trace_is_complete(reader) ? "true" : "false");
@@ -126,7 +127,7 @@ static int info(int argc, char **argv)
 
 	while (next_option(argc, argv, ":", options) != -1)
 		json = true;
-	input_open(&summary.input, only_argument(argc, argv, DEFAULT_TRACE));
+	trace_reader_open(&summary.reader, only_argument(argc, argv, DEFAULT_TRACE), &summary.model);
 	gather(&summary);
 	if (json)
 		print_json(&summary);
@@ -135,7 +136,8 @@ static int info(int argc, char **argv)
 
 	free(summary.events.at);
 	free(summary.stats.at);
-	input_close(&summary.input);
+	trace_reader_close(&summary.reader);
+	model_reset(&summary.model);
 	return EXIT_SUCCESS;
 }
 

@@ -1,46 +1,275 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "tools/cli/input.h"
+#include <unistd.h>
 
-void input_open(struct input *input, const char *path)
+#include "tools/cli/events.h"
+#include "tools/cli/input.h"
+#include "tools/trace/off-cpu.h"
+
+#define PROGRESS_INTERVAL (300 * NS_PER_MS)
+
+void input_init(struct input *input)
 {
-	*input = (struct input) { .fields.model = &input->model, .profile.model = &input->model };
-	trace_reader_open(&input->reader, path, &input->model);
+	*input = (struct input) {
+		.to.ns = UINT64_MAX,
+		.fields.model = &input->model,
+		.lines.model = &input->model,
+		.profile.model = &input->model,
+	};
+}
+
+static void parse_bound(struct bound *bound, const char *text, size_t length)
+{
+	char *copy = xstrndup(text, length);
+
+	bound->relative = *copy == '+';
+	if (length)
+		bound->ns = parse_time("--time", copy + bound->relative);
+	free(copy);
+}
+
+void input_option(struct input *input, int option)
+{
+	const char *comma = optarg ? strchr(optarg, ',') : NULL;
+
+	switch (option) {
+	case OPT_EVENT:
+		vector_push(&input->events, optarg);
+		break;
+	case OPT_COMM:
+		vector_push(&input->comms, optarg);
+		break;
+	case OPT_PID:
+		for (char *pid; (pid = strsep(&optarg, ","));)
+			vector_push(&input->pids, parse_number("--pid", pid, 0, INT32_MAX));
+		break;
+	case OPT_TIME:
+		if (!comma)
+			die_usage("--time takes FROM,TO, and either may be empty; such as 12.5,13 or +1s,");
+		parse_bound(&input->from, optarg, comma - optarg);
+		parse_bound(&input->to, comma + 1, strlen(comma + 1));
+		if (input->from.relative == input->to.relative && input->from.ns > input->to.ns)
+			die_usage("--time %s ends before it begins; swap the two", optarg);
+		break;
+	case OPT_LINES:
+		input->with_lines = true;
+		break;
+	case OPT_WEIGHT:
+		input->weight = strcmp(optarg, "count") ? optarg : NULL;
+		break;
+	case OPT_WEIGHT_OFF_CPU:
+		input->weight = "off-cpu";
+		break;
+	}
+}
+
+bool weighs_time(const struct input *input)
+{
+	return input->weight && !strcmp(input->weight, "off-cpu");
+}
+
+const char *weight_unit(const struct input *input)
+{
+	if (weighs_time(input))
+		return "nanoseconds";
+	return input->weight && strstr(input->weight, "bytes") ? "bytes" : "count";
+}
+
+void input_open(struct input *input, char *const *paths, size_t count)
+{
+	static char *const fallback[] = { DEFAULT_TRACE };
+
+	input->paths = count ? paths : fallback;
+	input->count = count ?: 1;
+	merge_open(&input->merge, input->paths, input->count, &input->model);
+	input->read = 0;
+	input->selected = 0;
+	input->shown_at = now_ns();
+}
+
+static bool is_chosen_event(const struct input *input, model_id format)
+{
+	bool chosen = !input->events.count;
+
+	vector_for_each(list, &input->events) {
+		char *copy = xstrdup(*list), *rest = copy;
+
+		while (rest)
+			chosen |= event_matches(strsep(&rest, ","), model_event_name(&input->model, format));
+		free(copy);
+	}
+	return chosen;
+}
+
+static bool is_chosen_task(const struct input *input, model_id id)
+{
+	const struct task *task = model_task(&input->model, id);
+	bool by_comm = !input->comms.count, by_pid = !input->pids.count;
+
+	vector_for_each(comm, &input->comms)
+		by_comm |= !strcmp(*comm, model_string(&input->model, task->comm));
+	vector_for_each(pid, &input->pids)
+		by_pid |= *pid == task->pid || *pid == task->tid;
+	return by_comm && by_pid;
+}
+
+static bool is_chosen(struct input *input, model_id id,
+		      bool (*decide)(const struct input *input, model_id id))
+{
+	uint64_t *verdict = map_at(&input->chosen, id);
+
+	if (!*verdict || !id)
+		*verdict = 1 + decide(input, id);
+	return *verdict - 1;
+}
+
+static uint64_t bound_time(const struct input *input, struct bound bound)
+{
+	return bound.ns + (bound.relative ? input->first_time : 0);
+}
+
+/* Nobody knows whose events a gap held, so only the time can rule one out. */
+static bool is_selected(struct input *input, const struct sample *sample)
+{
+	if (sample->time < bound_time(input, input->from) || sample->time > bound_time(input, input->to))
+		return false;
+	if (sample->lost)
+		return true;
+	if (!is_chosen(input, sample->format, is_chosen_event) ||
+	    !is_chosen(input, sample->task, is_chosen_task))
+		return false;
+	input->selected++;
+	return true;
+}
+
+/* The next sample, selected or not. */
+static bool read_sample(struct input *input, struct sample *sample, bool quiet)
+{
+	if (!merge_next(&input->merge, sample)) {
+		progress(NULL);
+		return false;
+	}
+	if (!input->read++)
+		input->first_time = sample->time;
+	input->last_time = sample->time;
+	if (input->read % 4096 == 0 && !quiet && now_ns() - input->shown_at > PROGRESS_INTERVAL) {
+		input->shown_at = now_ns();
+		progress("reading: %" PRIu64 " events", input->read);
+	}
+	if (input->with_lines)
+		sample->user = lines_add(&input->lines, sample->user);
+	return true;
 }
 
 bool input_next(struct input *input, struct sample *sample)
 {
-	return trace_read_sample(&input->reader, sample);
+	/* Output that goes to the terminal, or to a pager there, is its own sign of progress. */
+	static int quiet = -1;
+
+	if (quiet < 0)
+		quiet = isatty(STDOUT_FILENO) || lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0;
+	while (read_sample(input, sample, quiet)) {
+		if (is_selected(input, sample))
+			return true;
+	}
+	return false;
+}
+
+/* Of a wait that crosses an end of --time, the part inside counts. */
+static void add_blockage(struct input *input, struct blockage *blockage)
+{
+	uint64_t from = bound_time(input, input->from), to = bound_time(input, input->to);
+	uint64_t *start = &blockage->blocked.time, end = *start + blockage->ns;
+
+	if (end < from)
+		return;
+	*start = *start > from ? *start : from;
+	if (is_selected(input, &blockage->blocked))
+		profile_add(&input->profile, &blockage->blocked, (end < to ? end : to) - *start,
+			    blockage->waker.time ? &blockage->waker : NULL);
+}
+
+static void add_up_blocked_time(struct input *input)
+{
+	struct off_cpu off_cpu = { 0 };
+	struct blockage blockage;
+	struct sample sample;
+
+	while (read_sample(input, &sample, false)) {
+		if (sample.lost && is_selected(input, &sample))
+			profile_add(&input->profile, &sample, 0, NULL);
+		else if (off_cpu_feed(&off_cpu, &input->fields, &sample, &blockage))
+			add_blockage(input, &blockage);
+	}
+	while (off_cpu_next_left(&off_cpu, &blockage))
+		add_blockage(input, &blockage);
+	if (!off_cpu.has_switches)
+		die("the trace has no " SWITCH_EVENT " with fields; record it with --off-cpu");
+	off_cpu_free(&off_cpu);
+}
+
+static void __noreturn no_such_field(struct input *input, model_id format)
+{
+	const struct tep_format_field *field = fields_of_format(&input->fields, format);
+	char *list = xstrdup("count");
+
+	for (; field; field = field->next) {
+		if (!(field->flags & TEP_FIELD_IS_ARRAY))
+			list = reconcat(list, list, ", ", field->name, NULL);
+	}
+	die("no selected event has a numeric field \"%s\"; %s can be weighed by: %s", input->weight,
+	    model_event_name(&input->model, format), list);
+}
+
+static void add_up_events(struct input *input)
+{
+	uint64_t unweighed = 0;
+	struct sample sample;
+	model_id example = 0;
+
+	while (read_sample(input, &sample, false)) {
+		int64_t weight = 1;
+
+		if (!is_selected(input, &sample))
+			continue;
+		if (!sample.lost && input->weight &&
+		    !sample_number(&input->fields, &sample, input->weight, &weight)) {
+			example = sample.format;
+			unweighed++;
+			continue;
+		}
+		/* A negative one is an error code. */
+		profile_add(&input->profile, &sample, weight > 0 ? weight : 0, NULL);
+	}
+	if (unweighed && !input->profile.events)
+		no_such_field(input, example);
+	if (unweighed)
+		say("%" PRIu64 " events have no field %s, and were left out", unweighed, input->weight);
 }
 
 void input_add_up(struct input *input)
 {
-	struct sample sample;
-
-	while (input_next(input, &sample))
-		profile_add(&input->profile, &sample);
+	if (weighs_time(input))
+		add_up_blocked_time(input);
+	else
+		add_up_events(input);
 	profile_sort(&input->profile);
 }
 
-void input_close(struct input *input)
+void input_finish(struct input *input)
 {
-	trace_reader_close(&input->reader);
-	profile_free(&input->profile);
-	fields_free(&input->fields);
-	model_reset(&input->model);
+	if (input->read && !input->selected && !ferror(stdout))
+		warn("nothing in the trace was selected; \"stackring info\" shows its events and times");
+	merge_close(&input->merge);
 }
 
-size_t stack_flag_names(const struct model *model, model_id kernel, model_id user,
-			const char *names[STACK_FLAGS_MAX])
+void input_free(struct input *input)
 {
-	size_t count = 0;
-
-	if (model_stack(model, kernel)->flags & SR_STACK_TRUNCATED)
-		names[count++] = "kernel-truncated";
-	if (model_stack(model, kernel)->flags & SR_STACK_INCOMPLETE)
-		names[count++] = "kernel-incomplete";
-	if (model_stack(model, user)->flags & SR_STACK_TRUNCATED)
-		names[count++] = "user-truncated";
-	if (model_stack(model, user)->flags & SR_STACK_INCOMPLETE)
-		names[count++] = "user-incomplete";
-	return count;
+	free(input->events.at);
+	free(input->comms.at);
+	free(input->pids.at);
+	map_clear(&input->chosen);
+	profile_free(&input->profile);
+	lines_free(&input->lines);
+	fields_free(&input->fields);
+	model_reset(&input->model);
 }

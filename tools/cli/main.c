@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "tools/cli/cli.h"
 
 #define VERSION "0.1"
@@ -70,8 +72,12 @@ const char *only_argument(int argc, char **argv, const char *fallback)
 
 void finish_output(FILE *out, const char *name)
 {
-	if (fflush(out) || ferror(out))
-		die("cannot write %s: %m", name);
+	if (!fflush(out) && !ferror(out))
+		return;
+	/* Whoever was reading has seen enough. */
+	if (errno == EPIPE)
+		_exit(EXIT_SUCCESS);
+	die("cannot write %s: %m", name);
 }
 
 static const struct command *find_command(const char *name)

@@ -65,10 +65,11 @@ void output_begin(struct output *output)
 		die("cannot write %s: %m; choose another file with -o", output->name);
 }
 
-bool output_is(const struct output *output, int fd)
+bool output_is(const struct output *output, const char *path)
 {
 	struct stat ours, theirs;
 
-	return !fstat(output->fd, &ours) && !fstat(fd, &theirs) && S_ISREG(ours.st_mode) &&
+	return !fstat(output->fd, &ours) && S_ISREG(ours.st_mode) &&
+	       !(strcmp(path, "-") ? stat(path, &theirs) : fstat(STDIN_FILENO, &theirs)) &&
 	       ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
 }

@@ -23,7 +23,7 @@ void output_open_trace(struct output *output, const char *path);
 void output_keep(void);
 /* Empties the file. */
 void output_begin(struct output *output);
-/* Is this the file that @fd has open? */
-bool output_is(const struct output *output, int fd);
+/* Is this the input file @path? */
+bool output_is(const struct output *output, const char *path);
 
 #endif

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <tracefs.h>
+
 #include "tools/cli/events.h"
 #include "tools/cli/plan.h"
 #include "tools/cli/scratch.h"
+#include "tools/trace/fields.h"
 
 /* Whether an event is wanted for something, and under which filter. */
 struct use {
@@ -50,6 +53,21 @@ static struct planned *plan_event(struct plan *plan, const char *key, const stru
 	return event;
 }
 
+static uint32_t field_offset(const struct event_name *name, const char *field_name)
+{
+	char *layout = tracefs_event_file_read(NULL, name->system, name->name, "format", NULL);
+	struct tep_event *event = layout ? layout_parse(layout) : NULL;
+	const struct tep_format_field *field = event ? tep_find_field(event, field_name) : NULL;
+	uint32_t offset;
+
+	if (!field)
+		die("%s has no field %s on this kernel; please report this", name->full, field_name);
+	offset = field->offset;
+	tep_free(event->tep);
+	free(layout);
+	return offset;
+}
+
 static void plan_wish(struct plan *plan, const struct wish *wish)
 {
 	struct planned *event;
@@ -68,6 +86,8 @@ static void plan_wish(struct plan *plan, const struct wish *wish)
 		snprintf(event->request.system, SR_EVENT_NAME_SIZE, "%s", (*match)->system);
 		snprintf(event->request.name, SR_EVENT_NAME_SIZE, "%s", (*match)->name);
 		snprintf(event->request.label, SR_LABEL_SIZE, "%s", (*match)->full);
+		if (wish->subject)
+			event->request.subject = field_offset(*match, wish->subject);
 		event->required |= matches.events.count == 1;
 	}
 	free(matches.events.at);
@@ -80,7 +100,8 @@ static bool add_event(struct stackring *session, struct planned *event, uint32_t
 	int result;
 
 	request->size = sizeof(*request);
-	request->flags |= flags;
+	/* Who an event is about is in its fields. */
+	request->flags |= request->subject ? flags & ~SR_ADD_NO_FIELDS : flags;
 	if (event->freeze.wanted)
 		request->flags |= event->record.wanted ? SR_ADD_FREEZE : SR_ADD_ONLY_FREEZE;
 	if (event->record.filter)

@@ -11,6 +11,7 @@ struct wish {
 	char *pattern;
 	char *filter;		/* or NULL */
 	bool freeze;
+	const char *subject;	/* the field with the thread that it is about, or NULL */
 };
 
 /* Dies if a wish cannot be met. @flags are SR_ADD_*, for every event. */

@@ -143,8 +143,8 @@ static void summarise(void)
 		say("no chosen event fired%s", recording.choice.config.flags & SR_CONFIG_FOLLOW ?
 		    " in the processes followed; -a records the whole system" : "");
 	else if (!saving->output.is_stdout)
-		say("next: stackring report%s%s", is_default ? "" : " ",
-		    is_default ? "" : saving->output.name);
+		say("next: stackring report%s%s%s", recording.choice.off_cpu ? " --off-cpu" : "",
+		    is_default ? "" : " ", is_default ? "" : saving->output.name);
 }
 
 static int record(int argc, char **argv)

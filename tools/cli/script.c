@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One event after another, laid out as perf script does. */
+#include "tools/cli/describe.h"
 #include "tools/cli/input.h"
 
 static void print_stack(struct model *model, model_id id)
@@ -17,8 +18,13 @@ static void print_stack(struct model *model, model_id id)
 		} else {
 			fputs("[unknown] (", stdout);
 		}
-		put_text(stdout, *path ? path : "[unknown]");
+		put_text(stdout, frame->inlined ? "inlined" : *path ? path : "[unknown]");
 		fputs(")\n", stdout);
+		if (frame->file) {
+			fputs("  ", stdout);
+			put_text(stdout, model_string(model, frame->file));
+			printf(":%" PRIu64 "\n", frame->line);
+		}
 	}
 }
 
@@ -54,21 +60,25 @@ void print_sample(struct fields *fields, const struct sample *sample)
 
 static int script(int argc, char **argv)
 {
+	static const struct option options[] = { SELECT_OPTIONS, { 0 } };
 	struct sample sample;
 	struct input input;
+	int option;
 
-	next_option(argc, argv, ":", (const struct option[]) { { 0 } });
-	input_open(&input, only_argument(argc, argv, DEFAULT_TRACE));
+	input_init(&input);
+	while ((option = next_option(argc, argv, ":", options)) != -1)
+		input_option(&input, option);
+	input_open(&input, argv + optind, argc - optind);
 	while (!ferror(stdout) && input_next(&input, &sample))
 		print_sample(&input.fields, &sample);
-	input_close(&input);
+	input_finish(&input);
+	input_free(&input);
 	return EXIT_SUCCESS;
 }
 
 const struct command script_command = {
 	.name = "script",
 	.summary = "Print every event with its fields and stacks",
-	.help = "[FILE]\n\n"
-		"  FILE    default " DEFAULT_TRACE "; - is standard input\n",
+	.help = "[FILE...] [OPTIONS]\n\n" SELECT_HELP,
 	.run = script,
 };

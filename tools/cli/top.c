@@ -16,7 +16,7 @@ static uint64_t counting_since, drawn_at;
 static void count(const struct sample *sample, void *unused)
 {
 	(void)unused;
-	profile_add(&profile, sample);
+	profile_add(&profile, sample, 1, NULL);
 }
 
 static void start_again(void)
@@ -55,9 +55,9 @@ static void draw(void)
 			printf("%10" PRIu64 " %5.1f%% %9.0f  ", row->count,
 			       100.0 * row->count / profile.events,
 			       (double)(row->count - row->seen) * NS_PER_S / (now - drawn_at + 1));
-			put_text(stdout, model_event_name(&run.model, site->format));
+			put_text(stdout, model_site_text(&run.model, row->site, "event"));
 			fputs("  ", stdout);
-			put_text(stdout, model_string(&run.model, site->comm));
+			put_text(stdout, model_site_text(&run.model, row->site, "comm"));
 			draw_stack("    [k] ", site->kernel);
 			draw_stack("    [u] ", site->user);
 		}

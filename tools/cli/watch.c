@@ -2,7 +2,7 @@
 #include <stdio_ext.h>
 
 #include "tools/cli/advice.h"
-#include "tools/cli/input.h"
+#include "tools/cli/describe.h"
 #include "tools/cli/run.h"
 
 /* With a drain every fifth of this, an event is shown well within 200 ms. */

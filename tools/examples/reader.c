@@ -35,7 +35,10 @@ static void print_event(const struct stackring_event *event)
 	for (uint32_t i = 0; event->kernel && i < event->kernel->count; i++) {
 		/* A return address can lie just past the end of its function. */
 		int exact = !i && event->kernel->flags & SR_STACK_EXACT;
-		struct sr_symbol symbol = { .address = event->kernel->frames[i] - !exact };
+		struct sr_symbol symbol = {
+			.address = event->kernel->frames[i] - !exact,
+			.time = event->time,
+		};
 
 		printf("\t%16" PRIx64 " %s\n", event->kernel->frames[i],
 		       stackring_symbol(session, &symbol) ? "?" : symbol.name);

@@ -147,6 +147,7 @@ static int decode_event(struct writer *writer, const struct stackring_batch *bat
 		.cpu = batch->cpu,
 		.source = event.source,
 		.context = event.record.flags & SR_EVENT_CONTEXT,
+		.flags = event.record.flags & ~SR_EVENT_CONTEXT,
 		.fields_size = size - sizeof(event),
 		.fields = record + sizeof(event),
 		.task = &task->task,

@@ -105,6 +105,7 @@ struct stackring_event {
 	uint32_t cpu;
 	uint32_t source;
 	uint32_t context;	/* enum sr_event_context */
+	uint32_t flags;		/* SR_EVENT_BYSTANDER */
 	uint32_t fields_size;
 	const void *fields;	/* tracefs's layout from SR_FIELDS_OFFSET on; may be unaligned */
 	struct stackring_task *task;
@@ -131,7 +132,7 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 int stackring_stats(struct stackring *session, uint32_t cpu, uint64_t *values, uint32_t count);
 const char *stackring_stat_name(uint32_t stat);
 
-/* Names @symbol->address. For a return address, ask for the byte before it. */
+/* Names @symbol->address, as of @symbol->time. For a return address, ask for the byte before it. */
 int stackring_symbol(struct stackring *session, struct sr_symbol *symbol);
 
 #ifdef __cplusplus

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <limits.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "tools/trace/binary.h"
@@ -8,32 +9,48 @@
 #define VDSO	"[vdso]"
 #define DELETED	" (deleted)"
 
-/* A path can lead anywhere by now: look at what it names before really opening it. */
-static bool try_open(struct binary *binary, const char *path)
-{
-	int handle = open(path, O_PATH | O_CLOEXEC);
-	char again[32];
+/* Smaller files have their symbols read at once, in case they are overwritten in place. */
+#define EAGER_SIZE_MAX (1U << 20)
 
-	if (handle < 0)
-		return false;
-	if (!fstat(handle, &binary->opened) && S_ISREG(binary->opened.st_mode) &&
-	    binary->opened.st_ino == binary->inode) {
-		snprintf(again, sizeof(again), "/proc/self/fd/%d", handle);
-		binary->fd = open(again, O_RDONLY | O_CLOEXEC);
+/* Was @stamp, of the real-time clock, between the monotonic @time and now? */
+static bool is_since(struct timespec stamp, uint64_t time)
+{
+	struct timespec now;
+	int64_t age;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	age = (now.tv_sec - stamp.tv_sec) * (int64_t)NS_PER_S + now.tv_nsec - stamp.tv_nsec;
+	return age >= 0 && (uint64_t)age < now_ns() - time;
+}
+
+/* By now a path may lead to another file, even one that has been given the same inode number. */
+static bool try_open(struct binary *binary, const char *path, bool by_name, uint64_t time)
+{
+	struct stat *file = &binary->opened;
+
+	binary->fd = open_regular(path, 0, file);
+	if (binary->fd >= 0 && (file->st_ino != binary->inode ||
+				is_since(by_name ? file->st_ctim : file->st_mtim, time))) {
+		close(binary->fd);
+		binary->fd = -1;
 	}
-	close(handle);
 	return binary->fd >= 0;
 }
 
-static void binary_open(struct binary *binary, uint32_t pid, const struct mapping *mapping)
+static void binary_open(struct binary *binary, uint32_t pid, const struct mapping *mapping,
+			uint64_t time)
 {
 	char mapped[80], rooted[PATH_MAX + 32];
 
 	snprintf(mapped, sizeof(mapped), "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid,
 		 mapping->start, mapping->end);
 	snprintf(rooted, sizeof(rooted), "/proc/%u/root%s", pid, binary->path);
-	if (!try_open(binary, mapped) && !try_open(binary, rooted))
-		try_open(binary, binary->path);
+	if (!try_open(binary, mapped, false, time) && !try_open(binary, rooted, true, time) &&
+	    !try_open(binary, binary->path, true, time))
+		return;
+	symtab_open(&binary->symtab, binary->fd);
+	if (binary->opened.st_size <= EAGER_SIZE_MAX)
+		symtab_read(&binary->symtab);
 }
 
 /* Has the file been written to since we opened it? Its symbols would be another program's. */
@@ -48,7 +65,7 @@ static bool is_rewritten(const struct binary *binary)
 
 /* Returns NULL if the mapping has no file behind it. */
 struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struct mapping *mapping,
-			    const char *path, uint64_t device, uint64_t inode)
+			    const char *path, uint64_t device, uint64_t inode, uint64_t time)
 {
 	/* Ours is the 64-bit vDSO, which only 64-bit processes share. */
 	bool vdso = !strcmp(path, VDSO) && mapping->start > UINT32_MAX;
@@ -79,7 +96,7 @@ struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struc
 	*newest = (uintptr_t)binary;
 	binaries->opened++;
 	if (!vdso)
-		binary_open(binary, pid, mapping);
+		binary_open(binary, pid, mapping, time);
 	return binary;
 }
 
@@ -128,9 +145,10 @@ static void binary_load(struct binary *binary)
 {
 	binary->loaded = true;
 	if (!binary->inode)
-		symtab_load_vdso(&binary->symtab);
-	else if (binary->fd >= 0 && !is_rewritten(binary))
-		symtab_load(&binary->symtab, binary->fd);
+		symtab_open_vdso(&binary->symtab);
+	if (!is_rewritten(binary))
+		symtab_read(&binary->symtab);
+	symtab_finish(&binary->symtab, binary->path);
 }
 
 /* Unless @exact, @offset is a return address, and belongs to the call before it. */
@@ -149,8 +167,7 @@ model_id binary_frame(struct binary *binary, struct model *model, uint64_t offse
 				 model_add_string(model, binary->symtab.build_id));
 	name = symtab_find(&binary->symtab, offset - !exact, &frame.offset);
 	if (name) {
-		frame.function = MODEL_ADD(model, KIND_FUNCTION, function,
-					   model_add_string(model, name), frame.object);
+		frame.function = model_add_function(model, name, frame.object);
 		frame.offset += !exact;
 	}
 	*cached = model_add(model, KIND_FRAME, &frame, sizeof(frame));

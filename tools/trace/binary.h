@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The files that processes run code from. Each is opened as soon as it is seen,
- * so that it outlives them, and read only when a stack first needs a name in it.
+ * so that it outlives them, and its symbols are sorted when a stack first needs one.
  */
 #ifndef TRACE_BINARY_H
 #define TRACE_BINARY_H
@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "tools/trace/model.h"
+#include "tools/trace/space.h"
 #include "tools/trace/symtab.h"
 
 struct binary {
@@ -29,16 +30,9 @@ struct binaries {
 	size_t opened;			/* since the last sweep */
 };
 
-/* An executable mapping, as the kernel describes it. */
-struct mapping {
-	uint64_t start;
-	uint64_t end;
-	uint64_t offset;
-	struct binary *binary;		/* NULL for anonymous memory */
-};
-
+/* @time is when the file was mapped. */
 struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struct mapping *mapping,
-			    const char *path, uint64_t device, uint64_t inode);
+			    const char *path, uint64_t device, uint64_t inode, uint64_t time);
 /* Frees those that binary_keep() has not been called for since the last sweep. */
 void binaries_sweep(struct binaries *binaries);
 void binary_keep(struct binary *binary);

@@ -75,9 +75,10 @@ static void deliver_event(struct capture *capture, const struct stackring_event 
 		.time = event->time,
 		.cpu = event->cpu,
 		.context = event->context,
+		.bystander = event->flags & SR_EVENT_BYSTANDER,
 		.format = source_format(source, capture->model),
 		.task = resolve_task(resolver, event->task),
-		.kernel = resolve_kernel_stack(resolver, event->kernel),
+		.kernel = resolve_kernel_stack(resolver, event->kernel, event->time),
 		.fields = event->fields,
 		.fields_size = event->fields_size,
 	};
@@ -93,7 +94,7 @@ static void deliver_event(struct capture *capture, const struct stackring_event 
 		if (*offset + sizeof(value) > event->fields_size)
 			break;
 		memcpy(&value, (const char *)event->fields + *offset, sizeof(value));
-		resolve_pointer(resolver, value);
+		resolve_pointer(resolver, value, event->time);
 	}
 	capture->accounted[event->cpu]++;
 	capture->deliver(&sample, capture->argument);

@@ -51,12 +51,12 @@ static char *name_pointer(void *argument, unsigned long long *address, char **mo
 	return (char *)model_string(model, model_function(model, frame->function)->name);
 }
 
-static struct tep_event *event_of(struct fields *fields, const struct sample *sample)
+static struct tep_event *event_of(struct fields *fields, model_id id)
 {
-	uint64_t *cached = map_at(&fields->events, sample->format);
+	uint64_t *cached = map_at(&fields->events, id);
 
 	if (!*cached) {
-		const struct format *format = model_format(fields->model, sample->format);
+		const struct format *format = model_format(fields->model, id);
 		struct tep_event *event = layout_parse(model_string(fields->model, format->layout));
 
 		if (event) {
@@ -69,9 +69,9 @@ static struct tep_event *event_of(struct fields *fields, const struct sample *sa
 	return *cached == NO_LAYOUT ? NULL : (struct tep_event *)*cached;
 }
 
-const struct tep_format_field *fields_of(struct fields *fields, const struct sample *sample)
+const struct tep_format_field *fields_of_format(struct fields *fields, model_id id)
 {
-	const struct tep_event *event = event_of(fields, sample);
+	const struct tep_event *event = event_of(fields, id);
 
 	return event ? event->format.fields : NULL;
 }
@@ -87,6 +87,18 @@ static const uint8_t *field_bytes(const struct sample *sample, size_t offset, si
 static bool is_width(size_t size)
 {
 	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+bool field_is_array(const struct tep_format_field *field)
+{
+	return field->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC) || !is_width(field->size);
+}
+
+/* libtraceevent takes arrays of u8 for strings too, which addresses are not. */
+bool field_is_string(const struct tep_format_field *field)
+{
+	return field_is_array(field) && field->flags & TEP_FIELD_IS_STRING &&
+	       strstr(field->type, "char") && !strstr(field->type, "unsigned");
 }
 
 bool field_read(const struct tep_format_field *field, const struct sample *sample,
@@ -110,13 +122,10 @@ bool field_read(const struct tep_format_field *field, const struct sample *sampl
 
 	*value = (struct field_value) {
 		.data = data,
-		.is_array = field->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC) ||
-			    !is_width(size),
+		.is_string = field_is_string(field),
+		.is_array = field_is_array(field),
 		.is_signed = field->flags & TEP_FIELD_IS_SIGNED,
 	};
-	/* libtraceevent takes arrays of u8 for strings too, which addresses are not. */
-	value->is_string = value->is_array && field->flags & TEP_FIELD_IS_STRING &&
-			   strstr(field->type, "char") && !strstr(field->type, "unsigned");
 	value->width = !value->is_array ? size : is_width(field->elementsize) ? field->elementsize : 1;
 	value->count = size / value->width;
 	/* A string that takes up the rest of the record may hold NULs: only its padding goes. */
@@ -140,9 +149,23 @@ uint64_t field_number(const struct field_value *value, size_t index)
 	return value->is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits;
 }
 
+bool sample_number(struct fields *fields, const struct sample *sample, const char *name,
+		   int64_t *number)
+{
+	const struct tep_format_field *field = fields_of_format(fields, sample->format);
+	struct field_value value;
+
+	while (field && strcmp(field->name, name))
+		field = field->next;
+	if (!field || !field_read(field, sample, &value) || value.is_array)
+		return false;
+	*number = field_number(&value, 0);
+	return true;
+}
+
 const char *fields_text(struct fields *fields, const struct sample *sample, size_t *size)
 {
-	struct tep_event *event = event_of(fields, sample);
+	struct tep_event *event = event_of(fields, sample->format);
 	struct tep_record record = { .size = SR_FIELDS_OFFSET + sample->fields_size };
 	const struct tep_format_field *first = event ? event->format.fields : NULL;
 	struct field_value value;

@@ -31,8 +31,13 @@ struct field_value {
 	bool is_signed;
 };
 
-/* The first of the sample's own fields, which link to the rest; or NULL. */
-const struct tep_format_field *fields_of(struct fields *fields, const struct sample *sample);
+/* The first of a format's own fields, which links to the rest; or NULL. */
+const struct tep_format_field *fields_of_format(struct fields *fields, model_id id);
+/* Reads the field @name, if the sample has one and it is a single number. */
+bool sample_number(struct fields *fields, const struct sample *sample, const char *name,
+		   int64_t *number);
+bool field_is_array(const struct tep_format_field *field);
+bool field_is_string(const struct tep_format_field *field);
 /* Fails if the field lies outside the sample. */
 bool field_read(const struct tep_format_field *field, const struct sample *sample,
 		struct field_value *value);

@@ -88,7 +88,8 @@ static void get_sample(struct trace_reader *reader, struct item *item, enum item
 		item->bad |= !sample->lost;
 		return;
 	}
-	sample->cpu = cpu >> 2;
+	sample->cpu = cpu >> 3;
+	sample->bystander = cpu & SR_EVENT_BYSTANDER;
 	sample->context = cpu & SR_EVENT_CONTEXT;
 	sample->format = get_id(reader, item, KIND_FORMAT);
 	sample->task = get_id(reader, item, KIND_TASK);
@@ -106,7 +107,7 @@ static bool get_item(struct trace_reader *reader, struct item *item, uint64_t ty
 	struct trace_stat stat;
 
 	switch (type) {
-	case KIND_STRING ... KINDS - 1:
+	case KIND_STRING ... KIND_POINTER:
 		define(reader, item, type);
 		break;
 	case ITEM_EVENT:

@@ -51,7 +51,10 @@ static void put_thing(struct trace_writer *writer, uint32_t index)
 		put_item(writer, KIND_STRING, numbers, 1, thing->words, thing->size);
 		return;
 	}
-	numbers[1] = schema->count;
+	/* Most frames have no source line: missing words read as 0. */
+	while (!schema->repeated && count && !thing->words[count - 1])
+		count--;
+	numbers[1] = count < schema->count ? count : schema->count;
 	for (size_t i = 0; i < count; i++) {
 		bool is_id = i >= schema->count || schema->words[i];
 
@@ -92,7 +95,7 @@ void trace_write_sample(struct trace_writer *writer, const struct sample *sample
 	} else {
 		const uint64_t event[] = {
 			time_step(writer, sample->time),
-			(uint64_t)sample->cpu << 2 | sample->context,
+			(uint64_t)sample->cpu << 3 | sample->bystander << 2 | sample->context,
 			model_index(sample->format),
 			model_index(sample->task),
 			model_index(sample->kernel),

@@ -3,17 +3,20 @@
 
 #include "tools/trace/model.h"
 
+#include <libiberty/demangle.h>
 #include <libiberty/hashtab.h>
 
 const struct schema schemas[KINDS] = {
 	[KIND_OBJECT]	= { 2, { KIND_STRING, KIND_STRING }, 0 },
 	[KIND_FUNCTION]	= { 2, { KIND_STRING, KIND_OBJECT }, 0 },
-	[KIND_FRAME]	= { 4, { KIND_OBJECT, KIND_FUNCTION, 0, 0 }, 0 },
+	[KIND_FRAME]	= { 7, { KIND_OBJECT, KIND_FUNCTION, 0, 0, KIND_STRING, 0, 0 }, 0 },
 	[KIND_STACK]	= { 1, { 0 }, KIND_FRAME },
 	[KIND_TASK]	= { 3, { 0, 0, KIND_STRING }, 0 },
 	[KIND_FORMAT]	= { 3, { KIND_STRING, KIND_STRING, KIND_STRING }, 0 },
 	[KIND_POINTER]	= { 1, { KIND_FRAME }, 0 },
-	[KIND_SITE]	= { 4, { KIND_FORMAT, KIND_STRING, KIND_STACK, KIND_STACK }, 0 },
+	[KIND_LABEL]	= { 4, { KIND_STRING, KIND_STRING, 0, KIND_STRING }, 0 },
+	[KIND_LABELS]	= { 0, { 0 }, KIND_LABEL },
+	[KIND_SITE]	= { 4, { KIND_LABELS, KIND_STACK, KIND_STACK, KIND_SITE }, 0 },
 };
 
 model_id model_add(struct model *model, enum kind kind, const void *data, size_t size)
@@ -51,6 +54,17 @@ model_id model_add_stack(struct model *model, uint64_t flags, const model_id *fr
 	words[0] = flags;
 	memcpy(words + 1, frames, depth * sizeof(*frames));
 	return model_add(model, KIND_STACK, words, (1 + depth) * sizeof(*words));
+}
+
+model_id model_add_function(struct model *model, const char *symbol, model_id object)
+{
+	char *bare = xstrndup(symbol, strcspn(symbol, "@") ?: strlen(symbol));
+	char *plain = cplus_demangle(bare, DMGL_ANSI | DMGL_AUTO);
+	model_id name = model_add_string(model, plain ?: bare);
+
+	free(plain);
+	free(bare);
+	return MODEL_ADD(model, KIND_FUNCTION, function, name, object);
 }
 
 const struct thing *model_thing(const struct model *model, model_id id, enum kind kind)
@@ -96,6 +110,17 @@ const char *model_frame_name(struct model *model, model_id id)
 		return "[unknown]";
 	snprintf(name, sizeof(name), "%.280s+%#" PRIx64, lbasename(path), frame->address);
 	return model_string(model, model_add_string(model, name));
+}
+
+const char *model_site_text(const struct model *model, model_id site, const char *key)
+{
+	const struct label *label;
+
+	model_for_each_label(label, model, model_site(model, site)->labels) {
+		if (!strcmp(model_string(model, label->key), key))
+			return model_string(model, label->text);
+	}
+	return "";
 }
 
 const char *model_event_name(const struct model *model, model_id format)

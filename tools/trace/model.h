@@ -25,6 +25,8 @@ enum kind {
 	KIND_TASK,
 	KIND_FORMAT,
 	KIND_POINTER,
+	KIND_LABEL,
+	KIND_LABELS,
 	KIND_SITE,
 	KINDS
 };
@@ -47,6 +49,9 @@ struct frame {
 	model_id function;
 	uint64_t address;	/* in user code, the offset in the object's file */
 	uint64_t offset;	/* from the start of the function */
+	model_id file;		/* the source's, if it was asked for */
+	uint64_t line;
+	uint64_t inlined;	/* 1 if the next frame is the same code */
 };
 
 struct stack {
@@ -71,12 +76,20 @@ struct pointer {
 	model_id frame;
 };
 
-/* What reports add samples up by. */
+/* Has either a text, or a number and perhaps its unit. A label set is a list of them. */
+struct label {
+	model_id key;
+	model_id text;
+	uint64_t number;
+	model_id unit;
+};
+
+/* What profiles add samples up by. */
 struct site {
-	model_id format;
-	model_id comm;
+	model_id labels;
 	model_id kernel;
 	model_id user;
+	model_id waker;		/* for time off the CPU: the site that ended it */
 };
 
 /* An event or, if @lost is not 0, a gap; that has only a time and a CPU. */
@@ -85,6 +98,7 @@ struct sample {
 	uint64_t lost;
 	uint32_t cpu;
 	uint32_t context;	/* enum sr_event_context */
+	bool bystander;		/* see SR_EVENT_BYSTANDER */
 	model_id format;
 	model_id task;
 	model_id kernel;
@@ -110,7 +124,7 @@ struct model {
 /* Each word is a number (0) or an id of the given kind. */
 struct schema {
 	uint8_t count;
-	uint8_t words[6];
+	uint8_t words[8];
 	uint8_t repeated;	/* the kind of any further words; 0 if there are none */
 };
 
@@ -140,6 +154,11 @@ static inline bool model_has(const struct model *model, model_id id)
 #define MODEL_ADD(model, kind, type, ...) \
 	model_add(model, kind, &(struct type) { __VA_ARGS__ }, sizeof(struct type))
 
+#define model_for_each_label(label, model, labels)					\
+	for (const model_id *__at = model_thing(model, labels, KIND_LABELS)->words,	\
+	     *__end = __at + model_thing(model, labels, KIND_LABELS)->size / sizeof(*__at); \
+	     __at < __end && (label = model_label(model, *__at)); __at++)
+
 #define MODEL_GETTER(name, type, kind)						\
 static inline const type *model_##name(const struct model *model, model_id id)	\
 {										\
@@ -154,11 +173,16 @@ MODEL_GETTER(stack, struct stack, KIND_STACK)
 MODEL_GETTER(task, struct task, KIND_TASK)
 MODEL_GETTER(format, struct format, KIND_FORMAT)
 MODEL_GETTER(pointer, struct pointer, KIND_POINTER)
+MODEL_GETTER(label, struct label, KIND_LABEL)
 MODEL_GETTER(site, struct site, KIND_SITE)
 
 size_t model_depth(const struct model *model, model_id stack);
 model_id model_add_stack(struct model *model, uint64_t flags, const model_id *frames, size_t depth);
+/* @symbol is as the linker has it: C++ and Rust names are demangled, and a version is cut off. */
+model_id model_add_function(struct model *model, const char *symbol, model_id object);
 const char *model_frame_name(struct model *model, model_id frame);
+/* The text of the label @key of @site, or "". */
+const char *model_site_text(const struct model *model, model_id site, const char *key);
 const char *model_event_name(const struct model *model, model_id format);
 
 #endif

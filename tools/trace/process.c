@@ -10,42 +10,9 @@
 #define CHANGES_MAX		(1U << 18)
 #define BINARIES_PER_SWEEP	256
 
-const struct mapping *address_space_find(const struct address_space *space, uint64_t address)
+struct process *processes_find(const struct processes *processes, uint32_t pid)
 {
-	size_t after = vector_upper_bound(&space->mappings, start, address);
-
-	return after && address < space->mappings.at[after - 1].end ?
-	       &space->mappings.at[after - 1] : NULL;
-}
-
-/* The new mapping replaces whatever it overlaps. */
-static void address_space_map(struct address_space *space, struct mapping new)
-{
-	size_t first = vector_upper_bound(&space->mappings, end, new.start);
-	size_t last = vector_upper_bound(&space->mappings, start, new.end - 1);
-	struct mapping pieces[3], *at;
-	size_t count = 0;
-
-	vector_reserve(&space->mappings, 2);
-	at = space->mappings.at;
-	if (first < last && at[first].start < new.start) {
-		pieces[count] = at[first];
-		pieces[count++].end = new.start;
-	}
-	pieces[count++] = new;
-	if (first < last && at[last - 1].end > new.end) {
-		pieces[count] = at[last - 1];
-		pieces[count].offset += new.end - pieces[count].start;
-		pieces[count++].start = new.end;
-	}
-	memmove(at + first + count, at + last, (space->mappings.count - last) * sizeof(*at));
-	memcpy(at + first, pieces, count * sizeof(*at));
-	space->mappings.count += count - (last - first);
-}
-
-const struct process *processes_find(const struct processes *processes, uint32_t pid)
-{
-	return (const struct process *)map_get(&processes->by_pid, pid);
+	return (struct process *)map_get(&processes->by_pid, pid);
 }
 
 static void process_free(uint64_t *slot)
@@ -56,6 +23,7 @@ static void process_free(uint64_t *slot)
 		return;
 	free(process->now.mappings.at);
 	free(process->before_exec.mappings.at);
+	jit_free(&process->jit);
 	free(process);
 	*slot = 0;
 }
@@ -72,6 +40,7 @@ static void apply(struct processes *processes, const struct change *change)
 		*slot = (uintptr_t)xcalloc(1, sizeof(*process));
 	process = (struct process *)*slot;
 	process->version = ++processes->versions;
+	process->jit.pid = change->pid;
 
 	switch (change->type) {
 	case CHANGE_MAP:
@@ -86,6 +55,7 @@ static void apply(struct processes *processes, const struct change *change)
 		process->before_exec = process->now;
 		process->now = (struct address_space) { 0 };
 		process->exited = false;
+		jit_free(&process->jit);
 		break;
 	case CHANGE_EXIT:
 		process->exited = true;
@@ -164,7 +134,7 @@ static void scan_maps(struct processes *processes, uint32_t pid)
 			   &minor, &inode, &name) != 7 || protection[2] != 'x')
 			continue;
 		mapping->binary = binaries_get(&processes->binaries, pid, mapping, line + name,
-					       makedev(major, minor), inode);
+					       makedev(major, minor), inode, change.time);
 		processes_queue(processes, change);
 	}
 	free(line);

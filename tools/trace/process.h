@@ -4,6 +4,7 @@
 #define TRACE_PROCESS_H
 
 #include "tools/trace/binary.h"
+#include "tools/trace/jit.h"
 
 enum change_type {
 	CHANGE_MAP,
@@ -21,14 +22,11 @@ struct change {
 	struct mapping mapping;
 };
 
-struct address_space {
-	VECTOR(struct mapping) mappings;	/* sorted, and not overlapping */
-};
-
 struct process {
 	uint64_t version;		/* of its mappings; no two states share one */
 	struct address_space now;
 	struct address_space before_exec;
+	struct jit jit;
 	bool exited;
 };
 
@@ -52,8 +50,7 @@ void processes_scan(struct processes *processes, uint32_t pid);
 void processes_advance(struct processes *processes, uint64_t time);
 /* The same, and lets go of the files that only the time before needed. */
 void processes_forget(struct processes *processes, uint64_t time);
-const struct process *processes_find(const struct processes *processes, uint32_t pid);
-const struct mapping *address_space_find(const struct address_space *space, uint64_t address);
+struct process *processes_find(const struct processes *processes, uint32_t pid);
 void processes_free(struct processes *processes);
 
 #endif

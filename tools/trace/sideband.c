@@ -54,7 +54,7 @@ static void handle(struct sideband *sideband, const union record *record)
 		change.mapping.binary = binaries_get(&sideband->processes.binaries, change.pid,
 						     &change.mapping, record->map.path,
 						     makedev(record->map.major, record->map.minor),
-						     record->map.inode);
+						     record->map.inode, change.time);
 		break;
 	case PERF_RECORD_COMM:
 		if (!(record->header.misc & PERF_RECORD_MISC_COMM_EXEC))

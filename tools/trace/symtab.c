@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <elfutils/libdwelf.h>
 #include <sys/auxv.h>
 
 #include "tools/trace/symtab.h"
@@ -8,7 +7,7 @@
 static int alias_rank(const GElf_Sym *symbol, const char *name)
 {
 	return !symbol->st_size << 24 | (strspn(name, "_") & 0xff) << 16 |
-	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 15 | (strlen(name) & 0x7fff);
+	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 15 | (strcspn(name, "@") & 0x7fff);
 }
 
 static void add_symbols(struct symtab *symtab, Elf *elf, Elf_Scn *section, size_t strings)
@@ -67,25 +66,29 @@ static void settle(struct symtab *symtab)
 	symtab->symbols.count = kept;
 }
 
-static void read_elf(struct symtab *symtab, Elf *elf)
+static void open_elf(struct symtab *symtab, Elf *elf)
 {
-	const unsigned char *id;
 	GElf_Phdr segment;
-	GElf_Shdr header;
-	ssize_t id_size;
 
 	symtab->elf = elf;
-	if (elf_kind(elf) != ELF_K_ELF)
-		return;
-
-	id_size = dwelf_elf_gnu_build_id(elf, (const void **)&id);
-	for (ssize_t i = 0; i < id_size && 2 * i + 2 < (ssize_t)sizeof(symtab->build_id); i++)
-		sprintf(symtab->build_id + 2 * i, "%02x", id[i]);
-
+	read_build_id(elf, symtab->build_id);
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
 			vector_push(&symtab->segments, segment);
 	}
+}
+
+void symtab_open(struct symtab *symtab, int fd)
+{
+	elf_version(EV_CURRENT);
+	/* Not mapped: a file that shrank meanwhile would kill us with SIGBUS. */
+	open_elf(symtab, elf_begin(fd, ELF_C_READ, NULL));
+}
+
+static void add_tables(struct symtab *symtab, Elf *elf)
+{
+	GElf_Shdr header;
+
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		if (gelf_getshdr(section, &header) &&
 		    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
@@ -93,16 +96,18 @@ static void read_elf(struct symtab *symtab, Elf *elf)
 	}
 }
 
-static void read_file(struct symtab *symtab, int fd)
+void symtab_read(struct symtab *symtab)
 {
-	elf_version(EV_CURRENT);
-	/* Not mapped: a file that shrank meanwhile would kill us with SIGBUS. */
-	read_elf(symtab, elf_begin(fd, ELF_C_READ, NULL));
+	if (!symtab->is_read)
+		add_tables(symtab, symtab->elf);
+	symtab->is_read = true;
 }
 
-void symtab_load(struct symtab *symtab, int fd)
+void symtab_finish(struct symtab *symtab, const char *path)
 {
-	read_file(symtab, fd);
+	if (debug_file_find(&symtab->debug, symtab->is_read ? symtab->elf : NULL, path,
+			    symtab->build_id))
+		add_tables(symtab, symtab->debug.elf);
 	settle(symtab);
 }
 
@@ -111,7 +116,8 @@ bool symtab_locate(int fd, const char *name, uint64_t *offset)
 	struct symtab symtab = { 0 };
 	bool found = false;
 
-	read_file(&symtab, fd);
+	symtab_open(&symtab, fd);
+	symtab_read(&symtab);
 	vector_for_each(symbol, &symtab.symbols) {
 		vector_for_each(segment, &symtab.segments) {
 			if (!strcmp(symbol->name, name) &&
@@ -125,37 +131,44 @@ bool symtab_locate(int fd, const char *name, uint64_t *offset)
 	return found;
 }
 
-void symtab_load_vdso(struct symtab *symtab)
+void symtab_open_vdso(struct symtab *symtab)
 {
 	Elf64_Ehdr *image = (void *)getauxval(AT_SYSINFO_EHDR);
 
 	elf_version(EV_CURRENT);
 	if (image)
-		read_elf(symtab, elf_memory((char *)image,
+		open_elf(symtab, elf_memory((char *)image,
 					    image->e_shoff + image->e_shnum * image->e_shentsize));
-	settle(symtab);
+}
+
+bool symtab_address(const struct symtab *symtab, uint64_t offset, uint64_t *address)
+{
+	vector_for_each(segment, &symtab->segments) {
+		*address = offset - segment->p_offset + segment->p_vaddr;
+		if (offset - segment->p_offset < segment->p_filesz)
+			return true;
+	}
+	return false;
 }
 
 const char *symtab_find(const struct symtab *symtab, uint64_t offset, uint64_t *into)
 {
-	vector_for_each(segment, &symtab->segments) {
-		uint64_t address = offset - segment->p_offset + segment->p_vaddr;
-		size_t after;
+	uint64_t address;
+	size_t after;
 
-		if (offset - segment->p_offset >= segment->p_filesz)
-			continue;
-		after = vector_upper_bound(&symtab->symbols, start, address);
-		if (!after || address >= symtab->symbols.at[after - 1].end)
-			break;
-		*into = address - symtab->symbols.at[after - 1].start;
-		return symtab->symbols.at[after - 1].name;
-	}
-	return NULL;
+	if (!symtab_address(symtab, offset, &address))
+		return NULL;
+	after = vector_upper_bound(&symtab->symbols, start, address);
+	if (!after || address >= symtab->symbols.at[after - 1].end)
+		return NULL;
+	*into = address - symtab->symbols.at[after - 1].start;
+	return symtab->symbols.at[after - 1].name;
 }
 
 void symtab_free(struct symtab *symtab)
 {
 	elf_end(symtab->elf);
+	debug_file_close(&symtab->debug);
 	free(symtab->segments.at);
 	free(symtab->symbols.at);
 }

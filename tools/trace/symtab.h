@@ -3,9 +3,7 @@
 #ifndef TRACE_SYMTAB_H
 #define TRACE_SYMTAB_H
 
-#include <gelf.h>
-
-#include "tools/trace/util.h"
+#include "tools/trace/debug-file.h"
 
 struct symbol {
 	uint64_t start;
@@ -17,13 +15,21 @@ struct symbol {
 /* All zeroes is a table with no names, which is also what a bad file gives. */
 struct symtab {
 	Elf *elf;
+	bool is_read;
+	struct debug_file debug;
 	VECTOR(GElf_Phdr) segments;
 	VECTOR(struct symbol) symbols;
-	char build_id[129];
+	char build_id[BUILD_ID_TEXT];
 };
 
-void symtab_load(struct symtab *symtab, int fd);
-void symtab_load_vdso(struct symtab *symtab);
+/* The steps, from the cheapest: the build id and the layout; the file's own symbols; the rest. */
+void symtab_open(struct symtab *symtab, int fd);
+void symtab_open_vdso(struct symtab *symtab);
+void symtab_read(struct symtab *symtab);
+void symtab_finish(struct symtab *symtab, const char *path);
+
+/* From an offset in the file to the address that symbols and debug information use. */
+bool symtab_address(const struct symtab *symtab, uint64_t offset, uint64_t *address);
 /* Returns the function at @offset in the file, and how far @into it that is; or NULL. */
 const char *symtab_find(const struct symtab *symtab, uint64_t offset, uint64_t *into);
 /* Finds the file offset of the function @name, by any of its aliases. */

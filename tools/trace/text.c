@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
-
 #include "tools/trace/text.h"
+#include "tools/trace/util.h"
 
 /* Returns the length of the UTF-8 sequence at @text, or 0 if there is none. */
 static size_t decode(const unsigned char *text, size_t size, uint32_t *code)
@@ -83,4 +80,32 @@ void put_json_bytes(FILE *out, const char *text, size_t size)
 void put_json(FILE *out, const char *text)
 {
 	put_json_bytes(out, text, strlen(text));
+}
+
+char *escaped(const char *text, size_t size, const char *special)
+{
+	char *result;
+	size_t length;
+	FILE *out = open_memstream(&result, &length);
+
+	if (out)
+		put_escaped(out, text, size, special);
+	if (!out || fclose(out))
+		xmalloc_failed(size);
+	return result;
+}
+
+void put_json_in_html(FILE *out, const char *text)
+{
+	char *plain = escaped(text, strlen(text), "");
+
+	putc('"', out);
+	for (const char *c = plain; *c; c++) {
+		if (strchr("\"\\<", *c))
+			fprintf(out, "\\u%04x", *c);
+		else
+			putc(*c, out);
+	}
+	putc('"', out);
+	free(plain);
 }

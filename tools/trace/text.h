@@ -13,6 +13,10 @@ void put_text(FILE *out, const char *text);
 void put_escaped(FILE *out, const char *text, size_t size, const char *special);
 /* A JSON string, quotes included. */
 void put_json(FILE *out, const char *text);
+/* One that is also safe inside an HTML script element, and reads as put_text() would print it. */
+void put_json_in_html(FILE *out, const char *text);
+/* What put_escaped() would write, in memory that the caller frees. */
+char *escaped(const char *text, size_t size, const char *special);
 void put_json_bytes(FILE *out, const char *text, size_t size);
 
 #endif

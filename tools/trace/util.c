@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
 #include <stdarg.h>
 #include <time.h>
 #include <unistd.h>
@@ -74,6 +75,21 @@ uint64_t now_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+int open_regular(const char *path, int flags, struct stat *file)
+{
+	int handle = open(path, O_PATH | O_CLOEXEC | flags), fd = -1;
+	char again[32];
+
+	if (handle < 0)
+		return -1;
+	if (!fstat(handle, file) && S_ISREG(file->st_mode)) {
+		snprintf(again, sizeof(again), "/proc/self/fd/%d", handle);
+		fd = open(again, O_RDONLY | O_CLOEXEC);
+	}
+	close(handle);
+	return fd;
 }
 
 void *vector_grow(void *at, size_t *capacity, size_t wanted, size_t size)

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/libiberty.h>
@@ -30,6 +31,9 @@ void die_usage(const char *format, ...) __printf(1, 2) __noreturn;
 void progress(const char *format, ...) __printf(1, 2);
 
 uint64_t now_ns(void);
+
+/* Opens @path to read, unless that would be a device or a pipe. @flags may be O_NOFOLLOW. */
+int open_regular(const char *path, int flags, struct stat *file);
 
 /* A growing array of any type. All zeroes is an empty one. */
 #define VECTOR(type) struct { __typeof__(type) (*at); size_t count, capacity; }

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef SR_SESSION_SYMBOL_H
+#define SR_SESSION_SYMBOL_H
+
+#include <linux/atomic.h>
+
+#include "abi/ioctl.h"
+
+/* With no session, nobody will ask after code that goes. */
+extern atomic_t sr_session_count;
+
+int sr_symbol_find(struct sr_symbol *symbol);
+int sr_symbol_init(void);
+void sr_symbol_exit(void);
+
+#endif

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/trace/merge.h"
+
+#define USED_UP UINT64_MAX
+
+static void close_file(struct merge_file *file)
+{
+	if (file->is_open)
+		trace_reader_close(&file->reader);
+	file->is_open = false;
+}
+
+static void advance(struct merge *merge, struct merge_file *file)
+{
+	if (!file->is_open)
+		trace_reader_open(&file->reader, file->path, merge->model);
+	file->is_open = true;
+	if (trace_read_sample(&file->reader, &file->next) && file->next.time != USED_UP)
+		return;
+	merge->incomplete |= !trace_is_complete(&file->reader);
+	file->next.time = USED_UP;
+	close_file(file);
+}
+
+static int by_first_time(const void *left, const void *right)
+{
+	const struct merge_file *a = left, *b = right;
+
+	return compare_values(a->next.time, b->next.time) ?: strcmp(a->path, b->path);
+}
+
+void merge_open(struct merge *merge, char *const *paths, size_t count, struct model *model)
+{
+	*merge = (struct merge) { .model = model };
+	for (size_t i = 0; i < count; i++) {
+		struct merge_file file = { .path = paths[i] };
+		struct stat status;
+
+		advance(merge, &file);
+		if (count > 1 && file.is_open && strcmp(file.path, "-") &&
+		    !fstat(file.reader.blocks.fd, &status) && S_ISREG(status.st_mode))
+			close_file(&file);
+		vector_push(&merge->files, file);
+	}
+	vector_sort(&merge->files, by_first_time);
+}
+
+bool merge_next(struct merge *merge, struct sample *sample)
+{
+	struct merge_file *best = NULL;
+
+	if (merge->last)
+		advance(merge, merge->last);
+	for (size_t i = merge->first; i < merge->files.count; i++) {
+		struct merge_file *file = &merge->files.at[i];
+
+		if (file->next.time == USED_UP) {
+			merge->first += i == merge->first;
+			continue;
+		}
+		if (!best || file->next.time < best->next.time)
+			best = file;
+		else if (!file->is_open)
+			break;
+	}
+	if (best && !best->is_open)
+		advance(merge, best);
+	merge->last = best && best->is_open ? best : NULL;
+	if (merge->last)
+		*sample = best->next;
+	return merge->last;
+}
+
+void merge_close(struct merge *merge)
+{
+	vector_for_each(file, &merge->files)
+		close_file(file);
+	free(merge->files.at);
+}

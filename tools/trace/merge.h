@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Several trace files as one, in time order. Only those that overlap are open at once. */
+#ifndef TRACE_MERGE_H
+#define TRACE_MERGE_H
+
+#include "tools/trace/file.h"
+
+struct merge_file {
+	const char *path;
+	bool is_open;
+	struct trace_reader reader;
+	struct sample next;		/* of a file that is not open, the time alone */
+};
+
+struct merge {
+	struct model *model;
+	VECTOR(struct merge_file) files;	/* by their first samples */
+	size_t first;			/* those before are used up */
+	struct merge_file *last;	/* whose sample the caller has */
+	bool incomplete;		/* a file that was used up was cut or damaged */
+};
+
+/* Dies if any is not a trace. */
+void merge_open(struct merge *merge, char *const *paths, size_t count, struct model *model);
+bool merge_next(struct merge *merge, struct sample *sample);
+void merge_close(struct merge *merge);
+
+#endif

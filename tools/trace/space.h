@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Ranges of addresses, and the code in each. */
+#ifndef TRACE_SPACE_H
+#define TRACE_SPACE_H
+
+#include "tools/trace/util.h"
+
+struct mapping {
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset;		/* of @start, in the file or the function */
+	union {
+		struct binary *binary;	/* NULL for anonymous memory */
+		const char *function;	/* in a JIT's map */
+	};
+};
+
+struct address_space {
+	VECTOR(struct mapping) mappings;	/* sorted, and not overlapping */
+};
+
+const struct mapping *address_space_find(const struct address_space *space, uint64_t address);
+/* The new mapping, which is not empty, replaces whatever it overlaps. */
+void address_space_map(struct address_space *space, struct mapping new);
+
+#endif
