@@ -27,8 +27,9 @@ struct stackring_capture {
 };
 
 /*
- * Records @size bytes of @text, with the caller's stacks. Also returns -EMSGSIZE,
- * or -ENOSPC if a ring was full; either counts as a lost event there.
+ * Records @size bytes of @text, with the caller's stacks. More than SR_MARKER_MAX
+ * is refused with -EMSGSIZE. A ring that is too small or full gives -EMSGSIZE or
+ * -ENOSPC, and counts a lost event.
  */
 int stackring_mark(const char *session, const char *text, size_t size);
 

@@ -208,6 +208,17 @@ static void a_freeze_lets_in_only_what_came_before_it(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, push(100), 100);
 }
 
+static void a_late_push_never_evicts_an_early_freeze(struct kunit *test)
+{
+	push(2);
+	sr_store_freeze(&store, true);
+	push(2 * LIMIT / PIECE);
+	for (int i = 0; i < 10; i++)
+		push_tagged(0);
+	KUNIT_EXPECT_EQ(test, view.first, 0);
+	KUNIT_EXPECT_EQ(test, view.recycled, 0);
+}
+
 static u32 epoch_at_clock;
 
 static void note_epoch(void)
@@ -272,6 +283,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(with_nothing_to_recycle_a_push_fails_and_is_counted),
 	KUNIT_CASE(the_age_limit_raises_the_floor_and_frees_blocks),
 	KUNIT_CASE(a_freeze_lets_in_only_what_came_before_it),
+	KUNIT_CASE(a_late_push_never_evicts_an_early_freeze),
 	KUNIT_CASE(an_epoch_is_published_before_its_time_is_read),
 	KUNIT_CASE(the_floor_stays_above_every_recycled_tag),
 	KUNIT_CASE(a_view_starts_at_the_floors_index_and_time),

@@ -104,17 +104,27 @@ static void *sr_take_spare(struct sr_store *store)
 	return block;
 }
 
+/*
+ * What was still in the rings at a freeze is part of the evidence, and may take
+ * the place of what is older. But never that of its own epoch, or of a later one.
+ */
+static bool sr_may_recycle(const struct sr_store *store, u32 tag)
+{
+	if (store->tail + SR_BLOCK > store->head)
+		return false;
+	return !store->frozen ||
+	       (SR_EPOCH_BEFORE(tag, store->frozen_epoch) && !SR_EPOCH_BEFORE(tag, store->floor) &&
+		sr_epoch(store, tag)->index >= store->tail + SR_BLOCK);
+}
+
 /* Backs @size more bytes. -EAGAIN means that the oldest block is still being written. */
 static int sr_make_room(struct sr_store *store, size_t size, u32 tag)
 {
-	/* What was still in the rings at the freeze is the evidence itself, and must get in. */
-	bool may_recycle = !store->frozen || SR_EPOCH_BEFORE(tag, store->frozen_epoch);
-
 	while (store->backed < store->head + size) {
 		void *block = sr_take_spare(store);
 
 		if (!block) {
-			if (!may_recycle || store->tail + SR_BLOCK > store->head)
+			if (!sr_may_recycle(store, tag))
 				return -ENOSPC;
 			if (store->tail + SR_BLOCK > sr_published(store))
 				return -EAGAIN;
@@ -442,8 +452,13 @@ void sr_store_destroy(struct sr_store *store)
 /* The last few epochs: enough to hold the newest events, with all that they refer to. */
 void sr_store_recent(const struct sr_store *store, u64 *first, u64 *end)
 {
-	*first = sr_epoch(store, store->epoch - min(store->epoch - store->floor, 3U))->index;
+	u32 epoch = store->epoch - min(store->epoch - store->floor, 3U);
+
 	*end = sr_published(store);
+	/* A panic must not put the reboot off for long. */
+	while (epoch != store->epoch && sr_epoch(store, epoch)->index + SZ_64M < *end)
+		epoch++;
+	*first = sr_epoch(store, epoch)->index + SZ_256M < *end ? *end : sr_epoch(store, epoch)->index;
 }
 
 /* Gives zeroes for what is not there, since a stopped CPU may have left things half done. */

@@ -21,8 +21,6 @@ static char *name = "boot";
 module_param(name, charp, 0444);
 MODULE_PARM_DESC(name, "Its name; default boot");
 
-static struct sr_session *sr_boot_session;
-
 /* The same spellings as the tool's, but for fractions. Returns 0 for anything else. */
 static u64 sr_parse_size(const char *text)
 {
@@ -90,18 +88,23 @@ int sr_boot_init(void)
 		return PTR_ERR(session);
 	}
 
-	sr_boot_session = session;
 	/* It does not hold the module: with no tool, rmmod is the only way to stop it. */
 	err = (events ? sr_boot_add_all(session) : 0) ?: sr_session_start(session, false);
 	if (err)
-		sr_boot_exit();
+		sr_session_end(session);
+	sr_session_put(session);
 	return err;
 }
 
+/* Every other session holds the module, so one that is left now is ours. */
 void sr_boot_exit(void)
 {
-	if (!sr_boot_session)
+	struct sr_session *session = list_first_entry_or_null(&sr_named_sessions, struct sr_session,
+							      named);
+
+	if (!session)
 		return;
-	sr_session_end(sr_boot_session);
-	sr_session_put(sr_boot_session);
+	kref_get(&session->references);
+	sr_session_end(session);
+	sr_session_put(session);
 }

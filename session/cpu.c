@@ -46,8 +46,13 @@ static void sr_cpu_wakeup(struct irq_work *work)
 /* Any context, on @cpu, outside a level: queueing the work fires events of its own. */
 void sr_cpu_wake_reader(struct sr_cpu *cpu)
 {
-	/* A dying CPU would never run the work, and sr_cpu_destroy() would wait for ever. */
-	if (cpu_active(smp_processor_id()) && irq_work_queue(&cpu->wakeup))
+	/*
+	 * A dying CPU would never run the work, and sr_cpu_destroy() would wait for
+	 * ever. Forget that the reader was called, so that a later writer calls again.
+	 */
+	if (!cpu_active(smp_processor_id()))
+		WRITE_ONCE(cpu->ring.woken_at, READ_ONCE(cpu->ring.woken_at) - 1);
+	else if (irq_work_queue(&cpu->wakeup))
 		local_inc(&cpu->wakeups);
 }
 

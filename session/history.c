@@ -86,8 +86,11 @@ static bool sr_drain_batch(struct sr_cpu *cpu)
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&drain->lock, flags);
-	if (atomic_read(&history->freeze_wanted) && atomic_xchg(&history->freeze_wanted, 0))
+	if (atomic_read(&history->freeze_wanted) && atomic_xchg(&history->freeze_wanted, 0)) {
 		sr_store_freeze(&history->store, true);
+		/* Quiet CPUs have evidence too, and later events would take its room. */
+		queue_work(system_highpri_wq, &history->gathering);
+	}
 
 	drain->entry->drained = ktime_get_mono_fast_ns();
 	for (u32 writer = 0; writer <= SR_LEVELS; writer++)
@@ -116,8 +119,10 @@ void sr_history_want_freeze(struct sr_cpu *cpu)
 {
 	struct sr_history *history = cpu->session->history;
 
-	if (!READ_ONCE(history->store.frozen) && !atomic_xchg(&history->freeze_wanted, 1))
-		sr_cpu_wake_reader(cpu);
+	if (READ_ONCE(history->store.frozen))
+		return;
+	atomic_set(&history->freeze_wanted, 1);
+	sr_cpu_wake_reader(cpu);
 }
 
 /* Afterwards, every event published before the call can be read from the store. */
@@ -222,6 +227,11 @@ void sr_history_resume(struct sr_history *history)
 	sr_store_freeze(&history->store, false);
 }
 
+static void sr_history_gather(struct work_struct *work)
+{
+	sr_history_flush(container_of(work, struct sr_history, gathering));
+}
+
 static void sr_history_age_later(struct sr_history *history)
 {
 	queue_delayed_work(system_unbound_wq, &history->ageing,
@@ -248,6 +258,7 @@ int sr_history_create(struct sr_session *session, const struct sr_config *config
 		return -ENOMEM;
 	history->session = session;
 	INIT_DELAYED_WORK(&history->ageing, sr_history_age);
+	INIT_WORK(&history->gathering, sr_history_gather);
 	session->history = history;
 	session->epoch = &history->store.epoch;
 
@@ -258,11 +269,16 @@ int sr_history_create(struct sr_session *session, const struct sr_config *config
 	return err;
 }
 
-/* Before the CPUs are destroyed. */
+/* Before the CPUs are destroyed, once no event or ioctl can come. */
 void sr_history_stop(struct sr_history *history)
 {
-	if (history)
-		cancel_delayed_work_sync(&history->ageing);
+	if (!history)
+		return;
+	/* Taking this back, or waiting out the drain that took it, keeps the work from being queued. */
+	atomic_set(&history->freeze_wanted, 0);
+	synchronize_rcu();
+	cancel_delayed_work_sync(&history->ageing);
+	cancel_work_sync(&history->gathering);
 }
 
 /* And this after. */

@@ -12,6 +12,7 @@ struct sr_history {
 	struct sr_store store;
 	struct sr_session *session;
 	struct delayed_work ageing;
+	struct work_struct gathering;	/* flushes, at a freeze */
 	atomic_t freeze_wanted;		/* set by the event path, and acted on by a drain */
 };
 

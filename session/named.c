@@ -15,8 +15,12 @@ static DEFINE_MUTEX(sr_names_lock);
 static int sr_named_open(struct inode *inode, struct file *filp)
 {
 	struct sr_session *session = container_of(filp->private_data, struct sr_session, device);
-	struct sr_file *file = kzalloc(sizeof(*file), GFP_KERNEL);
+	struct sr_file *file;
 
+	/* If loading fails, the module is freed whoever holds it. */
+	if (READ_ONCE(THIS_MODULE->state) != MODULE_STATE_LIVE)
+		return -ENODEV;
+	file = kzalloc(sizeof(*file), GFP_KERNEL);
 	if (!file)
 		return -ENOMEM;
 	kref_get(&session->references);

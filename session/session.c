@@ -130,7 +130,6 @@ void sr_session_end(struct sr_session *session)
 	sr_follower_detach(&session->target.follower);
 	sr_sources_remove(session);
 	sr_hotplug_leave(session);
-	sr_history_stop(session->history);
 
 	if (session->holds_module)
 		module_put(THIS_MODULE);
@@ -143,6 +142,7 @@ static void sr_session_free(struct kref *references)
 	struct sr_session *session = container_of(references, struct sr_session, references);
 	unsigned int cpu;
 
+	sr_history_stop(session->history);
 	if (session->cpus) {
 		for_each_possible_cpu(cpu)
 			sr_cpu_destroy(sr_cpu_find(session, cpu));
