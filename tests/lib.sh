@@ -70,3 +70,28 @@ with_test_module() {
 fire() {
 	echo "$1 $2" >/sys/module/sr_test/parameters/fire
 }
+
+flamegraph_total() {
+	perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl | grep -o '<title>all ([0-9,]*' | tr -dc 0-9
+}
+
+pprof() {
+	go tool pprof -symbolize=none "$@"
+}
+
+# browse PAGE ARGUMENT...: headless Chromium, which starts as root only without its sandbox.
+browse() {
+	local page=$1 as_root=()
+	shift
+	[ "$(id -u)" != 0 ] || as_root=(--no-sandbox)
+	chromium "${as_root[@]}" --headless --disable-gpu --disable-quic --no-first-run \
+		--disable-background-networking --disable-component-update --disable-sync \
+		--user-data-dir="$PWD/browser" --window-size=1200,640 "$@" "file://$PWD/$page" 2>browser.log
+	rm -rf browser
+}
+
+# drive PAGE: uses a flame graph, and prints what was seen as JSON.
+drive() {
+	{ cat "$1" && echo '<script>' && cat "$TOP/tests/programs/drive-flame-graph.js" && echo '</script>'; } >driven.html
+	browse driven.html --dump-dom | sed -n 's|^<title>\({.*\)</title>.*|\1|p'
+}

@@ -15,8 +15,28 @@ build/tests/loops: tests/bench/loops.c | build/tests
 build/tests/ring-bench: tests/bench/ring-bench.c $(RING_FILES) | build/tests
 	$(COMPILE) -pthread -o $@ $< $(RING_SOURCES)
 
-build/tests/known build/tests/mark build/tests/hide: build/tests/%: tests/programs/%.c | build/tests
+$(addprefix build/tests/,known mark hide app): build/tests/%: tests/programs/%.c | build/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -o $@ $<
+
+LAYOUTS = fixed other gold lld static packed
+LINK_fixed = -no-pie
+LINK_other = -no-pie -Dgamma_=other_
+LINK_gold = -fuse-ld=gold
+LINK_lld = -fuse-ld=lld
+LINK_static = -static
+LINK_packed = -no-pie -Wl,-z,noseparate-code,-Ttext-segment=0x7000000
+
+$(LAYOUTS:%=build/tests/known-%): build/tests/known-%: tests/programs/known.c | build/tests
+	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread $(LINK_$*) -o $@ $<
+
+build/tests/symbols: tests/programs/symbols.cc | build/tests
+	$(CXX) -g -O0 -o $@ $<
+
+build/tests/%_plugin.so: tests/programs/symbols.cc | build/tests
+	$(CXX) -O0 -shared -fPIC -DPLUGIN=$*_plugin -o $@ $<
+
+build/tests/model-test: tests/host/model-test.c $(patsubst %,build/obj/tools/trace/%.o,model map text util) | build/tests
+	$(COMPILE) -o $@ $^ -liberty
 
 build/tests/bare32 build/tests/bare64: build/tests/bare%: tests/programs/bare.c | build/tests
 	$(CC) -m$* -O0 -nostdlib -static -fno-pie -fno-stack-protector -o $@ $<
@@ -49,4 +69,5 @@ build/asan/stackring: $(ASAN_OBJECTS)
 
 .PHONY: test-programs
 test-programs: build/asan/stackring $(addprefix build/tests/,loops ring-bench known mark hide bare32 bare64 \
+	app $(LAYOUTS:%=known-%) symbols first_plugin.so other_plugin.so model-test \
 	device ring-stress-asan ring-stress-tsan decode-test)

@@ -4,7 +4,7 @@
  * searched for their ids, and prints: NANOSECONDS FIRST-PID LAST-PID.
  *
  *	loops getppid|open|pingpong ITERATIONS
- *	loops command PROGRAM ARGUMENT...
+ *	loops command PROGRAM ARGUMENT...	also prints its peak memory, in KiB
  *
  * "loops lateness -" instead prints the most milliseconds by which a line from
  * "stackring watch" came after its event.
@@ -98,8 +98,9 @@ static int time_command(char **command)
 	last = vfork();
 	if (!last)
 		_exit(0);
-	printf("%lld %d %d\n", (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000000LL +
-	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000LL, first, last - 1);
+	printf("%lld %d %d %ld\n", (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000000LL +
+	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000LL, first, last - 1,
+	       usage.ru_maxrss);
 	return 0;
 }
 

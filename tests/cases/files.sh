@@ -70,3 +70,7 @@ host_export_never_overwrites_its_input_and_reports_a_failed_write() {
 	cmp trace.txt "$SAMPLE"
 	refused 1 'cannot write /dev/full' stackring export "$SAMPLE" --format jsonl -o /dev/full
 }
+
+host_a_stale_id_is_an_error_and_the_empty_string_never_is() {
+	refused 1 'stale id' model-test
+}

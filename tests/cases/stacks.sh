@@ -211,5 +211,8 @@ guest_rules_go_with_their_module() {
 host_rules_go_with_their_module() {
 	same "$(query trace 'map(select(.kernel | index("kstrdup") and index("param_attr_store"))) | length')" 20
 	same "$(info trace .stats.mismatches)" 0
+	# Each had gone, and the next had taken its place, before its events were named.
+	same "$(stackring script trace | grep -oP ' sr_test_allocate\S* \K.*' | uniq -c | xargs)" \
+		'5 ([sr_test]) 5 ([sr_test_twin]) 5 ([sr_test]) 5 ([sr_test_twin])'
 	[ "$(uniq addresses | wc -l)" -lt 4 ] || fail "the modules never shared an address: $(cat addresses)"
 }

@@ -51,6 +51,8 @@ static void write_file(const struct exporter *exporter, struct input *input, con
 	input->profile.detailed = exporter->detailed;
 	if (exporter->adds_up)
 		input_add_up(input);
+	else
+		input_prints_to(input, output.fd);
 
 	output_begin(&output);
 	out = output.is_stdout ? stdout : fdopen(output.fd, "w");

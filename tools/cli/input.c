@@ -86,6 +86,12 @@ void input_open(struct input *input, char *const *paths, size_t count)
 	input->shown_at = now_ns();
 }
 
+/* Output that goes to the terminal, or to a pager there, is its own sign of progress. */
+void input_prints_to(struct input *input, int fd)
+{
+	input->quiet = isatty(fd) || lseek(fd, 0, SEEK_CUR) < 0;
+}
+
 static bool is_chosen_event(const struct input *input, model_id format)
 {
 	bool chosen = !input->events.count;
@@ -142,7 +148,7 @@ static bool is_selected(struct input *input, const struct sample *sample)
 }
 
 /* The next sample, selected or not. */
-static bool read_sample(struct input *input, struct sample *sample, bool quiet)
+static bool read_sample(struct input *input, struct sample *sample)
 {
 	if (!merge_next(&input->merge, sample)) {
 		progress(NULL);
@@ -151,7 +157,7 @@ static bool read_sample(struct input *input, struct sample *sample, bool quiet)
 	if (!input->read++)
 		input->first_time = sample->time;
 	input->last_time = sample->time;
-	if (input->read % 4096 == 0 && !quiet && now_ns() - input->shown_at > PROGRESS_INTERVAL) {
+	if (input->read % 4096 == 0 && !input->quiet && now_ns() - input->shown_at > PROGRESS_INTERVAL) {
 		input->shown_at = now_ns();
 		progress("reading: %" PRIu64 " events", input->read);
 	}
@@ -162,12 +168,7 @@ static bool read_sample(struct input *input, struct sample *sample, bool quiet)
 
 bool input_next(struct input *input, struct sample *sample)
 {
-	/* Output that goes to the terminal, or to a pager there, is its own sign of progress. */
-	static int quiet = -1;
-
-	if (quiet < 0)
-		quiet = isatty(STDOUT_FILENO) || lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0;
-	while (read_sample(input, sample, quiet)) {
+	while (read_sample(input, sample)) {
 		if (is_selected(input, sample))
 			return true;
 	}
@@ -194,7 +195,7 @@ static void add_up_blocked_time(struct input *input)
 	struct blockage blockage;
 	struct sample sample;
 
-	while (read_sample(input, &sample, false)) {
+	while (read_sample(input, &sample)) {
 		if (sample.lost && is_selected(input, &sample))
 			profile_add(&input->profile, &sample, 0, NULL);
 		else if (off_cpu_feed(&off_cpu, &input->fields, &sample, &blockage))
@@ -226,7 +227,7 @@ static void add_up_events(struct input *input)
 	struct sample sample;
 	model_id example = 0;
 
-	while (read_sample(input, &sample, false)) {
+	while (read_sample(input, &sample)) {
 		int64_t weight = 1;
 
 		if (!is_selected(input, &sample))

@@ -66,6 +66,7 @@ struct input {
 	size_t count;
 	struct map chosen;		/* of formats and tasks: 1 for no, 2 for yes */
 	uint64_t first_time, last_time;
+	bool quiet;
 	uint64_t read, selected, shown_at;
 };
 
@@ -74,6 +75,8 @@ void input_init(struct input *input);
 void input_option(struct input *input, int option);
 /* With no paths, the default trace. May follow input_finish(), for another trace. */
 void input_open(struct input *input, char *const *paths, size_t count);
+/* Says where each sample goes, as it is read. */
+void input_prints_to(struct input *input, int fd);
 /* The next selected event, or gap. */
 bool input_next(struct input *input, struct sample *sample);
 /* Reads the rest into @input->profile, and sorts that. */

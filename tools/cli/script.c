@@ -69,6 +69,7 @@ static int script(int argc, char **argv)
 	while ((option = next_option(argc, argv, ":", options)) != -1)
 		input_option(&input, option);
 	input_open(&input, argv + optind, argc - optind);
+	input_prints_to(&input, fileno(stdout));
 	while (!ferror(stdout) && input_next(&input, &sample))
 		print_sample(&input.fields, &sample);
 	input_finish(&input);

@@ -1,0 +1,145 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
+# Reports and exports. Each export is read by a real consumer, which must agree with the trace.
+
+GETPPID=syscalls:sys_enter_getppid
+
+recipes() {
+	grep '^stackring ' "$TOP/docs/recipes.md"
+}
+
+guest_the_recipes_give_their_answers() {
+	cp "$TOP/build/tests/app" /tmp
+	cd /tmp || exit
+	recipes | grep '^stackring record' | sh -e
+	cp ./*.data "$OLDPWD"
+}
+
+host_the_recipes_give_their_answers() {
+	local number=0 command
+
+	while read -r command; do
+		number=$((number + 1))
+		sh -c "$command" >answer$number
+	done < <(recipes | grep -v '^stackring record')
+
+	grep -A12 -m1 -E '^[0-9]+ \(' answer1 >first
+	grep -E '^819200 \(.*in 100 x kmem:kmalloc  app' first
+	grep allocate_much first
+
+	sed -n '3,/^$/p' answer2 >first
+	grep -E '^([4-9][0-9]{2}|1[0-9]{3})\.[0-9]{3} ms .* in 1 x sched:sched_switch  app' first
+	tr -d '\n' <first | grep -E 'pipe_read.*wait_for_child.*woken by app.*pipe_write.*wake_parent'
+	tr -d '\n' <answer2 | grep -E 'nap_briefly[^(]*woken by \[interrupt\][^(]*hrtimer_wakeup'
+	same "$(stackring export waits.data --off-cpu | cut -d';' -f1 | uniq)" app
+	same "$(stackring export waits.data --off-cpu --time +0.9s,+0.9s | wc -l)" 0
+
+	drive cpu.html | jq -e '.rows | any(test("spin \\[user\\]"))'
+	sed -n '4,/^$/p' answer4 | tr -d '\n' | grep -E '^\+819200 \(819200 to 1638400\).*allocate_much'
+}
+
+guest_reports_select_and_add_up() {
+	stackring record -o one -e $GETPPID,sched_process_exit -- sh -c 'known chain 30; known deep 3; sleep 0.3; known-other chain 12'
+	stackring record -o two -e $GETPPID --max-depth 2 -- known chain 5
+}
+
+host_reports_select_and_add_up() {
+	count() {
+		stackring export --format jsonl "$@" | wc -l
+	}
+
+	same "$(count one --event '*getppid' --comm known) $(count one --comm known --comm known-other)" '31 46'
+	same "$(count one --pid "$(query one 'map(select(.user[0] == "other_"))[0].pid')")" 13
+	same "$(count one --time "$(query one 'map(select(.user[0] == "other_"))[0].time / 1e9 - 1e-7'),")" 14
+	same "$(count one two --comm known --event $GETPPID)" 36
+	stackring export two one --format jsonl | jq -se 'map(.time) | . == sort'
+
+	stackring report one two --comm known --event $GETPPID >stacks
+	grep -E '^36 events, 0 lost, 3 distinct stacks; 13.9% cut, [0-9.]+% incomplete$' stacks
+	stackring report one --comm known --event $GETPPID --functions >functions
+	grep -E '^ +31 100.0% +31 100.0%  \[u\] gamma_$' functions
+	grep -E '^ +0 +0.0% +1 +3.2%  \[u\] descend$' functions
+	same "$(stackring report one --callers --function gamma_ | awk '/\+/ && /\[u\] [a-z_]*$/ { print $1, $NF }' | xargs)" \
+		'31 gamma_ 30 beta 1 descend'
+	same "$(stackring report one --callees --function beta | awk '/\[u\]/ { print $1, $NF }' | xargs)" \
+		'42 beta 30 gamma_ 12 other_'
+	refused 1 'numeric field "nope"; .* can be weighed by: count, ' stackring report one --weight nope
+	refused 1 'record it with --off-cpu' stackring report one --off-cpu
+	refused 0 'nothing in the trace was selected' stackring report one --comm nobody
+}
+
+guest_every_export_agrees_with_the_trace() {
+	stackring record -o trace -e kmalloc,$GETPPID,sched_process_exec --buffer 64K -- sh -c '
+		known named 1; kill -STOP $PPID; known chain 5000; kill -CONT $PPID; sleep 0.5; app'
+}
+
+host_every_export_agrees_with_the_trace() {
+	local events lost bytes
+
+	read -r events lost < <(info trace '[.events, .lost] | @tsv' | xargs printf '%b\n')
+	bytes=$(query trace 'map(.fields.bytes_alloc) | add')
+	[ "$lost" -gt 0 ] || fail "the trace was meant to have a gap"
+
+	same "$(stackring export trace | flamegraph_total)" "$events"
+
+	stackring export trace --weight bytes_alloc -o trace.pb.gz
+	pprof -top -unit=B trace.pb.gz | grep -F "of ${bytes}B total"
+	stackring export trace -o trace.pb.gz
+	pprof -top trace.pb.gz | grep -F "of $events total"
+	pprof -top -tagfocus=comm=größe -tagignore=event=kmalloc trace.pb.gz | grep -E '^ +1 .* gamma_$'
+	pprof -raw trace.pb.gz >raw
+	grep -E "^Comment: $lost events lost" raw
+	grep -E 'pid:\[[0-9]+ id\]' raw >/dev/null
+	grep -F "/app $(readelf -n "$TOP/build/tests/app" | awk '/Build ID/ { print $3 }')" raw
+
+	stackring export trace -o trace.ctf
+	babeltrace2 trace.ctf >text 2>warnings
+	same "$(wc -l <text) $(awk '/discarded/ { sum += $4 } END { print sum }' warnings)" "$events $lost"
+	same "$(grep -o 'bytes_alloc = [0-9]*' text | awk '{ sum += $3 } END { print sum }')" "$bytes"
+	grep -m1 -E 'procname = "app".*callstack_kernel = \[ \[0\] = 0xFFFF.*callstack_user = \[ \[0\] = 0x.*"allocate_much"' text
+
+	stackring export trace -o page.html
+	drive page.html >seen
+	jq -e --arg total "$events events" --arg lost "$lost events lost" '
+		(.total | gsub(","; "")) == $total and (.losses | gsub(","; "")) == $lost and .zoomed and .reset and
+		(.events | length == 4 and any(. == ["sched:sched_process_exec", "5 events"]))' seen
+	stackring export trace --weight bytes_alloc --comm app -o page.html
+	drive page.html >seen
+	jq -e '(.rows | map(test("819,200 bytes_alloc .* allocate_much \\[user\\]")) | index(true)) as $row |
+		$row and .warm[$row] == false and .warm[$row + 1] and (.rows[$row + 1] | test("\\[kernel\\]")) and
+		(.matched | test("^[5-7][0-9.]+% matched")) and (.inverted | test("kmalloc.* \\[kernel\\]"))' seen
+}
+
+guest_a_flame_graph_of_100000_stacks_is_usable() {
+	stackring record -o trace -e $GETPPID --buffer 128M --no-fields -- known paths 100000
+}
+
+host_a_flame_graph_of_100000_stacks_is_usable() {
+	stackring export trace -o page.html
+	same "$(grep -c '^\[0,2,' page.html)" 100000
+	drive page.html | jq -e '.total == "200,000 events" and .zoomed and .matched == "100.0% matched"'
+
+	{ stackring script trace 2>said || true; } | head -n 1 >/dev/null
+	(trap '' PIPE && stackring script trace 2>>said | head -n 1 >/dev/null)
+	same "$(cat said)" ''
+	script -qec 'stackring export trace --format jsonl -o /dev/null' /dev/null >terminal
+	grep -aE 'reading: [0-9]+ events' terminal >/dev/null
+}
+
+guest_script_is_laid_out_as_perfs_is() {
+	perf record -q -o /tmp/perf.data --no-buildid --no-bpf-event -g -e raw_syscalls:sys_enter -- taskset 1 bare64
+	perf script -i /tmp/perf.data --comms bare64 >theirs
+	stackring record -o trace -e raw_syscalls:sys_enter -- taskset 1 bare64
+}
+
+# One event from inner(), less what differs from run to run, and perf's alignment.
+shape() {
+	awk -v RS= '/ inner\+/ && !seen++' | sed -E '1 s/ +/ /g; 1 s/ $//; 1 s/[0-9]+/N/g; s/^\t *[0-9a-f]+ /\tADDRESS /'
+}
+
+host_script_is_laid_out_as_perfs_is() {
+	stackring script trace --comm bare64 | shape >ours
+	# perf begins each stack with the first frame twice.
+	shape <theirs | uniq | diff - ours
+	[ "$(wc -l <ours)" -ge 8 ] || fail "too little to compare"
+}
