@@ -13,7 +13,11 @@ struct sr_scratch {
 	u64 kernel_words[SR_UNWINDER_WORDS(STACKRING_CAPTURE_DEPTH)];
 };
 
-static struct sr_scratch (__percpu *sr_scratch)[SR_LEVELS];
+struct sr_scratches {
+	struct sr_scratch levels[SR_LEVELS];
+};
+
+static struct sr_scratches __percpu *sr_scratch;
 
 static int sr_mark_named(const char *name, const struct sr_marker *marker, size_t size)
 {
@@ -72,7 +76,7 @@ void stackring_capture(struct stackring_capture *capture)
 	preempt_disable_notrace();
 	depth = sr_level_enter();
 	if (depth < SR_LEVELS) {
-		struct sr_scratch *scratch = &(*this_cpu_ptr(sr_scratch))[depth];
+		struct sr_scratch *scratch = &this_cpu_ptr(sr_scratch)->levels[depth];
 
 		sr_unwind_kernel(&scratch->kernel, &origin);
 		sr_unwind_user(&scratch->user);
@@ -105,12 +109,12 @@ int sr_driver_init(void)
 {
 	unsigned int cpu;
 
-	sr_scratch = alloc_percpu(struct sr_scratch[SR_LEVELS]);
+	sr_scratch = alloc_percpu(struct sr_scratches);
 	if (!sr_scratch)
 		return -ENOMEM;
 	for_each_possible_cpu(cpu) {
 		for (int level = 0; level < SR_LEVELS; level++) {
-			struct sr_scratch *scratch = &(*per_cpu_ptr(sr_scratch, cpu))[level];
+			struct sr_scratch *scratch = &per_cpu_ptr(sr_scratch, cpu)->levels[level];
 
 			sr_unwinder_init(&scratch->kernel, scratch->kernel_words,
 					 STACKRING_CAPTURE_DEPTH);

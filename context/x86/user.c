@@ -28,12 +28,12 @@ static __always_inline bool sr_page_tables_are_loaded(const struct mm_struct *mm
 	return __va(read_cr3_pa()) == mm->pgd;
 }
 
-#define SR_LOAD_PAIR(move, size, second)					\
-	asm volatile("1:	" move " (%[fp]), %" size "[next]\n"			\
-		     "2:	" move " " second "(%[fp]), %" size "[ip]\n"		\
+#define SR_LOAD_PAIR(first, second)						\
+	asm volatile("1:	" first "\n"						\
+		     "2:	" second "\n"						\
 		     "3:\n"							\
-		     _ASM_EXTABLE_TYPE_REG(1b, 3b, EX_TYPE_ZERO_REG, %q[ip])	\
-		     _ASM_EXTABLE_TYPE_REG(2b, 3b, EX_TYPE_ZERO_REG, %q[ip])	\
+		     _ASM_EXTABLE_TYPE_REG(1b, 3b, EX_TYPE_ZERO_REG, %[ip])	\
+		     _ASM_EXTABLE_TYPE_REG(2b, 3b, EX_TYPE_ZERO_REG, %[ip])	\
 		     : [next] "=&r" (*next), [ip] "=r" (*ip) : [fp] "r" (fp))
 
 /*
@@ -44,9 +44,9 @@ static __always_inline void sr_load_frame(unsigned long fp, const size_t word,
 					  unsigned long *next, unsigned long *ip)
 {
 	if (word == 8)
-		SR_LOAD_PAIR("movq", "q", "8");
+		SR_LOAD_PAIR("movq (%[fp]), %q[next]", "movq 8(%[fp]), %q[ip]");
 	else
-		SR_LOAD_PAIR("movl", "k", "4");
+		SR_LOAD_PAIR("movl (%[fp]), %k[next]", "movl 4(%[fp]), %k[ip]");
 }
 
 /*

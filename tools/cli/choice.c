@@ -11,7 +11,7 @@
 
 #define for_each_word(word, list, separators) \
 	for (char *word, *__rest = (list); (word = strsep(&__rest, separators));) \
-		if (*(word += strspn(word, " ")))
+		if (word[strspn(word, " ")])
 
 const char *const policy_names[] = { "drop", "stall", "stall-then-drop", NULL };
 
@@ -89,7 +89,8 @@ void choice_option(struct choice *choice, int option)
 		choice->last_option = choice->wishes.count;
 		for_each_word(pattern, value, ",")
 			vector_push(&choice->wishes, (struct wish) {
-				.pattern = xstrdup(pattern), .freeze = option == OPT_FREEZE_ON
+				.pattern = xstrdup(pattern + strspn(pattern, " ")),
+				.freeze = option == OPT_FREEZE_ON
 			});
 		break;
 	case OPT_FILTER:

@@ -4,7 +4,6 @@
 
 #define MARKER "/*PROFILE*/"
 
-extern const char flame_graph_page[];
 asm(".pushsection .rodata\n"
 	"flame_graph_page: .incbin \"tools/cli/flame-graph.html\"\n"
 	".byte 0\n"

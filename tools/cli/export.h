@@ -6,6 +6,8 @@
 #include "tools/cli/describe.h"
 #include "tools/cli/input.h"
 
+extern const char flame_graph_page[];
+
 /* These write @input->profile, which is filled. */
 void export_folded(struct input *input, FILE *out);
 void export_html(struct input *input, FILE *out);

@@ -19,7 +19,6 @@ static void note_number(struct trace_writer *writer, const char *key, uint64_t n
 int take_snapshot(struct capture *capture, const char *name, const struct output *output,
 		  uint64_t last)
 {
-	char *argv[] = { "snapshot", (char *)name, NULL };
 	struct saving saving = { .output = *output };
 	struct sr_history_status status;
 	struct stackring *session;
@@ -32,7 +31,7 @@ int take_snapshot(struct capture *capture, const char *name, const struct output
 	end = status.frozen ?: now_ns();
 	capture_take_history(capture, last && last < end ? end - last : 0);
 
-	saving_begin(&saving, capture, argv);
+	saving_begin(&saving, capture, (char *[]) { "snapshot", (char *)name, NULL });
 	note_number(&saving.writer, "since", capture->since);
 	if (status.frozen)
 		note_number(&saving.writer, "frozen", status.frozen);
