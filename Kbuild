@@ -14,6 +14,9 @@ subdir-ccflags-y := -I$(src) -Wno-declaration-after-statement $(if $(WERROR),-We
 # The function-graph tracer would swap the return address that a probe starts from.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
+# Its frames hold small structures, and no buffer that could overflow.
+CFLAGS_session/event.o := -fno-stack-protector
+
 ifdef STACKRING_TESTS
 obj-m += tests/module/
 obj-$(if $(CONFIG_KUNIT),m) += kunit/

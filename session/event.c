@@ -53,7 +53,7 @@ static bool sr_wants_subject(const struct sr_source *source, const void *record,
 	rcu_read_lock();
 	task = pid_task(find_pid_ns(*(const pid_t *)(record + source->subject), &init_pid_ns),
 			PIDTYPE_PID);
-	wanted = task && sr_target_has(&source->session->target, task) &&
+	wanted = task && task != current && sr_target_has(&source->session->target, task) &&
 		 !sr_is_reader(source->session, task);
 	rcu_read_unlock();
 	return wanted;

@@ -31,6 +31,7 @@ atomic_t sr_session_count;
 static DEFINE_MUTEX(sr_graves_lock);
 static LIST_HEAD(sr_graves);		/* oldest first */
 static size_t sr_graves_size;
+static u64 sr_forgotten_until;		/* code that went before then may have no grave */
 
 /* Of the kernel's ways to ask, only this is exported: "name+0xoffset/0xlength [module]". */
 static int sr_symbol_find_live(struct sr_symbol *symbol)
@@ -82,7 +83,9 @@ int sr_symbol_find(struct sr_symbol *symbol)
 	/* This first: code is buried before it goes, so one of the two looks finds it. */
 	int err = sr_symbol_find_live(symbol);
 
-	symbol->until = err || symbol->module[0] ? now : U64_MAX;
+	/* Modules, JIT code and trampolines all take turns at the same addresses. */
+	symbol->until = symbol->address - MODULES_VADDR < MODULES_END - MODULES_VADDR ||
+			is_vmalloc_addr((void *)symbol->address) ? now : U64_MAX;
 	if (!symbol->time || symbol->until == U64_MAX)
 		return err;
 
@@ -93,22 +96,28 @@ int sr_symbol_find(struct sr_symbol *symbol)
 			break;
 		}
 	}
+	/* No name is better than that of whatever came next. */
+	if (symbol->time <= sr_forgotten_until)
+		err = -ENOENT;
 	mutex_unlock(&sr_graves_lock);
 	return err;
 }
 
-/* Adds @grave, if there is one, and drops the oldest until @limit bytes are left. */
+/* Adds @grave, or notes that one is missing. Drops the oldest until @limit bytes are left. */
 static void sr_graves_keep(struct sr_grave *grave, size_t limit)
 {
 	mutex_lock(&sr_graves_lock);
 	if (grave) {
 		list_add_tail(&grave->node, &sr_graves);
 		sr_graves_size += grave->size;
+	} else {
+		sr_forgotten_until = ktime_get_ns();
 	}
 	while (sr_graves_size > limit) {
 		grave = list_first_entry(&sr_graves, struct sr_grave, node);
 		list_del(&grave->node);
 		sr_graves_size -= grave->size;
+		sr_forgotten_until = max(sr_forgotten_until, grave->until);
 		kvfree(grave);
 	}
 	mutex_unlock(&sr_graves_lock);
@@ -140,10 +149,14 @@ static int sr_bury(struct notifier_block *block, unsigned long state, void *data
 			count++;
 		}
 	}
-	at = struct_size(grave, functions, count);
-	grave = count ? kvzalloc(at + names, GFP_KERNEL | __GFP_NOWARN) : NULL;
-	if (!grave)
+	if (!count)
 		return NOTIFY_DONE;
+	at = struct_size(grave, functions, count);
+	grave = kvzalloc(at + names, GFP_KERNEL | __GFP_NOWARN);
+	if (!grave) {
+		sr_graves_keep(NULL, SR_GRAVES_MAX);
+		return NOTIFY_DONE;
+	}
 
 	grave->until = ktime_get_ns();
 	grave->size = at + names;

@@ -22,37 +22,27 @@ static __always_inline bool sr_rule_ends_stack(u64 rule, unsigned long sp, unsig
  * Pushes the callers of @frame, on the stack that ends at @top. Returns true if
  * that ended the walk, and otherwise leaves @frame at the last one pushed.
  */
-static __always_inline bool sr_replay_run(struct sr_unwinder *unwinder, struct sr_cursor *cursor,
-					  struct sr_frame *frame, unsigned long top)
+static __always_inline bool sr_replay_run(struct sr_cursor *cursor, struct sr_frame *frame,
+					  unsigned long top)
 {
-	const u64 *rules = sr_rules, *first = cursor->next;
+	const u64 *rules = sr_rules;
 	struct sr_frame caller;
-	bool ended;
 	u64 rule;
 
 	if (unlikely(!sr_rule_find(rules, frame->ip, &rule)))
 		return false;
-	for (;;) {
-		if (unlikely(!sr_rule_apply(rule, frame, top, &caller))) {
-			ended = sr_rule_ends_stack(rule, frame->sp, top);
-			break;
-		}
+	do {
+		if (unlikely(!sr_rule_apply(rule, frame, top, &caller)))
+			return sr_rule_ends_stack(rule, frame->sp, top);
 		/*
 		 * Only an address with a rule is known to be a true caller. A return
 		 * trampoline never gets one, so the kernel sees to those.
 		 */
-		if (unlikely(!sr_rule_find(rules, caller.ip, &rule))) {
-			ended = false;
-			break;
-		}
+		if (unlikely(!sr_rule_find(rules, caller.ip, &rule)))
+			return false;
 		*frame = caller;
-		if (!sr_cursor_push(cursor, frame->ip)) {
-			ended = true;
-			break;
-		}
-	}
-	unwinder->hits += cursor->next - first;
-	return ended;
+	} while (sr_cursor_push(cursor, frame->ip));
+	return true;
 }
 
 /*
@@ -96,7 +86,7 @@ static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cur
 		.full_regs = regs,
 		.signal = regs,
 	};
-	u32 flags = regs ? SR_STACK_EXACT : 0;
+	u32 flags = regs ? SR_STACK_EXACT : 0, stepped = 0;
 
 	sr_guess_stack(unwinder, &state);
 	do {
@@ -106,8 +96,7 @@ static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cur
 
 		frame = (struct sr_frame) { state.ip, state.sp, state.bp };
 		if (plain && on_stack(&state.stack_info, (void *)state.sp, sizeof(long))) {
-			if (sr_replay_run(unwinder, &cursor, &frame,
-					  (unsigned long)state.stack_info.end))
+			if (sr_replay_run(&cursor, &frame, (unsigned long)state.stack_info.end))
 				break;
 			state.ip = frame.ip;
 			state.sp = frame.sp;
@@ -131,35 +120,55 @@ static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cur
 			flags |= SR_STACK_INCOMPLETE;
 			break;
 		}
+		stepped++;
 	} while (sr_cursor_push(&cursor, state.ip));
 	sr_stack_close(&unwinder->stack, cursor, flags);
+	unwinder->hits += max(unwinder->stack.count, stepped + 1) - stepped - 1;
 }
 
-/* Fills @unwinder->stack. Any context, with preemption off. */
+/* The probe's frame pointer gives the registers as they will be on its return. */
+static __always_inline struct sr_frame sr_call_site(const struct sr_origin *origin)
+{
+	return (struct sr_frame) {
+		origin->ip, (unsigned long)(origin->frame + 2), sr_stack_word((unsigned long)origin->frame)
+	};
+}
+
+/* Any walk, from its start. */
+static noinline void sr_replay_any(struct sr_unwinder *unwinder, const struct sr_origin *origin)
+{
+	struct sr_cursor cursor = sr_stack_open(&unwinder->stack);
+	struct pt_regs *regs = origin->regs;
+
+	cursor.next -= sr_text_has(origin->dispatcher, origin->ip);
+	sr_cursor_push(&cursor, origin->ip);
+	sr_replay_mixed(unwinder, cursor,
+			regs ? (struct sr_frame) { origin->ip, regs->sp, regs->bp } : sr_call_site(origin),
+			regs);
+}
+
+/*
+ * Fills @unwinder->stack. The usual walk, from a tracepoint on the task's stack
+ * and by rules alone, has a loop to itself that keeps nothing for going on by
+ * other means: any other starts again. Any context, with preemption off.
+ */
 void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin)
 {
 	unsigned long bottom = (unsigned long)task_stack_page(current);
-	struct sr_cursor cursor = sr_stack_open(&unwinder->stack);
-	struct pt_regs *regs = origin->regs;
-	struct sr_frame frame;
 
-	if (unlikely(sr_text_has(origin->dispatcher, origin->ip)))
-		cursor.next--;
-	sr_cursor_push(&cursor, origin->ip);
+	/* With registers there is no frame pointer, and so this fails too. */
+	if (likely((unsigned long)origin->frame - bottom < THREAD_SIZE - 16)) {
+		struct sr_cursor cursor = sr_stack_open(&unwinder->stack);
+		struct sr_frame frame = sr_call_site(origin);
 
-	if (unlikely(regs)) {
-		frame = (struct sr_frame) { origin->ip, regs->sp, regs->bp };
-		sr_replay_mixed(unwinder, cursor, frame, regs);
-		return;
+		if (unlikely(sr_text_has(origin->dispatcher, origin->ip)))
+			cursor.next--;
+		sr_cursor_push(&cursor, origin->ip);
+		if (likely(sr_replay_run(&cursor, &frame, bottom + THREAD_SIZE))) {
+			sr_stack_close(&unwinder->stack, cursor, 0);
+			unwinder->hits += unwinder->stack.count - 1;
+			return;
+		}
 	}
-
-	/* The probe's frame pointer gives the registers as they will be on its return. */
-	frame.ip = origin->ip;
-	frame.sp = (unsigned long)(origin->frame + 2);
-	frame.bp = sr_stack_word((unsigned long)origin->frame);
-	if (likely(frame.sp - bottom < THREAD_SIZE &&
-		   sr_replay_run(unwinder, &cursor, &frame, bottom + THREAD_SIZE)))
-		sr_stack_close(&unwinder->stack, cursor, 0);
-	else
-		sr_replay_mixed(unwinder, cursor, frame, NULL);
+	sr_replay_any(unwinder, origin);
 }

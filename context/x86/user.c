@@ -8,16 +8,7 @@
 
 #include "context/user.h"
 
-/* Zero, or the preempt count of the walk that is under way on this CPU, made odd. */
-static DEFINE_PER_CPU(u32, sr_user_walker);
-
-/* Is the page fault now being handled one that a walk caused? Any context. */
-bool sr_user_walk_faulted(void)
-{
-	u32 walker = __this_cpu_read(sr_user_walker);
-
-	return walker && !((walker ^ preempt_count()) & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET));
-}
+DEFINE_PER_CPU(u32, sr_user_walker);
 
 /*
  * They are not in the middle of a task switch, of an exec or of text patching.
@@ -32,9 +23,9 @@ static __always_inline bool sr_page_tables_are_loaded(const struct mm_struct *mm
 	asm volatile("1:	" first "\n"						\
 		     "2:	" second "\n"						\
 		     "3:\n"							\
-		     _ASM_EXTABLE_TYPE_REG(1b, 3b, EX_TYPE_ZERO_REG, %[ip])	\
-		     _ASM_EXTABLE_TYPE_REG(2b, 3b, EX_TYPE_ZERO_REG, %[ip])	\
-		     : [next] "=&r" (*next), [ip] "=r" (*ip) : [fp] "r" (fp))
+		     _ASM_EXTABLE_TYPE(1b, 3b, EX_TYPE_DEFAULT | EX_FLAG_CLEAR_AX)	\
+		     _ASM_EXTABLE_TYPE(2b, 3b, EX_TYPE_DEFAULT | EX_FLAG_CLEAR_AX)	\
+		     : [next] "=&r" (*next), [ip] "=a" (*ip) : [fp] "r" (fp))
 
 /*
  * Inside user_access_begin(). A fault gives an @ip of 0, which the walk tests
