@@ -18,7 +18,7 @@ tools: build/stackring build/libstackring.a build/reader
 .PHONY: have-libraries
 have-libraries:
 	@pkg-config --exists $(PACKAGES) || { \
-		echo "The CLI needs $(PACKAGES) and libiberty; 'make deps' installs them." >&2; exit 1; }
+		echo "The CLI needs $(PACKAGES) and libiberty; 'scripts/deps build' installs them." >&2; exit 1; }
 
 $(LIB_OBJECTS): build/obj/%.o: %.c
 	@mkdir -p $(@D)

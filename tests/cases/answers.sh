@@ -139,7 +139,6 @@ shape() {
 
 host_script_is_laid_out_as_perfs_is() {
 	stackring script trace --comm bare64 | shape >ours
-	# perf begins each stack with the first frame twice.
-	shape <theirs | uniq | diff - ours
+	shape <theirs | diff - ours
 	[ "$(wc -l <ours)" -ge 8 ] || fail "too little to compare"
 }
