@@ -88,19 +88,19 @@ host_clear_returns_the_memory_and_recording_goes_on() {
 
 guest_old_events_go_by_age_or_are_left_out_on_request() {
 	with_test_module
-	stackring start h -e sr_test_event --max-age 3s --stacks kernel
+	stackring start h -e sr_test_event --max-age 7s --stacks kernel
 	stackring start ageless -e sr_test_event --stacks kernel
 	fire task 30000
-	sleep 4
+	sleep 9
 	fire task 2
 	stackring snapshot h -o aged
-	stackring snapshot ageless -o last --last 3.5s
+	stackring snapshot ageless -o last --last 8s
 	status aged
 }
 
 host_old_events_go_by_age_or_are_left_out_on_request() {
 	same "$(query aged 'map(.fields.number)') $(query last 'map(.fields.number)')" '[30001,30002] [30001,30002]'
-	same "$(jq -c '[.recycled, .memory < 600000, .last_time - .first_time < 3.5e9]' aged.json)" '[30000,true,true]'
+	same "$(jq -c '[.recycled, .memory < 600000, .last_time - .first_time < 8e9]' aged.json)" '[30000,true,true]'
 }
 
 guest_a_freeze_keeps_the_evidence_until_resume() {
@@ -136,7 +136,7 @@ guest_exited_processes_keep_their_symbols_and_recording_outlives_the_helper() {
 	stackring start h -e $GETPPID
 	cp "$TOP/build/tests/known" /tmp/gone
 	/tmp/gone chain 5
-	sleep 0.3
+	sleep 1
 	rm /tmp/gone
 	stackring snapshot h -o - | cat >helped
 

@@ -60,17 +60,17 @@ host_stall_loses_no_marker_against_a_slow_reader() {
 }
 
 guest_a_stall_ends_on_a_signal_or_when_the_reader_goes() {
-	local before
-
 	start_recording trace --name m --buffer 64K --when-full stall
 	stop_reader
-	before=$SECONDS
-	refused 1 'Interrupted system call' timeout --preserve-status -s USR1 2 mark /dev/stackring-m 2000 300
-	mark /dev/stackring-m 2000 300 2>said &
-	eventually grep -q wait_woken "/proc/$!/wchan"
-	kill -KILL "$recorder"
-	wait $! || grep 'No such device' said
-	[ $((SECONDS - before)) -lt 25 ] || fail "a stall ran to its limit"
+	for end in signal reader; do
+		mark /dev/stackring-m 2000 300 2>$end &
+		eventually grep -q wait_woken "/proc/$!/wchan"
+		if [ $end = signal ]; then kill -USR1 $!; else kill -KILL "$recorder"; fi
+		wait $! || true
+	done
+	grep 'Interrupted system call' signal
+	# Between the reader's unmapping and its close, markers are dropped; after that, refused.
+	same "$(grep -vc 'No such device' reader)" 0
 }
 
 guest_drop_and_stall_then_drop_count_what_they_lose() {

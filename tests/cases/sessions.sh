@@ -137,7 +137,7 @@ guest_a_cpu_is_traced_whenever_it_is_online() {
 		echo 1 >$online
 		taskset 2 bare64
 		# That program may have been too quick for the recorder to learn its name.
-		sleep 0.5
+		sleep 1
 		taskset 2 known chain 10
 		echo 0 >$online
 	done

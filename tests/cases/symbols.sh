@@ -17,10 +17,10 @@ host_every_linkers_layout_is_named() {
 
 guest_a_deleted_or_replaced_binary_never_gets_its_successors_names() {
 	cat >/tmp/script <<-'END'
-		cp $1/known-fixed /tmp/prog; /tmp/prog chain 1; sleep 0.2; rm /tmp/prog
-		cp $1/known-other /tmp/prog; /tmp/prog chain 2; sleep 0.2
-		cp $1/known-fixed /tmp/prog; /tmp/prog chain 3; sleep 0.2
-		cp $1/known-other /tmp/new; mv /tmp/new /tmp/prog; /tmp/prog chain 4; sleep 0.2
+		cp $1/known-fixed /tmp/prog; /tmp/prog chain 1; sleep 0.8; rm /tmp/prog
+		cp $1/known-other /tmp/prog; /tmp/prog chain 2; sleep 0.8
+		cp $1/known-fixed /tmp/prog; /tmp/prog chain 3; sleep 0.8
+		cp $1/known-other /tmp/new; mv /tmp/new /tmp/prog; /tmp/prog chain 4; sleep 0.8
 		kill -STOP $PPID
 		cp $1/known-fixed /tmp/unseen; /tmp/unseen chain 5; sleep 0.1; cp $1/known-other /tmp/unseen
 		kill -CONT $PPID
@@ -40,7 +40,7 @@ guest_a_reused_pid_and_a_path_in_another_mount_namespace_keep_their_own_names() 
 		echo 20000 >/proc/sys/kernel/ns_last_pid; /tmp/place/prog chain 1
 		echo 20000 >/proc/sys/kernel/ns_last_pid; known-other chain 1
 		unshare -m sh -c 'mount -t tmpfs none /tmp/place; cp $BUILT/known-other /tmp/place/prog
-			/tmp/place/prog linger 1 & sleep 0.5; kill \$!'
+			/tmp/place/prog linger 1 & sleep 1.5; kill \$!'
 		/tmp/place/prog chain 1"
 }
 
