@@ -43,7 +43,9 @@ void saving_begin(struct saving *saving, struct capture *capture, char **argv)
 	output_begin(&saving->output);
 	trace_writer_init(&saving->writer, saving->output.fd, capture->model);
 	write_notes(&saving->writer, argv);
-	capture_name_sources(capture);
+	/* In the first file only: hundreds of formats could fill each of the next by themselves. */
+	if (!saving->bytes)
+		capture_name_sources(capture);
 }
 
 bool saving_finish(struct saving *saving, struct stackring *session)
