@@ -63,7 +63,8 @@ guest_a_stall_ends_on_a_signal_or_when_the_reader_goes() {
 	start_recording trace --name m --buffer 64K --when-full stall
 	stop_reader
 	for end in signal reader; do
-		mark /dev/stackring-m 2000 300 2>$end &
+		# On another CPU it would find another ring, with room.
+		taskset 1 mark /dev/stackring-m 2000 300 2>$end &
 		eventually grep -q wait_woken "/proc/$!/wchan"
 		if [ $end = signal ]; then kill -USR1 $!; else kill -KILL "$recorder"; fi
 		wait $! || true
