@@ -26,6 +26,7 @@ static void maybe_interrupt(void);
 static struct host_ring ring;
 static u64 seed;
 static bool done;
+static u64 passes;
 
 /* The writers' thread. */
 static __thread bool is_writer;
@@ -99,10 +100,29 @@ static void event(int signal)
 	relaxed_add(&depth, -1);
 }
 
-/* Seldom at the first level, and often once nested, so that the deepest are reached. */
+/* Outlasts one whole pass, however the threads are scheduled. */
+static void await_reader(void)
+{
+	for (u64 before = sr_load(&passes); sr_load(&passes) - before < 2;)
+		nanosleep(&(struct timespec) { .tv_nsec = 1000 }, NULL);
+}
+
+/*
+ * Seldom at the first level, and often once nested. What the run has to show is
+ * also forced now and then: a fifth level, and a reader who takes an open chunk.
+ */
 static void maybe_interrupt(void)
 {
-	if (is_writer && mix(relaxed_add(&swaps, 1)) % (sr_load(&depth) > 1 ? 8 : 256) == 0)
+	u32 nesting;
+	u64 swap;
+
+	if (!is_writer)
+		return;
+	nesting = sr_load(&depth);
+	swap = relaxed_add(&swaps, 1);
+	if (swap % 65536 < 4)
+		await_reader();
+	else if (swap % 65536 < 64 || mix(swap) % (nesting > 1 ? 8 : 256) == 0)
 		raise(SIGUSR1);
 }
 
@@ -142,7 +162,7 @@ static void pin(const cpu_set_t *allowed, int nth)
 static void *read_ring(void *allowed)
 {
 	pin(allowed, 1);
-	for (u64 pass = 0; !sr_load(&done); pass++) {
+	for (u64 pass = 0; !sr_load(&done); sr_store(&passes, ++pass)) {
 		/* From no pause at all to 130 us: right on the writers' heels, or a lap behind. */
 		u64 until = now_ns() + (1 << mix(pass) % 18);
 
@@ -165,7 +185,7 @@ static void write_ring(u64 records)
 		/* Some loss is wanted, but a run that loses nearly all shows little. */
 		if (sr_occupancy(sr_load(&ring.writers_view.header->positions)) ==
 		    ring.writers_view.count && ++patience % 4 == 0)
-			nanosleep(&(struct timespec) { .tv_nsec = 20000 }, NULL);
+			await_reader();
 		event(0);
 	}
 	mask_signal(SIG_BLOCK, SIGALRM);
@@ -182,8 +202,10 @@ static void check_totals(void)
 		if (got + dropped != attempts[i])
 			errx(1, "writer %u: %llu delivered + %llu lost, of %llu", i, got, dropped,
 			     attempts[i]);
-		if (!attempts[i] || (i < WRITERS && ring.streams[i].malformed))
-			errx(1, "writer %u was never reached, or sent a malformed chunk", i);
+		if (!attempts[i])
+			errx(1, "writer %u was never reached", i);
+		if (i < WRITERS && ring.streams[i].malformed)
+			errx(1, "writer %u sent a malformed chunk", i);
 		attempted += attempts[i];
 		arrived += got;
 		lost += dropped;
