@@ -2,11 +2,11 @@
 obj-m := stackring.o examples/
 
 stackring-y := $(addprefix ringbuf/, reader.o store.o stream.o writer.o)
-stackring-y += $(addprefix context/, context.o intern.o kernel.o)
+stackring-y += $(addprefix context/, context.o intern.o kernel.o rulebook.o)
 stackring-y += $(addprefix session/, boot.o counter.o cpu.o device.o driver.o event.o follow.o \
 				     geometry.o history.o hotplug.o ioctl.o main.o marker.o \
 				     named.o panic.o session.o source.o symbol.o target.o)
-stackring-$(CONFIG_X86_64) += context/x86/regs.o context/x86/user.o
+stackring-$(CONFIG_X86_64) += $(addprefix context/x86/, mappings.o regs.o user.o user-copy.o user-replay.o)
 stackring-$(CONFIG_UNWINDER_ORC) += context/x86/replay.o context/x86/rules.o
 
 subdir-ccflags-y := -I$(src) -Wno-declaration-after-statement $(if $(WERROR),-Werror)

@@ -14,6 +14,7 @@
 
 #include "history.h"
 #include "record.h"
+#include "unwind.h"
 
 #define SR_DEVICE		"/dev/stackring"
 #define SR_ABI_VERSION		1
@@ -35,10 +36,14 @@
 #define SR_IOC_HISTORY_CLEAR	_IO(SR_IOC_TYPE, 13)
 #define SR_IOC_HISTORY_RESUME	_IO(SR_IOC_TYPE, 14)
 #define SR_IOC_HISTORY_END	_IO(SR_IOC_TYPE, 15)
+#define SR_IOC_PLACE		_IO(SR_IOC_TYPE, 16)	/* struct sr_place */
+#define SR_IOC_RULES		_IO(SR_IOC_TYPE, 17)	/* struct sr_rules */
+#define SR_IOC_WANTED		_IO(SR_IOC_TYPE, 18)	/* struct sr_wanted */
 
 #define SR_FEATURE_REPLAY	0x1	/* kernel stacks come from learnt rules */
 #define SR_FEATURE_USER_STACKS	0x2
 #define SR_FEATURE_PLAIN_PROBES	0x4	/* SR_ADD_NO_FIELDS bypasses perf */
+#define SR_FEATURE_USER_RULES	0x8	/* and copies */
 
 /**
  * struct sr_hello - agrees on a version; the first call on a file
@@ -61,6 +66,9 @@ SR_ASSERT_SIZE(sr_hello, 24);
 #define SR_CONFIG_FOLLOW	0x04	/* only the processes given to SR_IOC_FOLLOW */
 #define SR_CONFIG_OWN_EVENTS	0x08	/* also those of the process that creates it */
 #define SR_CONFIG_VERIFY	0x10	/* check each kernel stack against the kernel's own */
+/* User stacks follow frame pointers unless one of these is set. Without the feature, both are dropped. */
+#define SR_CONFIG_USER_RULES	0x20	/* replay rules; SR_CONFIG_VERIFY then adds a copy to compare */
+#define SR_CONFIG_USER_COPIES	0x40	/* copy the stack from where there is no rule */
 
 #define SR_RING_SIZE_MIN	(64ULL << 10)
 #define SR_RING_SIZE_MAX	(1ULL << 30)
@@ -283,6 +291,10 @@ enum sr_stat {
 	SR_STAT_CHUNKS_MALFORMED,
 	SR_STAT_DRAIN_PASSES,
 	SR_STAT_DRAIN_NS,
+	/* The kernel's again. */
+	SR_STAT_USER_REPLAYED,
+	SR_STAT_USER_COPIED,
+	SR_STAT_USER_GUESSED,
 	SR_STATS
 };
 
@@ -395,5 +407,59 @@ struct sr_history_status {
 };
 
 SR_ASSERT_SIZE(sr_history_status, 96);
+
+/**
+ * struct sr_place - tells the place of a byte of a file or of the vDSO
+ * @size: of this structure
+ * @flags: zero
+ * @address: in: where the caller has that byte mapped, with any protection
+ * @place: out
+ */
+struct sr_place {
+	__u32 size;
+	__u32 flags;
+	__u64 address;
+	__u64 place;
+};
+
+SR_ASSERT_SIZE(sr_place, 24);
+
+#define SR_RULES_AFRESH		0x1	/* first make room, by forgetting all others */
+
+/**
+ * struct sr_rules - gives the rules of one window of code
+ * @size: of this structure
+ * @flags: SR_RULES_*
+ * @place: where the window begins; a multiple of SR_WINDOW
+ * @rules: the address of an array of &struct sr_user_rule, in order, the first from 0
+ * @count: its length
+ * @memory: out: how much of SR_RULES_MEMORY is in use
+ */
+struct sr_rules {
+	__u32 size;
+	__u32 flags;
+	__u64 place;
+	__u64 rules;
+	__u32 count;
+	__u32 memory;
+};
+
+SR_ASSERT_SIZE(sr_rules, 32);
+
+#define SR_WANTED_MAX		64
+
+/**
+ * struct sr_wanted - takes the windows that walks have lacked since the last call
+ * @size: of this structure
+ * @reserved: out: zero
+ * @places: out: in no order, and with zeroes among them
+ */
+struct sr_wanted {
+	__u32 size;
+	__u32 reserved;
+	__u64 places[SR_WANTED_MAX];
+};
+
+SR_ASSERT_SIZE(sr_wanted, 520);
 
 #endif

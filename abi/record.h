@@ -19,6 +19,7 @@ enum sr_record_type {
 	SR_RECORD_TASK,
 	SR_RECORD_KERNEL_STACK,
 	SR_RECORD_USER_STACK,
+	SR_RECORD_USER_COPY,	/* see abi/unwind.h */
 };
 
 #define SR_RECORD_UNIT 4
@@ -84,6 +85,7 @@ SR_ASSERT_SIZE(sr_event, 16);
 #define SR_STACK_TRUNCATED	0x01	/* the depth limit cut frames off */
 #define SR_STACK_INCOMPLETE	0x02	/* the walk could not go on, or had to guess */
 #define SR_STACK_EXACT		0x04	/* the first address is no return address */
+#define SR_STACK_WITNESSED	0x08	/* the last word is no address; only with SR_CONFIG_USER_RULES */
 
 #define SR_DEPTH_DEFAULT	128
 #define SR_DEPTH_MAX		512

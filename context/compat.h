@@ -41,4 +41,10 @@ void rcu_unexpedite_gp(void);
 #define sr_vm_flags_set(vma, flags) vm_flags_set(vma, flags)
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+#define sr_inode_mtime(inode) ((inode)->i_mtime)
+#else
+#define sr_inode_mtime(inode) inode_get_mtime(inode)
+#endif
+
 #endif

@@ -28,6 +28,7 @@ struct sr_context {
 	struct sr_stack user;
 	u64 stacks;			/* looked up for events that were published */
 	struct sr_unwinder kernel;
+	struct sr_user_walk walk;
 };
 
 DECLARE_PER_CPU(unsigned int, sr_depth);

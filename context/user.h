@@ -1,14 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* User stacks. */
+/* User stacks: by frame pointer, or by rules and copies; see docs/user-stacks.md. */
 #ifndef SR_CONTEXT_USER_H
 #define SR_CONTEXT_USER_H
 
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 
+#include "abi/unwind.h"
 #include "context/stack.h"
 
-#define SR_USER_STACKS IS_ENABLED(CONFIG_X86_64)
+#define SR_USER_STACKS	IS_ENABLED(CONFIG_X86_64)
+#define SR_USER_RULES	IS_ENABLED(CONFIG_X86_64)
+
+#define SR_COPY_ROOM	L1_CACHE_ALIGN(sizeof(struct sr_copy) + SR_COPY_BELOW + SR_COPY_MAX)
+
+struct sr_replayer;
+struct sr_rulebook;
+
+/* What a walk by rules wants copied. */
+enum sr_need {
+	SR_NEED_NOTHING,
+	SR_NEED_REST,		/* the stack from the frame that it could not cross */
+	SR_NEED_NEW_RULE,	/* the same, and the reader should hear of it at once */
+	SR_NEED_ALL,		/* the stack from its innermost frame */
+	SR_NEED_CHECK,		/* the same, only to compare */
+};
+
+/* One nesting level's; written by it alone. */
+struct sr_user_walk {
+	struct sr_replayer *replayer;	/* the CPU's; NULL if there are no rules */
+	struct sr_copy *copy;		/* SR_COPY_ROOM bytes; only the first level has them */
+	bool verify;
+
+	/* Where it stands: the frames pushed, and the registers of the next. */
+	bool exact;
+	u8 need;
+	u32 flags;
+	struct sr_cursor cursor;
+	u64 witness;
+	unsigned long ip, sp, bp, bx, di;
+	unsigned long di_at;		/* @di is known only in the frame that has this sp */
+
+	u64 replayed;
+	u64 copied;
+	u64 guessed;
+};
 
 #ifdef CONFIG_X86_64
 /* Zero, or the preempt count of the walk that is under way on this CPU, made odd. */
@@ -29,5 +65,15 @@ static inline void sr_unwind_user(struct sr_stack *stack) { }
 static inline void sr_unwind_user_from_entry(struct sr_stack *stack) { }
 static inline bool sr_user_walk_faulted(void) { return false; }
 #endif
+
+/* These exist only where SR_USER_RULES is true. */
+size_t sr_replayer_size(void);
+void sr_replayer_init(struct sr_replayer *zeroed, struct sr_rulebook *book);
+void sr_replayer_destroy(struct sr_replayer *replayer);
+int sr_user_place(unsigned long address, u64 *place);
+bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry);
+void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 flags);
+bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack);
+void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry);
 
 #endif

@@ -3,9 +3,13 @@
 #include "context/kernel.c"
 #include "context/context.c"
 #include "context/intern.c"
+#include "context/rulebook.c"
+#include "context/x86/mappings.c"
 #include "context/x86/regs.c"
 #include "context/x86/replay.c"
 #include "context/x86/rules.c"
+#include "context/x86/user.c"
+#include "context/x86/user-replay.c"
 #include "session/geometry.c"
 
 /* Not as a suite's set-up: suites run inside a module notifier, and this registers one. */

@@ -22,6 +22,12 @@ static void sr_writer_call_reader(struct sr_writer *writer, u64 positions)
 	writer->wake = true;
 }
 
+/* Asks for a wakeup however empty the ring is. */
+void sr_writer_hurry(struct sr_writer *writer)
+{
+	sr_writer_call_reader(writer, sr_load(&writer->ring->header->positions));
+}
+
 static void sr_writer_stop(struct sr_writer *writer, enum sr_ring_error error)
 {
 	sr_ring_stop(writer->ring, error);

@@ -46,6 +46,7 @@ void sr_writer_init(struct sr_writer *writer, struct sr_ring *ring, u32 id);
 enum sr_write_result sr_writer_write(struct sr_writer *writer, u64 tag,
 				     const struct sr_part *parts, u32 count);
 void sr_writer_drop(struct sr_writer *writer, enum sr_write_result cause);
+void sr_writer_hurry(struct sr_writer *writer);
 void sr_ring_drop(struct sr_ring *ring);
 void sr_writer_acknowledge(struct sr_writer *writer, u32 found);
 

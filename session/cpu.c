@@ -56,6 +56,25 @@ void sr_cpu_wake_reader(struct sr_cpu *cpu)
 		local_inc(&cpu->wakeups);
 }
 
+/* Returns the end of the @memory that they take. */
+static void *sr_cpu_init_walks(struct sr_cpu *cpu, void *memory)
+{
+	const struct sr_session *session = cpu->session;
+
+	if (SR_USER_RULES && session->rulebook) {
+		sr_replayer_init(memory, session->rulebook);
+		for (u32 level = 0; level < SR_LEVELS; level++)
+			cpu->levels[level].context.walk.replayer = memory;
+		memory += sr_replayer_size();
+	}
+	if (session->flags & SR_CONFIG_USER_COPIES) {
+		cpu->levels->context.walk.copy = memory;
+		cpu->levels->context.walk.verify = session->flags & SR_CONFIG_VERIFY;
+		memory += SR_COPY_ROOM;
+	}
+	return memory;
+}
+
 /* Gives @session a ring on CPU @index, unless it has one. Under the hotplug lock. */
 int sr_cpu_create(struct sr_session *session, unsigned int index)
 {
@@ -79,7 +98,7 @@ int sr_cpu_create(struct sr_session *session, unsigned int index)
 	cpu->ring.wake_at = geometry->wake_at;
 	cpu->ignored = !cpumask_test_cpu(index, &session->target.cpus);
 
-	memory = cpu + 1;
+	memory = sr_cpu_init_walks(cpu, cpu + 1);
 	for (u32 level = 0; level < SR_LEVELS; level++) {
 		size_t table = sr_geometry_table_size(geometry, level);
 
@@ -113,6 +132,8 @@ void sr_cpu_destroy(struct sr_cpu *cpu)
 	if (!cpu)
 		return;
 	irq_work_sync(&cpu->wakeup);
+	if (SR_USER_RULES)
+		sr_replayer_destroy(cpu->levels->context.walk.replayer);
 	vfree(cpu->ring.header);
 	vfree(cpu);
 }
@@ -152,6 +173,9 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 		stats[SR_STAT_UNWIND_MISSES] += READ_ONCE(context->kernel.misses);
 		stats[SR_STAT_VERIFIED] += READ_ONCE(context->kernel.verified);
 		stats[SR_STAT_MISMATCHES] += READ_ONCE(context->kernel.mismatches);
+		stats[SR_STAT_USER_REPLAYED] += READ_ONCE(context->walk.replayed);
+		stats[SR_STAT_USER_COPIED] += READ_ONCE(context->walk.copied);
+		stats[SR_STAT_USER_GUESSED] += READ_ONCE(context->walk.guessed);
 		stacks += READ_ONCE(context->stacks);
 	}
 	stats[SR_STAT_STACKS_REUSED] = stacks - min(stacks, stats[SR_STAT_STACKS_DEFINED]);

@@ -79,14 +79,20 @@ static void sr_restore_stack(struct sr_stack *stack, const struct stackring_fram
 	sr_stack_close(stack, cursor, from->flags);
 }
 
-static __always_inline void sr_event_unwind(struct sr_context *context, u32 flags,
+static __always_inline bool sr_is_at_entry(const struct sr_occurrence *what)
+{
+	return !what->is_marker && !what->origin && what->source->at_entry;
+}
+
+/* Returns false if the user stack still needs sr_event_with_copy(). */
+static __always_inline bool sr_event_unwind(struct sr_context *context, u32 flags,
 					    const struct sr_occurrence *what)
 {
 	if (what->capture) {
 		sr_restore_stack(&context->kernel.stack, &what->capture->kernel,
 				 flags & SR_CONFIG_KERNEL_STACKS);
 		sr_restore_stack(&context->user, &what->capture->user, flags & SR_CONFIG_USER_STACKS);
-		return;
+		return true;
 	}
 	if (likely(flags & SR_CONFIG_KERNEL_STACKS && what->origin)) {
 		sr_unwind_kernel(&context->kernel, what->origin);
@@ -94,13 +100,13 @@ static __always_inline void sr_event_unwind(struct sr_context *context, u32 flag
 			sr_unwind_verify(&context->kernel, what->origin);
 	} else {
 		context->kernel.stack.count = 0;
-		if (!what->is_marker && what->source->at_entry && flags & SR_CONFIG_USER_STACKS) {
-			sr_unwind_user_from_entry(&context->user);
-			return;
-		}
 	}
-	if (likely(flags & SR_CONFIG_USER_STACKS))
-		sr_unwind_user(&context->user);
+
+	if (SR_USER_RULES && flags & SR_CONFIG_BEYOND_FP)
+		return sr_user_replay(&context->walk, &context->user, sr_is_at_entry(what));
+	if (flags & SR_CONFIG_USER_STACKS)
+		(sr_is_at_entry(what) ? sr_unwind_user_from_entry : sr_unwind_user)(&context->user);
+	return true;
 }
 
 static noinline void sr_event_reintern(struct sr_context *context, struct sr_event *event,
@@ -110,29 +116,73 @@ static noinline void sr_event_reintern(struct sr_context *context, struct sr_eve
 	sr_context_intern(context, event, task);
 }
 
-/* Writes an event that brings definitions, or needs a new chunk or padding. */
+static __always_inline void sr_event_intern(struct sr_context *context, struct sr_event *event,
+					    const struct sr_task *task)
+{
+	if (unlikely(!sr_context_intern(context, event, task)))
+		sr_event_reintern(context, event, task);
+}
+
+/* Writes an event that brings definitions or a @copy, or needs a new chunk or padding. */
 static noinline enum sr_write_result sr_event_write(struct sr_level *level, u64 tag,
 						    const struct sr_event *event,
-						    struct sr_part fields, bool may_retry)
+						    struct sr_part fields, const struct sr_copy *copy)
 {
 	static const u8 padding[SR_RECORD_UNIT];
 	struct sr_intern *table = &level->context.table;
 	const struct sr_part parts[] = {
 		{ sr_intern_pending(table), sr_intern_pending_size(table) },
+		{ copy, copy ? copy->record.units * SR_RECORD_UNIT : 0 },
 		{ event, sizeof(*event) },
 		fields,
 		{ padding, -fields.size % SR_RECORD_UNIT },
 	};
 	enum sr_write_result result = sr_writer_write(&level->writer, tag, parts, ARRAY_SIZE(parts));
 
-	if (result == SR_WRITE_DONE) {
+	if (result == SR_WRITE_DONE)
 		sr_intern_commit(table);
-		return result;
-	}
-	sr_context_abort(&level->context);
-	if (!may_retry || result != SR_WRITE_FULL)
-		sr_writer_drop(&level->writer, result);
+	else
+		sr_context_abort(&level->context);
 	return result;
+}
+
+/*
+ * Copies may fill half of the ring, so that they never cost an event its place,
+ * and checks less. They are of no use unless a reader can see the process.
+ */
+static bool sr_may_copy(const struct sr_level *level, const struct sr_session *session)
+{
+	const struct sr_ring *ring = level->writer.ring;
+	u32 eighths = level->context.walk.need == SR_NEED_CHECK ? 3 : 4;
+
+	return level->context.walk.copy && (session->history || atomic_read(&session->mappings)) &&
+	       (!session->pid_ns || task_tgid_nr_ns(current, session->pid_ns)) &&
+	       sr_occupancy(sr_load(&ring->header->positions)) < ring->count / 8 * eighths;
+}
+
+/* Writes the event with a copy of its user stack. Failing that, finishes the stack by guesswork. */
+static noinline bool sr_event_with_copy(struct sr_level *level, const struct sr_session *session,
+					struct sr_event event, u64 time, struct sr_part fields,
+					bool at_entry)
+{
+	struct sr_context *context = &level->context;
+	struct sr_user_walk *walk = &context->walk;
+
+	if (sr_may_copy(level, session) && sr_user_copy(walk, &context->user)) {
+		sr_event_intern(context, &event, NULL);
+		walk->copy->local_pid = context->task.local_pid;
+		walk->copy->time = time;
+		if (sr_event_write(level, SR_TAG(context->table.generation, time), &event, fields,
+				   walk->copy) == SR_WRITE_DONE) {
+			context->stacks += !!event.kernel + !!event.user;
+			walk->copied += walk->need != SR_NEED_CHECK;
+			if (walk->need == SR_NEED_NEW_RULE)
+				sr_writer_hurry(&level->writer);
+			return true;
+		}
+	}
+	sr_user_guess(walk, &context->user, at_entry);
+	return false;
 }
 
 /* Unwind, intern, write. */
@@ -162,17 +212,20 @@ static __always_inline enum sr_write_result sr_event_record(struct sr_level *lev
 		sr_context_restart(context);
 	}
 
-	sr_event_unwind(context, session->flags, what);
-	if (unlikely(!sr_context_intern(context, &event, task)))
-		sr_event_reintern(context, &event, task);
+	if (unlikely(!sr_event_unwind(context, session->flags, what)) &&
+	    sr_event_with_copy(level, session, event, time, what->fields, sr_is_at_entry(what)))
+		return SR_WRITE_DONE;
+	sr_event_intern(context, &event, task);
 
 	tag = SR_TAG(context->table.generation, time);
 	if (unlikely(what->is_marker || sr_intern_pending_size(&context->table) ||
 		     !sr_writer_append(&level->writer, tag, &event, sizeof(event),
 				       what->fields.data, what->fields.size)))
-		result = sr_event_write(level, tag, &event, what->fields, may_retry);
+		result = sr_event_write(level, tag, &event, what->fields, NULL);
 	if (likely(result == SR_WRITE_DONE))
 		context->stacks += !!event.kernel + !!event.user;
+	else if (!may_retry || result != SR_WRITE_FULL)
+		sr_writer_drop(&level->writer, result);
 	return result;
 }
 

@@ -11,6 +11,14 @@
 #define SR_HISTORY_RING		SZ_1M	/* it is drained at once, unless interrupts are off */
 #define SR_HISTORY_WAKE_MAX	24U
 
+/* Those that apply here. */
+u32 sr_config_flags(const struct sr_config *config)
+{
+	if (SR_USER_RULES && config->flags & SR_CONFIG_USER_STACKS)
+		return config->flags;
+	return config->flags & ~SR_CONFIG_BEYOND_FP;
+}
+
 static bool sr_is_within(u64 value, u64 least, u64 most)
 {
 	return !value || (value >= least && value <= most);
@@ -40,6 +48,10 @@ int sr_geometry_init(struct sr_geometry *geometry, const struct sr_config *confi
 	    !sr_is_within(config->max_age, SR_AGE_MIN, SR_AGE_MAX))
 		return -ERANGE;
 
+	geometry->flags = sr_config_flags(config);
+	/* With no rules, every event brings a copy of several KiB. */
+	if ((geometry->flags & SR_CONFIG_BEYOND_FP) == SR_CONFIG_USER_COPIES && !config->history)
+		size *= 8;
 	size = roundup_pow_of_two(config->ring_size ?: size);
 	geometry->chunk_size = clamp_t(u64, size / SR_CHUNKS_PREFERRED, SZ_4K, SR_CHUNK_SIZE_MAX);
 	geometry->chunks = size / geometry->chunk_size;
@@ -67,6 +79,10 @@ size_t sr_geometry_private_size(const struct sr_geometry *geometry)
 {
 	size_t size = sizeof(struct sr_cpu) + sizeof(struct sr_entry) + geometry->chunk_size;
 
+	if (SR_USER_RULES && geometry->flags & SR_CONFIG_USER_RULES)
+		size += sr_replayer_size();
+	if (geometry->flags & SR_CONFIG_USER_COPIES)
+		size += SR_COPY_ROOM;
 	for (u32 level = 0; level < SR_LEVELS; level++)
 		size += sr_context_size(geometry->depth, sr_geometry_table_size(geometry, level));
 	return PAGE_ALIGN(size);

@@ -5,7 +5,10 @@
 
 #include "abi/ioctl.h"
 
+#define SR_CONFIG_BEYOND_FP (SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES)
+
 struct sr_geometry {
+	u32 flags;		/* the session's */
 	u32 chunks;
 	u32 chunk_size;
 	u32 wake_at;		/* chunks */
@@ -13,6 +16,7 @@ struct sr_geometry {
 	size_t budget;		/* what a default session may take on one CPU */
 };
 
+u32 sr_config_flags(const struct sr_config *config);
 int sr_geometry_init(struct sr_geometry *geometry, const struct sr_config *config, u32 cpus);
 size_t sr_geometry_map_size(const struct sr_geometry *geometry);
 size_t sr_geometry_table_size(const struct sr_geometry *geometry, u32 level);

@@ -6,6 +6,7 @@
 #include <linux/uaccess.h>
 
 #include "context/compat.h"
+#include "context/rulebook.h"
 #include "session/cpu.h"
 #include "session/file.h"
 #include "session/source.h"
@@ -28,6 +29,7 @@ static int sr_ioctl_hello(struct sr_file *file, void *argument)
 	hello->versions = SR_VERSIONS;
 	hello->features = (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
 			  (SR_USER_STACKS ? SR_FEATURE_USER_STACKS : 0) |
+			  (SR_USER_RULES ? SR_FEATURE_USER_RULES : 0) |
 			  (SR_PLAIN_PROBES ? SR_FEATURE_PLAIN_PROBES : 0);
 	return cmpxchg(&file->version, 0, hello->version) ? -EBUSY : 0;
 }
@@ -141,12 +143,35 @@ static int sr_ioctl_end(struct sr_file *file, void *argument)
 	return 0;
 }
 
+static int sr_ioctl_place(struct sr_file *file, void *argument)
+{
+	struct sr_place *request = argument;
+
+	return request->flags || !SR_USER_RULES ? -EINVAL :
+	       sr_user_place(request->address, &request->place);
+}
+
+static int sr_ioctl_rules(struct sr_file *file, void *argument)
+{
+	return sr_rulebook_add(file->session->rulebook, argument);
+}
+
+static int sr_ioctl_wanted(struct sr_file *file, void *argument)
+{
+	struct sr_wanted *wanted = argument;
+
+	wanted->reserved = 0;
+	sr_rulebook_take_wanted(file->session->rulebook, wanted->places);
+	return 0;
+}
+
 #define SR_ANSWERS		BIT(0)
 #define SR_NEEDS_VERSION	BIT(1)
 #define SR_NEEDS_SESSION	BIT(2)
 #define SR_NEEDS_HISTORY	BIT(3)
 #define SR_NEEDS_PRIVILEGE	BIT(4)
 #define SR_NEEDS_CREATOR	BIT(5)
+#define SR_NEEDS_RULES		BIT(6)
 
 #define SR_CONTROLS		(SR_NEEDS_SESSION | SR_NEEDS_CREATOR)
 #define SR_ASKS			(SR_NEEDS_SESSION | SR_ANSWERS)
@@ -184,6 +209,9 @@ static const struct sr_ioctl sr_ioctls[] = {
 	SR_IOCTL(HISTORY_CLEAR, sr_ioctl_clear, 0, 0, SR_OF_HISTORY),
 	SR_IOCTL(HISTORY_RESUME, sr_ioctl_resume, 0, 0, SR_OF_HISTORY),
 	SR_IOCTL(HISTORY_END, sr_ioctl_end, 0, 0, SR_OF_HISTORY),
+	SR_IOCTL(PLACE, sr_ioctl_place, sizeof(struct sr_place), 24, SR_ASKS | SR_NEEDS_RULES),
+	SR_IOCTL(RULES, sr_ioctl_rules, sizeof(struct sr_rules), 32, SR_ASKS | SR_NEEDS_RULES),
+	SR_IOCTL(WANTED, sr_ioctl_wanted, sizeof(struct sr_wanted), 520, SR_ASKS | SR_NEEDS_RULES),
 };
 
 static int sr_ioctl_check(u32 needs, const struct sr_file *file)
@@ -192,7 +220,8 @@ static int sr_ioctl_check(u32 needs, const struct sr_file *file)
 	    (needs & SR_NEEDS_SESSION && !sr_file_session(file)) ||
 	    (needs & SR_NEEDS_CREATOR && file->by_name))
 		return -EBADFD;
-	if (needs & SR_NEEDS_HISTORY && !file->session->history)
+	if ((needs & SR_NEEDS_HISTORY && !file->session->history) ||
+	    (needs & SR_NEEDS_RULES && !file->session->rulebook))
 		return -ENODATA;
 	/* A named device may have been opened up, so that anyone can write markers. */
 	if (needs & SR_NEEDS_PRIVILEGE || (needs & SR_NEEDS_SESSION && file->by_name))

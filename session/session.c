@@ -5,12 +5,13 @@
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
+#include "context/rulebook.h"
 #include "session/cpu.h"
 #include "session/marker.h"
 #include "session/source.h"
 
 #define SR_CONFIG_FLAGS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS | SR_CONFIG_FOLLOW | \
-			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY)
+			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_BEYOND_FP)
 
 static const u32 sr_no_epoch;
 
@@ -37,6 +38,11 @@ static int sr_session_set_up(struct sr_session *session, const struct sr_config 
 	session->cpus = alloc_percpu(struct sr_cpu *);
 	if (!session->cpus)
 		return -ENOMEM;
+	if (session->flags & SR_CONFIG_USER_RULES) {
+		session->rulebook = sr_rulebook_create();
+		if (!session->rulebook)
+			return -ENOMEM;
+	}
 	err = sr_target_init(&session->target, config);
 	if (!err && config->history)
 		err = sr_history_create(session, config);
@@ -54,7 +60,7 @@ struct sr_session *sr_session_create(const struct sr_config *config)
 
 	if (!session)
 		return ERR_PTR(-ENOMEM);
-	session->flags = config->flags;
+	session->flags = sr_config_flags(config);
 	session->when_full = config->when_full;
 	session->epoch = &sr_no_epoch;
 	session->created = ktime_get_ns();
@@ -149,6 +155,7 @@ static void sr_session_free(struct kref *references)
 		free_percpu(session->cpus);
 	}
 	sr_history_destroy(session->history);
+	sr_rulebook_destroy(session->rulebook);
 	sr_target_free(&session->target);
 	if (session->pid_ns)
 		put_pid_ns(session->pid_ns);

@@ -29,6 +29,14 @@ LINK_packed = -no-pie -Wl,-z,noseparate-code,-Ttext-segment=0x7000000
 $(LAYOUTS:%=build/tests/known-%): build/tests/known-%: tests/programs/known.c | build/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread $(LINK_$*) -o $@ $<
 
+NO_FRAMES = -O2 -fno-inline -fno-optimize-sibling-calls -fomit-frame-pointer -fno-stack-clash-protection
+
+build/tests/frameless: tests/programs/frameless.c | build/tests
+	$(COMPILE) $(NO_FRAMES) -pthread -o $@ $<
+
+build/tests/relay%.so: tests/programs/frameless.c | build/tests
+	$(COMPILE) $(NO_FRAMES) -shared -fPIC -DRELAY=relay$* -DROOM=$* -o $@ $<
+
 build/tests/symbols: tests/programs/symbols.cc | build/tests
 	$(CXX) -g -O0 -o $@ $<
 
@@ -41,7 +49,7 @@ build/tests/model-test: tests/host/model-test.c $(patsubst %,build/obj/tools/tra
 build/tests/bare32 build/tests/bare64: build/tests/bare%: tests/programs/bare.c | build/tests
 	$(CC) -m$* -O0 -nostdlib -static -fno-pie -fno-stack-protector -o $@ $<
 
-build/tests/device: tests/programs/device.c build/libstackring.a | build/tests
+build/tests/device build/tests/rules: build/tests/%: tests/programs/%.c build/libstackring.a | build/tests
 	$(COMPILE) $(KEEP_FRAMES) -o $@ $^
 
 ASAN = -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -70,4 +78,4 @@ build/asan/stackring: $(ASAN_OBJECTS)
 .PHONY: test-programs
 test-programs: build/asan/stackring $(addprefix build/tests/,loops ring-bench known mark hide bare32 bare64 \
 	app $(LAYOUTS:%=known-%) symbols first_plugin.so other_plugin.so model-test \
-	device ring-stress-asan ring-stress-tsan decode-test)
+	frameless relay32.so relay64.so device rules ring-stress-asan ring-stress-tsan decode-test)

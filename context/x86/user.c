@@ -1,23 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The frame-pointer walk over the current task's user stack. */
-#include <linux/mm.h>
-#include <linux/percpu.h>
-#include <linux/sched/task_stack.h>
-#include <linux/uaccess.h>
-#include <asm/syscall.h>
-
-#include "context/user.h"
+#include "context/x86/uaccess.h"
 
 DEFINE_PER_CPU(u32, sr_user_walker);
-
-/*
- * They are not in the middle of a task switch, of an exec or of text patching.
- * This is what nmi_uaccess_okay() stands for, and that is not exported.
- */
-static __always_inline bool sr_page_tables_are_loaded(const struct mm_struct *mm)
-{
-	return __va(read_cr3_pa()) == mm->pgd;
-}
 
 #define SR_LOAD_PAIR(first, second)						\
 	asm volatile("1:	" first "\n"						\
@@ -28,7 +13,7 @@ static __always_inline bool sr_page_tables_are_loaded(const struct mm_struct *mm
 		     : [next] "=&r" (*next), [ip] "=a" (*ip) : [fp] "r" (fp))
 
 /*
- * Inside user_access_begin(). A fault gives an @ip of 0, which the walk tests
+ * After __uaccess_begin(). A fault gives an @ip of 0, which the walk tests
  * for anyway; two unsafe_get_user() calls would make its loop half as long again.
  */
 static __always_inline void sr_load_frame(unsigned long fp, const size_t word,
@@ -51,18 +36,18 @@ static __always_inline bool sr_follow_frames(struct sr_cursor *cursor, unsigned 
 	 * The bits that an aligned user pointer may have. That lets in the page past the
 	 * top, where nothing is ever mapped: the first load of a pair faults there.
 	 */
-	const unsigned long top = word == 8 ? TASK_SIZE_MAX : U32_MAX;
-	const unsigned long tame = (top | ~PAGE_MASK) & ~(word - 1);
+	const unsigned long tame = (word == 8 ? SR_USER_BITS : U32_MAX) & ~(word - 1);
 	unsigned long next, ip;
 	bool whole = false;
 
 	if (fp < sp || fp & ~tame)
 		return false;
 
-	pagefault_disable();
-	if (!user_access_begin((const void __user *)fp, 2 * word))
-		goto out;
-	for (;;) {
+	__uaccess_begin();
+	for (;; fp = next) {
+		/* Masked as well as checked, for speculation's sake. */
+		OPTIMIZER_HIDE_VAR(fp);
+		fp &= tame;
 		sr_load_frame(fp, word, &next, &ip);
 		/* Code that keeps no frame pointer leaves anything there: hence the checks. */
 		if (unlikely(ip < PAGE_SIZE) || !sr_cursor_push(cursor, ip))
@@ -71,14 +56,18 @@ static __always_inline bool sr_follow_frames(struct sr_cursor *cursor, unsigned 
 			whole = !next;
 			break;
 		}
-		/* Masked as well as checked, so that not even speculation leaves user space. */
-		OPTIMIZER_HIDE_VAR(next);
-		fp = next & tame;
 	}
-	user_access_end();
-out:
-	pagefault_enable();
+	__uaccess_end();
 	return whole;
+}
+
+/* From a frame in the middle of a 64-bit stack. */
+void sr_follow_chain(struct sr_cursor *cursor, unsigned long fp, unsigned long sp)
+{
+	if (!sr_walk_begin())
+		return;
+	sr_follow_frames(cursor, fp, sp, 8);
+	sr_walk_end();
 }
 
 /* The call has left its return address on top of the stack, and the frame pointer as it was. */
@@ -92,28 +81,24 @@ static bool sr_push_caller(struct sr_cursor *cursor, struct pt_regs *regs)
 
 static __always_inline void sr_walk(struct sr_stack *stack, bool at_entry)
 {
-	struct pt_regs *regs = task_pt_regs(current);
+	struct pt_regs *regs = sr_user_regs();
 	struct sr_cursor cursor = sr_stack_open(stack);
 	bool whole = false;
 
-	if (!current->mm || !user_mode(regs) || !regs->ip) {
+	if (!regs) {
 		stack->count = 0;
 		return;
 	}
 	sr_cursor_push(&cursor, regs->ip);
 
-	/* A walk can fault, and a fault can fire events: never walk inside a walk. */
-	if (likely(!__this_cpu_read(sr_user_walker) && sr_page_tables_are_loaded(current->mm))) {
-		__this_cpu_write(sr_user_walker, preempt_count() | 1);
-		barrier();
+	if (sr_walk_begin()) {
 		if (at_entry && !sr_push_caller(&cursor, regs))
 			whole = false;
 		else if (likely(user_64bit_mode(regs)))
 			whole = sr_follow_frames(&cursor, regs->bp, regs->sp, 8);
 		else
 			whole = sr_follow_frames(&cursor, (u32)regs->bp, (u32)regs->sp, 4);
-		barrier();
-		__this_cpu_write(sr_user_walker, 0);
+		sr_walk_end();
 	}
 	sr_stack_close(stack, cursor, (whole ? 0 : SR_STACK_INCOMPLETE) |
 		       (syscall_get_nr(current, regs) < 0 ? SR_STACK_EXACT : 0));

@@ -28,6 +28,25 @@ void warn_of_bpf(struct stackring *session)
 	}
 }
 
+static void advise_on_user_stacks(const struct capture *capture, const uint64_t total[SR_STATS])
+{
+	const struct sr_info *info = stackring_info(capture->session);
+	uint64_t verified = 0, mismatches = 0;
+
+	for (uint32_t cpu = 0; cpu < info->cpus; cpu++) {
+		verified += capture->user_counts[cpu].verified;
+		mismatches += capture->user_counts[cpu].mismatches;
+	}
+	if (mismatches)
+		warn("%" PRIu64 " of %" PRIu64 " user stacks differ from what their copies give; please report this, and use --unwind dwarf",
+		     mismatches, verified);
+	else if (verified)
+		say("all %" PRIu64 " user stacks that came with a copy agree with it", verified);
+	if (info->flags & SR_CONFIG_USER_COPIES && total[SR_STAT_USER_GUESSED] > total[SR_STAT_RECORDS] / 100)
+		warn("%" PRIu64 " user stacks could not be copied, and are flagged incomplete; a larger --buffer has room for more",
+		     total[SR_STAT_USER_GUESSED]);
+}
+
 void advise(const struct capture *capture)
 {
 	const struct sr_info *info = stackring_info(capture->session);
@@ -63,6 +82,7 @@ void advise(const struct capture *capture)
 		warn("a CPU came online but was traced late or not at all, so events there are missing and not counted; record again");
 	if (capture->sideband.lost)
 		warn("processes came and went too fast to follow, so some user frames may lack names");
+	advise_on_user_stacks(capture, total);
 	if (total[SR_STAT_MISMATCHES])
 		warn("%" PRIu64 " of %" PRIu64 " kernel stacks differ from the kernel's own; please report this, and load the module with replay=0",
 		     total[SR_STAT_MISMATCHES], total[SR_STAT_VERIFIED]);

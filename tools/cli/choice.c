@@ -135,7 +135,8 @@ void choice_option(struct choice *choice, int option)
 		choice->no_fields = true;
 		break;
 	case OPT_UNWIND:
-		parse_choice("--unwind", value, (const char *[]) { "auto", "fp", NULL });
+		choice->unwind = parse_choice("--unwind", value,
+					      (const char *[]) { "auto", "fp", "dwarf", NULL });
 		break;
 	case OPT_MAX_DEPTH:
 		config->max_depth = parse_number("--max-depth", value, 1, SR_DEPTH_MAX);
@@ -169,6 +170,11 @@ void choice_finish(struct choice *choice, char **rest)
 		die_usage("-a, -p and --cgroup each say whose events to take; give only one");
 	if (choice->pids.count || (choice->command && !choice->all && !choice->config.cgroup))
 		choice->config.flags |= SR_CONFIG_FOLLOW;
+	if (choice->unwind == UNWIND_AUTO)
+		choice->config.flags |= SR_CONFIG_USER_RULES;
+	/* Nobody would take the copies out of a history, where each has the room of a hundred events. */
+	if (choice->unwind == UNWIND_DWARF || (choice->unwind == UNWIND_AUTO && !choice->config.history))
+		choice->config.flags |= SR_CONFIG_USER_COPIES;
 }
 
 void choice_parse_live(struct choice *choice, int argc, char **argv)
@@ -196,6 +202,9 @@ void choice_open(const struct choice *choice, struct capture *capture)
 {
 	checked(stackring_open(&capture->session, &choice->config));
 	on_exit(leave_tracefs, capture);
+	if (choice->unwind == UNWIND_DWARF && choice->config.flags & SR_CONFIG_USER_STACKS &&
+	    !(stackring_info(capture->session)->flags & SR_CONFIG_USER_COPIES))
+		die("--unwind dwarf works on x86-64 only; leave it out, to follow frame pointers");
 	scratch_begin();
 	add_wishes(capture->session, choice->wishes.at, choice->wishes.count,
 		   choice->no_fields ? SR_ADD_NO_FIELDS : 0);

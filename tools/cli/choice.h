@@ -60,11 +60,12 @@ enum {
 	"  --off-cpu            the events that \"report --off-cpu\" needs\n"		\
 	"  --stacks WHICH       kernel,user (the default), kernel, user or none\n"	\
 	"  --no-fields          leave out the events' fields: the cheapest path\n"	\
-	"  --unwind auto|fp     user stacks: both follow frame pointers\n"		\
+	"  --unwind HOW         user stacks: auto (the default) by learnt rules, fp by\n"	\
+	"                       frame pointers, or dwarf from a copy of the stack each time\n" \
 	"  --max-depth N        frames per stack; default 128, at most 512\n"		\
 	"  --buffer SIZE        ring size per CPU, 64K to 1G\n"				\
 	"  --when-full POLICY   for markers: drop (the default), stall or stall-then-drop\n" \
-	"  --verify             check every kernel stack against the kernel's own (slow)\n" \
+	"  --verify             check every stack against a slower unwinder's\n" \
 	"  --own-events         include the events that stackring itself causes\n"	\
 	"\nWhose events (default: COMMAND and its children, else -a):\n"			\
 	"  -a                   the whole system\n"					\
@@ -78,11 +79,14 @@ enum {
 	"  -d TIME              stop after this long, such as 500ms or 2m\n"		\
 	"  --name NAME          take markers that are written to /dev/stackring-NAME\n"
 
+enum unwind { UNWIND_AUTO, UNWIND_FP, UNWIND_DWARF };
+
 struct choice {
 	struct sr_config config;
 	VECTOR(struct wish) wishes;
 	size_t last_option;	/* the index of the last -e's first wish */
 	uint32_t hz;
+	enum unwind unwind;
 	VECTOR(int) pids;
 	bool all;
 	bool no_fields;

@@ -9,7 +9,7 @@
 #include "tools/cli/helper.h"
 
 #define UPKEEP_INTERVAL		NS_PER_S
-#define SIDEBAND_PAUSE_US	5000
+#define SUPPLY_INTERVAL		(100 * NS_PER_MS)
 #define PATIENCE_MS		3000
 
 /* A snapshot's comes with two descriptors: the output, and the client's standard error. */
@@ -107,28 +107,42 @@ static bool serve_client(struct capture *capture, const char *name, int client)
 	return true;
 }
 
-/* Returns false once the session has gone. Holding it open would keep the module loaded. */
-static bool keep_up(struct capture *capture, const char *name, uint64_t created)
+static void keep_up(struct capture *capture, struct stackring *session)
 {
 	struct sr_history_status status;
+
+	sideband_update(&capture->sideband, stackring_info(session));
+	if (!stackring_history_status(session, &status))
+		processes_forget(&capture->sideband.processes, status.since);
+}
+
+/*
+ * Returns how long to leave the session alone, or -1 once it has gone. Holding
+ * it open meanwhile would keep the module loaded.
+ */
+static int64_t visit(struct capture *capture, const char *name, uint64_t created, uint64_t *kept_up)
+{
 	struct stackring *session;
-	bool alive;
+	int64_t rest = UPKEEP_INTERVAL;
 
 	if (stackring_attach(&session, name))
-		return false;
-	alive = stackring_info(session)->created == created &&
-		!stackring_history_status(session, &status);
-	if (alive) {
-		sideband_update(&capture->sideband, stackring_info(session));
-		processes_forget(&capture->sideband.processes, status.since);
+		return -1;
+	if (stackring_info(session)->created != created)
+		rest = -1;
+	else if (stackring_info(session)->flags & SR_CONFIG_USER_RULES)
+		rest = tutor_supply(&capture->tutor, session, &capture->sideband.processes.binaries) ?
+		       0 : SUPPLY_INTERVAL;
+	if (rest >= 0 && now_ns() - *kept_up >= UPKEEP_INTERVAL) {
+		*kept_up = now_ns();
+		keep_up(capture, session);
 	}
 	stackring_close(session);
-	return alive;
+	return rest;
 }
 
 void helper_serve(struct capture *capture, const char *name, int listener)
 {
-	uint64_t created = stackring_info(capture->session)->created, kept_up = now_ns();
+	uint64_t created = stackring_info(capture->session)->created, kept_up = now_ns(), due = 0;
 	struct pollfd fds[] = {
 		{ .fd = listener, .events = POLLIN },
 		{ .fd = capture->sideband.poll_fd, .events = POLLIN },
@@ -138,20 +152,22 @@ void helper_serve(struct capture *capture, const char *name, int listener)
 	signal(SIGCHLD, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
 	for (;;) {
+		int64_t rest = due - now_ns();
 		int client;
 
-		poll(fds, ARRAY_SIZE(fds), UPKEEP_INTERVAL / NS_PER_MS);
+		poll(fds, ARRAY_SIZE(fds), rest > 0 ? rest / NS_PER_MS + 1 : 0);
 		sideband_drain(&capture->sideband);
 		client = fds[0].revents ? accept4(listener, NULL, NULL, SOCK_CLOEXEC) : -1;
 		if (client >= 0 && !serve_client(capture, name, client))
 			return;
-		if (now_ns() - kept_up >= UPKEEP_INTERVAL) {
-			kept_up = now_ns();
-			if (!keep_up(capture, name, created))
+		if (now_ns() >= due) {
+			rest = visit(capture, name, created, &kept_up);
+			if (rest < 0)
 				return;
+			due = now_ns() + rest;
 		}
 		if (fds[1].revents)
-			usleep(SIDEBAND_PAUSE_US);
+			usleep(SIDEBAND_PAUSE / 1000);
 	}
 }
 

@@ -2,7 +2,7 @@
 /*
  * A history's helper keeps track of what processes map, and holds their files.
  * It takes the snapshots, so that those which have exited keep their symbols.
- * Recording does not depend on it.
+ * It also supplies the rules for user code. Recording does not depend on it.
  */
 #ifndef CLI_HELPER_H
 #define CLI_HELPER_H

@@ -164,7 +164,7 @@ static int record(int argc, char **argv)
 	record_until_done();
 
 	capture_stop(capture);
-	saved = saving_finish(&recording.saving, capture->session);
+	saved = saving_finish(&recording.saving, capture);
 	if (saved)
 		summarise();
 	status = run_finish(&recording.run);

@@ -24,8 +24,9 @@ static void write_notes(struct trace_writer *writer, char **argv)
 	trace_write_note(writer, "date", date);
 }
 
-static void write_stats(struct trace_writer *writer, struct stackring *session)
+static void write_stats(struct trace_writer *writer, const struct capture *capture)
 {
+	struct stackring *session = capture->session;
 	const struct sr_info *info = stackring_info(session);
 	uint64_t stats[SR_STATS];
 
@@ -34,6 +35,9 @@ static void write_stats(struct trace_writer *writer, struct stackring *session)
 			continue;
 		for (int stat = 0; stat < SR_STATS; stat++)
 			trace_write_stat(writer, cpu, stackring_stat_name(stat), stats[stat]);
+		trace_write_stat(writer, cpu, "user_unvouched", capture->user_counts[cpu].unvouched);
+		trace_write_stat(writer, cpu, "user_verified", capture->user_counts[cpu].verified);
+		trace_write_stat(writer, cpu, "user_mismatches", capture->user_counts[cpu].mismatches);
 		trace_write_stat(writer, cpu, "memory", info->cpu_memory);
 	}
 }
@@ -48,12 +52,12 @@ void saving_begin(struct saving *saving, struct capture *capture, char **argv)
 		capture_name_sources(capture);
 }
 
-bool saving_finish(struct saving *saving, struct stackring *session)
+bool saving_finish(struct saving *saving, const struct capture *capture)
 {
 	struct block_writer *blocks = &saving->writer.blocks;
 
-	if (session)
-		write_stats(&saving->writer, session);
+	if (capture)
+		write_stats(&saving->writer, capture);
 	trace_writer_finish(&saving->writer);
 	if (!saving->output.is_stdout && close(saving->output.fd) && !blocks->error)
 		blocks->error = errno;

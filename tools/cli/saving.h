@@ -15,8 +15,8 @@ struct saving {
 
 /* Starts the file that @saving->output has open. @argv is the command line, for its notes. */
 void saving_begin(struct saving *saving, struct capture *capture, char **argv);
-/* Adds the counters of @session, unless that is NULL. If writing failed, says so and fails. */
-bool saving_finish(struct saving *saving, struct stackring *session);
+/* Adds the counters of @capture, unless that is NULL. If writing failed, says so and fails. */
+bool saving_finish(struct saving *saving, const struct capture *capture);
 void saving_summarise(const struct saving *saving, const char *where);
 
 #endif

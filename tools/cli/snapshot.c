@@ -38,7 +38,7 @@ int take_snapshot(struct capture *capture, const char *name, const struct output
 	capture->deliver = write_sample;
 	capture->argument = &saving.writer;
 	capture_deliver_all(capture);
-	if (!saving_finish(&saving, session))
+	if (!saving_finish(&saving, capture))
 		return EXIT_FAILURE;
 
 	saving_summarise(&saving, output->name);

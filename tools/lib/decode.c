@@ -18,6 +18,7 @@ struct writer {
 	uint32_t capacity;
 	uint32_t generation;		/* of all the ids */
 	struct stackring_event event;
+	struct stackring_copy copy;
 };
 
 struct stackring_decoder {
@@ -88,6 +89,7 @@ static int define(struct writer *writer, const struct stackring_batch *batch, co
 	struct definition *definition;
 	struct sr_definition head;
 	struct sr_task task;
+	uint64_t witness = 0;
 	bool is_task;
 
 	if (size <= sizeof(head))
@@ -96,6 +98,10 @@ static int define(struct writer *writer, const struct stackring_batch *batch, co
 	record += sizeof(head);
 	size -= sizeof(head);
 	is_task = head.record.type == SR_RECORD_TASK;
+	if (!is_task && head.record.flags & SR_STACK_WITNESSED && size > sizeof(witness)) {
+		size -= sizeof(witness);
+		memcpy(&witness, record + size, sizeof(witness));
+	}
 	if (!head.id || (is_task ? size < sizeof(task) :
 			 size % sizeof(u64) || size > SR_DEPTH_MAX * sizeof(u64)))
 		return malformed(batch);
@@ -114,7 +120,8 @@ static int define(struct writer *writer, const struct stackring_batch *batch, co
 	} else {
 		definition->stack.frames = memcpy(definition->frames, record, size);
 		definition->stack.count = size / sizeof(u64);
-		definition->stack.flags = head.record.flags;
+		definition->stack.flags = head.record.flags & ~SR_STACK_WITNESSED;
+		definition->stack.witness = witness;
 	}
 	return 0;
 }
@@ -126,8 +133,18 @@ static struct definition *find(const struct writer *writer, uint32_t id, enum sr
 	return found && found->type == type ? found : NULL;
 }
 
+static bool decode_copy(struct stackring_copy *copy, const u8 *record, size_t size)
+{
+	if (size < sizeof(copy->head))
+		return false;
+	memcpy(&copy->head, record, sizeof(copy->head));
+	copy->bytes = record + sizeof(copy->head);
+	copy->size = size - sizeof(copy->head);
+	return true;
+}
+
 static int decode_event(struct writer *writer, const struct stackring_batch *batch,
-			const u8 *record, size_t size)
+			const u8 *record, size_t size, bool has_copy)
 {
 	struct definition *task, *kernel, *user;
 	struct sr_event event;
@@ -153,6 +170,7 @@ static int decode_event(struct writer *writer, const struct stackring_batch *bat
 		.task = &task->task,
 		.kernel = kernel ? &kernel->stack : NULL,
 		.user = user ? &user->stack : NULL,
+		.copy = has_copy ? &writer->copy : NULL,
 	};
 	return 1;
 }
@@ -175,6 +193,20 @@ static void skip(struct stackring_batch *batch, size_t size)
 	batch->size -= size;
 }
 
+int stackring_next_copy(struct stackring_batch *batch, struct stackring_copy *copy)
+{
+	struct sr_record head;
+
+	for (size_t size; (size = peek(batch, &head));) {
+		const u8 *record = batch->data;
+
+		skip(batch, size);
+		if (head.type == SR_RECORD_USER_COPY && decode_copy(copy, record, size))
+			return 1;
+	}
+	return 0;
+}
+
 /* A gap is placed at the event that ended it or, if none has, where it was noticed. */
 static uint64_t gap_time(struct stackring_batch rest)
 {
@@ -194,6 +226,7 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 		     const struct stackring_event **event)
 {
 	struct writer *writer;
+	bool has_copy = false;
 	int result = 0;
 
 	if (batch->cpu >= decoder->cpus || batch->writer >= decoder->per_cpu) {
@@ -228,7 +261,9 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 		if (!size)
 			result = malformed(batch);
 		else if (head.type == SR_RECORD_EVENT)
-			result = decode_event(writer, batch, record, size);
+			result = decode_event(writer, batch, record, size, has_copy);
+		else if (head.type == SR_RECORD_USER_COPY)
+			has_copy = decode_copy(&writer->copy, record, size);
 		else if (head.type >= SR_RECORD_TASK && head.type <= SR_RECORD_USER_STACK)
 			result = define(writer, batch, record, size);
 	}

@@ -87,6 +87,14 @@ struct stackring_stack {
 	uint32_t count;
 	uint32_t flags;		/* SR_STACK_* */
 	uint64_t cookie[2];	/* the caller's, to cache by; zero in a new definition */
+	uint64_t witness;	/* see SR_WITNESS(); 0 if no rule was used */
+};
+
+/* Only with SR_CONFIG_USER_COPIES. */
+struct stackring_copy {
+	struct sr_copy head;
+	const void *bytes;	/* from @head.start on; may be unaligned */
+	size_t size;
 };
 
 struct stackring_task {
@@ -111,6 +119,7 @@ struct stackring_event {
 	struct stackring_task *task;
 	struct stackring_stack *kernel;	/* NULL if there is none */
 	struct stackring_stack *user;
+	const struct stackring_copy *copy;
 };
 
 /* A decoder holds the writers' ids, and so must see each one's batches in order. */
@@ -124,6 +133,14 @@ void stackring_decoder_free(struct stackring_decoder *decoder);
  */
 int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *batch,
 		     const struct stackring_event **event);
+
+/* Takes records off @batch up to the next copy, and needs no decoder. Returns 1, or 0 at the end. */
+int stackring_next_copy(struct stackring_batch *batch, struct stackring_copy *copy);
+
+/* With SR_CONFIG_USER_RULES: the three calls of abi/ioctl.h. Known rules give -EEXIST. */
+int stackring_place(struct stackring *session, const void *address, uint64_t *place);
+int stackring_add_rules(struct stackring *session, struct sr_rules *request);
+int stackring_wanted(struct stackring *session, struct sr_wanted *wanted);
 
 /*
  * Fills @count counters, indexed by enum sr_stat. Returns an enum sr_ring_error,

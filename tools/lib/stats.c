@@ -29,6 +29,9 @@ static const char *const names[SR_STATS] = {
 	[SR_STAT_CHUNKS_MALFORMED]	= "chunks_malformed",
 	[SR_STAT_DRAIN_PASSES]		= "drain_passes",
 	[SR_STAT_DRAIN_NS]		= "drain_ns",
+	[SR_STAT_USER_REPLAYED]		= "user_replayed",
+	[SR_STAT_USER_COPIED]		= "user_copied",
+	[SR_STAT_USER_GUESSED]		= "user_guessed",
 };
 
 const char *stackring_stat_name(uint32_t stat)

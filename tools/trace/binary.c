@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "tools/trace/binary.h"
 
 #define VDSO	"[vdso]"
+#define VDSO_SIZE_MAX (64U << 10)
 #define DELETED	" (deleted)"
 
 /* Smaller files have their symbols read at once, in case they are overwritten in place. */
@@ -48,6 +51,7 @@ static void binary_open(struct binary *binary, uint32_t pid, const struct mappin
 	if (!try_open(binary, mapped, false, time) && !try_open(binary, rooted, true, time) &&
 	    !try_open(binary, binary->path, true, time))
 		return;
+	binary->size = binary->opened.st_size;
 	symtab_open(&binary->symtab, binary->fd);
 	if (binary->opened.st_size <= EAGER_SIZE_MAX)
 		symtab_read(&binary->symtab);
@@ -95,8 +99,12 @@ struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struc
 	};
 	*newest = (uintptr_t)binary;
 	binaries->opened++;
-	if (!vdso)
+	if (vdso) {
+		binary->size = VDSO_SIZE_MAX;
+		symtab_open_vdso(&binary->symtab);
+	} else {
 		binary_open(binary, pid, mapping, time);
+	}
 	return binary;
 }
 
@@ -108,6 +116,8 @@ void binary_keep(struct binary *binary)
 
 static void binary_free(struct binary *binary)
 {
+	cfi_free(&binary->cfi);
+	map_clear(&binary->taught);
 	symtab_free(&binary->symtab);
 	if (binary->fd >= 0)
 		close(binary->fd);
@@ -144,8 +154,6 @@ void binaries_free(struct binaries *binaries)
 static void binary_load(struct binary *binary)
 {
 	binary->loaded = true;
-	if (!binary->inode)
-		symtab_open_vdso(&binary->symtab);
 	if (!is_rewritten(binary))
 		symtab_read(&binary->symtab);
 	symtab_finish(&binary->symtab, binary->path);
@@ -172,4 +180,42 @@ model_id binary_frame(struct binary *binary, struct model *model, uint64_t offse
 	}
 	*cached = model_add(model, KIND_FRAME, &frame, sizeof(frame));
 	return *cached;
+}
+
+/* Only the kernel knows how it tells files apart, so it is shown a mapping of ours. */
+uint64_t binary_place(struct binary *binary, struct stackring *session)
+{
+	void *page;
+
+	if (binary->placed)
+		return binary->place;
+	binary->placed = true;
+	if (!binary->inode) {
+		stackring_place(session, (void *)getauxval(AT_SYSINFO_EHDR), &binary->place);
+		return binary->place;
+	}
+	page = binary->fd < 0 ? MAP_FAILED : mmap(NULL, 1, PROT_READ, MAP_PRIVATE, binary->fd, 0);
+	if (page != MAP_FAILED) {
+		stackring_place(session, page, &binary->place);
+		munmap(page, 1);
+	}
+	if (is_rewritten(binary))
+		binary->place = 0;
+	return binary->place;
+}
+
+struct cfi *binary_cfi(struct binary *binary)
+{
+	if (binary->cfi_opened)
+		return &binary->cfi;
+	binary->cfi_opened = true;
+	cfi_open(&binary->cfi, &binary->symtab, binary->fd);
+	/* Shared memory is written to all the time, and has no unwind data to go out of date. */
+	binary->has_cfi = (binary->fd >= 0 || !binary->inode) &&
+			  (!binary->symtab.segments.count || !is_rewritten(binary));
+	if (!binary->has_cfi) {
+		cfi_free(&binary->cfi);
+		binary->cfi = (struct cfi) { 0 };
+	}
+	return &binary->cfi;
 }

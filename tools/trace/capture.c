@@ -5,7 +5,6 @@
 
 #define DEFAULT_DELAY	(500 * NS_PER_MS)	/* a virtual CPU can stall for a long time */
 #define DRAINS_PER_DELAY 5
-#define SIDEBAND_PAUSE	(5 * NS_PER_MS)
 #define QUEUE_MAX	(64U << 20)
 #define EVENTS_PER_STEP	4096
 
@@ -34,6 +33,7 @@ void capture_connect(struct capture *capture, struct stackring *session)
 
 	capture->session = session;
 	capture->accounted = xcalloc(info->cpus, sizeof(*capture->accounted));
+	capture->user_counts = xcalloc(info->cpus, sizeof(*capture->user_counts));
 	capture->resolver = (struct resolver) { .session = session, .model = capture->model };
 	capture->drained_at = now_ns();
 	order_init(&capture->order, info->cpus, info->writers);
@@ -83,10 +83,11 @@ static void deliver_event(struct capture *capture, const struct stackring_event 
 		.fields_size = event->fields_size,
 	};
 
-	if (event->user) {
+	if (event->user || event->copy) {
 		processes_advance(processes, event->time);
-		sample.user = resolve_user_stack(resolver, event->user,
-						 processes_find(processes, event->task->local_pid));
+		sample.user = resolve_user_stack(resolver, event,
+						 processes_find(processes, event->task->local_pid),
+						 &capture->user_counts[event->cpu]);
 	}
 	vector_for_each(offset, &source->pointers) {
 		uint64_t value;
@@ -124,12 +125,22 @@ void capture_deliver_all(struct capture *capture)
 	deliver_until(capture, UINT64_MAX, UINT64_MAX);
 }
 
+static void take_batch(struct stackring_batch *batch, void *argument)
+{
+	struct capture *capture = argument;
+
+	if (stackring_info(capture->session)->flags & SR_CONFIG_USER_RULES)
+		tutor_collect(&capture->tutor, *batch);
+	order_add(batch, &capture->order);
+}
+
 /* Rings first: then every mapping that their events ran in has been heard of. */
 static void drain(struct capture *capture)
 {
 	capture->drained_at = now_ns();
-	checked(stackring_drain(capture->session, order_add, &capture->order));
+	checked(stackring_drain(capture->session, take_batch, capture));
 	sideband_update(&capture->sideband, stackring_info(capture->session));
+	tutor_answer(&capture->tutor, capture->session, &capture->sideband.processes);
 }
 
 void capture_take_history(struct capture *capture, uint64_t since)
@@ -152,7 +163,6 @@ bool capture_step(struct capture *capture, int fd, uint64_t deadline)
 	};
 	int timeout = 0;
 
-	/* An exec maps many files: let one wakeup do for the rest of them. */
 	if (capture->heard) {
 		fds[1].fd = -1;
 		deadline = now_ns() + SIDEBAND_PAUSE;
@@ -200,6 +210,7 @@ void capture_disconnect(struct capture *capture)
 		return;
 	sources_free(&capture->sources);
 	free(capture->accounted);
+	free(capture->user_counts);
 	order_free(&capture->order);
 	resolver_free(&capture->resolver);
 	stackring_close(capture->session);
@@ -210,4 +221,5 @@ void capture_free(struct capture *capture)
 {
 	capture_disconnect(capture);
 	sideband_free(&capture->sideband);
+	tutor_free(&capture->tutor);
 }

@@ -12,12 +12,14 @@
 #include "tools/trace/resolve.h"
 #include "tools/trace/sideband.h"
 #include "tools/trace/source.h"
+#include "tools/trace/tutor.h"
 
 typedef void sample_fn(const struct sample *sample, void *argument);
 
 struct capture {
 	struct model *model;		/* may be reset between samples */
 	struct sideband sideband;
+	struct tutor tutor;
 
 	/* The owner sets these before the first sample. */
 	sample_fn *deliver;
@@ -30,6 +32,7 @@ struct capture {
 	struct order order;
 	struct resolver resolver;
 	uint64_t *accounted;		/* by CPU: events delivered, or told of as lost */
+	struct user_counts *user_counts;	/* by CPU */
 	uint64_t since;			/* earlier events are passed over */
 	uint64_t drained_at;		/* when the last pass began */
 	bool heard;			/* the sideband woke the last step */

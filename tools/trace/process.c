@@ -83,6 +83,18 @@ void processes_queue(struct processes *processes, struct change change)
 	processes->unsorted = true;
 }
 
+void processes_queue_map(struct processes *processes, struct change change, const char *path,
+			 uint64_t device, uint64_t inode)
+{
+	/* It stands in for a return address, and so no stack goes on from there. */
+	if (!strcmp(path, "[uprobes]"))
+		return;
+	change.type = CHANGE_MAP;
+	change.mapping.binary = binaries_get(&processes->binaries, change.pid, &change.mapping, path,
+					     device, inode, change.time);
+	processes_queue(processes, change);
+}
+
 static int by_time(const void *left, const void *right)
 {
 	const struct change *a = left, *b = right;
@@ -110,9 +122,36 @@ void processes_advance(struct processes *processes, uint64_t time)
 	}
 }
 
+/* Goes back through the changes that wait, and through forks, to an exec or to what is applied. */
+void processes_foresee(struct processes *processes, uint32_t pid, uint64_t time,
+		       struct address_space *space)
+{
+	VECTOR(const struct mapping *) newer = { 0 };
+	const struct process *process;
+
+	processes_advance(processes, 0);
+	for (size_t i = processes->changes.count; pid && i-- > processes->applied;) {
+		const struct change *change = &processes->changes.at[i];
+
+		if (change->pid != pid || change->time > time)
+			continue;
+		if (change->type == CHANGE_MAP)
+			vector_push(&newer, &change->mapping);
+		else if (change->type != CHANGE_EXIT)
+			pid = change->type == CHANGE_FORK ? change->parent : 0;
+	}
+	process = processes_find(processes, pid);
+	space->mappings.count = 0;
+	for (size_t i = 0; process && i < process->now.mappings.count; i++)
+		vector_push(&space->mappings, process->now.mappings.at[i]);
+	while (newer.count)
+		address_space_map(space, *newer.at[--newer.count]);
+	free(newer.at);
+}
+
 static void scan_maps(struct processes *processes, uint32_t pid)
 {
-	struct change change = { .time = now_ns(), .type = CHANGE_MAP, .pid = pid };
+	struct change change = { .time = now_ns(), .pid = pid };
 	struct mapping *mapping = &change.mapping;
 	char path[32], *line = NULL;
 	size_t size = 0;
@@ -133,9 +172,7 @@ static void scan_maps(struct processes *processes, uint32_t pid)
 			   &mapping->start, &mapping->end, protection, &mapping->offset, &major,
 			   &minor, &inode, &name) != 7 || protection[2] != 'x')
 			continue;
-		mapping->binary = binaries_get(&processes->binaries, pid, mapping, line + name,
-					       makedev(major, minor), inode, change.time);
-		processes_queue(processes, change);
+		processes_queue_map(processes, change, line + name, makedev(major, minor), inode);
 	}
 	free(line);
 	fclose(maps);

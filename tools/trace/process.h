@@ -44,12 +44,18 @@ struct processes {
 
 /* Changes may be queued in any order, so long as it is before their time comes. */
 void processes_queue(struct processes *processes, struct change change);
+/* Queues @change as a new mapping of the file so described. */
+void processes_queue_map(struct processes *processes, struct change change, const char *path,
+			 uint64_t device, uint64_t inode);
 /* Queues what /proc says of @pid, or of every process for 0. */
 void processes_scan(struct processes *processes, uint32_t pid);
 /* Applies the changes up to @time. */
 void processes_advance(struct processes *processes, uint64_t time);
 /* The same, and lets go of the files that only the time before needed. */
 void processes_forget(struct processes *processes, uint64_t time);
+/* Puts in @space what @pid will have mapped at @time, and applies nothing. */
+void processes_foresee(struct processes *processes, uint32_t pid, uint64_t time,
+		       struct address_space *space);
 struct process *processes_find(const struct processes *processes, uint32_t pid);
 void processes_free(struct processes *processes);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/trace/resolve.h"
+#include "tools/trace/unwind.h"
 
 /* What we keep in the decoder's cookies. */
 enum { COOKIE_ID, COOKIE_VERSION, COOKIE_UNTIL = COOKIE_VERSION };
@@ -73,52 +74,87 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 	return stack->cookie[COOKIE_ID];
 }
 
-static model_id name_user_stack(struct model *model, const struct stackring_stack *stack,
-				struct process *process)
+static model_id name_user_frame(struct model *model, struct user_frame frame, struct process *process)
 {
-	uint32_t flags = stack->flags, depth;
+	/* A trampoline was never called, so the byte before it belongs to something else. */
+	frame.exact |= frame.signal;
+	if (!frame.mapping)
+		return MODEL_ADD(model, KIND_FRAME, frame, .address = frame.address);
+	if (!frame.mapping->binary)
+		return jit_frame(&process->jit, model, frame.address, frame.exact);
+	return binary_frame(frame.mapping->binary, model, user_frame_offset(&frame) + !frame.exact,
+			    frame.exact);
+}
+
+static model_id name_user_stack(struct model *model, struct user_stack *stack, struct process *process)
+{
 	model_id frames[SR_DEPTH_MAX];
 
-	for (depth = 0; depth < stack->count; depth++) {
-		const struct mapping *mapping = NULL;
-		uint64_t address = stack->frames[depth];
-		bool exact = !depth && flags & SR_STACK_EXACT;
+	/* Until an exec ends, the registers are still the old program's. */
+	if (process && !stack->frames->mapping)
+		stack->frames->mapping = address_space_find(&process->before_exec, stack->frames->address);
+	for (uint32_t i = 0; i < stack->count; i++)
+		frames[i] = name_user_frame(model, stack->frames[i], process);
+	return model_add_stack(model, stack->flags, frames, stack->count);
+}
 
-		if (process) {
-			mapping = address_space_find(&process->now, address - !exact);
-			/* Until an exec ends, the registers are still the old program's. */
-			if (!mapping && !depth)
-				mapping = address_space_find(&process->before_exec, address);
-		}
-		/* No code there: the walk took something else for a frame pointer. */
-		if (process && !mapping && depth) {
-			flags = (flags & ~SR_STACK_TRUNCATED) | SR_STACK_INCOMPLETE;
-			break;
-		}
-		if (mapping && mapping->binary)
-			frames[depth] = binary_frame(mapping->binary, model,
-						     address - mapping->start + mapping->offset,
-						     exact);
-		else if (mapping)
-			frames[depth] = jit_frame(&process->jit, model, address, exact);
-		else
-			frames[depth] = MODEL_ADD(model, KIND_FRAME, frame, .address = address);
+/* A copy that runs out early is no disagreement, so long as it agrees that far. */
+static bool agrees(const struct user_stack *replayed, const struct user_stack *unwound)
+{
+	if (unwound->count > replayed->count ||
+	    (!(unwound->flags & SR_STACK_INCOMPLETE) &&
+	     (unwound->count != replayed->count || unwound->flags != replayed->flags)))
+		return false;
+	for (uint32_t i = 0; i < unwound->count; i++) {
+		if (unwound->frames[i].address != replayed->frames[i].address)
+			return false;
 	}
-	return model_add_stack(model, flags, frames, depth);
+	return true;
+}
+
+static void use_copy(struct user_stack *stack, const struct stackring_copy *copy,
+		     const struct address_space *space, uint32_t depth, struct user_counts *counts)
+{
+	struct user_stack unwound;
+
+	if (!(copy->head.record.flags & SR_COPY_CHECK)) {
+		user_stack_unwind(stack, copy, space, depth);
+		return;
+	}
+	user_stack_init(&unwound, NULL, NULL);
+	user_stack_unwind(&unwound, copy, space, depth);
+	counts->verified++;
+	counts->mismatches += !agrees(stack, &unwound);
 }
 
 /* The same addresses can mean other code in another process, or after a dlopen(). */
-model_id resolve_user_stack(struct resolver *resolver, struct stackring_stack *stack,
-			    struct process *process)
+model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
+			    struct process *process, struct user_counts *counts)
 {
 	uint64_t version = process ? process->version << 24 ^ jit_refresh(&process->jit) : 0;
+	uint64_t *cookie = event->copy ? NULL : event->user->cookie;
+	const struct address_space *space = process ? &process->now : NULL;
+	struct user_stack stack;
+	bool vouched;
+	model_id id;
 
-	if (!model_has(resolver->model, stack->cookie[COOKIE_ID]) ||
-	    stack->cookie[COOKIE_VERSION] != version) {
-		stack->cookie[COOKIE_ID] = name_user_stack(resolver->model, stack, process);
-		stack->cookie[COOKIE_VERSION] = version;
+	if (cookie && model_has(resolver->model, cookie[COOKIE_ID]) &&
+	    cookie[COOKIE_VERSION] >> 1 == version) {
+		counts->unvouched += cookie[COOKIE_VERSION] & 1;
+		return cookie[COOKIE_ID];
 	}
-	return stack->cookie[COOKIE_ID];
+
+	user_stack_init(&stack, event->user, space);
+	vouched = !event->user || user_stack_vouch(&stack, event->user->witness, resolver->session);
+	counts->unvouched += !vouched;
+	if (vouched && event->copy)
+		use_copy(&stack, event->copy, space, stackring_info(resolver->session)->max_depth, counts);
+	id = name_user_stack(resolver->model, &stack, process);
+	if (cookie) {
+		cookie[COOKIE_ID] = id;
+		cookie[COOKIE_VERSION] = version << 1 | !vouched;
+	}
+	return id;
 }
 
 void resolve_pointer(struct resolver *resolver, uint64_t address, uint64_t time)

@@ -6,6 +6,13 @@
 #include "tools/lib/stackring.h"
 #include "tools/trace/process.h"
 
+/* What the recorder counts of one CPU's user stacks. */
+struct user_counts {
+	uint64_t unvouched;		/* cut or flagged, since the witness did not hold */
+	uint64_t verified;
+	uint64_t mismatches;
+};
+
 struct resolver {
 	struct stackring *session;
 	struct model *model;
@@ -17,8 +24,8 @@ struct resolver {
 model_id resolve_task(struct resolver *resolver, struct stackring_task *task);
 model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack, uint64_t time);
 /* @process, as it was at the event, is NULL if nothing is known of it. */
-model_id resolve_user_stack(struct resolver *resolver, struct stackring_stack *stack,
-			    struct process *process);
+model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
+			    struct process *process, struct user_counts *counts);
 /* Names a field's value, if it points into the kernel's or a module's image. */
 void resolve_pointer(struct resolver *resolver, uint64_t address, uint64_t time);
 void resolver_free(struct resolver *resolver);

@@ -45,17 +45,21 @@ static void handle(struct sideband *sideband, const union record *record)
 		.pid = record->task.pid,
 	};
 
+	if (record->header.type == PERF_RECORD_LOST) {
+		sideband->lost += record->lost.count;
+		return;
+	}
+	/* Processes outside our pid namespace all come as 0. */
+	if ((int32_t)change.pid <= 0)
+		return;
 	switch (record->header.type) {
 	case PERF_RECORD_MMAP2:
-		change.type = CHANGE_MAP;
 		change.mapping.start = record->map.start;
 		change.mapping.end = record->map.start + record->map.length;
 		change.mapping.offset = record->map.offset;
-		change.mapping.binary = binaries_get(&sideband->processes.binaries, change.pid,
-						     &change.mapping, record->map.path,
-						     makedev(record->map.major, record->map.minor),
-						     record->map.inode, change.time);
-		break;
+		processes_queue_map(&sideband->processes, change, record->map.path,
+				    makedev(record->map.major, record->map.minor), record->map.inode);
+		return;
 	case PERF_RECORD_COMM:
 		if (!(record->header.misc & PERF_RECORD_MISC_COMM_EXEC))
 			return;
@@ -68,15 +72,10 @@ static void handle(struct sideband *sideband, const union record *record)
 		change.type = record->header.type == PERF_RECORD_FORK ? CHANGE_FORK : CHANGE_EXIT;
 		change.parent = record->task.parent;
 		break;
-	case PERF_RECORD_LOST:
-		sideband->lost += record->lost.count;
-		return;
 	default:
 		return;
 	}
-	/* Processes outside our pid namespace all come as 0. */
-	if ((int32_t)change.pid > 0)
-		processes_queue(&sideband->processes, change);
+	processes_queue(&sideband->processes, change);
 }
 
 static void copy_out(void *to, const char *data, uint64_t position, size_t size)

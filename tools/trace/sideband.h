@@ -8,6 +8,9 @@
 #include "abi/ioctl.h"
 #include "tools/trace/process.h"
 
+/* An exec maps many files: after one wakeup, wait this long for the rest of them. */
+#define SIDEBAND_PAUSE (5 * NS_PER_MS)
+
 struct sideband_cpu {
 	int fd;
 	struct perf_event_mmap_page *page;

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * User stacks without frame pointers, for x86-64: the rules that a reader gives
+ * the kernel, and the copies that it gets where there is none. docs/user-stacks.md
+ * explains how they work together.
+ *
+ * A *place* names a byte of code whichever process maps it: a number that stands
+ * for the file (see SR_IOC_PLACE) plus the offset in it. Anonymous code is place 0.
+ * A frame is at the place of its address or, if that is a return address, of the
+ * byte before.
+ */
+#ifndef SR_ABI_UNWIND_H
+#define SR_ABI_UNWIND_H
+
+#include "record.h"
+
+#define SR_WINDOW		1024		/* bytes of code whose rules are given together */
+#define SR_RULES_MEMORY		(16U << 20)	/* for a session's rules */
+
+/* "top" is the caller's sp. Unless the kind says otherwise, the return address lies just below it. */
+enum sr_user_rule_kind {
+	SR_USER_CHAIN,		/* code with no unwind data: follow bp; a null one ends the stack */
+	SR_USER_GAP,		/* the same among code that has some, and so trusted less */
+	SR_USER_SP,		/* top = sp + offset */
+	SR_USER_BP,		/* top = bp + offset */
+	SR_USER_BX,		/* top = bx + offset */
+	SR_USER_REALIGNED,	/* top was saved at bp - offset, and the caller's bp at bp */
+	SR_USER_VFORK,		/* top = sp + offset; the return address is in di */
+	SR_USER_SIGNAL,		/* sp points at a struct ucontext */
+	SR_USER_END,		/* the outermost frame */
+	SR_USER_OPAQUE,		/* none of these: it takes a copy */
+	SR_USER_KINDS
+};
+
+#define SR_SAVED_BP(saved)	((saved) & 0xf)
+#define SR_SAVED_BX(saved)	((saved) >> 4)
+
+/**
+ * struct sr_user_rule - how to get to the caller's frame
+ * @from: where in the window it begins; it holds up to the next
+ * @kind: an &enum sr_user_rule_kind
+ * @saved: how many words below top the caller's bp and bx lie; 0 if unchanged
+ * @offset: see @kind
+ */
+struct sr_user_rule {
+	__u16 from;
+	__u8 kind;
+	__u8 saved;
+	__u32 offset;
+};
+
+SR_ASSERT_SIZE(sr_user_rule, 8);
+
+/*
+ * The last word of a stack that has SR_STACK_WITNESSED. It tells how many frames
+ * were stepped through by rule, and the sum of their places. A reader that finds
+ * another sum from the true mappings must not trust more than the first frame.
+ */
+#define SR_WITNESS(places, frames)	((__u64)(places) << 16 | (frames))
+#define SR_WITNESS_FRAMES(witness)	((__u16)(witness))
+
+/* Numbered as in DWARF. */
+enum sr_register {
+	SR_REG_BX = 3,
+	SR_REG_DI = 5,
+	SR_REG_BP = 6,
+	SR_REG_SP = 7,
+	SR_REG_IP = 16,
+	SR_REGS
+};
+
+#define SR_COPY_MAX	32768	/* bytes from sp up */
+#define SR_COPY_BELOW	128	/* and below it: the red zone */
+
+/* A copy's flags. */
+#define SR_COPY_EXACT	0x01	/* its ip is no return address */
+#define SR_COPY_CHECK	0x02	/* the event's user stack is whole, and is to be compared */
+
+/**
+ * struct sr_copy - the rest of the next event's user stack, as registers and bytes
+ * @record: type SR_RECORD_USER_COPY
+ * @local_pid: as in &struct sr_task
+ * @time: the event's, in full
+ * @start: the address of the first byte. Pages that were not there read as zeroes.
+ * @known: bit N says that @registers[N] is
+ * @reserved: zero
+ * @registers: of the frame after the last that the event's user stack has, if any
+ */
+struct sr_copy {
+	struct sr_record record;
+	__u32 local_pid;
+	__u64 time;
+	__u64 start;
+	__u32 known;
+	__u32 reserved;
+	__u64 registers[SR_REGS];
+};
+
+SR_ASSERT_AT(sr_copy, time, 8);
+SR_ASSERT_AT(sr_copy, registers, 32);
+SR_ASSERT_SIZE(sr_copy, 168);
+
+#endif

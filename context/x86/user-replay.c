@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The walk over a user stack by rules. Neither they nor the stack are trusted:
+ * every load is masked into user space and may fault, and every step pushes a
+ * frame, so that the depth limit bounds the walk.
+ */
+#include <linux/hash.h>
+#include <linux/signal_types.h>
+#include <asm/sigcontext.h>
+#include <asm/ucontext.h>
+
+#include "context/rulebook.h"
+#include "context/x86/mappings.h"
+#include "context/x86/uaccess.h"
+
+#define SR_KNOWN_BITS 10
+
+/* A rule, unpacked. All zeroes is the one for anonymous code. */
+struct sr_known {
+	u64 place;
+	u32 offset;
+	u8 kind;
+	u8 bp;			/* bytes below the caller's sp, or 0 */
+	u8 bx;
+};
+
+/* One CPU's. It belongs to the walk that is under way there. */
+struct sr_replayer {
+	struct sr_known known[BIT(SR_KNOWN_BITS)];
+	struct sr_rulebook *book;
+	struct sr_mappings mappings;
+};
+
+size_t sr_replayer_size(void)
+{
+	return L1_CACHE_ALIGN(sizeof(struct sr_replayer));
+}
+
+void sr_replayer_init(struct sr_replayer *zeroed, struct sr_rulebook *book)
+{
+	zeroed->book = book;
+	sr_mappings_init(&zeroed->mappings);
+}
+
+void sr_replayer_destroy(struct sr_replayer *replayer)
+{
+	if (replayer)
+		sr_mappings_destroy(&replayer->mappings);
+}
+
+static noinline bool sr_fetch_rule(struct sr_user_walk *walk, u64 place, struct sr_known *known)
+{
+	struct sr_user_rule rule = { .kind = SR_USER_CHAIN };
+
+	if (place && !sr_rulebook_find(walk->replayer->book, place, &rule)) {
+		walk->need = sr_rulebook_want(walk->replayer->book, place) ? SR_NEED_NEW_RULE :
+									     SR_NEED_REST;
+		return false;
+	}
+	*known = (struct sr_known) {
+		place, rule.offset, rule.kind, SR_SAVED_BP(rule.saved) * 8, SR_SAVED_BX(rule.saved) * 8
+	};
+	return true;
+}
+
+/* The registers that every step needs. The others stay in struct sr_user_walk. */
+struct sr_step {
+	unsigned long ip, sp, bp;
+	unsigned long code;	/* ip or, for a return address, the byte before */
+};
+
+enum sr_outcome { SR_STEPPED, SR_ENDED, SR_LOST };
+
+static __always_inline enum sr_outcome sr_return(struct sr_step *step, unsigned long top,
+						 unsigned long bits)
+{
+	if (unlikely(top <= step->sp))
+		return SR_LOST;
+	step->sp = top;
+	step->ip = sr_peek(top - 8, bits);
+	step->code = step->ip - 1;
+	return SR_STEPPED;
+}
+
+#define sr_peek_saved(sp, reg) sr_peek((sp) + offsetof(struct ucontext, uc_mcontext.reg), bits)
+
+/* The rules for all but ordinary frames. */
+static __always_inline enum sr_outcome sr_step_rarely(struct sr_user_walk *walk, struct sr_step *step,
+						      const struct sr_known *rule, unsigned long bits)
+{
+	unsigned long top = step->bp + 16;
+
+	if (rule->kind == SR_USER_END || (rule->kind == SR_USER_CHAIN && !step->bp))
+		return SR_ENDED;
+	if (rule->kind == SR_USER_SIGNAL) {
+		walk->bx = sr_peek_saved(step->sp, bx);
+		walk->di = sr_peek_saved(step->sp, di);
+		step->bp = sr_peek_saved(step->sp, bp);
+		step->ip = sr_peek_saved(step->sp, ip);
+		step->sp = sr_peek_saved(step->sp, sp);
+		step->code = step->ip;
+		walk->di_at = step->sp;
+		return SR_STEPPED;
+	}
+	if (rule->kind == SR_USER_VFORK && walk->di_at == step->sp) {
+		step->sp += rule->offset;
+		step->ip = walk->di;
+		step->code = step->ip - 1;
+		walk->di_at = 0;
+		return SR_STEPPED;
+	}
+	if (rule->kind == SR_USER_VFORK)
+		return SR_LOST;
+
+	if (rule->kind == SR_USER_REALIGNED)
+		top = sr_peek(step->bp - rule->offset, bits);
+	/* Interrupted code may not have made its frame yet, and bp is then some caller's. */
+	if (rule->kind == SR_USER_GAP && step->code == step->ip)
+		walk->flags |= SR_STACK_INCOMPLETE;
+	if (step->bp < step->sp)
+		return SR_LOST;
+	step->bp = sr_peek(step->bp, bits);
+	return sr_return(step, top, bits);
+}
+
+static __always_inline enum sr_outcome sr_step(struct sr_user_walk *walk, struct sr_step *step,
+					       const struct sr_known *rule, unsigned long bits)
+{
+	unsigned long top = rule->offset;
+
+	if (rule->kind == SR_USER_SP)
+		top += step->sp;
+	else if (likely(rule->kind == SR_USER_BP))
+		top += step->bp;
+	else if (rule->kind == SR_USER_BX)
+		top += walk->bx;
+	else
+		return sr_step_rarely(walk, step, rule, bits);
+
+	if (rule->bp)
+		step->bp = sr_peek(top - rule->bp, bits);
+	if (rule->bx)
+		walk->bx = sr_peek(top - rule->bx, bits);
+	return sr_return(step, top, bits);
+}
+
+/* No function may be called while user memory is open to us. */
+#define sr_aside(call) ({			\
+	typeof(call) __result;			\
+						\
+	__uaccess_end();			\
+	__result = (call);			\
+	__uaccess_begin();			\
+	__result;				\
+})
+
+/* Pushes frames until the stack ends, or sets @walk->need at the first that it cannot cross. */
+static void sr_walk_by_rules(struct sr_user_walk *walk, struct sr_space *space)
+{
+	struct sr_step step = { walk->ip, walk->sp, walk->bp, walk->ip - !walk->exact };
+	struct sr_replayer *replayer = walk->replayer;
+	const struct sr_mapping *mapping = space->mappings;
+	struct sr_cursor cursor = walk->cursor;
+	enum sr_outcome outcome = SR_STEPPED;
+	const unsigned long bits = SR_USER_BITS;
+	u64 place, places = 0;
+
+	__uaccess_begin();
+	do {
+		struct sr_known *rule;
+
+		if (unlikely(!sr_mapping_has(mapping, step.code))) {
+			mapping = sr_space_find(space, step.code) ?:
+				  sr_aside(sr_space_add(&replayer->mappings, space, step.code));
+			if (unlikely(!mapping)) {
+				walk->need = replayer->mappings.locked ? SR_NEED_NOTHING : SR_NEED_REST;
+				outcome = replayer->mappings.locked ? SR_LOST : SR_STEPPED;
+				break;
+			}
+		}
+		place = sr_mapping_place(mapping, step.code);
+		rule = replayer->known + hash_32(place, SR_KNOWN_BITS);
+		if (unlikely(rule->place != place) && !sr_aside(sr_fetch_rule(walk, place, rule)))
+			break;
+		if (unlikely(rule->kind == SR_USER_OPAQUE)) {
+			walk->need = SR_NEED_ALL;
+			break;
+		}
+		if (!sr_cursor_push(&cursor, step.ip))
+			break;
+		places += place;
+		outcome = sr_step(walk, &step, rule, bits);
+	} while (likely(outcome == SR_STEPPED));
+	__uaccess_end();
+
+	walk->flags |= outcome == SR_LOST ? SR_STACK_INCOMPLETE : 0;
+	walk->witness = SR_WITNESS(places, min(cursor.next, cursor.limit - 1) - walk->cursor.next);
+	walk->cursor = cursor;
+	walk->ip = step.ip;
+	walk->sp = step.sp;
+	walk->bp = step.bp;
+	walk->exact = step.code == step.ip;
+}
+
+/* Ends @stack where the walk stands. The spare slot always leaves room for the witness. */
+void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 flags)
+{
+	sr_stack_close(stack, walk->cursor, walk->flags | flags);
+	if (SR_WITNESS_FRAMES(walk->witness)) {
+		stack->frames[stack->count++] = walk->witness;
+		stack->flags |= SR_STACK_WITNESSED;
+	}
+}
+
+/**
+ * sr_user_replay() - fills @stack as far as there are rules
+ * @walk: the level's. Without a replayer it has no rules at all.
+ * @stack: the level's
+ * @at_entry: the task is at the first instruction of a function
+ *
+ * Context: any, with preemption off.
+ * Return: whether that is all. If not, go on with sr_user_copy() or sr_user_guess().
+ */
+bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry)
+{
+	struct sr_replayer *replayer = walk->replayer;
+	struct pt_regs *regs = sr_user_regs();
+	struct sr_space *space;
+
+	if (unlikely(!regs || !user_64bit_mode(regs) || !sr_walk_begin())) {
+		(at_entry ? sr_unwind_user_from_entry : sr_unwind_user)(stack);
+		return true;
+	}
+	walk->ip = regs->ip;
+	walk->sp = regs->sp;
+	walk->bp = regs->bp;
+	walk->bx = regs->bx;
+	walk->di = regs->di;
+	walk->di_at = regs->sp;
+	walk->exact = sr_user_ip_is_exact(regs);
+	walk->flags = walk->exact ? SR_STACK_EXACT : 0;
+	walk->cursor = sr_stack_open(stack);
+	walk->witness = 0;
+	walk->need = SR_NEED_NOTHING;
+
+	if (likely(replayer)) {
+		space = sr_space_of_current(&replayer->mappings);
+		if (likely(space))
+			sr_walk_by_rules(walk, space);
+		if (unlikely(replayer->mappings.locked))
+			sr_mappings_unlock(&replayer->mappings);
+	} else if (!sr_is_mid_exec()) {
+		walk->need = SR_NEED_ALL;
+	}
+	sr_walk_end();
+
+	if (unlikely(walk->need))
+		return false;
+	/* Where the task is, is known even if no code is there. */
+	if (unlikely(walk->cursor.next == stack->frames)) {
+		sr_cursor_push(&walk->cursor, regs->ip);
+		walk->flags |= SR_STACK_INCOMPLETE;
+	}
+	sr_user_close(walk, stack, 0);
+	walk->replayed++;
+	if (unlikely(walk->verify && stack->flags & SR_STACK_WITNESSED))
+		walk->need = SR_NEED_CHECK;
+	return !walk->need;
+}

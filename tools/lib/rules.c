@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Rules for user code; see abi/unwind.h. */
+#include <sys/ioctl.h>
+
+#include "tools/lib/private.h"
+
+static int refused(int err)
+{
+	if (err == ENODATA)
+		return sr_fail(err, "the session takes no rules; create it with SR_CONFIG_USER_RULES");
+	if (err == ENOSPC)
+		return sr_fail(err, "the session's %u MiB for rules are full; pass SR_RULES_AFRESH",
+			       SR_RULES_MEMORY >> 20);
+	return sr_refused(err, "exchange rules with the kernel");
+}
+
+int stackring_place(struct stackring *session, const void *address, uint64_t *place)
+{
+	struct sr_place request = { .size = sizeof(request), .address = (uintptr_t)address };
+
+	if (ioctl(session->fd, SR_IOC_PLACE, &request))
+		return refused(errno);
+	*place = request.place;
+	return 0;
+}
+
+int stackring_add_rules(struct stackring *session, struct sr_rules *request)
+{
+	request->size = sizeof(*request);
+	return ioctl(session->fd, SR_IOC_RULES, request) ? refused(errno) : 0;
+}
+
+int stackring_wanted(struct stackring *session, struct sr_wanted *wanted)
+{
+	*wanted = (struct sr_wanted) { .size = sizeof(*wanted) };
+	return ioctl(session->fd, SR_IOC_WANTED, wanted) ? refused(errno) : 0;
+}
