@@ -434,6 +434,8 @@ SR_ASSERT_SIZE(sr_place, 24);
  * @rules: the address of an array of &struct sr_user_rule, in order, the first from 0
  * @count: its length
  * @memory: out: how much of SR_RULES_MEMORY is in use
+ *
+ * A place's rule is a fact that never changes: CPUs may remember one that was forgotten.
  */
 struct sr_rules {
 	__u32 size;

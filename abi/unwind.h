@@ -75,6 +75,7 @@ enum sr_register {
 /* A copy's flags. */
 #define SR_COPY_EXACT	0x01	/* its ip is no return address */
 #define SR_COPY_CHECK	0x02	/* the event's user stack is whole, and is to be compared */
+#define SR_COPY_AT_ENTRY 0x04	/* its ip is a function's first instruction */
 
 /**
  * struct sr_copy - the rest of the next event's user stack, as registers and bytes

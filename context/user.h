@@ -38,8 +38,12 @@ struct sr_user_walk {
 	u32 flags;
 	struct sr_cursor cursor;
 	u64 witness;
-	unsigned long ip, sp, bp, bx, di;
-	unsigned long di_at;		/* @di is known only in the frame that has this sp */
+	unsigned long ip, sp, bp, di;
+	unsigned long bx;		/* 0 if it is not known */
+	/* The sp of the frame in which: */
+	unsigned long di_at;		/* @di is known */
+	unsigned long entry_at;		/* the function is at its first instruction */
+	unsigned long chained_at;	/* @bp came from a chain of frame pointers */
 
 	u64 replayed;
 	u64 copied;
@@ -74,6 +78,6 @@ int sr_user_place(unsigned long address, u64 *place);
 bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry);
 void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 flags);
 bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack);
-void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry);
+void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack);
 
 #endif

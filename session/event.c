@@ -146,29 +146,35 @@ static noinline enum sr_write_result sr_event_write(struct sr_level *level, u64 
 	return result;
 }
 
-/*
- * Copies may fill half of the ring, so that they never cost an event its place,
- * and checks less. They are of no use unless a reader can see the process.
- */
-static bool sr_may_copy(const struct sr_level *level, const struct sr_session *session)
+/* Copies may fill half of the ring, so that they never cost an event its place; and checks less. */
+static bool sr_has_room_for_copy(const struct sr_level *level, u32 size)
 {
 	const struct sr_ring *ring = level->writer.ring;
 	u32 eighths = level->context.walk.need == SR_NEED_CHECK ? 3 : 4;
 
-	return level->context.walk.copy && (session->history || atomic_read(&session->mappings)) &&
+	return sr_occupancy(sr_load(&ring->header->positions)) + size / ring->chunk_size <
+	       ring->count / 8 * eighths;
+}
+
+/* A copy is of no use unless there is a reader, who can see the process. */
+static bool sr_take_copy(struct sr_level *level, const struct sr_session *session)
+{
+	struct sr_user_walk *walk = &level->context.walk;
+
+	return walk->copy && (session->history || atomic_read(&session->mappings)) &&
 	       (!session->pid_ns || task_tgid_nr_ns(current, session->pid_ns)) &&
-	       sr_occupancy(sr_load(&ring->header->positions)) < ring->count / 8 * eighths;
+	       sr_has_room_for_copy(level, 0) && sr_user_copy(walk, &level->context.user) &&
+	       sr_has_room_for_copy(level, walk->copy->record.units * SR_RECORD_UNIT);
 }
 
 /* Writes the event with a copy of its user stack. Failing that, finishes the stack by guesswork. */
 static noinline bool sr_event_with_copy(struct sr_level *level, const struct sr_session *session,
-					struct sr_event event, u64 time, struct sr_part fields,
-					bool at_entry)
+					struct sr_event event, u64 time, struct sr_part fields)
 {
 	struct sr_context *context = &level->context;
 	struct sr_user_walk *walk = &context->walk;
 
-	if (sr_may_copy(level, session) && sr_user_copy(walk, &context->user)) {
+	if (sr_take_copy(level, session)) {
 		sr_event_intern(context, &event, NULL);
 		walk->copy->local_pid = context->task.local_pid;
 		walk->copy->time = time;
@@ -181,7 +187,7 @@ static noinline bool sr_event_with_copy(struct sr_level *level, const struct sr_
 			return true;
 		}
 	}
-	sr_user_guess(walk, &context->user, at_entry);
+	sr_user_guess(walk, &context->user);
 	return false;
 }
 
@@ -213,7 +219,7 @@ static __always_inline enum sr_write_result sr_event_record(struct sr_level *lev
 	}
 
 	if (unlikely(!sr_event_unwind(context, session->flags, what)) &&
-	    sr_event_with_copy(level, session, event, time, what->fields, sr_is_at_entry(what)))
+	    sr_event_with_copy(level, session, event, time, what->fields))
 		return SR_WRITE_DONE;
 	sr_event_intern(context, &event, task);
 

@@ -68,7 +68,8 @@ static void sr_fill_in(struct sr_dump *dump, const struct sr_record *record, u32
 {
 	const struct sr_definition *definition = (const struct sr_definition *)record;
 
-	if (record->type == SR_RECORD_EVENT || size < sizeof(*definition))
+	if ((record->type != SR_RECORD_TASK && record->type != SR_RECORD_KERNEL_STACK) ||
+	    size < sizeof(*definition))
 		return;
 	size -= sizeof(*definition);
 	for (struct sr_last *last = dump->last; last < dump->last + dump->count; last++) {

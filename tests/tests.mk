@@ -37,6 +37,9 @@ build/tests/frameless: tests/programs/frameless.c | build/tests
 build/tests/relay%.so: tests/programs/frameless.c | build/tests
 	$(COMPILE) $(NO_FRAMES) -shared -fPIC -DRELAY=relay$* -DROOM=$* -o $@ $<
 
+build/tests/known-undescribed: tests/programs/known.c | build/tests
+	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -fno-asynchronous-unwind-tables -o $@ $<
+
 build/tests/symbols: tests/programs/symbols.cc | build/tests
 	$(CXX) -g -O0 -o $@ $<
 
@@ -78,4 +81,4 @@ build/asan/stackring: $(ASAN_OBJECTS)
 .PHONY: test-programs
 test-programs: build/asan/stackring $(addprefix build/tests/,loops ring-bench known mark hide bare32 bare64 \
 	app $(LAYOUTS:%=known-%) symbols first_plugin.so other_plugin.so model-test \
-	frameless relay32.so relay64.so device rules ring-stress-asan ring-stress-tsan decode-test)
+	known-undescribed frameless relay32.so relay64.so device rules ring-stress-asan ring-stress-tsan decode-test)

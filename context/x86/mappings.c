@@ -132,7 +132,7 @@ const struct sr_mapping *sr_space_add(struct sr_mappings *mappings, struct sr_sp
 
 void sr_mappings_init(struct sr_mappings *mappings)
 {
-	init_irq_work(&mappings->release, sr_mappings_release);
+	mappings->release = IRQ_WORK_INIT_HARD(sr_mappings_release);
 }
 
 /* No walk may still be running. */

@@ -21,7 +21,7 @@ static void sr_copy_walks_registers(struct sr_copy *copy, const struct sr_user_w
 	copy->registers[SR_REG_BP] = walk->bp;
 	copy->registers[SR_REG_BX] = walk->bx;
 	copy->registers[SR_REG_DI] = walk->di;
-	copy->known = BIT(SR_REG_IP) | BIT(SR_REG_SP) | BIT(SR_REG_BP) | BIT(SR_REG_BX) |
+	copy->known = BIT(SR_REG_IP) | BIT(SR_REG_SP) | BIT(SR_REG_BP) | (walk->bx ? BIT(SR_REG_BX) : 0) |
 		      (walk->di_at == walk->sp ? BIT(SR_REG_DI) : 0);
 	copy->record.flags = walk->exact ? SR_COPY_EXACT : 0;
 }
@@ -73,6 +73,8 @@ bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack)
 	copy->record.units = (sizeof(*copy) + size) / SR_RECORD_UNIT;
 	sr_walk_end();
 
+	if (from_top && walk->entry_at)
+		copy->record.flags |= SR_COPY_AT_ENTRY;
 	if (walk->need == SR_NEED_CHECK)
 		copy->record.flags |= SR_COPY_CHECK;
 	else if (from_top)
@@ -83,14 +85,14 @@ bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack)
 }
 
 /* Makes do without a copy: goes on by frame pointer, and flags @stack. */
-void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry)
+void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack)
 {
 	if (walk->need == SR_NEED_CHECK)
 		return;
 	walk->guessed++;
 	if (walk->cursor.next == stack->frames) {
-		(at_entry ? sr_unwind_user_from_entry : sr_unwind_user)(stack);
-		stack->flags |= stack->flags & SR_STACK_TRUNCATED ? 0 : SR_STACK_INCOMPLETE;
+		(walk->entry_at ? sr_unwind_user_from_entry : sr_unwind_user)(stack);
+		stack->flags |= SR_STACK_INCOMPLETE;
 	} else {
 		if (sr_cursor_push(&walk->cursor, walk->ip))
 			sr_follow_chain(&walk->cursor, walk->bp, walk->sp);

@@ -90,7 +90,7 @@ static __always_inline enum sr_outcome sr_step_rarely(struct sr_user_walk *walk,
 {
 	unsigned long top = step->bp + 16;
 
-	if (rule->kind == SR_USER_END || (rule->kind == SR_USER_CHAIN && !step->bp))
+	if (rule->kind == SR_USER_END)
 		return SR_ENDED;
 	if (rule->kind == SR_USER_SIGNAL) {
 		walk->bx = sr_peek_saved(step->sp, bx);
@@ -114,12 +114,18 @@ static __always_inline enum sr_outcome sr_step_rarely(struct sr_user_walk *walk,
 
 	if (rule->kind == SR_USER_REALIGNED)
 		top = sr_peek(step->bp - rule->offset, bits);
+	else if (walk->entry_at == step->sp)
+		return sr_return(step, step->sp + 8, bits);
+	/* Only a null that a frame has saved ends the chain: other code uses bp for anything. */
+	if (step->bp < step->sp)
+		return rule->kind == SR_USER_CHAIN && !step->bp && walk->chained_at == step->sp ?
+		       SR_ENDED : SR_LOST;
 	/* Interrupted code may not have made its frame yet, and bp is then some caller's. */
 	if (rule->kind == SR_USER_GAP && step->code == step->ip)
 		walk->flags |= SR_STACK_INCOMPLETE;
-	if (step->bp < step->sp)
-		return SR_LOST;
 	step->bp = sr_peek(step->bp, bits);
+	walk->bx = 0;
+	walk->chained_at = rule->kind == SR_USER_REALIGNED ? 0 : top;
 	return sr_return(step, top, bits);
 }
 
@@ -205,7 +211,8 @@ static void sr_walk_by_rules(struct sr_user_walk *walk, struct sr_space *space)
 /* Ends @stack where the walk stands. The spare slot always leaves room for the witness. */
 void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 flags)
 {
-	sr_stack_close(stack, walk->cursor, walk->flags | flags);
+	sr_stack_close(stack, walk->cursor, 0);
+	stack->flags |= walk->flags | flags;
 	if (SR_WITNESS_FRAMES(walk->witness)) {
 		stack->frames[stack->count++] = walk->witness;
 		stack->flags |= SR_STACK_WITNESSED;
@@ -237,6 +244,8 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	walk->bx = regs->bx;
 	walk->di = regs->di;
 	walk->di_at = regs->sp;
+	walk->entry_at = at_entry ? regs->sp : 0;
+	walk->chained_at = 0;
 	walk->exact = sr_user_ip_is_exact(regs);
 	walk->flags = walk->exact ? SR_STACK_EXACT : 0;
 	walk->cursor = sr_stack_open(stack);

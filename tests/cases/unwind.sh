@@ -83,6 +83,15 @@ host_rules_reach_further_than_a_copy() {
 	same "$(info cut .stats.user_mismatches)" 0
 }
 
+guest_code_without_unwind_data_keeps_its_caller_at_a_uprobe() {
+	stackring record -o trace --verify -e "uprobe:$TOP/build/tests/known-undescribed:beta" -- known-undescribed chain 300
+}
+
+host_code_without_unwind_data_keeps_its_caller_at_a_uprobe() {
+	same "$(query trace 'map(.user[:4] + .user[-1:] + .flags) | unique')" '[["beta","alpha","chain","main","_start"]]'
+	same "$(info trace .stats.user_mismatches)" 0
+}
+
 guest_stack_bytes_never_reach_the_trace() {
 	stackring record -o trace --unwind dwarf -e $GETPPID -- frameless 1 secret
 }

@@ -20,8 +20,10 @@ static const struct cfi_row *row_of(const struct user_frame *frame)
 	return cfi_row(binary_cfi(frame->mapping->binary), user_frame_offset(frame));
 }
 
-static void give_up(struct user_stack *stack)
+/* Its last frames are gone, so it no longer reaches the depth limit. */
+static void cut(struct user_stack *stack, uint32_t count)
 {
+	stack->count = count;
 	stack->flags = (stack->flags & ~SR_STACK_TRUNCATED) | SR_STACK_INCOMPLETE;
 }
 
@@ -37,7 +39,7 @@ void user_stack_init(struct user_stack *stack, const struct stackring_stack *fro
 		*frame = locate(space, from->frames[stack->count], exact);
 		/* No code there: the walk took something else for a return address. */
 		if (space && !frame->mapping && stack->count) {
-			give_up(stack);
+			cut(stack, stack->count);
 			break;
 		}
 		frame->signal = stack->count < SR_WITNESS_FRAMES(from->witness) && row_of(frame)->signal;
@@ -56,15 +58,14 @@ bool user_stack_vouch(struct user_stack *stack, uint64_t witness, struct stackri
 
 		/* Nothing speaks against the frames, but nothing for them either. */
 		if (!frame->mapping || (binary && !binary_place(binary, session))) {
-			give_up(stack);
+			stack->flags |= SR_STACK_INCOMPLETE;
 			return false;
 		}
 		places += binary ? binary->place + user_frame_offset(frame) : 0;
 	}
 	if (SR_WITNESS(places, count) == witness)
 		return true;
-	stack->count = 1;
-	give_up(stack);
+	cut(stack, 1);
 	return false;
 }
 
@@ -79,19 +80,32 @@ static bool load_from_copy(const struct machine *machine, uint64_t address, uint
 	return true;
 }
 
-static enum step step_by_frame_pointer(struct machine *machine, enum sr_user_rule_kind kind)
+static enum step return_from(struct machine *machine, uint64_t address)
 {
-	uint64_t *registers = machine->registers, bp = registers[SR_REG_BP];
+	machine->registers[SR_REG_SP] = address + 8;
+	return machine->load(machine, address, &machine->registers[SR_REG_IP]) ? STEPPED : STEP_FAILED;
+}
 
+/* For code with no rows. It must do as sr_step_rarely() does in the kernel. */
+static enum step step_by_frame_pointer(struct user_stack *stack, struct machine *machine,
+				       enum sr_user_rule_kind kind)
+{
+	const struct user_frame *frame = &stack->frames[stack->count - 1];
+	uint64_t *registers = machine->registers, bp = registers[SR_REG_BP];
+	const struct stackring_copy *copy = machine->memory;
+
+	if (stack->count == 1 && copy->head.record.flags & SR_COPY_AT_ENTRY)
+		return return_from(machine, registers[SR_REG_SP]);
 	if (!machine_knows(machine, SR_REG_BP))
 		return STEP_FAILED;
-	if (!bp && kind == SR_USER_CHAIN)
+	if (!bp && kind == SR_USER_CHAIN && stack->count > 1 && !row_of(frame - 1)->frame)
 		return STEP_ENDED;
-	if (bp < registers[SR_REG_SP] || !machine->load(machine, bp, &registers[SR_REG_BP]) ||
-	    !machine->load(machine, bp + 8, &registers[SR_REG_IP]))
+	if (kind == SR_USER_GAP && frame->exact)
+		stack->flags |= SR_STACK_INCOMPLETE;
+	if (bp < registers[SR_REG_SP] || !machine->load(machine, bp, &registers[SR_REG_BP]))
 		return STEP_FAILED;
-	registers[SR_REG_SP] = bp + 16;
-	return STEPPED;
+	machine->known = 1U << SR_REG_BP | 1U << SR_REG_SP | 1U << SR_REG_IP;
+	return return_from(machine, bp + 8);
 }
 
 /* Steps past @frame, the last of @stack, and flags what is a guess. */
@@ -101,12 +115,10 @@ static enum step step_past(struct user_stack *stack, struct user_frame *frame, s
 	const struct cfi_row *row = row_of(frame);
 	enum step result;
 
-	if (!row->frame) {
-		if (!frame->mapping || (frame->mapping->binary && !frame->mapping->binary->has_cfi) ||
-		    (row->kind == SR_USER_GAP && frame->exact))
-			stack->flags |= SR_STACK_INCOMPLETE;
-		return row->kind == SR_USER_END ? STEP_ENDED : step_by_frame_pointer(machine, row->kind);
-	}
+	if (!frame->mapping || (frame->mapping->binary && !frame->mapping->binary->has_cfi))
+		stack->flags |= SR_STACK_INCOMPLETE;
+	if (!row->frame)
+		return row->kind == SR_USER_END ? STEP_ENDED : step_by_frame_pointer(stack, machine, row->kind);
 	frame->signal = row->signal;
 	result = step_by_row(machine, row);
 	return result == STEPPED && !row->signal && machine->registers[SR_REG_SP] < sp ? STEP_FAILED : result;
@@ -131,7 +143,7 @@ void user_stack_unwind(struct user_stack *stack, const struct stackring_copy *co
 			break;
 		}
 		if (stack->count >= depth) {
-			stack->flags = (stack->flags & ~SR_STACK_INCOMPLETE) | SR_STACK_TRUNCATED;
+			stack->flags |= SR_STACK_TRUNCATED;
 			return;
 		}
 		stack->count++;
@@ -139,5 +151,5 @@ void user_stack_unwind(struct user_stack *stack, const struct stackring_copy *co
 		exact = frame->signal;
 	}
 	if (result != STEP_ENDED)
-		give_up(stack);
+		stack->flags |= SR_STACK_INCOMPLETE;
 }
