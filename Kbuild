@@ -2,7 +2,7 @@
 obj-m := stackring.o examples/
 
 stackring-y := $(addprefix ringbuf/, reader.o store.o stream.o writer.o)
-stackring-y += $(addprefix context/, context.o intern.o kernel.o rulebook.o)
+stackring-y += $(addprefix context/, context.o intern.o kernel.o memo.o rulebook.o)
 stackring-y += $(addprefix session/, boot.o counter.o cpu.o device.o driver.o event.o follow.o \
 				     geometry.o history.o hotplug.o ioctl.o main.o marker.o \
 				     named.o panic.o session.o source.o symbol.o target.o)
@@ -14,8 +14,8 @@ subdir-ccflags-y := -I$(src) -Wno-declaration-after-statement $(if $(WERROR),-We
 # The function-graph tracer would swap the return address that a probe starts from.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
-# Its frames hold small structures, and no buffer that could overflow.
-CFLAGS_session/event.o := -fno-stack-protector
+# Its frames hold small structures, all initialised, and no buffer that could overflow.
+CFLAGS_session/event.o := -fno-stack-protector $(call cc-option,-ftrivial-auto-var-init=uninitialized)
 
 ifdef STACKRING_TESTS
 obj-m += tests/module/

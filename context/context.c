@@ -24,7 +24,8 @@ size_t sr_context_size(u32 depth, size_t table_bytes)
 {
 	u32 words = sr_table_words(depth, table_bytes);
 
-	return L1_CACHE_ALIGN((SR_STACK_WORDS(depth) + SR_UNWINDER_WORDS(depth)) * sizeof(u64) +
+	return sr_memo_size(depth, table_bytes) +
+	       L1_CACHE_ALIGN((SR_STACK_WORDS(depth) + SR_UNWINDER_WORDS(depth)) * sizeof(u64) +
 			      sr_intern_size(sr_table_slots(words), words));
 }
 
@@ -33,7 +34,8 @@ void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t
 	u32 words = sr_table_words(depth, table_bytes);
 
 	context->task.tid = SR_NO_TASK;
-	sr_stack_init(&context->user, zeroed, depth);
+	sr_memo_init(&context->walk.memo, zeroed, depth, table_bytes);
+	sr_stack_init(&context->user, zeroed + sr_memo_size(depth, table_bytes), depth);
 	sr_unwinder_init(&context->kernel, context->user.limit, depth);
 	sr_intern_init(&context->table, context->user.limit + SR_UNWINDER_WORDS(depth),
 		       sr_table_slots(words), words);
@@ -66,6 +68,7 @@ bool sr_context_intern_task(struct sr_context *context, const struct sr_task *ot
 void sr_context_abort(struct sr_context *context)
 {
 	sr_intern_abort(&context->table);
+	sr_memo_forget(&context->walk.memo);
 	context->task.tid = SR_NO_TASK;
 }
 
@@ -73,5 +76,32 @@ void sr_context_abort(struct sr_context *context)
 void sr_context_restart(struct sr_context *context)
 {
 	sr_intern_restart(&context->table);
+	sr_memo_forget(&context->walk.memo);
 	context->task.tid = SR_NO_TASK;
+}
+
+/* Gives a user stack that came from the memo its frames back, from the table. */
+static void sr_context_refill_user(struct sr_context *context, u32 id)
+{
+	const struct sr_intern *table = &context->table;
+	const u64 *entry = table->arena + table->slots[id - 1].offset;
+	const struct sr_record *record = (const struct sr_record *)entry;
+	struct sr_stack *stack = &context->user;
+
+	stack->count = record->units * SR_RECORD_UNIT / sizeof(u64) - 1;
+	stack->flags = record->flags;
+	memcpy(stack->frames, entry + 1, stack->count * sizeof(u64));
+	stack->hash = 0;
+	for (u32 i = 0; i < stack->count - !!(stack->flags & SR_STACK_WITNESSED); i++)
+		stack->hash = sr_hash_frame(stack->hash, stack->frames[i]);
+}
+
+/* After sr_context_intern() has failed. An empty table has room for any event. Any context. */
+void sr_context_reintern(struct sr_context *context, struct sr_event *event,
+			 const struct sr_task *task)
+{
+	if (event->user && !context->user.count)
+		sr_context_refill_user(context, event->user);
+	sr_context_restart(context);
+	sr_context_intern(context, event, task);
 }

@@ -37,6 +37,8 @@ size_t sr_context_size(u32 depth, size_t table_bytes);
 void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t table_bytes);
 void sr_context_restart(struct sr_context *context);
 bool sr_context_intern_task(struct sr_context *context, const struct sr_task *task);
+void sr_context_reintern(struct sr_context *context, struct sr_event *event,
+			 const struct sr_task *task);
 void sr_context_abort(struct sr_context *context);
 
 /*
@@ -64,16 +66,10 @@ static __always_inline enum sr_event_context sr_current_context(void)
 	return likely(in_task()) ? SR_CONTEXT_TASK : interrupt_context_level();
 }
 
-static __always_inline bool sr_intern_stack(struct sr_intern *table, u8 type,
-					    const struct sr_stack *stack, u16 *id)
+static __always_inline u32 sr_intern_stack(struct sr_intern *table, u8 type,
+					   const struct sr_stack *stack)
 {
-	u32 found;
-
-	if (!stack->count)
-		return true;
-	found = sr_intern(table, type, stack->flags, stack->frames, stack->count, stack->hash);
-	*id = found;
-	return likely(found);
+	return sr_intern(table, type, stack->flags, stack->frames, stack->count, stack->hash);
 }
 
 static inline void sr_describe_current(struct sr_task *task)
@@ -86,25 +82,42 @@ static inline void sr_describe_current(struct sr_task *task)
 /* Most events come from the same task as the one before. */
 static __always_inline bool sr_context_has_task(const struct sr_context *context)
 {
-	const u64 *ours = (const u64 *)context->task.comm, *comm = (const u64 *)current->comm;
+	const struct task_struct *task = current;
+	const u64 *ours = (const u64 *)context->task.comm, *comm;
 
-	return context->task.tid == current->pid && context->task.pid == current->tgid &&
+	/* Or the compiler looks current up afresh for each. */
+	OPTIMIZER_HIDE_VAR(task);
+	comm = (const u64 *)task->comm;
+	return context->task.tid == task->pid && context->task.pid == task->tgid &&
 	       ours[0] == comm[0] && ours[1] == comm[1];
 }
 
 /*
- * Puts the ids of the stacks, and of @task or else the current one, into a blank
- * @event. If the table is full this fails: restart, and do it again.
+ * Gives @event the ids of the stacks that have frames, and of @task or else the
+ * current one. If the table is full this fails: call sr_context_reintern().
  */
 static __always_inline bool sr_context_intern(struct sr_context *context, struct sr_event *event,
 					      const struct sr_task *task)
 {
+	u32 id;
+
 	if (unlikely(task || !sr_context_has_task(context)) && !sr_context_intern_task(context, task))
 		return false;
 	event->task = context->task_id;
-	return sr_intern_stack(&context->table, SR_RECORD_KERNEL_STACK, &context->kernel.stack,
-			       &event->kernel) &&
-	       sr_intern_stack(&context->table, SR_RECORD_USER_STACK, &context->user, &event->user);
+	if (context->kernel.stack.count) {
+		id = sr_intern_stack(&context->table, SR_RECORD_KERNEL_STACK, &context->kernel.stack);
+		if (unlikely(!id))
+			return false;
+		event->kernel = id;
+	}
+	if (context->user.count) {
+		id = sr_intern_stack(&context->table, SR_RECORD_USER_STACK, &context->user);
+		if (unlikely(!id))
+			return false;
+		event->user = id;
+		sr_memo_set_id(&context->walk.memo, id);
+	}
+	return true;
 }
 
 #endif

@@ -92,6 +92,11 @@ static inline const void *sr_intern_pending(const struct sr_intern *table)
 	return table->arena + table->committed;
 }
 
+static inline bool sr_intern_has_pending(const struct sr_intern *table)
+{
+	return table->used != table->committed;
+}
+
 static inline u32 sr_intern_pending_size(const struct sr_intern *table)
 {
 	return (table->used - table->committed) * sizeof(u64);

@@ -39,11 +39,16 @@ static __always_inline struct sr_cursor sr_stack_open(const struct sr_stack *sta
 	return (struct sr_cursor) { .next = stack->frames, .limit = stack->limit };
 }
 
+static __always_inline u64 sr_hash_frame(u64 hash, u64 address)
+{
+	return rol64(hash, 7) + address;
+}
+
 /* Returns false once the stack is full, and the walk must end. */
 static __always_inline bool sr_cursor_push(struct sr_cursor *cursor, u64 address)
 {
 	*cursor->next++ = address;
-	cursor->hash = rol64(cursor->hash, 7) + address;
+	cursor->hash = sr_hash_frame(cursor->hash, address);
 	return likely(cursor->next != cursor->limit);
 }
 

@@ -7,6 +7,7 @@
 #include <linux/preempt.h>
 
 #include "abi/unwind.h"
+#include "context/memo.h"
 #include "context/stack.h"
 
 #define SR_USER_STACKS	IS_ENABLED(CONFIG_X86_64)
@@ -28,6 +29,7 @@ enum sr_need {
 
 /* One nesting level's; written by it alone. */
 struct sr_user_walk {
+	struct sr_memo memo;
 	struct sr_replayer *replayer;	/* the CPU's; NULL if there are no rules */
 	struct sr_copy *copy;		/* SR_COPY_ROOM bytes; only the first level has them */
 	bool verify;
@@ -45,6 +47,11 @@ struct sr_user_walk {
 	unsigned long entry_at;		/* the function is at its first instruction */
 	unsigned long chained_at;	/* @bp came from a chain of frame pointers */
 
+	struct sr_check *noted;		/* the end of its checks */
+	unsigned long bp_from;		/* where @bp was loaded from; 0 if it is the register */
+	bool used_register;
+	bool unrepeatable;		/* it depended on more than the memo can note */
+
 	u64 replayed;
 	u64 copied;
 	u64 guessed;
@@ -54,8 +61,8 @@ struct sr_user_walk {
 /* Zero, or the preempt count of the walk that is under way on this CPU, made odd. */
 DECLARE_PER_CPU(u32, sr_user_walker);
 
-void sr_unwind_user(struct sr_stack *stack);
-void sr_unwind_user_from_entry(struct sr_stack *stack);
+void sr_unwind_user(struct sr_stack *stack, bool at_entry);
+void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo);
 
 /* Is the page fault now being handled one that a walk caused? Any context. */
 static __always_inline bool sr_user_walk_faulted(void)
@@ -65,10 +72,21 @@ static __always_inline bool sr_user_walk_faulted(void)
 	return walker && !((walker ^ preempt_count()) & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET));
 }
 #else
-static inline void sr_unwind_user(struct sr_stack *stack) { }
-static inline void sr_unwind_user_from_entry(struct sr_stack *stack) { }
+static inline void sr_unwind_user(struct sr_stack *stack, bool at_entry) { }
+static inline void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo) { }
+static inline u32 sr_user_recall(struct sr_user_walk *walk) { return 0; }
 static inline bool sr_user_walk_faulted(void) { return false; }
 #endif
+
+/* For a stack that is whole. In verify mode, it goes on to sr_user_copy() all the same. */
+static __always_inline bool sr_user_wants_check(struct sr_user_walk *walk, unsigned long entry_at)
+{
+	if (likely(!walk->verify))
+		return false;
+	walk->need = SR_NEED_CHECK;
+	walk->entry_at = entry_at;
+	return true;
+}
 
 /* These exist only where SR_USER_RULES is true. */
 size_t sr_replayer_size(void);
@@ -79,5 +97,9 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 flags);
 bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack);
 void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack);
+
+#ifdef CONFIG_X86_64
+#include "context/x86/recall.h"
+#endif
 
 #endif

@@ -3,6 +3,7 @@
 #include "context/kernel.c"
 #include "context/context.c"
 #include "context/intern.c"
+#include "context/memo.c"
 #include "context/rulebook.c"
 #include "context/x86/mappings.c"
 #include "context/x86/regs.c"

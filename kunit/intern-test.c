@@ -147,6 +147,30 @@ static void an_event_never_mixes_generations(struct kunit *test)
 			2 * SR_DEPTH_MAX * sizeof(u64));
 }
 
+static void a_recalled_user_stack_survives_a_new_generation(struct kunit *test)
+{
+	struct sr_context *context = kunit_kzalloc(test, sizeof(*context), GFP_KERNEL);
+	struct sr_event event = { };
+	struct sr_cursor cursor;
+	u64 era;
+
+	sr_context_init(context, kunit_kzalloc(test, sr_context_size(8, 0), GFP_KERNEL), 8, 0);
+	cursor = sr_stack_open(&context->user);
+	sr_cursor_push(&cursor, 0x1234);
+	sr_stack_close(&context->user, cursor, SR_STACK_EXACT);
+	KUNIT_ASSERT_TRUE(test, sr_context_intern(context, &event, NULL));
+	sr_intern_commit(&context->table);
+
+	/* As the memo leaves it: an id, and no frames. */
+	context->user.count = 0;
+	context->user.frames[0] = 0;
+	era = context->walk.memo.era;
+	sr_context_reintern(context, &event, NULL);
+	KUNIT_EXPECT_EQ(test, context->table.slots[event.user - 1].generation, context->table.generation);
+	KUNIT_EXPECT_EQ(test, context->table.arena[context->table.used - 1], 0x1234);
+	KUNIT_EXPECT_NE(test, context->walk.memo.era, era);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_stack_is_defined_once),
 	KUNIT_CASE(colliding_stacks_keep_their_own_ids),
@@ -155,6 +179,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(an_id_goes_stale_with_its_generation),
 	KUNIT_CASE(a_full_table_says_so),
 	KUNIT_CASE(an_event_never_mixes_generations),
+	KUNIT_CASE(a_recalled_user_stack_survives_a_new_generation),
 	{ }
 };
 

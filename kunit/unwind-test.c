@@ -140,7 +140,7 @@ static void verify_mode_catches_a_wrong_rule(struct kunit *test)
 	plain_frames(3);
 	for (u32 i = 0; i < BIT(SR_RULE_BITS); i++) {
 		if (sr_rule_address(sr_rules[i]) == expected[1])
-			sr_rules[i] = (u64)SR_RULE_END << 56 | (u32)expected[1];
+			sr_rules[i] = sr_rule(expected[1], SR_RULE_END, 0, 0);
 	}
 	plain_frames(3);
 	KUNIT_EXPECT_EQ(test, unwinder.mismatches, 1);
@@ -152,14 +152,14 @@ static void a_rule_never_loads_outside_the_stack(struct kunit *test)
 	struct sr_frame from = { .sp = (unsigned long)stack }, to;
 	const unsigned long bad_bps[] = { 0, from.sp - 8, top - 8, top, ULONG_MAX - 7 };
 
-	KUNIT_EXPECT_TRUE(test, sr_rule_apply(32ULL << 32, &from, top, &to));
-	KUNIT_EXPECT_FALSE(test, sr_rule_apply(40ULL << 32, &from, top, &to));
+	KUNIT_EXPECT_TRUE(test, sr_rule_apply(sr_rule(0, SR_RULE_SP, 32, 0), &from, top, &to));
+	KUNIT_EXPECT_FALSE(test, sr_rule_apply(sr_rule(0, SR_RULE_SP, 40, 0), &from, top, &to));
 	for (int i = 0; i < ARRAY_SIZE(bad_bps); i++) {
 		from.bp = bad_bps[i];
-		KUNIT_EXPECT_FALSE(test, sr_rule_apply((u64)SR_RULE_FRAME << 56, &from, top, &to));
+		KUNIT_EXPECT_FALSE(test, sr_rule_apply(sr_rule(0, SR_RULE_FRAME, 0, 0), &from, top, &to));
 	}
 	from.bp = from.sp + 8;
-	KUNIT_EXPECT_FALSE(test, sr_rule_apply((u64)SR_RULE_REALIGNED << 56 | 8ULL << 32, &from,
+	KUNIT_EXPECT_FALSE(test, sr_rule_apply(sr_rule(0, SR_RULE_REALIGNED, 8, 0), &from,
 					       top, &to));
 }
 

@@ -91,6 +91,20 @@ static __always_inline bool sr_writer_publish(struct sr_writer *writer, u32 size
 	return true;
 }
 
+/* Most are a few words, where a call to memcpy() costs more than two copies that overlap. */
+static __always_inline void sr_copy_body(u8 *to, const u8 *from, size_t size)
+{
+	if (size - 32 <= 32) {
+		__builtin_memcpy(to, from, 32);
+		__builtin_memcpy(to + size - 32, from + size - 32, 32);
+	} else if (size - 16 < 16) {
+		__builtin_memcpy(to, from, 16);
+		__builtin_memcpy(to + size - 16, from + size - 16, 16);
+	} else if (size) {
+		memcpy(to, from, size);
+	}
+}
+
 /*
  * The usual case of sr_writer_write(), inline: a message of two parts that fits
  * the cached chunk. If this fails, nothing was written or counted.
@@ -105,8 +119,7 @@ static __always_inline bool sr_writer_append(struct sr_writer *writer, u64 tag,
 	if (unlikely(!to))
 		return false;
 	memcpy(to, head, head_size);
-	if (body_size)
-		memcpy(to + head_size, body, body_size);
+	sr_copy_body(to + head_size, body, body_size);
 	if (unlikely(!sr_writer_publish(writer, size)))
 		return false;
 	writer->results[SR_WRITE_DONE]++;

@@ -23,7 +23,8 @@ static struct perf_event *sr_counter_create(struct sr_source *source, unsigned i
 	attr.sample_period = 1;
 	/* Without PERIOD, an event that counts N would call us N times. */
 	attr.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, sr_counter_probe, source);
+	return perf_event_create_kernel_counter(&attr, cpu, NULL, source->tracepoint && !source->picky ?
+						sr_tracepoint_probe : sr_counter_probe, source);
 }
 
 /* A counter dies with its CPU, and does not come back with it. */

@@ -69,7 +69,7 @@ static void *sr_cpu_init_walks(struct sr_cpu *cpu, void *memory)
 	}
 	if (session->flags & SR_CONFIG_USER_COPIES) {
 		cpu->levels->context.walk.copy = memory;
-		cpu->levels->context.walk.verify = session->flags & SR_CONFIG_VERIFY;
+		cpu->levels->context.walk.verify = session->rulebook && session->flags & SR_CONFIG_VERIFY;
 		memory += SR_COPY_ROOM;
 	}
 	return memory;
@@ -160,6 +160,7 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 	for (u32 level = 0; level < SR_LEVELS; level++) {
 		const struct sr_writer *writer = &cpu->levels[level].writer;
 		const struct sr_context *context = &cpu->levels[level].context;
+		u64 recalled = READ_ONCE(context->walk.memo.hits);
 
 		stats[SR_STAT_RECORDS] += READ_ONCE(writer->results[SR_WRITE_DONE]);
 		stats[SR_STAT_BYTES] += READ_ONCE(writer->bytes);
@@ -173,7 +174,9 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 		stats[SR_STAT_UNWIND_MISSES] += READ_ONCE(context->kernel.misses);
 		stats[SR_STAT_VERIFIED] += READ_ONCE(context->kernel.verified);
 		stats[SR_STAT_MISMATCHES] += READ_ONCE(context->kernel.mismatches);
-		stats[SR_STAT_USER_REPLAYED] += READ_ONCE(context->walk.replayed);
+		stats[SR_STAT_USER_REPLAYED] += READ_ONCE(context->walk.replayed) +
+						(cpu->session->rulebook ? recalled : 0);
+		stats[SR_STAT_USER_RECALLED] += recalled;
 		stats[SR_STAT_USER_COPIED] += READ_ONCE(context->walk.copied);
 		stats[SR_STAT_USER_GUESSED] += READ_ONCE(context->walk.guessed);
 		stacks += READ_ONCE(context->stacks);

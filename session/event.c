@@ -13,12 +13,14 @@
 
 /* One event. Each way in fills it with constants, and so gets a path of its own. */
 struct sr_occurrence {
-	bool is_marker;
+	u16 source;				/* its number, or SR_SOURCE_MARKER */
 	u8 flags;				/* SR_EVENT_*, but for the context */
-	const struct sr_source *source;		/* unless it is */
+	bool is_marker;
+	bool at_entry;				/* of a user function */
 	const struct sr_origin *origin;		/* NULL if it came straight from user mode */
 	const struct stackring_capture *capture;
-	struct sr_part fields;
+	const void *fields;
+	u32 size;
 };
 
 static __always_inline struct sr_cpu *sr_this_cpu(const struct sr_session *session)
@@ -79,14 +81,28 @@ static void sr_restore_stack(struct sr_stack *stack, const struct stackring_fram
 	sr_stack_close(stack, cursor, from->flags);
 }
 
-static __always_inline bool sr_is_at_entry(const struct sr_occurrence *what)
+/* Returns false if the user stack still needs sr_event_with_copy(). */
+static __always_inline bool sr_event_unwind_user(struct sr_context *context, u32 flags,
+						 struct sr_event *event, bool at_entry)
 {
-	return !what->is_marker && !what->origin && what->source->at_entry;
+	u32 id = at_entry ? 0 : sr_user_recall(&context->walk);
+
+	if (likely(id)) {
+		event->user = id;
+		context->user.count = 0;
+		return !sr_user_wants_check(&context->walk, 0);
+	}
+	if (SR_USER_RULES && flags & SR_CONFIG_BEYOND_FP)
+		return sr_user_replay(&context->walk, &context->user, at_entry);
+	if (at_entry)
+		sr_unwind_user(&context->user, true);
+	else
+		sr_unwind_user_noting(&context->user, &context->walk.memo);
+	return true;
 }
 
-/* Returns false if the user stack still needs sr_event_with_copy(). */
 static __always_inline bool sr_event_unwind(struct sr_context *context, u32 flags,
-					    const struct sr_occurrence *what)
+					    struct sr_event *event, const struct sr_occurrence *what)
 {
 	if (what->capture) {
 		sr_restore_stack(&context->kernel.stack, &what->capture->kernel,
@@ -101,32 +117,22 @@ static __always_inline bool sr_event_unwind(struct sr_context *context, u32 flag
 	} else {
 		context->kernel.stack.count = 0;
 	}
-
-	if (SR_USER_RULES && flags & SR_CONFIG_BEYOND_FP)
-		return sr_user_replay(&context->walk, &context->user, sr_is_at_entry(what));
-	if (flags & SR_CONFIG_USER_STACKS)
-		(sr_is_at_entry(what) ? sr_unwind_user_from_entry : sr_unwind_user)(&context->user);
-	return true;
-}
-
-static noinline void sr_event_reintern(struct sr_context *context, struct sr_event *event,
-				       const struct sr_task *task)
-{
-	sr_context_restart(context);
-	sr_context_intern(context, event, task);
+	return !(flags & SR_CONFIG_USER_STACKS) ||
+	       sr_event_unwind_user(context, flags, event, what->at_entry);
 }
 
 static __always_inline void sr_event_intern(struct sr_context *context, struct sr_event *event,
 					    const struct sr_task *task)
 {
 	if (unlikely(!sr_context_intern(context, event, task)))
-		sr_event_reintern(context, event, task);
+		sr_context_reintern(context, event, task);
 }
 
 /* Writes an event that brings definitions or a @copy, or needs a new chunk or padding. */
 static noinline enum sr_write_result sr_event_write(struct sr_level *level, u64 tag,
 						    const struct sr_event *event,
-						    struct sr_part fields, const struct sr_copy *copy)
+						    const void *fields, u32 size,
+						    const struct sr_copy *copy)
 {
 	static const u8 padding[SR_RECORD_UNIT];
 	struct sr_intern *table = &level->context.table;
@@ -134,8 +140,8 @@ static noinline enum sr_write_result sr_event_write(struct sr_level *level, u64 
 		{ sr_intern_pending(table), sr_intern_pending_size(table) },
 		{ copy, copy ? copy->record.units * SR_RECORD_UNIT : 0 },
 		{ event, sizeof(*event) },
-		fields,
-		{ padding, -fields.size % SR_RECORD_UNIT },
+		{ fields, size },
+		{ padding, -size % SR_RECORD_UNIT },
 	};
 	enum sr_write_result result = sr_writer_write(&level->writer, tag, parts, ARRAY_SIZE(parts));
 
@@ -169,7 +175,7 @@ static bool sr_take_copy(struct sr_level *level, const struct sr_session *sessio
 
 /* Writes the event with a copy of its user stack. Failing that, finishes the stack by guesswork. */
 static noinline bool sr_event_with_copy(struct sr_level *level, const struct sr_session *session,
-					struct sr_event event, u64 time, struct sr_part fields)
+					struct sr_event event, u64 time, const void *fields, u32 size)
 {
 	struct sr_context *context = &level->context;
 	struct sr_user_walk *walk = &context->walk;
@@ -178,7 +184,7 @@ static noinline bool sr_event_with_copy(struct sr_level *level, const struct sr_
 		sr_event_intern(context, &event, NULL);
 		walk->copy->local_pid = context->task.local_pid;
 		walk->copy->time = time;
-		if (sr_event_write(level, SR_TAG(context->table.generation, time), &event, fields,
+		if (sr_event_write(level, SR_TAG(context->table.generation, time), &event, fields, size,
 				   walk->copy) == SR_WRITE_DONE) {
 			context->stacks += !!event.kernel + !!event.user;
 			walk->copied += walk->need != SR_NEED_CHECK;
@@ -202,11 +208,11 @@ static __always_inline enum sr_write_result sr_event_record(struct sr_level *lev
 	enum sr_write_result result = SR_WRITE_DONE;
 	u64 time = ktime_get_mono_fast_ns(), tag;
 	struct sr_event event = {
-		.record.units = DIV_ROUND_UP(sizeof(event) + what->fields.size, SR_RECORD_UNIT),
+		.record.units = DIV_ROUND_UP(sizeof(event) + what->size, SR_RECORD_UNIT),
 		.record.type = SR_RECORD_EVENT,
 		.record.flags = sr_current_context() | what->flags,
 		.time = time,
-		.source = what->is_marker ? SR_SOURCE_MARKER : what->source->id,
+		.source = what->source,
 	};
 	u32 epoch;
 
@@ -218,16 +224,16 @@ static __always_inline enum sr_write_result sr_event_record(struct sr_level *lev
 		sr_context_restart(context);
 	}
 
-	if (unlikely(!sr_event_unwind(context, session->flags, what)) &&
-	    sr_event_with_copy(level, session, event, time, what->fields))
+	if (unlikely(!sr_event_unwind(context, session->flags, &event, what)) &&
+	    sr_event_with_copy(level, session, event, time, what->fields, what->size))
 		return SR_WRITE_DONE;
 	sr_event_intern(context, &event, task);
 
 	tag = SR_TAG(context->table.generation, time);
-	if (unlikely(what->is_marker || sr_intern_pending_size(&context->table) ||
+	if (unlikely(what->is_marker || sr_intern_has_pending(&context->table) ||
 		     !sr_writer_append(&level->writer, tag, &event, sizeof(event),
-				       what->fields.data, what->fields.size)))
-		result = sr_event_write(level, tag, &event, what->fields, NULL);
+				       what->fields, what->size)))
+		result = sr_event_write(level, tag, &event, what->fields, what->size, NULL);
 	if (likely(result == SR_WRITE_DONE))
 		context->stacks += !!event.kernel + !!event.user;
 	else if (!may_retry || result != SR_WRITE_FULL)
@@ -272,7 +278,7 @@ static noinline void sr_plain_event(const struct sr_source *source, unsigned lon
 {
 	const struct sr_origin origin = { .ip = ip, .frame = frame, .dispatcher = source->dispatcher };
 
-	sr_event(source->session, &(struct sr_occurrence) { .source = source, .origin = &origin }, false);
+	sr_event(source->session, &(struct sr_occurrence) { source->id, .origin = &origin }, false);
 }
 
 /* Called with a tracepoint's own arguments after @data, which it has no use for. */
@@ -292,25 +298,70 @@ void sr_plain_probe(void *data)
 	preempt_enable_notrace();
 }
 
+/* perf's record starts with the common fields, and is a whole number of units. */
+static __always_inline u32 sr_size_of_fields(const struct sr_source *source, u32 size)
+{
+	return min(size - SR_FIELDS_OFFSET, source->fields_max);
+}
+
+/* A tracepoint has no registers to give: perf passes its probe's frame pointer as sp. */
+static __always_inline struct sr_origin sr_origin_of(const struct sr_source *source,
+						     struct pt_regs *regs)
+{
+	return (struct sr_origin) {
+		.ip = instruction_pointer(regs),
+		.frame = (const unsigned long *)kernel_stack_pointer(regs),
+		.dispatcher = source->dispatcher,
+	};
+}
+
+static noinline void sr_tracepoint_event(const struct sr_source *source, const struct perf_raw_frag *raw,
+					 struct pt_regs *regs)
+{
+	const struct sr_origin origin = sr_origin_of(source, regs);
+	const struct sr_occurrence what = {
+		.source = source->id,
+		.origin = &origin,
+		.fields = raw->data + SR_FIELDS_OFFSET,
+		.size = sr_size_of_fields(source, raw->size),
+	};
+
+	sr_event(source->session, &what, false);
+}
+
+/* The usual counter: on a tracepoint, and not picky. */
+void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
+			 struct pt_regs *regs)
+{
+	const struct sr_source *source = counter->overflow_handler_context;
+
+	if (!sr_is_active(source))
+		return;
+	if (sr_wants_current(source))
+		sr_tracepoint_event(source, &sample->raw->frag, regs);
+	else
+		sr_count_filtered(source);
+}
+
+/* Any kind of event that perf delivers. */
 static noinline void sr_counter_event(const struct sr_source *source, const void *record, u32 size,
 				      struct pt_regs *regs, u8 flags)
 {
-	struct sr_origin origin = { .ip = instruction_pointer(regs), .dispatcher = source->dispatcher };
-	/* perf's record starts with the common fields, and is a whole number of units. */
+	struct sr_origin origin = sr_origin_of(source, regs);
 	const struct sr_occurrence what = {
+		.source = source->id,
 		.flags = flags,
-		.source = source,
+		.at_entry = source->at_entry && user_mode(regs),
 		.origin = user_mode(regs) ? NULL : &origin,
-		.fields = { record + SR_FIELDS_OFFSET, min(size - SR_FIELDS_OFFSET, source->fields_max) },
+		.fields = record + SR_FIELDS_OFFSET,
+		.size = sr_size_of_fields(source, size),
 	};
 
-	/* A tracepoint has no registers to give: perf passes its probe's frame pointer as sp. */
-	if (likely(source->tracepoint)) {
-		origin.frame = (const unsigned long *)kernel_stack_pointer(regs);
-	} else {
+	if (!source->tracepoint) {
+		origin.frame = NULL;
 		origin.regs = regs;
 		/* On x86 a kprobe's ip is one past its address, which is its first field. */
-		if (source->kprobe && *(const unsigned long *)what.fields.data == origin.ip - 1)
+		if (source->kprobe && *(const unsigned long *)what.fields == origin.ip - 1)
 			origin.ip--;
 	}
 	sr_event(source->session, &what, false);
@@ -373,10 +424,12 @@ enum sr_write_result sr_event_mark(struct sr_session *session, const struct sr_m
 				   bool final)
 {
 	const struct sr_occurrence what = {
+		.source = SR_SOURCE_MARKER,
 		.is_marker = true,
 		.origin = marker->origin,
 		.capture = marker->capture,
-		.fields = { marker->text, marker->size },
+		.fields = marker->text,
+		.size = marker->size,
 	};
 
 	return READ_ONCE(session->active) ? sr_event(session, &what, !final) : SR_WRITE_STOPPED;

@@ -40,7 +40,12 @@ int sr_geometry_init(struct sr_geometry *geometry, const struct sr_config *confi
 {
 	size_t budget = rounddown_pow_of_two(clamp_t(size_t, SR_MACHINE_BUDGET / cpus,
 						     2 * SR_RING_SIZE_MIN, SR_CPU_BUDGET));
-	u64 size = config->history ? min_t(u64, budget / 2, SR_HISTORY_RING) : budget / 2;
+	u64 size;
+
+	/* With hundreds of CPUs, what has a fixed size takes a good part of each one's. */
+	if (budget < SZ_1M)
+		budget = max_t(size_t, budget / 2, 2 * SR_RING_SIZE_MIN);
+	size = config->history ? min_t(u64, budget / 2, SR_HISTORY_RING) : budget / 2;
 
 	if (!sr_is_within(config->ring_size, SR_RING_SIZE_MIN, SR_RING_SIZE_MAX) ||
 	    !sr_is_within(config->max_depth, 1, SR_DEPTH_MAX) ||

@@ -46,6 +46,8 @@ void sr_counters_detach(struct sr_source *source);
 
 /* The ways into the event path. */
 void sr_plain_probe(void *data);
+void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
+			 struct pt_regs *regs);
 void sr_counter_probe(struct perf_event *counter, struct perf_sample_data *sample,
 		      struct pt_regs *regs);
 void sr_timer_probe(struct perf_event *counter, struct perf_sample_data *sample,

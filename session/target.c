@@ -28,6 +28,7 @@ int sr_target_init(struct sr_target *target, const struct sr_config *config)
 
 	if (err)
 		return err;
+	target->everyone = !config->cgroup && !(config->flags & SR_CONFIG_FOLLOW);
 	if (config->cgroup) {
 		struct cgroup *cgroup = cgroup_get_from_id(config->cgroup);
 

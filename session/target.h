@@ -9,6 +9,7 @@
 #include "session/follow.h"
 
 struct sr_target {
+	bool everyone;			/* neither of the next two is in use */
 	struct sr_follower follower;
 	struct cgroup *cgroup;		/* or NULL */
 	struct cpumask cpus;
@@ -21,6 +22,8 @@ void sr_target_free(struct sr_target *target);
 /* Any context, with preemption off. */
 static __always_inline bool sr_target_has(const struct sr_target *target, struct task_struct *task)
 {
+	if (target->everyone)
+		return true;
 	if (target->follower.followed && !test_bit(task->tgid, target->follower.followed))
 		return false;
 	return likely(!target->cgroup) || task_under_cgroup_hierarchy(task, target->cgroup);

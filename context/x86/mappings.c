@@ -3,8 +3,7 @@
 #include <linux/siphash.h>
 
 #include "context/compat.h"
-#include "context/x86/mappings.h"
-#include "context/x86/uaccess.h"
+#include "context/user.h"
 
 /* Each takes an interrupt, which can fire events that take the lock again. */
 #define SR_RELEASES_PER_TICK 16

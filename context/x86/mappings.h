@@ -9,6 +9,7 @@
 #ifndef SR_CONTEXT_X86_MAPPINGS_H
 #define SR_CONTEXT_X86_MAPPINGS_H
 
+#include <linux/hash.h>
 #include <linux/irq_work.h>
 #include <linux/jiffies.h>
 #include <linux/mm_types.h>
@@ -48,19 +49,22 @@ const struct sr_mapping *sr_space_add(struct sr_mappings *mappings, struct sr_sp
 void sr_mappings_unlock(struct sr_mappings *mappings);
 
 /*
- * Returns what is known of the current address space, or NULL in the middle of
- * an exec. A library that takes the place of one as large leaves exec_vm as it
- * was, and so the stamp also changes every four ticks.
+ * Changes when the code in an address space may have. A library that takes the
+ * place of one as large leaves exec_vm as it was, and so also every four ticks.
  */
+static __always_inline u64 sr_space_stamp(const struct mm_struct *mm)
+{
+	return (((mm->context.ctx_id * GOLDEN_RATIO_64) ^ jiffies >> 2) * GOLDEN_RATIO_64 ^
+		READ_ONCE(mm->exec_vm)) * GOLDEN_RATIO_64;
+}
+
+/* Returns what is known of the current address space, or NULL in the middle of an exec. */
 static __always_inline struct sr_space *sr_space_of_current(struct sr_mappings *mappings)
 {
-	const struct mm_struct *mm = current->mm;
-	struct sr_space *space = mappings->spaces + mm->context.ctx_id % SR_SPACES;
-	u64 stamp = READ_ONCE(mm->exec_vm) ^ (u64)jiffies >> 2 << 32;
+	struct sr_space *space = mappings->spaces + current->mm->context.ctx_id % SR_SPACES;
+	u64 stamp = sr_space_stamp(current->mm);
 
-	if (likely(space->id == mm->context.ctx_id && space->stamp == stamp))
-		return space;
-	return sr_space_renew(mappings, space, stamp) ? space : NULL;
+	return likely(space->stamp == stamp) || sr_space_renew(mappings, space, stamp) ? space : NULL;
 }
 
 static __always_inline bool sr_mapping_has(const struct sr_mapping *mapping, unsigned long address)

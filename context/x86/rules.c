@@ -27,11 +27,6 @@
 u64 *sr_rules __read_mostly;
 static unsigned long *sr_model __read_mostly;
 
-static u64 sr_rule(unsigned long ip, enum sr_rule_kind kind, u16 offset, u8 bp_slot)
-{
-	return (u64)kind << 56 | (u64)bp_slot << 48 | (u64)offset << 32 | (u32)ip;
-}
-
 /* Returns the rule for @ip, or 0 if the kernel itself could only guess. */
 static u64 sr_rule_ask(unsigned long ip)
 {
@@ -65,8 +60,8 @@ static u64 sr_rule_ask(unsigned long ip)
 	if (size >= 8 && size < SR_REGION) {
 		if (state.bp == bp)
 			return sr_rule(ip, SR_RULE_SP, size, 0);
-		if (saved_bp >= 8 && saved_bp <= min(size, 8UL * U8_MAX))
-			return sr_rule(ip, SR_RULE_SP, size, saved_bp / 8);
+		if (saved_bp >= 8 && saved_bp <= min(size, 8UL * S8_MAX))
+			return sr_rule(ip, SR_RULE_SP, size, -(saved_bp / 8));
 	} else if (state.bp == bp + SR_LOADED) {
 		if (state.sp == bp + 16)
 			return sr_rule(ip, SR_RULE_FRAME, 0, 0);
@@ -129,7 +124,7 @@ static bool sr_text_lasts(unsigned long ip)
  */
 void sr_rule_learn(const struct sr_frame *from, const struct unwind_state *step)
 {
-	u32 home = hash_32(from->ip, SR_RULE_BITS), way = 0;
+	u32 home = sr_rule_home(from->ip), way = 0;
 	u64 rule;
 
 	/* After an error the unwinder is guessing, and would complain of the model. */

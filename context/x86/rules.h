@@ -4,22 +4,21 @@
  * fits one word, key and all, so one table serves every CPU and context without
  * a lock: a racing store replaces one true rule with another.
  *
- *	 63      56 55      48 47             32 31                     0
- *	+----------+----------+-----------------+------------------------+
- *	|   kind   | bp slot  |     offset      | address, sign-extended |
- *	+----------+----------+-----------------+------------------------+
+ *	 63                    32 31             16 15       8 7        0
+ *	+------------------------+-----------------+----------+----------+
+ *	| address, sign-extended |     offset      |   kind   | bp slot  |
+ *	+------------------------+-----------------+----------+----------+
  */
 #ifndef SR_CONTEXT_X86_RULES_H
 #define SR_CONTEXT_X86_RULES_H
 
-#include <linux/hash.h>
 #include <asm/unwind.h>
 
 #define SR_RULE_BITS	16
 #define SR_RULE_WAYS	4
 
 enum sr_rule_kind {
-	SR_RULE_SP,		/* sp += offset; bp is as it was, or "bp slot" words below sp */
+	SR_RULE_SP = 0,		/* sp += offset; bp is as it was, or at sp + 8 * "bp slot" */
 	SR_RULE_FRAME,		/* an ordinary frame pointer */
 	SR_RULE_REALIGNED,	/* the same, but sp was saved at bp - offset */
 	SR_RULE_ENTRY,		/* registers were saved at sp + offset */
@@ -35,30 +34,42 @@ extern u64 *sr_rules;
 
 void sr_rule_learn(const struct sr_frame *from, const struct unwind_state *step);
 
-static __always_inline enum sr_rule_kind sr_rule_kind(u64 rule)
+static inline u64 sr_rule(unsigned long ip, enum sr_rule_kind kind, u16 offset, s8 bp_slot)
 {
-	return rule >> 56;
+	return (u64)ip << 32 | (u32)offset << 16 | kind << 8 | (u8)bp_slot;
 }
 
-static __always_inline unsigned long sr_rule_bp_slot(u64 rule)
+static __always_inline enum sr_rule_kind sr_rule_kind(u64 rule)
 {
-	return (u8)(rule >> 48);
+	return (rule & 0xff00) >> 8;
+}
+
+static __always_inline long sr_rule_bp_slot(u64 rule)
+{
+	return (s8)rule;
 }
 
 static __always_inline unsigned long sr_rule_offset(u64 rule)
 {
-	return (u16)(rule >> 32);
+	return (u32)rule >> 16;
 }
 
 static __always_inline unsigned long sr_rule_address(u64 rule)
 {
-	return (s32)rule;
+	return (s64)rule >> 32;
+}
+
+/* Return addresses lie evenly enough for a hash to add nothing, and neighbours share cache lines. */
+static __always_inline unsigned long sr_rule_home(unsigned long ip)
+{
+	static_assert(SR_RULE_BITS == 16);
+	return (u16)ip;
 }
 
 /* Any context. An empty slot answers for address 0, so never ask for that. */
 static __always_inline bool sr_rule_find(const u64 *rules, unsigned long ip, u64 *rule)
 {
-	u32 home = hash_32(ip, SR_RULE_BITS);
+	unsigned long home = sr_rule_home(ip);
 
 	*rule = READ_ONCE(rules[home]);
 	if (likely(sr_rule_address(*rule) == ip))
@@ -85,13 +96,14 @@ static __always_inline bool sr_rule_apply(u64 rule, const struct sr_frame *from,
 {
 	unsigned long offset = sr_rule_offset(rule), bp = from->bp;
 
-	if (likely(sr_rule_kind(rule) == SR_RULE_SP)) {
+	/* SR_RULE_SP, in one instruction. */
+	if (likely(!(rule & 0xff00))) {
 		/* Learning made sure that the slot lies inside the frame. */
 		to->sp = from->sp + offset;
 		if (unlikely(to->sp > top))
 			return false;
 		if (sr_rule_bp_slot(rule))
-			bp = sr_stack_word(to->sp - sr_rule_bp_slot(rule) * 8);
+			bp = sr_stack_word(to->sp + sr_rule_bp_slot(rule) * 8);
 	} else {
 		if (sr_rule_kind(rule) > SR_RULE_REALIGNED || bp < from->sp + offset ||
 		    bp > top - 16)

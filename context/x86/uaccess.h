@@ -8,7 +8,9 @@
 #include <linux/uaccess.h>
 #include <asm/syscall.h>
 
-#include "context/user.h"
+#include "context/stack.h"
+
+DECLARE_PER_CPU(u32, sr_user_walker);
 
 /* The bits that a user address may have. Masked with them, not even speculation leaves user space. */
 #define SR_USER_BITS (TASK_SIZE_MAX | ~PAGE_MASK)

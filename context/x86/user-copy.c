@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The two ways on from where sr_user_replay() stopped. Any context, with preemption off. */
-#include "context/x86/uaccess.h"
+#include "context/user.h"
 
 static void sr_copy_all_registers(struct sr_copy *copy, struct pt_regs *regs)
 {
@@ -91,7 +91,7 @@ void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack)
 		return;
 	walk->guessed++;
 	if (walk->cursor.next == stack->frames) {
-		(walk->entry_at ? sr_unwind_user_from_entry : sr_unwind_user)(stack);
+		sr_unwind_user(stack, walk->entry_at);
 		stack->flags |= SR_STACK_INCOMPLETE;
 	} else {
 		if (sr_cursor_push(&walk->cursor, walk->ip))

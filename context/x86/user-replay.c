@@ -10,8 +10,7 @@
 #include <asm/ucontext.h>
 
 #include "context/rulebook.h"
-#include "context/x86/mappings.h"
-#include "context/x86/uaccess.h"
+#include "context/user.h"
 
 #define SR_KNOWN_BITS 10
 
@@ -63,13 +62,41 @@ static noinline bool sr_fetch_rule(struct sr_user_walk *walk, u64 place, struct 
 	return true;
 }
 
-/* The registers that every step needs. The others stay in struct sr_user_walk. */
+/* What every step needs. The rest stays in struct sr_user_walk. */
 struct sr_step {
 	unsigned long ip, sp, bp;
 	unsigned long code;	/* ip or, for a return address, the byte before */
+	struct sr_check *noted;
 };
 
 enum sr_outcome { SR_STEPPED, SR_ENDED, SR_LOST };
+
+/* Loads a word that the walk depends on. */
+static __always_inline unsigned long sr_load_noted(struct sr_step *step, unsigned long address,
+						   unsigned long bits)
+{
+	unsigned long word = sr_peek(address, bits);
+
+	*step->noted++ = (struct sr_check) { address & bits, word };
+	return word;
+}
+
+/* Most code keeps anything in bp, so it is noted only once a rule uses it. */
+static __always_inline unsigned long sr_use_bp(struct sr_user_walk *walk, struct sr_step *step)
+{
+	if (likely(walk->bp_from))
+		*step->noted++ = (struct sr_check) { walk->bp_from, step->bp };
+	else
+		walk->used_register = true;
+	return step->bp;
+}
+
+static __always_inline void sr_restore_bp(struct sr_user_walk *walk, struct sr_step *step,
+					  unsigned long address, unsigned long bits)
+{
+	walk->bp_from = address & bits;
+	step->bp = sr_peek(address, bits);
+}
 
 static __always_inline enum sr_outcome sr_return(struct sr_step *step, unsigned long top,
 						 unsigned long bits)
@@ -77,7 +104,7 @@ static __always_inline enum sr_outcome sr_return(struct sr_step *step, unsigned 
 	if (unlikely(top <= step->sp))
 		return SR_LOST;
 	step->sp = top;
-	step->ip = sr_peek(top - 8, bits);
+	step->ip = sr_load_noted(step, top - 8, bits);
 	step->code = step->ip - 1;
 	return SR_STEPPED;
 }
@@ -88,10 +115,11 @@ static __always_inline enum sr_outcome sr_return(struct sr_step *step, unsigned 
 static __always_inline enum sr_outcome sr_step_rarely(struct sr_user_walk *walk, struct sr_step *step,
 						      const struct sr_known *rule, unsigned long bits)
 {
-	unsigned long top = step->bp + 16;
+	unsigned long top;
 
 	if (rule->kind == SR_USER_END)
 		return SR_ENDED;
+	walk->unrepeatable |= rule->kind == SR_USER_SIGNAL || rule->kind == SR_USER_VFORK;
 	if (rule->kind == SR_USER_SIGNAL) {
 		walk->bx = sr_peek_saved(step->sp, bx);
 		walk->di = sr_peek_saved(step->sp, di);
@@ -112,8 +140,9 @@ static __always_inline enum sr_outcome sr_step_rarely(struct sr_user_walk *walk,
 	if (rule->kind == SR_USER_VFORK)
 		return SR_LOST;
 
+	top = sr_use_bp(walk, step) + 16;
 	if (rule->kind == SR_USER_REALIGNED)
-		top = sr_peek(step->bp - rule->offset, bits);
+		top = sr_load_noted(step, step->bp - rule->offset, bits);
 	else if (walk->entry_at == step->sp)
 		return sr_return(step, step->sp + 8, bits);
 	/* Only a null that a frame has saved ends the chain: other code uses bp for anything. */
@@ -123,7 +152,7 @@ static __always_inline enum sr_outcome sr_step_rarely(struct sr_user_walk *walk,
 	/* Interrupted code may not have made its frame yet, and bp is then some caller's. */
 	if (rule->kind == SR_USER_GAP && step->code == step->ip)
 		walk->flags |= SR_STACK_INCOMPLETE;
-	step->bp = sr_peek(step->bp, bits);
+	sr_restore_bp(walk, step, step->bp, bits);
 	walk->bx = 0;
 	walk->chained_at = rule->kind == SR_USER_REALIGNED ? 0 : top;
 	return sr_return(step, top, bits);
@@ -134,17 +163,18 @@ static __always_inline enum sr_outcome sr_step(struct sr_user_walk *walk, struct
 {
 	unsigned long top = rule->offset;
 
-	if (rule->kind == SR_USER_SP)
+	if (rule->kind == SR_USER_SP) {
 		top += step->sp;
-	else if (likely(rule->kind == SR_USER_BP))
-		top += step->bp;
-	else if (rule->kind == SR_USER_BX)
+	} else if (likely(rule->kind == SR_USER_BP)) {
+		top += sr_use_bp(walk, step);
+	} else if (rule->kind == SR_USER_BX) {
 		top += walk->bx;
-	else
+		walk->unrepeatable = true;
+	} else {
 		return sr_step_rarely(walk, step, rule, bits);
-
+	}
 	if (rule->bp)
-		step->bp = sr_peek(top - rule->bp, bits);
+		sr_restore_bp(walk, step, top - rule->bp, bits);
 	if (rule->bx)
 		walk->bx = sr_peek(top - rule->bx, bits);
 	return sr_return(step, top, bits);
@@ -163,7 +193,7 @@ static __always_inline enum sr_outcome sr_step(struct sr_user_walk *walk, struct
 /* Pushes frames until the stack ends, or sets @walk->need at the first that it cannot cross. */
 static void sr_walk_by_rules(struct sr_user_walk *walk, struct sr_space *space)
 {
-	struct sr_step step = { walk->ip, walk->sp, walk->bp, walk->ip - !walk->exact };
+	struct sr_step step = { walk->ip, walk->sp, walk->bp, walk->ip - !walk->exact, walk->noted };
 	struct sr_replayer *replayer = walk->replayer;
 	const struct sr_mapping *mapping = space->mappings;
 	struct sr_cursor cursor = walk->cursor;
@@ -202,6 +232,7 @@ static void sr_walk_by_rules(struct sr_user_walk *walk, struct sr_space *space)
 	walk->flags |= outcome == SR_LOST ? SR_STACK_INCOMPLETE : 0;
 	walk->witness = SR_WITNESS(places, min(cursor.next, cursor.limit - 1) - walk->cursor.next);
 	walk->cursor = cursor;
+	walk->noted = step.noted;
 	walk->ip = step.ip;
 	walk->sp = step.sp;
 	walk->bp = step.bp;
@@ -219,25 +250,9 @@ void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 
 	}
 }
 
-/**
- * sr_user_replay() - fills @stack as far as there are rules
- * @walk: the level's. Without a replayer it has no rules at all.
- * @stack: the level's
- * @at_entry: the task is at the first instruction of a function
- *
- * Context: any, with preemption off.
- * Return: whether that is all. If not, go on with sr_user_copy() or sr_user_guess().
- */
-bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry)
+static __always_inline void sr_walk_start(struct sr_user_walk *walk, const struct sr_stack *stack,
+					  struct pt_regs *regs, bool at_entry)
 {
-	struct sr_replayer *replayer = walk->replayer;
-	struct pt_regs *regs = sr_user_regs();
-	struct sr_space *space;
-
-	if (unlikely(!regs || !user_64bit_mode(regs) || !sr_walk_begin())) {
-		(at_entry ? sr_unwind_user_from_entry : sr_unwind_user)(stack);
-		return true;
-	}
 	walk->ip = regs->ip;
 	walk->sp = regs->sp;
 	walk->bp = regs->bp;
@@ -251,7 +266,32 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	walk->cursor = sr_stack_open(stack);
 	walk->witness = 0;
 	walk->need = SR_NEED_NOTHING;
+	walk->noted = sr_memo_open(&walk->memo);
+	walk->bp_from = 0;
+	walk->used_register = false;
+	walk->unrepeatable = at_entry;
+}
 
+/**
+ * sr_user_replay() - fills @stack as far as there are rules
+ * @walk: the level's. Without a replayer it has no rules at all.
+ * @stack: the level's
+ * @at_entry: the task is at the first instruction of a function
+ *
+ * Context: any, with preemption off.
+ * Return: whether that is all. If not, go on with sr_user_copy() or sr_user_guess().
+ */
+bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry)
+{
+	struct sr_replayer *replayer = walk->replayer;
+	struct pt_regs *regs = sr_user_regs();
+	struct sr_space *space = NULL;
+
+	if (unlikely(!regs || !user_64bit_mode(regs) || !sr_walk_begin())) {
+		sr_unwind_user(stack, at_entry);
+		return true;
+	}
+	sr_walk_start(walk, stack, regs, at_entry);
 	if (likely(replayer)) {
 		space = sr_space_of_current(&replayer->mappings);
 		if (likely(space))
@@ -272,7 +312,8 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	}
 	sr_user_close(walk, stack, 0);
 	walk->replayed++;
-	if (unlikely(walk->verify && stack->flags & SR_STACK_WITNESSED))
-		walk->need = SR_NEED_CHECK;
-	return !walk->need;
+	if (!(walk->flags & SR_STACK_INCOMPLETE) && !walk->unrepeatable && walk->noted != walk->memo.free)
+		sr_memo_keep(&walk->memo, regs->ip, regs->sp, walk->used_register ? regs->bp : 0,
+			     space->stamp, walk->noted);
+	return !(stack->flags & SR_STACK_WITNESSED && sr_user_wants_check(walk, walk->entry_at));
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The frame-pointer walk over the current task's user stack. */
-#include "context/x86/uaccess.h"
+#include "context/user.h"
 
 DEFINE_PER_CPU(u32, sr_user_walker);
 
@@ -28,9 +28,11 @@ static __always_inline void sr_load_frame(unsigned long fp, const size_t word,
 /*
  * Follows the chain of {saved fp, return address} pairs of @word bytes each, and
  * returns whether it ended as the ABI ends it, in a null frame pointer.
+ * Notes what it loads at *@noted, unless @noted is NULL.
  */
 static __always_inline bool sr_follow_frames(struct sr_cursor *cursor, unsigned long fp,
-					     unsigned long sp, const size_t word)
+					     unsigned long sp, const size_t word,
+					     struct sr_check **noted)
 {
 	/*
 	 * The bits that an aligned user pointer may have. That lets in the page past the
@@ -49,6 +51,10 @@ static __always_inline bool sr_follow_frames(struct sr_cursor *cursor, unsigned 
 		OPTIMIZER_HIDE_VAR(fp);
 		fp &= tame;
 		sr_load_frame(fp, word, &next, &ip);
+		if (noted) {
+			*(*noted)++ = (struct sr_check) { fp + word, ip };
+			*(*noted)++ = (struct sr_check) { fp, next };
+		}
 		/* Code that keeps no frame pointer leaves anything there: hence the checks. */
 		if (unlikely(ip < PAGE_SIZE) || !sr_cursor_push(cursor, ip))
 			break;
@@ -66,7 +72,7 @@ void sr_follow_chain(struct sr_cursor *cursor, unsigned long fp, unsigned long s
 {
 	if (!sr_walk_begin())
 		return;
-	sr_follow_frames(cursor, fp, sp, 8);
+	sr_follow_frames(cursor, fp, sp, 8, NULL);
 	sr_walk_end();
 }
 
@@ -79,7 +85,19 @@ static bool sr_push_caller(struct sr_cursor *cursor, struct pt_regs *regs)
 	       sr_cursor_push(cursor, ip);
 }
 
-static __always_inline void sr_walk(struct sr_stack *stack, bool at_entry)
+static __always_inline u32 sr_chain_flags(struct pt_regs *regs, bool whole)
+{
+	return (whole ? 0 : SR_STACK_INCOMPLETE) | (syscall_get_nr(current, regs) < 0 ? SR_STACK_EXACT : 0);
+}
+
+/**
+ * sr_unwind_user() - fills @stack, or empties it if the task has no user side
+ * @stack: the caller's own
+ * @at_entry: the task is at the first instruction of a function
+ *
+ * Context: any, with preemption off.
+ */
+void sr_unwind_user(struct sr_stack *stack, bool at_entry)
 {
 	struct pt_regs *regs = sr_user_regs();
 	struct sr_cursor cursor = sr_stack_open(stack);
@@ -90,31 +108,36 @@ static __always_inline void sr_walk(struct sr_stack *stack, bool at_entry)
 		return;
 	}
 	sr_cursor_push(&cursor, regs->ip);
-
 	if (sr_walk_begin()) {
 		if (at_entry && !sr_push_caller(&cursor, regs))
 			whole = false;
-		else if (likely(user_64bit_mode(regs)))
-			whole = sr_follow_frames(&cursor, regs->bp, regs->sp, 8);
+		else if (user_64bit_mode(regs))
+			whole = sr_follow_frames(&cursor, regs->bp, regs->sp, 8, NULL);
 		else
-			whole = sr_follow_frames(&cursor, (u32)regs->bp, (u32)regs->sp, 4);
+			whole = sr_follow_frames(&cursor, (u32)regs->bp, (u32)regs->sp, 4, NULL);
 		sr_walk_end();
 	}
-	sr_stack_close(stack, cursor, (whole ? 0 : SR_STACK_INCOMPLETE) |
-		       (syscall_get_nr(current, regs) < 0 ? SR_STACK_EXACT : 0));
+	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole));
 }
 
-/*
- * These fill @stack, or empty it if the task has no user side.
- * Any context, with preemption off.
- */
-void sr_unwind_user(struct sr_stack *stack)
+/* The same, leaving the walk in @memo. */
+void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo)
 {
-	sr_walk(stack, false);
-}
+	struct pt_regs *regs = sr_user_regs();
+	struct sr_cursor cursor = sr_stack_open(stack);
+	struct sr_check *noted;
+	bool whole;
 
-/* For a task that is at the first instruction of a function. */
-void sr_unwind_user_from_entry(struct sr_stack *stack)
-{
-	sr_walk(stack, true);
+	if (unlikely(!regs || !user_64bit_mode(regs) || !sr_walk_begin())) {
+		sr_unwind_user(stack, false);
+		return;
+	}
+	noted = sr_memo_open(memo);
+	sr_cursor_push(&cursor, regs->ip);
+	whole = sr_follow_frames(&cursor, regs->bp, regs->sp, 8, &noted);
+	sr_walk_end();
+	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole));
+	/* Confirming a walk that ended in a fault would fault too, and fail. */
+	if (noted != memo->free && noted[-2].value)
+		sr_memo_keep(memo, regs->ip, regs->sp, regs->bp, 0, noted);
 }

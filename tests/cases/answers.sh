@@ -69,7 +69,7 @@ host_reports_select_and_add_up() {
 }
 
 guest_every_export_agrees_with_the_trace() {
-	stackring record -o trace -e kmalloc,$GETPPID,sched_process_exec --buffer 64K -- sh -c '
+	stackring record -o trace -e kmalloc,$GETPPID,sched_process_exec --buffer 64K --unwind fp -- sh -c '
 		known named 1; kill -STOP $PPID; known chain 5000; kill -CONT $PPID; sleep 0.5; app'
 }
 

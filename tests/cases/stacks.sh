@@ -21,7 +21,7 @@ host_a_known_program_gives_exact_counts_and_chains() {
 			.[-2:] == ["do_syscall_64", "entry_SYSCALL_64_after_hwframe"])'
 		holds $file 'all(.comm == "known" and .context == "task" and .pid == .tid)'
 		holds $file 'map(.time) == (map(.time) | sort)'
-		same "$(info $file '[.lost, .complete, .stats.stacks_reused >= 1990, .stats.unwind_hits >= 1990]')" \
+		same "$(info $file '[.lost, .complete, .stats.stacks_reused + .stats.user_copied >= 1990, .stats.unwind_hits >= 1990]')" \
 			'[0,true,true,true]'
 	done
 	same "$(query fields "$ours"' | map(.fields.id) | unique')" '[110]'

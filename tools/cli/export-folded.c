@@ -18,26 +18,35 @@ static char *unlike_a_count(char *text)
 	return reconcat(text, text, "\\x20", space + 1, NULL);
 }
 
-static char *fold(struct model *model, model_id site)
+/* As it stands in a line. Most come up in many. */
+static const char *word_of(struct map *words, struct model *model, uint64_t step)
 {
-	struct path path;
-	char *text;
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	uint64_t *word = map_at(words, step);
 
-	if (!out)
-		xmalloc_failed(0);
+	if (!*word) {
+		const char *name = step_name(model, step);
+		char *text = escaped(name, strlen(name), ";");
+
+		*word = (uintptr_t)reconcat(text, text, step_side(step) == STEP_KERNEL ? "_[k]" : "", NULL);
+	}
+	return (const char *)*word;
+}
+
+static char *fold(struct map *words, struct model *model, model_id site)
+{
+	VECTOR(char) text = { 0 };
+	struct path path;
+
 	site_path(model, site, &path);
 	for (size_t i = 0; i < path.count; i++) {
-		const char *name = step_name(model, path.steps[i]);
+		const char *word = word_of(words, model, path.steps[i]);
+		size_t size = strlen(word);
 
-		fputs(i ? ";" : "", out);
-		put_escaped(out, name, strlen(name), ";");
-		fputs(step_side(path.steps[i]) == STEP_KERNEL ? "_[k]" : "", out);
+		memcpy(vector_reserve(&text, size + 1), word, size);
+		text.count += size;
+		vector_push(&text, i + 1 < path.count ? ';' : '\0');
 	}
-	if (fclose(out))
-		xmalloc_failed(size);
-	return unlike_a_count(text);
+	return unlike_a_count(text.at);
 }
 
 static int by_text(const void *left, const void *right)
@@ -50,9 +59,13 @@ static int by_text(const void *left, const void *right)
 void export_folded(struct input *input, FILE *out)
 {
 	VECTOR(struct line) lines = { 0 };
+	struct map words = { 0 };
 
 	vector_for_each(row, &input->profile.rows)
-		vector_push(&lines, (struct line) { fold(&input->model, row->site), row->weight });
+		vector_push(&lines, (struct line) { fold(&words, &input->model, row->site), row->weight });
+	map_for_each(word, &words)
+		free((char *)word->value);
+	map_clear(&words);
 	vector_sort(&lines, by_text);
 
 	/* Rows that differ only in their event, or in a file, fold to the same line. */

@@ -32,6 +32,7 @@ static const char *const names[SR_STATS] = {
 	[SR_STAT_USER_REPLAYED]		= "user_replayed",
 	[SR_STAT_USER_COPIED]		= "user_copied",
 	[SR_STAT_USER_GUESSED]		= "user_guessed",
+	[SR_STAT_USER_RECALLED]		= "user_recalled",
 };
 
 const char *stackring_stat_name(uint32_t stat)

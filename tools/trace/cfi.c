@@ -22,6 +22,15 @@ static bool has_frame(const struct cfi *cfi, uint64_t address)
 	return frame;
 }
 
+static bool is_code(const struct cfi *cfi, uint64_t address)
+{
+	vector_for_each(segment, &cfi->file->segments) {
+		if (address - segment->p_vaddr < segment->p_filesz)
+			return true;
+	}
+	return false;
+}
+
 /* libdw cannot say where a gap ends. Every linker writes the index in this one encoding. */
 static void find_index(struct cfi *cfi, Elf *elf)
 {
@@ -66,7 +75,8 @@ static void find_entry_code(struct cfi *cfi, Elf *elf, const GElf_Ehdr *header)
 		if (gelf_getshdr(at, &section) && section.sh_addr == header->e_entry)
 			return;
 	}
-	while (size < ENTRY_CODE_MAX && !has_frame(cfi, header->e_entry + size))
+	while (size < ENTRY_CODE_MAX && is_code(cfi, header->e_entry + size) &&
+	       !has_frame(cfi, header->e_entry + size))
 		size++;
 	cfi->entry = header->e_entry;
 	cfi->entry_size = size % ENTRY_CODE_MAX;

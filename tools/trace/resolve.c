@@ -103,7 +103,8 @@ static bool agrees(const struct user_stack *replayed, const struct user_stack *u
 {
 	if (unwound->count > replayed->count ||
 	    (!(unwound->flags & SR_STACK_INCOMPLETE) &&
-	     (unwound->count != replayed->count || unwound->flags != replayed->flags)))
+	     (unwound->count != replayed->count ||
+	      (unwound->flags ^ replayed->flags) & ~SR_STACK_EXACT)))
 		return false;
 	for (uint32_t i = 0; i < unwound->count; i++) {
 		if (unwound->frames[i].address != replayed->frames[i].address)

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The usual way to a user stack: confirming one that the memo has. */
+#ifndef SR_CONTEXT_X86_RECALL_H
+#define SR_CONTEXT_X86_RECALL_H
+
+#include "context/x86/mappings.h"
+#include "context/x86/uaccess.h"
+
+#define SR_CHECK(index)								\
+	"	mov " #index "*16(%[at]), %[word]\n"				\
+	"1:	mov (%[word]), %[word]\n"					\
+	"	cmp " #index "*16+8(%[at]), %[word]\n"				\
+	"	jne 3f\n"							\
+	_ASM_EXTABLE(1b, 3f)
+
+/* The addresses are ours, and were masked into user space. A fault is a mismatch. */
+static __always_inline bool sr_checks_hold(const struct sr_check *at, const struct sr_check *end)
+{
+	unsigned long word;
+
+	static_assert(sizeof(*at) == 16 && SR_CHECK_GROUP == 4);
+	__uaccess_begin();
+	asm volatile("2:\n" SR_CHECK(0) SR_CHECK(1) SR_CHECK(2) SR_CHECK(3)
+		     "	add $64, %[at]\n"
+		     "	cmp %[at], %[end]\n"
+		     "	jne 2b\n"
+		     "3:\n"
+		     : [at] "+&r" (at), [word] "=&r" (word) : [end] "r" (end) : "cc", "memory");
+	__uaccess_end();
+	return at == end;
+}
+
+/* Returns the id of the current task's user stack, or 0. Any context, with preemption off. */
+static __always_inline u32 sr_user_recall(struct sr_user_walk *walk)
+{
+	const struct pt_regs *regs = task_pt_regs(current);
+	const struct sr_memo_slot *slot = sr_memo_slot(&walk->memo, regs->ip, regs->sp);
+	const struct mm_struct *mm = current->mm;
+	bool same;
+
+	if (slot->ip != regs->ip || slot->sp != regs->sp || (slot->bp && slot->bp != regs->bp) ||
+	    unlikely(!mm || (u16)regs->cs != __USER_CS) ||
+	    slot->token != walk->memo.era + (walk->replayer ? sr_space_stamp(mm) : 0) ||
+	    !sr_walk_begin())
+		return 0;
+	same = sr_checks_hold(slot->checks, slot->end);
+	sr_walk_end();
+	if (!same)
+		return 0;
+	walk->memo.hits++;
+	return slot->id;
+}
+
+#endif
