@@ -3,6 +3,8 @@
 #   make [KDIR=DIR]   build/stackring and build/RELEASE/stackring.ko; installs nothing
 #   make demo         record a real workload in a QEMU guest, and show its stacks
 #   make test         every test; T=PATTERN for some of them
+#   make torture      the long forms of the torture, model and fuzz tests
+#   make test-kernels the guest tests on PREEMPT_RT, the newest kernel and arm64 too
 #   make vm           a root shell in a guest with the module loaded; KERNEL=6.1|6.12|debug
 #   make bench        the benchmarks
 #   make lint         the linters
@@ -17,7 +19,7 @@ export WERROR
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all module tools deps demo test vm bench lint clean
+.PHONY: all module tools deps demo test torture test-kernels vm bench lint clean
 
 all: tools module
 
@@ -49,6 +51,13 @@ vm:
 	@scripts/deps $(if $(filter debug,$(KERNEL)),all,guest)
 	@tests/vm/prepare $(KERNEL)
 	@tests/vm/boot $(KERNEL) --shell
+
+torture: deps
+	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz)\.sh:$(if $(T),.*$(T))'
+
+test-kernels:
+	@scripts/deps kernels
+	@KERNELS="$${KERNELS:-arm64 newest rt 6.1 6.12}" tests/run $(if $(T),'$(T)')
 
 test: deps
 	@tests/run $(if $(T),'$(T)')

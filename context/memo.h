@@ -10,7 +10,7 @@
 #define SR_CONTEXT_MEMO_H
 
 #include <linux/hash.h>
-#include <linux/types.h>
+#include <linux/sched.h>
 
 /* Checks are made this many at a time. */
 #define SR_CHECK_GROUP 4
@@ -51,10 +51,11 @@ static inline void sr_memo_forget(struct sr_memo *memo)
 	memo->free = memo->checks;
 }
 
+/* Forked processes share their addresses, and should not take turns at one slot. */
 static __always_inline struct sr_memo_slot *sr_memo_slot(const struct sr_memo *memo,
 							 unsigned long ip, unsigned long sp)
 {
-	return memo->slots + (hash_32(ip + sp, 16) & memo->mask);
+	return memo->slots + (hash_32(ip + sp + (unsigned long)current->mm, 16) & memo->mask);
 }
 
 /* Where a walk may note up to three checks for each frame, before sr_memo_keep(). */

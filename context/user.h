@@ -3,14 +3,12 @@
 #ifndef SR_CONTEXT_USER_H
 #define SR_CONTEXT_USER_H
 
-#include <linux/percpu.h>
-#include <linux/preempt.h>
-
 #include "abi/unwind.h"
 #include "context/memo.h"
 #include "context/stack.h"
+#include "context/walker.h"
 
-#define SR_USER_STACKS	IS_ENABLED(CONFIG_X86_64)
+#define SR_USER_STACKS	(IS_ENABLED(CONFIG_X86_64) || IS_ENABLED(CONFIG_ARM64))
 #define SR_USER_RULES	IS_ENABLED(CONFIG_X86_64)
 
 #define SR_COPY_ROOM	L1_CACHE_ALIGN(sizeof(struct sr_copy) + SR_COPY_BELOW + SR_COPY_MAX)
@@ -57,25 +55,14 @@ struct sr_user_walk {
 	u64 guessed;
 };
 
-#ifdef CONFIG_X86_64
-/* Zero, or the preempt count of the walk that is under way on this CPU, made odd. */
-DECLARE_PER_CPU(u32, sr_user_walker);
-
+/*
+ * Follows frame pointers into @stack, or empties it if the task has no user side.
+ * If @at_entry, the task is at a function's first instruction. Any context, with preemption off.
+ */
+#if defined(CONFIG_X86_64) || defined(CONFIG_ARM64)
 void sr_unwind_user(struct sr_stack *stack, bool at_entry);
-void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo);
-
-/* Is the page fault now being handled one that a walk caused? Any context. */
-static __always_inline bool sr_user_walk_faulted(void)
-{
-	u32 walker = raw_cpu_read(sr_user_walker);
-
-	return walker && !((walker ^ preempt_count()) & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET));
-}
 #else
 static inline void sr_unwind_user(struct sr_stack *stack, bool at_entry) { }
-static inline void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo) { }
-static inline u32 sr_user_recall(struct sr_user_walk *walk) { return 0; }
-static inline bool sr_user_walk_faulted(void) { return false; }
 #endif
 
 /* For a stack that is whole. In verify mode, it goes on to sr_user_copy() all the same. */
@@ -100,6 +87,10 @@ void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack);
 
 #ifdef CONFIG_X86_64
 #include "context/x86/recall.h"
+void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo);
+#else
+#define sr_user_recall(walk) 0
+#define sr_unwind_user_noting(stack, memo) sr_unwind_user(stack, false)
 #endif
 
 #endif

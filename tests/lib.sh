@@ -9,6 +9,11 @@ fail() {
 	exit 1
 }
 
+# size SHORT FULL: the first in "make test", and the second in "make torture".
+size() {
+	[ -n "${FULL-}" ] && echo "$2" || echo "$1"
+}
+
 # same ACTUAL EXPECTED
 same() {
 	[ "$1" = "$2" ] || fail "got '$1', and expected '$2'"
@@ -36,6 +41,12 @@ holds() {
 # info FILE FILTER
 info() {
 	stackring info --json "$1" | jq -c "$2"
+}
+
+# unpack_trace FILE: the items of all its blocks; see docs/trace-format.md.
+unpack_trace() {
+	perl -0777 -ne 'for ($at = 16; $at < length; $at += 16 + $size) {
+		$size = unpack "V", substr $_, $at + 8; print substr $_, $at + 16, $size }' "$1" | zstd -dc
 }
 
 # eventually COMMAND...

@@ -3,19 +3,20 @@
 
 RING_SOURCES = ringbuf/reader.c ringbuf/stream.c ringbuf/writer.c
 RING_FILES = $(RING_SOURCES) $(wildcard abi/*.h ringbuf/*.h tests/host/*.h)
+IS_X86 = $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null))
 # Every call is a frame, and every frame has its pointer.
-KEEP_FRAMES = -O1 -fno-inline -fno-optimize-sibling-calls -fno-omit-frame-pointer
+KEEP_FRAMES = -O1 -fno-inline -fno-optimize-sibling-calls -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer
 
-build/tests:
+$(BUILD)/tests:
 	mkdir -p $@
 
-build/tests/loops: tests/bench/loops.c | build/tests
+$(BUILD)/tests/loops: tests/bench/loops.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -o $@ $<
 
-build/tests/ring-bench: tests/bench/ring-bench.c $(RING_FILES) | build/tests
+$(BUILD)/tests/ring-bench: tests/bench/ring-bench.c $(RING_FILES) | $(BUILD)/tests
 	$(COMPILE) -pthread -o $@ $< $(RING_SOURCES)
 
-$(addprefix build/tests/,known mark hide app): build/tests/%: tests/programs/%.c | build/tests
+$(addprefix $(BUILD)/tests/,known mark hide app): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -o $@ $<
 
 LAYOUTS = fixed other gold lld static packed
@@ -26,59 +27,87 @@ LINK_lld = -fuse-ld=lld
 LINK_static = -static
 LINK_packed = -no-pie -Wl,-z,noseparate-code,-Ttext-segment=0x7000000
 
-$(LAYOUTS:%=build/tests/known-%): build/tests/known-%: tests/programs/known.c | build/tests
+$(LAYOUTS:%=$(BUILD)/tests/known-%): $(BUILD)/tests/known-%: tests/programs/known.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread $(LINK_$*) -o $@ $<
 
 NO_FRAMES = -O2 -fno-inline -fno-optimize-sibling-calls -fomit-frame-pointer -fno-stack-clash-protection
 
-build/tests/frameless: tests/programs/frameless.c | build/tests
+$(BUILD)/tests/frameless: tests/programs/frameless.c | $(BUILD)/tests
 	$(COMPILE) $(NO_FRAMES) -pthread -o $@ $<
 
-build/tests/relay%.so: tests/programs/frameless.c | build/tests
+$(BUILD)/tests/relay%.so: tests/programs/frameless.c | $(BUILD)/tests
 	$(COMPILE) $(NO_FRAMES) -shared -fPIC -DRELAY=relay$* -DROOM=$* -o $@ $<
 
-build/tests/known-undescribed: tests/programs/known.c | build/tests
+$(BUILD)/tests/known-undescribed: tests/programs/known.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -fno-asynchronous-unwind-tables -o $@ $<
 
-build/tests/symbols: tests/programs/symbols.cc | build/tests
+$(BUILD)/tests/symbols: tests/programs/symbols.cc | $(BUILD)/tests
 	$(CXX) -g -O0 -o $@ $<
 
-build/tests/%_plugin.so: tests/programs/symbols.cc | build/tests
+$(BUILD)/tests/%_plugin.so: tests/programs/symbols.cc | $(BUILD)/tests
 	$(CXX) -O0 -shared -fPIC -DPLUGIN=$*_plugin -o $@ $<
 
-build/tests/model-test: tests/host/model-test.c $(patsubst %,build/obj/tools/trace/%.o,model map text util) | build/tests
+$(BUILD)/tests/model-test: tests/host/model-test.c $(patsubst %,$(BUILD)/obj/tools/trace/%.o,model map text util) | $(BUILD)/tests
 	$(COMPILE) -o $@ $^ -liberty
 
-build/tests/bare32 build/tests/bare64: build/tests/bare%: tests/programs/bare.c | build/tests
-	$(CC) -m$* -O0 -nostdlib -static -fno-pie -fno-stack-protector -o $@ $<
+$(BUILD)/tests/bare32 $(BUILD)/tests/bare64: $(BUILD)/tests/bare%: tests/programs/bare.c | $(BUILD)/tests
+	$(CC) $(if $(IS_X86),-m$*) -I. $(KEEP_FRAMES) -O0 -nostdlib -static -fno-pie -fno-stack-protector -o $@ $<
 
-build/tests/device build/tests/rules: build/tests/%: tests/programs/%.c build/libstackring.a | build/tests
+$(addprefix $(BUILD)/tests/,device rules): $(BUILD)/tests/%: tests/programs/%.c $(BUILD)/libstackring.a | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -o $@ $^
+
+$(BUILD)/tests/torture: $(wildcard tests/torture/*.[ch]) $(BUILD)/libstackring.a | $(BUILD)/tests
+	$(COMPILE) -pthread -o $@ $(filter-out %.h,$^)
+
+# Debian's gcc-multilib, which would supply asm/, cannot be installed beside a cross compiler.
+$(BUILD)/tests/reader32: tools/examples/reader.c $(LIB_OBJECTS) | $(BUILD)/tests
+	$(COMPILE) -m32 -Itools/lib -idirafter /usr/include/x86_64-linux-gnu -o $@ $< $(LIB_SOURCES)
 
 ASAN = -fsanitize=address,undefined -fno-sanitize-recover=all
 
-build/tests/ring-stress-asan: tests/host/ring-stress.c $(RING_FILES) | build/tests
+$(BUILD)/tests/ring-stress-asan: tests/host/ring-stress.c $(RING_FILES) | $(BUILD)/tests
 	$(COMPILE) $(ASAN) -pthread -o $@ $<
 
-build/tests/ring-stress-tsan: tests/host/ring-stress.c $(RING_FILES) | build/tests
+$(BUILD)/tests/ring-stress-tsan: tests/host/ring-stress.c $(RING_FILES) | $(BUILD)/tests
 	$(COMPILE) -fsanitize=thread -pthread -o $@ $<
 
-build/tests/decode-test: tests/host/decode-test.c $(LIB_OBJECTS) | build/tests
+$(BUILD)/tests/decode-test: tests/host/decode-test.c $(LIB_OBJECTS) | $(BUILD)/tests
 	$(COMPILE) $(ASAN) -o $@ $< $(LIB_SOURCES)
 
 # On the host, the tests read traces with this build of the CLI.
-ASAN_OBJECTS = $(patsubst %.c,build/asan/%.o,$(CLI_SOURCES) $(LIB_SOURCES))
+ASAN_OBJECTS = $(patsubst %.c,$(BUILD)/asan/%.o,$(CLI_SOURCES) $(LIB_SOURCES))
 
-$(ASAN_OBJECTS): build/asan/%.o: %.c
+$(ASAN_OBJECTS): $(BUILD)/asan/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -O1 $(ASAN) $(CLI_CFLAGS) -MMD -MP -c -o $@ $<
 
-build/asan/stackring: $(ASAN_OBJECTS)
+$(BUILD)/asan/stackring: $(ASAN_OBJECTS)
 	$(CC) $(ASAN) -o $@ $^ $(CLI_LIBS)
 
 -include $(ASAN_OBJECTS:.o=.d)
 
-.PHONY: test-programs
-test-programs: build/asan/stackring $(addprefix build/tests/,loops ring-bench known mark hide bare32 bare64 \
-	app $(LAYOUTS:%=known-%) symbols first_plugin.so other_plugin.so model-test \
-	known-undescribed frameless relay32.so relay64.so device rules ring-stress-asan ring-stress-tsan decode-test)
+# The fuzzers call the CLI's own main(), and come back from its exit().
+FUZZ = clang -std=gnu11 -D_GNU_SOURCE -I. -O1 -g $(ASAN) $(CLI_CFLAGS)
+FUZZ_OBJECTS = $(patsubst %.c,$(BUILD)/fuzz/%.o,$(CLI_SOURCES) $(LIB_SOURCES))
+FUZZERS = $(patsubst tests/fuzz/%.c,fuzz-%,$(wildcard tests/fuzz/*.c))
+
+$(FUZZ_OBJECTS): $(BUILD)/fuzz/%.o: %.c
+	@mkdir -p $(@D)
+	$(FUZZ) -fsanitize=fuzzer-no-link -Dmain=cli_main -MMD -MP -c -o $@ $<
+
+$(BUILD)/tests/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(FUZZ_OBJECTS) | $(BUILD)/tests
+	$(FUZZ) -fsanitize=fuzzer -Wl,--wrap=exit -o $@ $< $(FUZZ_OBJECTS) $(CLI_LIBS)
+
+-include $(FUZZ_OBJECTS:.o=.d)
+
+$(BUILD)/tests/file-test: tests/host/file-test.c $(filter $(BUILD)/obj/tools/trace/%,$(CLI_OBJECTS)) $(BUILD)/libstackring.a | $(BUILD)/tests
+	$(COMPILE) -o $@ $^ $(CLI_LIBS)
+
+PORTABLE = known mark hide bare64 app known-fixed known-other known-gold known-static known-packed device torture
+X86_ONLY = loops bare32 reader32 known-lld known-undescribed symbols first_plugin.so other_plugin.so \
+	frameless relay32.so relay64.so rules
+ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test $(FUZZERS)
+
+.PHONY: guest-programs host-programs
+guest-programs: $(addprefix $(BUILD)/tests/,$(PORTABLE) $(if $(IS_X86),$(X86_ONLY)))
+host-programs: $(BUILD)/asan/stackring $(addprefix $(BUILD)/tests/,$(ON_HOST))

@@ -44,7 +44,7 @@ static __always_inline u32 sr_user_recall(struct sr_user_walk *walk)
 	    !sr_walk_begin())
 		return 0;
 	same = sr_checks_hold(slot->checks, slot->end);
-	sr_walk_end();
+	sr_walker_leave();
 	if (!same)
 		return 0;
 	walk->memo.hits++;

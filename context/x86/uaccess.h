@@ -9,8 +9,7 @@
 #include <asm/syscall.h>
 
 #include "context/stack.h"
-
-DECLARE_PER_CPU(u32, sr_user_walker);
+#include "context/walker.h"
 
 /* The bits that a user address may have. Masked with them, not even speculation leaves user space. */
 #define SR_USER_BITS (TASK_SIZE_MAX | ~PAGE_MASK)
@@ -39,23 +38,12 @@ static inline bool sr_is_mid_exec(void)
 }
 
 /*
- * Fails inside another walk, since a walk can fault and a fault can fire events.
  * Also fails in the middle of a task switch, of an exec or of text patching: the
  * test of CR3 stands for nmi_uaccess_okay(), which is not exported.
  */
 static __always_inline bool sr_walk_begin(void)
 {
-	if (unlikely(__this_cpu_read(sr_user_walker) || __va(read_cr3_pa()) != current->mm->pgd))
-		return false;
-	__this_cpu_write(sr_user_walker, preempt_count() | 1);
-	pagefault_disable();
-	return true;
-}
-
-static __always_inline void sr_walk_end(void)
-{
-	pagefault_enable();
-	__this_cpu_write(sr_user_walker, 0);
+	return likely(__va(read_cr3_pa()) == current->mm->pgd) && sr_walker_enter();
 }
 
 /* A load into ax, where a fault leaves 0. unsafe_get_user() would double its cost. */

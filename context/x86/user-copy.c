@@ -71,7 +71,7 @@ bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack)
 	size = sr_copy_pages((u8 *)(copy + 1), copy->start,
 			     SR_COPY_BELOW + ALIGN(sr_stack_above(sp), 8));
 	copy->record.units = (sizeof(*copy) + size) / SR_RECORD_UNIT;
-	sr_walk_end();
+	sr_walker_leave();
 
 	if (from_top && walk->entry_at)
 		copy->record.flags |= SR_COPY_AT_ENTRY;

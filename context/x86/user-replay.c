@@ -301,7 +301,7 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	} else if (!sr_is_mid_exec()) {
 		walk->need = SR_NEED_ALL;
 	}
-	sr_walk_end();
+	sr_walker_leave();
 
 	if (unlikely(walk->need))
 		return false;

@@ -2,8 +2,6 @@
 /* The frame-pointer walk over the current task's user stack. */
 #include "context/user.h"
 
-DEFINE_PER_CPU(u32, sr_user_walker);
-
 #define SR_LOAD_PAIR(first, second)						\
 	asm volatile("1:	" first "\n"						\
 		     "2:	" second "\n"						\
@@ -73,7 +71,7 @@ void sr_follow_chain(struct sr_cursor *cursor, unsigned long fp, unsigned long s
 	if (!sr_walk_begin())
 		return;
 	sr_follow_frames(cursor, fp, sp, 8, NULL);
-	sr_walk_end();
+	sr_walker_leave();
 }
 
 /* The call has left its return address on top of the stack, and the frame pointer as it was. */
@@ -90,13 +88,7 @@ static __always_inline u32 sr_chain_flags(struct pt_regs *regs, bool whole)
 	return (whole ? 0 : SR_STACK_INCOMPLETE) | (syscall_get_nr(current, regs) < 0 ? SR_STACK_EXACT : 0);
 }
 
-/**
- * sr_unwind_user() - fills @stack, or empties it if the task has no user side
- * @stack: the caller's own
- * @at_entry: the task is at the first instruction of a function
- *
- * Context: any, with preemption off.
- */
+/* See context/user.h. */
 void sr_unwind_user(struct sr_stack *stack, bool at_entry)
 {
 	struct pt_regs *regs = sr_user_regs();
@@ -115,7 +107,7 @@ void sr_unwind_user(struct sr_stack *stack, bool at_entry)
 			whole = sr_follow_frames(&cursor, regs->bp, regs->sp, 8, NULL);
 		else
 			whole = sr_follow_frames(&cursor, (u32)regs->bp, (u32)regs->sp, 4, NULL);
-		sr_walk_end();
+		sr_walker_leave();
 	}
 	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole));
 }
@@ -135,7 +127,7 @@ void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo)
 	noted = sr_memo_open(memo);
 	sr_cursor_push(&cursor, regs->ip);
 	whole = sr_follow_frames(&cursor, regs->bp, regs->sp, 8, &noted);
-	sr_walk_end();
+	sr_walker_leave();
 	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole));
 	/* Confirming a walk that ended in a fault would fault too, and fail. */
 	if (noted != memo->free && noted[-2].value)

@@ -9,7 +9,7 @@ recipes() {
 }
 
 guest_the_recipes_give_their_answers() {
-	cp "$TOP/build/tests/app" /tmp
+	cp "$BUILT/tests/app" /tmp
 	cd /tmp || exit
 	recipes | grep '^stackring record' | sh -e
 	cp ./*.data "$OLDPWD"
@@ -90,7 +90,7 @@ host_every_export_agrees_with_the_trace() {
 	pprof -raw trace.pb.gz >raw
 	grep -E "^Comment: $lost events lost" raw
 	grep -E 'pid:\[[0-9]+ id\]' raw >/dev/null
-	grep -F "/app $(readelf -n "$TOP/build/tests/app" | awk '/Build ID/ { print $3 }')" raw
+	grep -F "/app $(readelf -n "$BUILT/tests/app" | awk '/Build ID/ { print $3 }')" raw
 
 	stackring export trace -o trace.ctf
 	babeltrace2 trace.ctf >text 2>warnings

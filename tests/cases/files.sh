@@ -64,6 +64,25 @@ host_a_cut_trace_says_so() {
 	same "$(info short .complete)" false
 }
 
+host_a_trace_cut_or_damaged_at_any_byte_gives_its_intact_events() {
+	file-test cut 2>warnings
+	same "$(grep -c 'is cut short' warnings)" "$(wc -l <warnings)"
+	file-test damaged 2>warnings
+	grep -m1 'is damaged in 1 place' warnings
+}
+
+# Not the sanitizers' build, which needs terabytes of addresses.
+host_absurd_sizes_are_refused_under_a_memory_cap() {
+	ulimit -v 1048576 -t 20
+	file-test absurd
+	refused 1 'unpacks to more names and stacks than any trace' "$BUILT/stackring" info strings
+	refused 1 'unpacks to more names and stacks than any trace' "$BUILT/stackring" report stacks
+	refused 1 'full of false block headers' "$BUILT/stackring" info headers
+	for file in block item cpu; do
+		refused 0 'is damaged' "$BUILT/stackring" export $file --format ctf -o $file.ctf
+	done
+}
+
 host_export_never_overwrites_its_input_and_reports_a_failed_write() {
 	cp "$SAMPLE" trace.txt
 	refused 1 'is the trace itself' stackring export trace.txt -o trace.txt

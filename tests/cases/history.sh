@@ -134,7 +134,7 @@ host_a_freeze_keeps_the_evidence_until_resume() {
 
 guest_exited_processes_keep_their_symbols_and_recording_outlives_the_helper() {
 	stackring start h -e $GETPPID
-	cp "$TOP/build/tests/known" /tmp/gone
+	cp "$BUILT/tests/known" /tmp/gone
 	/tmp/gone chain 5
 	sleep 1
 	rm /tmp/gone

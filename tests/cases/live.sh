@@ -78,7 +78,7 @@ guest_memory_stays_flat_while_rotating() {
 	start_recording /tmp/flat -e $GETPPID --rotate 64K
 	for _ in 1 2 3 4 5; do
 		# Each copy is another file, and so other frames and other stacks.
-		cp "$TOP/build/tests/known" "/tmp/copy${#sizes[@]}"
+		cp "$BUILT/tests/known" "/tmp/copy${#sizes[@]}"
 		taskset 1 "/tmp/copy${#sizes[@]}" paths 8000
 		sleep 1
 		sizes+=("$(awk '/RssAnon/ { print $2 }' "/proc/$recorder/status")")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # tests/lib.sh sets $recorder
 # The record and list commands: their output, their exit status, and their errors.
 
 GETPPID=syscalls:sys_enter_getppid
@@ -81,11 +81,39 @@ guest_errors_name_the_cause_and_leave_the_old_trace_alone() {
 	refused 1 'cannot write /dev/full: No space' stackring record -o /dev/full -e sched_switch
 }
 
+guest_a_killed_recorder_leaves_all_but_its_last_two_seconds() {
+	start_recording trace -e $GETPPID
+	sh -c 'while :; do known chain 1; sleep 0.1; done' &
+	sleep 3
+	read -r now _ </proc/uptime
+	kill -KILL "$recorder" $!
+	echo "$now" >killed
+}
+
+host_a_killed_recorder_leaves_all_but_its_last_two_seconds() {
+	same "$(info trace "[.complete, $(cat killed) - .last_time / 1e9 < 2]")" '[false,true]'
+	holds trace 'map(select(.comm == "known")) | length > 0 and all(.user[:2] == ["gamma_", "beta"])'
+}
+
+guest_a_full_disk_stops_the_recording_and_leaves_a_readable_file() {
+	mkdir /tmp/small
+	mount -t tmpfs -o size=128K small /tmp/small
+	refused 1 'cannot write /tmp/small/trace: No space left on device; its first 128 KiB can be read' \
+		stackring record -o /tmp/small/trace -e $GETPPID -- sh -c 'while :; do known chain 2000; sleep 0.05; done'
+	cp /tmp/small/trace .
+	umount /tmp/small
+}
+
+host_a_full_disk_stops_the_recording_and_leaves_a_readable_file() {
+	same "$(info trace '[.complete, .events > 1000]')" '[false,true]'
+	holds trace 'any(.user[:2] == ["gamma_", "beta"])'
+}
+
 guest_tracing_needs_permission() {
 	local nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 	local record=(/tmp/stackring record -o /dev/null -e sched_switch --stacks kernel -- true)
 
-	cp "$TOP/build/stackring" /tmp
+	cp "$BUILT/stackring" /tmp
 	refused 1 'no permission to open /dev/stackring; run as root' "${nobody[@]}" "${record[@]}"
 	refused 1 'no permission to read the events' "${nobody[@]}" /tmp/stackring list
 	refused 1 'needs CAP_PERFMON or CAP_SYS_ADMIN' setpriv --bounding-set=-perfmon,-sys_admin "${record[@]}"

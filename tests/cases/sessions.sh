@@ -81,7 +81,12 @@ host_one_event_followed_by_silence_arrives() {
 
 guest_the_example_reader_prints_named_stacks() {
 	reader sched sched_switch 1 >printed
-	grep -m1 -E '^\s+ffffffff[0-9a-f]{8} __schedule$' printed
+	grep -m1 -E '^\s+ffff[0-9a-f]{12} __schedule$' printed
+}
+
+guest_a_32_bit_reader_reads_the_same_rings() {
+	reader32 sched sched_switch 1 >printed
+	grep -m1 -E '^\s+ffff[0-9a-f]{12} __schedule$' printed
 }
 
 guest_tracing_write_does_not_feed_on_itself() {

@@ -11,7 +11,7 @@ leftovers() {
 
 guest_kprobes_and_uprobes_are_made_and_removed() {
 	mkdir '/tmp/a folder'
-	cp "$TOP/build/tests/known" '/tmp/a folder'
+	cp "$BUILT/tests/known" '/tmp/a folder'
 	stackring record -o trace -e 'kprobe:__x64_sys_getppid,kretprobe:__x64_sys_getppid value=$retval' \
 		-e 'uprobe:/tmp/a folder/known:beta' -- '/tmp/a folder/known' chain 25
 	refused 1 'cannot make kprobe:nonesuch: .*available_filter_functions' \

@@ -114,7 +114,7 @@ host_events_come_from_all_four_contexts() {
 
 guest_interrupts_and_nmis_inside_events_are_all_counted() {
 	with_test_module
-	start_recording trace -e sr_test_event --verify --no-fields
+	start_recording trace -e sr_test_event --verify --unwind fp --no-fields
 	fire storm 2
 	stop_recording
 	cat /sys/module/sr_test/parameters/fired >fired
@@ -128,7 +128,7 @@ host_interrupts_and_nmis_inside_events_are_all_counted() {
 
 guest_a_fifth_level_is_dropped_and_counted() {
 	with_test_module
-	start_recording trace -e sr_test_event --verify --no-fields
+	start_recording trace -e sr_test_event --verify --unwind fp --no-fields
 	fire nest 3
 	stop_recording
 	grep 'fired inside four others' trace.log
@@ -144,13 +144,13 @@ record_beside_others() {
 
 	for company in alone ftrace; do
 		[ $company = alone ] || echo 1 >/sys/kernel/tracing/events/$event/enable
-		stackring record -o "$1.$company" -e ${event/\//:} -- true
-		stackring record -o "$1.$company.plain" -e ${event/\//:} --no-fields -- true
+		stackring record --stacks kernel -o "$1.$company" -e ${event/\//:} -- true
+		stackring record --stacks kernel -o "$1.$company.plain" -e ${event/\//:} --no-fields -- true
 	done
 	echo 0 >/sys/kernel/tracing/events/$event/enable
 	perf stat -a -o /dev/null -e ${event/\//:} -- sh -c "
-		stackring record -o $1.perf -e ${event/\//:} -- true &&
-		stackring record -o $1.perf.plain -e ${event/\//:} --no-fields -- true"
+		stackring record --stacks kernel -o $1.perf -e ${event/\//:} -- true &&
+		stackring record --stacks kernel -o $1.perf.plain -e ${event/\//:} --no-fields -- true"
 }
 
 guest_no_stack_starts_in_a_tracer_with_either_unwinder() {
@@ -179,7 +179,7 @@ guest_verify_mode_finds_no_mismatch() {
 		echo "p:into$offset do_filp_open+$offset" >>/sys/kernel/tracing/kprobe_events 2>/dev/null || true
 	done
 	for way in '' --no-fields; do
-		stackring record -o "trace$way" -a --verify --buffer 32M -e "$events,kprobes:*" $way -- \
+		stackring record -o "trace$way" -a --verify --unwind fp --buffer 32M -e "$events,kprobes:*" $way -- \
 			sh -c 'ls -l /proc/self/ /sys/kernel | sort; sleep 0.1' >/dev/null
 	done
 }

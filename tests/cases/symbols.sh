@@ -4,7 +4,7 @@
 
 # A shell calls getppid once itself, as it starts.
 GETPPID=syscalls:sys_enter_getppid
-BUILT=$TOP/build/tests
+PROGRAMS=$BUILT/tests
 
 guest_every_linkers_layout_is_named() {
 	stackring record -o trace -e $GETPPID -- sh -c \
@@ -25,7 +25,7 @@ guest_a_deleted_or_replaced_binary_never_gets_its_successors_names() {
 		cp $1/known-fixed /tmp/unseen; /tmp/unseen chain 5; sleep 0.1; cp $1/known-other /tmp/unseen
 		kill -CONT $PPID
 	END
-	stackring record -o trace -e $GETPPID -- sh /tmp/script "$BUILT"
+	stackring record -o trace -e $GETPPID -- sh /tmp/script "$PROGRAMS"
 }
 
 host_a_deleted_or_replaced_binary_never_gets_its_successors_names() {
@@ -35,11 +35,11 @@ host_a_deleted_or_replaced_binary_never_gets_its_successors_names() {
 
 guest_a_reused_pid_and_a_path_in_another_mount_namespace_keep_their_own_names() {
 	mkdir -p /tmp/place
-	cp "$BUILT/known-fixed" /tmp/place/prog
+	cp "$PROGRAMS/known-fixed" /tmp/place/prog
 	stackring record -o trace -e $GETPPID -- taskset 1 sh -c "
 		echo 20000 >/proc/sys/kernel/ns_last_pid; /tmp/place/prog chain 1
 		echo 20000 >/proc/sys/kernel/ns_last_pid; known-other chain 1
-		unshare -m sh -c 'mount -t tmpfs none /tmp/place; cp $BUILT/known-other /tmp/place/prog
+		unshare -m sh -c 'mount -t tmpfs none /tmp/place; cp $PROGRAMS/known-other /tmp/place/prog
 			/tmp/place/prog linger 1 & sleep 1.5; kill \$!'
 		/tmp/place/prog chain 1"
 }
@@ -52,19 +52,19 @@ host_a_reused_pid_and_a_path_in_another_mount_namespace_keep_their_own_names() {
 guest_separate_debug_files_are_used_only_if_they_match() {
 	local id folder
 
-	id=$(readelf -n "$BUILT/known-fixed" | awk '/Build ID/ { print $3 }')
+	id=$(readelf -n "$PROGRAMS/known-fixed" | awk '/Build ID/ { print $3 }')
 	echo "$id" >id
 	folder=/tmp/debug/.build-id/${id:0:2}
 	mkdir -p "$folder" /tmp/stripped
 	cd /tmp/stripped || exit
-	cp "$BUILT/known-fixed" prog.debug
-	objcopy --strip-all --add-gnu-debuglink=prog.debug "$BUILT/known-fixed" prog
+	cp "$PROGRAMS/known-fixed" prog.debug
+	objcopy --strip-all --add-gnu-debuglink=prog.debug "$PROGRAMS/known-fixed" prog
 	export STACKRING_DEBUG_DIR=/tmp/debug
 	stackring record -o "$OLDPWD/by-link" -e $GETPPID -- ./prog chain 1
 	mv prog.debug "$folder/${id:2}.debug"
 	stackring record -o "$OLDPWD/by-id" -e $GETPPID -- ./prog chain 1
-	cp "$BUILT/known-other" "$folder/${id:2}.debug"
-	cp "$BUILT/known-other" prog.debug
+	cp "$PROGRAMS/known-other" "$folder/${id:2}.debug"
+	cp "$PROGRAMS/known-other" prog.debug
 	refused 0 'prog.debug is of another build' stackring record -o "$OLDPWD/wrong" -e $GETPPID -- ./prog chain 1
 }
 
@@ -76,7 +76,7 @@ host_separate_debug_files_are_used_only_if_they_match() {
 
 guest_mangled_unloaded_generated_and_vdso_code_is_named() {
 	stackring record -o trace -e $GETPPID,sys_enter_clock_getres -- \
-		symbols "$BUILT/first_plugin.so" "$BUILT/other_plugin.so" >addresses
+		symbols "$PROGRAMS/first_plugin.so" "$PROGRAMS/other_plugin.so" >addresses
 }
 
 host_mangled_unloaded_generated_and_vdso_code_is_named() {

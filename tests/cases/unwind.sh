@@ -44,9 +44,9 @@ host_chains_are_gdbs_from_the_first_event() {
 
 guest_stacks_cross_jit_code_the_vdso_the_loader_and_deleted_files() {
 	for way in auto dwarf; do
-		cp "$TOP/build/tests/frameless" /tmp/gone
+		cp "$BUILT/tests/frameless" /tmp/gone
 		stackring record -o $way --unwind $way -e raw_syscalls:sys_enter --verify -- \
-			/tmp/gone 8 swap "$TOP/build/tests/relay32.so" 2>log >/dev/null
+			/tmp/gone 8 swap "$BUILT/tests/relay32.so" 2>log >/dev/null
 		stackring record -o $way.more --unwind $way -e raw_syscalls:sys_enter --verify -- \
 			/tmp/gone 8 jitted vdso vforked threaded deleted
 	done
@@ -84,7 +84,7 @@ host_rules_reach_further_than_a_copy() {
 }
 
 guest_code_without_unwind_data_keeps_its_caller_at_a_uprobe() {
-	stackring record -o trace --verify -e "uprobe:$TOP/build/tests/known-undescribed:beta" -- known-undescribed chain 300
+	stackring record -o trace --verify -e "uprobe:$BUILT/tests/known-undescribed:beta" -- known-undescribed chain 300
 }
 
 host_code_without_unwind_data_keeps_its_caller_at_a_uprobe() {
@@ -97,9 +97,7 @@ guest_stack_bytes_never_reach_the_trace() {
 }
 
 host_stack_bytes_never_reach_the_trace() {
-	# The packed bytes of every block; see docs/trace-format.md.
-	perl -0777 -ne 'for ($at = 16; $at < length; $at += 16 + $size) {
-		$size = unpack "V", substr $_, $at + 8; print substr $_, $at + 16, $size }' trace | zstd -dc >unpacked
+	unpack_trace trace >unpacked
 	same "$(info trace .stats.user_copied)" 1
 	same "$(grep -aoE 'password-42|_start' unpacked | sort -u)" _start
 }
@@ -133,10 +131,10 @@ host_allocator_scheduler_fault_and_interrupt_events_unwind_and_verify() {
 }
 
 guest_a_library_in_anothers_place_never_gets_its_rules() {
-	stackring record -o trace -e $GETPPID -- frameless 12 swap "$TOP"/build/tests/relay{32,64,32,64,32,64}.so >addresses
+	stackring record -o trace -e $GETPPID -- frameless 12 swap "$BUILT"/tests/relay{32,64,32,64,32,64}.so >addresses
 	# The same inode, with other code in it.
 	stackring record -o rewritten -e $GETPPID -- sh -c 'for size in 32 64; do
-		cat $TOP/build/tests/relay$size.so >/tmp/relay.so && frameless 5 swap /tmp/relay.so; done' >/dev/null
+		cat $BUILT/tests/relay$size.so >/tmp/relay.so && frameless 5 swap /tmp/relay.so; done' >/dev/null
 }
 
 host_a_library_in_anothers_place_never_gets_its_rules() {

@@ -6,13 +6,16 @@
  *
  * The "fired" parameter counts the events.
  */
+#include <linux/delay.h>
 #include <linux/ftrace.h>
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/slab.h>
+#ifdef CONFIG_X86
 #include <asm/apic.h>
 #include <asm/nmi.h>
+#endif
 
 #ifdef MARKS
 #include "abi/driver.h"
@@ -76,6 +79,7 @@ static void in_hardirq_context(void)
 	wait_for_completion(&done);
 }
 
+#ifdef CONFIG_X86
 static int sr_test_nmi(unsigned int type, struct pt_regs *regs)
 {
 	if (!atomic_read(&nmis_due))
@@ -85,13 +89,34 @@ static int sr_test_nmi(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
-static void in_nmi_context(void)
+static void send_nmi(unsigned int cpu)
 {
 	atomic_set(&nmis_due, 1);
-	apic->send_IPI_mask(cpumask_of(get_cpu()), NMI_VECTOR);
+	apic->send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
 	while (atomic_read(&nmis_due))
 		cpu_relax();
+}
+#else
+/* The arm64 test machine has no NMIs. */
+#define send_nmi(cpu) ((void)(cpu), (void)nmis_due)
+#define register_nmi_handler(...) 0
+#define unregister_nmi_handler(...)
+#endif
+
+static void in_nmi_context(void)
+{
+	send_nmi(get_cpu());
 	put_cpu();
+}
+
+/* They strike whatever the other CPU is doing. */
+static void in_a_barrage(void)
+{
+	for (int i = 0; i < 10; i++) {
+		send_nmi(!get_cpu());
+		put_cpu();
+	}
+	usleep_range(100, 200);
 }
 
 static void sr_test_tick(struct perf_event *event, struct perf_sample_data *data,
@@ -173,6 +198,7 @@ static const struct {
 	{ "hardirq", in_hardirq_context },
 	{ "nmi", in_nmi_context },
 	{ "storm", in_a_storm },
+	{ "barrage", in_a_barrage },
 	{ "nest", in_itself },
 	{ "allocate", sr_test_allocate },
 	{ "panic", sr_test_panic },

@@ -7,13 +7,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* Not through libc, whose wrappers keep no frame pointer. */
-#define CALL(number, a, b, c) ({							\
-	long result = number;								\
-											\
-	asm volatile("syscall" : "+a"(result) : "D"((long)(a)), "S"(b), "d"((long)(c)) :	\
-		     "rcx", "r11", "memory");						\
-})
+#include "tests/programs/call.h"
 
 static int channel[2];
 static struct iovec pieces[512];

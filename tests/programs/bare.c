@@ -3,23 +3,22 @@
  * A program with no libc, so that its whole stack is known, for 32 and 64 bits:
  * 100 getppid calls through _start, run, outer and inner.
  */
-#ifdef __x86_64__
-#define SYSCALL "syscall"
-enum { GETPPID = 110, EXIT = 60 };
-#else
-#define SYSCALL "int $0x80"
-enum { GETPPID = 64, EXIT = 1 };
-#endif
+#include "tests/programs/call.h"
 
-#define CALL(number) ({								\
-	long result = number;							\
-										\
-	asm volatile(SYSCALL : "+a"(result) : "D"(0), "b"(0) : "cx", "memory");	\
-})
+#if defined(__x86_64__)
+enum { GETPPID = 110, EXIT = 60 };
+#define START "xor %ebp, %ebp; call run; hlt"
+#elif defined(__i386__)
+enum { GETPPID = 64, EXIT = 1 };
+#define START "xor %ebp, %ebp; call run; hlt"
+#else
+enum { GETPPID = 173, EXIT = 93 };
+#define START "mov x29, 0; bl run; brk 0"
+#endif
 
 static void inner(void)
 {
-	CALL(GETPPID);
+	CALL(GETPPID, 0, 0, 0);
 }
 
 static void outer(void)
@@ -31,8 +30,7 @@ void run(void)
 {
 	for (int i = 0; i < 100; i++)
 		outer();
-	CALL(EXIT);
+	CALL(EXIT, 0, 0, 0);
 }
 
-asm(".globl _start; .type _start, @function; _start: xor %ebp, %ebp; call run; hlt\n"
-	".size _start, . - _start");
+asm(".globl _start; .type _start, %function; _start: " START "; .size _start, . - _start");

@@ -21,12 +21,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Not through libc, whose wrapper keeps no frame pointer. */
+#include "tests/programs/call.h"
+
 static void gamma_(void)
 {
-	long number = SYS_getppid;
-
-	asm volatile("syscall" : "+a"(number) : : "rcx", "r11", "memory");
+	CALL(SYS_getppid, 0, 0, 0);
 }
 
 static void beta(void)
@@ -91,10 +90,15 @@ static void step(long path)
 
 static void with_frame_pointer(void *fp)
 {
+#ifdef __x86_64__
 	long number = SYS_getppid;
 
 	asm volatile("xchg %1, %%rbp; syscall; xchg %1, %%rbp"
 		     : "+a"(number), "+b"(fp) : : "rcx", "r11", "memory");
+#else
+	asm volatile("mov x9, x29; mov x29, %0; mov x8, %1; svc 0; mov x29, x9"
+		     : : "r"(fp), "i"(SYS_getppid) : "x0", "x8", "x9", "memory");
+#endif
 }
 
 static void broken(long count)

@@ -9,12 +9,12 @@
 #include <string.h>
 #include <sys/syscall.h>
 
-/* Not through libc, whose wrapper keeps no frame pointer. */
+#include "tests/programs/call.h"
+
 static long put_marker(int fd, const char *text, size_t size)
 {
-	long result = SYS_write;
+	long result = CALL(SYS_write, fd, text, size);
 
-	asm volatile("syscall" : "+a"(result) : "D"(fd), "S"(text), "d"(size) : "rcx", "r11", "memory");
 	errno = -result;
 	return result;
 }

@@ -164,8 +164,16 @@ static bool unpack(struct block_reader *reader, struct block_header header)
 	    packed > ZSTD_compressBound(unpacked))
 		return false;
 	block = peek(reader, sizeof(header) + packed);
-	if (!block || checksum(block, packed) != le32toh(header.checksum))
+	if (!block)
 		return false;
+	if (checksum(block, packed) != le32toh(header.checksum)) {
+		/* Real damage spoils a header here and there. Overlapping ones would take for ever. */
+		reader->checked_in_vain += packed;
+		if (reader->checked_in_vain > 4 * (reader->bytes + BLOCK_MAX))
+			die("%s is full of false block headers, and is no real trace; record it again",
+			    reader->name);
+		return false;
+	}
 
 	reader->block.count = 0;
 	if (ZSTD_decompressDCtx(reader->zstd, vector_reserve(&reader->block, unpacked), unpacked,

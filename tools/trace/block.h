@@ -28,6 +28,7 @@ struct block_reader {
 	uint32_t version;
 	uint64_t bytes;		/* read from the file */
 	uint64_t damaged;	/* stretches that were passed over */
+	uint64_t checked_in_vain;	/* bytes */
 	ZSTD_DCtx *zstd;
 	VECTOR(uint8_t) input;
 	size_t consumed;	/* of @input */
@@ -37,6 +38,12 @@ struct block_reader {
 void block_reader_open(struct block_reader *reader, const char *path);
 /* Puts the next intact block in @reader->block. */
 bool block_read(struct block_reader *reader);
+
+static inline size_t block_unread(const struct block_reader *reader)
+{
+	return reader->input.count - reader->consumed;
+}
+
 void block_reader_close(struct block_reader *reader);
 
 #endif

@@ -173,7 +173,7 @@ const char *fields_text(struct fields *fields, const struct sample *sample, size
 	uint16_t type;
 
 	*size = 0;
-	if (!event || sample->fields_size > SR_MESSAGE_MAX)
+	if (!event)
 		return "";
 	/* A marker is all text, NULs included. */
 	if (first && !first->size && field_read(first, sample, &value) && value.is_string) {

@@ -2,6 +2,12 @@
 /* Reads a trace into the model. The file is not trusted: every size and id is checked. */
 #include "tools/trace/file.h"
 
+/* What a file may make us keep. Real ones stay below a hundred times their size. */
+#define KEPT_FREE	(128U << 20)
+#define KEPT_PER_BYTE	512
+#define KEPT_PER_ITEM	128
+#define CPUS_MAX	65536
+
 /* The part of an item not yet read. Reading past its end gives zeroes, and sets @bad. */
 struct item {
 	const uint8_t *next;
@@ -83,6 +89,7 @@ static void get_sample(struct trace_reader *reader, struct item *item, enum item
 
 	reader->time += step >> 1 ^ -(step & 1);
 	*sample = (struct sample) { .time = reader->time, .cpu = cpu };
+	item->bad |= (type == ITEM_LOST ? cpu : cpu >> 3) >= CPUS_MAX;
 	if (type == ITEM_LOST) {
 		sample->lost = get_varint(item);
 		item->bad |= !sample->lost;
@@ -97,6 +104,18 @@ static void get_sample(struct trace_reader *reader, struct item *item, enum item
 	sample->user = get_id(reader, item, KIND_STACK);
 	sample->fields = item->next;
 	sample->fields_size = item->end - item->next;
+	item->bad |= sample->fields_size > SR_MESSAGE_MAX;
+}
+
+/* A block can unpack to 30,000 times its size, so a small file could fill any memory. */
+static void charge(struct trace_reader *reader, uint64_t type, size_t size)
+{
+	if (type == ITEM_EVENT || type == ITEM_LOST)
+		return;
+	reader->kept += KEPT_PER_ITEM + size * (type == KIND_STACK ? sizeof(model_id) : 1);
+	if (reader->kept > KEPT_FREE + KEPT_PER_BYTE * (reader->blocks.bytes - block_unread(&reader->blocks)))
+		die("%s unpacks to more names and stacks than any trace of its size has; record it again",
+		    reader->blocks.name);
 }
 
 /* Returns whether the item was a sample. Unknown types are passed over. */
@@ -162,6 +181,7 @@ bool trace_read_sample(struct trace_reader *reader, struct sample *sample)
 		}
 		item.end = item.next + size;
 		reader->next = item.end;
+		charge(reader, type, size);
 		if (get_item(reader, &item, type, sample)) {
 			reader->events += !sample->lost;
 			reader->lost += sample->lost;

@@ -54,6 +54,7 @@ struct trace_reader {
 	const uint8_t *next;
 	const uint8_t *end;
 	uint64_t time;
+	uint64_t kept;		/* bytes, roughly */
 
 	/* What has been read so far. */
 	VECTOR(struct trace_note) notes;

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Building the module: with the other compiler, and for a kernel that lacks what it needs.
+
+# kbuild KERNEL MAKE-ARGUMENT...: in this folder.
+kbuild() {
+	local kernel
+	kernel=$("$TOP/tests/vm/kernel" "$1")
+	shift
+	cp -rsf "$TOP"/{Kbuild,abi,context,examples,ringbuf,session} .
+	env -u MAKEFLAGS make -s -C "$kernel/build" M="$PWD" WERROR=1 "$@"
+}
+
+host_clang_builds_the_module_without_a_warning() {
+	kbuild clang CC=clang W=1 stackring.o 2>&1 | tee said
+	same "$(cat said)" ''
+	readelf -p .comment stackring.o | grep 'clang version'
+}
+
+host_a_missing_kernel_option_is_named() {
+	local options
+
+	mapfile -t options < <(sed -n 's/^#ifndef \(CONFIG_.*\)/\1/p' "$TOP/context/requirements.c")
+	[ ${#options[@]} -ge 6 ] || fail "too few options"
+	for option in "${options[@]}"; do
+		echo "#undef $option" >without.h
+		refused 2 "error: .*stackring needs a kernel with $option=y" \
+			kbuild 6.12 KCFLAGS="-include $PWD/without.h" context/requirements.o
+	done
+}

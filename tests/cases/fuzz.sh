@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# libFuzzer on each parser: a few seeded runs, or ten minutes in "make torture".
+
+# fuzz TARGET RUNS: from the inputs in corpus/. A refusal skips its clean-up, so leaks do not count.
+fuzz() {
+	ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0 "fuzz-$1" corpus -seed="$SEED" -close_fd_mask=3 \
+		-timeout=20 -rss_limit_mb=0 -malloc_limit_mb=1024 "$(size -runs="$2" -max_total_time=600)" 2>fuzz.log ||
+		fail "$(grep -vE '^#[0-9]+' fuzz.log | head -n 40)"
+	grep -E '^#[0-9]+\s+DONE +cov: [0-9]{2}' fuzz.log
+}
+
+# seed FORMAT...: an input for each, through printf.
+seed() {
+	mkdir -p corpus
+	for format; do
+		# shellcheck disable=SC2059
+		printf "$format" >"corpus/$((++seeds))"
+	done
+}
+
+host_fuzzing_trace_files_finds_nothing() {
+	seed '\x80'
+	cat "$TOP/tests/formats/version-1.data" >>corpus/1
+	unpack_trace "$TOP/tests/formats/version-1.data" >items
+	for command in {0..12}; do
+		seed "\\$(printf %o "$command")"
+		cat items >>"corpus/$seeds"
+	done
+	fuzz trace 1000
+}
+
+host_fuzzing_chunks_and_records_finds_nothing() {
+	local zeroes='\0\0\0\0\0\0\0\0'
+
+	# One chunk, which has a task, a user stack with its witness, and an event.
+	seed "\1\0\0\0\0\0\0\0\x68\x50\0\0\x40\0\0\0\0$zeroes$zeroes\
+\x0a\0\2\0\1\0\0\0$zeroes$zeroes$zeroes$zeroes\6\0\4\x08\2\0\0\0$zeroes$zeroes\4\0\1\0\0\0\0\0\0\0\1\0\0\0\2\0"
+	fuzz ring 50000
+}
+
+host_fuzzing_option_values_finds_nothing() {
+	seed '\0a:b, c*' '\2001.5s' '\0031,2 3' '\4kernel,user' '\0074MiB' '\01310m'
+	fuzz values 50000
+}
+
+host_fuzzing_jit_maps_finds_nothing() {
+	seed '\x081000 20 first\n1010 8 _ZN3fooC2Ev\r\n0x2000 10 a b'
+	fuzz jit 20000
+}

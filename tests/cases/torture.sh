@@ -1,0 +1,218 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
+# Abuse, on the debug kernel with kmemleak and 2 of 128 possible CPUs. "make torture" runs it in full.
+
+TRACING=/sys/kernel/tracing
+
+# The recorder saw every event that the kernel published, and was told of every one that it dropped.
+adds_up() {
+	same "$(info "$1" '.stats as $kernel | [.complete, .events - $kernel.records, .stats.chunks_malformed,
+		.lost - ($kernel | .dropped_full + .dropped_nested + .dropped_oversize + .dropped_stopped)]')" '[true,0,0,0]'
+	info "$1" '"\(.events) events of \(.by_event | map(select(. > 0)) | length) kinds among \(.by_event | length), and \(.lost) lost"'
+}
+
+# stress STRESSOR...: in the background, as $stress, and stopped until it gets SIGCONT.
+stress() {
+	local options=()
+
+	for name; do
+		options+=("--$name" 1)
+	done
+	setsid stress-ng --temp-path /tmp --vm-bytes 4M --mmap-bytes 1M "${options[@]}" >stress.log 2>&1 &
+	stress=$!
+	eventually grep -q dispatching stress.log
+	sleep 0.1
+	kill -STOP -- -$stress
+}
+
+end_stress() {
+	kill -INT -- -$stress
+	wait $stress || true
+}
+
+guest_the_machine_is_as_harsh_as_it_is_meant_to_be() {
+	same "$(cat /sys/devices/system/cpu/{online,possible} | xargs)" '0-1 0-127'
+	uname -v | grep -w PREEMPT_DYNAMIC || uname -v | grep -w PREEMPT
+	stackring record -o trace -e sched_switch -- true
+}
+
+host_the_machine_is_as_harsh_as_it_is_meant_to_be() {
+	same "$(info trace '.cpus | map(.cpu)')" '[0,1]'
+}
+
+guest_every_event_at_once_under_stress_and_nmis() {
+	local events=('*')
+
+	with_test_module
+	[ -n "${FULL-}" ] || mapfile -t events < <(stackring list | awk -v seed="$SEED" '
+		BEGIN { srand(seed) } /^sr_test:|^lock:lock_acquire$/ || rand() < 0.03')
+	stress fork pipe mmap sigsegv dir switch sockpair timer
+	stackring record -o trace -a -F 250 --buffer 32M -e "$(IFS=, && echo "${events[*]}")" -- bash -c "
+		kill -CONT -- -$stress; . $TOP/tests/lib.sh; fire barrage $(size 20 1000); kill -STOP -- -$stress"
+	kill -CONT -- -$stress
+	end_stress
+}
+
+host_every_event_at_once_under_stress_and_nmis() {
+	adds_up trace
+	same "$(info trace ".by_event | length > $(size 20 1000) and .[\"sr_test:sr_test_event\"] > 0")" true
+}
+
+# What the event path's objects call, and some of their own.
+called_functions() {
+	nm -u "$MODULES"/{session/event,ringbuf/writer,context/{context,intern,kernel,memo},context/x86/{mappings,replay,user,user-copy}}.o |
+		awk '$1 == "U" && $2 !~ /san_/ { print $2 }' | sort -u
+}
+
+guest_kprobes_and_ftrace_on_what_the_event_path_calls() {
+	local function
+
+	with_test_module
+	for function in $(called_functions); do
+		echo "p:called/$function $function" >>$TRACING/kprobe_events 2>/dev/null || true
+		echo "$function" >>$TRACING/set_ftrace_filter 2>/dev/null || true
+	done
+	echo function >$TRACING/current_tracer
+	stackring record -o trace -a --verify --buffer 32M -e 'called:*,sched_switch' -e sr_test_event --filter 'number > 0' -- \
+		bash -c ". $TOP/tests/lib.sh; for way in task softirq hardirq nmi; do fire \$way $(size 5 200); done; frameless 1 sorted"
+	echo nop >$TRACING/current_tracer
+	echo >$TRACING/set_ftrace_filter
+}
+
+host_kprobes_and_ftrace_on_what_the_event_path_calls() {
+	adds_up trace
+	same "$(info trace '[(.by_event | length > 10 and .["called:unwind_next_frame"] > 0), .stats.mismatches]')" '[true,0]'
+}
+
+guest_load_record_and_unload_cycles() {
+	local ways=('--unwind fp' '--no-fields' '--unwind auto')
+
+	for round in $(seq "$(size 2 200)"); do
+		rmmod stackring
+		insmod "$MODULES/stackring.ko" replay=$((round % 5 != 0))
+		# shellcheck disable=SC2086
+		stackring record -o trace --buffer 256K -e raw_syscalls:sys_enter,kmalloc ${ways[round % 3]} -- bare64 2>said
+		grep -q ' events, 0 lost' said
+		stackring info trace | grep -qE '^ +101  raw_syscalls:sys_enter'
+	done
+}
+
+guest_cpu_offline_and_online_cycles() {
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	stackring start h -e sched_switch,kmalloc --history 256K -F 100
+	start_recording trace -e sched_switch,sys_enter_getppid
+	for _ in $(seq "$(size 2 100)"); do
+		echo 0 >$online
+		echo 1 >$online
+		taskset 2 bare64
+	done
+	stop_recording
+	stackring snapshot h -o snapshot
+}
+
+host_cpu_offline_and_online_cycles() {
+	adds_up trace
+	same "$(query trace 'map(select(.comm == "bare64" and .cpu == 1 and .event != "sched:sched_switch")) | length')" "$(size 200 10000)"
+	same "$(info trace .stats.attach_failures) $(info snapshot '.events > 0')" '0 true'
+}
+
+guest_a_traced_module_comes_and_goes() {
+	local modules=(sr_test sr_test_twin) module
+
+	start_recording trace -e kmalloc --filter 'bytes_req == 8' --verify --stacks kernel
+	for round in $(seq "$(size 2 50)"); do
+		module=${modules[round % 2]}
+		insmod "$MODULES/tests/module/$module.ko"
+		stackring start h -e sr_test_event --stacks kernel 2>said
+		for way in allocate task; do
+			echo $way 3 >"/sys/module/$module/parameters/fire"
+		done
+		refused 1 'in use' rmmod "$module"
+		stackring status h --json | grep -q '"pushed": 3,'
+		stackring stop h 2>said
+		rmmod "$module"
+	done
+	stop_recording
+}
+
+host_a_traced_module_comes_and_goes() {
+	adds_up trace
+	same "$(query trace 'map(select(.kernel | any(startswith("sr_test_allocate")))) | length') $(info trace .stats.mismatches)" \
+		"$(size 6 150) 0"
+}
+
+guest_sessions_from_many_threads() {
+	torture threads "$(size 4 100)" "$SEED"
+}
+
+guest_readers_that_are_killed_stopped_forked_or_keep_a_mapping() {
+	torture readers "$(size 4 120)" "$SEED"
+	rmmod stackring
+}
+
+guest_a_reader_that_scribbles_on_its_rings_harms_only_itself() {
+	torture scribble "$(size 3 100)" "$SEED"
+}
+
+guest_random_ioctls() {
+	torture ioctls "$(size 12 500)" "$SEED"
+	rmmod stackring
+}
+
+# failing KIND COMMAND...: /proc/PID/fail-nth then counts that kind's allocations alone.
+failing() {
+	local controls=/sys/kernel/debug/$1
+	shift
+	echo 0 >"$controls/verbose"
+	echo N >"$controls/ignore-gfp-wait"
+	[ ! -e "$controls/min-order" ] || echo 0 >"$controls/min-order"
+	"$@"
+	echo Y >"$controls/ignore-gfp-wait"
+	[ ! -e "$controls/min-order" ] || echo 1 >"$controls/min-order"
+}
+
+guest_each_allocation_in_set_up_fails_in_turn() {
+	failing failslab torture set-up "$(size 17 1)" "$SEED"
+	rmmod stackring
+	strip -g -o /tmp/stackring.ko "$MODULES/stackring.ko"
+	failing failslab torture load "$(size 67 1)" "$SEED" </tmp/stackring.ko
+}
+
+guest_each_page_in_set_up_fails_in_turn() {
+	failing fail_page_alloc torture set-up "$(size 499 1)" "$SEED"
+	rmmod stackring
+}
+
+has_verified() {
+	stackring status h --json >status.json
+	[ "$(grep -o '"verified": [0-9]*' status.json | tr -dc 0-9)" -ge "$1" ]
+}
+
+guest_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
+	echo 1 >/proc/sys/net/core/bpf_jit_enable
+	for function in do_sys_openat2 vfs_read handle_mm_fault schedule kernel_clone; do
+		echo "r:back/$function $function" >>$TRACING/kprobe_events
+	done
+	echo 'vfs_* do_filp_open do_mmap pipe_* unix_dgram_* try_to_wake_up' >$TRACING/set_ftrace_filter
+	echo function_graph >$TRACING/current_tracer
+	stress fork pipe mmap open
+	stackring start h --verify --stacks kernel --no-fields --history 1M -F 1000 \
+		-e 'kmem:kmem_cache_*,kmem:kmalloc,kmem:kfree,kmem:mm_page_*,sched:sched_s*,sched:sched_wak*,irq:*,back:*'
+	kill -CONT -- -$stress
+	until has_verified "$(size 10000 1000000)"; do
+		torture jit "$(size 100 1000)" "$SEED"
+	done
+	end_stress
+	torture jit 2000 "$SEED"
+	has_verified 1
+	stackring snapshot h -o trace
+	echo nop >$TRACING/current_tracer
+	echo >$TRACING/set_ftrace_filter
+}
+
+host_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
+	jq -r '.stats | "\(.verified) stacks, \(.mismatches) mismatches; \(.unwind_hits) frames by rule, and \(.unwind_misses) not"' status.json
+	same "$(jq '.stats | .mismatches == 0 and .unwind_hits > .unwind_misses' status.json)" true
+	holds trace 'any(.kernel | any(test("^bpf_prog_|bpf_user_rnd")))'
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Random calls: each starts out valid, so that it gets far, and then has some words spoilt. */
+#include <poll.h>
+
+#include "tests/torture/torture.h"
+
+#define CALLS_PER_FILE 100
+
+static uint64_t scratch[8192];
+
+union argument {
+	struct sr_hello hello;
+	struct sr_config config;
+	struct sr_add_event event;
+	struct sr_follow follow;
+	struct sr_stats stats;
+	struct sr_add_timer timer;
+	struct sr_history_read read;
+	struct sr_place place;
+	struct sr_rules rules;
+	uint32_t words[1100];
+};
+
+/* 0 for a call that takes nothing. */
+static const uint16_t sizes[] = {
+	sizeof(struct sr_hello), sizeof(struct sr_config), sizeof(struct sr_info),
+	sizeof(struct sr_add_event), sizeof(struct sr_follow), 0, 0, sizeof(struct sr_stats),
+	sizeof(struct sr_symbol), sizeof(struct sr_add_timer), sizeof(struct sr_source_info),
+	sizeof(struct sr_history_read), sizeof(struct sr_history_status), 0, 0, 0,
+	sizeof(struct sr_place), sizeof(struct sr_rules), sizeof(struct sr_wanted),
+};
+
+static void make_valid(union argument *argument, unsigned int command)
+{
+	static const char *const events[][2] = {
+		{ "syscalls", "sys_enter_getppid" }, { "sched", "sched_switch" }, { "sched", "sched_waking" },
+	};
+	uint32_t pick = dice(COUNT(events));
+
+	memset(argument, 0, sizeof(*argument));
+	if (command == SR_IOC_HELLO) {
+		argument->hello.versions = ~0ULL;
+	} else if (command == SR_IOC_CREATE) {
+		argument->config = (struct sr_config) {
+			0, dice(128), SR_RING_SIZE_MIN, dice(SR_DEPTH_MAX), dice(3), dice(2) * SR_HISTORY_MIN,
+			.name = "fuzz"
+		};
+	} else if (command == SR_IOC_ADD_EVENT) {
+		argument->event = (struct sr_add_event) { .flags = dice(2) ? dice(16) : 0, .subject = dice(4) * 12 };
+		strcpy(argument->event.system, events[pick][0]);
+		strcpy(argument->event.name, events[pick][1]);
+	} else if (command == SR_IOC_FOLLOW) {
+		argument->follow.pid = getpid();
+	} else if (command == SR_IOC_STATS) {
+		argument->stats = (struct sr_stats) { 0, dice(2), (uintptr_t)scratch, SR_STATS };
+	} else if (command == SR_IOC_ADD_TIMER) {
+		argument->timer.hz = 10;
+	} else if (command == SR_IOC_HISTORY_READ) {
+		argument->read = (struct sr_history_read) { 0, dice(2), 0, (uintptr_t)scratch, sizeof(scratch) };
+	} else if (command == SR_IOC_PLACE) {
+		argument->place.address = (uintptr_t)make_valid;
+	} else if (command == SR_IOC_RULES) {
+		memset(scratch, 0, 64);
+		argument->rules = (struct sr_rules) { 0, dice(2), (1 + dice(4)) * SR_WINDOW, (uintptr_t)scratch, 1 };
+	}
+}
+
+/* Edges, but none that asks for a huge ring or a timer that the machine could not keep up with. */
+static uint32_t awkward(void)
+{
+	static const uint32_t values[] = {
+		0, 1, 2, 3, 7, 8, 31, 128, 255, 513, 131072, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff
+	};
+
+	return values[dice(COUNT(values))];
+}
+
+/* Returns whether it succeeded. */
+static bool call(int fd, uint32_t number, bool spoil)
+{
+	uint32_t size = number < COUNT(sizes) ? sizes[number] : 0;
+	union argument argument;
+	void *pointer = size ? &argument : NULL;
+
+	make_valid(&argument, SR_IOC_HELLO + number);
+	argument.words[0] = size;
+	for (int count = spoil && size ? dice(3) : 0; count; count--)
+		argument.words[dice(dice(2) ? size / 4 : 6)] = awkward();
+	if (spoil && !dice(20))
+		argument.words[0] = dice(sizeof(argument));
+	if (spoil && !dice(40))
+		pointer = (void *)(long)(int)awkward();
+	return ioctl(fd, SR_IOC_HELLO + number, pointer) >= 0;
+}
+
+static void use_otherwise(int fd)
+{
+	size_t size = dice(2) ? sysconf(_SC_PAGESIZE) + SR_RING_SIZE_MIN : awkward();
+	void *ring = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, dice(2) * size);
+
+	getppid();
+	poll(&(struct pollfd) { fd, POLLIN }, 1, 0);
+	lseek(fd, (int)awkward(), SEEK_SET);
+	if (read(fd, scratch, dice(sizeof(scratch))) > 0 || dice(2))
+		EXPECT(write(fd, scratch, dice(100)) >= 0 || errno);
+	if (ring != MAP_FAILED)
+		munmap(ring, size);
+}
+
+void torture_ioctls(int rounds)
+{
+	int worked[COUNT(sizes) + 1] = { 0 }, kinds = 0;
+
+	for (int round = 0; round < rounds; round++) {
+		int fds[] = { open(SR_DEVICE, O_RDWR), -1 };
+
+		/* Most rounds have a session from the start, since nearly every call needs one. */
+		if (dice(8) && call(fds[0], 0, false) && call(fds[0], 1, !dice(3)))
+			fds[1] = open(SR_DEVICE "-fuzz", O_RDWR | O_NONBLOCK);
+		for (int i = 0; i < CALLS_PER_FILE; i++) {
+			uint32_t number = dice(COUNT(worked));
+			int fd = fds[fds[1] >= 0 && !dice(3)];
+
+			if (SR_IOC_HELLO + number != SR_IOC_HISTORY_END || !dice(5))
+				worked[number] += call(fd, number, true);
+			if (!dice(10))
+				use_otherwise(fd);
+		}
+		ioctl(fds[0], SR_IOC_HISTORY_END, NULL);
+		close(fds[0]);
+		close(fds[1]);
+	}
+	for (size_t i = 0; i < COUNT(worked); i++)
+		kinds += !!worked[i];
+	printf("%d calls; %d of %zu kinds succeeded at least once\n", rounds * CALLS_PER_FILE, kinds, COUNT(sizes));
+	EXPECT(!worked[COUNT(sizes)] && kinds >= (int)COUNT(sizes) - 2);
+}
