@@ -53,7 +53,7 @@ vm:
 	@tests/vm/boot $(KERNEL) --shell
 
 torture: deps
-	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz)\.sh:$(if $(T),.*$(T))'
+	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
 
 test-kernels:
 	@scripts/deps kernels

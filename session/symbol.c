@@ -83,9 +83,8 @@ int sr_symbol_find(struct sr_symbol *symbol)
 	/* This first: code is buried before it goes, so one of the two looks finds it. */
 	int err = sr_symbol_find_live(symbol);
 
-	/* Modules, JIT code and trampolines all take turns at the same addresses. */
-	symbol->until = symbol->address - MODULES_VADDR < MODULES_END - MODULES_VADDR ||
-			is_vmalloc_addr((void *)symbol->address) ? now : U64_MAX;
+	/* Modules, JIT code and trampolines all take turns at the same addresses. The kernel stays. */
+	symbol->until = !err && !*symbol->module ? U64_MAX : now;
 	if (!symbol->time || symbol->until == U64_MAX)
 		return err;
 

@@ -9,6 +9,11 @@ fail() {
 	exit 1
 }
 
+# by_machine X86 ARM64: whichever the guest is.
+by_machine() {
+	[[ $BUILT != */arm64 ]] && echo "$1" || echo "$2"
+}
+
 # size SHORT FULL: the first in "make test", and the second in "make torture".
 size() {
 	[ -n "${FULL-}" ] && echo "$2" || echo "$1"

@@ -23,7 +23,7 @@ host_the_recipes_give_their_answers() {
 		sh -c "$command" >answer$number
 	done < <(recipes | grep -v '^stackring record')
 
-	grep -A12 -m1 -E '^[0-9]+ \(' answer1 >first
+	grep -A24 -m1 -E '^[0-9]+ \(' answer1 >first
 	grep -E '^819200 \(.*in 100 x kmem:kmalloc  app' first
 	grep allocate_much first
 

@@ -12,9 +12,12 @@ kbuild() {
 }
 
 host_clang_builds_the_module_without_a_warning() {
-	kbuild clang CC=clang W=1 stackring.o 2>&1 | tee said
+	local object
+
+	object=$(size session/event.o stackring.o)
+	kbuild clang CC=clang W=1 "$object" 2>&1 | tee said
 	same "$(cat said)" ''
-	readelf -p .comment stackring.o | grep 'clang version'
+	readelf -p .comment "$object" | grep -c 'clang version'
 }
 
 host_a_missing_kernel_option_is_named() {
@@ -22,7 +25,7 @@ host_a_missing_kernel_option_is_named() {
 
 	mapfile -t options < <(sed -n 's/^#ifndef \(CONFIG_.*\)/\1/p' "$TOP/context/requirements.c")
 	[ ${#options[@]} -ge 6 ] || fail "too few options"
-	for option in "${options[@]}"; do
+	for option in "${options[@]:0:$(size 2 99)}"; do
 		echo "#undef $option" >without.h
 		refused 2 "error: .*stackring needs a kernel with $option=y" \
 			kbuild 6.12 KCFLAGS="-include $PWD/without.h" context/requirements.o

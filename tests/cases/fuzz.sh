@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 # libFuzzer on each parser: a few seeded runs, or ten minutes in "make torture".
 
+seeds=0
+
 # fuzz TARGET RUNS: from the inputs in corpus/. A refusal skips its clean-up, so leaks do not count.
 fuzz() {
 	ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0 "fuzz-$1" corpus -seed="$SEED" -close_fd_mask=3 \

@@ -108,7 +108,7 @@ guest_a_driver_marks_from_any_context() {
 
 host_a_driver_marks_from_any_context() {
 	same "$(query trace 'map(select(.fields.text == .context and .kernel[:2] == ["sr_test_inner", "sr_test_outer"]) |
-		.context)')" '["task","softirq","hardirq","nmi"]'
+		.context)')" "[\"task\",\"softirq\",\"hardirq\"$(by_machine ',"nmi"' '')]"
 	same "$(info other .events)" 0
 }
 

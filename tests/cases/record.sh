@@ -67,7 +67,7 @@ guest_errors_name_the_cause_and_leave_the_old_trace_alone() {
 	refused 1 'did you mean kmem:kmalloc\?' "${record[@]}" -e mm:kmalloc
 	refused 1 "write 'sched:\*'" "${record[@]}" -e sched
 	refused 1 'ftrace:print cannot be recorded' "${record[@]}" -e ftrace:print
-	refused 1 'irq_work_exit cannot be recorded with fields' "${record[@]}" -e irq_work_exit
+	refused 1 "$(by_machine 'irq_work_exit cannot be recorded with fields' 'no event')" "${record[@]}" -e irq_work_exit
 	refused 1 'no process 99999' "${record[@]}" -e sched_switch -p 99999
 	refused 1 'not enough memory.*smaller buffer' "${record[@]}" -e sched_switch --buffer 1G
 	refused 1 'cannot run nonesuch: No such file' "${record[@]}" -e sched_switch -- nonesuch

@@ -90,8 +90,8 @@ guest_a_32_bit_reader_reads_the_same_rings() {
 }
 
 guest_tracing_write_does_not_feed_on_itself() {
-	stackring record -o trace -e sys_enter_write,sys_enter_poll -d 2s
-	stackring record -o own -e sys_enter_write,sys_enter_poll -d 0.5s --own-events
+	stackring record -o trace -e 'sys_enter_write,sys_enter_*poll' -d 2s
+	stackring record -o own -e 'sys_enter_write,sys_enter_*poll' -d 0.5s --own-events
 }
 
 host_tracing_write_does_not_feed_on_itself() {

@@ -3,6 +3,7 @@
 # Every way to choose events, each with exact counts.
 
 GETPPID=syscalls:sys_enter_getppid
+HANDLER=__$(by_machine x64 arm64)_sys_getppid
 
 leftovers() {
 	ls /sys/kernel/tracing/instances
@@ -12,7 +13,7 @@ leftovers() {
 guest_kprobes_and_uprobes_are_made_and_removed() {
 	mkdir '/tmp/a folder'
 	cp "$BUILT/tests/known" '/tmp/a folder'
-	stackring record -o trace -e 'kprobe:__x64_sys_getppid,kretprobe:__x64_sys_getppid value=$retval' \
+	stackring record -o trace -e "kprobe:$HANDLER,kretprobe:$HANDLER value=\$retval" \
 		-e 'uprobe:/tmp/a folder/known:beta' -- '/tmp/a folder/known' chain 25
 	refused 1 'cannot make kprobe:nonesuch: .*available_filter_functions' \
 		stackring record -e kprobe:do_filp_open,kprobe:nonesuch
@@ -23,17 +24,17 @@ guest_kprobes_and_uprobes_are_made_and_removed() {
 
 host_kprobes_and_uprobes_are_made_and_removed() {
 	same "$(info trace .by_event)" \
-		'{"kprobe:__x64_sys_getppid":25,"kretprobe:__x64_sys_getppid":25,"uprobe:/tmp/a folder/known:beta":25}'
+		"{\"kprobe:$HANDLER\":25,\"kretprobe:$HANDLER\":25,\"uprobe:/tmp/a folder/known:beta\":25}"
 	same "$(query trace '.[:2] | map([(.kernel[0] | values | test("sys_getppid")), .user[:4]])')" \
 		'[[["beta","alpha","chain","main"]],[true,["gamma_","beta","alpha","chain"]]]'
-	holds trace '.[2] | .fields.value > 0 and (.kernel | index("do_syscall_64"))'
+	holds trace '.[2] | .fields.value > 0 and (.kernel | index("do_syscall_64") or index("do_el0_svc"))'
 }
 
 guest_the_next_run_cleans_up_after_a_killed_one_but_not_a_live_one() {
 	local live
 
 	echo 'p:theirs do_filp_open' >/sys/kernel/tracing/kprobe_events
-	start_recording live -e kprobe:__x64_sys_getppid
+	start_recording live -e "kprobe:$HANDLER"
 	live=$recorder
 	start_recording killed -e kprobe:do_filp_open --filter 'common_pid == 1'
 	kill -KILL "$recorder"

@@ -3,6 +3,7 @@
 # Stacks: exact chains, every context, and agreement with the kernel's unwinder.
 
 GETPPID=syscalls:sys_enter_getppid
+ENTRY=$(by_machine 'entry_SYSCALL_64_after_hwframe' el0t_64_sync)
 TRACER='^(sr_[^t]|perf_|__perf|__traceiter|trace_event_|stack_trace_save|arch_stack_walk)'
 
 guest_a_known_program_gives_exact_counts_and_chains() {
@@ -18,33 +19,34 @@ host_a_known_program_gives_exact_counts_and_chains() {
 		same "$(query $file "$ours"' | map(.user[:5]) | unique')" '[["gamma_","beta","alpha","chain","main"]]'
 		holds $file "$ours"' | map(.kernel) | unique | length == 1 and
 			(.[0] | (.[0] | startswith("syscall_trace_enter")) and
-			.[-2:] == ["do_syscall_64", "entry_SYSCALL_64_after_hwframe"])'
+			length >= 3 and .[-1] == "'"$ENTRY"'")'
 		holds $file 'all(.comm == "known" and .context == "task" and .pid == .tid)'
 		holds $file 'map(.time) == (map(.time) | sort)'
 		same "$(info $file '[.lost, .complete, .stats.stacks_reused + .stats.user_copied >= 1990, .stats.unwind_hits >= 1990]')" \
-			'[0,true,true,true]'
+			"[0,true,true,$(by_machine true false)]"
 	done
-	same "$(query fields "$ours"' | map(.fields.id) | unique')" '[110]'
+	same "$(query fields "$ours"' | map(.fields.id) | unique')" "[$(by_machine 110 173)]"
 	same "$(query plain 'map(.fields) | unique')" '[{}]'
 	stackring export fields --format folded |
-		grep -E '^known;.*;main;chain;alpha;beta;gamma_;entry_SYSCALL_64_after_hwframe_\[k\];do_syscall_64_\[k\];.* 1000$'
+		grep -E "^known;.*;main;chain;alpha;beta;gamma_;${ENTRY}_\[k\];.*_\[k\] 1000\$"
 	stackring report fields | grep -E '^1000 \(9[0-9.]+%\)  raw_syscalls:sys_enter  known$'
 }
 
 guest_user_stacks_of_32_and_64_bit_programs_reach_start() {
-	stackring record -o 32 -e raw_syscalls:sys_enter -- bare32
-	stackring record -o 64 -e raw_syscalls:sys_enter -- bare64
+	for bits in $(by_machine '32 64' 64); do
+		stackring record -o "$bits" -e raw_syscalls:sys_enter -- "bare$bits"
+	done
 }
 
 host_user_stacks_of_32_and_64_bit_programs_reach_start() {
-	for file in 32 64; do
-		same "$(query $file 'map([.user, .flags]) | group_by(.) | map([length] + .[0])')" \
+	for file in $(by_machine '32 64' 64); do
+		same "$(query "$file" 'map([.user, .flags]) | group_by(.) | map([length] + .[0])')" \
 			'[[100,["inner","outer","run","_start"],[]],[1,["run","_start"],[]]]'
 	done
 }
 
 guest_a_stack_is_flagged_truncated_only_if_it_was_cut() {
-	for depth in 1 3 4 5; do
+	for depth in 1 3 4 5 20; do
 		stackring record -o $depth -e raw_syscalls:sys_enter --verify --max-depth $depth -- bare64
 	done
 	stackring record -o deep -e $GETPPID -- known deep 600
@@ -54,7 +56,7 @@ guest_a_stack_is_flagged_truncated_only_if_it_was_cut() {
 host_a_stack_is_flagged_truncated_only_if_it_was_cut() {
 	local whole
 
-	whole=$(query 5 '.[0].kernel | length')
+	whole=$(query 20 '.[0].kernel | length')
 	for depth in 1 3 4 5; do
 		holds $depth ".[0] | .user == [\"inner\", \"outer\", \"run\", \"_start\"][:$depth] and
 			(.flags | contains([\"user-truncated\"])) == ($depth < 4) and
@@ -67,7 +69,7 @@ host_a_stack_is_flagged_truncated_only_if_it_was_cut() {
 }
 
 guest_a_bad_frame_pointer_ends_the_walk_and_is_flagged() {
-	stackring record -o trace -e raw_syscalls:sys_enter,page_fault_kernel --no-fields -- known broken 10
+	stackring record -o trace -e "raw_syscalls:sys_enter$(by_machine ,page_fault_kernel '')" --no-fields --unwind fp -- known broken 10
 }
 
 host_a_bad_frame_pointer_ends_the_walk_and_is_flagged() {
@@ -101,15 +103,15 @@ host_events_come_from_all_four_contexts() {
 	for file in trace trace--no-fields; do
 		same "$(query $file 'group_by(.context) | map([.[0].context, length, (map(.kernel[:3]) | unique)[]])')" \
 			"$(jq -nc '{hardirq: "sr_test_irq_work", nmi: "sr_test_nmi", softirq: "sr_test_timer", task: "in_task_context"} |
-				to_entries | map([.key, 20, ["sr_test_inner", "sr_test_outer", .value]])')"
+				'"$(by_machine . 'del(.nmi)')"' | to_entries | map([.key, 20, ["sr_test_inner", "sr_test_outer", .value]])')"
 		holds $file 'map(select(.context == "nmi")) |
 			all((.kernel | index("exc_nmi") and index("sr_test_fire")) and .user[0] == "write")'
-		same "$(info $file '.stats | [.verified, .mismatches]')" '[80,0]'
+		same "$(info $file '.stats | [.verified, .mismatches]')" "[$(by_machine 80 60),0]"
 	done
-	holds trace 'all(.fields.text == .context and .fields.pair == [-1, 2]) and map(.fields.number) == [range(80) + 1]'
+	holds trace 'all(.fields.text == .context and .fields.pair == [-1, 2]) and map(.fields.number) == [range(length) + 1]'
 	stackring script trace >text
 	grep -E '^bash +[0-9]+ \[00[01]\] +[0-9]+\.[0-9]{6}: sr_test:sr_test_event: number=1 text=task' text
-	grep -m1 -E $'^\tffffffff[0-9a-f]{8} sr_test_inner\\+0x[0-9a-f]+ \\(\\[sr_test\\]\\)$' text
+	grep -m1 -E $'^\tffff[0-9a-f]{12} sr_test_inner\\+0x[0-9a-f]+ \\(\\[sr_test\\]\\)$' text
 }
 
 guest_interrupts_and_nmis_inside_events_are_all_counted() {
@@ -122,7 +124,7 @@ guest_interrupts_and_nmis_inside_events_are_all_counted() {
 
 host_interrupts_and_nmis_inside_events_are_all_counted() {
 	same "$(info trace '[.events, .lost, .stats.mismatches]')" "[$(cat fired),0,0]"
-	holds trace 'any(.context == "nmi" and (.kernel | index("sr_plain_probe")))'
+	holds trace 'any(.context == "'"$(by_machine nmi hardirq)"'" and (.kernel | index("sr_plain_probe")))'
 	holds trace 'map(.time) == (map(.time) | sort)'
 }
 

@@ -8,7 +8,7 @@ PROGRAMS=$BUILT/tests
 
 guest_every_linkers_layout_is_named() {
 	stackring record -o trace -e $GETPPID -- sh -c \
-		'for way in fixed gold lld static packed; do known-$way chain 1; done'
+		"for way in fixed gold $(by_machine lld fixed) static packed; do known-\$way chain 1; done"
 }
 
 host_every_linkers_layout_is_named() {
@@ -70,7 +70,7 @@ guest_separate_debug_files_are_used_only_if_they_match() {
 
 host_separate_debug_files_are_used_only_if_they_match() {
 	same "$(query by-link '.[0].user[0]') $(query by-id '.[0].user[0]')" '"gamma_" "gamma_"'
-	holds wrong '.[0].user[0] | test("^prog\\+0x1[0-9a-f]{3}$")'
+	holds wrong '.[0].user[0] | test("^prog\\+0x[0-9a-f]{3,4}$")'
 	stackring export wrong --format pprof | zgrep -qa "$(cat id)"
 }
 

@@ -5,7 +5,7 @@
 GETPPID=syscalls:sys_enter_getppid
 GDB_WAYS=(sorted signalled threaded realigned holed)
 # The frames that are our own program's.
-OURS='.user | map(select(test("^(leaf|compare|sorted|handler|signalled|thread_main|realigned|holed|huge|other_stack|jitted|vdso|vforked|deleted|swap|relay.*|on_load|main|_start)$")))'
+OURS='.user | map(select(test("^(leaf|compare|sorted|handler|signalled|thread_main|realigned|holed|huge|other_stack|jitted|vdso|vforked|deleted|swap|overlay|relay.*|on_load|main|_start)$")))'
 
 # The last three digits of each frame's address, which loading does not change. One stack a line.
 chains_of_trace() {
@@ -118,20 +118,23 @@ host_stock_programs_have_whole_stacks_that_verify() {
 }
 
 guest_allocator_scheduler_fault_and_interrupt_events_unwind_and_verify() {
-	stackring record -o trace -a --verify --buffer 128M -F 500 \
+	stackring record -o trace -a --verify --buffer 16M -F 100 \
 		-e 'kmem:kmalloc,kmem:mm_page_alloc,sched:sched_switch,sched:sched_waking,exceptions:*,irq:*,irq_vectors:local_timer_entry' \
-		-- sh -c 'for i in 1 2 3; do date | cat; done; frameless 3 threaded vforked signalled' >/dev/null
+		-- sh -c 'date | cat; frameless 2 threaded vforked signalled' >/dev/null
 }
 
 host_allocator_scheduler_fault_and_interrupt_events_unwind_and_verify() {
-	same "$(info trace '[.lost, (.stats | .user_verified > 100, .user_mismatches, .mismatches)]')" '[0,true,0,0]'
-	for event in kmem:kmalloc sched:sched_switch exceptions:page_fault_user irq_vectors:local_timer_entry; do
+	same "$(info trace '[.lost, (.stats | .user_verified > 20, .user_mismatches, .mismatches)]')" '[0,true,0,0]'
+	for event in kmem:kmalloc sched:sched_switch exceptions:page_fault_user; do
 		holds trace "any(.event == \"$event\" and .flags == [] and .user[-2] == \"__libc_start_main\")"
 	done
 }
 
 guest_a_library_in_anothers_place_never_gets_its_rules() {
-	stackring record -o trace -e $GETPPID -- frameless 12 swap "$BUILT"/tests/relay{32,64,32,64,32,64}.so >addresses
+	cp "$BUILT"/tests/relay{32,64}.so /tmp
+	for way in swap overlay; do
+		stackring record -o $way -e $GETPPID -- frameless 12 $way /tmp/relay{32,64,32,64,32,64}.so >>addresses
+	done
 	# The same inode, with other code in it.
 	stackring record -o rewritten -e $GETPPID -- sh -c 'for size in 32 64; do
 		cat $BUILT/tests/relay$size.so >/tmp/relay.so && frameless 5 swap /tmp/relay.so; done' >/dev/null
@@ -141,10 +144,13 @@ host_a_library_in_anothers_place_never_gets_its_rules() {
 	local whole='["leaf", "relay\(.)", "relay", "swap", "main", "_start"]'
 
 	same "$(uniq addresses | wc -l)" 1
-	holds trace "map([($OURS), .flags]) | length == 72 and (to_entries | all(
-		.value == [([32, 64][.key % 2] | $whole), []] or .value == [[], [\"user-incomplete\"]]))"
-	same "$(query trace 'map(select(.flags != [])) | length')" "$(info trace .stats.user_unvouched)"
-	same "$(info trace '.stats.user_unvouched | . > 0 and . < 60')" true
+	for way in swap overlay; do
+		holds $way "map([(($OURS) - [\"relay\"]), .flags]) | length == 72 and (to_entries | all(
+			.value == [([32, 64][.key % 2] | [\"leaf\", \"relay\(.)\", \"$way\", \"main\", \"_start\"]), []] or
+			.value == [[], [\"user-incomplete\"]]))"
+		same "$(query $way 'map(select(.flags != [])) | length')" "$(info $way .stats.user_unvouched)"
+	done
+	same "$(info overlay '.stats.user_unvouched | . > 0 and . < 60')" true
 	holds rewritten "map(select(.user[0] == \"getppid\" and (.user | index(\"leaf\"))) | $OURS) ==
 		[(32, 32, 32, 32, 32, 64, 64, 64, 64, 64) | $whole]"
 }

@@ -3,8 +3,9 @@
  * The ring, step for step as ringbuf/writer.[ch], reader.c and stream.c have it,
  * under sequential consistency. Writer 1 interrupts writer 0 anywhere, and the
  * reader runs beside both. Every message is delivered whole, once and in order,
- * or its loss is told of in its place; and the reader never sleeps on a ring that
- * wants it. Each -DBUG_* takes one rule away, and must be caught.
+ * or its loss is told of in its place. The reader drains at any time; with -DWAKEUPS
+ * only when poll() says so, and it must never sleep on a ring that wants it.
+ * Each -DBUG_* takes one rule away, and must be caught.
  */
 #ifndef CHUNKS
 #define CHUNKS		2
@@ -24,7 +25,9 @@
 #ifndef LONGEST
 #define LONGEST		3
 #endif
+#ifndef ATTEMPTS
 #define ATTEMPTS	2
+#endif
 #define WAKE_AT		2
 
 /* The state word: state, flags, writer, and then units published or the wrap count. */
@@ -44,97 +47,102 @@
 /* Each unit says whose it is, of which message and size, and which part. */
 #define UNIT(writer, number, size, part) ((writer) << 7 | (number) << 4 | (size) << 2 | (part))
 
-/* Shared. */
+/* Shared. A chunk that is freed is wiped, which shows up any late read and saves states. */
 byte write_position, read_position, woken_at = 255;
 byte word[CHUNKS], chunk_lost[CHUNKS], data[CHUNKS * PAYLOAD], lost[2];
 bool interrupted, woken, asleep;
 byte finished;
 
-/* For the proof. */
-byte published[2];
+/* One access to shared memory by a writer. Writer 0 makes none while it is interrupted. */
+#define STEP(access) d_step { me || !interrupted; access }
 
-inline swap(from, to)
-{
-	d_step {
-		found = word[chunk];
-		word[chunk] = (found == (from) -> (to) : found)
-	}
-}
+#define SWAP(from, to) found = word[chunk]; word[chunk] = (found == (from) -> (to) : found)
+
+/* A "skip" after a loop is for spin, which lets no break land on a d_step. */
 
 inline call_reader()
 {
+#ifdef WAKEUPS
+	STEP(found = woken_at);
 	if
-	:: woken_at != seen_read -> d_step { woken_at = seen_read; wake = true }
-	:: else
+	:: found != seen_read -> STEP(woken_at = seen_read; wake = true; found = 0)
+	:: else -> found = 0
 	fi
-}
-
-inline publish(units)
-{
-	swap(WITH(mine, WRITING), mine + (units));
-	if
-	:: d_step { found == WITH(mine, WRITING) -> mine = mine + (units); room = room - (units); done = true; found = 0 }
-	:: else ->
-		d_step {
-			assert(found == WITH(mine, REWRITE) && word[chunk] == found);
-			word[chunk] = WITH(mine, ACKNOWLEDGED);
-			room = 0; found = 0;
-#ifdef BUG_NO_REWRITE
-			done = true
 #else
-			done = false
+	skip
 #endif
-		}
+}
+
+inline publish()
+{
+	STEP(SWAP(WITH(mine, WRITING), mine + piece); done = found == WITH(mine, WRITING));
+	if
+	:: done -> d_step { mine = mine + piece; room = room - piece; found = 0; piece = 0 }
+	:: else ->
+		STEP(assert(found == WITH(mine, REWRITE) && word[chunk] == found);
+		     word[chunk] = WITH(mine, ACKNOWLEDGED); room = 0; found = 0; piece = 0)
+#ifdef BUG_NO_REWRITE
+		done = true
+#endif
 	fi
 }
 
-inline fill(units)
+inline fill_and_publish()
 {
 	do
-	:: d_step { i < (units) -> data[chunk * PAYLOAD + UNITS(mine) + i] = UNIT(me, number, size, offset + i); i++ }
+	:: i < piece -> STEP(data[chunk * PAYLOAD + UNITS(mine) + i] = UNIT(me, number, size, offset + i); i++)
 	:: else -> i = 0; break
-	od
+	od;
+	publish()
+}
+
+inline claim_and_fill()
+{
+	STEP(chunk = position % CHUNKS;
+	     mine = COMPLETE | me << 2 | (offset -> TAIL : 0) | (size - offset > PAYLOAD -> HEAD : 0);
+	     SWAP(FREE_FOR(position), WITH(mine, WRITING)); found = found == FREE_FOR(position));
+	if
+	:: !found -> call_reader()
+	:: else ->
+#ifndef BUG_NO_LAP_CHECK
+		STEP(found = write_position - position <= CHUNKS);
+#endif
+		if
+		:: !found -> publish(); done = false; call_reader()
+		:: else ->
+			STEP(chunk_lost[chunk] = lost[me]; found = 0;
+			     room = PAYLOAD; piece = (mine & HEAD -> PAYLOAD : size - offset));
+			fill_and_publish()
+		fi
+	fi
 }
 
 inline fragment()
 {
-	d_step { room = 0; done = false; attempt = 0 }
+	d_step { room = 0; done = false }
 	do
 	:: !done && attempt < ATTEMPTS ->
-		d_step { attempt++; position = write_position; seen_read = read_position; assert(position - seen_read <= CHUNKS) }
+		STEP(attempt++; mine = 0; chunk = 0; position = write_position; seen_read = read_position;
+		     assert(position - seen_read <= CHUNKS));
 		if
 		:: position - seen_read == CHUNKS -> call_reader(); break
 		:: else
 		fi;
+		STEP(found = write_position == position && read_position == seen_read;
+		     write_position = write_position + found);
 		if
-		:: d_step { write_position == position && read_position == seen_read -> write_position++ }
+		:: found ->
 			if
 			:: position + 1 - seen_read >= WAKE_AT -> call_reader()
 			:: else
 			fi;
-			d_step {
-				chunk = position % CHUNKS;
-				mine = COMPLETE | me << 2 | (offset -> TAIL : 0) | (size - offset > PAYLOAD -> HEAD : 0);
-				found = word[chunk];
-				word[chunk] = (found == FREE_FOR(position) -> WITH(mine, WRITING) : found)
-			}
-			if
-			:: found != FREE_FOR(position) -> found = 0; call_reader()
-			:: else ->
-				if
-#ifndef BUG_NO_LAP_CHECK
-				:: write_position - position > CHUNKS -> publish(0); done = false; room = 0; call_reader()
-#endif
-				:: else ->
-					d_step { chunk_lost[chunk] = lost[me]; room = PAYLOAD }
-					fill((size - offset < PAYLOAD -> size - offset : PAYLOAD));
-					publish((size - offset < PAYLOAD -> size - offset : PAYLOAD))
-				fi
-			fi
+			claim_and_fill()
 		:: else
-		fi
+		fi;
+		d_step { position = 0; seen_read = 0 }
 	:: else -> break
 	od;
+	skip;
 	d_step { attempt = 0; position = 0; seen_read = 0 }
 }
 
@@ -143,45 +151,33 @@ inline write_message()
 	select(size : 1 .. LONGEST);
 	if
 	:: size <= room ->
-		swap(mine, WITH(mine, WRITING));
+		STEP(SWAP(mine, WITH(mine, WRITING)); piece = (found == mine -> size : 0); found = 0);
 		if
-		:: found == mine -> fill(size); publish(size)
-		:: else -> found = 0
+		:: piece -> fill_and_publish()
+		:: else
 		fi
 	:: else
 	fi;
-	if
-	:: !done ->
-		do
-		:: fragment();
-			offset = offset + PAYLOAD;
-			if
-			:: !done || offset >= size -> break
-			:: else
-			fi
-		od
-	:: else
-	fi;
-	d_step {
-		room = (done && size <= PAYLOAD -> room : 0);
-		published[me] = published[me] + done;
-		lost[me] = lost[me] + !done;
-		mine = (room -> mine : 0); chunk = (room -> chunk : 0);
-		number++; size = 0; offset = 0; done = false
-	}
-	/* The irq_work, once the level is left. A wakeup reaches only a reader who is in poll(). */
-	d_step { woken = woken || (wake && asleep); wake = false }
+	do
+	:: !done && !offset || done && offset && offset < size -> fragment(); offset = offset + PAYLOAD
+	:: else -> break
+	od;
+	skip;
+	STEP(lost[me] = lost[me] + !done; room = (done && size <= PAYLOAD -> room : 0);
+	     mine = (room -> mine : 0); chunk = (room -> chunk : 0); number++; size = 0; offset = 0; done = false)
 }
 
-proctype writer(bit me; byte messages) provided (me || !interrupted)
+active [2] proctype writer()
 {
-	byte chunk, mine, room, found, position, seen_read, attempt, number, size, offset, i;
-	bool done, wake;
+	bit me = _pid, done, wake;
+	byte chunk, mine, room, found, position, seen_read, attempt, number, size, offset, piece, i;
 
 	do
-	:: d_step { number < messages -> interrupted = me }
+	:: number < (me -> INNER : OUTER) ->
+		STEP(interrupted = me);
 		write_message();
-		interrupted = false
+		/* The irq_work, once the level is left. It reaches only a reader who is in poll(). */
+		STEP(interrupted = false; woken = woken || (wake && asleep); wake = false)
 	:: else -> break
 	od;
 	finished++
@@ -189,11 +185,6 @@ proctype writer(bit me; byte messages) provided (me || !interrupted)
 
 #define WANTS_READER (write_position - read_position >= WAKE_AT || \
 		      (write_position != read_position && woken_at == read_position))
-
-/* The next message of each writer, the losses told of so far, and those delivered. */
-byte next[2], told[2], delivered[2];
-/* The head of a long message. */
-byte held[2], head[2 * PAYLOAD];
 
 inline tell_of_gap(w, count)
 {
@@ -226,7 +217,7 @@ inline deliver()
 			assert(unit == UNIT(w, next[w], size, part));
 			i++; part++;
 			if
-			:: part == size -> part = 0; next[w]++; delivered[w]++
+			:: part == size -> part = 0; next[w]++
 			:: else
 			fi
 		:: else -> break
@@ -248,16 +239,24 @@ inline take()
 		:: (STATE(seen) == WRITING || STATE(seen) == COMPLETE) && UNITS(seen) ->
 			copy_lost = (copied -> copy_lost : chunk_lost[chunk]);
 			do
-			:: d_step { copied < UNITS(seen) -> copy[copied] = data[chunk * PAYLOAD + copied]; copied++ }
+			:: copied < UNITS(seen) -> d_step { copy[copied] = data[chunk * PAYLOAD + copied]; copied++ }
 			:: else -> break
-			od
+			od;
+			skip
 		:: else
 		fi;
+		d_step {
 #ifdef BUG_FREES_OPEN_CHUNK
-		swap(seen, FREE_FOR(position + CHUNKS));
+			SWAP(seen, FREE_FOR(position + CHUNKS));
 #else
-		swap(seen, (STATE(seen) == WRITING -> WITH(seen, REWRITE) : FREE_FOR(position + CHUNKS)));
+			SWAP(seen, (STATE(seen) == WRITING -> WITH(seen, REWRITE) : FREE_FOR(position + CHUNKS)));
 #endif
+			if
+			:: STATE(word[chunk]) == FREE ->
+				chunk_lost[chunk] = 0; data[chunk * PAYLOAD] = 0; data[chunk * PAYLOAD + 1] = 0
+			:: else
+			fi
+		}
 		if
 		:: found == seen -> break
 #ifdef BUG_NO_RETRY
@@ -267,6 +266,7 @@ inline take()
 #endif
 		fi
 	od;
+	skip;
 	d_step {
 		if
 		:: (STATE(seen) == WRITING || STATE(seen) == COMPLETE) && UNITS(seen) -> deliver()
@@ -278,13 +278,13 @@ inline take()
 
 inline pass()
 {
-	lost_before[0] = lost[0];
-	lost_before[1] = lost[1];
+	d_step { lost_before[0] = lost[0]; lost_before[1] = lost[1] }
 	last = write_position;
 	do
 	:: position != last -> take()
 	:: else -> break
 	od;
+	skip;
 	d_step {
 		read_position = position;
 #ifdef BUG_LOSS_READ_LATE
@@ -295,36 +295,38 @@ inline pass()
 	}
 }
 
+/* Join the queue, look at the ring, and sleep until woken or until the session is stopped. */
+inline poll()
+{
+#ifdef WAKEUPS
+	asleep = true;
+	if
+#ifndef BUG_NO_RECHECK
+	:: WANTS_READER
+#endif
+	:: else ->
+		if
+		:: woken
+		:: d_step { finished == 2 && !woken; assert(write_position - read_position < WAKE_AT); final = true }
+		fi
+	fi;
+	d_step { asleep = false; woken = false }
+#else
+	final = finished == 2
+#endif
+}
+
 active proctype reader()
 {
 	byte position, last, chunk, seen, found, copied, copy[PAYLOAD], copy_lost, lost_before[2];
+	/* For each writer: its next message, the losses told of so far, and the head of a long message. */
+	byte next[2], told[2], held[2], head[2 * PAYLOAD];
 	byte w, from, i, part, unit, size;
 	bool final;
 
 	do
 	:: final -> break
-	:: else ->
-		/* poll(): join the queue, look at the ring, sleep. */
-		asleep = true;
-		if
-#ifndef BUG_NO_RECHECK
-		:: WANTS_READER
-#endif
-		:: else ->
-			if
-			:: woken
-			:: finished < 2		/* a timeout */
-			:: d_step { finished == 2 && !woken -> assert(write_position - read_position < WAKE_AT); final = true }
-			fi
-		fi;
-		d_step { asleep = false; woken = false }
-		pass()
+	:: else -> poll(); pass()
 	od;
-	assert(delivered[0] == published[0] && next[0] == OUTER && told[0] == lost[0]);
-	assert(delivered[1] == published[1] && next[1] == INNER && told[1] == lost[1])
-}
-
-init
-{
-	atomic { run writer(0, OUTER); run writer(1, INNER) }
+	assert(next[0] == OUTER && told[0] == lost[0] && next[1] == INNER && told[1] == lost[1])
 }

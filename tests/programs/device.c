@@ -38,7 +38,10 @@ static void versions(void)
 
 	hello.versions = ~0ULL;
 	assert(!ioctl(fd, SR_IOC_HELLO, &hello) && hello.version == SR_ABI_VERSION);
+	assert(hello.features & SR_FEATURE_USER_STACKS);
+#ifdef __x86_64__
 	assert(hello.features & SR_FEATURE_REPLAY);
+#endif
 	REFUSED(ioctl(fd, SR_IOC_HELLO, &hello), EBUSY);
 	REFUSED(ioctl(fd, SR_IOC_START, NULL), EBADFD);
 }

@@ -3,13 +3,14 @@
  * Built without frame pointers. Calls libc's getppid in awkward places, from leaf().
  *
  *	frameless COUNT WAY...	each WAY of the table below, COUNT times with pauses
- *	frameless COUNT swap LIBRARY...	through each library in turn, in the same place
+ *	frameless COUNT swap|overlay LIBRARY...	through each library in turn, in the same place
  *
  * With -DRELAY=NAME -DROOM=BYTES, it is such a library.
  */
 #include <dlfcn.h>
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -180,6 +181,25 @@ static void swap(const char *path)
 	dlclose(library);
 }
 
+/* The same with one call, and so too quickly for the kernel to notice. The libraries have one layout. */
+static void overlay(const char *first, const char *path)
+{
+	static void (*relay)(void (*next)(void));
+	static Dl_info library;
+	int fd = open(path, O_RDONLY);
+	long page;
+
+	if (!relay)
+		relay = dlsym(dlopen(first, RTLD_NOW), "relay32");
+	page = (long)relay & -4096;
+	if ((!library.dli_fbase && !dladdr(relay, &library)) ||
+	    mmap((void *)page, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, fd,
+		 page - (long)library.dli_fbase) == MAP_FAILED)
+		err(1, "%s", path);
+	close(fd);
+	relay(leaf);
+}
+
 #define WAY(name) { #name, name }
 
 static const struct {
@@ -198,6 +218,8 @@ int main(int argc, char **argv)
 		for (int i = 2; i < argc; i++) {
 			if (i > 2 && !strcmp(argv[2], "swap"))
 				swap(argv[i]);
+			if (i > 2 && !strcmp(argv[2], "overlay"))
+				overlay(argv[3], argv[i]);
 			for (size_t way = 0; way < sizeof(ways) / sizeof(*ways); way++) {
 				if (!strcmp(argv[i], ways[way].name))
 					ways[way].run();

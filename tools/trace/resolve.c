@@ -2,6 +2,13 @@
 #include "tools/trace/resolve.h"
 #include "tools/trace/unwind.h"
 
+/* The kernel and its modules lie above this, and what kmalloc() gives lies below. */
+#ifdef __x86_64__
+#define IMAGES_START 0xffffffff80000000
+#else
+#define IMAGES_START 0xffff800000000000
+#endif
+
 /* What we keep in the decoder's cookies. */
 enum { COOKIE_ID, COOKIE_VERSION, COOKIE_UNTIL = COOKIE_VERSION };
 
@@ -46,7 +53,8 @@ static bool is_entry_code(struct model *model, model_id frame)
 {
 	const char *name = model_frame_name(model, frame);
 
-	return !strncmp(name, "asm_", 4) || !strcmp(name, "end_repeat_nmi");
+	return !strncmp(name, "asm_", 4) || !strcmp(name, "end_repeat_nmi") ||
+	       (!strncmp(name, "el1h_64_", 8) && !strstr(name, "_handler"));
 }
 
 model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack, uint64_t time)
@@ -162,8 +170,7 @@ void resolve_pointer(struct resolver *resolver, uint64_t address, uint64_t time)
 {
 	model_id before, frame;
 
-	/* Kernel and module images lie in the top 2 GiB. */
-	if ((int64_t)address < INT32_MIN || (int64_t)address >= -4096)
+	if (address < IMAGES_START || address >= -4096ULL)
 		return;
 	frame = kernel_frame(resolver, address, true, time);
 	before = map_get(&resolver->pointers, address);
