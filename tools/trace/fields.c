@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/trace/fields.h"
+#include "tools/trace/guard.h"
 
 /* A dynamic field's offset and length are 16 bits each, and libtraceevent trusts them. */
 #define RECORD_SIZE (2 * (UINT16_MAX + 1) + SR_MESSAGE_MAX)
 #define NO_LAYOUT 1
+#define UNPRINTABLE "[its format cannot print these fields; see \"export --format jsonl\"]"
 
-struct tep_event *layout_parse(const char *layout)
+struct parsing {
+	const char *layout;
+	size_t size;
+	struct tep_event *event;
+};
+
+static void parse(void *argument)
 {
 	struct tep_handle *tep = tep_alloc();
+	struct parsing *parsing = argument;
 	struct tep_event *event = NULL;
 
 	if (!tep)
@@ -17,12 +26,20 @@ struct tep_event *layout_parse(const char *layout)
 	tep_set_file_bigendian(tep, tep_is_bigendian());
 	tep_set_local_bigendian(tep, tep_is_bigendian());
 	/* A print format that it cannot follow is an error, but leaves the fields usable. */
-	if (!tep_parse_format(tep, &event, layout, strlen(layout), "") && event)
-		return event;
-	event = tep_get_first_event(tep);
+	if (tep_parse_format(tep, &event, parsing->layout, parsing->size, "") || !event)
+		event = tep_get_first_event(tep);
 	if (!event)
 		tep_free(tep);
-	return event;
+	parsing->event = event;
+}
+
+struct tep_event *layout_parse(const char *layout)
+{
+	struct parsing parsing = { layout, strlen(layout) };
+
+	if (!guarded(parse, &parsing))
+		warn("an event's format makes no sense, so its fields are left out; the trace may be damaged");
+	return parsing.event;
 }
 
 bool layout_prints_symbols(const char *layout)
@@ -163,6 +180,25 @@ bool sample_number(struct fields *fields, const struct sample *sample, const cha
 	return true;
 }
 
+struct printing {
+	struct tep_event *event;
+	struct tep_record *record;
+	struct trace_seq *text;
+};
+
+static void print(void *argument)
+{
+	const struct printing *printing = argument;
+	struct tep_record *record = printing->record;
+
+	trace_seq_reset(printing->text);
+	if (printing->event->flags & TEP_EVENT_FL_FAILED)
+		tep_print_fields(printing->text, record->data, record->size, printing->event);
+	else
+		tep_print_event(printing->event->tep, printing->text, record, "%s", TEP_PRINT_INFO);
+	trace_seq_terminate(printing->text);
+}
+
 const char *fields_text(struct fields *fields, const struct sample *sample, size_t *size)
 {
 	struct tep_event *event = event_of(fields, sample->format);
@@ -188,12 +224,10 @@ const char *fields_text(struct fields *fields, const struct sample *sample, size
 	record.data = memcpy(fields->record, &type, sizeof(type));
 	memcpy(fields->record + SR_FIELDS_OFFSET, sample->fields, sample->fields_size);
 
-	trace_seq_reset(&fields->text);
-	if (event->flags & TEP_EVENT_FL_FAILED)
-		tep_print_fields(&fields->text, record.data, record.size, event);
-	else
-		tep_print_event(event->tep, &fields->text, &record, "%s", TEP_PRINT_INFO);
-	trace_seq_terminate(&fields->text);
+	if (!guarded(print, &(struct printing) { event, &record, &fields->text })) {
+		*size = strlen(UNPRINTABLE);
+		return UNPRINTABLE;
+	}
 	text = fields->text.buffer + (fields->text.buffer[0] == ' ');
 	*size = strlen(text);
 	return text;
