@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-obj-m := stackring.o examples/
+obj-m := stackring.o $(if $(wildcard $(src)/examples/Kbuild),examples/)
 
 stackring-y := context/requirements.o
 stackring-y += $(addprefix ringbuf/, reader.o store.o stream.o writer.o)

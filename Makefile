@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 #   make [KDIR=DIR]   build/stackring and build/RELEASE/stackring.ko; installs nothing
+#   make install      also uninstall, install-dkms, deb and static; see docs/install.md
 #   make demo         record a real workload in a QEMU guest, and show its stacks
 #   make test         every test; T=PATTERN for some of them
 #   make torture      the long forms of the torture, model and fuzz tests
 #   make test-kernels the guest tests on PREEMPT_RT, the newest kernel and arm64 too
-#   make vm           a root shell in a guest with the module loaded; KERNEL=6.1|6.12|debug
-#   make bench        the benchmarks
+#   make test-install the Debian packages and DKMS, in a guest
+#   make vm           a root shell in a guest with the module loaded; KERNEL=6.1|6.12|debug|DIR
+#   make bench        the benchmarks; bench-full adds bpftrace and LTTng
 #   make lint         the linters
 #   make deps         the Debian packages that all of these need
 
@@ -19,15 +21,16 @@ export WERROR
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all module tools deps demo test torture test-kernels vm bench lint clean
+.PHONY: all module tools static deps demo test test-install torture test-kernels vm bench bench-full lint clean
 
 all: tools module
 
 include tools/tools.mk
-include tests/tests.mk
+include packaging/install.mk
+-include tests/tests.mk
 
 # kbuild writes beside its sources, so each kernel gets a tree of links to them.
-RELEASE = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
+RELEASE = $(shell 2>/dev/null sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
 MODULE_SOURCES = Kbuild abi context examples ringbuf session $(if $(STACKRING_TESTS),kunit tests/module)
 
 module:
@@ -35,6 +38,7 @@ module:
 		echo "No kernel headers in $(KDIR). Install linux-headers-$$(uname -r), or set KDIR;"; \
 		echo "or try it in a guest with 'make demo'."; exit 1; } >&2
 	@mkdir -p $(BUILD)/$(RELEASE)
+	@find $(BUILD)/$(RELEASE) -xtype l -delete
 	@for source in $(MODULE_SOURCES); do \
 		mkdir -p $(BUILD)/$(RELEASE)/$$(dirname $$source) && \
 		cp -rsf $(CURDIR)/$$source $(BUILD)/$(RELEASE)/$$(dirname $$source) || exit; done
@@ -48,9 +52,9 @@ demo:
 	@KERNEL=$(KERNEL) scripts/demo
 
 vm:
-	@scripts/deps $(if $(filter debug,$(KERNEL)),all,guest)
-	@tests/vm/prepare $(KERNEL)
-	@tests/vm/boot $(KERNEL) --shell
+	@scripts/deps $(if $(filter debug arm64,$(KERNEL)),kernels,guest)
+	@tests/vm/prepare '$(KERNEL)'
+	@tests/vm/boot '$(KERNEL)' --shell
 
 torture: deps
 	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
@@ -62,8 +66,15 @@ test-kernels:
 test: deps
 	@tests/run $(if $(T),'$(T)')
 
+test-install: deps
+	@FULL=1 KERNELS=6.12 tests/run '^install\.sh:'
+
 bench: deps
 	@tests/bench/run
+
+bench-full:
+	@scripts/deps peers
+	@KERNELS=6.1 PEERS=1 tests/bench/run
 
 lint: deps
 	@scripts/lint

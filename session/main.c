@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
+#include "abi/version.h"
 #include "session/history.h"
 
 static bool replay = true;
@@ -63,4 +64,5 @@ static void __exit sr_exit(void)
 module_init(sr_init);
 module_exit(sr_exit);
 MODULE_DESCRIPTION("Kernel and user callstacks on any tracepoint");
+MODULE_VERSION(STACKRING_VERSION);
 MODULE_LICENSE("GPL");

@@ -14,7 +14,10 @@ CLI_SOURCES = $(wildcard tools/trace/*.c tools/cli/*.c)
 LIB_OBJECTS = $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS = $(CLI_SOURCES:%.c=$(BUILD)/obj/%.o)
 
-tools: $(BUILD)/stackring $(BUILD)/libstackring.a $(BUILD)/reader
+SONAME = libstackring.so.1
+
+tools: $(BUILD)/stackring $(BUILD)/libstackring.a $(BUILD)/$(SONAME) $(BUILD)/reader
+static: $(BUILD)/static/stackring
 
 .PHONY: have-libraries
 have-libraries:
@@ -31,9 +34,21 @@ $(CLI_OBJECTS): $(BUILD)/obj/%.o: %.c | have-libraries
 
 $(BUILD)/obj/tools/cli/export-html.o $(BUILD)/asan/tools/cli/export-html.o: tools/cli/flame-graph.html
 
+# As one object, so that only the API is left for a program's names to clash with.
 $(BUILD)/libstackring.a: $(LIB_OBJECTS)
+	$(CC) -r -o $(BUILD)/obj/libstackring.o $^
+	$$($(CC) -print-prog-name=objcopy) -w -G 'stackring_*' -G '__x86.*' $(BUILD)/obj/libstackring.o
 	rm -f $@
-	$(AR) rcs $@ $^
+	$(AR) rcs $@ $(BUILD)/obj/libstackring.o
+
+$(BUILD)/$(SONAME): $(LIB_OBJECTS) tools/lib/stackring.map
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script,tools/lib/stackring.map \
+		-o $@ $(LIB_OBJECTS)
+
+$(BUILD)/static/stackring: $(CLI_OBJECTS) $(BUILD)/libstackring.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -Wl,--gc-sections -o $@ $^ -liberty \
+		$(shell $(PKG_CONFIG) --static --libs $(PACKAGES))
 
 $(BUILD)/stackring: $(CLI_OBJECTS) $(BUILD)/libstackring.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS)

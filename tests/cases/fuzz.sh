@@ -24,10 +24,12 @@ seed() {
 host_fuzzing_trace_files_finds_nothing() {
 	seed '\x80'
 	cat "$TOP/tests/formats/version-1.data" >>corpus/1
-	unpack_trace "$TOP/tests/formats/version-1.data" >items
-	for command in {0..12}; do
-		seed "\\$(printf %o "$command")"
-		cat items >>"corpus/$seeds"
+	for sample in "$TOP"/tests/formats/*.data; do
+		unpack_trace "$sample" >items
+		for command in {0..12}; do
+			seed "\\$(printf %o "$command")"
+			cat items >>"corpus/$seeds"
+		done
 	done
 	fuzz trace 1000
 }

@@ -157,8 +157,8 @@ host_exited_processes_keep_their_symbols_and_recording_outlives_the_helper() {
 }
 
 guest_stop_leaves_nothing_behind() {
-	stackring start h -e kprobe:do_filp_open -e kmalloc --filter 'bytes_req > 100'
-	same "$(stackring status --json | grep -o '"sources": [^]]*')" '"sources": ["kprobe:do_filp_open", "kmem:kmalloc"'
+	stackring start h -e kprobe:vfs_open -e kmalloc --filter 'bytes_req > 100'
+	same "$(stackring status --json | grep -o '"sources": [^]]*')" '"sources": ["kprobe:vfs_open", "kmem:kmalloc"'
 	stackring stop h
 	same "$(ls /dev/stackring*; ls /sys/kernel/tracing/instances; cat /sys/kernel/tracing/dynamic_events)" /dev/stackring
 	rmmod stackring

@@ -16,9 +16,9 @@ guest_kprobes_and_uprobes_are_made_and_removed() {
 	stackring record -o trace -e "kprobe:$HANDLER,kretprobe:$HANDLER value=\$retval" \
 		-e 'uprobe:/tmp/a folder/known:beta' -- '/tmp/a folder/known' chain 25
 	refused 1 'cannot make kprobe:nonesuch: .*available_filter_functions' \
-		stackring record -e kprobe:do_filp_open,kprobe:nonesuch
+		stackring record -e kprobe:vfs_open,kprobe:nonesuch
 	refused 1 'no function "nonesuch" in /bin/true' stackring record -e uprobe:/bin/true:nonesuch
-	refused 1 'cannot run nonesuch' stackring record -e kprobe:do_filp_open -- nonesuch
+	refused 1 'cannot run nonesuch' stackring record -e kprobe:vfs_open -- nonesuch
 	same "$(leftovers)" ''
 }
 
@@ -33,17 +33,17 @@ host_kprobes_and_uprobes_are_made_and_removed() {
 guest_the_next_run_cleans_up_after_a_killed_one_but_not_a_live_one() {
 	local live
 
-	echo 'p:theirs do_filp_open' >/sys/kernel/tracing/kprobe_events
+	echo 'p:theirs vfs_open' >/sys/kernel/tracing/kprobe_events
 	start_recording live -e "kprobe:$HANDLER"
 	live=$recorder
-	start_recording killed -e kprobe:do_filp_open --filter 'common_pid == 1'
+	start_recording killed -e kprobe:vfs_open --filter 'common_pid == 1'
 	kill -KILL "$recorder"
 	wait "$recorder" || true
 	same "$(leftovers | wc -l)" 4
 	stackring record -e sched_switch -- known chain 3
 	same "$(leftovers | wc -l)" 2
 	stop_recording "$live"
-	same "$(leftovers)" 'p:kprobes/theirs do_filp_open'
+	same "$(leftovers)" 'p:kprobes/theirs vfs_open'
 }
 
 host_the_next_run_cleans_up_after_a_killed_one_but_not_a_live_one() {

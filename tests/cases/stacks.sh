@@ -18,7 +18,7 @@ host_a_known_program_gives_exact_counts_and_chains() {
 		same "$(query $file "$ours"' | length')" 1000
 		same "$(query $file "$ours"' | map(.user[:5]) | unique')" '[["gamma_","beta","alpha","chain","main"]]'
 		holds $file "$ours"' | map(.kernel) | unique | length == 1 and
-			(.[0] | (.[0] | startswith("syscall_trace_enter")) and
+			(.[0] | (.[0] | test("^(syscall_trace|trace_syscall)_enter")) and
 			length >= 3 and .[-1] == "'"$ENTRY"'")'
 		holds $file 'all(.comm == "known" and .context == "task" and .pid == .tid)'
 		holds $file 'map(.time) == (map(.time) | sort)'
@@ -174,11 +174,11 @@ host_no_stack_starts_in_a_tracer_with_either_unwinder() {
 guest_verify_mode_finds_no_mismatch() {
 	local events='sched:sched_s*,sched:sched_wak*,kmem:k*,irq:*,timer:hrtimer_*,raw_syscalls:*,exceptions:*,power:cpu_idle'
 
-	echo 'r:back do_sys_openat2' >/sys/kernel/tracing/kprobe_events
-	echo 'p:into do_filp_open' >>/sys/kernel/tracing/kprobe_events
+	echo 'r:back path_openat' >/sys/kernel/tracing/kprobe_events
+	echo 'p:into vfs_open' >>/sys/kernel/tracing/kprobe_events
 	# Among the pushes of its prologue, where each byte has another rule. Not all are instructions.
 	for offset in $(seq 5 16); do
-		echo "p:into$offset do_filp_open+$offset" >>/sys/kernel/tracing/kprobe_events 2>/dev/null || true
+		echo "p:into$offset vfs_open+$offset" >>/sys/kernel/tracing/kprobe_events 2>/dev/null || true
 	done
 	for way in '' --no-fields; do
 		stackring record -o "trace$way" -a --verify --unwind fp --buffer 32M -e "$events,kprobes:*" $way -- \
@@ -192,7 +192,7 @@ host_verify_mode_finds_no_mismatch() {
 			'[true,true,0,true]'
 		same "$(query $file "map(.kernel[0] | select(test(\"$TRACER\") and (test(\"^perf_event_\") | not))) | unique")" '[]'
 		holds $file 'map(select(.event | startswith("kprobes:into"))) | (map(.event) | unique | length > 3) and
-			all(.kernel[0] == "do_filp_open" and (.kernel[1] | test("open")))'
+			all(.kernel[0] == "vfs_open" and (.kernel[1] | test("open")))'
 		holds $file 'map(select(.event == "kprobes:into")) | all(.kernel | any(test("rethook")) | not)'
 	done
 }

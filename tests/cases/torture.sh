@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
-# Abuse, on the debug kernel with kmemleak and 2 of 128 possible CPUs. "make torture" runs it in full.
+# Abuse, on the debug kernel with kmemleak and more possible CPUs than real ones. "make torture" runs it in full.
 
 TRACING=/sys/kernel/tracing
 
@@ -31,7 +31,7 @@ end_stress() {
 }
 
 guest_the_machine_is_as_harsh_as_it_is_meant_to_be() {
-	same "$(cat /sys/devices/system/cpu/{online,possible} | xargs)" '0-1 0-127'
+	same "$(cat /sys/devices/system/cpu/{online,possible} | xargs)" "0-1 0-$(size 7 127)"
 	uname -v | grep -w PREEMPT_DYNAMIC || uname -v | grep -w PREEMPT
 	stackring record -o trace -e sched_switch -- true
 }
@@ -191,10 +191,10 @@ has_verified() {
 
 guest_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
 	echo 1 >/proc/sys/net/core/bpf_jit_enable
-	for function in do_sys_openat2 vfs_read handle_mm_fault schedule kernel_clone; do
+	for function in path_openat vfs_read handle_mm_fault schedule kernel_clone; do
 		echo "r:back/$function $function" >>$TRACING/kprobe_events
 	done
-	echo 'vfs_* do_filp_open do_mmap pipe_* unix_dgram_* try_to_wake_up' >$TRACING/set_ftrace_filter
+	echo 'vfs_* vfs_open do_mmap pipe_* unix_dgram_* try_to_wake_up' >$TRACING/set_ftrace_filter
 	echo function_graph >$TRACING/current_tracer
 	stress fork pipe mmap open
 	stackring start h --verify --stacks kernel --no-fields --history 1M -F 1000 \

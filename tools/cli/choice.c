@@ -4,6 +4,7 @@
 #include <sys/vfs.h>
 
 #include "tools/cli/choice.h"
+#include "tools/cli/module.h"
 #include "tools/cli/scratch.h"
 #include "tools/trace/off-cpu.h"
 
@@ -200,6 +201,7 @@ static void leave_tracefs(int status, void *argument)
 
 void choice_open(const struct choice *choice, struct capture *capture)
 {
+	module_load();
 	checked(stackring_open(&capture->session, &choice->config));
 	on_exit(leave_tracefs, capture);
 	if (choice->unwind == UNWIND_DWARF && choice->config.flags & SR_CONFIG_USER_STACKS &&

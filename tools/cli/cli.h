@@ -35,7 +35,7 @@ void parse_size_or_time(const char *option, const char *text, uint64_t *bytes, u
 /* Returns the index of @text in @choices, which end with NULL. */
 size_t parse_choice(const char *option, const char *text, const char *const *choices);
 
-/* Such as "1.5 MiB", in one of a few buffers that are used in turn. */
+/* Such as "1.5 MiB", as a short_text(). */
 const char *human_size(uint64_t bytes);
 size_t edit_distance(const char *a, const char *b);
 

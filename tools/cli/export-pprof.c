@@ -25,23 +25,23 @@ struct pprof {
 	struct map written;		/* objects and frames */
 };
 
-static void put_varint(struct message *message, uint64_t value)
+static void add_varint(struct message *message, uint64_t value)
 {
-	for (; value >= 0x80; value >>= 7)
-		vector_push(&message->bytes, value | 0x80);
-	vector_push(&message->bytes, value);
+	uint8_t *at = vector_reserve(&message->bytes, VARINT_MAX);
+
+	message->bytes.count += put_varint(at, value) - at;
 }
 
 static void put_number(struct message *message, int field, uint64_t value)
 {
-	put_varint(message, field << 3);
-	put_varint(message, value);
+	add_varint(message, field << 3);
+	add_varint(message, value);
 }
 
 static void put_bytes(struct message *message, int field, const void *bytes, size_t size)
 {
-	put_varint(message, field << 3 | 2);
-	put_varint(message, size);
+	add_varint(message, field << 3 | 2);
+	add_varint(message, size);
 	memcpy(vector_reserve(&message->bytes, size), bytes, size);
 	message->bytes.count += size;
 }

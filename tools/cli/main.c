@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
+#include "abi/version.h"
 #include "tools/cli/cli.h"
-
-#define VERSION "0.1"
 
 static const struct command *const commands[] = {
 	&list_command,
@@ -107,7 +106,7 @@ int main(int argc, char **argv)
 	}
 
 	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "version")) {
-		puts("stackring " VERSION);
+		puts("stackring " STACKRING_VERSION);
 	} else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
 		if (argc > 2) {
 			current = find_command(argv[2]);

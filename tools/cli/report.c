@@ -22,15 +22,8 @@ double percent(uint64_t part, uint64_t whole)
 
 const char *weight_text(const struct input *input, uint64_t weight)
 {
-	static char buffers[4][32];
-	static size_t turn;
-	char *text = buffers[turn++ % ARRAY_SIZE(buffers)];
-
-	if (weighs_time(input))
-		snprintf(text, sizeof(*buffers), "%.3f ms", (double)weight / NS_PER_MS);
-	else
-		snprintf(text, sizeof(*buffers), "%" PRIu64, weight);
-	return text;
+	return weighs_time(input) ? short_text("%.3f ms", (double)weight / NS_PER_MS) :
+				    short_text("%" PRIu64, weight);
 }
 
 void print_step(const struct model *model, uint64_t step)

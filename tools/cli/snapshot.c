@@ -8,14 +8,6 @@ static void write_sample(const struct sample *sample, void *writer)
 	trace_write_sample(writer, sample);
 }
 
-static void note_number(struct trace_writer *writer, const char *key, uint64_t number)
-{
-	char text[24];
-
-	snprintf(text, sizeof(text), "%" PRIu64, number);
-	trace_write_note(writer, key, text);
-}
-
 int take_snapshot(struct capture *capture, const char *name, const struct output *output,
 		  uint64_t last)
 {
@@ -32,9 +24,9 @@ int take_snapshot(struct capture *capture, const char *name, const struct output
 	capture_take_history(capture, last && last < end ? end - last : 0);
 
 	saving_begin(&saving, capture, (char *[]) { "snapshot", (char *)name, NULL });
-	note_number(&saving.writer, "since", capture->since);
+	trace_write_note(&saving.writer, "since", short_text("%" PRIu64, capture->since));
 	if (status.frozen)
-		note_number(&saving.writer, "frozen", status.frozen);
+		trace_write_note(&saving.writer, "frozen", short_text("%llu", status.frozen));
 	capture->deliver = write_sample;
 	capture->argument = &saving.writer;
 	capture_deliver_all(capture);

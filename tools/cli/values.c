@@ -112,16 +112,12 @@ size_t parse_choice(const char *option, const char *text, const char *const *cho
 const char *human_size(uint64_t bytes)
 {
 	static const char *const units[] = { "bytes", "KiB", "MiB", "GiB", "TiB" };
-	static char buffers[4][32];
-	static size_t turn;
-	char *text = buffers[turn++ % ARRAY_SIZE(buffers)];
 	double size = bytes;
 	size_t unit = 0;
 
 	for (; size >= 1024 && unit + 1 < ARRAY_SIZE(units); unit++)
 		size /= 1024;
-	snprintf(text, sizeof(*buffers), "%.*f %s", size != (uint64_t)size, size, units[unit]);
-	return text;
+	return short_text("%.*f %s", size != (uint64_t)size, size, units[unit]);
 }
 
 /* How many letters must be added, dropped or changed; case does not count. */

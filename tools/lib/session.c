@@ -7,9 +7,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "abi/version.h"
 #include "tools/lib/private.h"
-
-#define LOAD_ADVICE "on a test kernel, run: insmod build/$(uname -r)/stackring.ko"
 
 /* @name is NULL for the main device. */
 static int open_device(const char *name)
@@ -27,11 +26,24 @@ static int open_device(const char *name)
 	if (err != ENOENT && err != ENODEV && err != ENXIO)
 		return sr_fail(err, "cannot open %s: %m", path);
 	if (access("/sys/module/stackring", F_OK))
-		return sr_fail(err, "the stackring module is not loaded; " LOAD_ADVICE);
+		return sr_fail(err, "the stackring module is not loaded; run: modprobe stackring");
 	if (name)
 		return sr_fail(err, "no session \"%s\"; \"stackring status\" lists them", name);
 	return sr_fail(err, "the module is loaded, but there is no %s; run: mount -t devtmpfs devtmpfs /dev",
 		       path);
+}
+
+static int mismatch(int err)
+{
+	FILE *file = fopen("/sys/module/stackring/version", "re");
+	char version[32];
+
+	if (!file || fscanf(file, "%31s", version) != 1)
+		strcpy(version, "unknown");
+	if (file)
+		fclose(file);
+	return sr_fail(err, "the loaded module (version %s) lacks what this program (version %s) asks of it; install the matching one, and run: rmmod stackring",
+		       version, STACKRING_VERSION);
 }
 
 static int greet(int fd)
@@ -40,10 +52,7 @@ static int greet(int fd)
 
 	if (ioctl(fd, SR_IOC_HELLO, &hello))
 		return sr_fail(errno, SR_DEVICE " is not stackring's device (%m); remove it and reload the module");
-	if (!hello.version)
-		return sr_fail(EPROTONOSUPPORT, "the loaded module does not speak version %d of the interface; load the one built with this program",
-			       SR_ABI_VERSION);
-	return 0;
+	return hello.version ? 0 : mismatch(EPROTONOSUPPORT);
 }
 
 /* Explains the errors that any privileged call can give. */
@@ -74,6 +83,8 @@ static int create(int fd, const struct sr_config *config)
 			       SR_DEPTH_MAX);
 	case EOPNOTSUPP:
 		return sr_fail(errno, "the module has no user stacks on this architecture; ask for kernel stacks only");
+	case E2BIG:
+		return mismatch(errno);
 	case EEXIST:
 		return sr_fail(errno, "there is a session \"%s\" already; stop it, or choose another name",
 			       config->name);

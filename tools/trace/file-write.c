@@ -4,14 +4,6 @@
 /* Large enough to pack well, and small enough to stay in the cache while it does. */
 #define BLOCK_TARGET (256U << 10)
 
-static uint8_t *put_varint(uint8_t *to, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		*to++ = value | 0x80;
-	*to++ = value;
-	return to;
-}
-
 /* An item is its type, its size, some numbers and then some bytes. */
 static inline void put_item(struct trace_writer *writer, uint8_t type, const uint64_t *numbers,
 			    size_t count, const void *bytes, size_t size)

@@ -15,8 +15,6 @@ enum item_type {
 	ITEM_END,
 };
 
-#define VARINT_MAX 10
-
 struct trace_writer {
 	struct block_writer blocks;
 	const struct model *model;

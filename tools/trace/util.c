@@ -69,6 +69,19 @@ void progress(const char *format, ...)
 	progress_shown = true;
 }
 
+const char *short_text(const char *format, ...)
+{
+	static char buffers[4][32];
+	static size_t turn;
+	char *text = buffers[turn++ % ARRAY_SIZE(buffers)];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(*buffers), format, arguments);
+	va_end(arguments);
+	return text;
+}
+
 uint64_t now_ns(void)
 {
 	struct timespec time;

@@ -35,6 +35,20 @@ uint64_t now_ns(void);
 /* Opens @path to read, unless that would be a device or a pipe. @flags may be O_NOFOLLOW. */
 int open_regular(const char *path, int flags, struct stat *file);
 
+/* A few characters, in one of a few buffers that are used in turn: for a printf()'s arguments. */
+const char *short_text(const char *format, ...) __printf(1, 2);
+
+#define VARINT_MAX 10
+
+/* Unsigned LEB128. Returns where it ends. */
+static inline uint8_t *put_varint(uint8_t *to, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*to++ = value | 0x80;
+	*to++ = value;
+	return to;
+}
+
 /* A growing array of any type. All zeroes is an empty one. */
 #define VECTOR(type) struct { __typeof__(type) (*at); size_t count, capacity; }
 
