@@ -97,12 +97,12 @@ static void sr_context_refill_user(struct sr_context *context, u32 id)
 		stack->hash = sr_hash_frame(stack->hash, stack->frames[i]);
 }
 
-/* After sr_context_intern() has failed. An empty table has room for any event. Any context. */
+/* After sr_context_try_intern() has failed. An empty table has room for any event. Any context. */
 void sr_context_reintern(struct sr_context *context, struct sr_event *event,
 			 const struct sr_task *task)
 {
 	if (event->user && !context->user.count)
 		sr_context_refill_user(context, event->user);
 	sr_context_restart(context);
-	sr_context_intern(context, event, task);
+	sr_context_try_intern(context, event, task);
 }

@@ -51,12 +51,14 @@ static __always_inline unsigned int sr_level_enter(void)
 	unsigned int level = raw_cpu_read(sr_depth);
 
 	raw_cpu_write(sr_depth, level + 1);
+	/* With the one in sr_level_leave(), keeps the level's work inside, as an interrupt sees it. */
 	barrier();
 	return level;
 }
 
 static __always_inline void sr_level_leave(unsigned int level)
 {
+	/* Pairs with the one in sr_level_enter(). */
 	barrier();
 	raw_cpu_write(sr_depth, level);
 }
@@ -92,12 +94,9 @@ static __always_inline bool sr_context_has_task(const struct sr_context *context
 	       ours[0] == comm[0] && ours[1] == comm[1];
 }
 
-/*
- * Gives @event the ids of the stacks that have frames, and of @task or else the
- * current one. If the table is full this fails: call sr_context_reintern().
- */
-static __always_inline bool sr_context_intern(struct sr_context *context, struct sr_event *event,
-					      const struct sr_task *task)
+/* Fails if the table is full. */
+static __always_inline bool sr_context_try_intern(struct sr_context *context, struct sr_event *event,
+						  const struct sr_task *task)
 {
 	u32 id;
 
@@ -118,6 +117,14 @@ static __always_inline bool sr_context_intern(struct sr_context *context, struct
 		sr_memo_set_id(&context->walk.memo, id);
 	}
 	return true;
+}
+
+/* Gives @event the ids of the stacks that have frames, and of @task or else the current one. */
+static __always_inline void sr_context_intern(struct sr_context *context, struct sr_event *event,
+					      const struct sr_task *task)
+{
+	if (unlikely(!sr_context_try_intern(context, event, task)))
+		sr_context_reintern(context, event, task);
 }
 
 #endif

@@ -133,12 +133,12 @@ static void an_event_never_mixes_generations(struct kunit *test)
 	sr_context_init(context, memory, SR_DEPTH_MAX, 0);
 	context->kernel.stack.count = SR_DEPTH_MAX;
 	context->user.count = SR_DEPTH_MAX;
-	while (sr_context_intern(context, &event, NULL)) {
+	while (sr_context_try_intern(context, &event, NULL)) {
 		sr_intern_commit(&context->table);
 		context->user.frames[0]++;
 	}
 	sr_context_restart(context);
-	KUNIT_EXPECT_TRUE(test, sr_context_intern(context, &event, NULL));
+	KUNIT_EXPECT_TRUE(test, sr_context_try_intern(context, &event, NULL));
 
 	KUNIT_EXPECT_EQ(test, context->table.generation, 2);
 	KUNIT_EXPECT_TRUE(test, event.task && event.kernel && event.user);
@@ -158,7 +158,7 @@ static void a_recalled_user_stack_survives_a_new_generation(struct kunit *test)
 	cursor = sr_stack_open(&context->user);
 	sr_cursor_push(&cursor, 0x1234);
 	sr_stack_close(&context->user, cursor, SR_STACK_EXACT);
-	KUNIT_ASSERT_TRUE(test, sr_context_intern(context, &event, NULL));
+	KUNIT_ASSERT_TRUE(test, sr_context_try_intern(context, &event, NULL));
 	sr_intern_commit(&context->table);
 
 	/* As the memo leaves it: an id, and no frames. */

@@ -3,6 +3,7 @@
  * Lets the ring's sources compile in the kernel and in userspace. Userspace
  * gets C11 atomics, so that ThreadSanitizer can check their order.
  *
+ * sr_load() acquires and sr_store() releases; sr_get() and sr_set() order nothing.
  * The swaps return the value that they found. They acquire always, and release
  * when they win. A test defines sr_before_swap() to run the other side of a race.
  */
@@ -23,6 +24,8 @@
 /* The callers' comments name the partner of each acquire and release. */
 #define sr_load(p)		smp_load_acquire(p)	/* see above */
 #define sr_store(p, v)		smp_store_release(p, v)	/* see above */
+#define sr_get(p)		READ_ONCE(*(p))
+#define sr_set(p, v)		WRITE_ONCE(*(p), v)
 #define sr_add(p, v)		((void)atomic64_add_return(v, (atomic64_t *)(p)))
 
 #define sr_swap(p, from, to) ({						\
@@ -31,7 +34,7 @@
 	sr_before_swap();						\
 	__found = cmpxchg(p, __from, to);				\
 	if (unlikely(__found != __from))				\
-		smp_rmb(); /* a losing cmpxchg() alone orders nothing */\
+		smp_rmb(); /* pairs with the swap that beat this one */\
 	__found;							\
 })
 
@@ -52,6 +55,8 @@ typedef __u64 u64;
 
 #define sr_load(p)		__atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define sr_store(p, v)		__atomic_store_n(p, v, __ATOMIC_RELEASE)
+#define sr_get(p)		__atomic_load_n(p, __ATOMIC_RELAXED)
+#define sr_set(p, v)		__atomic_store_n(p, v, __ATOMIC_RELAXED)
 #define sr_add(p, v)		((void)__atomic_fetch_add(p, v, __ATOMIC_ACQ_REL))
 
 #define sr_swap(p, from, to) ({						\

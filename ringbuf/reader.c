@@ -8,7 +8,7 @@
 
 void sr_reader_init(struct sr_reader *reader, struct sr_ring *ring)
 {
-	u32 position = sr_read_position(sr_load(&ring->header->positions));
+	u32 position = sr_read_position(sr_get(&ring->header->positions));
 
 	*reader = (struct sr_reader) {
 		.ring = ring,
@@ -21,6 +21,7 @@ void sr_reader_init(struct sr_reader *reader, struct sr_ring *ring)
 void sr_reader_begin(struct sr_reader *reader)
 {
 	struct sr_ring *ring = reader->ring;
+	/* Pairs with the swap in sr_writer_fragment(): chunks are looked at only after it. */
 	u64 positions = sr_load(&ring->header->positions);
 
 	reader->passes++;
@@ -90,7 +91,7 @@ static u32 sr_reader_take(struct sr_reader *reader, u32 position, struct sr_chun
  */
 bool sr_reader_next(struct sr_reader *reader, struct sr_chunk *copy)
 {
-	while (reader->position != reader->end && !sr_load(&reader->ring->error)) {
+	while (reader->position != reader->end && !sr_get(&reader->ring->error)) {
 		u32 word = sr_reader_take(reader, reader->position++, copy);
 
 		if (!word) {

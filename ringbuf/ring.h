@@ -59,13 +59,13 @@ static inline bool sr_ring_wants_reader(const struct sr_ring *ring, u64 position
 /* For poll(), on the writers' side. Once called, the reader must come: they call only once. */
 static inline bool sr_ring_awaits_reader(const struct sr_ring *ring)
 {
-	u64 positions = sr_load(&ring->header->positions);
+	u64 positions = sr_get(&ring->header->positions);
 
 	/* A stopped ring stays as full as it is, and must not keep the reader up. */
-	if (sr_load(&ring->error) || sr_load(&ring->header->error))
+	if (sr_get(&ring->error) || sr_get(&ring->header->error))
 		return false;
 	return sr_ring_wants_reader(ring, positions) ||
-	       (sr_occupancy(positions) && sr_load(&ring->woken_at) == sr_read_position(positions));
+	       (sr_occupancy(positions) && sr_get(&ring->woken_at) == sr_read_position(positions));
 }
 
 static inline struct sr_chunk *sr_ring_chunk(const struct sr_ring *ring, u32 position)
@@ -103,8 +103,8 @@ static inline u32 sr_word_writer(u32 word)
 /* Stops this side for good, and tells the other. Any context. */
 static inline void sr_ring_stop(struct sr_ring *ring, enum sr_ring_error error)
 {
-	sr_store(&ring->error, error);
-	sr_store(&ring->header->error, error);
+	sr_set(&ring->error, error);
+	sr_set(&ring->header->error, error);
 }
 
 #endif

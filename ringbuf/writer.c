@@ -16,16 +16,16 @@ static void sr_writer_call_reader(struct sr_writer *writer, u64 positions)
 {
 	u32 read = sr_read_position(positions);
 
-	if (sr_load(&writer->ring->woken_at) == read)
+	if (sr_get(&writer->ring->woken_at) == read)
 		return;
-	sr_store(&writer->ring->woken_at, read);
+	sr_set(&writer->ring->woken_at, read);
 	writer->wake = true;
 }
 
 /* Asks for a wakeup however empty the ring is. */
 void sr_writer_hurry(struct sr_writer *writer)
 {
-	sr_writer_call_reader(writer, sr_load(&writer->ring->header->positions));
+	sr_writer_call_reader(writer, sr_get(&writer->ring->header->positions));
 }
 
 static void sr_writer_stop(struct sr_writer *writer, enum sr_ring_error error)
@@ -41,7 +41,7 @@ void sr_writer_acknowledge(struct sr_writer *writer, u32 found)
 
 	writer->room = 0;
 	writer->rewrites++;
-	/* Releases our wasted stores, through the reader, to the chunk's next claimer. */
+	/* Releases our wasted stores, through the swap in sr_reader_take(), to the next claimer. */
 	if (found != taken ||
 	    sr_swap(&writer->chunk->state, taken,
 		    sr_with_state(taken, SR_CHUNK_ACKNOWLEDGED)) != taken)
@@ -67,7 +67,7 @@ static bool sr_writer_claim(struct sr_writer *writer, u32 position, u32 flags)
 	writer->word = word | SR_CHUNK_COMPLETE;
 
 	/* After 65,536 laps the wrap count matches again, at a place that is out of order. */
-	if (sr_write_position(sr_load(&ring->header->positions)) - position > ring->count) {
+	if (sr_write_position(sr_get(&ring->header->positions)) - position > ring->count) {
 		sr_writer_publish(writer, 0);
 		return false;
 	}
@@ -96,7 +96,7 @@ static enum sr_write_result sr_writer_fragment(struct sr_writer *writer, u64 tag
 	struct sr_ring *ring = writer->ring;
 
 	writer->room = 0;
-	for (u32 attempt = 0; attempt < SR_WRITE_ATTEMPTS && !sr_load(&ring->error); attempt++) {
+	for (u32 attempt = 0; attempt < SR_WRITE_ATTEMPTS && !sr_get(&ring->error); attempt++) {
 		/* Pairs with sr_reader_end(): the chunks behind the read position are free. */
 		u64 positions = sr_load(&ring->header->positions);
 		u32 position = sr_write_position(positions);
@@ -110,6 +110,7 @@ static enum sr_write_result sr_writer_fragment(struct sr_writer *writer, u64 tag
 			sr_writer_call_reader(writer, positions);
 			break;
 		}
+		/* Pairs with the load in sr_reader_begin(). */
 		if (sr_swap(&ring->header->positions, positions, reserved) != positions)
 			continue;
 		if (sr_ring_wants_reader(ring, reserved))
@@ -128,7 +129,7 @@ static enum sr_write_result sr_writer_fragment(struct sr_writer *writer, u64 tag
 		if (sr_writer_publish(writer, size))
 			return SR_WRITE_DONE;
 	}
-	return sr_load(&ring->error) ? SR_WRITE_STOPPED : SR_WRITE_FULL;
+	return sr_get(&ring->error) ? SR_WRITE_STOPPED : SR_WRITE_FULL;
 }
 
 /*
@@ -199,5 +200,6 @@ void sr_writer_drop(struct sr_writer *writer, enum sr_write_result cause)
 /* Counts a message for which no writer was free. Calls may interrupt one another. */
 void sr_ring_drop(struct sr_ring *ring)
 {
+	/* Pairs with sr_reader_lost(). */
 	sr_add(&ring->header->lost[ring->writers], 1);
 }

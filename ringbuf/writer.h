@@ -65,7 +65,7 @@ static __always_inline u8 *sr_writer_reopen(struct sr_writer *writer, u64 tag, u
 
 	if (unlikely(size > writer->room || tag != writer->tag))
 		return NULL;
-	/* Nobody else writes a word with our id, so a match means it is still ours. */
+	/* Races with the swap in sr_reader_take(). Only we write our id, so a match means it is ours. */
 	if (unlikely(sr_swap(&chunk->state, word,
 			     word - SR_CHUNK_COMPLETE + SR_CHUNK_WRITING) != word)) {
 		writer->room = 0;

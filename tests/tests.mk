@@ -110,4 +110,4 @@ ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test fi
 
 .PHONY: guest-programs host-programs
 guest-programs: $(addprefix $(BUILD)/tests/,$(PORTABLE) $(if $(IS_X86),$(X86_ONLY)))
-host-programs: $(BUILD)/asan/stackring $(addprefix $(BUILD)/tests/,$(ON_HOST))
+host-programs: $(addprefix $(BUILD)/tests/,$(ON_HOST))

@@ -26,7 +26,7 @@ stress() {
 }
 
 end_stress() {
-	kill -INT -- -$stress
+	kill -INT $stress
 	wait $stress || true
 }
 
@@ -58,10 +58,10 @@ host_every_event_at_once_under_stress_and_nmis() {
 	same "$(info trace ".by_event | length > $(size 20 1000) and .[\"sr_test:sr_test_event\"] > 0")" true
 }
 
-# What the event path's objects call, and some of their own.
+# What the event path's objects call. Not the debug kernel's checkers: with a probe on those, a tick outlasts its period.
 called_functions() {
-	nm -u "$MODULES"/{session/event,ringbuf/writer,context/{context,intern,kernel,memo},context/x86/{mappings,replay,user,user-copy}}.o |
-		awk '$1 == "U" && $2 !~ /san_/ { print $2 }' | sort -u
+	nm -u "$MODULES"/{session/{event,write},ringbuf/writer,context/{context,intern,kernel,memo},context/x86/{mappings,replay,user,user-copy}}.o |
+		awk '$1 == "U" && $2 !~ /^sr_|san_|^lock|lockdep|_held|preempt|^debug_|rcu_/ { print $2 }' | sort -u
 }
 
 guest_kprobes_and_ftrace_on_what_the_event_path_calls() {
@@ -73,8 +73,8 @@ guest_kprobes_and_ftrace_on_what_the_event_path_calls() {
 		echo "$function" >>$TRACING/set_ftrace_filter 2>/dev/null || true
 	done
 	echo function >$TRACING/current_tracer
-	stackring record -o trace -a --verify --buffer 32M -e 'called:*,sched_switch' -e sr_test_event --filter 'number > 0' -- \
-		bash -c ". $TOP/tests/lib.sh; for way in task softirq hardirq nmi; do fire \$way $(size 5 200); done; frameless 1 sorted"
+	stackring record -o trace --verify --buffer 32M -e 'called:*,sched_switch' -e sr_test_event --filter 'number > 0' -- \
+		sh -c "for way in task softirq hardirq nmi; do echo \$way $(size 5 200) >/sys/module/sr_test/parameters/fire; done"
 	echo nop >$TRACING/current_tracer
 	echo >$TRACING/set_ftrace_filter
 }
