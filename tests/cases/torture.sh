@@ -31,7 +31,7 @@ end_stress() {
 }
 
 guest_the_machine_is_as_harsh_as_it_is_meant_to_be() {
-	same "$(cat /sys/devices/system/cpu/{online,possible} | xargs)" "0-1 0-$(size 7 127)"
+	same "$(cat /sys/devices/system/cpu/{online,possible} | xargs)" "0-1 0-$(size 3 127)"
 	uname -v | grep -w PREEMPT_DYNAMIC || uname -v | grep -w PREEMPT
 	stackring record -o trace -e sched_switch -- true
 }
