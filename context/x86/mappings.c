@@ -54,7 +54,8 @@ int sr_user_place(unsigned long address, u64 *place)
 
 /*
  * Letting go of the lock may wake a writer. With interrupts off we could be inside
- * the scheduler or the lock's own code, so then an irq_work has to do it.
+ * the scheduler or the lock's own code, so then an irq_work has to do it. On
+ * PREEMPT_RT that runs in a thread, as it must: the unlock turns interrupts on.
  */
 static bool sr_may_release_later(struct sr_mappings *mappings)
 {
@@ -62,8 +63,8 @@ static bool sr_may_release_later(struct sr_mappings *mappings)
 		mappings->tick = jiffies;
 		mappings->releases = 0;
 	}
-	return !IS_ENABLED(CONFIG_PREEMPT_RT) && mappings->releases < SR_RELEASES_PER_TICK &&
-	       !irq_work_is_busy(&mappings->release) && cpu_active(smp_processor_id());
+	return mappings->releases < SR_RELEASES_PER_TICK && !irq_work_is_busy(&mappings->release) &&
+	       cpu_active(smp_processor_id());
 }
 
 /* Not through mmap_read_trylock(), which has tracepoints. */
@@ -131,7 +132,7 @@ const struct sr_mapping *sr_space_add(struct sr_mappings *mappings, struct sr_sp
 
 void sr_mappings_init(struct sr_mappings *mappings)
 {
-	mappings->release = IRQ_WORK_INIT_HARD(sr_mappings_release);
+	init_irq_work(&mappings->release, sr_mappings_release);
 }
 
 /* No walk may still be running. */
