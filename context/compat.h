@@ -25,6 +25,12 @@ void rcu_unexpedite_gp(void);
 #define sr_inode_mtime(inode) inode_get_mtime(inode)
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
+#define sr_unbound_wq system_unbound_wq
+#else
+#define sr_unbound_wq system_dfl_wq
+#endif
+
 /* arm64: a return address without its signature. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
 #define sr_strip_pac(address) ptrauth_strip_insn_pac(address)

@@ -65,7 +65,8 @@ static __always_inline void sr_level_leave(unsigned int level)
 
 static __always_inline enum sr_event_context sr_current_context(void)
 {
-	return likely(in_task()) ? SR_CONTEXT_TASK : interrupt_context_level();
+	/* PREEMPT_RT keeps a softirq out of the preempt count, which is all that the level reads. */
+	return likely(in_task()) ? SR_CONTEXT_TASK : interrupt_context_level() ?: SR_CONTEXT_SOFTIRQ;
 }
 
 static __always_inline u32 sr_intern_stack(struct sr_intern *table, u8 type,

@@ -234,7 +234,7 @@ static void sr_history_gather(struct work_struct *work)
 
 static void sr_history_age_later(struct sr_history *history)
 {
-	queue_delayed_work(system_unbound_wq, &history->ageing,
+	queue_delayed_work(sr_unbound_wq, &history->ageing,
 			   nsecs_to_jiffies(history->store.max_age / 16) + 1);
 }
 

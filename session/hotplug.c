@@ -34,7 +34,7 @@ static int sr_hotplug_online(unsigned int cpu, struct hlist_node *node)
 	 * for the hotplug lock. So a worker does it, and our wait for that has an end.
 	 */
 	reinit_completion(&session->revived);
-	queue_work(system_unbound_wq, &session->revive);
+	queue_work(sr_unbound_wq, &session->revive);
 	if (!wait_for_completion_timeout(&session->revived, 2 * HZ))
 		atomic_inc(&sr_cpu_find(session, cpu)->attach_failures);
 

@@ -244,6 +244,8 @@ void sr_sources_remove(struct sr_session *session)
 						    source);
 	}
 	tracepoint_synchronize_unregister();
+	/* Markers hold only preemption off, and newer kernels' tracepoints use SRCU. */
+	synchronize_rcu();
 	rcu_unexpedite_gp();
 
 	list_for_each_entry_safe(source, next, &session->sources, node)

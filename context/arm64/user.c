@@ -31,6 +31,13 @@ static bool sr_follow_records(struct sr_cursor *cursor, unsigned long fp, unsign
 	return false;
 }
 
+/* Not in the middle of a task switch. Software PAN loads the current task's own for each access. */
+static bool sr_page_tables_are_loaded(void)
+{
+	return system_uses_ttbr0_pan() ||
+	       !((read_sysreg(ttbr0_el1) ^ virt_to_phys(current->mm->pgd)) & GENMASK_ULL(47, 12));
+}
+
 /* See context/user.h. A 32-bit process gets its first frame alone. */
 void sr_unwind_user(struct sr_stack *stack, bool at_entry)
 {
@@ -43,7 +50,7 @@ void sr_unwind_user(struct sr_stack *stack, bool at_entry)
 		return;
 	}
 	sr_cursor_push(&cursor, regs->pc);
-	if (!compat_user_mode(regs) && sr_walker_enter()) {
+	if (!compat_user_mode(regs) && sr_page_tables_are_loaded() && sr_walker_enter()) {
 		if (!at_entry || sr_cursor_push(&cursor, regs->regs[30]))
 			whole = sr_follow_records(&cursor, regs->regs[29], regs->sp);
 		sr_walker_leave();

@@ -30,7 +30,11 @@ static __always_inline bool sr_checks_hold(const struct sr_check *at, const stru
 	return at == end;
 }
 
-/* Returns the id of the current task's user stack, or 0. Any context, with preemption off. */
+/*
+ * Returns the id of the current task's user stack, or 0. A system call, and an
+ * interrupt just after it, share an id: they differ in SR_STACK_EXACT alone.
+ * Any context, with preemption off.
+ */
 static __always_inline u32 sr_user_recall(struct sr_user_walk *walk)
 {
 	const struct pt_regs *regs = task_pt_regs(current);

@@ -111,7 +111,7 @@ host_every_export_agrees_with_the_trace() {
 }
 
 guest_a_flame_graph_of_100000_stacks_is_usable() {
-	stackring record -o trace -e $GETPPID --buffer 128M --no-fields -- known paths 100000
+	stackring record -o trace -e $GETPPID --buffer 128M --no-fields --unwind fp -- known paths 100000
 }
 
 host_a_flame_graph_of_100000_stacks_is_usable() {

@@ -79,7 +79,7 @@ host_a_bad_frame_pointer_ends_the_walk_and_is_flagged() {
 }
 
 guest_stacks_keep_their_names_across_generations() {
-	stackring record -o trace -e $GETPPID --buffer 32M -- taskset 1 known paths 12000
+	stackring record -o trace -e $GETPPID --buffer 32M --unwind fp -- taskset 1 known paths 12000
 }
 
 host_stacks_keep_their_names_across_generations() {

@@ -86,6 +86,6 @@ void advise(const struct capture *capture)
 	if (total[SR_STAT_MISMATCHES])
 		warn("%" PRIu64 " of %" PRIu64 " kernel stacks differ from the kernel's own; please report this, and load the module with replay=0",
 		     total[SR_STAT_MISMATCHES], total[SR_STAT_VERIFIED]);
-	else if (info->flags & SR_CONFIG_VERIFY)
+	else if (total[SR_STAT_VERIFIED])
 		say("all %" PRIu64 " kernel stacks agree with the kernel's own", total[SR_STAT_VERIFIED]);
 }
