@@ -59,9 +59,11 @@ vm:
 torture: deps
 	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
 
+GUEST_CASES = ^(answers|history|live|markers|panic|record|sessions|sources|stacks|symbols|unwind|zz)
+
 test-kernels:
 	@scripts/deps kernels
-	@KERNELS="$${KERNELS:-arm64 newest rt 6.1 6.12}" tests/run $(if $(T),'$(T)')
+	@FULL=1 KERNELS="$${KERNELS:-debug arm64 newest rt 6.1 6.12}" tests/run '$(or $(T),$(GUEST_CASES))'
 
 test: deps
 	@tests/run $(if $(T),'$(T)')

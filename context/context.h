@@ -26,7 +26,7 @@ struct sr_context {
 	u32 task_id;
 	struct pid_namespace *pid_ns;	/* for the local ids; NULL if it is the initial one */
 	struct sr_stack user;
-	u64 stacks;			/* looked up for events that were published */
+	u64 stacks;			/* looked up in the table */
 	struct sr_unwinder kernel;
 	struct sr_user_walk walk;
 };
@@ -109,12 +109,14 @@ static __always_inline bool sr_context_try_intern(struct sr_context *context, st
 		if (unlikely(!id))
 			return false;
 		event->kernel = id;
+		context->stacks++;
 	}
 	if (context->user.count) {
 		id = sr_intern_stack(&context->table, SR_RECORD_USER_STACK, &context->user);
 		if (unlikely(!id))
 			return false;
 		event->user = id;
+		context->stacks++;
 		sr_memo_set_id(&context->walk.memo, id);
 	}
 	return true;

@@ -89,7 +89,7 @@ void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack);
 #include "context/x86/recall.h"
 void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo);
 #else
-#define sr_user_recall(walk) 0
+#define sr_user_recall(walk, id) false
 #define sr_unwind_user_noting(stack, memo) sr_unwind_user(stack, false)
 #endif
 

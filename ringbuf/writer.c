@@ -169,14 +169,13 @@ enum sr_write_result sr_writer_write(struct sr_writer *writer, u64 tag,
 				     const struct sr_part *parts, u32 count)
 {
 	enum sr_write_result result = SR_WRITE_DONE;
+	u8 *to = NULL;
 	u32 size = 0;
-	u8 *to;
 
 	for (u32 i = 0; i < count; i++)
 		size += parts[i].size;
 
-	to = sr_writer_reopen(writer, tag, size);
-	if (to)
+	if (sr_writer_reopen(writer, tag, size, &to))
 		sr_gather(to, parts, 0, size);
 	if (!to || !sr_writer_publish(writer, size))
 		result = sr_writer_spill(writer, tag, parts, size);

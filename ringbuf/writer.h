@@ -57,21 +57,22 @@ static inline void sr_writer_set_epoch(struct sr_writer *writer, u32 epoch)
 	writer->room = 0;
 }
 
-/* Takes the cached chunk back for @size more bytes, and returns their place. */
-static __always_inline u8 *sr_writer_reopen(struct sr_writer *writer, u64 tag, u32 size)
+/* Takes the cached chunk back for @size more bytes, and points *@to at their place. */
+static __always_inline bool sr_writer_reopen(struct sr_writer *writer, u64 tag, u32 size, u8 **to)
 {
 	struct sr_chunk *chunk = writer->chunk;
 	u32 word = writer->word;
 
 	if (unlikely(size > writer->room || tag != writer->tag))
-		return NULL;
+		return false;
 	/* Races with the swap in sr_reader_take(). Only we write our id, so a match means it is ours. */
 	if (unlikely(sr_swap(&chunk->state, word,
 			     word - SR_CHUNK_COMPLETE + SR_CHUNK_WRITING) != word)) {
 		writer->room = 0;
-		return NULL;
+		return false;
 	}
-	return chunk->data + (word & SR_CHUNK_BYTES);
+	*to = chunk->data + (word & SR_CHUNK_BYTES);
+	return true;
 }
 
 /* Publishes @size more bytes. Fails if the reader took the chunk without them. */
@@ -114,9 +115,9 @@ static __always_inline bool sr_writer_append(struct sr_writer *writer, u64 tag,
 					     const void *body, u32 body_size)
 {
 	u32 size = head_size + body_size;
-	u8 *to = sr_writer_reopen(writer, tag, size);
+	u8 *to;
 
-	if (unlikely(!to))
+	if (unlikely(!sr_writer_reopen(writer, tag, size, &to)))
 		return false;
 	memcpy(to, head, head_size);
 	sr_copy_body(to + head_size, body, body_size);

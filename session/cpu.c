@@ -179,7 +179,7 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 		stats[SR_STAT_USER_RECALLED] += recalled;
 		stats[SR_STAT_USER_COPIED] += READ_ONCE(context->walk.copied);
 		stats[SR_STAT_USER_GUESSED] += READ_ONCE(context->walk.guessed);
-		stacks += READ_ONCE(context->stacks);
+		stacks += READ_ONCE(context->stacks) + recalled;
 	}
 	stats[SR_STAT_STACKS_REUSED] = stacks - min(stacks, stats[SR_STAT_STACKS_DEFINED]);
 	stats[SR_STAT_FILTERED] = local_read(&cpu->filtered);

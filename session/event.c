@@ -88,10 +88,7 @@ static void sr_restore_stack(struct sr_stack *stack, const struct stackring_fram
 static __always_inline bool sr_event_unwind_user(struct sr_context *context, u32 flags,
 						 struct sr_event *event, bool at_entry)
 {
-	u32 id = at_entry ? 0 : sr_user_recall(&context->walk);
-
-	if (likely(id)) {
-		event->user = id;
+	if (likely(!at_entry && sr_user_recall(&context->walk, &event->user))) {
 		context->user.count = 0;
 		return !sr_user_wants_check(&context->walk, 0);
 	}
@@ -161,9 +158,7 @@ static __always_inline enum sr_write_result sr_event_record(struct sr_level *lev
 		     !sr_writer_append(&level->writer, tag, &event, sizeof(event),
 				       what->fields, what->size)))
 		result = sr_event_write(level, tag, &event, what->fields, what->size, NULL);
-	if (likely(result == SR_WRITE_DONE))
-		context->stacks += !!event.kernel + !!event.user;
-	else if (!may_retry || result != SR_WRITE_FULL)
+	if (unlikely(result != SR_WRITE_DONE) && (!may_retry || result != SR_WRITE_FULL))
 		sr_writer_drop(&level->writer, result);
 	return result;
 }

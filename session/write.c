@@ -62,7 +62,6 @@ bool sr_event_with_copy(struct sr_level *level, const struct sr_session *session
 		walk->copy->time = time;
 		if (sr_event_write(level, SR_TAG(context->table.generation, time), &event, fields, size,
 				   walk->copy) == SR_WRITE_DONE) {
-			context->stacks += !!event.kernel + !!event.user;
 			walk->copied += walk->need != SR_NEED_CHECK;
 			if (walk->need == SR_NEED_NEW_RULE)
 				sr_writer_hurry(&level->writer);

@@ -31,11 +31,11 @@ static __always_inline bool sr_checks_hold(const struct sr_check *at, const stru
 }
 
 /*
- * Returns the id of the current task's user stack, or 0. A system call, and an
+ * Finds the *@id of the current task's user stack, if it can. A system call, and an
  * interrupt just after it, share an id: they differ in SR_STACK_EXACT alone.
  * Any context, with preemption off.
  */
-static __always_inline u32 sr_user_recall(struct sr_user_walk *walk)
+static __always_inline bool sr_user_recall(struct sr_user_walk *walk, u16 *id)
 {
 	const struct pt_regs *regs = task_pt_regs(current);
 	const struct sr_memo_slot *slot = sr_memo_slot(&walk->memo, regs->ip, regs->sp);
@@ -46,13 +46,14 @@ static __always_inline u32 sr_user_recall(struct sr_user_walk *walk)
 	    unlikely(!mm || (u16)regs->cs != __USER_CS) ||
 	    slot->token != walk->memo.era + (walk->replayer ? sr_space_stamp(mm) : 0) ||
 	    !sr_walk_begin())
-		return 0;
+		return false;
 	same = sr_checks_hold(slot->checks, slot->end);
 	sr_walker_leave();
 	if (!same)
-		return 0;
+		return false;
 	walk->memo.hits++;
-	return slot->id;
+	*id = slot->id;
+	return true;
 }
 
 #endif

@@ -43,7 +43,10 @@ static inline bool sr_is_mid_exec(void)
  */
 static __always_inline bool sr_walk_begin(void)
 {
-	return likely(__va(read_cr3_pa()) == current->mm->pgd) && sr_walker_enter();
+	/* The bits around these hold the PCID, memory encryption and address masking. */
+	unsigned long other = (__read_cr3() + PAGE_OFFSET - (unsigned long)current->mm->pgd) & GENMASK(45, 12);
+
+	return likely(!other) && sr_walker_enter();
 }
 
 /* A load into ax, where a fault leaves 0. unsafe_get_user() would double its cost. */

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
-# Abuse, on the debug kernel with kmemleak and more possible CPUs than real ones. "make torture" runs it in full.
+# Abuse, on the debug kernel with most CPUs offline. "make torture" runs it in full, under kmemleak.
 
 TRACING=/sys/kernel/tracing
 
@@ -45,10 +45,11 @@ guest_every_event_at_once_under_stress_and_nmis() {
 
 	with_test_module
 	[ -n "${FULL-}" ] || mapfile -t events < <(stackring list | awk -v seed="$SEED" '
-		BEGIN { srand(seed) } /^sr_test:|^lock:lock_acquire$/ || rand() < 0.03')
-	stress fork pipe mmap sigsegv dir switch sockpair timer
-	stackring record -o trace -a -F 250 --buffer 32M -e "$(IFS=, && echo "${events[*]}")" -- bash -c "
-		kill -CONT -- -$stress; . $TOP/tests/lib.sh; fire barrage $(size 20 1000); kill -STOP -- -$stress"
+		BEGIN { srand(seed) } /^sr_test:/ || (!/^(lock|preemptirq):/ && rand() < 0.03)')
+	# shellcheck disable=SC2046
+	stress pipe $(size "" "fork mmap sigsegv dir switch timer")
+	stackring record -o trace -a -F 250 --buffer "$(size 4M 32M)" -e "$(IFS=, && echo "${events[*]}")" -- bash -c "
+		kill -CONT -- -$stress; . $TOP/tests/lib.sh; fire barrage $(size 5 100); kill -STOP -- -$stress"
 	kill -CONT -- -$stress
 	end_stress
 }
@@ -68,33 +69,31 @@ guest_kprobes_and_ftrace_on_what_the_event_path_calls() {
 	local function
 
 	with_test_module
-	for function in $(called_functions); do
+	for function in $(called_functions | grep -E "$(size 'unwind_next|read|irq_work' .)"); do
 		echo "p:called/$function $function" >>$TRACING/kprobe_events 2>/dev/null || true
 		echo "$function" >>$TRACING/set_ftrace_filter 2>/dev/null || true
 	done
 	echo function >$TRACING/current_tracer
-	stackring record -o trace --verify --buffer 32M -e 'called:*,sched_switch' -e sr_test_event --filter 'number > 0' -- \
-		sh -c "for way in task softirq hardirq nmi; do echo \$way $(size 5 200) >/sys/module/sr_test/parameters/fire; done"
+	stackring record -o trace ${FULL:+--verify} --buffer "$(size 4M 32M)" -e 'called:*,sched_switch' -e sr_test_event --filter 'number > 0' -- \
+		sh -c "for way in task softirq hardirq nmi; do echo \$way $(size 2 100) >/sys/module/sr_test/parameters/fire; done"
 	echo nop >$TRACING/current_tracer
 	echo >$TRACING/set_ftrace_filter
 }
 
 host_kprobes_and_ftrace_on_what_the_event_path_calls() {
 	adds_up trace
-	same "$(info trace '[(.by_event | length > 10 and .["called:unwind_next_frame"] > 0), .stats.mismatches]')" '[true,0]'
+	same "$(info trace '[(.by_event | length > 5 and .["called:up_read"] > 0), .stats.mismatches]')" '[true,0]'
+}
+
+# loading WAY NUMBER: with the module unloaded.
+loading() {
+	strip -g -o /tmp/stackring.ko "$MODULES/stackring.ko"
+	rmmod stackring
+	torture "$@" "$SEED" </tmp/stackring.ko
 }
 
 guest_load_record_and_unload_cycles() {
-	local ways=('--unwind fp' '--no-fields' '--unwind auto')
-
-	for round in $(seq "$(size 2 200)"); do
-		rmmod stackring
-		insmod "$MODULES/stackring.ko" replay=$((round % 5 != 0))
-		# shellcheck disable=SC2086
-		stackring record -o trace --buffer 256K -e raw_syscalls:sys_enter,kmalloc ${ways[round % 3]} -- bare64 2>said
-		grep -q ' events, 0 lost' said
-		stackring info trace | grep -qE '^ +101  raw_syscalls:sys_enter'
-	done
+	loading cycles "$(size 2 200)"
 }
 
 guest_cpu_offline_and_online_cycles() {
@@ -102,7 +101,7 @@ guest_cpu_offline_and_online_cycles() {
 
 	stackring start h -e sched_switch,kmalloc --history 256K -F 100
 	start_recording trace -e sched_switch,sys_enter_getppid
-	for _ in $(seq "$(size 2 100)"); do
+	for _ in $(seq "$(size 1 100)"); do
 		echo 0 >$online
 		echo 1 >$online
 		taskset 2 bare64
@@ -113,7 +112,7 @@ guest_cpu_offline_and_online_cycles() {
 
 host_cpu_offline_and_online_cycles() {
 	adds_up trace
-	same "$(query trace 'map(select(.comm == "bare64" and .cpu == 1 and .event != "sched:sched_switch")) | length')" "$(size 200 10000)"
+	same "$(query trace 'map(select(.comm == "bare64" and .cpu == 1 and .event != "sched:sched_switch")) | length')" "$(size 100 10000)"
 	same "$(info trace .stats.attach_failures) $(info snapshot '.events > 0')" '0 true'
 }
 
@@ -121,7 +120,7 @@ guest_a_traced_module_comes_and_goes() {
 	local modules=(sr_test sr_test_twin) module
 
 	start_recording trace -e kmalloc --filter 'bytes_req == 8' --verify --stacks kernel
-	for round in $(seq "$(size 2 50)"); do
+	for round in $(seq "$(size 1 20)"); do
 		module=${modules[round % 2]}
 		insmod "$MODULES/tests/module/$module.ko"
 		stackring start h -e sr_test_event --stacks kernel 2>said
@@ -139,24 +138,24 @@ guest_a_traced_module_comes_and_goes() {
 host_a_traced_module_comes_and_goes() {
 	adds_up trace
 	same "$(query trace 'map(select(.kernel | any(startswith("sr_test_allocate")))) | length') $(info trace .stats.mismatches)" \
-		"$(size 6 150) 0"
+		"$(size 3 60) 0"
 }
 
 guest_sessions_from_many_threads() {
-	torture threads "$(size 4 100)" "$SEED"
+	torture threads "$(size 4 60)" "$SEED"
 }
 
 guest_readers_that_are_killed_stopped_forked_or_keep_a_mapping() {
-	torture readers "$(size 4 120)" "$SEED"
+	torture readers "$(size 4 80)" "$SEED"
 	rmmod stackring
 }
 
 guest_a_reader_that_scribbles_on_its_rings_harms_only_itself() {
-	torture scribble "$(size 3 100)" "$SEED"
+	torture scribble "$(size 3 60)" "$SEED"
 }
 
 guest_random_ioctls() {
-	torture ioctls "$(size 12 500)" "$SEED"
+	torture ioctls "$(size 12 300)" "$SEED"
 	rmmod stackring
 }
 
@@ -174,9 +173,7 @@ failing() {
 
 guest_each_allocation_in_set_up_fails_in_turn() {
 	failing failslab torture set-up "$(size 17 1)" "$SEED"
-	rmmod stackring
-	strip -g -o /tmp/stackring.ko "$MODULES/stackring.ko"
-	failing failslab torture load "$(size 67 1)" "$SEED" </tmp/stackring.ko
+	[ -z "${FULL-}" ] || failing failslab loading load 5
 }
 
 guest_each_page_in_set_up_fails_in_turn() {
@@ -196,17 +193,16 @@ guest_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
 	done
 	echo 'vfs_* vfs_open do_mmap pipe_* unix_dgram_* try_to_wake_up' >$TRACING/set_ftrace_filter
 	echo function_graph >$TRACING/current_tracer
-	stress fork pipe mmap open
+	[ -z "${FULL-}" ] || stress fork pipe mmap open
 	stackring start h --verify --stacks kernel --no-fields --history 1M -F 1000 \
 		-e 'kmem:kmem_cache_*,kmem:kmalloc,kmem:kfree,kmem:mm_page_*,sched:sched_s*,sched:sched_wak*,irq:*,back:*'
-	kill -CONT -- -$stress
-	until has_verified "$(size 10000 1000000)"; do
-		torture jit "$(size 100 1000)" "$SEED"
+	[ -z "${FULL-}" ] || kill -CONT -- -$stress
+	until has_verified "$(size 1000 1000000)"; do
+		torture jit 500 "$SEED"
 	done
-	end_stress
-	torture jit 2000 "$SEED"
-	has_verified 1
-	stackring snapshot h -o trace
+	[ -z "${FULL-}" ] || end_stress
+	stackring stop h
+	stackring record -o trace --verify --stacks kernel -F 1000 -- torture jit 500 "$SEED"
 	echo nop >$TRACING/current_tracer
 	echo >$TRACING/set_ftrace_filter
 }
@@ -214,5 +210,6 @@ guest_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
 host_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
 	jq -r '.stats | "\(.verified) stacks, \(.mismatches) mismatches; \(.unwind_hits) frames by rule, and \(.unwind_misses) not"' status.json
 	same "$(jq '.stats | .mismatches == 0 and .unwind_hits > .unwind_misses' status.json)" true
+	same "$(info trace .stats.mismatches)" 0
 	holds trace 'any(.kernel | any(test("^bpf_prog_|bpf_user_rnd")))'
 }

@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Fails the first allocation of some work, then the second, and so on, until none is left to fail. */
-#include <sys/syscall.h>
-
 #include "tests/torture/torture.h"
 
-/* Returns whether it had no error. It must leave nothing behind, either way. */
-typedef bool work_fn(void);
-
-static void fail_in_turn(const char *name, work_fn *work, void (*tidy)(void), int stride)
+int fail_in_turn(const char *name, bool (*work)(void), void (*tidy)(void), int stride)
 {
 	int control = open("/proc/thread-self/fail-nth", O_RDWR), tried = 0, failed = 0;
 	char left[16];
@@ -30,7 +25,7 @@ static void fail_in_turn(const char *name, work_fn *work, void (*tidy)(void), in
 		failed += !worked;
 	}
 	printf("%s: %d allocations failed in turn, and %d gave an error\n", name, tried, failed);
-	EXPECT(failed);
+	return failed;
 }
 
 static struct stackring *session;
@@ -74,27 +69,6 @@ static void close_session(void)
 
 void torture_set_up(int stride)
 {
-	fail_in_turn("a recording", set_up_recording, close_session, stride);
-	fail_in_turn("a history", set_up_history, close_session, stride);
-}
-
-static char image[4 << 20];
-static ssize_t image_size;
-
-static bool load(void)
-{
-	return !syscall(SYS_init_module, image, image_size, "events=sched:sched_process_exit history=64K");
-}
-
-static void unload(void)
-{
-	EXPECT(!syscall(SYS_delete_module, "stackring", 0) || errno == ENOENT);
-	EXPECT(access(SR_DEVICE, F_OK) && access(SR_DEVICE "-boot", F_OK));
-}
-
-/* The module comes on standard input. */
-void torture_load(int stride)
-{
-	image_size = read(STDIN_FILENO, image, sizeof(image));
-	fail_in_turn("loading", load, unload, stride);
+	EXPECT(fail_in_turn("a recording", set_up_recording, close_session, stride) +
+	       fail_in_turn("a history", set_up_history, close_session, stride));
 }

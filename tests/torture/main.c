@@ -106,6 +106,7 @@ int main(int argc, char **argv)
 	static const struct { const char *name; void (*run)(int number); } ways[] = {
 		{ "threads", torture_threads }, { "readers", torture_readers },
 		{ "scribble", torture_scribble }, { "ioctls", torture_ioctls },
+		{ "cycles", torture_cycles },
 		{ "set-up", torture_set_up }, { "load", torture_load }, { "jit", run_jit_code },
 	};
 

@@ -51,6 +51,10 @@ void tally_batch(struct stackring_batch *batch, void *tally);
 /* Stops, drains and closes. What was seen must be exactly what the kernel counted. */
 void tally_finish(struct tally *tally, struct stackring *session);
 
+/* @work returns whether it had no error. Returns how often it did have one. */
+int fail_in_turn(const char *name, bool (*work)(void), void (*tidy)(void), int stride);
+
+void torture_cycles(int rounds);
 void torture_threads(int rounds);
 void torture_readers(int rounds);
 void torture_scribble(int rounds);

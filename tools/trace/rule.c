@@ -74,6 +74,7 @@ static struct sr_user_rule try_row(const struct cfi_row *row, uint64_t ip, uint6
 	}, after;
 	enum step result;
 
+	before.ignored = ~before.known;
 	for (uint64_t number = 0; number < SR_REG_IP; number++)
 		before.registers[number] = ((number + 1) << 40) + salt;
 	before.registers[SR_REG_IP] = ip;

@@ -99,7 +99,10 @@ static enum step restore(const struct machine *machine, Dwarf_Frame *frame, int 
 		return STEP_FAILED;
 	if (!count)
 		return STEP_ENDED;
-	if (!evaluate(machine, ops, count, top, value))
+	/* Nearly all are pushed, and this is quicker. */
+	if (count == 2 && ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst)
+		*value = top + ops[1].number;
+	else if (!evaluate(machine, ops, count, top, value))
 		return STEP_FAILED;
 	if (ops[count - 1].atom == DW_OP_stack_value || ops[count - 1].atom == DW_OP_regx)
 		return STEPPED;
@@ -108,7 +111,7 @@ static enum step restore(const struct machine *machine, Dwarf_Frame *frame, int 
 
 enum step step_by_row(struct machine *machine, const struct cfi_row *row)
 {
-	uint32_t kept = row->signal ? ~0U : CALLEE_SAVED | 1U << SR_REG_SP;
+	uint32_t kept = (row->signal ? ~0U : CALLEE_SAVED | 1U << SR_REG_SP) & ~machine->ignored;
 	struct machine caller = *machine;
 	enum step result;
 	Dwarf_Op *ops;

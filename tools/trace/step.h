@@ -8,6 +8,7 @@
 struct machine {
 	uint64_t registers[SR_REGS];
 	uint32_t known;			/* bit N says that @registers[N] is */
+	uint32_t ignored;		/* registers that are not worth restoring */
 	bool (*load)(const struct machine *machine, uint64_t address, uint64_t *word);
 	const void *memory;		/* for @load */
 };
