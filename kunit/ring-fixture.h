@@ -51,6 +51,13 @@ static void before_swap(int swap, void (*action)(void))
 	race_action = action;
 }
 
+static u8 *reopen_for_small(void)
+{
+	u8 *to;
+
+	return sr_writer_reopen(&f.writers[0], 0, SMALL, &to) ? to : NULL;
+}
+
 static u32 *state_at(u32 position)
 {
 	return &sr_ring_chunk(&f.ring, position)->state;

@@ -46,7 +46,7 @@ static void a_writer_reopens_its_cached_chunk(struct kunit *test)
 static void a_taken_chunk_is_skipped_until_acknowledged_and_then_reclaimed(struct kunit *test)
 {
 	write_as(0, 'a', SMALL);
-	sr_writer_reopen(&f.writers[0], 0, SMALL);
+	reopen_for_small();
 	EXPECT_LOG("a");
 	EXPECT_STATE(0, SR_CHUNK_REWRITE | SMALL);
 
@@ -113,7 +113,7 @@ static void publish(void)
 static void publish_beats_take(struct kunit *test)
 {
 	write_as(0, 'a', SMALL);
-	compose(sr_writer_reopen(&f.writers[0], 0, SMALL), 'b', SMALL);
+	compose(reopen_for_small(), 'b', SMALL);
 	before_swap(READER_SWAP, publish);
 	drain();
 	EXPECT_STATE(0, SR_CHUNK_FREE | 1);
@@ -132,7 +132,7 @@ static void consume_beats_reopen(struct kunit *test)
 
 static void reopen(void)
 {
-	KUNIT_EXPECT_NOT_NULL(f.test, sr_writer_reopen(&f.writers[0], 0, SMALL));
+	KUNIT_EXPECT_NOT_NULL(f.test, reopen_for_small());
 }
 
 static void reopen_beats_consume(struct kunit *test)

@@ -20,20 +20,31 @@ proves() {
 }
 
 host_the_model_delivers_whole_once_and_in_order() {
-	proves -DOUTER=2 -DINNER=1
+	proves -DOUTER=1 -DINNER=1 -DWAKEUPS
+	proves -DOUTER=2 -DINNER=1 -DLONGEST=1
 	[ -n "${FULL-}" ] || return 0
-	proves -DOUTER=2 -DINNER=2
-	proves -DOUTER=1 -DINNER=4 -DLONGEST=2
-	proves -DOUTER=2 -DINNER=1 -DCHUNKS=4
+	proves -DOUTER=1 -DINNER=1
+	proves -DOUTER=3 -DINNER=0
+	proves -DOUTER=2 -DINNER=2 -DLONGEST=1
+	proves -DOUTER=2 -DINNER=1 -DWAKEUPS
+	proves -DOUTER=2 -DINNER=1 -DATTEMPTS=1 -DCHUNKS=4
+}
+
+# breaks BUG DEFINITION...
+breaks() {
+	local errors
+
+	read -r errors _ < <(search "-DBUG_$1" -DOUTER=2 "${@:2}")
+	same "$1 $errors" "$1 1"
+	grep -m1 'assertion violated' pan.log
 }
 
 host_the_model_fails_without_each_of_its_rules() {
-	local bugs=(NO_WRAP_COUNT NO_RECHECK) errors
-
-	[ -z "${FULL-}" ] || bugs+=(NO_RETRY NO_REWRITE NO_TAIL_FLAG FREES_OPEN_CHUNK LOSS_READ_LATE NO_LAP_CHECK)
-	for bug in "${bugs[@]}"; do
-		read -r errors _ < <(search "-DBUG_$bug" -DOUTER=2 -DINNER=4)
-		same "$bug $errors" "$bug 1"
-		grep -m1 'assertion violated' pan.log
+	breaks NO_WRAP_COUNT -DINNER=0
+	[ -n "${FULL-}" ] || return 0
+	for bug in NO_RETRY NO_REWRITE NO_TAIL_FLAG FREES_OPEN_CHUNK LOSS_READ_LATE; do
+		breaks $bug -DINNER=0
 	done
+	breaks NO_RECHECK -DINNER=0 -DWAKEUPS
+	breaks NO_LAP_CHECK -DINNER=2 -DLONGEST=1
 }
