@@ -62,6 +62,7 @@ host_stall_loses_no_marker_against_a_slow_reader() {
 guest_a_stall_ends_on_a_signal_or_when_the_reader_goes() {
 	start_recording trace --name m --buffer 64K --when-full stall
 	stop_reader
+	taskset 1 dd if=/dev/zero of=/dev/stackring-m bs=300 count=400 oflag=nonblock
 	for end in signal reader; do
 		# On another CPU it would find another ring, with room.
 		taskset 1 mark /dev/stackring-m 2000 300 2>$end &

@@ -15,6 +15,7 @@ guest_kprobes_and_uprobes_are_made_and_removed() {
 	cp "$BUILT/tests/known" '/tmp/a folder'
 	stackring record -o trace -e "kprobe:$HANDLER,kretprobe:$HANDLER value=\$retval" \
 		-e 'uprobe:/tmp/a folder/known:beta' -- '/tmp/a folder/known' chain 25
+	stackring record -o returns -e "uretprobe:$BUILT/tests/known:beta" -- known chain 3
 	refused 1 'cannot make kprobe:nonesuch: .*available_filter_functions' \
 		stackring record -e kprobe:vfs_open,kprobe:nonesuch
 	refused 1 'no function "nonesuch" in /bin/true' stackring record -e uprobe:/bin/true:nonesuch
@@ -27,6 +28,7 @@ host_kprobes_and_uprobes_are_made_and_removed() {
 		"{\"kprobe:$HANDLER\":25,\"kretprobe:$HANDLER\":25,\"uprobe:/tmp/a folder/known:beta\":25}"
 	same "$(query trace '.[:2] | map([(.kernel[0] | values | test("sys_getppid")), .user[:4]])')" \
 		'[[["beta","alpha","chain","main"]],[true,["gamma_","beta","alpha","chain"]]]'
+	same "$(query returns 'map(.user[:2])' | tr -d '"')" '[[alpha,chain],[alpha,chain],[alpha,chain]]'
 	holds trace '.[2] | .fields.value > 0 and (.kernel | index("do_syscall_64") or index("do_el0_svc"))'
 }
 
