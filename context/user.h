@@ -89,8 +89,12 @@ void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack);
 #include "context/x86/recall.h"
 void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo);
 #else
-#define sr_user_recall(walk, id) false
-#define sr_unwind_user_noting(stack, memo) sr_unwind_user(stack, false)
+static inline bool sr_user_recall(struct sr_user_walk *walk, u16 *id) { return false; }
+
+static inline void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo)
+{
+	sr_unwind_user(stack, false);
+}
 #endif
 
 #endif

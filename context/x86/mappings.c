@@ -15,7 +15,7 @@ static u64 sr_file_place(const struct inode *inode)
 	struct timespec64 written = sr_inode_mtime(inode);
 
 	return siphash_4u64((u64)inode->i_sb->s_dev << 32 | inode->i_generation, inode->i_ino,
-			    timespec64_to_ns(&written), data_race(inode->i_size), &key) & PAGE_MASK;
+			    timespec64_to_ns(&written), i_size_read(inode), &key) & PAGE_MASK;
 }
 
 /* Fails for the kernel's other special mappings, such as the return trampoline of uprobes. */
@@ -59,8 +59,10 @@ int sr_user_place(unsigned long address, u64 *place)
  */
 static bool sr_may_release_later(struct sr_mappings *mappings)
 {
-	if (mappings->tick != jiffies) {
-		mappings->tick = jiffies;
+	unsigned long now = jiffies;
+
+	if (mappings->tick != now) {
+		mappings->tick = now;
 		mappings->releases = 0;
 	}
 	return mappings->releases < SR_RELEASES_PER_TICK && !irq_work_is_busy(&mappings->release) &&

@@ -54,7 +54,7 @@ void sr_mappings_unlock(struct sr_mappings *mappings);
  */
 static __always_inline u64 sr_space_stamp(const struct mm_struct *mm)
 {
-	return (((mm->context.ctx_id * GOLDEN_RATIO_64) ^ jiffies >> 2) * GOLDEN_RATIO_64 ^
+	return (((mm->context.ctx_id * GOLDEN_RATIO_64) ^ (jiffies / 4)) * GOLDEN_RATIO_64 ^
 		READ_ONCE(mm->exec_vm)) * GOLDEN_RATIO_64;
 }
 

@@ -16,8 +16,9 @@ fuzz() {
 seed() {
 	mkdir -p corpus
 	for format; do
+		seeds=$((seeds + 1))
 		# shellcheck disable=SC2059
-		printf "$format" >"corpus/$((++seeds))"
+		printf "$format" >"corpus/$seeds"
 	done
 }
 

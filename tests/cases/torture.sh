@@ -26,8 +26,8 @@ stress() {
 }
 
 end_stress() {
-	kill -INT $stress
-	wait $stress || true
+	kill -INT "$stress"
+	wait "$stress" || true
 }
 
 guest_the_machine_is_as_harsh_as_it_is_meant_to_be() {
@@ -117,11 +117,11 @@ host_cpu_offline_and_online_cycles() {
 }
 
 guest_a_traced_module_comes_and_goes() {
-	local modules=(sr_test sr_test_twin) module
+	local twins=(sr_test sr_test_twin) module
 
 	start_recording trace -e kmalloc --filter 'bytes_req == 8' --verify --stacks kernel
 	for round in $(seq "$(size 1 20)"); do
-		module=${modules[round % 2]}
+		module=${twins[round % 2]}
 		insmod "$MODULES/tests/module/$module.ko"
 		stackring start h -e sr_test_event --stacks kernel 2>said
 		for way in allocate task; do
@@ -196,7 +196,7 @@ guest_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
 	[ -z "${FULL-}" ] || stress fork pipe mmap open
 	stackring start h --verify --stacks kernel --no-fields --history 1M -F 1000 \
 		-e 'kmem:kmem_cache_*,kmem:kmalloc,kmem:kfree,kmem:mm_page_*,sched:sched_s*,sched:sched_wak*,irq:*,back:*'
-	[ -z "${FULL-}" ] || kill -CONT -- -$stress
+	[ -z "${FULL-}" ] || kill -CONT -- "-$stress"
 	until has_verified "$(size 1000 1000000)"; do
 		torture jit 500 "$SEED"
 	done

@@ -11,24 +11,23 @@
 
 #include "tools/trace/util.h"
 
-static jmp_buf *refusal;
+static jmp_buf refusal;
+static bool may_refuse;
 
 void __real_exit(int status);
 
 void __wrap_exit(int status)
 {
-	if (refusal)
-		longjmp(*refusal, 1);
+	if (may_refuse)
+		longjmp(refusal, 1);
 	__real_exit(status);
 }
 
 #define MAY_REFUSE(statement) do {		\
-	jmp_buf __here;				\
-						\
-	refusal = &__here;			\
-	if (!setjmp(__here))			\
+	may_refuse = true;			\
+	if (!setjmp(refusal))			\
 		statement;			\
-	refusal = NULL;				\
+	may_refuse = false;			\
 } while (0)
 
 /* Takes @size bytes off the input, or zeroes once that has run out. */

@@ -68,10 +68,11 @@ static uint64_t gap_length(const struct cfi *cfi, uint64_t address)
 /* The loader's has no rows. An old library's entry point means nothing, and is just where .text starts. */
 static void find_entry_code(struct cfi *cfi, Elf *elf, const GElf_Ehdr *header)
 {
+	Elf_Scn *at = NULL;
 	uint64_t size = 0;
 	GElf_Shdr section;
 
-	for (Elf_Scn *at = NULL; header->e_type == ET_DYN && (at = elf_nextscn(elf, at));) {
+	while (header->e_type == ET_DYN && (at = elf_nextscn(elf, at))) {
 		if (gelf_getshdr(at, &section) && section.sh_addr == header->e_entry)
 			return;
 	}
