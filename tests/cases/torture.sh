@@ -194,7 +194,7 @@ guest_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
 	echo 'vfs_* vfs_open do_mmap pipe_* unix_dgram_* try_to_wake_up' >$TRACING/set_ftrace_filter
 	echo function_graph >$TRACING/current_tracer
 	[ -z "${FULL-}" ] || stress fork pipe mmap open
-	stackring start h --verify --stacks kernel --no-fields --history 1M -F 1000 \
+	stackring start h --verify --stacks kernel --no-fields --history 1M ${FULL:+-F 1000} \
 		-e 'kmem:kmem_cache_*,kmem:kmalloc,kmem:kfree,kmem:mm_page_*,sched:sched_s*,sched:sched_wak*,irq:*,back:*'
 	[ -z "${FULL-}" ] || kill -CONT -- "-$stress"
 	until has_verified "$(size 1000 1000000)"; do
@@ -202,9 +202,9 @@ guest_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
 	done
 	[ -z "${FULL-}" ] || end_stress
 	stackring stop h
-	stackring record -o trace --verify --stacks kernel -F 1000 -- torture jit 500 "$SEED"
 	echo nop >$TRACING/current_tracer
 	echo >$TRACING/set_ftrace_filter
+	stackring record -o trace --verify --stacks kernel -F 1000 -- torture jit 500 "$SEED"
 }
 
 host_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
