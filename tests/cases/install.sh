@@ -136,7 +136,7 @@ use_packages() {
 }
 
 # DKMS compiles the module in the guest, which takes minutes under emulation.
-host_the_debian_packages_pass_lintian_and_install() {
+host_the_dkms_source_compiles_and_in_the_long_form_the_packages_install() {
 	[ -n "${FULL-}" ] || {
 		make -s -C "$TOP" install-dkms DESTDIR="$PWD"
 		grep -x "PACKAGE_VERSION=\"$("$BUILT/stackring" --version | cut -d' ' -f2)\"" usr/src/stackring-*/dkms.conf
@@ -150,7 +150,7 @@ host_the_debian_packages_pass_lintian_and_install() {
 	in_guest use_packages
 }
 
-host_a_developers_own_kernel_tree_boots_with_the_module() {
+host_a_folder_without_a_kernel_is_refused_and_in_the_long_form_one_with_boots() {
 	local tree
 
 	refused 1 'no arch/x86/boot/bzImage in' "$TOP/tests/vm/kernel" .
