@@ -30,8 +30,8 @@ make_root_writable() {
 
 	insmod ./overlay.ko
 	for folder in usr etc var; do
-		mkdir -p /tmp/{upper,work}/$folder
-		mount -t overlay -o "lowerdir=/$folder,upperdir=/tmp/upper/$folder,workdir=/tmp/work/$folder" overlay /$folder
+		mkdir -p /tmp/{upper,scratch}/$folder
+		mount -t overlay -o "lowerdir=/$folder,upperdir=/tmp/upper/$folder,workdir=/tmp/scratch/$folder" overlay /$folder
 	done
 	PATH=/usr/local/bin:/usr/sbin:/usr/bin
 }
