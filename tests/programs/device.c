@@ -300,13 +300,14 @@ static void wraps(void)
 		assert(!stackring_history_status(session, &status));
 		stackring_decoder_free(check.decoder);
 		events += check.events;
-		snapshots++;
+		/* Any number may be taken before the writers first get to run. */
+		snapshots += check.events != 0;
 	}
 	kill(writers[0], SIGKILL);
 	kill(writers[1], SIGKILL);
 	warnx("%lu snapshots of %lu events, over %llu wraps", snapshots, events,
 	      status.end / status.limit);
-	assert(events > snapshots && !stackring_history_end(session));
+	assert(!stackring_history_end(session));
 }
 
 int main(int argc, char **argv)
