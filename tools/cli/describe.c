@@ -1,37 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/cli/describe.h"
 
-const char *frame_title(struct model *model, model_id id)
+static model_id title_of(struct model *model, model_id id)
 {
 	const struct frame *frame = model_frame(model, id);
-	const char *name = model_frame_name(model, id);
-	char *title;
+	model_id title = model_name_frame(model, id);
+	char *text;
 
 	if (!frame->file)
-		return name;
-	title = xasprintf("%s (%s:%" PRIu64 ")", name, lbasename(model_string(model, frame->file)),
-			  frame->line);
-	name = model_string(model, model_add_string(model, title));
-	free(title);
-	return name;
+		return title;
+	text = xasprintf("%s (%s:%" PRIu64 ")", model_string(model, title),
+			 lbasename(model_string(model, frame->file)), frame->line);
+	title = model_add_string(model, text);
+	free(text);
+	return title;
 }
 
-static void add_step(struct path *path, struct model *model, const char *name, enum step_side side)
+const char *frame_title(struct model *model, model_id frame)
 {
-	path->steps[path->count++] =
-		(uint64_t)model_index(model_add_string(model, *name ? name : "[unknown]")) << 2 | side;
+	return model_string(model, title_of(model, frame));
+}
+
+static void add_step(struct path *path, struct model *model, model_id name, enum step_side side)
+{
+	if (!*model_string(model, name))
+		name = model_add_string(model, "[unknown]");
+	path->steps[path->count++] = (uint64_t)model_index(name) << 2 | side;
 }
 
 static void add_steps(struct path *path, struct model *model, model_id stack, enum step_side side)
 {
+	const model_id *frames = model_stack(model, stack)->frames;
+
 	for (size_t i = model_depth(model, stack); i--;)
-		add_step(path, model, frame_title(model, model_stack(model, stack)->frames[i]), side);
+		add_step(path, model, title_of(model, frames[i]), side);
 }
 
 void site_path(struct model *model, model_id site, struct path *path)
 {
 	path->count = 0;
-	add_step(path, model, model_site_text(model, site, "comm"), STEP_PROCESS);
+	add_step(path, model, model_add_string(model, model_site_text(model, site, "comm")), STEP_PROCESS);
 	add_steps(path, model, model_site(model, site)->user, STEP_USER);
 	add_steps(path, model, model_site(model, site)->kernel, STEP_KERNEL);
 }

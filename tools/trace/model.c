@@ -97,19 +97,29 @@ size_t model_depth(const struct model *model, model_id stack)
 	return stack ? model_thing(model, stack, KIND_STACK)->size / sizeof(model_id) - 1 : 0;
 }
 
-/* Its function or, failing that, its file and offset. */
-const char *model_frame_name(struct model *model, model_id id)
+static model_id name_by_place(struct model *model, const struct frame *frame)
+{
+	const char *path = model_string(model, model_object(model, frame->object)->path);
+	char name[320] = "[unknown]";
+
+	if (*path)
+		snprintf(name, sizeof(name), "%.280s+%#" PRIx64, lbasename(path), frame->address);
+	return model_add_string(model, name);
+}
+
+model_id model_name_frame(struct model *model, model_id id)
 {
 	const struct frame *frame = model_frame(model, id);
-	const char *path = model_string(model, model_object(model, frame->object)->path);
-	char name[320];
+	struct thing *thing;
 
 	if (frame->function)
-		return model_string(model, model_function(model, frame->function)->name);
-	if (!*path)
-		return "[unknown]";
-	snprintf(name, sizeof(name), "%.280s+%#" PRIx64, lbasename(path), frame->address);
-	return model_string(model, model_add_string(model, name));
+		return model_function(model, frame->function)->name;
+	if (!id)
+		return name_by_place(model, frame);
+	thing = model->things.at[model_index(id) - 1];
+	if (!thing->name)
+		thing->name = model_index(name_by_place(model, frame));
+	return model_id_at(model, thing->name);
 }
 
 const char *model_site_text(const struct model *model, model_id site, const char *key)

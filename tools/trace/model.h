@@ -111,6 +111,7 @@ struct thing {
 	uint32_t kind;
 	uint32_t size;		/* in bytes; a string has a NUL beyond it */
 	uint32_t same_hash;	/* the index of an older thing, or 0 */
+	uint32_t name;		/* of a frame with no function: the string's index, once it is made */
 	uint64_t words[];
 };
 
@@ -180,9 +181,15 @@ size_t model_depth(const struct model *model, model_id stack);
 model_id model_add_stack(struct model *model, uint64_t flags, const model_id *frames, size_t depth);
 /* @symbol is as the linker has it: C++ and Rust names are demangled, and a version is cut off. */
 model_id model_add_function(struct model *model, const char *symbol, model_id object);
-const char *model_frame_name(struct model *model, model_id frame);
+/* Its function's name or, failing that, its file and offset. */
+model_id model_name_frame(struct model *model, model_id frame);
 /* The text of the label @key of @site, or "". */
 const char *model_site_text(const struct model *model, model_id site, const char *key);
 const char *model_event_name(const struct model *model, model_id format);
+
+static inline const char *model_frame_name(struct model *model, model_id frame)
+{
+	return model_string(model, model_name_frame(model, frame));
+}
 
 #endif
