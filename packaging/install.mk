@@ -46,6 +46,7 @@ uninstall:
 	rm -f '$(DESTDIR)$(PREFIX)'/bin/stackring '$(DESTDIR)$(PREFIX)'/share/man/man1/stackring.1 \
 		'$(DESTDIR)$(PREFIX)'/share/bash-completion/completions/stackring \
 		$(foreach file,libstackring.a libstackring.so $(SONAME) pkgconfig/stackring.pc,'$(DESTDIR)$(LIBDIR)/$(file)')
+	$(if $(filter 0,$(shell id -u)),$(UNLESS_STAGED) /sbin/ldconfig)
 	for module in '$(DESTDIR)'/lib/modules/*/updates/stackring.ko; do \
 		[ ! -e "$$module" ] || { rm "$$module" && $(if $(DESTDIR),true,/sbin/depmod "$$(echo $$module | cut -d/ -f4)"); } || exit; done
 

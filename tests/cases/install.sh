@@ -124,15 +124,38 @@ host_make_install_gives_all_that_a_user_needs_and_uninstall_takes_it_back() {
 	same "$(find stage ! -type d)" ''
 }
 
-use_packages() {
+with_dkms() {
 	mkdir -p "/lib/modules/$(uname -r)"
 	ln -s "$(readlink -f kernel/build)" "/lib/modules/$(uname -r)/build"
 	dpkg -x dkms_*.deb /
+}
+
+nothing_is_left() {
+	same "$(find /lib/modules/ /usr/{bin,src,local} /var/lib/dkms -maxdepth 4 -name '*stackring*')" ''
+}
+
+use_packages() {
+	with_dkms
 	dpkg --force-depends -i clone/build/deb/*.deb
 	records_and_reports
 	rmmod stackring
 	dpkg -P stackring stackring-dkms
-	same "$(find /lib/modules/ /usr/bin /usr/src -maxdepth 4 -name 'stackring*')" ''
+	nothing_is_left
+}
+
+use_make_install() {
+	local targets
+
+	with_dkms
+	for targets in install 'install-tools install-dkms'; do
+		# shellcheck disable=SC2086
+		make -s -C clone $targets KDIR="$(readlink -f kernel)/build"
+		records_and_reports
+		/sbin/ldconfig -p | grep libstackring
+		rmmod stackring
+		make -s -C clone uninstall
+		nothing_is_left
+	done
 }
 
 # DKMS compiles the module in the guest, which takes minutes under emulation.
@@ -148,6 +171,8 @@ host_the_dkms_source_compiles_and_in_the_long_form_the_packages_install() {
 	lintian --fail-on error clone/build/deb/*.deb
 	apt-get -o APT::Sandbox::User="$(id -un)" download dkms
 	in_guest use_packages
+	in_clone KDIR="$kernel/build"
+	in_guest use_make_install
 }
 
 host_a_folder_without_a_kernel_is_refused_and_in_the_long_form_one_with_boots() {

@@ -192,6 +192,7 @@ guest_the_device_agrees_on_a_version_first() {
 
 guest_the_device_refuses_bad_arguments() {
 	device arguments
+	device sizes
 }
 
 guest_a_mapping_is_whole_private_to_its_process_and_holds_the_module() {

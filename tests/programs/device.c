@@ -216,6 +216,20 @@ static struct stackring *start_history(void)
 	return session;
 }
 
+/* The library goes by the caller's size, and never by the one that it was built with. */
+static void sizes(void)
+{
+	struct { struct sr_history_status known; __u64 future; } newer = { { .size = sizeof(newer) } };
+	struct stackring *session = start_history();
+
+	assert(!stackring_history_status(session, &newer.known));
+	assert(newer.known.size == sizeof(newer.known) && newer.known.limit == SR_HISTORY_MIN);
+	assert(stackring_history_status(session, &(struct sr_history_status) { 0 }) == -EINVAL);
+	assert(stackring_source(session, &(struct sr_source_info) { 0 }) == -EINVAL);
+	assert(stackring_symbol(session, &(struct sr_symbol) { 0 }) == -EINVAL);
+	assert(strstr(stackring_error(), "check its size") && !stackring_history_end(session));
+}
+
 static void indexes(void)
 {
 	struct stackring *session = start_history();
@@ -277,7 +291,7 @@ static void mark_from(int depth, int fd, const void *text, size_t size)
 static void wraps(void)
 {
 	struct stackring *session = start_history();
-	struct sr_history_status status = { 0 };
+	struct sr_history_status status = { .size = sizeof(status) };
 	uint64_t snapshots = 0, events = 0, since;
 	pid_t writers[2];
 
@@ -315,7 +329,7 @@ int main(int argc, char **argv)
 	static const struct { const char *name; void (*run)(void); } cases[] = {
 		{ "versions", versions }, { "arguments", arguments }, { "mappings", mappings },
 		{ "polling", polling }, { "corruption", corruption }, { "readers", readers },
-		{ "indexes", indexes }, { "wraps", wraps },
+		{ "sizes", sizes }, { "indexes", indexes }, { "wraps", wraps },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {

@@ -36,7 +36,7 @@ static void open_session(uint32_t flags)
 static int give(uint64_t place, uint32_t count, uint32_t flags)
 {
 	return stackring_add_rules(session, &(struct sr_rules) {
-		.flags = flags, .place = place, .rules = (uintptr_t)rules, .count = count
+		sizeof(struct sr_rules), .flags = flags, .place = place, .rules = (uintptr_t)rules, .count = count
 	});
 }
 
@@ -96,7 +96,7 @@ static void give_random(uint64_t place)
 static void try_random(void)
 {
 	uint64_t stats[SR_STATS], replayed = 0, records = 0;
-	struct sr_wanted wanted;
+	struct sr_wanted wanted = { .size = sizeof(wanted) };
 
 	for (int seed = 0; seed < 8; seed++) {
 		srandom(seed);

@@ -21,7 +21,7 @@ void warn_of_bpf(struct stackring *session)
 {
 	static struct map warned;
 
-	for (struct sr_source_info info = { 0 }; !stackring_source(session, &info); info.source++) {
+	for (struct sr_source_info info = { .size = sizeof(info) }; !stackring_source(session, &info); info.source++) {
 		if (info.flags & SR_SOURCE_HIDDEN && !(*map_at(&warned, info.source))++)
 			warn("a BPF program is attached to %s, and the events for which it returns 0 are hidden from us, uncounted; detach it, or use --no-fields without a filter",
 			     info.label);

@@ -109,7 +109,7 @@ static bool serve_client(struct capture *capture, const char *name, int client)
 
 static void keep_up(struct capture *capture, struct stackring *session)
 {
-	struct sr_history_status status;
+	struct sr_history_status status = { .size = sizeof(status) };
 
 	sideband_update(&capture->sideband, stackring_info(session));
 	if (!stackring_history_status(session, &status))

@@ -12,7 +12,7 @@ int take_snapshot(struct capture *capture, const char *name, const struct output
 		  uint64_t last)
 {
 	struct saving saving = { .output = *output };
-	struct sr_history_status status;
+	struct sr_history_status status = { .size = sizeof(status) };
 	struct stackring *session;
 	uint64_t end;
 
@@ -71,7 +71,7 @@ static int snapshot(int argc, char **argv)
 		{ 0 }
 	};
 	const char *path = DEFAULT_TRACE, *name;
-	struct sr_history_status history;
+	struct sr_history_status history = { .size = sizeof(history) };
 	struct stackring *session;
 	struct output output;
 	uint64_t last = 0;

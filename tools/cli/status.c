@@ -26,7 +26,7 @@ static uint64_t held(const struct sr_history_status *history)
 
 static void put_events(const struct state *state, void (*put)(FILE *out, const char *text))
 {
-	struct sr_source_info info = { 0 };
+	struct sr_source_info info = { .size = sizeof(info) };
 
 	for (; !stackring_source(state->session, &info); info.source++) {
 		fputs(info.source ? ", " : "", stdout);
@@ -89,7 +89,7 @@ static void print_json(const struct state *state)
 /* Takes over @session. */
 static void show(struct stackring *session, const char *name, bool json)
 {
-	struct state state = { name, session, stackring_info(session) };
+	struct state state = { name, session, stackring_info(session), .history.size = sizeof(state.history) };
 
 	state.has_history = state.info->reader == SR_READER_KERNEL;
 	if (state.has_history)

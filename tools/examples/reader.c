@@ -36,6 +36,7 @@ static void print_event(const struct stackring_event *event)
 		/* A return address can lie just past the end of its function. */
 		int exact = !i && event->kernel->flags & SR_STACK_EXACT;
 		struct sr_symbol symbol = {
+			.size = sizeof(symbol),
 			.address = event->kernel->frames[i] - !exact,
 			.time = event->time,
 		};

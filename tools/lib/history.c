@@ -24,7 +24,7 @@ struct replay {
 static int copy_store(struct stackring *session, struct copy *copy)
 {
 	struct sr_history_read request = { .size = sizeof(request), .flags = SR_READ_FLUSH };
-	struct sr_history_status status;
+	struct sr_history_status status = { .size = sizeof(status) };
 	int err = stackring_history_status(session, &status);
 	uint64_t wanted = 0;
 
@@ -140,7 +140,6 @@ static int command(struct stackring *session, unsigned long request, void *argum
 
 int stackring_history_status(struct stackring *session, struct sr_history_status *status)
 {
-	status->size = sizeof(*status);
 	return command(session, SR_IOC_HISTORY_STATUS, status, "look at the history");
 }
 

@@ -26,12 +26,10 @@ int stackring_place(struct stackring *session, const void *address, uint64_t *pl
 
 int stackring_add_rules(struct stackring *session, struct sr_rules *request)
 {
-	request->size = sizeof(*request);
 	return ioctl(session->fd, SR_IOC_RULES, request) ? refused(errno) : 0;
 }
 
 int stackring_wanted(struct stackring *session, struct sr_wanted *wanted)
 {
-	*wanted = (struct sr_wanted) { .size = sizeof(*wanted) };
 	return ioctl(session->fd, SR_IOC_WANTED, wanted) ? refused(errno) : 0;
 }

@@ -55,9 +55,14 @@ static int greet(int fd)
 	return hello.version ? 0 : mismatch(EPROTONOSUPPORT);
 }
 
-/* Explains the errors that any privileged call can give. */
+/* Explains the errors that any call can give. */
 int sr_refused(int err, const char *action)
 {
+	if (err == E2BIG)
+		return mismatch(err);
+	if (err == EINVAL)
+		return sr_fail(err, "cannot %s: the request is malformed; check its size, flags and values",
+			       action);
 	if (err == EACCES)
 		return sr_fail(err, "no permission to %s: it needs CAP_PERFMON or CAP_SYS_ADMIN; run as root (sudo)",
 			       action);
@@ -83,8 +88,6 @@ static int create(int fd, const struct sr_config *config)
 			       SR_DEPTH_MAX);
 	case EOPNOTSUPP:
 		return sr_fail(errno, "the module has no user stacks on this architecture; ask for kernel stacks only");
-	case E2BIG:
-		return mismatch(errno);
 	case EEXIST:
 		return sr_fail(errno, "there is a session \"%s\" already; stop it, or choose another name",
 			       config->name);
@@ -194,9 +197,8 @@ int stackring_wait(struct stackring *session, int timeout_ms)
 
 int stackring_symbol(struct stackring *session, struct sr_symbol *symbol)
 {
-	symbol->size = sizeof(*symbol);
-	symbol->flags = 0;
-	if (ioctl(session->fd, SR_IOC_SYMBOL, symbol))
-		return sr_fail(errno, "the kernel has no name for %#llx", symbol->address);
-	return 0;
+	if (!ioctl(session->fd, SR_IOC_SYMBOL, symbol))
+		return 0;
+	return errno == ENOENT ? sr_fail(errno, "the kernel has no name for %#llx", symbol->address) :
+				 sr_refused(errno, "name an address");
 }

@@ -56,6 +56,5 @@ int stackring_add_timer(struct stackring *session, uint32_t hz)
 
 int stackring_source(struct stackring *session, struct sr_source_info *info)
 {
-	info->size = sizeof(*info);
 	return ioctl(session->fd, SR_IOC_SOURCE, info) ? sr_refused(errno, "describe a source") : 0;
 }

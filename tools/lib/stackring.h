@@ -5,6 +5,9 @@
  *
  * A call that fails returns a negative errno, and stackring_error() then has a
  * sentence for the user. A session or decoder is for one thread at a time.
+ *
+ * The caller sets the size field of every struct sr_* that it passes. That is how
+ * those can grow, and a later library still write no more than the caller has.
  */
 #ifndef STACKRING_H
 #define STACKRING_H

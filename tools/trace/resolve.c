@@ -27,7 +27,7 @@ static model_id kernel_frame(struct resolver *resolver, uint64_t address, bool e
 {
 	uint64_t *cached = map_at(&resolver->kernel_frames[exact], address);
 	uint64_t *until = map_at(&resolver->until[exact], address);
-	struct sr_symbol symbol = { .address = address - !exact, .time = time };
+	struct sr_symbol symbol = { .size = sizeof(symbol), .address = address - !exact, .time = time };
 	struct frame frame = { .address = address };
 	struct model *model = resolver->model;
 	char path[sizeof(symbol.module) + 2];

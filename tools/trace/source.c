@@ -38,7 +38,7 @@ static void read_layout(struct source *source, const char *system, const char *n
 
 void sources_load(struct sources *sources, struct stackring *session)
 {
-	struct sr_source_info info = { 0 };
+	struct sr_source_info info = { .size = sizeof(info) };
 
 	sources->marker = (struct source) { xstrdup("marker"), xstrdup(marker_layout) };
 	for (; !stackring_source(session, &info); info.source++) {

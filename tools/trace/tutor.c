@@ -10,7 +10,7 @@ static void teach(struct tutor *tutor, struct stackring *session, struct binary 
 		  uint64_t offset)
 {
 	struct sr_user_rule rules[SR_WINDOW];
-	struct sr_rules request = { .rules = (uintptr_t)rules };
+	struct sr_rules request = { .size = sizeof(request), .rules = (uintptr_t)rules };
 	const struct cfi *cfi;
 	int result;
 
@@ -99,7 +99,7 @@ static bool teach_ahead(struct tutor *tutor, struct stackring *session, struct b
 
 bool tutor_supply(struct tutor *tutor, struct stackring *session, struct binaries *binaries)
 {
-	struct sr_wanted wanted;
+	struct sr_wanted wanted = { .size = sizeof(wanted) };
 	bool gave = false;
 
 	if (stackring_wanted(session, &wanted))
