@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The options that say what to trace, and how they become a session. */
+/* The options that say what to trace. */
 #ifndef CLI_CHOICE_H
 #define CLI_CHOICE_H
 
 #include "tools/cli/plan.h"
-#include "tools/trace/capture.h"
 
 enum {
 	OPT_STACKS = 256,
@@ -105,10 +104,6 @@ void choice_set_name(struct choice *choice, const char *name);
 void choice_finish(struct choice *choice, char **rest);
 /* All of the above, for a live command with no options of its own. */
 void choice_parse_live(struct choice *choice, int argc, char **argv);
-/* Creates the session, with its sources. @capture is static: exit() needs it, to tidy tracefs. */
-void choice_open(const struct choice *choice, struct capture *capture);
-/* Tells the session whom to follow. @child is about to run the command, or is 0. */
-void choice_follow(const struct choice *choice, struct capture *capture, int child);
 void choice_free(struct choice *choice);
 
 #endif

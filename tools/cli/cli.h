@@ -39,7 +39,4 @@ size_t parse_choice(const char *option, const char *text, const char *const *cho
 const char *human_size(uint64_t bytes);
 size_t edit_distance(const char *a, const char *b);
 
-/* Flushes @out, and dies if anything written to it was lost. */
-void finish_output(FILE *out, const char *name);
-
 #endif

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tools/cli/export.h"
+#include "tools/cli/output.h"
 
 #define PACKET_MAGIC	0xc1fc1fc1
 #define PACKET_HEAD	48

@@ -50,7 +50,7 @@ static void write_file(const struct exporter *exporter, struct input *input, con
 	}
 	input->profile.detailed = exporter->detailed;
 	if (exporter->adds_up)
-		input_add_up(input);
+		weigh_input(input);
 	else
 		input_prints_to(input, output.fd);
 

@@ -4,7 +4,7 @@
 #define CLI_EXPORT_H
 
 #include "tools/cli/describe.h"
-#include "tools/cli/input.h"
+#include "tools/cli/weigh.h"
 
 extern const char flame_graph_page[];
 

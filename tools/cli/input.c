@@ -3,7 +3,6 @@
 
 #include "tools/cli/events.h"
 #include "tools/cli/input.h"
-#include "tools/trace/off-cpu.h"
 
 #define PROGRESS_INTERVAL (300 * NS_PER_MS)
 
@@ -62,18 +61,6 @@ void input_option(struct input *input, int option)
 	}
 }
 
-bool weighs_time(const struct input *input)
-{
-	return input->weight && !strcmp(input->weight, "off-cpu");
-}
-
-const char *weight_unit(const struct input *input)
-{
-	if (weighs_time(input))
-		return "nanoseconds";
-	return input->weight && strstr(input->weight, "bytes") ? "bytes" : "count";
-}
-
 void input_open(struct input *input, char *const *paths, size_t count)
 {
 	static char *const fallback[] = { DEFAULT_TRACE };
@@ -128,15 +115,15 @@ static bool is_chosen(struct input *input, model_id id,
 	return *verdict - 1;
 }
 
-static uint64_t bound_time(const struct input *input, struct bound bound)
+uint64_t input_time(const struct input *input, struct bound bound)
 {
 	return bound.ns + (bound.relative ? input->first_time : 0);
 }
 
 /* Nobody knows whose events a gap held, so only the time can rule one out. */
-static bool is_selected(struct input *input, const struct sample *sample)
+bool input_selects(struct input *input, const struct sample *sample)
 {
-	if (sample->time < bound_time(input, input->from) || sample->time > bound_time(input, input->to))
+	if (sample->time < input_time(input, input->from) || sample->time > input_time(input, input->to))
 		return false;
 	if (sample->lost)
 		return true;
@@ -147,8 +134,7 @@ static bool is_selected(struct input *input, const struct sample *sample)
 	return true;
 }
 
-/* The next sample, selected or not. */
-static bool read_sample(struct input *input, struct sample *sample)
+bool input_read(struct input *input, struct sample *sample)
 {
 	if (!merge_next(&input->merge, sample)) {
 		progress(NULL);
@@ -168,92 +154,11 @@ static bool read_sample(struct input *input, struct sample *sample)
 
 bool input_next(struct input *input, struct sample *sample)
 {
-	while (read_sample(input, sample)) {
-		if (is_selected(input, sample))
+	while (input_read(input, sample)) {
+		if (input_selects(input, sample))
 			return true;
 	}
 	return false;
-}
-
-/* Of a wait that crosses an end of --time, the part inside counts. */
-static void add_blockage(struct input *input, struct blockage *blockage)
-{
-	uint64_t from = bound_time(input, input->from), to = bound_time(input, input->to);
-	uint64_t *start = &blockage->blocked.time, end = *start + blockage->ns;
-
-	if (end < from)
-		return;
-	*start = *start > from ? *start : from;
-	if (is_selected(input, &blockage->blocked))
-		profile_add(&input->profile, &blockage->blocked, (end < to ? end : to) - *start,
-			    blockage->waker.time ? &blockage->waker : NULL);
-}
-
-static void add_up_blocked_time(struct input *input)
-{
-	struct off_cpu off_cpu = { 0 };
-	struct blockage blockage;
-	struct sample sample;
-
-	while (read_sample(input, &sample)) {
-		if (sample.lost && is_selected(input, &sample))
-			profile_add(&input->profile, &sample, 0, NULL);
-		else if (off_cpu_feed(&off_cpu, &input->fields, &sample, &blockage))
-			add_blockage(input, &blockage);
-	}
-	while (off_cpu_next_left(&off_cpu, &blockage))
-		add_blockage(input, &blockage);
-	if (!off_cpu.has_switches)
-		die("the trace has no " SWITCH_EVENT " with fields; record it with --off-cpu");
-	off_cpu_free(&off_cpu);
-}
-
-static void __noreturn no_such_field(struct input *input, model_id format)
-{
-	const struct tep_format_field *field = fields_of_format(&input->fields, format);
-	char *list = xstrdup("count");
-
-	for (; field; field = field->next) {
-		if (!(field->flags & TEP_FIELD_IS_ARRAY))
-			list = reconcat(list, list, ", ", field->name, NULL);
-	}
-	die("no selected event has a numeric field \"%s\"; %s can be weighed by: %s", input->weight,
-	    model_event_name(&input->model, format), list);
-}
-
-static void add_up_events(struct input *input)
-{
-	uint64_t unweighed = 0;
-	struct sample sample;
-	model_id example = 0;
-
-	while (read_sample(input, &sample)) {
-		int64_t weight = 1;
-
-		if (!is_selected(input, &sample))
-			continue;
-		if (!sample.lost && input->weight &&
-		    !sample_number(&input->fields, &sample, input->weight, &weight)) {
-			example = sample.format;
-			unweighed++;
-			continue;
-		}
-		/* A negative one is an error code. */
-		profile_add(&input->profile, &sample, weight > 0 ? weight : 0, NULL);
-	}
-	if (unweighed && !input->profile.events)
-		no_such_field(input, example);
-	if (unweighed)
-		say("%" PRIu64 " events have no field %s, and were left out", unweighed, input->weight);
-}
-
-void input_add_up(struct input *input)
-{
-	if (weighs_time(input))
-		add_up_blocked_time(input);
-	else
-		add_up_events(input);
-	profile_sort(&input->profile);
 }
 
 void input_finish(struct input *input)

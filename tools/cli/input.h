@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The traces that a command reads: which of their samples count, and for how much. */
+/* The traces that a command reads: which of their samples count. */
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
@@ -79,14 +79,13 @@ void input_open(struct input *input, char *const *paths, size_t count);
 void input_prints_to(struct input *input, int fd);
 /* The next selected event, or gap. */
 bool input_next(struct input *input, struct sample *sample);
-/* Reads the rest into @input->profile, and sorts that. */
-void input_add_up(struct input *input);
+/* Its two halves, for a caller who must see every sample. */
+bool input_read(struct input *input, struct sample *sample);
+bool input_selects(struct input *input, const struct sample *sample);
+/* On the trace's clock, once a sample has been read. */
+uint64_t input_time(const struct input *input, struct bound bound);
 /* Closes the files. The model and the profile stay. */
 void input_finish(struct input *input);
 void input_free(struct input *input);
-
-bool weighs_time(const struct input *input);
-/* "count", "bytes" or "nanoseconds". */
-const char *weight_unit(const struct input *input);
 
 #endif

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
 #include "abi/version.h"
-#include "tools/cli/cli.h"
+#include "tools/cli/output.h"
 
 static const struct command *const commands[] = {
 	&list_command,
@@ -67,16 +65,6 @@ const char *only_argument(int argc, char **argv, const char *fallback)
 		die_usage("%s needs the name of a session; see \"stackring %s --help\"", current->name,
 			  current->name);
 	return optind < argc ? argv[optind] : fallback;
-}
-
-void finish_output(FILE *out, const char *name)
-{
-	if (!fflush(out) && !ferror(out))
-		return;
-	/* Whoever was reading has seen enough. */
-	if (errno == EPIPE)
-		_exit(EXIT_SUCCESS);
-	die("cannot write %s: %m", name);
 }
 
 static const struct command *find_command(const char *name)

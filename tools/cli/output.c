@@ -73,3 +73,13 @@ bool output_is(const struct output *output, const char *path)
 	       !(strcmp(path, "-") ? stat(path, &theirs) : fstat(STDIN_FILENO, &theirs)) &&
 	       ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
 }
+
+void finish_output(FILE *out, const char *name)
+{
+	if (!fflush(out) && !ferror(out))
+		return;
+	/* Whoever was reading has seen enough. */
+	if (errno == EPIPE)
+		_exit(EXIT_SUCCESS);
+	die("cannot write %s: %m", name);
+}

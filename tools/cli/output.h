@@ -25,5 +25,7 @@ void output_keep(void);
 void output_begin(struct output *output);
 /* Is this the input file @path? */
 bool output_is(const struct output *output, const char *path);
+/* Flushes @out, and dies if anything written to it was lost. */
+void finish_output(FILE *out, const char *name);
 
 #endif

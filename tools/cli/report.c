@@ -47,7 +47,7 @@ static void read_and_summarise(struct input *input, char **paths, size_t count, 
 	const struct profile *profile = &input->profile;
 
 	input_open(input, paths, count);
-	input_add_up(input);
+	weigh_input(input);
 	printf("%s%" PRIu64 " %s, %" PRIu64 " lost, %zu distinct stacks; %.1f%% cut, %.1f%% incomplete",
 	       title, profile->events, weighs_time(input) ? "waits" : "events", profile->lost,
 	       profile->rows.count, percent(profile->truncated, profile->events),

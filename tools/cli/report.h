@@ -4,7 +4,7 @@
 #define CLI_REPORT_H
 
 #include "tools/cli/describe.h"
-#include "tools/cli/input.h"
+#include "tools/cli/weigh.h"
 
 struct report {
 	struct input input;

@@ -9,6 +9,7 @@
 
 #include "tools/cli/advice.h"
 #include "tools/cli/run.h"
+#include "tools/cli/setup.h"
 
 #define CHECK_INTERVAL	(100 * NS_PER_MS)
 #define TERM_GRACE	(2 * NS_PER_S)
@@ -78,7 +79,7 @@ void run_start(struct run *run, const struct choice *choice, bool keep_stdout)
 
 	*run = (struct run) { .choice = choice };
 	capture_init(&run->capture, &run->model);
-	choice_open(choice, &run->capture);
+	setup_session(choice, &run->capture);
 	warn_of_bpf(run->capture.session);
 	catch_signals(run);
 	if (choice->command)
@@ -86,7 +87,7 @@ void run_start(struct run *run, const struct choice *choice, bool keep_stdout)
 
 	/* After the fork: the command runs as it would have without us. */
 	setpriority(PRIO_PROCESS, 0, -10);
-	choice_follow(choice, &run->capture, run->child);
+	setup_following(choice, &run->capture, run->child);
 	checked(stackring_start(run->capture.session));
 	run->started = now_ns();
 	run->deadline = choice->duration ? run->started + choice->duration : UINT64_MAX;

@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "tools/cli/choice.h"
+#include "tools/trace/capture.h"
 
 struct run {
 	const struct choice *choice;

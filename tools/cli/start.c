@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "tools/cli/advice.h"
-#include "tools/cli/choice.h"
 #include "tools/cli/helper.h"
+#include "tools/cli/setup.h"
 
 enum { OPT_HISTORY = OPT_CHOICE_END, OPT_MAX_AGE };
 
@@ -64,9 +64,9 @@ static int become_helper(const struct choice *choice, int parent)
 	close_range(STDERR_FILENO + 1, parent - 1, 0);
 	close_range(parent + 1, ~0U, 0);
 	capture_init(&capture, &model);
-	choice_open(choice, &capture);
+	setup_session(choice, &capture);
 	warn_of_bpf(capture.session);
-	choice_follow(choice, &capture, 0);
+	setup_following(choice, &capture, 0);
 	if (choice->config.flags & SR_CONFIG_USER_STACKS)
 		listener = helper_listen(capture.session, name);
 	checked(stackring_start(capture.session));

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From what was chosen to a session that is ready to start. */
+#ifndef CLI_SETUP_H
+#define CLI_SETUP_H
+
+#include "tools/cli/choice.h"
+#include "tools/trace/capture.h"
+
+/* Creates the session, with its sources. @capture is static: exit() needs it, to tidy tracefs. */
+void setup_session(const struct choice *choice, struct capture *capture);
+/* Tells the session whom to follow. @child is about to run the command, or is 0. */
+void setup_following(const struct choice *choice, struct capture *capture, int child);
+
+#endif
