@@ -38,6 +38,18 @@ host_the_recipes_give_their_answers() {
 	sed -n '4,/^$/p' answer4 | tr -d '\n' | grep -E '^\+819200 \(819200 to 1638400\).*allocate_much'
 }
 
+guest_the_manuals_other_examples_run() {
+	sed -nE '/^```sh/,/^```$/ s/^(sudo )?((stackring|echo) .*)/\2/p' \
+		"$TOP"/{docs/{commands,flight-recorder}.md,README.md} >examples
+	sh -ex examples >shown
+}
+
+host_the_manuals_other_examples_run() {
+	holds io.data 'any(.fields.text == "about to test")'
+	grep 'kmem:kmalloc  ls' shown
+	test -s flame-graph.html
+}
+
 guest_reports_select_and_add_up() {
 	stackring record -o one -e $GETPPID,sched_process_exit -- sh -c 'known chain 30; known deep 3; sleep 0.3; known-other chain 12'
 	stackring record -o two -e $GETPPID --max-depth 2 -- known chain 5

@@ -127,7 +127,7 @@ host_make_install_gives_all_that_a_user_needs_and_uninstall_takes_it_back() {
 with_dkms() {
 	mkdir -p "/lib/modules/$(uname -r)"
 	ln -s "$(readlink -f kernel/build)" "/lib/modules/$(uname -r)/build"
-	dpkg -x dkms_*.deb /
+	dpkg --force-depends -i dkms_*.deb
 }
 
 nothing_is_left() {

@@ -186,16 +186,6 @@ has_verified() {
 	[ "$(grep -o '"verified": [0-9]*' status.json | tr -dc 0-9)" -ge "$1" ]
 }
 
-# The exception that tests/vm/boot makes: any interrupt at the end of the graph tracer's trampoline confuses ORC.
-unwinder_warns_without_us() {
-	rmmod stackring
-	until dmesg | grep 'wrong direction? at return_to_handler'; do
-		perf record -q -g -e cpu-clock -F 10000 -o /tmp/perf.data --no-buildid --no-bpf-event -- \
-			dd if=/dev/zero of=/dev/null bs=1 count=5000 status=none
-	done
-	insmod "$MODULES/stackring.ko"
-}
-
 guest_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
 	echo 1 >/proc/sys/net/core/bpf_jit_enable
 	for function in path_openat vfs_read handle_mm_fault schedule kernel_clone; do
@@ -203,7 +193,6 @@ guest_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
 	done
 	echo 'vfs_* vfs_open do_mmap pipe_* unix_dgram_* try_to_wake_up' >$TRACING/set_ftrace_filter
 	echo function_graph >$TRACING/current_tracer
-	[ -z "${FULL-}" ] || unwinder_warns_without_us
 	[ -z "${FULL-}" ] || stress fork pipe mmap open
 	stackring start h --verify --stacks kernel --no-fields --history 1M ${FULL:+-F 1000} \
 		-e 'kmem:kmem_cache_*,kmem:kmalloc,kmem:kfree,kmem:mm_page_*,sched:sched_s*,sched:sched_wak*,irq:*,back:*'
@@ -218,9 +207,21 @@ guest_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
 	stackring record -o trace --verify --stacks kernel -F 1000 -- torture jit 500 "$SEED"
 }
 
+# The exception that tests/vm/boot makes: any interrupt at the end of the graph tracer's trampoline confuses ORC.
+stock_kernel_warns_without_us() {
+	"$TOP/tests/vm/prepare" 6.12
+	"$TOP/tests/vm/boot" 6.12 --out stock --job "rmmod stackring
+		echo 'vfs_*' >$TRACING/set_ftrace_filter; echo function_graph >$TRACING/current_tracer
+		until dmesg | grep 'wrong direction? at return_to_handler'; do
+			perf record -q -g -e cpu-clock -F 10000 -o /tmp/perf.data --no-buildid --no-bpf-event -- \
+				dd if=/dev/zero of=/dev/null bs=1 count=40000
+		done"
+}
+
 host_stacks_verify_among_kretprobes_the_graph_tracer_and_jit_code() {
 	jq -r '.stats | "\(.verified) stacks, \(.mismatches) mismatches; \(.unwind_hits) frames by rule, and \(.unwind_misses) not"' status.json
 	same "$(jq '.stats | .mismatches == 0 and .unwind_hits > .unwind_misses' status.json)" true
 	same "$(info trace .stats.mismatches)" 0
 	holds trace 'any(.kernel | any(test("^bpf_prog_|bpf_user_rnd")))'
+	[ -z "${FULL-}" ] || stock_kernel_warns_without_us
 }
