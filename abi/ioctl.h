@@ -5,7 +5,8 @@
  * and the rules by which this file may grow.
  *
  * Every structure starts with its size, which the caller sets. The kernel takes
- * missing fields as zero, and refuses unknown ones that are not.
+ * missing fields as zero, and refuses unknown ones that are not. A call that has
+ * no structure must be given a null pointer.
  */
 #ifndef SR_ABI_IOCTL_H
 #define SR_ABI_IOCTL_H

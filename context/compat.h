@@ -25,6 +25,13 @@ void rcu_unexpedite_gp(void);
 #define sr_inode_mtime(inode) inode_get_mtime(inode)
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#define sr_hrtimer_setup(timer, callback, mode) \
+	(hrtimer_init(timer, CLOCK_MONOTONIC, mode), (timer)->function = (callback))
+#else
+#define sr_hrtimer_setup(timer, callback, mode) hrtimer_setup(timer, callback, CLOCK_MONOTONIC, mode)
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
 #define sr_unbound_wq system_unbound_wq
 #else

@@ -311,6 +311,17 @@ static void the_reader_is_woken_once_at_a_quarter_full(struct kunit *test)
 	}
 }
 
+static void hurrying_an_empty_ring_uses_up_no_wakeup(struct kunit *test)
+{
+	write_as(0, 'a', SMALL);
+	drain();
+	sr_writer_hurry(&f.writers[0]);
+	KUNIT_EXPECT_FALSE(test, f.writers[0].wake);
+	write_as(0, 'b', SMALL);
+	sr_writer_hurry(&f.writers[0]);
+	KUNIT_EXPECT_TRUE(test, f.writers[0].wake);
+}
+
 static void a_failed_claim_wakes_the_reader(struct kunit *test)
 {
 	/* Large enough that the hole and the message leave it under a quarter full. */
@@ -407,6 +418,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_gap_falls_between_the_right_messages),
 	KUNIT_CASE(a_writer_that_always_loses_gives_up),
 	KUNIT_CASE(the_reader_is_woken_once_at_a_quarter_full),
+	KUNIT_CASE(hurrying_an_empty_ring_uses_up_no_wakeup),
 	KUNIT_CASE(a_failed_claim_wakes_the_reader),
 	KUNIT_CASE(malformed_chunks_are_counted_and_skipped),
 	KUNIT_CASE(an_impossible_word_stops_the_writers),

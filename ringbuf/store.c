@@ -84,6 +84,8 @@ static void *sr_take_oldest(struct sr_store *store)
 	void *block = *sr_slot(store, store->tail);
 
 	WRITE_ONCE(store->tail, store->tail + SR_BLOCK);
+	/* Before the block is written again. Pairs with sr_store_peek(). */
+	smp_wmb();
 	while (sr_epoch(store, store->floor)->index < store->tail) {
 		if (store->floor == store->epoch)
 			sr_start_epoch(store);
@@ -315,7 +317,7 @@ int sr_store_peek(struct sr_store *store, u64 index, size_t size, struct iov_ite
 		/* A slot keeps its block until that is freed, so at worst we read newer bytes. */
 		if (copy_to_iter(from, span, to) != span)
 			err = -EFAULT;
-		/* Pairs with the unlock after sr_take_oldest(), which precedes any reuse. */
+		/* If we read newer bytes, we see the tail that let them in. Pairs with sr_take_oldest(). */
 		smp_rmb();
 		if (!err && index + done < READ_ONCE(store->tail))
 			err = -ESTALE;
@@ -426,7 +428,8 @@ int sr_store_init(struct sr_store *store, u64 limit, u64 max_age, size_t burst)
 	INIT_LIST_HEAD(&store->in_flight);
 	mutex_init(&store->peeking);
 	INIT_WORK(&store->refill, sr_refill);
-	store->slots = limit / SR_BLOCK;
+	/* The only block could never be recycled, and a page may be as large as the limit. */
+	store->slots = max_t(u64, limit / SR_BLOCK, 2);
 	store->least_spares = DIV_ROUND_UP(burst, SR_BLOCK);
 	store->max_age = max_age;
 	store->epochs[0].time = sr_store_clock();

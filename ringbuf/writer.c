@@ -22,10 +22,13 @@ static void sr_writer_call_reader(struct sr_writer *writer, u64 positions)
 	writer->wake = true;
 }
 
-/* Asks for a wakeup however empty the ring is. */
+/* Asks for a wakeup however little there is. With nothing, the read position would not move. */
 void sr_writer_hurry(struct sr_writer *writer)
 {
-	sr_writer_call_reader(writer, sr_get(&writer->ring->header->positions));
+	u64 positions = sr_get(&writer->ring->header->positions);
+
+	if (sr_occupancy(positions))
+		sr_writer_call_reader(writer, positions);
 }
 
 static void sr_writer_stop(struct sr_writer *writer, enum sr_ring_error error)

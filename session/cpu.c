@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "context/defer.h"
 #include "session/cpu.h"
 
 /* Fail, rather than call up the OOM killer for a tracer's sake. */
@@ -38,7 +39,7 @@ static void sr_cpu_wakeup(struct irq_work *work)
 	struct sr_cpu *cpu = container_of(work, struct sr_cpu, wakeup);
 
 	if (cpu->session->history)
-		sr_history_drain(cpu);
+		sr_drain_run(cpu);
 	else
 		wake_up_interruptible_poll(&cpu->session->readers, EPOLLIN | EPOLLRDNORM);
 }
@@ -46,11 +47,11 @@ static void sr_cpu_wakeup(struct irq_work *work)
 /* Any context, on @cpu, outside a level: queueing the work fires events of its own. */
 void sr_cpu_wake_reader(struct sr_cpu *cpu)
 {
-	/*
-	 * A dying CPU would never run the work, and sr_cpu_destroy() would wait for
-	 * ever. Forget that the reader was called, so that a later writer calls again.
-	 */
-	if (!cpu_active(smp_processor_id()))
+	/* On PREEMPT_RT the work itself runs in a task. */
+	if (!in_hardirq() && !in_nmi() && !irq_work_is_busy(&cpu->wakeup))
+		WRITE_ONCE(cpu->drain.run, 0);
+	/* If it cannot be called now, forget that it was, so that a later writer calls again. */
+	if (!sr_irq_work_will_run())
 		WRITE_ONCE(cpu->ring.woken_at, READ_ONCE(cpu->ring.woken_at) - 1);
 	else if (irq_work_queue(&cpu->wakeup))
 		local_inc(&cpu->wakeups);
@@ -107,10 +108,7 @@ int sr_cpu_create(struct sr_session *session, unsigned int index)
 		cpu->levels[level].context.pid_ns = session->pid_ns;
 		memory += sr_context_size(geometry->depth, table);
 	}
-	raw_spin_lock_init(&cpu->drain.lock);
-	sr_reader_init(&cpu->drain.reader, &cpu->ring);
-	cpu->drain.entry = memory;
-	cpu->drain.entry->cpu = index;
+	sr_drain_init(cpu, index, memory);
 
 	/* Publishes all of the above to sr_cpu_find(). */
 	smp_store_release(per_cpu_ptr(session->cpus, index), cpu);
@@ -131,7 +129,12 @@ void sr_cpu_destroy(struct sr_cpu *cpu)
 {
 	if (!cpu)
 		return;
+	/* Each starts the other, but in a session that has stopped the work starts no timer. */
 	irq_work_sync(&cpu->wakeup);
+	if (cpu->session->history) {
+		hrtimer_cancel(&cpu->drain.rest);
+		irq_work_sync(&cpu->wakeup);
+	}
 	if (SR_USER_RULES)
 		sr_replayer_destroy(cpu->levels->context.walk.replayer);
 	vfree(cpu->ring.header);

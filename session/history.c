@@ -1,118 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A ring is drained from an irq_work on its own CPU, since a worker would starve
- * during the very incident that is being recorded. A flush drains from anywhere.
- */
 #include <linux/slab.h>
-#include <linux/timekeeping.h>
 
 #include "session/cpu.h"
-
-#define SR_DRAIN_BATCH 32	/* chunks, with interrupts off */
-
-/* The events that end in @chunk. The last chunk of a long message holds nothing else. */
-static u32 sr_count_events(const struct sr_chunk *chunk)
-{
-	const u8 *next = chunk->data, *end = next + (chunk->state & SR_CHUNK_BYTES);
-	u32 events = 0;
-
-	if (chunk->state & (SR_CHUNK_HEAD | SR_CHUNK_TAIL))
-		return !(chunk->state & SR_CHUNK_HEAD);
-	/* Nobody but our own writers can touch a history session's rings. */
-	while (next < end) {
-		const struct sr_record *record = (const struct sr_record *)next;
-
-		events += record->type == SR_RECORD_EVENT;
-		next += record->units * SR_RECORD_UNIT;
-	}
-	return events;
-}
-
-static void sr_trail_note_losses(struct sr_trail *trail, u64 lost)
-{
-	if (lost > trail->lost) {
-		trail->untold += lost - trail->lost;
-		trail->lost = lost;
-	}
-}
-
-/* Stores the chunk in @drain->entry, or else counts its events into the writer's next gap. */
-static void sr_drain_push(struct sr_drain *drain, struct sr_store *store)
-{
-	struct sr_chunk *chunk = (struct sr_chunk *)(drain->entry + 1);
-	struct sr_trail *trail = &drain->trails[sr_word_writer(chunk->state)];
-	u32 bytes = chunk->state & SR_CHUNK_BYTES, events = sr_count_events(chunk);
-
-	sr_trail_note_losses(trail, chunk->lost);
-	chunk->lost = trail->untold;
-	memset(chunk->data + bytes, 0, -bytes % SR_ENTRY_ALIGN);
-	drain->entry->size = sizeof(*drain->entry) + sizeof(*chunk) + ALIGN(bytes, SR_ENTRY_ALIGN);
-
-	if (bytes && trail->broken && trail->epoch == chunk->epoch) {
-		sr_store_refuse(store, events);
-	} else if (sr_store_push(store, drain->entry, drain->entry->size, chunk->epoch, events)) {
-		trail->untold = 0;
-		return;
-	} else if (bytes) {
-		trail->broken = true;
-		trail->epoch = chunk->epoch;
-	}
-	trail->untold += events;
-}
-
-/* The losses that no chunk of the pass just ended has told of. */
-static void sr_drain_push_gaps(struct sr_drain *drain, struct sr_store *store, const u64 *lost)
-{
-	for (u32 writer = 0; writer <= SR_LEVELS; writer++) {
-		sr_trail_note_losses(&drain->trails[writer], lost[writer]);
-		/* A frozen history just ends. Its gap is told when recording resumes. */
-		if (!drain->trails[writer].untold || READ_ONCE(store->frozen))
-			continue;
-		*(struct sr_chunk *)(drain->entry + 1) = (struct sr_chunk) {
-			.state = SR_CHUNK_COMPLETE | writer << SR_CHUNK_WRITER_SHIFT,
-			.epoch = READ_ONCE(store->epoch),
-		};
-		sr_drain_push(drain, store);
-	}
-}
-
-/* Moves a batch of chunks into the store. Returns whether that emptied the ring. */
-static bool sr_drain_batch(struct sr_cpu *cpu)
-{
-	struct sr_history *history = cpu->session->history;
-	struct sr_drain *drain = &cpu->drain;
-	u32 left = SR_DRAIN_BATCH;
-	u64 lost[SR_LEVELS + 1];
-	unsigned long flags;
-
-	raw_spin_lock_irqsave(&drain->lock, flags);
-	if (atomic_read(&history->freeze_wanted) && atomic_xchg(&history->freeze_wanted, 0)) {
-		sr_store_freeze(&history->store, true);
-		/* Quiet CPUs have evidence too, and later events would take its room. */
-		queue_work(system_highpri_wq, &history->gathering);
-	}
-
-	drain->entry->drained = ktime_get_mono_fast_ns();
-	for (u32 writer = 0; writer <= SR_LEVELS; writer++)
-		lost[writer] = sr_reader_lost(&drain->reader, writer);
-	sr_reader_begin(&drain->reader);
-	for (; left && sr_reader_next(&drain->reader, (struct sr_chunk *)(drain->entry + 1)); left--)
-		sr_drain_push(drain, &history->store);
-	sr_reader_end(&drain->reader);
-	if (left)
-		sr_drain_push_gaps(drain, &history->store, lost);
-
-	drain->ns += ktime_get_mono_fast_ns() - drain->entry->drained;
-	raw_spin_unlock_irqrestore(&drain->lock, flags);
-	return left;
-}
-
-/* From the irq_work of @cpu. */
-void sr_history_drain(struct sr_cpu *cpu)
-{
-	if (!sr_drain_batch(cpu))
-		sr_cpu_wake_reader(cpu);
-}
 
 /* Any context, on @cpu, outside a level. The store's lock is out of reach here. */
 void sr_history_want_freeze(struct sr_cpu *cpu)
@@ -133,10 +22,8 @@ void sr_history_flush(struct sr_history *history)
 	for_each_possible_cpu(index) {
 		struct sr_cpu *cpu = sr_cpu_find(history->session, index);
 
-		/* A ring's worth will do, however fast it fills again. */
-		for (u32 done = 0; cpu && !sr_drain_batch(cpu) && done < cpu->ring.count;
-		     done += SR_DRAIN_BATCH)
-			cond_resched();
+		if (cpu)
+			sr_drain_flush(cpu);
 	}
 	sr_store_settle(&history->store);
 }
@@ -177,6 +64,7 @@ int sr_history_read(struct sr_history *history, struct sr_history_read *request)
 	request->end = view.end;
 	request->since = view.since;
 	request->floor = view.floor;
+	request->reserved = 0;
 	return 0;
 }
 

@@ -3,8 +3,6 @@
 #ifndef SR_SESSION_HISTORY_H
 #define SR_SESSION_HISTORY_H
 
-#include "context/context.h"
-#include "ringbuf/reader.h"
 #include "ringbuf/store.h"
 #include "session/session.h"
 
@@ -16,28 +14,10 @@ struct sr_history {
 	atomic_t freeze_wanted;		/* set by the event path, and acted on by a drain */
 };
 
-/* What has become of one writer's chunks. */
-struct sr_trail {
-	u64 lost;			/* of its counter, as far as we have seen it */
-	u64 untold;			/* losses that no entry has told of yet */
-	bool broken;			/* a push failed, so the rest of @epoch may lack its stacks */
-	u32 epoch;
-};
-
-/* One ring's reader. All of it is under @lock. */
-struct sr_drain {
-	raw_spinlock_t lock;
-	struct sr_reader reader;
-	struct sr_trail trails[SR_LEVELS + 1];
-	struct sr_entry *entry;		/* with room for a chunk */
-	u64 ns;
-};
-
 int sr_history_create(struct sr_session *session, const struct sr_config *config);
 void sr_history_stop(struct sr_history *history);
 void sr_history_destroy(struct sr_history *history);
 
-void sr_history_drain(struct sr_cpu *cpu);
 void sr_history_want_freeze(struct sr_cpu *cpu);
 void sr_history_flush(struct sr_history *history);
 

@@ -20,22 +20,27 @@ static int sr_hotplug_prepare(unsigned int cpu, struct hlist_node *node)
 static void sr_hotplug_revive(struct work_struct *work)
 {
 	struct sr_session *session = container_of(work, struct sr_session, revive);
+	/* Pairs with sr_hotplug_online(): perf is ready on each CPU that has asked. */
+	u32 asked = smp_load_acquire(&session->revivals_asked);
 
 	sr_sources_revive(session);
-	complete(&session->revived);
+	WRITE_ONCE(session->revivals_done, asked);
+	wake_up(&session->revived);
 }
 
 static int sr_hotplug_online(unsigned int cpu, struct hlist_node *node)
 {
 	struct sr_session *session = container_of(node, struct sr_session, online_node);
+	u32 asked = session->revivals_asked + 1;
 
+	/* A worker that is late for an earlier CPU must not pass for ours. Pairs with its acquire. */
+	smp_store_release(&session->revivals_asked, asked);
 	/*
 	 * Making a counter takes tracing's event mutex, whose holder may be waiting
 	 * for the hotplug lock. So a worker does it, and our wait for that has an end.
 	 */
-	reinit_completion(&session->revived);
 	queue_work(sr_unbound_wq, &session->revive);
-	if (!wait_for_completion_timeout(&session->revived, 2 * HZ))
+	if (!wait_event_timeout(session->revived, READ_ONCE(session->revivals_done) == asked, 2 * HZ))
 		atomic_inc(&sr_cpu_find(session, cpu)->attach_failures);
 
 	atomic_inc(&session->hotplugs);
@@ -49,7 +54,7 @@ int sr_hotplug_join(struct sr_session *session)
 	int err;
 
 	INIT_WORK(&session->revive, sr_hotplug_revive);
-	init_completion(&session->revived);
+	init_waitqueue_head(&session->revived);
 	err = cpuhp_state_add_instance(sr_prepare_state, &session->prepare_node);
 	if (!err)
 		err = cpuhp_state_add_instance_nocalls(sr_online_state, &session->online_node);

@@ -2,6 +2,7 @@
 #include <linux/module.h>
 
 #include "abi/version.h"
+#include "context/kernel.h"
 #include "session/history.h"
 
 static bool replay = true;

@@ -81,10 +81,13 @@ int sr_marker_write(struct sr_session *session, const struct sr_marker *marker, 
 		if (result != SR_WRITE_FULL || waited >= patience || signal_pending(current))
 			break;
 		/* Join the queue and try once more, so that no drain goes unnoticed. */
-		if (queued)
+		if (queued) {
 			waited += sr_stall(session, &wait, !waited);
-		else
-			add_wait_queue(&session->stalled, &wait);
+			continue;
+		}
+		add_wait_queue(&session->stalled, &wait);
+		/* Either we see the room, or its maker sees us. Pairs with sr_markers_retry(). */
+		smp_mb();
 		queued = true;
 	}
 	if (queued)

@@ -25,6 +25,7 @@ enum sr_reader_state sr_reader_state(const struct sr_session *session);
 /* Something has changed for the markers that are stalled. */
 static inline void sr_markers_retry(struct sr_session *session)
 {
+	/* Its barrier pairs with the one in sr_marker_write(). */
 	if (wq_has_sleeper(&session->stalled))
 		wake_up_interruptible_all(&session->stalled);
 }

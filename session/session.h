@@ -68,7 +68,9 @@ struct sr_session {
 	struct hlist_node prepare_node;
 	struct hlist_node online_node;
 	struct work_struct revive;
-	struct completion revived;
+	u32 revivals_asked;		/* written under the hotplug lock */
+	u32 revivals_done;		/* written by @revive */
+	wait_queue_head_t revived;
 	atomic_t hotplugs;
 	u32 hotplugs_reported;
 };

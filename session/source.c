@@ -116,6 +116,14 @@ static int sr_source_install(struct sr_session *session, struct sr_source *sourc
 	return result;
 }
 
+/* A module whose init fails is freed, however it is pinned. */
+static bool sr_is_loading(const struct trace_event_call *call)
+{
+	const struct module *module = call->flags & TRACE_EVENT_FL_DYNAMIC ? NULL : call->module;
+
+	return module && READ_ONCE(module->state) != MODULE_STATE_LIVE;
+}
+
 /* Finds and pins the event in a tracefs instance, or at the top for NULL. */
 static int sr_get_event(struct trace_event_file **result, const char *instance,
 			const struct sr_add_event *request)
@@ -128,22 +136,31 @@ static int sr_get_event(struct trace_event_file **result, const char *instance,
 	if (IS_ERR(file))
 		return PTR_ERR(file) == -EINVAL ? -ENOENT : PTR_ERR(file);
 	*result = file;
-	return 0;
+	return sr_is_loading(file->event_call) ? -EBUSY : 0;
 }
 
 #define sr_is_terminated(text) (strnlen(text, sizeof(text)) < sizeof(text))
+
+static bool sr_makes_sense(const struct sr_session *session, const struct sr_add_event *request)
+{
+	u32 freeze = request->flags & SR_ADD_FREEZES;
+
+	if (freeze ? !session->history || freeze == SR_ADD_FREEZES : *request->freeze_filter)
+		return false;
+	return !(request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY)) &&
+	       !(freeze == SR_ADD_ONLY_FREEZE && *request->filter) && !request->reserved &&
+	       request->subject % sizeof(pid_t) == 0 && request->subject <= U16_MAX &&
+	       sr_is_terminated(request->system) && sr_is_terminated(request->name) &&
+	       sr_is_terminated(request->label) && sr_is_terminated(request->filter) &&
+	       sr_is_terminated(request->freeze_filter);
+}
 
 int sr_source_add(struct sr_session *session, const struct sr_add_event *request)
 {
 	struct sr_source *source;
 	int err;
 
-	if (request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY) ||
-	    (request->flags & SR_ADD_FREEZES && !session->history) ||
-	    request->subject % sizeof(pid_t) || request->subject > U16_MAX || request->reserved ||
-	    !sr_is_terminated(request->system) || !sr_is_terminated(request->name) ||
-	    !sr_is_terminated(request->label) || !sr_is_terminated(request->filter) ||
-	    !sr_is_terminated(request->freeze_filter))
+	if (!sr_makes_sense(session, request))
 		return -EINVAL;
 
 	source = kzalloc(sizeof(*source), GFP_KERNEL);
@@ -152,6 +169,9 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 	err = sr_get_event(&source->file, NULL, request) ?:
 	      sr_get_event(&source->filter, request->filter, request) ?:
 	      sr_get_event(&source->freeze_filter, request->freeze_filter, request);
+	if (!err && request->flags & SR_ADD_AT_ENTRY &&
+	    !(source->file->event_call->flags & TRACE_EVENT_FL_UPROBE))
+		err = -EINVAL;
 	if (err) {
 		sr_source_free(source);
 		return err;

@@ -3,6 +3,7 @@
 #include <linux/siphash.h>
 
 #include "context/compat.h"
+#include "context/defer.h"
 #include "context/user.h"
 
 /* Each takes an interrupt, which can fire events that take the lock again. */
@@ -66,7 +67,7 @@ static bool sr_may_release_later(struct sr_mappings *mappings)
 		mappings->releases = 0;
 	}
 	return mappings->releases < SR_RELEASES_PER_TICK && !irq_work_is_busy(&mappings->release) &&
-	       cpu_active(smp_processor_id());
+	       sr_irq_work_will_run();
 }
 
 /* Not through mmap_read_trylock(), which has tracepoints. */

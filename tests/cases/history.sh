@@ -194,3 +194,13 @@ guest_session_errors_name_the_cause() {
 	stop_recording
 	[ ! -e trace ] || fail "a failed snapshot left a file"
 }
+
+# A copy fills several chunks, so each drain brings events that call for the next.
+guest_a_history_that_traces_its_own_drain_leaves_time_for_tasks() {
+	for event in irq_work_exit kprobe:_raw_spin_lock; do
+		stackring start h -e $event --no-fields --unwind dwarf --history 64K -p $$
+		mark /dev/stackring-h 20 1000
+		stackring status h --json | grep -E '"pushed": [0-9]{2}'
+		stackring stop h
+	done
+}

@@ -152,3 +152,11 @@ guest_a_bpf_program_that_can_hide_events_is_warned_of() {
 host_a_bpf_program_that_can_hide_events_is_warned_of() {
 	same "$(info hidden .events) $(info plain .events) $(info after .events)" '0 101 101'
 }
+
+guest_a_module_that_may_yet_fail_to_load_is_not_traced() {
+	insmod "$MODULES/tests/module/sr_test.ko" never_ready=1 &
+	eventually test -e /sys/kernel/tracing/events/sr_test
+	refused 1 'is still loading' stackring record -e sr_test_event -- true
+	kill $!
+	wait $! || test ! -e /sys/module/sr_test
+}

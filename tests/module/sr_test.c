@@ -227,8 +227,15 @@ static const struct kernel_param_ops fire_ops = { .set = sr_test_fire };
 module_param_cb(fire, &fire_ops, NULL, 0200);
 module_param_named(fired, fired.counter, int, 0644);
 
+static bool never_ready;
+module_param(never_ready, bool, 0);
+
 static int __init sr_test_init(void)
 {
+	while (never_ready) {
+		if (msleep_interruptible(1000))
+			return -EINTR;
+	}
 	return register_nmi_handler(NMI_LOCAL, sr_test_nmi, 0, "sr_test");
 }
 

@@ -69,6 +69,10 @@ static void arguments(void)
 	REFUSED(ioctl(fd, SR_IOC_STATS, SIZED(sr_stats, .cpu = -1)), ENXIO);
 	REFUSED(ioctl(fd, SR_IOC_SYMBOL, SIZED(sr_symbol, .address = 1)), ENOENT);
 	REFUSED(ioctl(fd, SR_IOC_ADD_EVENT, SIZED(sr_add_event, .name = "none")), ENOENT);
+	REFUSED(ioctl(fd, SR_IOC_ADD_EVENT, SIZED(sr_add_event, .freeze_filter = "unused")), EINVAL);
+	event->flags = SR_ADD_AT_ENTRY;
+	REFUSED(ioctl(fd, SR_IOC_ADD_EVENT, event), EINVAL);
+	event->flags = 0;
 	assert(ioctl(fd, SR_IOC_ADD_EVENT, event) == 0);
 	REFUSED(ioctl(fd, SR_IOC_ADD_EVENT, event), EEXIST);
 	memset(event->name, 'x', sizeof(event->name));
@@ -225,6 +229,8 @@ static void sizes(void)
 	assert(!stackring_history_status(session, &newer.known));
 	assert(newer.known.size == sizeof(newer.known) && newer.known.limit == SR_HISTORY_MIN);
 	assert(stackring_history_status(session, &(struct sr_history_status) { 0 }) == -EINVAL);
+	assert(stackring_add(session, SIZED(sr_add_event, SR_ADD_FREEZE | SR_ADD_ONLY_FREEZE)) == -EINVAL);
+	assert(stackring_add(session, SIZED(sr_add_event, SR_ADD_ONLY_FREEZE, .filter = "unused")) == -EINVAL);
 	assert(stackring_source(session, &(struct sr_source_info) { 0 }) == -EINVAL);
 	assert(stackring_symbol(session, &(struct sr_symbol) { 0 }) == -EINVAL);
 	assert(strstr(stackring_error(), "check its size") && !stackring_history_end(session));

@@ -12,6 +12,9 @@ static int not_added(const char *system, const char *name)
 	case EOPNOTSUPP:
 		return sr_fail(errno, "%s:%s cannot be recorded with fields: the kernel keeps it from perf counters; try it without fields, or choose another event",
 			       system, name);
+	case EBUSY:
+		return sr_fail(errno, "the module of %s:%s is still loading; try again once it has loaded",
+			       system, name);
 	case EEXIST:
 		return sr_fail(errno, "the session already has %s:%s", system, name);
 	case ENOSPC:
