@@ -20,7 +20,7 @@ in_clone() {
 
 # in_guest FUNCTION: of this file, in this folder, with no module loaded.
 in_guest() {
-	"$TOP/tests/vm/boot" 6.12 --out . --timeout 1200 --job "set -euo pipefail; rmmod stackring
+	"$TOP/tests/vm/boot" 6.12 --out . --timeout 2400 --job "set -euo pipefail; rmmod stackring
 		. $TOP/tests/lib.sh; . $TOP/tests/cases/install.sh; make_root_writable; $1" ||
 		fail "$(tail -n 15 output)"
 }
@@ -34,6 +34,22 @@ make_root_writable() {
 		mount -t overlay -o "lowerdir=/$folder,upperdir=/tmp/upper/$folder,workdir=/tmp/scratch/$folder" overlay /$folder
 	done
 	PATH=/usr/local/bin:/usr/sbin:/usr/bin
+}
+
+set_up_dkms() {
+	mkdir -p "/lib/modules/$(uname -r)"
+	ln -s "$(readlink -f kernel/build)" "/lib/modules/$(uname -r)/build"
+	dpkg --force-depends -i dkms_*.deb
+}
+
+# DKMS compiles the module in the guest, which takes ten minutes under emulation.
+in_guest_with_dkms() {
+	apt-get -o APT::Sandbox::User="$(id -un)" download dkms
+	in_guest "set_up_dkms; $1"
+}
+
+nothing_is_left() {
+	same "$(find /lib/modules/ /usr/{bin,src,local} /var/lib/dkms -maxdepth 4 -name '*stackring*')" ''
 }
 
 prepare() {
@@ -90,6 +106,20 @@ use_staged_install() {
 	refused 1 'Secure Boot.*mokutil' stackring record -e sched_switch
 }
 
+use_make_install() {
+	local targets
+
+	for targets in install 'install-tools install-dkms'; do
+		# shellcheck disable=SC2086
+		make -s -C clone $targets KDIR="$(readlink -f kernel)/build"
+		records_and_reports
+		/sbin/ldconfig -p | grep libstackring
+		rmmod stackring
+		make -s -C clone uninstall
+		nothing_is_left
+	done
+}
+
 host_make_install_gives_all_that_a_user_needs_and_uninstall_takes_it_back() {
 	local prefix=$PWD/stage/usr/local flags
 
@@ -122,20 +152,12 @@ host_make_install_gives_all_that_a_user_needs_and_uninstall_takes_it_back() {
 
 	in_clone uninstall DESTDIR="$PWD/stage"
 	same "$(find stage ! -type d)" ''
-}
-
-with_dkms() {
-	mkdir -p "/lib/modules/$(uname -r)"
-	ln -s "$(readlink -f kernel/build)" "/lib/modules/$(uname -r)/build"
-	dpkg --force-depends -i dkms_*.deb
-}
-
-nothing_is_left() {
-	same "$(find /lib/modules/ /usr/{bin,src,local} /var/lib/dkms -maxdepth 4 -name '*stackring*')" ''
+	[ -n "${FULL-}" ] || return 0
+	in_clone KDIR="$kernel/build"
+	in_guest_with_dkms use_make_install
 }
 
 use_packages() {
-	with_dkms
 	dpkg --force-depends -i clone/build/deb/*.deb
 	records_and_reports
 	rmmod stackring
@@ -143,22 +165,6 @@ use_packages() {
 	nothing_is_left
 }
 
-use_make_install() {
-	local targets
-
-	with_dkms
-	for targets in install 'install-tools install-dkms'; do
-		# shellcheck disable=SC2086
-		make -s -C clone $targets KDIR="$(readlink -f kernel)/build"
-		records_and_reports
-		/sbin/ldconfig -p | grep libstackring
-		rmmod stackring
-		make -s -C clone uninstall
-		nothing_is_left
-	done
-}
-
-# DKMS compiles the module in the guest, which takes minutes under emulation.
 host_the_dkms_source_compiles_and_in_the_long_form_the_packages_install() {
 	[ -n "${FULL-}" ] || {
 		make -s -C "$TOP" install-dkms DESTDIR="$PWD"
@@ -169,10 +175,7 @@ host_the_dkms_source_compiles_and_in_the_long_form_the_packages_install() {
 	prepare
 	in_clone deb
 	lintian --fail-on error clone/build/deb/*.deb
-	apt-get -o APT::Sandbox::User="$(id -un)" download dkms
-	in_guest use_packages
-	in_clone KDIR="$kernel/build"
-	in_guest use_make_install
+	in_guest_with_dkms use_packages
 }
 
 host_a_folder_without_a_kernel_is_refused_and_in_the_long_form_one_with_boots() {
