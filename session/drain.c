@@ -3,7 +3,7 @@
  * A ring is drained from an irq_work on its own CPU, since a worker would starve
  * during the very incident that is being recorded. A flush drains from anywhere.
  */
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "session/cpu.h"
 
