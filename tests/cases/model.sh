@@ -5,8 +5,8 @@
 # search DEFINITION...: prints the errors found, and the states seen.
 search() {
 	spin "$@" -a "$TOP/tests/model/ring.pml" >spin.log
-	gcc -w -O1 -DSAFETY -DMEMLIM=12000 -o pan pan.c
-	./pan -m100000 -w"$(size 22 27)" >pan.log || true
+	gcc -w -O1 -DSAFETY -DMEMLIM=6000 -o pan pan.c
+	./pan -m100000 -w"$(size 22 26)" >pan.log || true
 	! grep -E 'too small|MEMLIM|out of memory' pan.log >&2 || fail "the search was cut short"
 	awk '/errors:/ { printf "%s ", $NF } /states, stored/ { printf "%d\n", $1 }' pan.log
 }
