@@ -47,8 +47,8 @@ static void sr_cpu_wakeup(struct irq_work *work)
 /* Any context, on @cpu, outside a level: queueing the work fires events of its own. */
 void sr_cpu_wake_reader(struct sr_cpu *cpu)
 {
-	/* On PREEMPT_RT the work itself runs in a task. */
-	if (!in_hardirq() && !in_nmi() && !irq_work_is_busy(&cpu->wakeup))
+	/* Tasks get to run. An interrupt's way out is none, and nor is PREEMPT_RT's thread for the work. */
+	if (in_task() && !irqs_disabled() && !irq_work_is_busy(&cpu->wakeup))
 		WRITE_ONCE(cpu->drain.run, 0);
 	/* If it cannot be called now, forget that it was, so that a later writer calls again. */
 	if (!sr_irq_work_will_run())

@@ -6,6 +6,7 @@
 #include <linux/ktime.h>
 
 #include "session/cpu.h"
+#include "session/marker.h"
 
 #define SR_DRAIN_BATCH		32	/* chunks, with interrupts off */
 #define SR_DRAIN_RUN		64	/* batches, with no sign that anything else has run */
@@ -108,26 +109,38 @@ static bool sr_drain_batch(struct sr_cpu *cpu)
 	return left;
 }
 
-/*
- * From the irq_work of @cpu. A drain can fire events that call for the next one,
- * for ever. So after a long run it rests, for twice the time that the run took.
- */
+/* A drain can fire events that call for the next, for ever. So a long run ends in a rest half as long. */
+static bool sr_drain_rests(struct sr_cpu *cpu)
+{
+	struct sr_drain *drain = &cpu->drain;
+
+	/* Until it is acted on, each such event queues the work again, and no timer would get in. */
+	if (atomic_read(&cpu->session->history->freeze_wanted))
+		return false;
+	if (hrtimer_is_queued(&drain->rest))
+		return true;
+	if (READ_ONCE(drain->run) < SR_DRAIN_RUN || !READ_ONCE(cpu->session->active))
+		return false;
+	WRITE_ONCE(drain->run, 0);
+	hrtimer_start(&drain->rest, min_t(u64, drain->run_ns / 2, SR_DRAIN_REST_MAX),
+		      HRTIMER_MODE_REL_PINNED_HARD);
+	return true;
+}
+
+/* From the irq_work of @cpu. */
 void sr_drain_run(struct sr_cpu *cpu)
 {
 	struct sr_drain *drain = &cpu->drain;
+	u64 start = ktime_get_mono_fast_ns();
 	u32 run = READ_ONCE(drain->run);
-	u64 ns = READ_ONCE(drain->ns);
 
-	if (hrtimer_is_queued(&drain->rest))
+	if (sr_drain_rests(cpu))
 		return;
-	WRITE_ONCE(drain->run, (run + 1) % (SR_DRAIN_RUN + 1));
-	if (!run)
-		drain->ns_before_run = ns;
-	if (run == SR_DRAIN_RUN && READ_ONCE(cpu->session->active))
-		hrtimer_start(&drain->rest, min_t(u64, 2 * (ns - drain->ns_before_run), SR_DRAIN_REST_MAX),
-			      HRTIMER_MODE_REL_PINNED_HARD);
-	else if (!sr_drain_batch(cpu))
+	if (!sr_drain_batch(cpu))
 		sr_cpu_wake_reader(cpu);
+	sr_markers_retry(cpu->session);
+	drain->run_ns = (run ? drain->run_ns : 0) + ktime_get_mono_fast_ns() - start;
+	WRITE_ONCE(drain->run, run + 1);
 }
 
 static enum hrtimer_restart sr_drain_go_on(struct hrtimer *timer)

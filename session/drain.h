@@ -20,8 +20,8 @@ struct sr_trail {
 /* One ring's reader. */
 struct sr_drain {
 	struct hrtimer rest;
-	u32 run;			/* written by its CPU: batches since a task or softirq asked for one */
-	u64 ns_before_run;
+	u32 run;			/* written by its CPU: batches since a rest, or since a task asked */
+	u64 run_ns;
 
 	raw_spinlock_t lock;		/* for all below */
 	struct sr_reader reader;

@@ -2,8 +2,8 @@
 #include <linux/module.h>
 
 #include "abi/version.h"
-#include "context/kernel.h"
 #include "session/history.h"
+#include "session/source.h"
 
 static bool replay = true;
 module_param(replay, bool, 0444);
@@ -19,9 +19,12 @@ static int __init sr_init(void)
 	err = sr_symbol_init();
 	if (err)
 		goto out_kernel;
-	err = sr_driver_init();
+	err = sr_source_init();
 	if (err)
 		goto out_symbol;
+	err = sr_driver_init();
+	if (err)
+		goto out_source;
 	err = sr_hotplug_init();
 	if (err)
 		goto out_driver;
@@ -44,6 +47,8 @@ out_hotplug:
 	sr_hotplug_exit();
 out_driver:
 	sr_driver_exit();
+out_source:
+	sr_source_exit();
 out_symbol:
 	sr_symbol_exit();
 out_kernel:
@@ -58,6 +63,7 @@ static void __exit sr_exit(void)
 	sr_panic_exit();
 	sr_hotplug_exit();
 	sr_driver_exit();
+	sr_source_exit();
 	sr_symbol_exit();
 	sr_kernel_exit();
 }

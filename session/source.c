@@ -116,7 +116,34 @@ static int sr_source_install(struct sr_session *session, struct sr_source *sourc
 	return result;
 }
 
-/* A module whose init fails is freed, however it is pinned. */
+/*
+ * A module whose init fails is freed, however it is pinned. So its events are
+ * refused, and it is held up for as long as it takes to find that out.
+ */
+static DEFINE_MUTEX(sr_pinning_lock);
+
+static int sr_hold_up_module(struct notifier_block *block, unsigned long state, void *module)
+{
+	if (state == MODULE_STATE_GOING) {
+		mutex_lock(&sr_pinning_lock);
+		mutex_unlock(&sr_pinning_lock);
+	}
+	return NOTIFY_DONE;
+}
+
+/* Ahead of tracing's own, which frees the module's events. */
+static struct notifier_block sr_source_notifier = { .notifier_call = sr_hold_up_module, .priority = 2 };
+
+int sr_source_init(void)
+{
+	return register_module_notifier(&sr_source_notifier);
+}
+
+void sr_source_exit(void)
+{
+	unregister_module_notifier(&sr_source_notifier);
+}
+
 static bool sr_is_loading(const struct trace_event_call *call)
 {
 	const struct module *module = call->flags & TRACE_EVENT_FL_DYNAMIC ? NULL : call->module;
@@ -132,11 +159,18 @@ static int sr_get_event(struct trace_event_file **result, const char *instance,
 
 	if (instance && !*instance)
 		return 0;
+	mutex_lock(&sr_pinning_lock);
 	file = trace_get_event_file(instance, request->system, request->name);
+	if (!IS_ERR(file) && sr_is_loading(file->event_call)) {
+		trace_put_event_file(file);
+		file = ERR_PTR(-EBUSY);
+	}
+	mutex_unlock(&sr_pinning_lock);
+
 	if (IS_ERR(file))
 		return PTR_ERR(file) == -EINVAL ? -ENOENT : PTR_ERR(file);
 	*result = file;
-	return sr_is_loading(file->event_call) ? -EBUSY : 0;
+	return 0;
 }
 
 #define sr_is_terminated(text) (strnlen(text, sizeof(text)) < sizeof(text))

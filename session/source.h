@@ -33,6 +33,9 @@ struct sr_source {
 	char label[SR_LABEL_SIZE];
 };
 
+int sr_source_init(void);
+void sr_source_exit(void);
+
 int sr_source_add(struct sr_session *session, const struct sr_add_event *request);
 int sr_source_add_timer(struct sr_session *session, const struct sr_add_timer *request);
 struct sr_source *sr_source_find(struct sr_session *session, u32 id);
