@@ -140,7 +140,8 @@ host_a_flame_graph_of_100000_stacks_is_usable() {
 
 guest_script_is_laid_out_as_perfs_is() {
 	perf record -q -o /tmp/perf.data --no-buildid --no-bpf-event -g -e raw_syscalls:sys_enter -- taskset 1 bare64
-	perf script -i /tmp/perf.data --comms bare64 >theirs
+	# Or perf would take its names from any vmlinux that the host has installed.
+	perf script -i /tmp/perf.data --kallsyms /proc/kallsyms --comms bare64 >theirs
 	stackring record -o trace -e raw_syscalls:sys_enter -- taskset 1 bare64
 }
 

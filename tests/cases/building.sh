@@ -15,6 +15,8 @@ host_clang_builds_the_module_without_a_warning() {
 	local object
 
 	object=$(size session/event.o stackring.o)
+	# What it says of filling a cold cache is not the compiler's.
+	"$TOP/tests/vm/kernel" clang
 	kbuild clang CC=clang W=1 "$object" 2>&1 | tee said
 	same "$(cat said)" ''
 	readelf -p .comment "$object" | grep -c 'clang version'
