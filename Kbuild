@@ -7,7 +7,8 @@ stackring-y += $(addprefix context/, context.o intern.o kernel.o memo.o rulebook
 stackring-y += $(addprefix session/, boot.o counter.o cpu.o device.o drain.o driver.o event.o \
 				     follow.o geometry.o history.o hotplug.o ioctl.o main.o marker.o \
 				     named.o panic.o session.o source.o symbol.o target.o write.o)
-stackring-$(CONFIG_X86_64) += $(addprefix context/x86/, mappings.o regs.o user.o user-copy.o user-replay.o)
+stackring-$(CONFIG_X86_64) += $(addprefix context/x86/, lookup.o maps.o regs.o user.o user-copy.o \
+						       user-replay.o)
 stackring-$(CONFIG_ARM64) += context/arm64/user.o
 stackring-$(CONFIG_UNWINDER_ORC) += context/x86/replay.o context/x86/rules.o
 

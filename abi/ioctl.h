@@ -40,11 +40,13 @@
 #define SR_IOC_PLACE		_IO(SR_IOC_TYPE, 16)	/* struct sr_place */
 #define SR_IOC_RULES		_IO(SR_IOC_TYPE, 17)	/* struct sr_rules */
 #define SR_IOC_WANTED		_IO(SR_IOC_TYPE, 18)	/* struct sr_wanted */
+#define SR_IOC_FORGET		_IO(SR_IOC_TYPE, 19)	/* struct sr_forget */
 
 #define SR_FEATURE_REPLAY	0x1	/* kernel stacks come from learnt rules */
 #define SR_FEATURE_USER_STACKS	0x2
 #define SR_FEATURE_PLAIN_PROBES	0x4	/* SR_ADD_NO_FIELDS bypasses perf */
 #define SR_FEATURE_USER_RULES	0x8	/* and copies */
+#define SR_FEATURE_USER_JOINS	0x10	/* and SR_CONFIG_KEEP_MAPPINGS, SR_IOC_FORGET and SR_RULES_RUN */
 
 /**
  * struct sr_hello - agrees on a version; the first call on a file
@@ -67,9 +69,15 @@ SR_ASSERT_SIZE(sr_hello, 24);
 #define SR_CONFIG_FOLLOW	0x04	/* only the processes given to SR_IOC_FOLLOW */
 #define SR_CONFIG_OWN_EVENTS	0x08	/* also those of the process that creates it */
 #define SR_CONFIG_VERIFY	0x10	/* check each kernel stack against the kernel's own */
-/* User stacks follow frame pointers unless one of these is set. Without the feature, both are dropped. */
+/* User stacks follow frame pointers unless one of these is set. Without the feature, all are dropped. */
 #define SR_CONFIG_USER_RULES	0x20	/* replay rules; SR_CONFIG_VERIFY then adds a copy to compare */
 #define SR_CONFIG_USER_COPIES	0x40	/* copy the stack from where there is no rule */
+#define SR_CONFIG_USER_JOINS	0x80	/* with both: a copy may stop at a struct sr_join */
+/*
+ * With rules: the reader will call SR_IOC_FORGET, so mappings are cached for seconds and not for
+ * ticks. Witnesses then have SR_WITNESS_SALT() in them.
+ */
+#define SR_CONFIG_KEEP_MAPPINGS	0x100
 
 #define SR_RING_SIZE_MIN	(64ULL << 10)
 #define SR_RING_SIZE_MAX	(1ULL << 30)
@@ -137,7 +145,8 @@ SR_ASSERT_SIZE(sr_config, 88);
  * @max_depth: frames per stack
  * @map_size: the length to pass to mmap()
  * @map_stride: CPU N's ring is at offset N * @map_stride
- * @cpu_memory: bytes that the session holds for each CPU, its ring included
+ * @cpu_memory: bytes that the session holds for each CPU: its ring, its tables, and
+ *	its share of the cache of mappings
  * @stats: how many counters SR_IOC_STATS has
  * @hotplugs: how often a CPU has come online. poll() gives POLLPRI until this
  *	call has reported the current value.
@@ -146,6 +155,7 @@ SR_ASSERT_SIZE(sr_config, 88);
  * @reader: an &enum sr_reader_state
  * @when_full: an &enum sr_when_full
  * @created: when; tells a session from an earlier one of the same name
+ * @rules_memory: bytes that rules for user code may take
  */
 struct sr_info {
 	__u32 size;
@@ -166,9 +176,10 @@ struct sr_info {
 	__u32 reader;
 	__u32 when_full;
 	__u64 created;
+	__u64 rules_memory;
 };
 
-SR_ASSERT_SIZE(sr_info, 88);
+SR_ASSERT_SIZE(sr_info, 96);
 
 #define SR_ADD_NO_FIELDS	0x1
 #define SR_ADD_FREEZE		0x2	/* it freezes the history, and is then always recorded */
@@ -427,15 +438,16 @@ struct sr_place {
 SR_ASSERT_SIZE(sr_place, 24);
 
 #define SR_RULES_AFRESH		0x1	/* first make room, by forgetting all others */
+#define SR_RULES_RUN		0x4	/* each further rule from 0 begins the next window */
 
 /**
- * struct sr_rules - gives the rules of one window of code
+ * struct sr_rules - gives the rules of one window of code, or of several in a row
  * @size: of this structure
  * @flags: SR_RULES_*
  * @place: where the window begins; a multiple of SR_WINDOW
  * @rules: the address of an array of &struct sr_user_rule, in order, the first from 0
- * @count: its length
- * @memory: out: how much of SR_RULES_MEMORY is in use
+ * @count: its length, up to SR_WINDOW
+ * @memory: out: how much of &struct sr_info's rules_memory is in use
  *
  * A place's rule is a fact that never changes: CPUs may remember one that was forgotten.
  */
@@ -465,5 +477,25 @@ struct sr_wanted {
 };
 
 SR_ASSERT_SIZE(sr_wanted, 520);
+
+/**
+ * struct sr_forget - says that a process has put other code where it had some
+ * @size: of this structure
+ * @flags: zero
+ * @pid: any of its threads, in the caller's pid namespace
+ * @reserved: zero
+ *
+ * The kernel sees by itself every change in the amount of code. Until it is told of any
+ * other, stacks through the new code fail their witness: for four ticks at most or,
+ * with SR_CONFIG_KEEP_MAPPINGS, for 16 seconds.
+ */
+struct sr_forget {
+	__u32 size;
+	__u32 flags;
+	__u32 pid;
+	__u32 reserved;
+};
+
+SR_ASSERT_SIZE(sr_forget, 16);
 
 #endif

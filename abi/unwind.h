@@ -15,7 +15,7 @@
 #include "record.h"
 
 #define SR_WINDOW		1024		/* bytes of code whose rules are given together */
-#define SR_RULES_MEMORY		(16U << 20)	/* for a session's rules */
+#define SR_RULES_MEMORY		(16U << 20)	/* for a session's rules, at least; see struct sr_info */
 
 /* "top" is the caller's sp. Unless the kind says otherwise, the return address lies just below it. */
 enum sr_user_rule_kind {
@@ -58,6 +58,11 @@ SR_ASSERT_SIZE(sr_user_rule, 8);
  */
 #define SR_WITNESS(places, frames)	((__u64)(places) << 16 | (frames))
 #define SR_WITNESS_FRAMES(witness)	((__u16)(witness))
+/*
+ * With SR_CONFIG_KEEP_MAPPINGS, this of a frame's place less its address is added to each place
+ * but 0. Otherwise two files that have swapped their addresses could give the same sum.
+ */
+#define SR_WITNESS_SALT(bias)		(((__u64)(bias) >> 12) * ((__u64)(bias) >> 12))
 
 /* Numbered as in DWARF. */
 enum sr_register {
@@ -74,8 +79,10 @@ enum sr_register {
 
 /* A copy's flags. */
 #define SR_COPY_EXACT	0x01	/* its ip is no return address */
-#define SR_COPY_CHECK	0x02	/* the event's user stack is whole, and is to be compared */
+#define SR_COPY_CHECK	0x02	/* it has all frames, to compare with those found without it */
 #define SR_COPY_AT_ENTRY 0x04	/* its ip is a function's first instruction */
+#define SR_COPY_CHAINED	0x08	/* its bp came from a chain of frame pointers, which a null ends */
+#define SR_COPY_JOINS	0x10	/* it holds the innermost frames, and ends in a struct sr_join */
 
 /**
  * struct sr_copy - the rest of the next event's user stack, as registers and bytes
@@ -100,5 +107,27 @@ struct sr_copy {
 SR_ASSERT_AT(sr_copy, time, 8);
 SR_ASSERT_AT(sr_copy, registers, 32);
 SR_ASSERT_SIZE(sr_copy, 168);
+
+#define SR_JOIN_BP	0x1
+
+/**
+ * struct sr_join - where a copy's frames meet those of an earlier stack
+ * @sp: of the first frame that the two have in common. The copy need reach no further.
+ * @bp: what that frame's must be, with SR_JOIN_BP
+ * @frames: how many they have in common
+ * @flags: SR_JOIN_*
+ *
+ * The event's user stack is the earlier one. The kernel has seen that the words on which its
+ * last @frames depend are unchanged. So if unwinding the copy arrives at the first of them,
+ * with these registers, they are the rest of the event's stack. If not, they mean nothing.
+ */
+struct sr_join {
+	__u64 sp;
+	__u64 bp;
+	__u32 frames;
+	__u32 flags;
+};
+
+SR_ASSERT_SIZE(sr_join, 24);
 
 #endif

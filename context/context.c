@@ -14,10 +14,10 @@ static u32 sr_table_words(u32 depth, size_t table_bytes)
 	return max_t(u32, table_bytes / sizeof(u64), 4 * SR_STACK_WORDS(depth) + 256);
 }
 
-/* Half the slots may be used, so this suits stacks of 16 frames. */
+/* Half the slots may be used, so this suits stacks of 14 frames. */
 static u32 sr_table_slots(u32 words)
 {
-	return min_t(u32, rounddown_pow_of_two(words / 8), SR_INTERN_SLOTS_MAX);
+	return min_t(u32, rounddown_pow_of_two(words / 7), SR_INTERN_SLOTS_MAX);
 }
 
 /* The memory that sr_context_init() needs; a whole number of cache lines. */
@@ -84,13 +84,11 @@ void sr_context_restart(struct sr_context *context)
 /* Gives a user stack that came from the memo its frames back, from the table. */
 static void sr_context_refill_user(struct sr_context *context, u32 id)
 {
-	const struct sr_intern *table = &context->table;
-	const u64 *entry = table->arena + table->slots[id - 1].offset;
-	const struct sr_record *record = (const struct sr_record *)entry;
+	const struct sr_definition *entry = sr_intern_entry(&context->table, id);
 	struct sr_stack *stack = &context->user;
 
-	stack->count = record->units * SR_RECORD_UNIT / sizeof(u64) - 1;
-	stack->flags = record->flags;
+	stack->count = sr_definition_words(entry);
+	stack->flags = entry->record.flags;
 	memcpy(stack->frames, entry + 1, stack->count * sizeof(u64));
 	stack->hash = 0;
 	for (u32 i = 0; i < stack->count - !!(stack->flags & SR_STACK_WITNESSED); i++)

@@ -86,6 +86,17 @@ static __always_inline u32 sr_intern(struct sr_intern *table, u8 type, u8 flags,
 	return sr_intern_probe(table, head, words, index);
 }
 
+/* The definition of @id, which is of this generation. Its words follow it. */
+static inline const struct sr_definition *sr_intern_entry(const struct sr_intern *table, u32 id)
+{
+	return (const struct sr_definition *)(table->arena + table->slots[id - 1].offset);
+}
+
+static inline u32 sr_definition_words(const struct sr_definition *entry)
+{
+	return entry->record.units * SR_RECORD_UNIT / sizeof(u64) - 1;
+}
+
 /* The definitions that the reader has not had yet. */
 static inline const void *sr_intern_pending(const struct sr_intern *table)
 {

@@ -8,7 +8,7 @@
 
 static u32 sr_memo_slots(size_t table_bytes)
 {
-	return roundup_pow_of_two(table_bytes / SZ_4K ?: 1);
+	return roundup_pow_of_two(table_bytes / SZ_1K ?: 1);
 }
 
 static u32 sr_checks_per_walk(u32 depth)
@@ -19,7 +19,7 @@ static u32 sr_checks_per_walk(u32 depth)
 /* It keeps in proportion to the level's intern table. */
 size_t sr_memo_size(u32 depth, size_t table_bytes)
 {
-	return L1_CACHE_ALIGN(sr_memo_slots(table_bytes) * sizeof(struct sr_memo_slot) + table_bytes / 16 +
+	return L1_CACHE_ALIGN(sr_memo_slots(table_bytes) * sizeof(struct sr_memo_slot) + table_bytes / 8 +
 			      sr_checks_per_walk(depth) * sizeof(struct sr_check));
 }
 
@@ -31,7 +31,7 @@ void sr_memo_init(struct sr_memo *memo, void *zeroed, u32 depth, size_t table_by
 		.id_wanted = &memo->unwanted,
 	};
 	memo->checks = (struct sr_check *)(memo->slots + memo->mask + 1);
-	memo->last_start = memo->checks + table_bytes / 16 / sizeof(struct sr_check);
+	memo->last_start = memo->checks + table_bytes / 8 / sizeof(struct sr_check);
 	sr_memo_forget(memo);
 }
 
@@ -51,4 +51,5 @@ void sr_memo_keep(struct sr_memo *memo, unsigned long ip, unsigned long sp, unsi
 	slot->end = end;
 	memo->id_wanted = &slot->id;
 	memo->free = end;
+	memo->latest[(u32)current->pid % SR_MEMO_THREADS] = slot;
 }

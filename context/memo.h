@@ -15,6 +15,8 @@
 /* Checks are made this many at a time. */
 #define SR_CHECK_GROUP 4
 
+#define SR_MEMO_THREADS 32
+
 struct sr_check {
 	unsigned long address;
 	unsigned long value;
@@ -37,6 +39,7 @@ struct sr_memo {
 	u32 unwanted;
 	struct sr_check *checks, *free;
 	struct sr_check *last_start;	/* a walk that starts later might not fit */
+	const struct sr_memo_slot *latest[SR_MEMO_THREADS];	/* to be filled by each thread, by its id */
 };
 
 size_t sr_memo_size(u32 depth, size_t table_bytes);
@@ -51,11 +54,11 @@ static inline void sr_memo_forget(struct sr_memo *memo)
 	memo->free = memo->checks;
 }
 
-/* Forked processes share their addresses, and should not take turns at one slot. */
+/* Forked processes share their addresses. Their ids are mostly in a row, and so then are their slots. */
 static __always_inline struct sr_memo_slot *sr_memo_slot(const struct sr_memo *memo,
 							 unsigned long ip, unsigned long sp)
 {
-	return memo->slots + (hash_32(ip + sp + (unsigned long)current->mm, 16) & memo->mask);
+	return memo->slots + ((hash_32(ip + sp, 16) + current->tgid) & memo->mask);
 }
 
 /* Where a walk may note up to three checks for each frame, before sr_memo_keep(). */

@@ -9,7 +9,7 @@
 
 struct sr_rulebook;
 
-struct sr_rulebook *sr_rulebook_create(void);
+struct sr_rulebook *sr_rulebook_create(size_t limit);
 void sr_rulebook_destroy(struct sr_rulebook *book);
 int sr_rulebook_add(struct sr_rulebook *book, struct sr_rules *request);
 void sr_rulebook_take_wanted(struct sr_rulebook *book, u64 places[SR_WANTED_MAX]);

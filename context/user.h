@@ -4,6 +4,7 @@
 #define SR_CONTEXT_USER_H
 
 #include "abi/unwind.h"
+#include "context/intern.h"
 #include "context/memo.h"
 #include "context/stack.h"
 #include "context/walker.h"
@@ -11,8 +12,10 @@
 #define SR_USER_STACKS	(IS_ENABLED(CONFIG_X86_64) || IS_ENABLED(CONFIG_ARM64))
 #define SR_USER_RULES	IS_ENABLED(CONFIG_X86_64)
 
-#define SR_COPY_ROOM	L1_CACHE_ALIGN(sizeof(struct sr_copy) + SR_COPY_BELOW + SR_COPY_MAX)
+#define SR_COPY_ROOM	L1_CACHE_ALIGN(sizeof(struct sr_copy) + SR_COPY_BELOW + SR_COPY_MAX + \
+				       sizeof(struct sr_join))
 
+struct sr_maps;
 struct sr_replayer;
 struct sr_rulebook;
 
@@ -20,7 +23,7 @@ struct sr_rulebook;
 enum sr_need {
 	SR_NEED_NOTHING,
 	SR_NEED_REST,		/* the stack from the frame that it could not cross */
-	SR_NEED_NEW_RULE,	/* the same, and the reader should hear of it at once */
+	SR_NEED_NEW_RULE,	/* the same, and it is time that the reader heard of it */
 	SR_NEED_ALL,		/* the stack from its innermost frame */
 	SR_NEED_CHECK,		/* the same, only to compare */
 };
@@ -29,8 +32,10 @@ enum sr_need {
 struct sr_user_walk {
 	struct sr_memo memo;
 	struct sr_replayer *replayer;	/* the CPU's; NULL if there are no rules */
+	struct sr_maps *maps;		/* the session's; likewise */
 	struct sr_copy *copy;		/* SR_COPY_ROOM bytes; only the first level has them */
 	bool verify;
+	bool joins;
 
 	/* Where it stands: the frames pushed, and the registers of the next. */
 	bool exact;
@@ -76,13 +81,17 @@ static __always_inline bool sr_user_wants_check(struct sr_user_walk *walk, unsig
 }
 
 /* These exist only where SR_USER_RULES is true. */
+size_t sr_maps_size(u32 slots);
+struct sr_maps *sr_maps_create(u32 slots, bool keep);
+int sr_maps_forget(struct sr_maps *maps, pid_t pid);
 size_t sr_replayer_size(void);
-void sr_replayer_init(struct sr_replayer *zeroed, struct sr_rulebook *book);
+void sr_replayer_init(struct sr_replayer *zeroed, struct sr_rulebook *book, struct sr_maps *maps);
 void sr_replayer_destroy(struct sr_replayer *replayer);
 int sr_user_place(unsigned long address, u64 *place);
 bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry);
 void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 flags);
-bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack);
+bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack, const struct sr_intern *table,
+		  u16 *id);
 void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack);
 
 #ifdef CONFIG_X86_64

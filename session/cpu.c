@@ -63,14 +63,17 @@ static void *sr_cpu_init_walks(struct sr_cpu *cpu, void *memory)
 	const struct sr_session *session = cpu->session;
 
 	if (SR_USER_RULES && session->rulebook) {
-		sr_replayer_init(memory, session->rulebook);
-		for (u32 level = 0; level < SR_LEVELS; level++)
+		sr_replayer_init(memory, session->rulebook, session->maps);
+		for (u32 level = 0; level < SR_LEVELS; level++) {
 			cpu->levels[level].context.walk.replayer = memory;
+			cpu->levels[level].context.walk.maps = session->maps;
+		}
 		memory += sr_replayer_size();
 	}
 	if (session->flags & SR_CONFIG_USER_COPIES) {
 		cpu->levels->context.walk.copy = memory;
 		cpu->levels->context.walk.verify = session->rulebook && session->flags & SR_CONFIG_VERIFY;
+		cpu->levels->context.walk.joins = session->rulebook && session->flags & SR_CONFIG_USER_JOINS;
 		memory += SR_COPY_ROOM;
 	}
 	return memory;

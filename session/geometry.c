@@ -10,13 +10,16 @@
 #define SR_CHUNKS_PREFERRED	256
 #define SR_HISTORY_RING		SZ_1M	/* it is drained at once, unless interrupts are off */
 #define SR_HISTORY_WAKE_MAX	24U
+#define SR_HISTORY_RULES_MAX	SZ_64M
+#define SR_MAPS_SLOTS_PER_CPU	8192	/* room for about 2,000 processes */
+#define SR_MAPS_SLOTS_MAX	65536
 
 /* Those that apply here. */
 u32 sr_config_flags(const struct sr_config *config)
 {
 	if (SR_USER_RULES && config->flags & SR_CONFIG_USER_STACKS)
 		return config->flags;
-	return config->flags & ~SR_CONFIG_BEYOND_FP;
+	return config->flags & ~SR_CONFIG_OF_RULES;
 }
 
 static bool sr_is_within(u64 value, u64 least, u64 most)
@@ -65,6 +68,11 @@ int sr_geometry_init(struct sr_geometry *geometry, const struct sr_config *confi
 		sr_geometry_for_history(geometry, size, config->history, cpus);
 	geometry->depth = config->max_depth ?: SR_DEPTH_DEFAULT;
 	geometry->budget = budget;
+	geometry->cpus = cpus;
+	geometry->maps_slots = min_t(u32, rounddown_pow_of_two(cpus) * SR_MAPS_SLOTS_PER_CPU,
+				     SR_MAPS_SLOTS_MAX);
+	/* A history has no copies to learn from, and so is given the rules of whole files. */
+	geometry->rules_memory = clamp_t(u64, config->history, SR_RULES_MEMORY, SR_HISTORY_RULES_MAX);
 	return 0;
 }
 
@@ -77,7 +85,9 @@ size_t sr_geometry_map_size(const struct sr_geometry *geometry)
 /* Even interrupts use the first level, unless they strike during another event. */
 size_t sr_geometry_table_size(const struct sr_geometry *geometry, u32 level)
 {
-	return geometry->budget / (level ? 64 : 4);
+	static const u8 shares[SR_LEVELS] = { 56, 4, 1, 1 };
+
+	return geometry->budget / 256 * shares[level];
 }
 
 size_t sr_geometry_private_size(const struct sr_geometry *geometry)
@@ -95,5 +105,9 @@ size_t sr_geometry_private_size(const struct sr_geometry *geometry)
 
 size_t sr_geometry_cpu_size(const struct sr_geometry *geometry)
 {
-	return sr_geometry_map_size(geometry) + sr_geometry_private_size(geometry);
+	size_t size = sr_geometry_map_size(geometry) + sr_geometry_private_size(geometry);
+
+	if (SR_USER_RULES && geometry->flags & SR_CONFIG_USER_RULES)
+		size += sr_maps_size(geometry->maps_slots) / geometry->cpus;
+	return size;
 }

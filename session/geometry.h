@@ -5,7 +5,8 @@
 
 #include "abi/ioctl.h"
 
-#define SR_CONFIG_BEYOND_FP (SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES)
+#define SR_CONFIG_BEYOND_FP	(SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES)
+#define SR_CONFIG_OF_RULES	(SR_CONFIG_BEYOND_FP | SR_CONFIG_USER_JOINS | SR_CONFIG_KEEP_MAPPINGS)
 
 struct sr_geometry {
 	u32 flags;		/* the session's */
@@ -13,6 +14,9 @@ struct sr_geometry {
 	u32 chunk_size;
 	u32 wake_at;		/* chunks */
 	u32 depth;
+	u32 cpus;		/* that share the budget */
+	u32 maps_slots;		/* for all CPUs together, as is the next */
+	size_t rules_memory;
 	size_t budget;		/* what a default session may take on one CPU */
 };
 

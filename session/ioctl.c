@@ -27,7 +27,8 @@ static int sr_ioctl_hello(struct sr_file *file, void *argument)
 
 	hello->version = common ? __fls(common) : 0;
 	hello->versions = SR_VERSIONS;
-	hello->features = (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
+	hello->features = SR_FEATURE_USER_JOINS |
+			  (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
 			  (SR_USER_STACKS ? SR_FEATURE_USER_STACKS : 0) |
 			  (SR_USER_RULES ? SR_FEATURE_USER_RULES : 0) |
 			  (SR_PLAIN_PROBES ? SR_FEATURE_PLAIN_PROBES : 0);
@@ -165,6 +166,14 @@ static int sr_ioctl_wanted(struct sr_file *file, void *argument)
 	return 0;
 }
 
+static int sr_ioctl_forget(struct sr_file *file, void *argument)
+{
+	const struct sr_forget *request = argument;
+
+	return request->flags || request->reserved || !SR_USER_RULES ? -EINVAL :
+	       sr_maps_forget(file->session->maps, request->pid);
+}
+
 #define SR_ANSWERS		BIT(0)
 #define SR_NEEDS_VERSION	BIT(1)
 #define SR_NEEDS_SESSION	BIT(2)
@@ -212,6 +221,8 @@ static const struct sr_ioctl sr_ioctls[] = {
 	SR_IOCTL(PLACE, sr_ioctl_place, sizeof(struct sr_place), 24, SR_ASKS | SR_NEEDS_RULES),
 	SR_IOCTL(RULES, sr_ioctl_rules, sizeof(struct sr_rules), 32, SR_ASKS | SR_NEEDS_RULES),
 	SR_IOCTL(WANTED, sr_ioctl_wanted, sizeof(struct sr_wanted), 520, SR_ASKS | SR_NEEDS_RULES),
+	SR_IOCTL(FORGET, sr_ioctl_forget, sizeof(struct sr_forget), 16,
+		 SR_NEEDS_SESSION | SR_NEEDS_RULES),
 };
 
 static int sr_ioctl_check(u32 needs, const struct sr_file *file)

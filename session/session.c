@@ -4,6 +4,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
+#include <linux/vmalloc.h>
 
 #include "context/rulebook.h"
 #include "session/cpu.h"
@@ -11,7 +12,7 @@
 #include "session/source.h"
 
 #define SR_CONFIG_FLAGS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS | SR_CONFIG_FOLLOW | \
-			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_BEYOND_FP)
+			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_OF_RULES)
 
 static const u32 sr_no_epoch;
 
@@ -38,9 +39,11 @@ static int sr_session_set_up(struct sr_session *session, const struct sr_config 
 	session->cpus = alloc_percpu(struct sr_cpu *);
 	if (!session->cpus)
 		return -ENOMEM;
-	if (session->flags & SR_CONFIG_USER_RULES) {
-		session->rulebook = sr_rulebook_create();
-		if (!session->rulebook)
+	if (SR_USER_RULES && session->flags & SR_CONFIG_USER_RULES) {
+		session->rulebook = sr_rulebook_create(session->geometry.rules_memory);
+		session->maps = sr_maps_create(session->geometry.maps_slots,
+					       session->flags & SR_CONFIG_KEEP_MAPPINGS);
+		if (!session->rulebook || !session->maps)
 			return -ENOMEM;
 	}
 	err = sr_target_init(&session->target, config);
@@ -156,6 +159,7 @@ static void sr_session_free(struct kref *references)
 	}
 	sr_history_destroy(session->history);
 	sr_rulebook_destroy(session->rulebook);
+	vfree(session->maps);
 	sr_target_free(&session->target);
 	if (session->pid_ns)
 		put_pid_ns(session->pid_ns);
@@ -192,5 +196,6 @@ void sr_session_info(struct sr_session *session, struct sr_info *info)
 		.reader = sr_reader_state(session),
 		.when_full = session->when_full,
 		.created = session->created,
+		.rules_memory = geometry->rules_memory,
 	};
 }

@@ -23,6 +23,7 @@
 
 struct sr_cpu;
 struct sr_history;
+struct sr_maps;
 struct sr_rulebook;
 
 struct sr_session {
@@ -37,6 +38,7 @@ struct sr_session {
 	struct sr_geometry geometry;
 	struct sr_history *history;	/* or NULL */
 	struct sr_rulebook *rulebook;	/* or NULL */
+	struct sr_maps *maps;		/* if there is a rulebook */
 	struct pid_namespace *pid_ns;	/* the creator's, unless that is the initial one */
 	u64 created;
 	struct kref references;

@@ -37,13 +37,14 @@ static bool sr_has_room_for_copy(const struct sr_level *level, u32 size)
 }
 
 /* A copy is of no use unless there is a reader, who can see the process. */
-static bool sr_take_copy(struct sr_level *level, const struct sr_session *session)
+static bool sr_take_copy(struct sr_level *level, const struct sr_session *session, u16 *user)
 {
-	struct sr_user_walk *walk = &level->context.walk;
+	struct sr_context *context = &level->context;
+	struct sr_user_walk *walk = &context->walk;
 
 	return walk->copy && (session->history || atomic_read(&session->mappings)) &&
 	       (!session->pid_ns || task_tgid_nr_ns(current, session->pid_ns)) &&
-	       sr_has_room_for_copy(level, 0) && sr_user_copy(walk, &level->context.user) &&
+	       sr_has_room_for_copy(level, 0) && sr_user_copy(walk, &context->user, &context->table, user) &&
 	       sr_has_room_for_copy(level, walk->copy->record.units * SR_RECORD_UNIT);
 }
 
@@ -56,7 +57,7 @@ bool sr_event_with_copy(struct sr_level *level, const struct sr_session *session
 
 	if (!SR_USER_RULES)
 		return false;
-	if (sr_take_copy(level, session)) {
+	if (sr_take_copy(level, session, &event.user)) {
 		sr_context_intern(context, &event, NULL);
 		walk->copy->local_pid = context->task.local_pid;
 		walk->copy->time = time;

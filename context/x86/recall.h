@@ -3,7 +3,7 @@
 #ifndef SR_CONTEXT_X86_RECALL_H
 #define SR_CONTEXT_X86_RECALL_H
 
-#include "context/x86/mappings.h"
+#include "context/x86/maps.h"
 #include "context/x86/uaccess.h"
 
 #define SR_CHECK(index)								\
@@ -30,6 +30,18 @@ static __always_inline bool sr_checks_hold(const struct sr_check *at, const stru
 	return at == end;
 }
 
+/* A walk by rules also depends on the mappings. */
+static __always_inline u64 sr_space_token(struct sr_space space)
+{
+	return space.key + ((u64)space.stamp << 32);
+}
+
+/* That of a slot which holds for @mm now. */
+static __always_inline u64 sr_memo_token(const struct sr_user_walk *walk, const struct mm_struct *mm)
+{
+	return walk->memo.era + (walk->maps ? sr_space_token(sr_space_of(walk->maps, mm, current->tgid)) : 0);
+}
+
 /*
  * Finds the *@id of the current task's user stack, if it can. A system call, and an
  * interrupt just after it, share an id: they differ in SR_STACK_EXACT alone.
@@ -44,8 +56,7 @@ static __always_inline bool sr_user_recall(struct sr_user_walk *walk, u16 *id)
 
 	if (slot->ip != regs->ip || slot->sp != regs->sp || (slot->bp && slot->bp != regs->bp) ||
 	    unlikely(!mm || (u16)regs->cs != __USER_CS) ||
-	    slot->token != walk->memo.era + (walk->replayer ? sr_space_stamp(mm) : 0) ||
-	    !sr_walk_begin())
+	    slot->token != sr_memo_token(walk, mm) || !sr_walk_begin())
 		return false;
 	same = sr_checks_hold(slot->checks, slot->end);
 	sr_walker_leave();

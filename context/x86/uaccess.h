@@ -14,12 +14,18 @@
 /* The bits that a user address may have. Masked with them, not even speculation leaves user space. */
 #define SR_USER_BITS (TASK_SIZE_MAX | ~PAGE_MASK)
 
+/* The old program's stack has gone with its address space, and the new one has yet to start. */
+static inline bool sr_is_mid_exec(void)
+{
+	return current->in_execve && !current->mm->end_code;
+}
+
 /* NULL if the task has no user side. */
 static __always_inline struct pt_regs *sr_user_regs(void)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 
-	return current->mm && user_mode(regs) && regs->ip ? regs : NULL;
+	return current->mm && user_mode(regs) && regs->ip && !sr_is_mid_exec() ? regs : NULL;
 }
 
 /*
@@ -29,12 +35,6 @@ static __always_inline struct pt_regs *sr_user_regs(void)
 static __always_inline bool sr_user_ip_is_exact(struct pt_regs *regs)
 {
 	return syscall_get_nr(current, regs) < 0 || regs->cx != regs->ip || !regs->ax;
-}
-
-/* The address space is the new program's, and the registers are still the old one's. */
-static inline bool sr_is_mid_exec(void)
-{
-	return current->in_execve && !current->mm->end_code;
 }
 
 /*

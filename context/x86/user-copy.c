@@ -23,7 +23,8 @@ static void sr_copy_walks_registers(struct sr_copy *copy, const struct sr_user_w
 	copy->registers[SR_REG_DI] = walk->di;
 	copy->known = BIT(SR_REG_IP) | BIT(SR_REG_SP) | BIT(SR_REG_BP) | (walk->bx ? BIT(SR_REG_BX) : 0) |
 		      (walk->di_at == walk->sp ? BIT(SR_REG_DI) : 0);
-	copy->record.flags = walk->exact ? SR_COPY_EXACT : 0;
+	copy->record.flags = (walk->exact ? SR_COPY_EXACT : 0) |
+			     (walk->chained_at == walk->sp ? SR_COPY_CHAINED : 0);
 }
 
 /*
@@ -51,16 +52,85 @@ static size_t sr_copy_pages(u8 *to, unsigned long start, size_t size)
 	return filled;
 }
 
-/* Fills @walk->copy, but for its pid and time, and leaves in @stack what comes before it. */
-bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack)
+/*
+ * Follows the checks of @slot's walk in from the outermost frame, for as long as they hold.
+ * A function that has since made another call has overwritten its callee's return address, so
+ * that nearly always ends where the two stacks part. Leaves @join as it is if none holds.
+ */
+static void sr_follow_checks(const struct sr_memo_slot *slot, const u64 *frames, u32 count,
+			     unsigned long sp, struct sr_join *join)
+{
+	const struct sr_check *check = slot->end, *bp = NULL;
+	const unsigned long bits = SR_USER_BITS;
+
+	/* Without the padding. */
+	while (check - 1 > slot->checks && check[-1].address == check[-2].address)
+		check--;
+	__uaccess_begin();
+	while (check-- > slot->checks && join->frames + 1 < count) {
+		if (check->address < sp || sr_peek(check->address, bits) != check->value)
+			break;
+		if (check->value != frames[count - 1 - join->frames]) {
+			bp = check;
+			continue;
+		}
+		join->frames++;
+		join->sp = check->address + 8;
+		join->flags = bp && bp->address < join->sp ? SR_JOIN_BP : 0;
+		join->bp = join->flags ? bp->value : 0;
+	}
+	__uaccess_end();
+}
+
+/*
+ * New code is mostly called from old, and so a thread's last whole stack has most of this one.
+ * Returns that stack's id and fills @join, or returns 0.
+ */
+static u32 sr_find_join(const struct sr_user_walk *walk, const struct sr_intern *table,
+			struct sr_join *join)
+{
+	const struct sr_memo_slot *slot = walk->memo.latest[(u32)current->pid % SR_MEMO_THREADS];
+	unsigned long sp = task_pt_regs(current)->sp;
+	const struct sr_definition *entry;
+
+	if (!slot || slot->token != sr_memo_token(walk, current->mm))
+		return 0;
+	entry = sr_intern_entry(table, slot->id);
+	if ((entry->record.flags & ~SR_STACK_EXACT) != SR_STACK_WITNESSED)
+		return 0;
+	/*
+	 * What lies in the frames that the walk has crossed is left over. And no check stands
+	 * for the use of the bp register, so the frame that it points into is out too.
+	 */
+	sr_follow_checks(slot, (const u64 *)(entry + 1), sr_definition_words(entry) - 1,
+			 max3(sp, walk->sp, slot->bp), join);
+	return join->frames && join->sp - ALIGN_DOWN(sp, 8) <= SR_COPY_MAX ? slot->id : 0;
+}
+
+/**
+ * sr_user_copy() - fills @walk->copy, but for its pid and time
+ * @walk: the level's
+ * @stack: left with the frames that come before the copy's
+ * @table: the level's
+ * @id: set to that of the stack which the copy joins, if it does
+ *
+ * Return: false if the stack cannot be read now.
+ */
+bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack, const struct sr_intern *table,
+		  u16 *id)
 {
 	bool from_top = walk->need >= SR_NEED_ALL || walk->cursor.next == stack->frames;
 	struct sr_copy *copy = walk->copy;
+	struct sr_join join = { };
 	unsigned long sp;
+	u32 joined = 0;
 	size_t size;
 
 	if (!sr_walk_begin())
 		return false;
+	if (walk->joins && walk->need < SR_NEED_ALL)
+		joined = sr_find_join(walk, table, &join);
+	from_top |= joined;
 	*copy = (struct sr_copy) { .record.type = SR_RECORD_USER_COPY };
 	if (from_top)
 		sr_copy_all_registers(copy, task_pt_regs(current));
@@ -68,11 +138,19 @@ bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack)
 		sr_copy_walks_registers(copy, walk);
 	sp = ALIGN_DOWN(copy->registers[SR_REG_SP], 8);
 	copy->start = sp - SR_COPY_BELOW;
-	size = sr_copy_pages((u8 *)(copy + 1), copy->start,
-			     SR_COPY_BELOW + ALIGN(sr_stack_above(sp), 8));
-	copy->record.units = (sizeof(*copy) + size) / SR_RECORD_UNIT;
+	size = joined && !walk->verify ? join.sp - sp : sr_stack_above(sp);
+	size = sr_copy_pages((u8 *)(copy + 1), copy->start, SR_COPY_BELOW + ALIGN(size, 8));
 	sr_walker_leave();
 
+	if (joined) {
+		*id = joined;
+		/* Interning may put that stack in @stack, so a guess would have to start afresh. */
+		walk->cursor = sr_stack_open(stack);
+		memcpy((u8 *)(copy + 1) + size, &join, sizeof(join));
+		size += sizeof(join);
+		copy->record.flags |= SR_COPY_JOINS | (walk->verify ? SR_COPY_CHECK : 0);
+	}
+	copy->record.units = (sizeof(*copy) + size) / SR_RECORD_UNIT;
 	if (from_top && walk->entry_at)
 		copy->record.flags |= SR_COPY_AT_ENTRY;
 	if (walk->need == SR_NEED_CHECK)

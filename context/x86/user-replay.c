@@ -11,6 +11,7 @@
 
 #include "context/rulebook.h"
 #include "context/user.h"
+#include "context/x86/lookup.h"
 
 #define SR_KNOWN_BITS 10
 
@@ -27,7 +28,7 @@ struct sr_known {
 struct sr_replayer {
 	struct sr_known known[BIT(SR_KNOWN_BITS)];
 	struct sr_rulebook *book;
-	struct sr_mappings mappings;
+	struct sr_lookup lookup;
 };
 
 size_t sr_replayer_size(void)
@@ -35,16 +36,16 @@ size_t sr_replayer_size(void)
 	return L1_CACHE_ALIGN(sizeof(struct sr_replayer));
 }
 
-void sr_replayer_init(struct sr_replayer *zeroed, struct sr_rulebook *book)
+void sr_replayer_init(struct sr_replayer *zeroed, struct sr_rulebook *book, struct sr_maps *maps)
 {
 	zeroed->book = book;
-	sr_mappings_init(&zeroed->mappings);
+	sr_lookup_init(&zeroed->lookup, maps);
 }
 
 void sr_replayer_destroy(struct sr_replayer *replayer)
 {
 	if (replayer)
-		sr_mappings_destroy(&replayer->mappings);
+		sr_lookup_destroy(&replayer->lookup);
 }
 
 static noinline bool sr_fetch_rule(struct sr_user_walk *walk, u64 place, struct sr_known *known)
@@ -190,31 +191,44 @@ static __always_inline enum sr_outcome sr_step(struct sr_user_walk *walk, struct
 	__result;				\
 })
 
+static __always_inline bool sr_find_mapping(struct sr_lookup *lookup, unsigned long address,
+					    struct sr_mapping *mapping)
+{
+	u32 stamp;
+
+	if (likely(sr_maps_find(lookup->maps, lookup->space.key, address, mapping, &stamp) &&
+		   stamp == lookup->space.stamp))
+		return true;
+	if (!sr_aside(sr_lookup_slowly(lookup, address)))
+		return false;
+	*mapping = lookup->found;
+	return true;
+}
+
 /* Pushes frames until the stack ends, or sets @walk->need at the first that it cannot cross. */
-static void sr_walk_by_rules(struct sr_user_walk *walk, struct sr_space *space)
+static void sr_walk_by_rules(struct sr_user_walk *walk)
 {
 	struct sr_step step = { walk->ip, walk->sp, walk->bp, walk->ip - !walk->exact, walk->noted };
 	struct sr_replayer *replayer = walk->replayer;
-	const struct sr_mapping *mapping = space->mappings;
+	struct sr_mapping mapping = { };
 	struct sr_cursor cursor = walk->cursor;
 	enum sr_outcome outcome = SR_STEPPED;
 	const unsigned long bits = SR_USER_BITS;
-	u64 place, places = 0;
+	u64 place, places = 0, salt = 0;
 
 	__uaccess_begin();
 	do {
 		struct sr_known *rule;
 
-		if (unlikely(!sr_mapping_has(mapping, step.code))) {
-			mapping = sr_space_find(space, step.code) ?:
-				  sr_aside(sr_space_add(&replayer->mappings, space, step.code));
-			if (unlikely(!mapping)) {
-				walk->need = replayer->mappings.locked ? SR_NEED_NOTHING : SR_NEED_REST;
-				outcome = replayer->mappings.locked ? SR_LOST : SR_STEPPED;
+		if (unlikely(!sr_mapping_has(&mapping, step.code))) {
+			if (unlikely(!sr_find_mapping(&replayer->lookup, step.code, &mapping))) {
+				walk->need = replayer->lookup.locked ? SR_NEED_NOTHING : SR_NEED_REST;
+				outcome = replayer->lookup.locked ? SR_LOST : SR_STEPPED;
 				break;
 			}
+			salt = SR_WITNESS_SALT(mapping.bias & walk->maps->salt_mask);
 		}
-		place = sr_mapping_place(mapping, step.code);
+		place = sr_mapping_place(&mapping, step.code);
 		rule = replayer->known + hash_32(place, SR_KNOWN_BITS);
 		if (unlikely(rule->place != place) && !sr_aside(sr_fetch_rule(walk, place, rule)))
 			break;
@@ -224,7 +238,7 @@ static void sr_walk_by_rules(struct sr_user_walk *walk, struct sr_space *space)
 		}
 		if (!sr_cursor_push(&cursor, step.ip))
 			break;
-		places += place;
+		places += place + salt;
 		outcome = sr_step(walk, &step, rule, bits);
 	} while (likely(outcome == SR_STEPPED));
 	__uaccess_end();
@@ -237,6 +251,16 @@ static void sr_walk_by_rules(struct sr_user_walk *walk, struct sr_space *space)
 	walk->sp = step.sp;
 	walk->bp = step.bp;
 	walk->exact = step.code == step.ip;
+}
+
+static __always_inline void sr_walk_in_space(struct sr_user_walk *walk, struct sr_lookup *lookup)
+{
+	lookup->space = sr_space_of(lookup->maps, current->mm, current->tgid);
+	lookup->doubtful = false;
+	sr_walk_by_rules(walk);
+	walk->unrepeatable |= lookup->doubtful;
+	if (unlikely(lookup->locked))
+		sr_lookup_unlock(lookup);
 }
 
 /* Ends @stack where the walk stands. The spare slot always leaves room for the witness. */
@@ -285,22 +309,16 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 {
 	struct sr_replayer *replayer = walk->replayer;
 	struct pt_regs *regs = sr_user_regs();
-	struct sr_space *space = NULL;
 
 	if (unlikely(!regs || !user_64bit_mode(regs) || !sr_walk_begin())) {
 		sr_unwind_user(stack, at_entry);
 		return true;
 	}
 	sr_walk_start(walk, stack, regs, at_entry);
-	if (likely(replayer)) {
-		space = sr_space_of_current(&replayer->mappings);
-		if (likely(space))
-			sr_walk_by_rules(walk, space);
-		if (unlikely(replayer->mappings.locked))
-			sr_mappings_unlock(&replayer->mappings);
-	} else if (!sr_is_mid_exec()) {
+	if (likely(replayer))
+		sr_walk_in_space(walk, &replayer->lookup);
+	else
 		walk->need = SR_NEED_ALL;
-	}
 	sr_walker_leave();
 
 	if (unlikely(walk->need))
@@ -314,6 +332,6 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	walk->replayed++;
 	if (!(walk->flags & SR_STACK_INCOMPLETE) && !walk->unrepeatable && walk->noted != walk->memo.free)
 		sr_memo_keep(&walk->memo, regs->ip, regs->sp, walk->used_register ? regs->bp : 0,
-			     space->stamp, walk->noted);
+			     sr_space_token(replayer->lookup.space), walk->noted);
 	return !(stack->flags & SR_STACK_WITNESSED && sr_user_wants_check(walk, walk->entry_at));
 }

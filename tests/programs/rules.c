@@ -46,7 +46,10 @@ static void refused(void)
 
 	open_session(0);
 	EXPECT(give(SR_WINDOW, 1, 0) == -ENODATA);
+	EXPECT(stackring_forget(session, getpid()) == -ENODATA);
 	open_session(SR_CONFIG_USER_RULES);
+	EXPECT(!stackring_forget(session, getpid()) && stackring_forget(session, -1) == -ESRCH);
+	EXPECT(stackring_info(session)->rules_memory == SR_RULES_MEMORY);
 	EXPECT(stackring_place(session, NULL, &place) == -EFAULT);
 	EXPECT(give(0, 1, 0) == -EINVAL && give(SR_WINDOW + 1, 1, 0) == -EINVAL);
 	EXPECT(give(SR_WINDOW, 0, 0) == -EINVAL && give(SR_WINDOW, SR_WINDOW + 1, 0) == -EINVAL);
@@ -57,6 +60,12 @@ static void refused(void)
 	EXPECT(give(SR_WINDOW, 1, 0) == -EINVAL);
 	rules[0] = (struct sr_user_rule) { .kind = SR_USER_KINDS };
 	EXPECT(give(SR_WINDOW, 1, 0) == -EINVAL);
+
+	/* Three windows, of which only the last has one rule. */
+	memcpy(rules, (struct sr_user_rule[]) { { 0 }, { 5 }, { 0 }, { 7 }, { 0 } }, 5 * sizeof(*rules));
+	EXPECT(!give(2 * SR_WINDOW, 1, 0) && !give(SR_WINDOW, 5, SR_RULES_RUN) && give(SR_WINDOW, 5, SR_RULES_RUN) == -EEXIST);
+	EXPECT(give(3 * SR_WINDOW, 1, 0) == -EEXIST && !give(4 * SR_WINDOW, 1, 0));
+	open_session(SR_CONFIG_USER_RULES);
 
 	for (int i = 0; i < SR_WINDOW; i++)
 		rules[i] = (struct sr_user_rule) { .from = i };
@@ -100,7 +109,7 @@ static void try_random(void)
 
 	for (int seed = 0; seed < 8; seed++) {
 		srandom(seed);
-		open_session(SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES);
+		open_session(SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES | (seed % 2 ? SR_CONFIG_USER_JOINS : 0));
 		EXPECT(stackring_add_event(session, "raw_syscalls", "sys_enter", SR_ADD_NO_FIELDS) >= 0);
 		EXPECT(!stackring_start(session));
 		for (int round = 0; round < 200; round++) {

@@ -27,7 +27,7 @@ static const uint16_t sizes[] = {
 	sizeof(struct sr_add_event), sizeof(struct sr_follow), 0, 0, sizeof(struct sr_stats),
 	sizeof(struct sr_symbol), sizeof(struct sr_add_timer), sizeof(struct sr_source_info),
 	sizeof(struct sr_history_read), sizeof(struct sr_history_status), 0, 0, 0,
-	sizeof(struct sr_place), sizeof(struct sr_rules), sizeof(struct sr_wanted),
+	sizeof(struct sr_place), sizeof(struct sr_rules), sizeof(struct sr_wanted), sizeof(struct sr_forget),
 };
 
 static void make_valid(union argument *argument, unsigned int command)
@@ -42,14 +42,14 @@ static void make_valid(union argument *argument, unsigned int command)
 		argument->hello.versions = ~0ULL;
 	} else if (command == SR_IOC_CREATE) {
 		argument->config = (struct sr_config) {
-			0, dice(128), SR_RING_SIZE_MIN, dice(SR_DEPTH_MAX), dice(3), dice(2) * SR_HISTORY_MIN,
+			0, dice(512), SR_RING_SIZE_MIN, dice(SR_DEPTH_MAX), dice(3), dice(2) * SR_HISTORY_MIN,
 			.name = "fuzz"
 		};
 	} else if (command == SR_IOC_ADD_EVENT) {
 		argument->event = (struct sr_add_event) { .flags = dice(2) ? dice(16) : 0, .subject = dice(4) * 12 };
 		strcpy(argument->event.system, events[pick][0]);
 		strcpy(argument->event.name, events[pick][1]);
-	} else if (command == SR_IOC_FOLLOW) {
+	} else if (command == SR_IOC_FOLLOW || command == SR_IOC_FORGET) {
 		argument->follow.pid = getpid();
 	} else if (command == SR_IOC_STATS) {
 		argument->stats = (struct sr_stats) { 0, dice(2), (uintptr_t)scratch, SR_STATS };

@@ -9,8 +9,9 @@ static int refused(int err)
 	if (err == ENODATA)
 		return sr_fail(err, "the session takes no rules; create it with SR_CONFIG_USER_RULES");
 	if (err == ENOSPC)
-		return sr_fail(err, "the session's %u MiB for rules are full; pass SR_RULES_AFRESH",
-			       SR_RULES_MEMORY >> 20);
+		return sr_fail(err, "the session's memory for rules is full; pass SR_RULES_AFRESH");
+	if (err == ESRCH)
+		return sr_fail(err, "that process has gone, and its mappings with it");
 	return sr_refused(err, "exchange rules with the kernel");
 }
 
@@ -32,4 +33,11 @@ int stackring_add_rules(struct stackring *session, struct sr_rules *request)
 int stackring_wanted(struct stackring *session, struct sr_wanted *wanted)
 {
 	return ioctl(session->fd, SR_IOC_WANTED, wanted) ? refused(errno) : 0;
+}
+
+int stackring_forget(struct stackring *session, int pid)
+{
+	struct sr_forget request = { .size = sizeof(request), .pid = pid };
+
+	return ioctl(session->fd, SR_IOC_FORGET, &request) ? refused(errno) : 0;
 }

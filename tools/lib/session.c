@@ -46,12 +46,14 @@ static int mismatch(int err)
 		       version, STACKRING_VERSION);
 }
 
-static int greet(int fd)
+static int greet(int fd, uint32_t flags)
 {
 	struct sr_hello hello = { .size = sizeof(hello), .versions = 1ULL << SR_ABI_VERSION };
 
 	if (ioctl(fd, SR_IOC_HELLO, &hello))
 		return sr_fail(errno, SR_DEVICE " is not stackring's device (%m); remove it and reload the module");
+	if (flags & (SR_CONFIG_USER_JOINS | SR_CONFIG_KEEP_MAPPINGS) && !(hello.features & SR_FEATURE_USER_JOINS))
+		return mismatch(EPROTONOSUPPORT);
 	return hello.version ? 0 : mismatch(EPROTONOSUPPORT);
 }
 
@@ -115,7 +117,7 @@ static int connect(struct stackring **result, const struct sr_config *config, co
 		return sr_fail(ENOMEM, "out of memory");
 	session->fd = open_device(name);
 	session->reads_rings = config && !config->history;
-	err = session->fd < 0 ? session->fd : greet(session->fd);
+	err = session->fd < 0 ? session->fd : greet(session->fd, config ? config->flags : 0);
 	if (!err && config)
 		err = create(session->fd, config);
 	if (!err)

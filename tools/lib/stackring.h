@@ -4,7 +4,9 @@
  * tools/examples/reader.c shows all of it in use.
  *
  * A call that fails returns a negative errno, and stackring_error() then has a
- * sentence for the user. A session or decoder is for one thread at a time.
+ * sentence for the user. A session or decoder is for one thread at a time, except
+ * that while one thread drains a session, others may name symbols, exchange rules,
+ * ask for its descriptor and describe its sources.
  *
  * The caller sets the size field of every struct sr_* that it passes. That is how
  * those can grow, and a later library still write no more than the caller has.
@@ -140,10 +142,11 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 /* Takes records off @batch up to the next copy, and needs no decoder. Returns 1, or 0 at the end. */
 int stackring_next_copy(struct stackring_batch *batch, struct stackring_copy *copy);
 
-/* With SR_CONFIG_USER_RULES: the three calls of abi/ioctl.h. Known rules give -EEXIST. */
+/* With SR_CONFIG_USER_RULES: the four calls of abi/ioctl.h. Known rules give -EEXIST. */
 int stackring_place(struct stackring *session, const void *address, uint64_t *place);
 int stackring_add_rules(struct stackring *session, struct sr_rules *request);
 int stackring_wanted(struct stackring *session, struct sr_wanted *wanted);
+int stackring_forget(struct stackring *session, int pid);
 
 /*
  * Fills @count counters, indexed by enum sr_stat. Returns an enum sr_ring_error,
