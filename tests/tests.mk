@@ -13,6 +13,9 @@ $(BUILD)/tests:
 $(BUILD)/tests/loops: tests/bench/loops.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -o $@ $<
 
+$(BUILD)/tests/nothing: tests/bench/nothing.c | $(BUILD)/tests
+	$(COMPILE) -nostdlib -static -fno-pie -o $@ $<
+
 $(BUILD)/tests/ring-bench: tests/bench/ring-bench.c $(RING_FILES) | $(BUILD)/tests
 	$(COMPILE) -pthread -o $@ $< $(RING_SOURCES)
 
@@ -32,7 +35,7 @@ $(LAYOUTS:%=$(BUILD)/tests/known-%): $(BUILD)/tests/known-%: tests/programs/know
 
 NO_FRAMES = -O2 -fno-inline -fno-optimize-sibling-calls -fomit-frame-pointer -fno-stack-clash-protection
 
-$(BUILD)/tests/frameless: tests/programs/frameless.c | $(BUILD)/tests
+$(addprefix $(BUILD)/tests/,frameless crowd): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
 	$(COMPILE) $(NO_FRAMES) -pthread -o $@ $<
 
 $(BUILD)/tests/relay%.so: tests/programs/frameless.c | $(BUILD)/tests
@@ -47,7 +50,7 @@ $(BUILD)/tests/symbols: tests/programs/symbols.cc | $(BUILD)/tests
 $(BUILD)/tests/%_plugin.so: tests/programs/symbols.cc | $(BUILD)/tests
 	$(CXX) -O0 -shared -fPIC -DPLUGIN=$*_plugin -o $@ $<
 
-$(BUILD)/tests/model-test: tests/host/model-test.c $(patsubst %,$(BUILD)/obj/tools/trace/%.o,model map text util) | $(BUILD)/tests
+$(BUILD)/tests/model-test: tests/host/model-test.c $(patsubst %,$(BUILD)/obj/tools/trace/%.o,demangle model map text util) | $(BUILD)/tests
 	$(COMPILE) -o $@ $^ -liberty
 
 $(BUILD)/tests/bare32 $(BUILD)/tests/bare64: $(BUILD)/tests/bare%: tests/programs/bare.c | $(BUILD)/tests
@@ -86,6 +89,11 @@ $(BUILD)/asan/stackring: $(ASAN_OBJECTS)
 
 -include $(ASAN_OBJECTS:.o=.d)
 
+ELF_READERS = cfi cfi-compile debug-file eh-frame image map rule step symtab text util
+
+$(BUILD)/tests/elf-test: tests/host/elf-test.c $(ELF_READERS:%=$(BUILD)/asan/tools/trace/%.o) | $(BUILD)/tests
+	$(COMPILE) $(ASAN) -o $@ $^ $(CLI_LIBS)
+
 # The fuzzers call the CLI's own main(), and come back from its exit().
 FUZZ = clang -std=gnu11 -D_GNU_SOURCE -I. -O1 -g $(ASAN) $(CLI_CFLAGS)
 FUZZ_OBJECTS = $(patsubst %.c,$(BUILD)/fuzz/%.o,$(CLI_SOURCES) $(LIB_SOURCES))
@@ -105,8 +113,8 @@ $(BUILD)/tests/file-test: tests/host/file-test.c $(filter $(BUILD)/obj/tools/tra
 
 PORTABLE = known mark hide bare64 app known-fixed known-other known-gold known-static known-packed device torture
 X86_ONLY = loops bare32 reader32 known-lld known-undescribed symbols first_plugin.so other_plugin.so \
-	frameless relay32.so relay64.so rules
-ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test $(FUZZERS)
+	frameless crowd relay32.so relay64.so rules
+ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test $(FUZZERS)
 
 .PHONY: guest-programs host-programs
 guest-programs: $(addprefix $(BUILD)/tests/,$(PORTABLE) $(if $(IS_X86),$(X86_ONLY)))

@@ -7,7 +7,7 @@ COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(CPPFLAGS) 
 PKG_CONFIG ?= pkg-config
 PACKAGES = libtracefs libtraceevent libdw libelf libzstd zlib
 CLI_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
-CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty
+CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -pthread
 
 LIB_SOURCES = $(wildcard tools/lib/*.c) ringbuf/reader.c ringbuf/stream.c
 CLI_SOURCES = $(wildcard tools/trace/*.c tools/cli/*.c)

@@ -45,6 +45,17 @@ host_a_version_1_trace_opens_whole() {
 	same "$(wc -l <by-extension.jsonl)" 101
 }
 
+# Its C++ names are stored mangled, and most of its stacks as branches of others.
+host_a_version_2_trace_opens_whole() {
+	local sample=${SAMPLE%1.data}2.data
+
+	same "$(info "$sample" '[.events, .lost, .complete, .format_version]')" '[8,0,true,2]'
+	unpack_trace "$sample" | grep -ac _ZN6shapes3BoxIiE4open
+	same "$(query "$sample" 'map(.user[0]) | .[:3]')" '["shapes::Box<int>::open","core::fmt::write","mycrate::foo::bar"]'
+	same "$(query "$sample" '.[4].user')" \
+		'["other_plugin","call_plugin","main","libc.so.6+0x2724a","__libc_start_main","_start"]'
+}
+
 host_a_file_that_is_not_a_trace_is_named_as_such() {
 	: >empty
 	printf 'PERFILE2%64s' '' >perf.data
@@ -78,6 +89,7 @@ host_absurd_sizes_are_refused_under_a_memory_cap() {
 	file-test absurd
 	refused 1 'unpacks to more names and stacks than any trace' "$BUILT/stackring" info strings
 	refused 1 'unpacks to more names and stacks than any trace' "$BUILT/stackring" report stacks
+	refused 1 'unpacks to more names and stacks than any trace' "$BUILT/stackring" report branches
 	refused 1 'full of false block headers' "$BUILT/stackring" info headers
 	for file in block item cpu; do
 		refused 0 'is damaged' "$BUILT/stackring" export $file --format ctf -o $file.ctf

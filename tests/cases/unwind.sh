@@ -5,7 +5,7 @@
 GETPPID=syscalls:sys_enter_getppid
 GDB_WAYS=(sorted signalled threaded realigned holed)
 # The frames that are our own program's.
-OURS='.user | map(select(test("^(leaf|compare|sorted|handler|signalled|thread_main|realigned|holed|huge|other_stack|jitted|vdso|vforked|deleted|swap|overlay|relay.*|on_load|main|_start)$")))'
+OURS='.user | map(select(test("^(leaf|compare|sorted|handler|signalled|thread_main|realigned|holed|huge|wander|sag|fork_in_road|far_off|other_stack|jitted|vdso|vforked|deleted|swap|overlay|relay.*|on_load|main|_start)$")))'
 
 # The last three digits of each frame's address, which loading does not change. One stack a line.
 chains_of_trace() {
@@ -81,6 +81,32 @@ host_rules_reach_further_than_a_copy() {
 		'[[["leaf","huge","main","_start"],[]],[["leaf","handler","other_stack","main","_start"],[]]]'
 	same "$(query cut 'map([.user[1:], .flags]) | unique')" '[[["leaf","compare"],["user-truncated"]]]'
 	same "$(info cut .stats.user_mismatches)" 0
+}
+
+guest_a_copy_joins_an_earlier_stack_only_where_it_really_meets_it() {
+	for way in wander sag; do
+		stackring record -o $way -e $GETPPID -- frameless 11 $way
+	done
+}
+
+host_a_copy_joins_an_earlier_stack_only_where_it_really_meets_it() {
+	same "$(query wander ".[-1] | [($OURS), .flags]")" '[["leaf","far_off","fork_in_road","wander","main","_start"],[]]'
+	holds sag ".[-1] | [($OURS), .flags] | . == [[\"leaf\",\"far_off\",\"fork_in_road\",\"sag\",\"main\",\"_start\"],[]] or
+		. == [[\"leaf\",\"far_off\",\"fork_in_road\"],[\"user-incomplete\"]] or
+		. == [[\"leaf\",\"far_off\",\"fork_in_road\",\"sag\"],[\"user-incomplete\"]]"
+}
+
+guest_a_process_has_no_user_stack_between_two_programs() {
+	for way in auto fp; do
+		stackring record -o $way --unwind $way -e kmem_cache_alloc -- sh -c 'exec known chain 1'
+	done
+}
+
+host_a_process_has_no_user_stack_between_two_programs() {
+	for way in auto fp; do
+		holds $way 'map(select(.kernel | index("elf_load") // index("elf_map"))) | length > 3 and (map([.user, .flags]) | any(. == [[], []]))'
+	done
+	holds auto 'map(select(.kernel | index("alloc_bprm"))) | length > 0 and all(.user[0] == "execve" and .flags == [])'
 }
 
 guest_code_without_unwind_data_keeps_its_caller_at_a_uprobe() {
@@ -183,8 +209,8 @@ guest_a_historys_helper_supplies_its_rules() {
 }
 
 host_a_historys_helper_supplies_its_rules() {
-	same "$(query trace "map(select(.comm == \"frameless\")) | [.[0].flags, (.[-1] | ($OURS), .flags)]")" \
-		'[["user-incomplete"],["leaf","holed","main","_start"],[]]'
+	same "$(query trace "map(select(.comm == \"frameless\")) | [(.[-1] | ($OURS), .flags)]")" \
+		'[["leaf","holed","main","_start"],[]]'
 	same "$(info trace .stats.user_copied)" 0
 	same "$(query copies "map(select(.comm == \"frameless\") | $OURS)")" '[["leaf","compare","sorted","main","_start"]]'
 }

@@ -114,6 +114,13 @@ static void absurd(void)
 		memcpy(bytes + at, (uint8_t []) { KIND_STACK, 0xf9, 3, 1, 1, 0x80 | at, 0x80 | at >> 7, at >> 14 & 0x7f }, 8);
 	write_blocks("stacks", sizeof(bytes) / 508 * 508, 100, 100);
 
+	/* A stack of 500 frames, and branches of a few bytes that each share them all. */
+	memset(bytes, 0, sizeof(bytes));
+	memcpy(bytes, (uint8_t []) { KIND_STACK, 0xf7, 3, 1, 1, 0 }, 6);
+	for (size_t at = 506; at + 10 <= sizeof(bytes); at += 10)
+		memcpy(bytes + at, (uint8_t []) { ITEM_BRANCH, 8, 2, 0x80 | at, 0x80 | at >> 7, 0x80 | at >> 14, 1, 1, 0xf4, 3 }, 10);
+	write_blocks("branches", 506 + (sizeof(bytes) - 506) / 10 * 10, 1, 100);
+
 	write_blocks("item", BYTES("\1\xff\xff\xff\xff\xff\xff\xff\xff\x7f"), 1, 100);
 	write_blocks("cpu", BYTES("\x41\7\0\xff\xff\xff\xff\7\1"), 1, 100);
 	fd = write_blocks("headers", 0, 0, 0);

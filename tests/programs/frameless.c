@@ -5,7 +5,7 @@
  *	frameless COUNT WAY...	each WAY of the table below, COUNT times with pauses
  *	frameless COUNT swap|overlay LIBRARY...	through each library in turn, in the same place
  *
- * With -DRELAY=NAME -DROOM=BYTES, it is such a library.
+ * A "-" among them is a pause. With -DRELAY=NAME -DROOM=BYTES, it is such a library.
  */
 #include <dlfcn.h>
 #include <err.h>
@@ -117,6 +117,40 @@ static void huge(void)
 	leaf();
 }
 
+/* In a window of its own, whose rules nobody has needed yet. */
+__attribute__((aligned(4096))) static void far_off(void)
+{
+	leaf();
+}
+
+__attribute__((aligned(4096))) static void fork_in_road(int turn)
+{
+	if (turn < 10)
+		leaf();
+	else
+		far_off();
+}
+
+/* Its eleventh time, it goes into new code, from a frame that is larger than any copy. */
+static void wander(void)
+{
+	char unused[100000];
+	static int turn;
+
+	USE(unused);
+	fork_in_road(turn++);
+}
+
+/* Its callee's return address is left behind, further up the stack, when it goes into new code. */
+static void sag(void)
+{
+	static int turn;
+	char varying[turn < 10 ? 16 : 3000];
+
+	USE(varying);
+	fork_in_road(turn++);
+}
+
 static void other_stack(void)
 {
 	static char memory[65536];
@@ -208,6 +242,7 @@ static const struct {
 } ways[] = {
 	WAY(sorted), WAY(signalled), WAY(threaded), WAY(realigned), WAY(holed), WAY(huge),
 	WAY(other_stack), WAY(jitted), WAY(vdso), WAY(vforked), WAY(deleted), WAY(secret),
+	WAY(wander), WAY(sag),
 };
 
 int main(int argc, char **argv)
@@ -216,9 +251,11 @@ int main(int argc, char **argv)
 		errx(2, "usage: frameless COUNT WAY...");
 	for (int round = atoi(argv[1]); round--; usleep(100000)) {
 		for (int i = 2; i < argc; i++) {
-			if (i > 2 && !strcmp(argv[2], "swap"))
+			if (!strcmp(argv[i], "-"))
+				usleep(100000);
+			else if (i > 2 && !strcmp(argv[2], "swap"))
 				swap(argv[i]);
-			if (i > 2 && !strcmp(argv[2], "overlay"))
+			else if (i > 2 && !strcmp(argv[2], "overlay"))
 				overlay(argv[3], argv[i]);
 			for (size_t way = 0; way < sizeof(ways) / sizeof(*ways); way++) {
 				if (!strcmp(argv[i], ways[way].name))

@@ -80,7 +80,7 @@ void advise(const struct capture *capture)
 		     total[SR_STAT_CHUNKS_MALFORMED]);
 	if (total[SR_STAT_ATTACH_FAILURES])
 		warn("a CPU came online but was traced late or not at all, so events there are missing and not counted; record again");
-	if (capture->sideband.lost)
+	if (capture->learner.sideband.lost)
 		warn("processes came and went too fast to follow, so some user frames may lack names");
 	advise_on_user_stacks(capture, total);
 	if (total[SR_STAT_MISMATCHES])

@@ -170,10 +170,12 @@ void choice_finish(struct choice *choice, char **rest)
 	if (choice->pids.count || (choice->command && !choice->all && !choice->config.cgroup))
 		choice->config.flags |= SR_CONFIG_FOLLOW;
 	if (choice->unwind == UNWIND_AUTO)
-		choice->config.flags |= SR_CONFIG_USER_RULES;
+		choice->config.flags |= SR_CONFIG_USER_RULES | SR_CONFIG_KEEP_MAPPINGS;
 	/* Nobody would take the copies out of a history, where each has the room of a hundred events. */
 	if (choice->unwind == UNWIND_DWARF || (choice->unwind == UNWIND_AUTO && !choice->config.history))
 		choice->config.flags |= SR_CONFIG_USER_COPIES;
+	if (choice->unwind == UNWIND_AUTO && !choice->config.history)
+		choice->config.flags |= SR_CONFIG_USER_JOINS;
 }
 
 void choice_parse_live(struct choice *choice, int argc, char **argv)

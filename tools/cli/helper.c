@@ -95,7 +95,7 @@ static bool serve_client(struct capture *capture, const char *name, int client)
 		if (request.dismiss)
 			return false;
 		if (passed.header.cmsg_len == CMSG_LEN(sizeof(fds))) {
-			sideband_drain(&capture->sideband);
+			capture_hear(capture);
 			if (!fork())
 				serve_snapshot(capture, name, client, &request, &passed);
 			memcpy(fds, CMSG_DATA(&passed.header), sizeof(fds));
@@ -111,9 +111,8 @@ static void keep_up(struct capture *capture, struct stackring *session)
 {
 	struct sr_history_status status = { .size = sizeof(status) };
 
-	sideband_update(&capture->sideband, stackring_info(session));
 	if (!stackring_history_status(session, &status))
-		processes_forget(&capture->sideband.processes, status.since);
+		capture_forget(capture, status.since);
 }
 
 /*
@@ -122,19 +121,25 @@ static void keep_up(struct capture *capture, struct stackring *session)
  */
 static int64_t visit(struct capture *capture, const char *name, uint64_t created, uint64_t *kept_up)
 {
+	struct learner *learner = &capture->learner;
 	struct stackring *session;
 	int64_t rest = UPKEEP_INTERVAL;
 
 	if (stackring_attach(&session, name))
 		return -1;
-	if (stackring_info(session)->created != created)
+	if (stackring_info(session)->created == created) {
+		learner->info = *stackring_info(session);
+		learner->tutor.session = session;
+		capture_hear(capture);
+		if (learner->info.flags & SR_CONFIG_USER_RULES)
+			rest = tutor_supply(&learner->tutor, &learner->sideband.news.binaries) ? 0 : SUPPLY_INTERVAL;
+		learner->tutor.session = NULL;
+		if (now_ns() - *kept_up >= UPKEEP_INTERVAL) {
+			*kept_up = now_ns();
+			keep_up(capture, session);
+		}
+	} else {
 		rest = -1;
-	else if (stackring_info(session)->flags & SR_CONFIG_USER_RULES)
-		rest = tutor_supply(&capture->tutor, session, &capture->sideband.processes.binaries) ?
-		       0 : SUPPLY_INTERVAL;
-	if (rest >= 0 && now_ns() - *kept_up >= UPKEEP_INTERVAL) {
-		*kept_up = now_ns();
-		keep_up(capture, session);
 	}
 	stackring_close(session);
 	return rest;
@@ -145,7 +150,7 @@ void helper_serve(struct capture *capture, const char *name, int listener)
 	uint64_t created = stackring_info(capture->session)->created, kept_up = now_ns(), due = 0;
 	struct pollfd fds[] = {
 		{ .fd = listener, .events = POLLIN },
-		{ .fd = capture->sideband.poll_fd, .events = POLLIN },
+		{ .fd = capture->learner.sideband.poll_fd, .events = POLLIN },
 	};
 
 	capture_disconnect(capture);
@@ -156,17 +161,18 @@ void helper_serve(struct capture *capture, const char *name, int listener)
 		int client;
 
 		poll(fds, ARRAY_SIZE(fds), rest > 0 ? rest / NS_PER_MS + 1 : 0);
-		sideband_drain(&capture->sideband);
+		sideband_rearm(&capture->learner.sideband);
+		capture_hear(capture);
 		client = fds[0].revents ? accept4(listener, NULL, NULL, SOCK_CLOEXEC) : -1;
 		if (client >= 0 && !serve_client(capture, name, client))
 			return;
-		if (now_ns() >= due) {
+		if (now_ns() >= due || capture->learner.present.replaced.used) {
 			rest = visit(capture, name, created, &kept_up);
 			if (rest < 0)
 				return;
 			due = now_ns() + rest;
 		}
-		if (fds[1].revents)
+		if (fds[1].revents && now_ns() < due)
 			usleep(SIDEBAND_PAUSE / 1000);
 	}
 }

@@ -110,11 +110,11 @@ static void record_until_done(void)
 
 	if (!recording.choice.command && !recording.choice.duration)
 		say("recording; press Ctrl-C to stop");
-	while (!writer->blocks.error && run_step(run)) {
+	while (!writer->blocks.error && capture_step(&run->capture)) {
 		uint64_t now = now_ns();
 
 		if (!order_peek(&run->capture.order))
-			rotate_if_due(now - run->capture.delay);
+			rotate_if_due(run->capture.settled);
 		if (now - flushed >= FLUSH_INTERVAL) {
 			trace_writer_flush(writer);
 			flushed = now;
@@ -155,7 +155,9 @@ static int record(int argc, char **argv)
 
 	parse(argc, argv);
 	open_next_file();
-	run_start(&recording.run, &recording.choice, recording.saving.output.is_stdout);
+	run_start(&recording.run, &recording.choice, (struct run_options) {
+		CAPTURE_DELAY, rotates() ? -1 : recording.saving.output.fd, recording.saving.output.is_stdout
+	});
 	if (recording.rotate_time)
 		recording.rotate_at = recording.run.started + recording.rotate_time;
 	begin_file();
@@ -163,7 +165,7 @@ static int record(int argc, char **argv)
 	capture->argument = &recording.saving.writer;
 	record_until_done();
 
-	capture_stop(capture);
+	capture_finish(capture);
 	saved = saving_finish(&recording.saving, capture);
 	if (saved)
 		summarise();

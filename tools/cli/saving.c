@@ -45,6 +45,7 @@ static void write_stats(struct trace_writer *writer, const struct capture *captu
 void saving_begin(struct saving *saving, struct capture *capture, char **argv)
 {
 	output_begin(&saving->output);
+	capture->model->keeps_mangled = true;
 	trace_writer_init(&saving->writer, saving->output.fd, capture->model);
 	write_notes(&saving->writer, argv);
 	/* In the first file only: hundreds of formats could fill each of the next by themselves. */

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "tools/cli/module.h"
 #include "tools/cli/scratch.h"
 #include "tools/cli/setup.h"
@@ -8,7 +10,10 @@ static void leave_tracefs(int status, void *argument)
 {
 	struct capture *capture = argument;
 
-	if (status)
+	/* Any other thread would be waiting for itself; the next run sweeps up after it. */
+	if (status && capture->has_threads && gettid() == getpid())
+		capture_disconnect(capture);
+	else if (status && !capture->has_threads)
 		stackring_close(capture->session);
 	scratch_sweep();
 }

@@ -54,8 +54,9 @@ static int snapshot_alone(const char *name, const struct output *output, uint64_
 	if (user_stacks) {
 		say("session %s has no helper, so only processes that are still running get user symbols",
 		    name);
-		processes_scan(&capture.sideband.processes, 0);
-		processes_advance(&capture.sideband.processes, now_ns());
+		news_scan(&capture.learner.sideband.news, 0);
+		capture_hear(&capture);
+		processes_advance(&capture.processes, now_ns());
 	}
 	status = take_snapshot(&capture, name, output, last);
 	capture_free(&capture);

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "tools/cli/advice.h"
 #include "tools/cli/run.h"
 #include "tools/cli/screen.h"
@@ -74,9 +76,8 @@ static int top(int argc, char **argv)
 	int status;
 
 	choice_parse_live(&choice, argc, argv);
-	run_start(&run, &choice, false);
+	run_start(&run, &choice, (struct run_options) { DELAY, STDOUT_FILENO });
 	run.capture.deliver = count;
-	run.capture.delay = DELAY;
 	start_again();
 
 	screen_take();
@@ -86,8 +87,8 @@ static int top(int argc, char **argv)
 		if (key || now_ns() - drawn_at >= REFRESH)
 			draw();
 		key = screen_key();
-	} while (key != 'q' && !ferror(stdout) && run_step(&run));
-	capture_stop(&run.capture);
+	} while (key != 'q' && !ferror(stdout) && capture_step(&run.capture));
+	capture_finish(&run.capture);
 	screen_give_back();
 
 	/* What stays on the screen. */

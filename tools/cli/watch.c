@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio_ext.h>
+#include <unistd.h>
 
 #include "tools/cli/advice.h"
 #include "tools/cli/describe.h"
@@ -33,14 +34,13 @@ static int watch(int argc, char **argv)
 	int status;
 
 	choice_parse_live(&choice, argc, argv);
-	run_start(&run, &choice, false);
+	run_start(&run, &choice, (struct run_options) { DELAY, STDOUT_FILENO });
 	run.capture.deliver = show;
-	run.capture.delay = DELAY;
 	if (!choice.command && !choice.duration)
 		say("watching; press Ctrl-C to stop");
-	while (run_step(&run) && !fflush(stdout) && !ferror(stdout))
+	while (capture_step(&run.capture) && !fflush(stdout) && !ferror(stdout))
 		;
-	capture_stop(&run.capture);
+	capture_finish(&run.capture);
 
 	closed = (fflush(stdout) || ferror(stdout)) && errno == EPIPE;
 	if (closed) {

@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <limits.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "tools/trace/binary.h"
 
 #define VDSO	"[vdso]"
-#define VDSO_SIZE_MAX (64U << 10)
 #define DELETED	" (deleted)"
 
-/* Smaller files have their symbols read at once, in case they are overwritten in place. */
-#define EAGER_SIZE_MAX (1U << 20)
+static pthread_mutex_t setting_up = PTHREAD_MUTEX_INITIALIZER;
 
 /* Was @stamp, of the real-time clock, between the monotonic @time and now? */
 static bool is_since(struct timespec stamp, uint64_t time)
@@ -29,11 +25,11 @@ static bool is_since(struct timespec stamp, uint64_t time)
 /* By now a path may lead to another file, even one that has been given the same inode number. */
 static bool try_open(struct binary *binary, const char *path, bool by_name, uint64_t time)
 {
-	struct stat *file = &binary->opened;
+	struct stat file;
 
-	binary->fd = open_regular(path, 0, file);
-	if (binary->fd >= 0 && (file->st_ino != binary->inode ||
-				is_since(by_name ? file->st_ctim : file->st_mtim, time))) {
+	binary->fd = open_regular(path, 0, &file);
+	if (binary->fd >= 0 && (file.st_ino != binary->inode ||
+				is_since(by_name ? file.st_ctim : file.st_mtim, time))) {
 		close(binary->fd);
 		binary->fd = -1;
 	}
@@ -51,20 +47,10 @@ static void binary_open(struct binary *binary, uint32_t pid, const struct mappin
 	if (!try_open(binary, mapped, false, time) && !try_open(binary, rooted, true, time) &&
 	    !try_open(binary, binary->path, true, time))
 		return;
-	binary->size = binary->opened.st_size;
 	symtab_open(&binary->symtab, binary->fd);
-	if (binary->opened.st_size <= EAGER_SIZE_MAX)
-		symtab_read(&binary->symtab);
-}
-
-/* Has the file been written to since we opened it? Its symbols would be another program's. */
-static bool is_rewritten(const struct binary *binary)
-{
-	struct stat now;
-
-	return binary->fd >= 0 &&
-	       (fstat(binary->fd, &now) || now.st_size != binary->opened.st_size ||
-		memcmp(&now.st_mtim, &binary->opened.st_mtim, sizeof(now.st_mtim)));
+	/* In case it is overwritten in place. */
+	if (binary->symtab.image.size <= IMAGE_SMALL)
+		symtab_keep(&binary->symtab);
 }
 
 /* Returns NULL if the mapping has no file behind it. */
@@ -84,7 +70,7 @@ struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struc
 	while (binary && binary->device != device)
 		binary = binary->same_inode;
 	/* While we hold a file open, its inode number cannot go to another. */
-	if (binary && (vdso || (binary->fd >= 0 && !is_rewritten(binary))))
+	if (binary && (vdso || image_is_intact(&binary->symtab.image)))
 		return binary;
 
 	if (length > strlen(DELETED) && !strcmp(path + length - strlen(DELETED), DELETED))
@@ -95,16 +81,18 @@ struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struc
 		.path = xstrndup(path, length),
 		.device = device,
 		.inode = inode,
+		.serial = ++binaries->serials,
+		.opened_at = time,
 		.fd = -1,
 	};
 	*newest = (uintptr_t)binary;
 	binaries->opened++;
-	if (vdso) {
-		binary->size = VDSO_SIZE_MAX;
+	binary->cfi.table = &binary->eh_frame;
+	binary->lessons.cfi.table = &binary->eh_frame;
+	if (vdso)
 		symtab_open_vdso(&binary->symtab);
-	} else {
+	else
 		binary_open(binary, pid, mapping, time);
-	}
 	return binary;
 }
 
@@ -117,7 +105,12 @@ void binary_keep(struct binary *binary)
 static void binary_free(struct binary *binary)
 {
 	cfi_free(&binary->cfi);
-	map_clear(&binary->taught);
+	cfi_free(&binary->lessons.cfi);
+	map_for_each(entry, &binary->lessons.windows)
+		free((void *)entry->value);
+	map_clear(&binary->lessons.windows);
+	map_clear(&binary->lessons.glimpsed);
+	eh_frame_free(&binary->eh_frame);
 	symtab_free(&binary->symtab);
 	if (binary->fd >= 0)
 		close(binary->fd);
@@ -151,71 +144,76 @@ void binaries_free(struct binaries *binaries)
 	map_clear(&binaries->by_inode);
 }
 
-static void binary_load(struct binary *binary)
+static model_id binary_object(struct binary *binary, struct model *model)
 {
-	binary->loaded = true;
-	if (!is_rewritten(binary))
-		symtab_read(&binary->symtab);
-	symtab_finish(&binary->symtab, binary->path);
+	if (!model_has(model, binary->object))
+		binary->object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, binary->path),
+					   model_add_string(model, binary->symtab.build_id));
+	return binary->object;
 }
 
-/* Unless @exact, @offset is a return address, and belongs to the call before it. */
-model_id binary_frame(struct binary *binary, struct model *model, uint64_t offset, bool exact)
+model_id binary_name_frame(struct binary *binary, struct model *model, uint64_t offset, bool exact)
 {
-	uint64_t *cached = map_at(&binary->frames, offset * 2 + exact);
 	struct frame frame = { .address = offset };
 	const char *name;
 
-	if (model_has(model, *cached))
-		return *cached;
 	if (!binary->loaded)
-		binary_load(binary);
+		symtab_finish(&binary->symtab, binary->path);
+	binary->loaded = true;
 
-	frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, binary->path),
-				 model_add_string(model, binary->symtab.build_id));
+	frame.object = binary_object(binary, model);
 	name = symtab_find(&binary->symtab, offset - !exact, &frame.offset);
 	if (name) {
 		frame.function = model_add_function(model, name, frame.object);
 		frame.offset += !exact;
 	}
-	*cached = model_add(model, KIND_FRAME, &frame, sizeof(frame));
-	return *cached;
+	return *map_at(&binary->frames, offset * 2 + exact) = model_add(model, KIND_FRAME, &frame, sizeof(frame));
 }
 
-/* Only the kernel knows how it tells files apart, so it is shown a mapping of ours. */
-uint64_t binary_place(struct binary *binary, struct stackring *session)
+bool binary_is_signal_return(struct binary *binary, uint64_t offset)
 {
-	void *page;
+	const struct eh_frame *table = binary_eh_frame(binary);
+	struct cfi_span span = { 0 };
 
-	if (binary->placed)
-		return binary->place;
+	if (table) {
+		eh_frame_span(table, offset, &span);
+		image_note_faults(&binary->symtab.image);
+	}
+	return span.described && span.fde.cie.signal;
+}
+
+/* Only the kernel knows how it tells files apart, so it is shown our mapping. */
+uint64_t binary_find_place(struct binary *binary, struct stackring *session)
+{
+	struct image *image = &binary->symtab.image;
+	uint64_t place;
+
+	if (!image->bytes || stackring_place(session, image->bytes, &place) || !image_is_intact(image))
+		place = 0;
+	pthread_mutex_lock(&setting_up);
+	if (!binary->placed)
+		binary->place = place;
 	binary->placed = true;
-	if (!binary->inode) {
-		stackring_place(session, (void *)getauxval(AT_SYSINFO_EHDR), &binary->place);
-		return binary->place;
-	}
-	page = binary->fd < 0 ? MAP_FAILED : mmap(NULL, 1, PROT_READ, MAP_PRIVATE, binary->fd, 0);
-	if (page != MAP_FAILED) {
-		stackring_place(session, page, &binary->place);
-		munmap(page, 1);
-	}
-	if (is_rewritten(binary))
-		binary->place = 0;
+	pthread_mutex_unlock(&setting_up);
 	return binary->place;
 }
 
-struct cfi *binary_cfi(struct binary *binary)
+/* Shared memory is written to all the time, and has no unwind data to go out of date. */
+bool binary_eh_frame_is_intact(struct binary *binary)
 {
-	if (binary->cfi_opened)
-		return &binary->cfi;
-	binary->cfi_opened = true;
-	cfi_open(&binary->cfi, &binary->symtab, binary->fd);
-	/* Shared memory is written to all the time, and has no unwind data to go out of date. */
-	binary->has_cfi = (binary->fd >= 0 || !binary->inode) &&
-			  (!binary->symtab.segments.count || !is_rewritten(binary));
-	if (!binary->has_cfi) {
-		cfi_free(&binary->cfi);
-		binary->cfi = (struct cfi) { 0 };
+	return image_is_intact(&binary->symtab.image) || (binary->fd >= 0 && !binary->symtab.segments.count);
+}
+
+const struct eh_frame *binary_eh_frame(struct binary *binary)
+{
+	if (!binary->eh_frame_opened) {
+		pthread_mutex_lock(&setting_up);
+		if (!binary->eh_frame_opened && binary->symtab.segments.count)
+			eh_frame_open(&binary->eh_frame, &binary->symtab);
+		if (!binary->eh_frame_opened)
+			binary->has_eh_frame = binary_eh_frame_is_intact(binary);
+		binary->eh_frame_opened = true;
+		pthread_mutex_unlock(&setting_up);
 	}
-	return &binary->cfi;
+	return binary->has_eh_frame ? &binary->eh_frame : NULL;
 }

@@ -9,6 +9,7 @@
 
 #define FILE_MAGIC	"\x89STKRNG\n"
 #define BLOCK_MAGIC	"\xb1SRB"
+#define ZSTD_LEVEL	-2	/* half the work of level 1, for a tenth more bytes */
 #define READ_SIZE	(128U << 10)
 
 /* Numbers are little-endian. */
@@ -63,7 +64,7 @@ void block_write(struct block_writer *writer, const void *data, size_t size)
 	size_t bound = ZSTD_compressBound(size), packed;
 	uint8_t *block = vector_reserve(&writer->packed, sizeof(header) + bound);
 
-	packed = ZSTD_compressCCtx(writer->zstd, block + sizeof(header), bound, data, size, 1);
+	packed = ZSTD_compressCCtx(writer->zstd, block + sizeof(header), bound, data, size, ZSTD_LEVEL);
 	if (ZSTD_isError(packed)) {
 		writer->error = writer->error ?: ENOMEM;
 		return;

@@ -7,7 +7,7 @@
 
 #include "tools/trace/util.h"
 
-#define TRACE_VERSION	1
+#define TRACE_VERSION	2
 #define BLOCK_MAX	(4U << 20)	/* unpacked */
 
 struct block_writer {

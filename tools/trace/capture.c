@@ -1,19 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <malloc.h>
 #include <poll.h>
+#include <stdatomic.h>
 
 #include "tools/trace/capture.h"
 
-#define DEFAULT_DELAY	(500 * NS_PER_MS)	/* a virtual CPU can stall for a long time */
-#define DRAINS_PER_DELAY 5
-#define QUEUE_MAX	(64U << 20)
-#define EVENTS_PER_STEP	4096
-
-int checked(int result)
-{
-	if (result < 0)
-		die("%s", stackring_error());
-	return result;
-}
+#define DRAINS_PER_DELAY	5
+#define EVENTS_PER_STEP		4096
+#define BINARIES_PER_SWEEP	256
 
 uint64_t count_dropped(const uint64_t stats[SR_STATS])
 {
@@ -23,8 +17,8 @@ uint64_t count_dropped(const uint64_t stats[SR_STATS])
 
 void capture_init(struct capture *capture, struct model *model)
 {
-	*capture = (struct capture) { .model = model, .delay = DEFAULT_DELAY };
-	sideband_init(&capture->sideband);
+	*capture = (struct capture) { .model = model };
+	learner_init(&capture->learner, &capture->backlog);
 }
 
 void capture_connect(struct capture *capture, struct stackring *session)
@@ -34,8 +28,8 @@ void capture_connect(struct capture *capture, struct stackring *session)
 	capture->session = session;
 	capture->accounted = xcalloc(info->cpus, sizeof(*capture->accounted));
 	capture->user_counts = xcalloc(info->cpus, sizeof(*capture->user_counts));
-	capture->resolver = (struct resolver) { .session = session, .model = capture->model };
-	capture->drained_at = now_ns();
+	capture->resolver = (struct resolver) { unwinding_of(session, info), capture->model };
+	capture->learner.info = *info;
 	order_init(&capture->order, info->cpus, info->writers);
 	sources_load(&capture->sources, session);
 }
@@ -43,14 +37,15 @@ void capture_connect(struct capture *capture, struct stackring *session)
 void capture_follow(struct capture *capture, int pid, uint32_t flags)
 {
 	const struct sr_info *info = stackring_info(capture->session);
+	struct sideband *sideband = &capture->learner.sideband;
 
 	if (pid)
 		checked(stackring_follow(capture->session, pid, flags));
 	if (!(info->flags & SR_CONFIG_USER_STACKS))
 		return;
-	if (!capture->sideband.cpus.count)
-		sideband_listen(&capture->sideband, info);
-	processes_scan(&capture->sideband.processes, pid);
+	if (!sideband->cpus.count)
+		sideband_listen(sideband, info);
+	news_scan(&sideband->news, pid);
 }
 
 void capture_name_sources(struct capture *capture)
@@ -69,7 +64,7 @@ static void deliver_gap(struct capture *capture, uint32_t cpu, uint64_t time, ui
 static void deliver_event(struct capture *capture, const struct stackring_event *event,
 			  struct source *source)
 {
-	struct processes *processes = &capture->sideband.processes;
+	struct processes *processes = &capture->processes;
 	struct resolver *resolver = &capture->resolver;
 	struct sample sample = {
 		.time = event->time,
@@ -105,6 +100,7 @@ static void deliver_event(struct capture *capture, const struct stackring_event 
 static bool deliver_until(struct capture *capture, uint64_t time, uint64_t count)
 {
 	const struct stackring_event *event;
+	uint64_t delivered = capture->delivered;
 
 	for (; (event = order_peek(&capture->order)) && event->time < time; count--) {
 		struct source *source = sources_find(&capture->sources, event->source);
@@ -116,6 +112,7 @@ static bool deliver_until(struct capture *capture, uint64_t time, uint64_t count
 		else if (event->time >= capture->since && source)
 			deliver_event(capture, event, source);
 		order_pop(&capture->order);
+		atomic_store_explicit(&capture->delivered, ++delivered, memory_order_relaxed);
 	}
 	return true;
 }
@@ -125,70 +122,114 @@ void capture_deliver_all(struct capture *capture)
 	deliver_until(capture, UINT64_MAX, UINT64_MAX);
 }
 
+static void take_load(struct capture *capture, struct load load)
+{
+	for (struct held *held = load.first, *next; held; held = next) {
+		next = held->next;
+		order_add(&capture->order, held);
+	}
+	processes_queue(&capture->processes, &load.changes);
+	capture->backlog -= load.changes.count * sizeof(*load.changes.at);
+	free(load.changes.at);
+	if (load.drained_at > capture->delay)
+		capture->settled = load.drained_at - capture->delay;
+	capture->is_final |= load.final;
+}
+
+void capture_hear(struct capture *capture)
+{
+	struct load load = { 0 };
+	uint64_t now = now_ns();
+
+	learner_hear(&capture->learner, &load.changes);
+	learner_settle(&capture->learner, now);
+	take_load(capture, load);
+}
+
+void capture_forget(struct capture *capture, uint64_t time)
+{
+	struct learner *learner = &capture->learner;
+
+	processes_settle(&capture->processes, time);
+	if (learner->sideband.news.binaries.opened < BINARIES_PER_SWEEP)
+		return;
+
+	pthread_mutex_lock(&learner->lock);
+	if (capture->has_threads)
+		take_load(capture, queue_take(&capture->learnt, false));
+	processes_keep_binaries(&capture->processes);
+	processes_keep_binaries(&learner->present);
+	vector_for_each(change, &learner->sideband.news.changes)
+		binary_keep(change->mapping.binary);
+	binaries_sweep(&learner->sideband.news.binaries);
+	pthread_mutex_unlock(&learner->lock);
+}
+
 static void take_batch(struct stackring_batch *batch, void *argument)
 {
 	struct capture *capture = argument;
+	struct load load = { 0 };
 
-	if (stackring_info(capture->session)->flags & SR_CONFIG_USER_RULES)
-		tutor_collect(&capture->tutor, *batch);
-	order_add(batch, &capture->order);
-}
-
-/* Rings first: then every mapping that their events ran in has been heard of. */
-static void drain(struct capture *capture)
-{
-	capture->drained_at = now_ns();
-	checked(stackring_drain(capture->session, take_batch, capture));
-	sideband_update(&capture->sideband, stackring_info(capture->session));
-	tutor_answer(&capture->tutor, capture->session, &capture->sideband.processes);
+	load_add(&load, batch, &capture->backlog);
+	take_load(capture, load);
 }
 
 void capture_take_history(struct capture *capture, uint64_t since)
 {
-	checked(stackring_snapshot(capture->session, order_add, &capture->order, &capture->since));
+	checked(stackring_snapshot(capture->session, take_batch, capture, &capture->since));
 	if (since > capture->since)
 		capture->since = since;
 }
 
-bool capture_step(struct capture *capture, int fd, uint64_t deadline)
+void capture_start(struct capture *capture, uint64_t delay)
 {
-	/* With the queue full, the rings are left to fill, and to count what they drop. */
-	bool full = capture->order.bytes > QUEUE_MAX;
-	uint64_t settled = capture->drained_at - capture->delay;
-	uint64_t due = capture->drained_at + capture->delay / DRAINS_PER_DELAY, now;
-	struct pollfd fds[] = {
-		{ .fd = stackring_fd(capture->session), .events = POLLIN | POLLPRI },
-		{ .fd = capture->sideband.poll_fd, .events = POLLIN },
-		{ .fd = fd, .events = POLLIN },
+	struct learner *learner = &capture->learner;
+
+	/* Batches come and go by the megabyte, and memory that was given back has to be faulted in again. */
+	mallopt(M_TOP_PAD, 8 << 20);
+	mallopt(M_TRIM_THRESHOLD, BACKLOG_MAX / 4);
+	capture->delay = delay;
+	queue_init(&capture->drained);
+	queue_init(&capture->learnt);
+	learner->in = &capture->drained;
+	learner->out = &capture->learnt;
+	learner->tutor.session = capture->session;
+	capture->drainer = (struct drainer) {
+		capture->session, &capture->drained, &capture->backlog, delay / DRAINS_PER_DELAY
 	};
-	int timeout = 0;
 
-	if (capture->heard) {
-		fds[1].fd = -1;
-		deadline = now_ns() + SIDEBAND_PAUSE;
-	}
-	if (deliver_until(capture, full ? UINT64_MAX : settled, EVENTS_PER_STEP)) {
-		processes_forget(&capture->sideband.processes, settled);
-		now = now_ns();
-		deadline = deadline < due ? deadline : due;
-		timeout = deadline > now ? (deadline - now + NS_PER_MS - 1) / NS_PER_MS : 0;
-	}
-	poll(fds, ARRAY_SIZE(fds), timeout);
-	capture->heard = fds[1].revents;
+	checked(stackring_start(capture->session));
+	drainer_start(&capture->drainer);
+	learner_start(learner);
+	capture->has_threads = true;
+}
 
-	if (!full && (fds[0].revents || now_ns() >= due))
-		drain(capture);
-	else
-		sideband_drain(&capture->sideband);
-	return fds[2].revents;
+bool capture_step(struct capture *capture)
+{
+	struct pollfd queue = { .fd = capture->learnt.fd, .events = POLLIN };
+	uint64_t until;
+
+	poll(&queue, 1, capture->is_behind || capture->is_final ? 0 : ms_until(capture->delay, 0));
+	take_load(capture, queue_take(&capture->learnt, queue.revents));
+	until = capture->backlog > BACKLOG_HIGH ? UINT64_MAX : capture->settled;
+	capture->is_behind = !deliver_until(capture, until, EVENTS_PER_STEP);
+	if (!capture->is_behind)
+		capture_forget(capture, capture->settled);
+	return !capture->is_final;
 }
 
 void capture_stop(struct capture *capture)
 {
+	drainer_stop(&capture->drainer);
+}
+
+void capture_finish(struct capture *capture)
+{
 	uint64_t stats[SR_STATS];
 
-	checked(stackring_stop(capture->session));
-	drain(capture);
+	capture_stop(capture);
+	while (capture_step(capture))
+		;
 	capture_deliver_all(capture);
 
 	/* What a stopped ring or a malformed chunk kept from us is lost too. */
@@ -203,11 +244,18 @@ void capture_stop(struct capture *capture)
 	}
 }
 
-/* Closes the session. What is known of processes stays. */
 void capture_disconnect(struct capture *capture)
 {
 	if (!capture->session)
 		return;
+	if (capture->has_threads) {
+		capture_stop(capture);
+		drainer_join(&capture->drainer);
+		learner_join(&capture->learner);
+		queue_free(&capture->drained);
+		queue_free(&capture->learnt);
+		capture->has_threads = false;
+	}
 	sources_free(&capture->sources);
 	free(capture->accounted);
 	free(capture->user_counts);
@@ -220,6 +268,6 @@ void capture_disconnect(struct capture *capture)
 void capture_free(struct capture *capture)
 {
 	capture_disconnect(capture);
-	sideband_free(&capture->sideband);
-	tutor_free(&capture->tutor);
+	processes_free(&capture->processes);
+	learner_free(&capture->learner);
 }

@@ -45,6 +45,16 @@ static model_id get_id(struct trace_reader *reader, struct item *item, enum kind
 	return map_get(&reader->ids, get_varint(item) * KINDS + kind);
 }
 
+/* Overloads become one function. What a name grows to counts as kept, every time. */
+static model_id add_function(struct trace_reader *reader, struct function function)
+{
+	if (function.mangled) {
+		model_demangle(reader->model, &function);
+		reader->kept += model_thing(reader->model, function.name, KIND_STRING)->size;
+	}
+	return model_add(reader->model, KIND_FUNCTION, &function, sizeof(function));
+}
+
 static model_id get_thing(struct trace_reader *reader, struct item *item, enum kind kind)
 {
 	const struct schema *schema = &schemas[kind];
@@ -66,14 +76,38 @@ static model_id get_thing(struct trace_reader *reader, struct item *item, enum k
 		else
 			words[count++] = get_id(reader, item, schema->repeated);
 	}
+	if (kind == KIND_FUNCTION && !item->bad)
+		return add_function(reader, (struct function) { words[0], words[1], words[2] });
 	return item->bad ? 0 : model_add(reader->model, kind, words, count * sizeof(*words));
 }
 
-static void define(struct trace_reader *reader, struct item *item, enum kind kind)
+/* Its trunk is in the same block, and so is there unless the file is a fake. */
+static model_id get_branch(struct trace_reader *reader, struct item *item, uint64_t index)
+{
+	uint64_t flags = get_varint(item);
+	model_id trunk = map_get(&reader->ids, (index - get_varint(item)) * KINDS + KIND_STACK);
+	uint64_t shared = get_varint(item), trunk_depth = model_depth(reader->model, trunk);
+	model_id frames[SR_DEPTH_MAX];
+	size_t depth = 0;
+
+	item->bad |= shared > trunk_depth;
+	while (item->next < item->end && !item->bad && depth + shared < SR_DEPTH_MAX)
+		frames[depth++] = get_id(reader, item, KIND_FRAME);
+	item->bad |= item->next < item->end;
+	if (item->bad)
+		return 0;
+	memcpy(frames + depth, model_stack(reader->model, trunk)->frames + trunk_depth - shared,
+	       shared * sizeof(*frames));
+	reader->kept += shared * sizeof(*frames);
+	return model_add_stack(reader->model, flags, frames, depth + shared);
+}
+
+static void define(struct trace_reader *reader, struct item *item, uint64_t type)
 {
 	uint64_t index = get_varint(item);
-	model_id id = kind == KIND_STRING ?
-		      model_add(reader->model, kind, item->next, item->end - item->next) :
+	enum kind kind = type == ITEM_BRANCH ? KIND_STACK : type;
+	model_id id = type == ITEM_BRANCH ? get_branch(reader, item, index) :
+		      kind == KIND_STRING ? model_add(reader->model, kind, item->next, item->end - item->next) :
 		      get_thing(reader, item, kind);
 
 	if (index && index <= UINT32_MAX)
@@ -112,7 +146,7 @@ static void charge(struct trace_reader *reader, uint64_t type, size_t size)
 {
 	if (type == ITEM_EVENT || type == ITEM_LOST)
 		return;
-	reader->kept += KEPT_PER_ITEM + size * (type == KIND_STACK ? sizeof(model_id) : 1);
+	reader->kept += KEPT_PER_ITEM + size * (type == KIND_STACK || type == ITEM_BRANCH ? sizeof(model_id) : 1);
 	if (reader->kept > KEPT_FREE + KEPT_PER_BYTE * (reader->blocks.bytes - block_unread(&reader->blocks)))
 		die("%s unpacks to more names and stacks than any trace of its size has; record it again",
 		    reader->blocks.name);
@@ -127,6 +161,7 @@ static bool get_item(struct trace_reader *reader, struct item *item, uint64_t ty
 
 	switch (type) {
 	case KIND_STRING ... KIND_POINTER:
+	case ITEM_BRANCH:
 		define(reader, item, type);
 		break;
 	case ITEM_EVENT:

@@ -3,14 +3,17 @@
 
 /* Large enough to pack well, and small enough to stay in the cache while it does. */
 #define BLOCK_TARGET (256U << 10)
+#define SHARED_MIN 3
 
 /* An item is its type, its size, some numbers and then some bytes. */
-static inline void put_item(struct trace_writer *writer, uint8_t type, const uint64_t *numbers,
-			    size_t count, const void *bytes, size_t size)
+static __always_inline void put_item(struct trace_writer *writer, uint8_t type,
+							   const uint64_t *numbers, size_t count,
+							   const void *bytes, size_t size)
 {
 	uint8_t *item = vector_reserve(&writer->block, (2 + count) * VARINT_MAX + size);
 	uint8_t *body = item + 2, *end = body;
 
+#pragma GCC unroll 6
 	for (size_t i = 0; i < count; i++)
 		end = put_varint(end, numbers[i]);
 
@@ -31,7 +34,32 @@ static inline void put_item(struct trace_writer *writer, uint8_t type, const uin
 		trace_writer_flush(writer);
 }
 
-static void put_thing(struct trace_writer *writer, uint32_t index)
+/* Most stacks differ from the last of their thread or program in a few inner frames only. */
+static bool put_branch(struct trace_writer *writer, uint32_t index, const struct thing *stack)
+{
+	size_t depth = stack->size / sizeof(uint64_t) - 1, shared = 0, count = 0;
+	uint64_t *latest = map_at(&writer->latest, stack->words[depth]), earlier = *latest;
+	const struct thing *trunk = writer->model->things.at[(earlier ?: index) - 1];
+	size_t trunk_depth = earlier ? trunk->size / sizeof(uint64_t) - 1 : 0;
+	uint64_t numbers[4 + SR_DEPTH_MAX];
+
+	*latest = index;
+	for (size_t most = depth < trunk_depth ? depth : trunk_depth;
+	     shared < most && stack->words[depth - shared] == trunk->words[trunk_depth - shared];)
+		shared++;
+	if (shared < SHARED_MIN)
+		return false;
+	numbers[count++] = index;
+	numbers[count++] = stack->words[0];
+	numbers[count++] = index - earlier;
+	numbers[count++] = shared;
+	for (size_t i = 1; i <= depth - shared; i++)
+		numbers[count++] = model_index(stack->words[i]);
+	put_item(writer, ITEM_BRANCH, numbers, count, NULL, 0);
+	return true;
+}
+
+static __noinline void put_thing(struct trace_writer *writer, uint32_t index)
 {
 	const struct thing *thing = writer->model->things.at[index - 1];
 	const struct schema *schema = &schemas[thing->kind];
@@ -43,15 +71,16 @@ static void put_thing(struct trace_writer *writer, uint32_t index)
 		put_item(writer, KIND_STRING, numbers, 1, thing->words, thing->size);
 		return;
 	}
+	if (thing->kind == KIND_STACK && put_branch(writer, index, thing))
+		return;
 	/* Most frames have no source line: missing words read as 0. */
 	while (!schema->repeated && count && !thing->words[count - 1])
 		count--;
 	numbers[1] = count < schema->count ? count : schema->count;
-	for (size_t i = 0; i < count; i++) {
-		bool is_id = i >= schema->count || schema->words[i];
-
-		numbers[2 + i] = is_id ? model_index(thing->words[i]) : thing->words[i];
-	}
+	for (size_t i = 0; i < numbers[1]; i++)
+		numbers[2 + i] = schema->words[i] ? model_index(thing->words[i]) : thing->words[i];
+	for (size_t i = numbers[1]; i < count; i++)
+		numbers[2 + i] = model_index(thing->words[i]);
 	put_item(writer, thing->kind, numbers, 2 + count, NULL, 0);
 }
 
@@ -122,6 +151,7 @@ void trace_writer_flush(struct trace_writer *writer)
 		block_write(&writer->blocks, writer->block.at, writer->block.count);
 	writer->block.count = 0;
 	writer->time = 0;
+	map_clear(&writer->latest);
 }
 
 /* Marks the file as whole, and frees the writer. The caller closes the descriptor. */

@@ -13,6 +13,7 @@ enum item_type {
 	ITEM_NOTE,
 	ITEM_STAT,
 	ITEM_END,
+	ITEM_BRANCH,	/* a stack, whose outer frames are an earlier one's */
 };
 
 struct trace_writer {
@@ -20,6 +21,7 @@ struct trace_writer {
 	const struct model *model;
 	VECTOR(uint8_t) block;
 	uint32_t things;	/* how many of the model's are in the file */
+	struct map latest;	/* by outermost frame: the index of the block's last stack to end so */
 	uint64_t time;		/* of the block's last sample */
 	size_t block_size;	/* at which it is written; the caller may lower it */
 	uint64_t events;

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <assert.h>
 
+#include "tools/trace/demangle.h"
 #include "tools/trace/model.h"
 
-#include <libiberty/demangle.h>
-#include <libiberty/hashtab.h>
+#include <libiberty/objalloc.h>
 
 const struct schema schemas[KINDS] = {
 	[KIND_OBJECT]	= { 2, { KIND_STRING, KIND_STRING }, 0 },
-	[KIND_FUNCTION]	= { 2, { KIND_STRING, KIND_OBJECT }, 0 },
+	[KIND_FUNCTION]	= { 3, { KIND_STRING, KIND_OBJECT, 0 }, 0 },
 	[KIND_FRAME]	= { 7, { KIND_OBJECT, KIND_FUNCTION, 0, 0, KIND_STRING, 0, 0 }, 0 },
 	[KIND_STACK]	= { 1, { 0 }, KIND_FRAME },
 	[KIND_TASK]	= { 3, { 0, 0, KIND_STRING }, 0 },
@@ -26,14 +26,17 @@ model_id model_add(struct model *model, enum kind kind, const void *data, size_t
 
 	if (!size)
 		return 0;
-	newest = map_at(&model->by_hash, iterative_hash(data, size, kind));
+	newest = map_at(&model->by_hash, hash_bytes(data, size, kind));
 	for (uint32_t index = *newest; index; index = thing->same_hash) {
 		thing = model->things.at[index - 1];
 		if (thing->kind == kind && thing->size == size && !memcmp(thing->words, data, size))
 			return model_id_at(model, index);
 	}
 
-	thing = xmalloc(sizeof(*thing) + size + 1);
+	model->memory = model->memory ?: objalloc_create();
+	thing = model->memory ? objalloc_alloc(model->memory, sizeof(*thing) + size + 1) : NULL;
+	if (!thing)
+		xmalloc_failed(size);
 	*thing = (struct thing) { .kind = kind, .size = size, .same_hash = *newest };
 	((char *)memcpy(thing->words, data, size))[size] = '\0';
 	vector_push(&model->things, thing);
@@ -58,13 +61,21 @@ model_id model_add_stack(struct model *model, uint64_t flags, const model_id *fr
 
 model_id model_add_function(struct model *model, const char *symbol, model_id object)
 {
-	char *bare = xstrndup(symbol, strcspn(symbol, "@") ?: strlen(symbol));
-	char *plain = cplus_demangle(bare, DMGL_ANSI | DMGL_AUTO);
-	model_id name = model_add_string(model, plain ?: bare);
+	model_id name = model_add(model, KIND_STRING, symbol, strcspn(symbol, "@") ?: strlen(symbol));
+	struct function function = { name, object, may_be_mangled(symbol) };
 
-	free(plain);
-	free(bare);
-	return MODEL_ADD(model, KIND_FUNCTION, function, name, object);
+	if (!model->keeps_mangled)
+		model_demangle(model, &function);
+	return model_add(model, KIND_FUNCTION, &function, sizeof(function));
+}
+
+void model_demangle(struct model *model, struct function *function)
+{
+	char room[DEMANGLED_MAX];
+
+	if (function->mangled)
+		function->name = model_add_string(model, demangle(model_string(model, function->name), room));
+	function->mangled = 0;
 }
 
 const struct thing *model_thing(const struct model *model, model_id id, enum kind kind)
@@ -85,11 +96,11 @@ const struct thing *model_thing(const struct model *model, model_id id, enum kin
 /* Frees everything, and makes every id stale. */
 void model_reset(struct model *model)
 {
-	vector_for_each(thing, &model->things)
-		free(*thing);
+	if (model->memory)
+		objalloc_free(model->memory);
 	free(model->things.at);
 	map_clear(&model->by_hash);
-	*model = (struct model) { .generation = model->generation + 1 };
+	*model = (struct model) { .generation = model->generation + 1, .keeps_mangled = model->keeps_mangled };
 }
 
 size_t model_depth(const struct model *model, model_id stack)

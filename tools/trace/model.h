@@ -42,6 +42,7 @@ struct object {
 struct function {
 	model_id name;
 	model_id object;
+	uint64_t mangled;	/* 1 if @name is still as the linker has it */
 };
 
 struct frame {
@@ -119,7 +120,9 @@ struct thing {
 struct model {
 	VECTOR(struct thing *) things;	/* index N is at N - 1 */
 	struct map by_hash;
+	struct objalloc *memory;	/* of the things */
 	uint32_t generation;
+	bool keeps_mangled;	/* no name is shown from here, and a trace's reader will demangle them */
 };
 
 /* Each word is a number (0) or an id of the given kind. */
@@ -181,6 +184,7 @@ size_t model_depth(const struct model *model, model_id stack);
 model_id model_add_stack(struct model *model, uint64_t flags, const model_id *frames, size_t depth);
 /* @symbol is as the linker has it: C++ and Rust names are demangled, and a version is cut off. */
 model_id model_add_function(struct model *model, const char *symbol, model_id object);
+void model_demangle(struct model *model, struct function *function);
 /* Its function's name or, failing that, its file and offset. */
 model_id model_name_frame(struct model *model, model_id frame);
 /* The text of the label @key of @site, or "". */

@@ -1,19 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/trace/order.h"
 
-struct held {
-	struct held *next;
-	size_t size;
-	struct stackring_batch batch;
-	uint8_t data[];
-};
-
-struct order_queue {
-	const struct stackring_event *event;	/* decoded from @first; NULL if that is */
-	struct held *first;
-	struct held *last;
-};
-
 void order_init(struct order *order, uint32_t cpus, uint32_t writers)
 {
 	*order = (struct order) {
@@ -35,8 +22,7 @@ static bool advance(struct order *order, struct order_queue *queue)
 		order->undecodable += result < 0;
 		if (!result) {
 			queue->first = held->next;
-			order->bytes -= held->size;
-			free(held);
+			held_free(held);
 		}
 	}
 	queue->event = NULL;
@@ -48,16 +34,12 @@ static bool is_earlier(const struct order_queue *a, const struct order_queue *b)
 	return a->event->time < b->event->time;
 }
 
-void order_add(struct stackring_batch *batch, void *argument)
+void order_add(struct order *order, struct held *held)
 {
-	struct order *order = argument;
-	struct order_queue *queue = &order->queues[batch->cpu * order->per_cpu + batch->writer];
-	struct held *held = xmalloc(sizeof(*held) + batch->size);
+	struct order_queue *queue = &order->queues[held->batch.cpu * order->per_cpu + held->batch.writer];
 	size_t at;
 
-	*held = (struct held) { .size = sizeof(*held) + batch->size, .batch = *batch };
-	held->batch.data = batch->size ? memcpy(held->data, batch->data, batch->size) : NULL;
-	order->bytes += held->size;
+	held->next = NULL;
 	*(queue->first ? &queue->last->next : &queue->first) = held;
 	queue->last = held;
 	if (queue->event || !advance(order, queue))
@@ -67,11 +49,6 @@ void order_add(struct stackring_batch *batch, void *argument)
 	for (; at && is_earlier(queue, order->heap.at[(at - 1) / 2]); at = (at - 1) / 2)
 		order->heap.at[at] = order->heap.at[(at - 1) / 2];
 	order->heap.at[at] = queue;
-}
-
-const struct stackring_event *order_peek(const struct order *order)
-{
-	return order->heap.count ? order->heap.at[0]->event : NULL;
 }
 
 void order_pop(struct order *order)

@@ -1,19 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <dirent.h>
 #include <signal.h>
-#include <sys/sysmacros.h>
-#include <unistd.h>
 
 #include "tools/trace/process.h"
 
-#define REAP_INTERVAL		(5 * NS_PER_S)
-#define CHANGES_MAX		(1U << 18)
-#define BINARIES_PER_SWEEP	256
-
-struct process *processes_find(const struct processes *processes, uint32_t pid)
-{
-	return (struct process *)map_get(&processes->by_pid, pid);
-}
+#define REAP_INTERVAL	(5 * NS_PER_S)
+#define CHANGES_MAX	(1U << 18)
 
 static void process_free(uint64_t *slot)
 {
@@ -28,9 +19,25 @@ static void process_free(uint64_t *slot)
 	*slot = 0;
 }
 
+bool processes_would_replace(const struct processes *processes, const struct change *change)
+{
+	const struct process *process = processes_find(processes, change->pid);
+
+	return change->type == CHANGE_MAP && process && address_space_conflicts(&process->now, &change->mapping);
+}
+
+static uint64_t next_version(uint64_t version, const struct mapping *mapping)
+{
+	const uint64_t words[] = {
+		mapping->start, mapping->end, mapping->offset, mapping->binary ? mapping->binary->serial : 0
+	};
+
+	return hash_bytes(words, sizeof(words), version);
+}
+
 static void apply(struct processes *processes, const struct change *change)
 {
-	const struct process *parent = processes_find(processes, change->parent);
+	const struct process *parent = change->type == CHANGE_FORK ? processes_find(processes, change->parent) : NULL;
 	uint64_t *slot = map_at(&processes->by_pid, change->pid);
 	struct process *process;
 
@@ -39,21 +46,26 @@ static void apply(struct processes *processes, const struct change *change)
 	if (!*slot)
 		*slot = (uintptr_t)xcalloc(1, sizeof(*process));
 	process = (struct process *)*slot;
-	process->version = ++processes->versions;
+	process->changed_at = change->time;
 	process->jit.pid = change->pid;
 
 	switch (change->type) {
 	case CHANGE_MAP:
+		if (processes->notes_replaced && address_space_conflicts(&process->now, &change->mapping))
+			*map_at(&processes->replaced, change->pid) = true;
 		address_space_map(&process->now, change->mapping);
+		process->version = next_version(process->version, &change->mapping);
 		break;
 	case CHANGE_FORK:
 		for (size_t i = 0; parent && i < parent->now.mappings.count; i++)
 			vector_push(&process->now.mappings, parent->now.mappings.at[i]);
+		process->version = parent ? parent->version : 0;
 		break;
 	case CHANGE_EXEC:
 		free(process->before_exec.mappings.at);
 		process->before_exec = process->now;
 		process->now = (struct address_space) { 0 };
+		process->version = 0;
 		process->exited = false;
 		jit_free(&process->jit);
 		break;
@@ -69,155 +81,51 @@ static void reap(struct processes *processes)
 	map_for_each(entry, &processes->by_pid) {
 		const struct process *process = (const struct process *)entry->value;
 
-		if (process->exited && process->version <= processes->reaped_version &&
+		if (process->exited && process->changed_at <= processes->reaped_at &&
 		    kill(entry->key, 0) && errno == ESRCH)
 			process_free(&entry->value);
 	}
-	processes->reaped_version = processes->versions;
 }
 
-void processes_queue(struct processes *processes, struct change change)
+void processes_queue(struct processes *processes, const struct changes *changes)
 {
-	change.sequence = ++processes->queued;
-	vector_push(&processes->changes, change);
-	processes->unsorted = true;
-}
+	struct changes *waiting = &processes->waiting;
 
-void processes_queue_map(struct processes *processes, struct change change, const char *path,
-			 uint64_t device, uint64_t inode)
-{
-	/* It stands in for a return address, and so no stack goes on from there. */
-	if (!strcmp(path, "[uprobes]"))
-		return;
-	change.type = CHANGE_MAP;
-	change.mapping.binary = binaries_get(&processes->binaries, change.pid, &change.mapping, path,
-					     device, inode, change.time);
-	processes_queue(processes, change);
-}
+	if (processes->applied > waiting->count / 2) {
+		waiting->count -= processes->applied;
+		memmove(waiting->at, waiting->at + processes->applied, waiting->count * sizeof(*waiting->at));
+		processes->applied = 0;
+	}
+	/* They are nearly in order already. */
+	vector_for_each(change, changes) {
+		size_t at = vector_push(waiting, *change);
 
-static int by_time(const void *left, const void *right)
-{
-	const struct change *a = left, *b = right;
-
-	return compare_values(a->time, b->time) ?: compare_values(a->sequence, b->sequence);
+		for (; at > processes->applied && waiting->at[at - 1].time > change->time; at--)
+			waiting->at[at] = waiting->at[at - 1];
+		waiting->at[at] = *change;
+	}
 }
 
 void processes_advance(struct processes *processes, uint64_t time)
 {
-	if (processes->unsorted) {
-		processes->changes.count -= processes->applied;
-		memmove(processes->changes.at, processes->changes.at + processes->applied,
-			processes->changes.count * sizeof(struct change));
-		vector_sort(&processes->changes, by_time);
-		processes->applied = 0;
-		processes->unsorted = false;
-	}
-	while (processes->applied < processes->changes.count &&
-	       processes->changes.at[processes->applied].time <= time)
-		apply(processes, &processes->changes.at[processes->applied++]);
-
-	if (time > processes->reaped_at + REAP_INTERVAL) {
-		processes->reaped_at = time;
-		reap(processes);
-	}
+	while (processes->applied < processes->waiting.count &&
+	       processes->waiting.at[processes->applied].time <= time)
+		apply(processes, &processes->waiting.at[processes->applied++]);
 }
 
-/* Goes back through the changes that wait, and through forks, to an exec or to what is applied. */
-void processes_foresee(struct processes *processes, uint32_t pid, uint64_t time,
-		       struct address_space *space)
+void processes_settle(struct processes *processes, uint64_t time)
 {
-	VECTOR(const struct mapping *) newer = { 0 };
-	const struct process *process;
-
-	processes_advance(processes, 0);
-	for (size_t i = processes->changes.count; pid && i-- > processes->applied;) {
-		const struct change *change = &processes->changes.at[i];
-
-		if (change->pid != pid || change->time > time)
-			continue;
-		if (change->type == CHANGE_MAP)
-			vector_push(&newer, &change->mapping);
-		else if (change->type != CHANGE_EXIT)
-			pid = change->type == CHANGE_FORK ? change->parent : 0;
-	}
-	process = processes_find(processes, pid);
-	space->mappings.count = 0;
-	for (size_t i = 0; process && i < process->now.mappings.count; i++)
-		vector_push(&space->mappings, process->now.mappings.at[i]);
-	while (newer.count)
-		address_space_map(space, *newer.at[--newer.count]);
-	free(newer.at);
-}
-
-static void scan_maps(struct processes *processes, uint32_t pid)
-{
-	struct change change = { .time = now_ns(), .pid = pid };
-	struct mapping *mapping = &change.mapping;
-	char path[32], *line = NULL;
-	size_t size = 0;
-	FILE *maps;
-
-	snprintf(path, sizeof(path), "/proc/%u/maps", pid);
-	maps = fopen(path, "re");
-	if (!maps)
-		return;
-	while (getline(&line, &size, maps) > 0) {
-		unsigned int major, minor;
-		char protection[5];
-		uint64_t inode;
-		int name;
-
-		line[strcspn(line, "\n")] = '\0';
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4c %" SCNx64 " %x:%x %" SCNu64 " %n",
-			   &mapping->start, &mapping->end, protection, &mapping->offset, &major,
-			   &minor, &inode, &name) != 7 || protection[2] != 'x')
-			continue;
-		processes_queue_map(processes, change, line + name, makedev(major, minor), inode);
-	}
-	free(line);
-	fclose(maps);
-}
-
-/* In a new pid namespace, /proc may still be the old one's. */
-static bool proc_is_ours(void)
-{
-	char self[16] = "";
-
-	return readlink("/proc/self", self, sizeof(self) - 1) > 0 && atoi(self) == getpid();
-}
-
-void processes_scan(struct processes *processes, uint32_t pid)
-{
-	const struct dirent *entry;
-	DIR *proc;
-
-	if (!proc_is_ours())
-		return;
-	if (pid) {
-		scan_maps(processes, pid);
-		return;
-	}
-	proc = opendir("/proc");
-	while (proc && (entry = readdir(proc))) {
-		if (atoi(entry->d_name) > 0)
-			scan_maps(processes, atoi(entry->d_name));
-	}
-	if (proc)
-		closedir(proc);
-}
-
-void processes_forget(struct processes *processes, uint64_t time)
-{
-	size_t waiting;
-
 	processes_advance(processes, time);
-	waiting = processes->changes.count - processes->applied;
-	if (waiting > CHANGES_MAX)
-		processes_advance(processes,
-				  processes->changes.at[processes->changes.count - CHANGES_MAX].time);
-	if (processes->binaries.opened < BINARIES_PER_SWEEP)
-		return;
+	if (processes->waiting.count - processes->applied > CHANGES_MAX)
+		processes_advance(processes, processes->waiting.at[processes->waiting.count - CHANGES_MAX].time);
+	if (time > processes->reaped_at + REAP_INTERVAL) {
+		reap(processes);
+		processes->reaped_at = time;
+	}
+}
 
+void processes_keep_binaries(const struct processes *processes)
+{
 	map_for_each(entry, &processes->by_pid) {
 		const struct process *process = (const struct process *)entry->value;
 
@@ -226,9 +134,8 @@ void processes_forget(struct processes *processes, uint64_t time)
 		vector_for_each(mapping, &process->before_exec.mappings)
 			binary_keep(mapping->binary);
 	}
-	for (size_t i = processes->applied; i < processes->changes.count; i++)
-		binary_keep(processes->changes.at[i].mapping.binary);
-	binaries_sweep(&processes->binaries);
+	for (size_t i = processes->applied; i < processes->waiting.count; i++)
+		binary_keep(processes->waiting.at[i].mapping.binary);
 }
 
 void processes_free(struct processes *processes)
@@ -236,6 +143,6 @@ void processes_free(struct processes *processes)
 	map_for_each(entry, &processes->by_pid)
 		process_free(&entry->value);
 	map_clear(&processes->by_pid);
-	free(processes->changes.at);
-	binaries_free(&processes->binaries);
+	free(processes->waiting.at);
+	map_clear(&processes->replaced);
 }

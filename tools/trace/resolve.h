@@ -3,8 +3,8 @@
 #ifndef TRACE_RESOLVE_H
 #define TRACE_RESOLVE_H
 
-#include "tools/lib/stackring.h"
 #include "tools/trace/process.h"
+#include "tools/trace/unwind.h"
 
 /* What the recorder counts of one CPU's user stacks. */
 struct user_counts {
@@ -13,12 +13,28 @@ struct user_counts {
 	uint64_t mismatches;
 };
 
+struct kernel_frame {
+	model_id id;
+	uint64_t until;			/* the last time for which it holds, since modules come and go */
+	bool is_entry_code;
+};
+
+/* The last user stack to be named, outermost frame first. The next mostly ends in the same frames. */
+struct trunk {
+	uint64_t version;		/* of its process */
+	uint32_t count;
+	uint64_t addresses[SR_DEPTH_MAX];
+	model_id frames[SR_DEPTH_MAX];
+	uint64_t places[SR_DEPTH_MAX + 1];	/* the first N's part of a witness */
+};
+
 struct resolver {
-	struct stackring *session;
+	struct unwinding how;
 	struct model *model;
-	struct map kernel_frames[2];	/* by address: return addresses, then exact ones */
-	struct map until[2];		/* the last time for which each of those holds */
+	VECTOR(struct kernel_frame) kernel_frames;
+	struct map by_address[2];	/* 1 + an index into those: for return addresses, then exact ones */
 	struct map pointers;		/* an address, to the frame last written for it */
+	struct trunk trunk;
 };
 
 model_id resolve_task(struct resolver *resolver, struct stackring_task *task);

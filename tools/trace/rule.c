@@ -3,14 +3,13 @@
  * A row is run on a made-up machine, whose registers lie far apart and whose every
  * word holds its own address plus LOADED. What comes back shows how it was computed.
  */
+#include <dwarf.h>
+
 #include "tools/trace/rule.h"
 #include "tools/trace/step.h"
 
 #define LOADED		(1ULL << 56)
 #define SLOTS_MAX	15
-
-/* In a struct ucontext. */
-enum { SAVED_DI = 104, SAVED_BP = 120, SAVED_BX = 128, SAVED_SP = 160, SAVED_IP = 168 };
 
 static const struct sr_user_rule opaque = { .kind = SR_USER_OPAQUE };
 
@@ -88,9 +87,13 @@ static struct sr_user_rule try_row(const struct cfi_row *row, uint64_t ip, uint6
 	       (struct sr_user_rule) { .kind = SR_USER_SIGNAL } : opaque;
 }
 
-static bool is_same(struct sr_user_rule a, struct sr_user_rule b)
+static bool uses_ip(const Dwarf_Op *ops, size_t count)
 {
-	return a.kind == b.kind && a.saved == b.saved && a.offset == b.offset;
+	for (const Dwarf_Op *op = ops; op < ops + count; op++) {
+		if (op->atom == DW_OP_breg16 || (op->atom == DW_OP_bregx && op->number == SR_REG_IP))
+			return true;
+	}
+	return false;
 }
 
 /* May shorten @row: in a PLT, an expression tells the instructions apart by ip. */
@@ -106,25 +109,17 @@ static struct sr_user_rule rule_of_row(struct cfi_row *row, uint64_t offset)
 	rule = try_row(row, offset, 0);
 	if (dwarf_frame_cfa(row->frame, &ops, &count) || count == 1)
 		return rule;
-	for (uint64_t further = 1; further < row->length && further < SR_WINDOW; further++) {
-		if (!is_same(rule, try_row(row, offset + further, 0)))
-			row->length = further;
-	}
-	return is_same(rule, try_row(row, offset, 8)) ? rule : opaque;
+	if (uses_ip(ops, count))
+		row->length = 1;
+	return rules_are_same(rule, try_row(row, offset, 8)) ? rule : opaque;
 }
 
-uint32_t rules_of_window(const struct cfi *cfi, uint64_t offset, struct sr_user_rule rules[SR_WINDOW])
+struct sr_user_rule rule_at(struct cfi *cfi, uint64_t offset, uint64_t *length)
 {
-	uint32_t count = 0;
+	struct cfi_row row = cfi_read_row(cfi, offset);
+	struct sr_user_rule rule = rule_of_row(&row, offset);
 
-	for (uint64_t from = 0; from < SR_WINDOW;) {
-		struct cfi_row row = cfi_read_row(cfi, offset + from);
-
-		rules[count] = rule_of_row(&row, offset + from);
-		rules[count].from = from;
-		count += !count || !is_same(rules[count], rules[count - 1]);
-		from += row.length < SR_WINDOW ? row.length : SR_WINDOW;
-		free(row.frame);
-	}
-	return count;
+	*length = row.length;
+	free(row.frame);
+	return rule;
 }

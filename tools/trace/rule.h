@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From rows of .eh_frame to the kernel's rules. */
+/* From any row of .eh_frame to the kernel's rule, by way of libdw. */
 #ifndef TRACE_RULE_H
 #define TRACE_RULE_H
 
 #include "tools/trace/cfi.h"
 
-/* For the window that begins at @offset in the file. Returns how many there are. */
-uint32_t rules_of_window(const struct cfi *cfi, uint64_t offset, struct sr_user_rule rules[SR_WINDOW]);
+/* The rule at @offset in the file. It holds for *@length bytes, and at least one. */
+struct sr_user_rule rule_at(struct cfi *cfi, uint64_t offset, uint64_t *length);
+
+static inline bool rules_are_same(struct sr_user_rule a, struct sr_user_rule b)
+{
+	return a.kind == b.kind && a.saved == b.saved && a.offset == b.offset;
+}
 
 #endif

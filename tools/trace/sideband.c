@@ -8,7 +8,8 @@
 
 #include "tools/trace/sideband.h"
 
-#define DATA_SIZE (256U << 10)
+#define DATA_SIZE	(256U << 10)
+#define SCAN_INTERVAL	(100 * NS_PER_MS)
 
 /* The records that we ask for. Each ends with its time. */
 union record {
@@ -57,8 +58,8 @@ static void handle(struct sideband *sideband, const union record *record)
 		change.mapping.start = record->map.start;
 		change.mapping.end = record->map.start + record->map.length;
 		change.mapping.offset = record->map.offset;
-		processes_queue_map(&sideband->processes, change, record->map.path,
-				    makedev(record->map.major, record->map.minor), record->map.inode);
+		news_add_map(&sideband->news, change, record->map.path,
+			     makedev(record->map.major, record->map.minor), record->map.inode);
 		return;
 	case PERF_RECORD_COMM:
 		if (!(record->header.misc & PERF_RECORD_MISC_COMM_EXEC))
@@ -75,7 +76,7 @@ static void handle(struct sideband *sideband, const union record *record)
 	default:
 		return;
 	}
-	processes_queue(&sideband->processes, change);
+	news_add(&sideband->news, change);
 }
 
 static void copy_out(void *to, const char *data, uint64_t position, size_t size)
@@ -100,13 +101,17 @@ static void drain_cpu(struct sideband *sideband, struct perf_event_mmap_page *pa
 	__atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
 }
 
-void sideband_drain(struct sideband *sideband)
+void sideband_rearm(struct sideband *sideband)
 {
 	struct epoll_event ready[64];
 
 	/* perf stays readable until it is polled. */
 	while (epoll_wait(sideband->poll_fd, ready, ARRAY_SIZE(ready), 0) == ARRAY_SIZE(ready))
 		;
+}
+
+void sideband_drain(struct sideband *sideband)
+{
 	vector_for_each(cpu, &sideband->cpus)
 		drain_cpu(sideband, cpu->page);
 }
@@ -187,9 +192,12 @@ void sideband_update(struct sideband *sideband, const struct sr_info *info)
 	if (hotplug)
 		sideband_listen(sideband, info);
 	sideband_drain(sideband);
-	if (hotplug || sideband->lost != sideband->made_up_for)
-		processes_scan(&sideband->processes, 0);
-	sideband->made_up_for = sideband->lost;
+	/* A scan is slow, and must not be why the next record is lost. */
+	if (hotplug || (sideband->lost != sideband->made_up_for && now_ns() - sideband->scanned_at > SCAN_INTERVAL)) {
+		news_scan(&sideband->news, 0);
+		sideband->made_up_for = sideband->lost;
+		sideband->scanned_at = now_ns();
+	}
 }
 
 void sideband_init(struct sideband *sideband)
@@ -204,5 +212,5 @@ void sideband_free(struct sideband *sideband)
 	close_first(sideband, sideband->cpus.count);
 	close(sideband->poll_fd);
 	free(sideband->cpus.at);
-	processes_free(&sideband->processes);
+	news_free(&sideband->news);
 }

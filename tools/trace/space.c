@@ -32,3 +32,16 @@ void address_space_map(struct address_space *space, struct mapping new)
 	memcpy(at + first, pieces, count * sizeof(*at));
 	space->mappings.count += count - (last - first);
 }
+
+bool address_space_conflicts(const struct address_space *space, const struct mapping *new)
+{
+	for (size_t i = vector_upper_bound(&space->mappings, end, new->start);
+	     i < space->mappings.count && space->mappings.at[i].start < new->end; i++) {
+		const struct mapping *old = &space->mappings.at[i];
+
+		if (old->binary != new->binary ||
+		    (new->binary && old->start - old->offset != new->start - new->offset))
+			return true;
+	}
+	return false;
+}

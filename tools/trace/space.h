@@ -22,5 +22,12 @@ struct address_space {
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address);
 /* The new mapping, which is not empty, replaces whatever it overlaps. */
 void address_space_map(struct address_space *space, struct mapping new);
+/* Would @new give some address other code than it has? */
+bool address_space_conflicts(const struct address_space *space, const struct mapping *new);
+
+static inline bool mapping_has(const struct mapping *mapping, uint64_t address)
+{
+	return address - mapping->start < mapping->end - mapping->start;
+}
 
 #endif

@@ -141,3 +141,57 @@ enum step step_by_row(struct machine *machine, const struct cfi_row *row)
 	*machine = caller;
 	return machine_knows(machine, SR_REG_SP) ? STEPPED : STEP_FAILED;
 }
+
+static inline void reload(struct machine *machine, int number, uint64_t address)
+{
+	if (machine->load(machine, address, &machine->registers[number]))
+		machine->known |= 1U << number;
+	else
+		machine->known &= ~(1U << number);
+}
+
+static enum step step_out_of_signal(struct machine *machine)
+{
+	uint64_t context = machine->registers[SR_REG_SP];
+
+	reload(machine, SR_REG_DI, context + SAVED_DI);
+	reload(machine, SR_REG_BP, context + SAVED_BP);
+	reload(machine, SR_REG_BX, context + SAVED_BX);
+	reload(machine, SR_REG_SP, context + SAVED_SP);
+	reload(machine, SR_REG_IP, context + SAVED_IP);
+	return machine_knows(machine, SR_REG_SP) && machine_knows(machine, SR_REG_IP) ? STEPPED : STEP_FAILED;
+}
+
+enum step step_by_rule(struct machine *machine, struct sr_user_rule rule)
+{
+	static const uint8_t bases[SR_USER_KINDS] = {
+		[SR_USER_SP] = SR_REG_SP, [SR_USER_BP] = SR_REG_BP, [SR_USER_BX] = SR_REG_BX,
+		[SR_USER_REALIGNED] = SR_REG_BP, [SR_USER_VFORK] = SR_REG_DI,
+	};
+	uint64_t *registers = machine->registers, base = registers[bases[rule.kind]], top = base + rule.offset;
+
+	if (rule.kind == SR_USER_END)
+		return STEP_ENDED;
+	if (rule.kind == SR_USER_SIGNAL)
+		return step_out_of_signal(machine);
+	if (!machine_knows(machine, bases[rule.kind]))
+		return STEP_FAILED;
+	machine->known &= ~(1U << SR_REG_DI);
+	if (rule.kind == SR_USER_VFORK) {
+		registers[SR_REG_IP] = base;
+		registers[SR_REG_SP] += rule.offset;
+		return STEPPED;
+	}
+	if (rule.kind == SR_USER_REALIGNED) {
+		if (!machine->load(machine, base - rule.offset, &top))
+			return STEP_FAILED;
+		reload(machine, SR_REG_BP, base);
+		machine->known &= ~(1U << SR_REG_BX);
+	}
+	if (SR_SAVED_BP(rule.saved))
+		reload(machine, SR_REG_BP, top - SR_SAVED_BP(rule.saved) * 8);
+	if (SR_SAVED_BX(rule.saved))
+		reload(machine, SR_REG_BX, top - SR_SAVED_BX(rule.saved) * 8);
+	registers[SR_REG_SP] = top;
+	return machine->load(machine, top - 8, &registers[SR_REG_IP]) ? STEPPED : STEP_FAILED;
+}

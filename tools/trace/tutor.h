@@ -3,25 +3,25 @@
 #ifndef TRACE_TUTOR_H
 #define TRACE_TUTOR_H
 
-#include "tools/lib/stackring.h"
-#include "tools/trace/process.h"
+#include "tools/trace/binary.h"
 
 /* All zeroes is one that has taught nothing. */
 struct tutor {
-	VECTOR(struct stackring_copy) copies;	/* their bytes are ours */
-	uint32_t restarts;			/* how often the kernel's memory for rules was full */
-	uint32_t memory;			/* of that, in use */
+	struct stackring *session;	/* the owner sets this */
+	uint32_t restarts;		/* how often the kernel was made to forget every rule */
+	uint64_t memory;		/* that they take there */
 };
 
-/* A recorder learns from copies, as they are drained: long before their events' turn comes. */
-void tutor_collect(struct tutor *tutor, struct stackring_batch batch);
-void tutor_answer(struct tutor *tutor, struct stackring *session, struct processes *processes);
+/*
+ * A recorder learns from copies. This gives the rule at @offset in the file, and may teach
+ * those around it. It is SR_USER_OPAQUE too if the file cannot be read. @exact is as in a frame.
+ */
+struct sr_user_rule tutor_rule(struct tutor *tutor, struct binary *binary, uint64_t offset, bool exact);
 
 /*
  * A history has no copies. This gives the windows that the kernel has lacked, and
- * then a little more of the same files. Returns whether there was anything to give.
+ * then some more of whole files. Returns whether there was anything to give.
  */
-bool tutor_supply(struct tutor *tutor, struct stackring *session, struct binaries *binaries);
-void tutor_free(struct tutor *tutor);
+bool tutor_supply(struct tutor *tutor, struct binaries *binaries);
 
 #endif

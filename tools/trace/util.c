@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <stdarg.h>
+#include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -21,11 +22,13 @@ static void message(const char *prefix, const char *format, va_list arguments, c
 	char text[2048];
 
 	vsnprintf(text, sizeof(text), format, arguments);
+	flockfile(stderr);
 	erase_progress();
 	fputs(prefix, stderr);
 	put_text(stderr, text);
 	fputs(end, stderr);
 	fflush(stderr);
+	funlockfile(stderr);
 }
 
 #define MESSAGE(prefix, end) do {			\
@@ -88,6 +91,22 @@ uint64_t now_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+int open_eventfd(void)
+{
+	int fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+
+	if (fd < 0)
+		die("cannot create an eventfd: %m; raise \"ulimit -n\"");
+	return fd;
+}
+
+void start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument)
+{
+	errno = pthread_create(thread, NULL, run, argument);
+	if (errno)
+		die("cannot start a thread: %m; raise \"ulimit -u\", or the cgroup's pids.max");
 }
 
 int open_regular(const char *path, int flags, struct stat *file)

@@ -5,7 +5,9 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,7 @@
 #define NS_PER_S	1000000000ULL
 
 #define __printf(f, a)	__attribute__((format(printf, f, a)))
+#define __noinline	__attribute__((noinline))
 #define __noreturn	__attribute__((noreturn))
 
 /* These print one line on standard error, as plain text whatever the arguments hold. */
@@ -32,11 +35,38 @@ void progress(const char *format, ...) __printf(1, 2);
 
 uint64_t now_ns(void);
 
+/* For poll(): rounded up. */
+static inline int ms_until(uint64_t time, uint64_t now)
+{
+	uint64_t ms = time > now ? (time - now - 1) / NS_PER_MS + 1 : 0;
+
+	return ms < INT32_MAX ? ms : INT32_MAX;
+}
+
+/* These die if they fail. */
+int open_eventfd(void);
+void start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument);
+
 /* Opens @path to read, unless that would be a device or a pipe. @flags may be O_NOFOLLOW. */
 int open_regular(const char *path, int flags, struct stat *file);
 
 /* A few characters, in one of a few buffers that are used in turn: for a printf()'s arguments. */
 const char *short_text(const char *format, ...) __printf(1, 2);
+
+/* Quick, and not for keys that must withstand an attacker. */
+static inline uint64_t hash_bytes(const void *data, size_t size, uint64_t seed)
+{
+	const uint8_t *at = data, *end = at + size;
+	uint64_t hash = seed + size, word;
+
+	for (; end - at >= (ptrdiff_t)sizeof(word); at += sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
+		hash = __builtin_bswap64((hash ^ word) * 0x9e3779b97f4a7c15ULL);
+	}
+	for (word = 0; at < end; at++)
+		word = word << 8 | *at;
+	return __builtin_bswap64((hash ^ word) * 0x9e3779b97f4a7c15ULL);
+}
 
 #define VARINT_MAX 10
 

@@ -1,0 +1,206 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
+# A busy machine: many processes and libraries, and a recorder that cannot keep up.
+
+GETPPID=syscalls:sys_enter_getppid
+
+# is_learnt COMM COMMAND...: the history h has a whole stack for the last event of a run of it.
+is_learnt() {
+	stackring clear h
+	"${@:2}"
+	stackring snapshot h -o learnt 2>/dev/null
+	stackring export --format jsonl learnt | grep "\"$1\"" | grep -v '"user": \[\]' | tail -n 1 | grep -q '"_start"], "flags": \[\]'
+}
+
+# A switch fires with interrupts off, and a history has no copies to fall back on.
+guest_hundreds_of_processes_in_turn_have_whole_stacks() {
+	local count
+
+	# The debug kernel takes ten times as long over each.
+	[ -e /sys/kernel/debug/kmemleak ] && count=30 || count=300
+	echo "$count" >count
+	taskset -p 1 $$
+	stackring record -o trace -e sched_switch -- crowd ring "$count" $((count * 20))
+	stackring start h -e sched_switch
+	eventually is_learnt crowd crowd ring 2 10
+	stackring clear h
+	crowd ring "$count" $((count * 20))
+	stackring snapshot h -o history
+}
+
+host_hundreds_of_processes_in_turn_have_whole_stacks() {
+	local count relays='map(select(.user | index("relay_token")))'
+
+	count=$(cat count)
+	for file in trace history; do
+		same "$(query $file "$relays | map(.pid) | unique | length")" $((count - 1))
+		holds $file "$relays"' | length >= '$(((count - 1) * 19))' and
+			all(.flags == [] and .user[-5:-3] == ["ring", "main"] and .user[-1] == "_start")'
+		holds $file 'map(select(.comm == "crowd")) | (map(select(.flags != [])) | length) <= length / 100'
+	done
+	same "$(info trace "[.lost, .stats.user_copied < $count * 2]")" '[0,true]'
+}
+
+guest_a_hundred_libraries_keep_their_own_rules() {
+	mkdir /tmp/libraries
+	cd /tmp/libraries || exit
+	for i in $(seq 0 99); do
+		cp "$BUILT/tests/relay$((i % 2 ? 64 : 32)).so" "$i.so"
+	done
+	stackring record -o "$OLDPWD/trace" --buffer 32M -e $GETPPID -- \
+		sh -c 'crowd libraries 100 100; sleep 1; exec crowd libraries 100 3000'
+}
+
+host_a_hundred_libraries_keep_their_own_rules() {
+	holds trace '.[-3000:] | map([.user[1:5], .flags]) ==
+		[range(3000) | [["leaf", "relay\([32, 64][. % 2])", "relay", "libraries"], []]]'
+	same "$(info trace '.stats.user_copied < 500')" true
+}
+
+guest_events_that_only_fire_under_the_mapping_lock_have_whole_stacks() {
+	stackring start h -e mmap_lock_acquire_returned --filter 'write == 1'
+	eventually is_learnt crowd crowd mapper 1 300
+}
+
+host_events_that_only_fire_under_the_mapping_lock_have_whole_stacks() {
+	holds learnt 'map(select(.comm == "crowd" and .user != []))[-200:] | all(.user[1] == "mapper" and .flags == [])'
+}
+
+guest_a_replaced_library_is_forgotten_long_before_it_expires() {
+	local before=(/tmp/relay32.so - /tmp/relay32.so - /tmp/relay32.so - /tmp/relay32.so -)
+
+	cp "$BUILT"/tests/relay{32,64}.so /tmp
+	stackring start h -e $GETPPID
+	eventually is_learnt frameless frameless 3 swap /tmp/relay32.so
+	eventually is_learnt frameless frameless 3 swap /tmp/relay64.so
+	stackring clear h
+	stackring record -o trace -e $GETPPID -- \
+		frameless 1 overlay "${before[@]}" /tmp/relay64.so - - - - - - - /tmp/relay64.so
+	stackring snapshot h -o history
+}
+
+host_a_replaced_library_is_forgotten_long_before_it_expires() {
+	for file in trace history; do
+		same "$(query $file 'map(select(.comm == "frameless"))[-1] | [.user[2:4], .flags]')" '[["relay64","overlay"],[]]'
+	done
+}
+
+guest_a_historys_first_event_is_whole_once_the_program_has_run_a_while() {
+	mkfifo /tmp/awhile
+	stackring start h -e $GETPPID
+	/usr/bin/python3 -I -c 'import os; open("/tmp/awhile").read(); os.getppid()' &
+	exec 3>/tmp/awhile
+	# A second of a real machine's.
+	sleep 4
+	exec 3>&-
+	wait $!
+	stackring snapshot h -o trace
+}
+
+host_a_historys_first_event_is_whole_once_the_program_has_run_a_while() {
+	same "$(query trace 'map(select(.comm == "python3") | [.user[0], (.user | index("Py_RunMain") > 0), .user[-1], .flags])')" \
+		'[["getppid",true,"_start",[]]]'
+}
+
+# block COMMAND...: runs it as $recorder, into a pipe that nobody reads, and fires events until it is stuck there.
+block() {
+	rm -f /tmp/blocked
+	mkfifo /tmp/blocked
+	exec 3<>/tmp/blocked
+	"$@" >/tmp/blocked 2>log 3>&- &
+	recorder=$!
+	eventually sh -c "[ \$(ls /proc/$recorder/task | wc -l) = 4 ]"
+	echo 0 >/sys/module/sr_test/parameters/fired
+	eventually fire_unless_stuck
+}
+
+fire_unless_stuck() {
+	grep -q pipe_write "/proc/$recorder/wchan" || { fire task 2000 && false; }
+}
+
+# unblock FILE
+unblock() {
+	exec 4</tmp/blocked 3>&-
+	cat <&4 >"$1"
+	exec 4<&-
+	wait "$recorder"
+}
+
+guest_a_blocked_output_loses_no_event_and_holds_up_no_rule() {
+	with_test_module
+	block stackring record -o - --buffer 256K -e sr_test_event,$GETPPID
+	# Many times what the rings hold.
+	for _ in $(seq 20); do
+		fire task 2000
+	done
+	frameless 8 sorted
+	cat /sys/module/sr_test/parameters/fired >fired
+	kill -INT "$recorder"
+	unblock trace
+}
+
+host_a_blocked_output_loses_no_event_and_holds_up_no_rule() {
+	holds trace "map(.fields.number // empty) == [range($(cat fired)) + 1]"
+	same "$(query trace 'map(select(.comm == "frameless") | [.user[1], .flags]) | [length, unique[]]')" '[8,["leaf",[]]]'
+	same "$(info trace '[.lost, .complete, .stats.user_guessed]')" '[0,true,0]'
+}
+
+guest_a_full_backlog_bounds_memory_and_its_losses_are_counted() {
+	with_test_module
+	# On one CPU the rings are drained as soon as they call, and so have room for every copy.
+	taskset -p 1 $$
+	block stackring record -o - --buffer 1M --unwind dwarf -e sr_test_event,$GETPPID
+	# Each brings a copy of 24 KiB.
+	# shellcheck disable=SC2046
+	frameless 1 $(printf 'holed %.0s' {1..5000})
+	fire task 60000
+	awk '/RssAnon/ { print $2 }' "/proc/$recorder/status" >memory
+	cat /sys/module/sr_test/parameters/fired >fired
+	kill -INT "$recorder"
+	unblock trace
+}
+
+host_a_full_backlog_bounds_memory_and_its_losses_are_counted() {
+	same "$(info trace '[.events + .lost, .lost > 0]')" "[$(($(cat fired) + 5000)),true]"
+	same "$(($(cat memory) > 60 * 1024 && $(cat memory) < 96 * 1024))" 1
+}
+
+guest_time_limits_and_ctrl_c_work_while_the_output_is_blocked() {
+	local status=0
+
+	with_test_module
+	block stackring record -o - -a -e sr_test_event -d 6s -- sleep 1000
+	eventually grep -q 'recording has stopped, and the output is blocked' log
+	eventually sh -c '! pgrep -x -r S -P '"$recorder"' sleep'
+	cat /sys/module/sr_test/parameters/fired >fired
+	fire task 100
+	unblock trace
+
+	block stackring record -o - -e sr_test_event
+	kill -INT "$recorder"
+	wait "$recorder" || status=$?
+	same $status 1
+	grep 'the events that it had not taken are dropped' log
+
+	block stackring watch -e sr_test_event
+	kill -INT "$recorder"
+	wait "$recorder"
+}
+
+host_time_limits_and_ctrl_c_work_while_the_output_is_blocked() {
+	same "$(info trace '[.events, .lost, .complete]')" "[$(cat fired),0,true]"
+}
+
+# With no build id, a debug file is read to its end for its checksum.
+guest_a_huge_debug_file_delays_names_and_loses_no_event() {
+	cp "$BUILT/tests/known" /tmp/slow.debug
+	truncate -s 200M /tmp/slow.debug
+	objcopy --strip-all -R .note.gnu.build-id --add-gnu-debuglink=/tmp/slow.debug "$BUILT/tests/known" /tmp/slow
+	stackring record -o trace --buffer 256K -e $GETPPID -- \
+		sh -c 'for i in $(seq 30); do /tmp/slow chain 2000; sleep 0.05; done'
+	rm /tmp/slow.debug
+}
+
+host_a_huge_debug_file_delays_names_and_loses_no_event() {
+	same "$(query trace 'map(select(.comm == "slow") | .user[0]) | [length, unique[]]') $(info trace .lost)" '[60000,"gamma_"] 0'
+}

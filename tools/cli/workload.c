@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/cli/workload.h"
+
+#define TERM_GRACE (2 * NS_PER_S)
+
+void workload_prepare(struct workload *workload, char **command, int private, const sigset_t *mask,
+		      bool keep_stdout)
+{
+	int ends[2], err;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		die("cannot start %s: %m", command[0]);
+	*workload = (struct workload) { command, fork(), ends[0] };
+	if (workload->pid < 0)
+		die("cannot start %s: %m", command[0]);
+	close(ends[!!workload->pid]);
+	if (workload->pid)
+		return;
+
+	close(private);
+	sigprocmask(SIG_SETMASK, mask, NULL);
+	if (keep_stdout)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (read(ends[1], &err, 1) == 1) {
+		execvp(command[0], command);
+		err = errno;
+		send(ends[1], &err, sizeof(err), 0);
+	}
+	_exit(127);
+}
+
+void workload_release(struct workload *workload)
+{
+	int err;
+
+	/* A successful exec closes the other end. */
+	if (write(workload->gate, "", 1) == 1 && read(workload->gate, &err, sizeof(err)) == sizeof(err))
+		die("cannot run %s: %s; check its name and path", workload->command[0], strerror(err));
+	close(workload->gate);
+}
+
+bool workload_has_ended(struct workload *workload)
+{
+	int status;
+
+	if (!workload->pid || waitpid(workload->pid, &status, WNOHANG) != workload->pid)
+		return false;
+	workload->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	workload->pid = 0;
+	return true;
+}
+
+void workload_terminate(struct workload *workload)
+{
+	if (workload->pid && !workload->terminated && !workload_has_ended(workload))
+		workload->terminated = !kill(workload->pid, SIGTERM);
+}
+
+int workload_finish(struct workload *workload)
+{
+	uint64_t patience = now_ns() + TERM_GRACE;
+
+	workload_terminate(workload);
+	while (workload->pid && !workload_has_ended(workload) && now_ns() < patience)
+		usleep(10000);
+	if (workload->pid)
+		warn("%s (process %d) ignored SIGTERM, and is still running", workload->command[0],
+		     workload->pid);
+	/* That was our doing, and no failure of the command's. */
+	return workload->terminated ? EXIT_SUCCESS : workload->status;
+}

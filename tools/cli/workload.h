@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The command that a live run traces. */
+#ifndef CLI_WORKLOAD_H
+#define CLI_WORKLOAD_H
+
+#include <signal.h>
+
+#include "tools/trace/util.h"
+
+/* All zeroes is none. */
+struct workload {
+	char **command;
+	pid_t pid;		/* 0 once it has been waited for */
+	int gate;
+	bool terminated;	/* by us */
+	int status;		/* to exit with */
+};
+
+/*
+ * Forks its process, which closes @private, takes @mask and waits to be released.
+ * Its output goes to standard error if @keep_stdout.
+ */
+void workload_prepare(struct workload *workload, char **command, int private, const sigset_t *mask,
+		      bool keep_stdout);
+/* Dies if it cannot be run. */
+void workload_release(struct workload *workload);
+/* True once. */
+bool workload_has_ended(struct workload *workload);
+/* Sends SIGTERM, if it is still running. */
+void workload_terminate(struct workload *workload);
+/* The same, and waits a little. Returns the status to exit with. */
+int workload_finish(struct workload *workload);
+
+#endif
