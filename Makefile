@@ -59,7 +59,7 @@ vm:
 torture: deps
 	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
 
-GUEST_CASES = ^(answers|history|live|markers|panic|record|sessions|sources|stacks|symbols|unwind|zz)
+GUEST_CASES = ^(answers|busy|history|live|markers|panic|record|sessions|sources|stacks|symbols|unwind|zz)
 
 test-kernels:
 	@scripts/deps kernels
@@ -72,7 +72,7 @@ test-install: deps
 	@FULL=1 KERNELS=6.12 tests/run '^install\.sh:'
 
 bench: deps
-	@tests/bench/run
+	@tests/bench/run; loops=$$?; tests/bench/busy && exit $$loops
 
 bench-full:
 	@scripts/deps peers
