@@ -3,10 +3,12 @@ obj-m := stackring.o $(if $(wildcard $(src)/examples/Kbuild),examples/)
 
 stackring-y := context/requirements.o
 stackring-y += $(addprefix ringbuf/, reader.o store.o stream.o writer.o)
-stackring-y += $(addprefix context/, context.o intern.o kernel.o memo.o rulebook.o)
-stackring-y += $(addprefix session/, boot.o counter.o cpu.o device.o drain.o driver.o event.o \
-				     follow.o geometry.o history.o hotplug.o ioctl.o main.o marker.o \
-				     named.o panic.o session.o source.o symbol.o target.o write.o)
+stackring-y += $(addprefix context/, context.o intern.o kernel.o stack-cache.o user-rules.o)
+stackring-y += $(addprefix session/, boot.o cpu.o device.o driver.o event.o follow.o geometry.o \
+				     hotplug.o ioctl.o main.o marker.o named.o session.o symbol.o \
+				     target.o write.o)
+stackring-y += $(addprefix session/history/, drain.o history.o panic.o)
+stackring-y += $(addprefix session/sources/, perf-event.o source.o)
 stackring-$(CONFIG_X86_64) += $(addprefix context/x86/, lookup.o maps.o regs.o user.o user-copy.o \
 						       user-replay.o)
 stackring-$(CONFIG_ARM64) += context/arm64/user.o

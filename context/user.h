@@ -5,7 +5,7 @@
 
 #include "abi/unwind.h"
 #include "context/intern.h"
-#include "context/memo.h"
+#include "context/stack-cache.h"
 #include "context/stack.h"
 #include "context/walker.h"
 
@@ -95,7 +95,7 @@ bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack, const struc
 void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack);
 
 #ifdef CONFIG_X86_64
-#include "context/x86/recall.h"
+#include "context/x86/stack-cache.h"
 void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo);
 #else
 static inline bool sr_user_recall(struct sr_user_walk *walk, u16 *id) { return false; }

@@ -7,7 +7,7 @@
 
 #include "context/user.h"
 #include "session/file.h"
-#include "session/source.h"
+#include "session/sources/source.h"
 
 static char *events;
 module_param(events, charp, 0444);

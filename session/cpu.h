@@ -9,7 +9,7 @@
 
 #include "context/context.h"
 #include "ringbuf/writer.h"
-#include "session/drain.h"
+#include "session/history/drain.h"
 #include "session/session.h"
 
 struct sr_level {

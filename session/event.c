@@ -11,7 +11,7 @@
 #include <linux/timekeeping.h>
 
 #include "session/marker.h"
-#include "session/source.h"
+#include "session/sources/source.h"
 #include "session/write.h"
 
 /* One event. Each way in fills it with constants, and so gets a path of its own. */

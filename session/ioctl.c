@@ -6,10 +6,10 @@
 #include <linux/uaccess.h>
 
 #include "context/compat.h"
-#include "context/rulebook.h"
+#include "context/user-rules.h"
 #include "session/cpu.h"
 #include "session/file.h"
-#include "session/source.h"
+#include "session/sources/source.h"
 
 #define SR_VERSIONS BIT_ULL(SR_ABI_VERSION)
 

@@ -2,8 +2,8 @@
 #include <linux/module.h>
 
 #include "abi/version.h"
-#include "session/history.h"
-#include "session/source.h"
+#include "session/history/history.h"
+#include "session/sources/source.h"
 
 static bool replay = true;
 module_param(replay, bool, 0444);

@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 
 #include "session/file.h"
-#include "session/history.h"
+#include "session/history/history.h"
 #include "session/marker.h"
 
 LIST_HEAD(sr_named_sessions);

@@ -6,10 +6,10 @@
 #include <linux/tracepoint.h>
 #include <linux/vmalloc.h>
 
-#include "context/rulebook.h"
+#include "context/user-rules.h"
 #include "session/cpu.h"
 #include "session/marker.h"
-#include "session/source.h"
+#include "session/sources/source.h"
 
 #define SR_CONFIG_FLAGS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS | SR_CONFIG_FOLLOW | \
 			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_OF_RULES)

@@ -7,6 +7,9 @@ IS_X86 = $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null))
 # Every call is a frame, and every frame has its pointer.
 KEEP_FRAMES = -O1 -fno-inline -fno-optimize-sibling-calls -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer
 
+# objects BUILD-KIND,FOLDERS: those of some folders under tools/.
+objects = $(patsubst %.c,$(BUILD)/$1/%.o,$(wildcard $(2:%=tools/%/*.c)))
+
 $(BUILD)/tests:
 	mkdir -p $@
 
@@ -50,8 +53,8 @@ $(BUILD)/tests/symbols: tests/programs/symbols.cc | $(BUILD)/tests
 $(BUILD)/tests/%_plugin.so: tests/programs/symbols.cc | $(BUILD)/tests
 	$(CXX) -O0 -shared -fPIC -DPLUGIN=$*_plugin -o $@ $<
 
-$(BUILD)/tests/model-test: tests/host/model-test.c $(patsubst %,$(BUILD)/obj/tools/trace/%.o,demangle model map text util) | $(BUILD)/tests
-	$(COMPILE) -o $@ $^ -liberty
+$(BUILD)/tests/model-test: tests/host/model-test.c $(call objects,obj,util trace) | $(BUILD)/tests
+	$(COMPILE) -o $@ $^ $(CLI_LIBS)
 
 $(BUILD)/tests/bare32 $(BUILD)/tests/bare64: $(BUILD)/tests/bare%: tests/programs/bare.c | $(BUILD)/tests
 	$(CC) $(if $(IS_X86),-m$*) -I. $(KEEP_FRAMES) -O0 -nostdlib -static -fno-pie -fno-stack-protector -o $@ $<
@@ -89,9 +92,7 @@ $(BUILD)/asan/stackring: $(ASAN_OBJECTS)
 
 -include $(ASAN_OBJECTS:.o=.d)
 
-ELF_READERS = cfi cfi-compile debug-file eh-frame image map rule step symtab text util
-
-$(BUILD)/tests/elf-test: tests/host/elf-test.c $(ELF_READERS:%=$(BUILD)/asan/tools/trace/%.o) | $(BUILD)/tests
+$(BUILD)/tests/elf-test: tests/host/elf-test.c $(call objects,asan,util trace symbols unwind) | $(BUILD)/tests
 	$(COMPILE) $(ASAN) -o $@ $^ $(CLI_LIBS)
 
 # The fuzzers call the CLI's own main(), and come back from its exit().
@@ -108,7 +109,7 @@ $(BUILD)/tests/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(FUZZ_OBJECTS) | $(BUIL
 
 -include $(FUZZ_OBJECTS:.o=.d)
 
-$(BUILD)/tests/file-test: tests/host/file-test.c $(filter $(BUILD)/obj/tools/trace/%,$(CLI_OBJECTS)) $(BUILD)/libstackring.a | $(BUILD)/tests
+$(BUILD)/tests/file-test: tests/host/file-test.c $(call objects,obj,util trace) | $(BUILD)/tests
 	$(COMPILE) -o $@ $^ $(CLI_LIBS)
 
 PORTABLE = known mark hide bare64 app known-fixed known-other known-gold known-static known-packed device torture

@@ -10,7 +10,8 @@ CLI_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES
 CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -pthread
 
 LIB_SOURCES = $(wildcard tools/lib/*.c) ringbuf/reader.c ringbuf/stream.c
-CLI_SOURCES = $(wildcard tools/trace/*.c tools/cli/*.c)
+CLI_FOLDERS = util trace symbols unwind record analysis output cli
+CLI_SOURCES = $(wildcard $(CLI_FOLDERS:%=tools/%/*.c))
 LIB_OBJECTS = $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS = $(CLI_SOURCES:%.c=$(BUILD)/obj/%.o)
 
@@ -32,7 +33,7 @@ $(CLI_OBJECTS): $(BUILD)/obj/%.o: %.c | have-libraries
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) $(CLI_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/tools/cli/export-html.o $(BUILD)/asan/tools/cli/export-html.o: tools/cli/flame-graph.html
+$(BUILD)/obj/tools/output/export-html.o $(BUILD)/asan/tools/output/export-html.o: tools/output/flame-graph.html
 
 # As one object, so that only the API is left for a program's names to clash with.
 $(BUILD)/libstackring.a: $(LIB_OBJECTS)

@@ -9,7 +9,7 @@
 #include <asm/sigcontext.h>
 #include <asm/ucontext.h>
 
-#include "context/rulebook.h"
+#include "context/user-rules.h"
 #include "context/user.h"
 #include "context/x86/lookup.h"
 

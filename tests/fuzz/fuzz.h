@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "tools/trace/util.h"
+#include "tools/util/util.h"
 
 static jmp_buf refusal;
 static bool may_refuse;

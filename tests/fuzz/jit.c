@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A JIT's perf-PID.map, which grows between two looks. */
 #include "tests/fuzz/fuzz.h"
-#include "tools/trace/jit.h"
+#include "tools/symbols/jit.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Option values: the first byte chooses the option, and the rest is what the user typed. */
 #include "tests/fuzz/fuzz.h"
-#include "tools/cli/choice.h"
+#include "tools/cli/record-opts.h"
 
 static const int options[] = {
 	'e', 'F', 'd', 'p', OPT_STACKS, OPT_UNWIND, OPT_MAX_DEPTH, OPT_BUFFER, OPT_WHEN_FULL, OPT_NAME, OPT_FILTER,

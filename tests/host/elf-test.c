@@ -9,8 +9,8 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "tools/trace/cfi-compile.h"
-#include "tools/trace/rule.h"
+#include "tools/unwind/cfi-compile.h"
+#include "tools/unwind/cfi-probe.h"
 
 static struct symtab symtab;
 static struct eh_frame table;

@@ -5,8 +5,8 @@
 
 #include <getopt.h>
 
-#include "tools/trace/text.h"
-#include "tools/trace/util.h"
+#include "tools/util/text.h"
+#include "tools/util/util.h"
 
 #define DEFAULT_TRACE "stackring.data"
 

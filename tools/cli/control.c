@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* clear, resume and stop. */
-#include "tools/cli/helper.h"
-#include "tools/cli/scratch.h"
+#include "tools/record/history-daemon.h"
+#include "tools/record/tracefs-objects.h"
 
 static int control(int argc, char **argv, int (*act)(struct stackring *session))
 {

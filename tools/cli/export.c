@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "tools/cli/export.h"
-#include "tools/cli/output.h"
+#include "tools/output/export.h"
+#include "tools/util/output-file.h"
 
 static const struct exporter {
 	const char *name;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "abi/version.h"
-#include "tools/cli/output.h"
+#include "tools/util/output-file.h"
 
 static const struct command *const commands[] = {
 	&list_command,

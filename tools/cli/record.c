@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "tools/cli/advice.h"
 #include "tools/cli/run.h"
-#include "tools/cli/saving.h"
+#include "tools/record/diagnostics.h"
+#include "tools/record/trace-output.h"
 
 /* With the capture's delay, this bounds what a killed recorder leaves out. */
 #define FLUSH_INTERVAL		(500 * NS_PER_MS)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "tools/cli/report.h"
+#include "tools/output/report.h"
 
 enum { OPT_VIEW = OPT_INPUT_END, OPT_FUNCTION = OPT_VIEW + 16 };
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/resource.h>
 
-#include "tools/cli/advice.h"
 #include "tools/cli/run.h"
 #include "tools/cli/setup.h"
+#include "tools/record/diagnostics.h"
 
 void run_start(struct run *run, const struct choice *choice, struct run_options options)
 {

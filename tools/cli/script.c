@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One event after another, laid out as perf script does. */
-#include "tools/cli/describe.h"
-#include "tools/cli/input.h"
+#include "tools/analysis/input.h"
+#include "tools/output/describe.h"
 
 static void print_stack(struct model *model, model_id id)
 {

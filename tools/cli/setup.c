@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "tools/cli/module.h"
-#include "tools/cli/scratch.h"
 #include "tools/cli/setup.h"
+#include "tools/record/module.h"
+#include "tools/record/tracefs-objects.h"
 
 /* A session pins what we made, so if we die, it has to go first. */
 static void leave_tracefs(int status, void *argument)

@@ -3,8 +3,8 @@
 #ifndef CLI_SETUP_H
 #define CLI_SETUP_H
 
-#include "tools/cli/choice.h"
-#include "tools/trace/capture.h"
+#include "tools/cli/record-opts.h"
+#include "tools/record/capture.h"
 
 /* Creates the session, with its sources. @capture is static: exit() needs it, to tidy tracefs. */
 void setup_session(const struct choice *choice, struct capture *capture);

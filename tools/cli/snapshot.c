@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "tools/cli/advice.h"
-#include "tools/cli/helper.h"
-#include "tools/cli/saving.h"
+#include "tools/record/diagnostics.h"
+#include "tools/record/history-daemon.h"
+#include "tools/record/trace-output.h"
 
 static void write_sample(const struct sample *sample, void *writer)
 {

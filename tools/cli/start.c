@@ -3,9 +3,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/cli/advice.h"
-#include "tools/cli/helper.h"
 #include "tools/cli/setup.h"
+#include "tools/record/diagnostics.h"
+#include "tools/record/history-daemon.h"
 
 enum { OPT_HISTORY = OPT_CHOICE_END, OPT_MAX_AGE };
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <glob.h>
 
-#include "tools/cli/advice.h"
-#include "tools/cli/choice.h"
+#include "tools/cli/record-opts.h"
+#include "tools/record/diagnostics.h"
 
 #define NAMED_DEVICES "/sys/class/misc/stackring-"
 

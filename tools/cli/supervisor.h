@@ -3,9 +3,9 @@
 #ifndef CLI_SUPERVISOR_H
 #define CLI_SUPERVISOR_H
 
-#include "tools/cli/choice.h"
+#include "tools/cli/record-opts.h"
 #include "tools/cli/workload.h"
-#include "tools/trace/capture.h"
+#include "tools/record/capture.h"
 
 struct supervisor {
 	/* The owner sets these. */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "tools/cli/advice.h"
+#include "tools/analysis/profile.h"
 #include "tools/cli/run.h"
-#include "tools/cli/screen.h"
-#include "tools/trace/profile.h"
+#include "tools/output/screen.h"
+#include "tools/record/diagnostics.h"
 
 #define DELAY		(200 * NS_PER_MS)
 #define REFRESH		NS_PER_S

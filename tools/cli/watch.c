@@ -2,9 +2,9 @@
 #include <stdio_ext.h>
 #include <unistd.h>
 
-#include "tools/cli/advice.h"
-#include "tools/cli/describe.h"
 #include "tools/cli/run.h"
+#include "tools/output/describe.h"
+#include "tools/record/diagnostics.h"
 
 /* With a drain every fifth of this, an event is shown well within 200 ms. */
 #define DELAY		(120 * NS_PER_MS)

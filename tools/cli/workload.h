@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-#include "tools/trace/util.h"
+#include "tools/util/util.h"
 
 /* All zeroes is none. */
 struct workload {

@@ -5,7 +5,7 @@
 
 #include <zstd.h>
 
-#include "tools/trace/util.h"
+#include "tools/util/util.h"
 
 #define TRACE_VERSION	2
 #define BLOCK_MAX	(4U << 20)	/* unpacked */

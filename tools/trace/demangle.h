@@ -3,7 +3,7 @@
 #ifndef TRACE_DEMANGLE_H
 #define TRACE_DEMANGLE_H
 
-#include "tools/trace/util.h"
+#include "tools/util/util.h"
 
 #define DEMANGLED_MAX 16384
 

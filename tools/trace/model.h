@@ -11,7 +11,7 @@
 #define TRACE_MODEL_H
 
 #include "abi/record.h"
-#include "tools/trace/map.h"
+#include "tools/util/map.h"
 
 typedef uint64_t model_id;
 

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A source's perf counters, one on each CPU that the session wants. Under its lock. */
+#include <linux/slab.h>
+
+#include "session/cpu.h"
+#include "session/sources/source.h"
+
+#define sr_for_each_wanted_cpu(cpu, source) \
+	for_each_cpu_and(cpu, cpu_online_mask, &(source)->session->target.cpus)
+
+static struct perf_event *sr_counter_create(struct sr_source *source, unsigned int cpu)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .pinned = 1 };
+
+	if (source->hz) {
+		attr.type = PERF_TYPE_SOFTWARE;
+		attr.config = PERF_COUNT_SW_CPU_CLOCK;
+		attr.sample_period = NSEC_PER_SEC / source->hz;
+		return perf_event_create_kernel_counter(&attr, cpu, NULL, sr_timer_probe, source);
+	}
+	attr.type = PERF_TYPE_TRACEPOINT;
+	attr.config = source->file->event_call->event.type;
+	attr.sample_period = 1;
+	/* Without PERIOD, an event that counts N would call us N times. */
+	attr.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
+	return perf_event_create_kernel_counter(&attr, cpu, NULL, source->tracepoint && !source->picky ?
+						sr_tracepoint_probe : sr_counter_probe, source);
+}
+
+/* A counter dies with its CPU, and does not come back with it. */
+static int sr_counter_revive(struct sr_source *source, unsigned int cpu)
+{
+	struct perf_event *old = source->counters[cpu], *new;
+
+	if (old && READ_ONCE(old->attach_state) & PERF_ATTACH_CONTEXT)
+		return 0;
+	new = sr_counter_create(source, cpu);
+	if (IS_ERR(new))
+		return PTR_ERR(new);
+	source->counters[cpu] = new;
+	/* Only now: dropping an event's last counter would wait for the hotplug lock. */
+	if (old)
+		perf_event_release_kernel(old);
+	return 0;
+}
+
+void sr_counters_revive(struct sr_source *source)
+{
+	unsigned int cpu;
+
+	sr_for_each_wanted_cpu(cpu, source) {
+		int err = sr_counter_revive(source, cpu);
+
+		if (err && err != -ENODEV)
+			atomic_inc(&sr_cpu_find(source->session, cpu)->attach_failures);
+	}
+}
+
+void sr_counters_detach(struct sr_source *source)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		if (source->counters[cpu])
+			perf_event_release_kernel(source->counters[cpu]);
+	}
+}
+
+int sr_counters_attach(struct sr_source *source)
+{
+	int result = -ENXIO;
+	unsigned int cpu;
+
+	source->counters = kcalloc(nr_cpu_ids, sizeof(*source->counters), GFP_KERNEL);
+	if (!source->counters)
+		return -ENOMEM;
+
+	/* perf takes the hotplug lock inside its own, so CPUs may come and go meanwhile. */
+	sr_for_each_wanted_cpu(cpu, source) {
+		int err = sr_counter_revive(source, cpu);
+
+		result = err == -ENODEV && !result ? 0 : err;
+		if (err && err != -ENODEV)
+			break;
+	}
+	if (result) {
+		sr_counters_detach(source);
+		tracepoint_synchronize_unregister();
+	}
+	/* The caller has had its permissions checked: this is the event's own refusal. */
+	return result == -ENODEV || result == -EPERM || result == -EINVAL ? -EOPNOTSUPP : result;
+}

@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/bpf.h>
+#include <linux/slab.h>
+#include <linux/tracepoint.h>
+
+#include "session/sources/source.h"
+
+#define SR_ADD_FREEZES (SR_ADD_FREEZE | SR_ADD_ONLY_FREEZE)
+
+static int sr_source_find_dispatcher(struct sr_source *source, const struct tracepoint *tracepoint)
+{
+	struct sr_symbol symbol = { .address = (unsigned long)tracepoint->iterator };
+	int err = sr_symbol_find(&symbol);
+
+	source->dispatcher = (struct sr_text) { symbol.start, symbol.length };
+	return err;
+}
+
+/*
+ * Where a static event's last field ends, so that the padding after it stays out
+ * of the ring. With a dynamic array, only each event's own size can tell.
+ */
+static u32 sr_fields_size(const struct trace_event_call *call)
+{
+	u32 end = sizeof(struct trace_entry);
+
+	for (const struct trace_event_fields *field = call->class->fields_array; field->type; field++) {
+		if (field->type == TRACE_FUNCTION_TYPE ||
+		    strstr(field->type, "_loc ") || !field->size)
+			return U32_MAX;
+		end = ALIGN(end, field->align) + field->size;
+	}
+	return ALIGN(end, SR_RECORD_UNIT) - SR_FIELDS_OFFSET;
+}
+
+/* Once it has had one, an event keeps an array of them, which may be empty again. */
+static bool sr_has_bpf_program(const struct trace_event_call *call)
+{
+	const struct bpf_prog_array *programs;
+	bool found;
+
+	rcu_read_lock();
+	programs = rcu_dereference(call->prog_array);
+	found = programs && READ_ONCE(programs->items[0].prog);
+	rcu_read_unlock();
+	return found;
+}
+
+static int sr_source_attach(struct sr_source *source)
+{
+	struct trace_event_call *call = source->file ? source->file->event_call : NULL;
+
+	source->tracepoint = call && call->flags & TRACE_EVENT_FL_TRACEPOINT;
+	source->kprobe = call && call->flags & TRACE_EVENT_FL_KPROBE;
+	if (source->tracepoint) {
+		int err = sr_source_find_dispatcher(source, call->tp);
+
+		if (err)
+			return err;
+		source->page_fault = !strcmp(call->tp->name, "page_fault_kernel");
+		if (source->fields_max)
+			source->fields_max = sr_fields_size(call);
+		else if (SR_PLAIN_PROBES && !source->picky)
+			return tracepoint_probe_register(call->tp, sr_plain_probe, source);
+	}
+	return sr_counters_attach(source);
+}
+
+static void sr_source_free(struct sr_source *source)
+{
+	struct trace_event_file *files[] = { source->file, source->filter, source->freeze_filter };
+
+	for (int i = 0; i < ARRAY_SIZE(files); i++) {
+		if (files[i])
+			trace_put_event_file(files[i]);
+	}
+	kfree(source->counters);
+	kfree(source);
+}
+
+static int sr_source_check(const struct sr_session *session, const struct sr_source *source)
+{
+	const struct sr_source *other;
+
+	if (session->ended)
+		return -ENODEV;
+	list_for_each_entry(other, &session->sources, node) {
+		if (other->file == source->file)
+			return -EEXIST;
+	}
+	return session->source_count < SR_SOURCES_MAX ? 0 : -ENOSPC;
+}
+
+/* Returns the source's number, or frees it. */
+static int sr_source_install(struct sr_session *session, struct sr_source *source)
+{
+	int result;
+
+	mutex_lock(&session->lock);
+	source->session = session;
+	source->id = session->source_count;
+	result = sr_source_check(session, source);
+	if (!result) {
+		result = sr_source_attach(source);
+		/* In a running session, even a failed source may have left records. */
+		session->source_count += !result || session->active;
+	}
+	if (!result) {
+		list_add_tail_rcu(&source->node, &session->sources);
+		result = source->id;
+	}
+	mutex_unlock(&session->lock);
+
+	if (result < 0)
+		sr_source_free(source);
+	return result;
+}
+
+/*
+ * A module whose init fails is freed, however it is pinned. So its events are
+ * refused, and it is held up for as long as it takes to find that out.
+ */
+static DEFINE_MUTEX(sr_pinning_lock);
+
+static int sr_hold_up_module(struct notifier_block *block, unsigned long state, void *module)
+{
+	if (state == MODULE_STATE_GOING) {
+		mutex_lock(&sr_pinning_lock);
+		mutex_unlock(&sr_pinning_lock);
+	}
+	return NOTIFY_DONE;
+}
+
+/* Ahead of tracing's own, which frees the module's events. */
+static struct notifier_block sr_source_notifier = { .notifier_call = sr_hold_up_module, .priority = 2 };
+
+int sr_source_init(void)
+{
+	return register_module_notifier(&sr_source_notifier);
+}
+
+void sr_source_exit(void)
+{
+	unregister_module_notifier(&sr_source_notifier);
+}
+
+static bool sr_is_loading(const struct trace_event_call *call)
+{
+	const struct module *module = call->flags & TRACE_EVENT_FL_DYNAMIC ? NULL : call->module;
+
+	return module && READ_ONCE(module->state) != MODULE_STATE_LIVE;
+}
+
+/* Finds and pins the event in a tracefs instance, or at the top for NULL. */
+static int sr_get_event(struct trace_event_file **result, const char *instance,
+			const struct sr_add_event *request)
+{
+	struct trace_event_file *file;
+
+	if (instance && !*instance)
+		return 0;
+	mutex_lock(&sr_pinning_lock);
+	file = trace_get_event_file(instance, request->system, request->name);
+	if (!IS_ERR(file) && sr_is_loading(file->event_call)) {
+		trace_put_event_file(file);
+		file = ERR_PTR(-EBUSY);
+	}
+	mutex_unlock(&sr_pinning_lock);
+
+	if (IS_ERR(file))
+		return PTR_ERR(file) == -EINVAL ? -ENOENT : PTR_ERR(file);
+	*result = file;
+	return 0;
+}
+
+#define sr_is_terminated(text) (strnlen(text, sizeof(text)) < sizeof(text))
+
+static bool sr_makes_sense(const struct sr_session *session, const struct sr_add_event *request)
+{
+	u32 freeze = request->flags & SR_ADD_FREEZES;
+
+	if (freeze ? !session->history || freeze == SR_ADD_FREEZES : *request->freeze_filter)
+		return false;
+	return !(request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY)) &&
+	       !(freeze == SR_ADD_ONLY_FREEZE && *request->filter) && !request->reserved &&
+	       request->subject % sizeof(pid_t) == 0 && request->subject <= U16_MAX &&
+	       sr_is_terminated(request->system) && sr_is_terminated(request->name) &&
+	       sr_is_terminated(request->label) && sr_is_terminated(request->filter) &&
+	       sr_is_terminated(request->freeze_filter);
+}
+
+int sr_source_add(struct sr_session *session, const struct sr_add_event *request)
+{
+	struct sr_source *source;
+	int err;
+
+	if (!sr_makes_sense(session, request))
+		return -EINVAL;
+
+	source = kzalloc(sizeof(*source), GFP_KERNEL);
+	if (!source)
+		return -ENOMEM;
+	err = sr_get_event(&source->file, NULL, request) ?:
+	      sr_get_event(&source->filter, request->filter, request) ?:
+	      sr_get_event(&source->freeze_filter, request->freeze_filter, request);
+	if (!err && request->flags & SR_ADD_AT_ENTRY &&
+	    !(source->file->event_call->flags & TRACE_EVENT_FL_UPROBE))
+		err = -EINVAL;
+	if (err) {
+		sr_source_free(source);
+		return err;
+	}
+	source->fields_max = request->flags & SR_ADD_NO_FIELDS ? 0 : U32_MAX;
+	source->freeze = request->flags & SR_ADD_FREEZES;
+	source->at_entry = request->flags & SR_ADD_AT_ENTRY;
+	source->subject = request->subject;
+	source->picky = source->filter || source->freeze || source->subject;
+	if (!strscpy(source->label, request->label, sizeof(source->label)))
+		snprintf(source->label, sizeof(source->label), "%s:%s", request->system,
+			 request->name);
+	return sr_source_install(session, source);
+}
+
+int sr_source_add_timer(struct sr_session *session, const struct sr_add_timer *request)
+{
+	struct sr_source *source;
+
+	if (!request->hz || request->hz > SR_TIMER_HZ_MAX)
+		return -ERANGE;
+	source = kzalloc(sizeof(*source), GFP_KERNEL);
+	if (!source)
+		return -ENOMEM;
+	source->hz = request->hz;
+	strscpy(source->label, "cpu-clock", sizeof(source->label));
+	return sr_source_install(session, source);
+}
+
+/* Under the session's lock, or in a panic. */
+struct sr_source *sr_source_find(struct sr_session *session, u32 id)
+{
+	struct sr_source *source;
+
+	list_for_each_entry(source, &session->sources, node) {
+		if (source->id == id)
+			return source;
+	}
+	return NULL;
+}
+
+int sr_source_describe(struct sr_session *session, struct sr_source_info *info)
+{
+	const struct sr_source *source;
+
+	mutex_lock(&session->lock);
+	source = sr_source_find(session, info->source);
+	if (source) {
+		*info = (struct sr_source_info) { .source = source->id, .hz = source->hz };
+		strscpy(info->label, source->label, sizeof(info->label));
+	}
+	if (source && source->file) {
+		struct trace_event_call *call = source->file->event_call;
+
+		strscpy(info->system, call->class->system, sizeof(info->system));
+		strscpy(info->name, trace_event_name(call), sizeof(info->name));
+		info->flags = (source->fields_max ? SR_SOURCE_FIELDS : 0) |
+			      (source->counters && sr_has_bpf_program(call) ? SR_SOURCE_HIDDEN : 0);
+	}
+	mutex_unlock(&session->lock);
+	return source ? 0 : -ENOENT;
+}
+
+/* Gives every source a live counter on every online CPU. */
+void sr_sources_revive(struct sr_session *session)
+{
+	struct sr_source *source;
+
+	mutex_lock(&session->lock);
+	list_for_each_entry(source, &session->sources, node) {
+		if (source->counters)
+			sr_counters_revive(source);
+	}
+	mutex_unlock(&session->lock);
+}
+
+/* Detaches and frees them all. Afterwards, no probe of any kind is running for @session. */
+void sr_sources_remove(struct sr_session *session)
+{
+	struct sr_source *source, *next;
+
+	mutex_lock(&session->lock);
+	/* perf waits for a grace period for each event, and there can be thousands. */
+	rcu_expedite_gp();
+	list_for_each_entry(source, &session->sources, node) {
+		if (source->counters)
+			sr_counters_detach(source);
+		else
+			tracepoint_probe_unregister(source->file->event_call->tp, sr_plain_probe,
+						    source);
+	}
+	tracepoint_synchronize_unregister();
+	/* Markers hold only preemption off, and newer kernels' tracepoints use SRCU. */
+	synchronize_rcu();
+	rcu_unexpedite_gp();
+
+	list_for_each_entry_safe(source, next, &session->sources, node)
+		sr_source_free(source);
+	INIT_LIST_HEAD(&session->sources);
+	mutex_unlock(&session->lock);
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where a session's events come from: a tracefs event, or a timer. */
+#ifndef SR_SESSION_SOURCES_SOURCE_H
+#define SR_SESSION_SOURCES_SOURCE_H
+
+#include <linux/perf_event.h>
+#include <linux/trace_events.h>
+
+#include "context/kernel.h"
+#include "session/session.h"
+
+struct sr_source {
+	/* Read by the event path, and fixed before it is attached. */
+	struct sr_session *session;
+	struct sr_text dispatcher;
+	u32 fields_max;			/* bytes to keep */
+	u16 id;
+	bool tracepoint;		/* and so perf's registers are made up */
+	bool kprobe;
+	bool at_entry;			/* of a user function, which has no frame yet */
+	bool page_fault;		/* which our own user walk can fire */
+	bool picky;			/* it has any of the next four */
+	u32 subject;
+	u32 freeze;			/* SR_ADD_FREEZE or SR_ADD_ONLY_FREEZE */
+	struct trace_event_file *filter;	/* the event in the instances that hold its filters */
+	struct trace_event_file *freeze_filter;
+
+	/* Under the session's lock. */
+	struct list_head node;
+	struct trace_event_file *file;	/* pins the event, and its module; NULL for a timer */
+	u32 hz;
+	struct perf_event **counters;	/* by CPU; NULL for a plain probe */
+	char label[SR_LABEL_SIZE];
+};
+
+int sr_source_init(void);
+void sr_source_exit(void);
+
+int sr_source_add(struct sr_session *session, const struct sr_add_event *request);
+int sr_source_add_timer(struct sr_session *session, const struct sr_add_timer *request);
+struct sr_source *sr_source_find(struct sr_session *session, u32 id);
+int sr_source_describe(struct sr_session *session, struct sr_source_info *info);
+void sr_sources_revive(struct sr_session *session);
+void sr_sources_remove(struct sr_session *session);
+
+int sr_counters_attach(struct sr_source *source);
+void sr_counters_revive(struct sr_source *source);
+void sr_counters_detach(struct sr_source *source);
+
+/* The ways into the event path. */
+void sr_plain_probe(void *data);
+void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
+			 struct pt_regs *regs);
+void sr_counter_probe(struct perf_event *counter, struct perf_sample_data *sample,
+		      struct pt_regs *regs);
+void sr_timer_probe(struct perf_event *counter, struct perf_sample_data *sample,
+		    struct pt_regs *regs);
+
+#endif

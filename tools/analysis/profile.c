@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/analysis/profile.h"
+
+/* Two calls from the same function are the same step of a path. */
+static model_id path_of(struct profile *profile, model_id id)
+{
+	struct model *model = profile->model;
+	const struct stack *stack = model_stack(model, id);
+	size_t depth = model_depth(model, id);
+	uint64_t *path = map_at(&profile->paths, id);
+	model_id frames[SR_DEPTH_MAX];
+
+	if (!id || profile->detailed)
+		return id;
+	if (*path)
+		return *path;
+	for (size_t i = 0; i < depth; i++) {
+		const struct frame *frame = model_frame(model, stack->frames[i]);
+
+		frames[i] = frame->object && !frame->function ? stack->frames[i] :
+			    MODEL_ADD(model, KIND_FRAME, frame, frame->object, frame->function,
+				      .file = frame->file, .line = frame->line, .inlined = frame->inlined);
+	}
+	*path = model_add_stack(model, stack->flags & ~SR_STACK_EXACT, frames, depth);
+	return *path;
+}
+
+static model_id text_label(struct model *model, const char *key, const char *text)
+{
+	return MODEL_ADD(model, KIND_LABEL, label, model_add_string(model, key),
+			 model_add_string(model, *text ? text : "[unknown]"));
+}
+
+static model_id label_set(struct profile *profile, model_id format, const char *comm, uint64_t pid)
+{
+	struct model *model = profile->model;
+	const model_id labels[] = {
+		text_label(model, "event", model_event_name(model, format)),
+		text_label(model, "comm", comm),
+		profile->detailed ? MODEL_ADD(model, KIND_LABEL, label, model_add_string(model, "pid"),
+					      .number = pid, .unit = model_add_string(model, "id")) : 0,
+	};
+
+	return model_add(model, KIND_LABELS, labels, (2 + profile->detailed) * sizeof(*labels));
+}
+
+static struct site site_of(struct profile *profile, const struct sample *sample)
+{
+	const struct task *task = model_task(profile->model, sample->task);
+	uint64_t *labels = map_at(&profile->labels, sample->format << 32 | model_index(sample->task));
+
+	if (!*labels)
+		*labels = label_set(profile, sample->format, model_string(profile->model, task->comm),
+				    task->pid);
+	return (struct site) { *labels, path_of(profile, sample->kernel), path_of(profile, sample->user) };
+}
+
+/* An interrupt wakes a thread whichever task it happens to strike. */
+static model_id waker_of(struct profile *profile, const struct sample *waker)
+{
+	struct site site = site_of(profile, waker);
+
+	if (waker->context != SR_CONTEXT_TASK) {
+		site.labels = label_set(profile, waker->format, "[interrupt]", 0);
+		site.user = 0;
+	}
+	return model_add(profile->model, KIND_SITE, &site, sizeof(site));
+}
+
+void profile_add(struct profile *profile, const struct sample *sample, uint64_t weight,
+		 const struct sample *waker)
+{
+	struct model *model = profile->model;
+	uint64_t flags, *row;
+	struct site site;
+	model_id id;
+
+	profile->lost += sample->lost;
+	if (sample->lost)
+		return;
+
+	flags = model_stack(model, sample->kernel)->flags | model_stack(model, sample->user)->flags;
+	profile->events++;
+	profile->truncated += !!(flags & SR_STACK_TRUNCATED);
+	profile->incomplete += !!(flags & SR_STACK_INCOMPLETE);
+	add_weight(&profile->weight, weight);
+
+	site = site_of(profile, sample);
+	site.waker = waker ? waker_of(profile, waker) : 0;
+	id = model_add(model, KIND_SITE, &site, sizeof(site));
+	row = map_at(&profile->row_of_site, id);
+	if (!*row)
+		*row = 1 + vector_push(&profile->rows, (struct profile_row) { .site = id });
+	profile->rows.at[*row - 1].count++;
+	add_weight(&profile->rows.at[*row - 1].weight, weight);
+}
+
+static int busiest_first(const void *left, const void *right)
+{
+	const struct profile_row *a = left, *b = right;
+
+	return compare_values(b->weight, a->weight) ?: compare_values(a->site, b->site);
+}
+
+void profile_sort(struct profile *profile)
+{
+	vector_sort(&profile->rows, busiest_first);
+	vector_for_each(row, &profile->rows)
+		*map_at(&profile->row_of_site, row->site) = 1 + row - profile->rows.at;
+}
+
+void profile_free(struct profile *profile)
+{
+	free(profile->rows.at);
+	map_clear(&profile->row_of_site);
+	map_clear(&profile->paths);
+	map_clear(&profile->labels);
+	*profile = (struct profile) { .model = profile->model };
+}

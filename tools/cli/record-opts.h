@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The options that say what to trace. */
+#ifndef CLI_RECORD_OPTS_H
+#define CLI_RECORD_OPTS_H
+
+#include "tools/record/evlist.h"
+
+enum {
+	OPT_STACKS = 256,
+	OPT_NO_FIELDS,
+	OPT_UNWIND,
+	OPT_MAX_DEPTH,
+	OPT_BUFFER,
+	OPT_VERIFY,
+	OPT_OWN_EVENTS,
+	OPT_FILTER,
+	OPT_OFF_CPU,
+	OPT_CGROUP,
+	OPT_WHEN_FULL,
+	OPT_NAME,
+	OPT_FREEZE_ON,
+	OPT_CHOICE_END
+};
+
+#define CHOICE_LETTERS "e:ap:F:C:"
+
+#define CHOICE_OPTIONS								\
+	{ "event", required_argument, NULL, 'e' },				\
+	{ "filter", required_argument, NULL, OPT_FILTER },			\
+	{ "off-cpu", no_argument, NULL, OPT_OFF_CPU },				\
+	{ "freq", required_argument, NULL, 'F' },				\
+	{ "cgroup", required_argument, NULL, OPT_CGROUP },			\
+	{ "cpu", required_argument, NULL, 'C' },				\
+	{ "when-full", required_argument, NULL, OPT_WHEN_FULL },		\
+	{ "all-cpus", no_argument, NULL, 'a' },					\
+	{ "pid", required_argument, NULL, 'p' },				\
+	{ "stacks", required_argument, NULL, OPT_STACKS },			\
+	{ "no-fields", no_argument, NULL, OPT_NO_FIELDS },			\
+	{ "unwind", required_argument, NULL, OPT_UNWIND },			\
+	{ "max-depth", required_argument, NULL, OPT_MAX_DEPTH },		\
+	{ "buffer", required_argument, NULL, OPT_BUFFER },			\
+	{ "verify", no_argument, NULL, OPT_VERIFY },				\
+	{ "own-events", no_argument, NULL, OPT_OWN_EVENTS }
+
+/* For the commands that run for as long as they trace. */
+#define LIVE_LETTERS "+:d:" CHOICE_LETTERS
+
+#define LIVE_OPTIONS								\
+	CHOICE_OPTIONS,								\
+	{ "duration", required_argument, NULL, 'd' },				\
+	{ "name", required_argument, NULL, OPT_NAME }
+
+#define CHOICE_HELP									\
+	"What to trace:\n"								\
+	"  -e EVENT[,EVENT...]  system:name, a unique bare name or a glob; repeatable;\n"	\
+	"                       also kprobe:FUNCTION and uprobe:PATH:FUNCTION\n"	\
+	"  --filter EXPR        for the -e before it, in ftrace's syntax\n"		\
+	"  -F HZ                sample every CPU this often\n"				\
+	"  --off-cpu            the events that \"report --off-cpu\" needs\n"		\
+	"  --stacks WHICH       kernel,user (the default), kernel, user or none\n"	\
+	"  --no-fields          leave out the events' fields: the cheapest path\n"	\
+	"  --unwind HOW         user stacks: auto (the default) by learnt rules, fp by\n"	\
+	"                       frame pointers, or dwarf from a copy of the stack each time\n" \
+	"  --max-depth N        frames per stack; default 128, at most 512\n"		\
+	"  --buffer SIZE        ring size per CPU, 64K to 1G\n"				\
+	"  --when-full POLICY   for markers: drop (the default), stall or stall-then-drop\n" \
+	"  --verify             check every stack against a slower unwinder's\n" \
+	"  --own-events         include the events that stackring itself causes\n"	\
+	"\nWhose events (default: COMMAND and its children, else -a):\n"			\
+	"  -a                   the whole system\n"					\
+	"  -p PID[,PID...]      these processes, and the children they fork from now on\n" \
+	"  --cgroup PATH        this cgroup v2 and those below it\n"			\
+	"  -C CPUS              only on these CPUs, such as 0,2-3\n"
+
+#define LIVE_HELP									\
+	CHOICE_HELP									\
+	"\nThe run (it ends with COMMAND or the -p processes, or on Ctrl-C):\n"		\
+	"  -d TIME              stop after this long, such as 500ms or 2m\n"		\
+	"  --name NAME          take markers that are written to /dev/stackring-NAME\n"
+
+enum unwind { UNWIND_AUTO, UNWIND_FP, UNWIND_DWARF };
+
+struct choice {
+	struct sr_config config;
+	VECTOR(struct wish) wishes;
+	size_t last_option;	/* the index of the last -e's first wish */
+	uint32_t hz;
+	enum unwind unwind;
+	VECTOR(int) pids;
+	bool all;
+	bool no_fields;
+	bool off_cpu;
+	uint64_t duration;	/* or 0 */
+	char **command;		/* or NULL */
+};
+
+extern const char *const policy_names[];
+
+void choice_init(struct choice *choice);
+/* Takes one of the options above, with its value in optarg. */
+void choice_option(struct choice *choice, int option);
+void choice_set_name(struct choice *choice, const char *name);
+/* Takes what follows the options as the command, and checks the whole. */
+void choice_finish(struct choice *choice, char **rest);
+/* All of the above, for a live command with no options of its own. */
+void choice_parse_live(struct choice *choice, int argc, char **argv);
+void choice_free(struct choice *choice);
+
+#endif

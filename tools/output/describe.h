@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The words in which outputs describe samples and their stacks. */
+#ifndef OUTPUT_DESCRIBE_H
+#define OUTPUT_DESCRIBE_H
+
+#include "tools/cli/cli.h"
+#include "tools/trace/fields.h"
+
+#define STACK_FLAGS_MAX 4
+
+/* A site from the outside in, by names alone: the process, then user frames, then kernel frames. */
+struct path {
+	size_t count;
+	uint64_t steps[1 + 2 * SR_DEPTH_MAX];
+};
+
+enum step_side { STEP_PROCESS, STEP_USER, STEP_KERNEL };
+
+/* A step is a string's index and a side, so it is never 0. */
+static inline enum step_side step_side(uint64_t step)
+{
+	return step & 3;
+}
+
+static inline const char *step_name(const struct model *model, uint64_t step)
+{
+	return model_string(model, model_id_at(model, step >> 2));
+}
+
+void site_path(struct model *model, model_id site, struct path *path);
+/* model_frame_name(), and the source line if the frame has one. */
+const char *frame_title(struct model *model, model_id frame);
+
+/* Puts such as "user-truncated" in @names, and returns how many. */
+size_t stack_flag_names(const struct model *model, model_id kernel, model_id user,
+			const char *names[STACK_FLAGS_MAX]);
+/* To standard output, as "stackring script" does. */
+void print_sample(struct fields *fields, const struct sample *sample);
+
+#endif

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/output/export.h"
+
+static void put_value(FILE *out, const struct field_value *value)
+{
+	if (value->is_string) {
+		put_json_bytes(out, (const char *)value->data, value->count);
+		return;
+	}
+	fputs(value->is_array ? "[" : "", out);
+	for (size_t i = 0; i < value->count; i++)
+		fprintf(out, value->is_signed ? "%s%" PRId64 : "%s%" PRIu64, i ? ", " : "",
+			field_number(value, i));
+	fputs(value->is_array ? "]" : "", out);
+}
+
+static void put_fields(FILE *out, struct input *input, const struct sample *sample)
+{
+	const struct tep_format_field *field = fields_of_format(&input->fields, sample->format);
+	struct field_value value;
+
+	for (const char *separator = ""; field; field = field->next) {
+		if (!field_read(field, sample, &value))
+			continue;
+		fputs(separator, out);
+		put_json(out, field->name);
+		fputs(": ", out);
+		put_value(out, &value);
+		separator = ", ";
+	}
+}
+
+static void put_frames(FILE *out, struct model *model, model_id id)
+{
+	for (size_t i = 0, depth = model_depth(model, id); i < depth; i++) {
+		fputs(i ? ", " : "", out);
+		put_json(out, frame_title(model, model_stack(model, id)->frames[i]));
+	}
+}
+
+static void put_event(FILE *out, struct input *input, const struct sample *sample)
+{
+	static const char *const contexts[] = { "task", "softirq", "hardirq", "nmi" };
+	struct model *model = &input->model;
+	const struct task *task = model_task(model, sample->task);
+	const char *flags[STACK_FLAGS_MAX];
+	size_t count = stack_flag_names(model, sample->kernel, sample->user, flags);
+
+	fprintf(out, "\"context\": \"%s\", \"pid\": %" PRIu64 ", \"tid\": %" PRIu64 ", \"comm\": ",
+		contexts[sample->context], task->pid, task->tid);
+	put_json(out, model_string(model, task->comm));
+	fputs(", \"event\": ", out);
+	put_json(out, model_event_name(model, sample->format));
+	fputs(", \"fields\": {", out);
+	put_fields(out, input, sample);
+	fputs("}, \"kernel\": [", out);
+	put_frames(out, model, sample->kernel);
+	fputs("], \"user\": [", out);
+	put_frames(out, model, sample->user);
+	fputs("], \"flags\": [", out);
+	for (size_t i = 0; i < count; i++)
+		fprintf(out, "%s\"%s\"", i ? ", " : "", flags[i]);
+	putc(']', out);
+}
+
+void export_jsonl(struct input *input, FILE *out)
+{
+	struct sample sample;
+
+	while (!ferror(out) && input_next(input, &sample)) {
+		fprintf(out, "{\"time\": %" PRIu64 ", \"cpu\": %u, ", sample.time, sample.cpu);
+		if (sample.lost)
+			fprintf(out, "\"lost\": %" PRIu64, sample.lost);
+		else
+			put_event(out, input, &sample);
+		fputs("}\n", out);
+	}
+}

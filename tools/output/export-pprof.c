@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pprof's profile.proto, gzipped. A thing's index in the model is its id there too. */
+#include <zlib.h>
+
+#include "tools/output/export.h"
+
+/* The numbers of the fields that we write, by message. */
+enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, DURATION = 10, COMMENT = 13 };
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
+enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_UNIT };
+enum { ID = 1, MAPPING_LIMIT = 3, MAPPING_FILE = 5, MAPPING_BUILD_ID, MAPPING_HAS_FUNCTIONS };
+enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4 };
+
+struct message {
+	VECTOR(uint8_t) bytes;
+};
+
+struct pprof {
+	struct model *model;
+	struct message profile;
+	struct map strings;		/* to their places in the table */
+	struct map written;		/* objects and frames */
+};
+
+static void add_varint(struct message *message, uint64_t value)
+{
+	uint8_t *at = vector_reserve(&message->bytes, VARINT_MAX);
+
+	message->bytes.count += put_varint(at, value) - at;
+}
+
+static void put_number(struct message *message, int field, uint64_t value)
+{
+	add_varint(message, field << 3);
+	add_varint(message, value);
+}
+
+static void put_bytes(struct message *message, int field, const void *bytes, size_t size)
+{
+	add_varint(message, field << 3 | 2);
+	add_varint(message, size);
+	memcpy(vector_reserve(&message->bytes, size), bytes, size);
+	message->bytes.count += size;
+}
+
+/* Frees @inner. */
+static void put_message(struct message *message, int field, struct message *inner)
+{
+	put_bytes(message, field, inner->bytes.at, inner->bytes.count);
+	free(inner->bytes.at);
+}
+
+static void put_string(struct pprof *pprof, struct message *message, int field, const char *text)
+{
+	uint64_t *place = map_at(&pprof->strings, model_add_string(pprof->model, text));
+
+	if (!*place) {
+		char *plain = escaped(text, strlen(text), "");
+
+		*place = pprof->strings.used;
+		put_bytes(&pprof->profile, STRING, plain, strlen(plain));
+		free(plain);
+	}
+	if (message)
+		put_number(message, field, *place - 1);
+}
+
+static void put_sample_type(struct pprof *pprof, const char *name, const char *unit)
+{
+	struct message type = { 0 };
+
+	put_string(pprof, &type, TYPE_NAME, name);
+	put_string(pprof, &type, TYPE_UNIT, unit);
+	put_message(&pprof->profile, SAMPLE_TYPE, &type);
+}
+
+/* Addresses in user code are file offsets, so every mapping starts at 0. */
+static void put_mapping(struct pprof *pprof, model_id id)
+{
+	const struct object *object = model_object(pprof->model, id);
+	struct message mapping = { 0 };
+
+	if (!id || (*map_at(&pprof->written, id))++)
+		return;
+	put_number(&mapping, ID, model_index(id));
+	put_number(&mapping, MAPPING_LIMIT, UINT64_MAX);
+	put_string(pprof, &mapping, MAPPING_FILE, model_string(pprof->model, object->path));
+	put_string(pprof, &mapping, MAPPING_BUILD_ID, model_string(pprof->model, object->build_id));
+	put_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
+	put_message(&pprof->profile, MAPPING, &mapping);
+}
+
+static void put_location(struct pprof *pprof, model_id id)
+{
+	const struct frame *frame = model_frame(pprof->model, id);
+	struct message location = { 0 }, line = { 0 }, function = { 0 };
+	/* A frame from a damaged block has index 0, which is no id in pprof. */
+	uint64_t number = model_index(id) + 1;
+
+	if ((*map_at(&pprof->written, id))++)
+		return;
+	put_mapping(pprof, frame->object);
+	put_number(&function, ID, number);
+	put_string(pprof, &function, FUNCTION_NAME, model_frame_name(pprof->model, id));
+	put_string(pprof, &function, FUNCTION_FILE, model_string(pprof->model, frame->file));
+	put_message(&pprof->profile, FUNCTION, &function);
+
+	put_number(&line, LINE_FUNCTION, number);
+	put_number(&line, LINE_NUMBER, frame->line);
+	put_number(&location, ID, number);
+	put_number(&location, LOCATION_MAPPING, model_index(frame->object));
+	put_number(&location, LOCATION_ADDRESS, frame->address);
+	put_message(&location, LOCATION_LINE, &line);
+	put_message(&pprof->profile, LOCATION, &location);
+}
+
+static void put_stack(struct pprof *pprof, struct message *sample, model_id stack)
+{
+	for (size_t i = 0; i < model_depth(pprof->model, stack); i++) {
+		model_id frame = model_stack(pprof->model, stack)->frames[i];
+
+		put_location(pprof, frame);
+		put_number(sample, SAMPLE_LOCATION, model_index(frame) + 1);
+	}
+}
+
+static void put_label(struct pprof *pprof, struct message *sample, const char *prefix,
+		      const struct label *label)
+{
+	char *key = concat(prefix, model_string(pprof->model, label->key), NULL);
+	struct message message = { 0 };
+
+	put_string(pprof, &message, LABEL_KEY, key);
+	put_string(pprof, &message, LABEL_TEXT, model_string(pprof->model, label->text));
+	put_number(&message, LABEL_NUMBER, label->number);
+	put_string(pprof, &message, LABEL_UNIT, model_string(pprof->model, label->unit));
+	put_message(sample, SAMPLE_LABEL, &message);
+	free(key);
+}
+
+static void put_sample(struct pprof *pprof, const struct profile_row *row, bool weighed)
+{
+	const struct site *site = model_site(pprof->model, row->site);
+	struct message sample = { 0 };
+	const struct label *label;
+
+	put_stack(pprof, &sample, site->kernel);
+	put_stack(pprof, &sample, site->user);
+	put_number(&sample, SAMPLE_VALUE, row->count);
+	if (weighed)
+		put_number(&sample, SAMPLE_VALUE, row->weight);
+	model_for_each_label(label, pprof->model, site->labels)
+		put_label(pprof, &sample, "", label);
+	model_for_each_label(label, pprof->model, model_site(pprof->model, site->waker)->labels)
+		put_label(pprof, &sample, "waker_", label);
+	put_message(&pprof->profile, SAMPLE, &sample);
+}
+
+static void write_gzip(const struct message *message, FILE *out)
+{
+	z_stream stream = { .next_in = message->bytes.at, .avail_in = message->bytes.count };
+	unsigned char buffer[1 << 16];
+	int result;
+
+	if (message->bytes.count > INT32_MAX)
+		die("the profile is over pprof's limit of 2 GiB; select less of the trace");
+	/* Adding 16 to the window's bits asks for gzip's framing. */
+	if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY))
+		xmalloc_failed(0);
+	do {
+		stream.next_out = buffer;
+		stream.avail_out = sizeof(buffer);
+		result = deflate(&stream, Z_FINISH);
+		fwrite(buffer, 1, sizeof(buffer) - stream.avail_out, out);
+	} while (result == Z_OK);
+	deflateEnd(&stream);
+}
+
+void export_pprof(struct input *input, FILE *out)
+{
+	const struct profile *profile = &input->profile;
+	struct pprof pprof = { .model = &input->model };
+	char *comment = xasprintf("%" PRIu64 " events lost; of %" PRIu64 " stacks, %" PRIu64 " cut and %" PRIu64 " incomplete",
+				  profile->lost, profile->events, profile->truncated, profile->incomplete);
+
+	put_string(&pprof, NULL, 0, "");
+	put_sample_type(&pprof, "events", "count");
+	if (input->weight)
+		put_sample_type(&pprof, input->weight, weight_unit(input));
+	vector_for_each(row, &profile->rows)
+		put_sample(&pprof, row, input->weight);
+	put_number(&pprof.profile, DURATION, input->last_time - input->first_time);
+	put_string(&pprof, &pprof.profile, COMMENT, comment);
+
+	write_gzip(&pprof.profile, out);
+	free(comment);
+	free(pprof.profile.bytes.at);
+	map_clear(&pprof.strings);
+	map_clear(&pprof.written);
+}

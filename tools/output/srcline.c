@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <unistd.h>
+
+#include "tools/output/srcline.h"
+#include "tools/symbols/symtab.h"
+
+struct line_file {
+	int fd;
+	struct symtab symtab;
+	Dwarf *dwarf;			/* NULL if there is nothing to be had */
+};
+
+struct frames {
+	model_id at[SR_DEPTH_MAX];
+	size_t count;
+	bool cut;
+};
+
+static struct line_file *line_file(struct lines *lines, model_id id)
+{
+	const struct object *object = model_object(lines->model, id);
+	const char *path = model_string(lines->model, object->path);
+	const char *build_id = model_string(lines->model, object->build_id);
+	uint64_t *cached = map_at(&lines->files, id);
+	struct line_file *file = (struct line_file *)*cached;
+	struct stat status;
+
+	if (file)
+		return file;
+	file = xcalloc(1, sizeof(*file));
+	*cached = (uintptr_t)file;
+	file->fd = *path == '/' ? open_regular(path, 0, &status) : -1;
+	if (file->fd >= 0)
+		symtab_open(&file->symtab, file->fd);
+	if (*path != '/')
+		return file;
+	if (!*build_id || strcmp(build_id, file->symtab.build_id)) {
+		warn("no source lines for %s: the file here is missing, or is not known to be the same build",
+		     path);
+		return file;
+	}
+
+	file->dwarf = dwarf_begin_elf(file->symtab.elf, DWARF_C_READ, NULL);
+	if (!file->dwarf && debug_file_find(&file->symtab.debug, file->symtab.elf, path, build_id))
+		file->dwarf = dwarf_begin_elf(file->symtab.debug.elf, DWARF_C_READ, NULL);
+	return file;
+}
+
+/* Not every compiler writes the table of addresses that dwarf_addrdie() needs. */
+static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit)
+{
+	Dwarf_CU *next = NULL;
+
+	if (dwarf_addrdie(dwarf, address, unit))
+		return true;
+	while (!dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL)) {
+		if (dwarf_haspc(unit, address) > 0)
+			return true;
+	}
+	return false;
+}
+
+static void push(struct frames *frames, struct model *model, const struct frame *frame)
+{
+	if (frames->count == SR_DEPTH_MAX)
+		frames->cut = true;
+	else
+		frames->at[frames->count++] = model_add(model, KIND_FRAME, frame, sizeof(*frame));
+}
+
+static uint64_t number_of(Dwarf_Die *die, int name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number = 0;
+
+	dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
+	return number;
+}
+
+static const char *name_of(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute)) ?:
+	       dwarf_diename(die) ?: "[inlined]";
+}
+
+/* Pushes the functions inlined at @address, innermost first, and moves @frame to their call. */
+static void push_inlined(struct frames *frames, struct model *model, Dwarf_Die *unit,
+			 uint64_t address, struct frame *frame)
+{
+	Dwarf_Die *innermost = NULL, *scopes = NULL;
+	Dwarf_Files *files;
+	int count = 0;
+
+	if (dwarf_getscopes(unit, address, &innermost) > 0 && !dwarf_getsrcfiles(unit, &files, NULL))
+		count = dwarf_getscopes_die(innermost, &scopes);
+	for (int i = 0; i < count && dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++) {
+		struct frame inlined = *frame;
+
+		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
+			continue;
+		inlined.function = model_add_function(model, name_of(&scopes[i]), frame->object);
+		inlined.inlined = 1;
+		push(frames, model, &inlined);
+		frame->file = model_add_string(model, dwarf_filesrc(files,
+				number_of(&scopes[i], DW_AT_call_file), NULL, NULL) ?: "");
+		frame->line = number_of(&scopes[i], DW_AT_call_line);
+	}
+	free(innermost);
+	free(scopes);
+}
+
+static void expand(struct lines *lines, struct frames *frames, struct frame frame, bool exact)
+{
+	struct line_file *file = line_file(lines, frame.object);
+	Dwarf_Line *line = NULL;
+	uint64_t address;
+	Dwarf_Die unit;
+	int number;
+
+	if (file->dwarf && symtab_address(&file->symtab, frame.address - !exact, &address) &&
+	    find_unit(file->dwarf, address, &unit))
+		line = dwarf_getsrc_die(&unit, address);
+	if (line && !dwarf_lineno(line, &number)) {
+		frame.file = model_add_string(lines->model, dwarf_linesrc(line, NULL, NULL) ?: "");
+		frame.line = number;
+		push_inlined(frames, lines->model, &unit, address, &frame);
+	}
+	push(frames, lines->model, &frame);
+}
+
+model_id lines_add(struct lines *lines, model_id id)
+{
+	const struct stack *stack = model_stack(lines->model, id);
+	uint64_t *cached = map_at(&lines->stacks, id);
+
+	if (id && !*cached) {
+		struct frames frames = { 0 };
+
+		for (size_t i = 0; i < model_depth(lines->model, id); i++)
+			expand(lines, &frames, *model_frame(lines->model, stack->frames[i]),
+			       !i && stack->flags & SR_STACK_EXACT);
+		*cached = model_add_stack(lines->model,
+					  stack->flags | (frames.cut ? SR_STACK_TRUNCATED : 0),
+					  frames.at, frames.count);
+	}
+	return *cached;
+}
+
+void lines_free(struct lines *lines)
+{
+	map_for_each(entry, &lines->files) {
+		struct line_file *file = (struct line_file *)entry->value;
+
+		dwarf_end(file->dwarf);
+		symtab_free(&file->symtab);
+		if (file->fd >= 0)
+			close(file->fd);
+		free(file);
+	}
+	map_clear(&lines->files);
+	map_clear(&lines->stacks);
+}

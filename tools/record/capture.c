@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <malloc.h>
+#include <poll.h>
+#include <stdatomic.h>
+
+#include "tools/record/capture.h"
+
+#define DRAINS_PER_DELAY	5
+#define EVENTS_PER_STEP		4096
+#define BINARIES_PER_SWEEP	256
+
+uint64_t count_dropped(const uint64_t stats[SR_STATS])
+{
+	return stats[SR_STAT_DROPPED_FULL] + stats[SR_STAT_DROPPED_NESTED] +
+	       stats[SR_STAT_DROPPED_OVERSIZE] + stats[SR_STAT_DROPPED_STOPPED];
+}
+
+void capture_init(struct capture *capture, struct model *model)
+{
+	*capture = (struct capture) { .model = model };
+	learner_init(&capture->learner, &capture->backlog);
+}
+
+void capture_connect(struct capture *capture, struct stackring *session)
+{
+	const struct sr_info *info = stackring_info(session);
+
+	capture->session = session;
+	capture->accounted = xcalloc(info->cpus, sizeof(*capture->accounted));
+	capture->user_counts = xcalloc(info->cpus, sizeof(*capture->user_counts));
+	capture->resolver = (struct resolver) { unwinding_of(session, info), capture->model };
+	capture->learner.info = *info;
+	order_init(&capture->order, info->cpus, info->writers);
+	sources_load(&capture->sources, session);
+}
+
+void capture_follow(struct capture *capture, int pid, uint32_t flags)
+{
+	const struct sr_info *info = stackring_info(capture->session);
+	struct sideband *sideband = &capture->learner.sideband;
+
+	if (pid)
+		checked(stackring_follow(capture->session, pid, flags));
+	if (!(info->flags & SR_CONFIG_USER_STACKS))
+		return;
+	if (!sideband->cpus.count)
+		sideband_listen(sideband, info);
+	news_scan(&sideband->news, pid);
+}
+
+void capture_name_sources(struct capture *capture)
+{
+	vector_for_each(source, &capture->sources.numbered)
+		source_format(source, capture->model);
+}
+
+static void deliver_gap(struct capture *capture, uint32_t cpu, uint64_t time, uint64_t lost)
+{
+	capture->accounted[cpu] += lost;
+	capture->deliver(&(struct sample) { .time = time, .cpu = cpu, .lost = lost },
+			 capture->argument);
+}
+
+static void deliver_event(struct capture *capture, const struct stackring_event *event,
+			  struct source *source)
+{
+	struct processes *processes = &capture->processes;
+	struct resolver *resolver = &capture->resolver;
+	struct sample sample = {
+		.time = event->time,
+		.cpu = event->cpu,
+		.context = event->context,
+		.bystander = event->flags & SR_EVENT_BYSTANDER,
+		.format = source_format(source, capture->model),
+		.task = resolve_task(resolver, event->task),
+		.kernel = resolve_kernel_stack(resolver, event->kernel, event->time),
+		.fields = event->fields,
+		.fields_size = event->fields_size,
+	};
+
+	if (event->user || event->copy) {
+		processes_advance(processes, event->time);
+		sample.user = resolve_user_stack(resolver, event,
+						 processes_find(processes, event->task->local_pid),
+						 &capture->user_counts[event->cpu]);
+	}
+	vector_for_each(offset, &source->pointers) {
+		uint64_t value;
+
+		if (*offset + sizeof(value) > event->fields_size)
+			break;
+		memcpy(&value, (const char *)event->fields + *offset, sizeof(value));
+		resolve_pointer(resolver, value, event->time);
+	}
+	capture->accounted[event->cpu]++;
+	capture->deliver(&sample, capture->argument);
+}
+
+/* Delivers up to @count events from before @time. Returns whether it got that far. */
+static bool deliver_until(struct capture *capture, uint64_t time, uint64_t count)
+{
+	const struct stackring_event *event;
+	uint64_t delivered = capture->delivered;
+
+	for (; (event = order_peek(&capture->order)) && event->time < time; count--) {
+		struct source *source = sources_find(&capture->sources, event->source);
+
+		if (!count)
+			return false;
+		if (event->time >= capture->since && event->lost)
+			deliver_gap(capture, event->cpu, event->time, event->lost);
+		else if (event->time >= capture->since && source)
+			deliver_event(capture, event, source);
+		order_pop(&capture->order);
+		atomic_store_explicit(&capture->delivered, ++delivered, memory_order_relaxed);
+	}
+	return true;
+}
+
+void capture_deliver_all(struct capture *capture)
+{
+	deliver_until(capture, UINT64_MAX, UINT64_MAX);
+}
+
+static void take_load(struct capture *capture, struct load load)
+{
+	for (struct held *held = load.first, *next; held; held = next) {
+		next = held->next;
+		order_add(&capture->order, held);
+	}
+	processes_queue(&capture->processes, &load.changes);
+	capture->backlog -= load.changes.count * sizeof(*load.changes.at);
+	free(load.changes.at);
+	if (load.drained_at > capture->delay)
+		capture->settled = load.drained_at - capture->delay;
+	capture->is_final |= load.final;
+}
+
+void capture_hear(struct capture *capture)
+{
+	struct load load = { 0 };
+	uint64_t now = now_ns();
+
+	learner_hear(&capture->learner, &load.changes);
+	learner_settle(&capture->learner, now);
+	take_load(capture, load);
+}
+
+void capture_forget(struct capture *capture, uint64_t time)
+{
+	struct learner *learner = &capture->learner;
+
+	processes_settle(&capture->processes, time);
+	if (learner->sideband.news.binaries.opened < BINARIES_PER_SWEEP)
+		return;
+
+	pthread_mutex_lock(&learner->lock);
+	if (capture->has_threads)
+		take_load(capture, queue_take(&capture->learnt, false));
+	processes_keep_binaries(&capture->processes);
+	processes_keep_binaries(&learner->present);
+	vector_for_each(change, &learner->sideband.news.changes)
+		binary_keep(change->mapping.binary);
+	binaries_sweep(&learner->sideband.news.binaries);
+	pthread_mutex_unlock(&learner->lock);
+}
+
+static void take_batch(struct stackring_batch *batch, void *argument)
+{
+	struct capture *capture = argument;
+	struct load load = { 0 };
+
+	load_add(&load, batch, &capture->backlog);
+	take_load(capture, load);
+}
+
+void capture_take_history(struct capture *capture, uint64_t since)
+{
+	checked(stackring_snapshot(capture->session, take_batch, capture, &capture->since));
+	if (since > capture->since)
+		capture->since = since;
+}
+
+void capture_start(struct capture *capture, uint64_t delay)
+{
+	struct learner *learner = &capture->learner;
+
+	/* Batches come and go by the megabyte, and memory that was given back has to be faulted in again. */
+	mallopt(M_TOP_PAD, 8 << 20);
+	mallopt(M_TRIM_THRESHOLD, BACKLOG_MAX / 4);
+	capture->delay = delay;
+	queue_init(&capture->drained);
+	queue_init(&capture->learnt);
+	learner->in = &capture->drained;
+	learner->out = &capture->learnt;
+	learner->tutor.session = capture->session;
+	capture->drainer = (struct drainer) {
+		capture->session, &capture->drained, &capture->backlog, delay / DRAINS_PER_DELAY
+	};
+
+	checked(stackring_start(capture->session));
+	drainer_start(&capture->drainer);
+	learner_start(learner);
+	capture->has_threads = true;
+}
+
+bool capture_step(struct capture *capture)
+{
+	struct pollfd queue = { .fd = capture->learnt.fd, .events = POLLIN };
+	uint64_t until;
+
+	poll(&queue, 1, capture->is_behind || capture->is_final ? 0 : ms_until(capture->delay, 0));
+	take_load(capture, queue_take(&capture->learnt, queue.revents));
+	until = capture->backlog > BACKLOG_HIGH ? UINT64_MAX : capture->settled;
+	capture->is_behind = !deliver_until(capture, until, EVENTS_PER_STEP);
+	if (!capture->is_behind)
+		capture_forget(capture, capture->settled);
+	return !capture->is_final;
+}
+
+void capture_stop(struct capture *capture)
+{
+	drainer_stop(&capture->drainer);
+}
+
+void capture_finish(struct capture *capture)
+{
+	uint64_t stats[SR_STATS];
+
+	capture_stop(capture);
+	while (capture_step(capture))
+		;
+	capture_deliver_all(capture);
+
+	/* What a stopped ring or a malformed chunk kept from us is lost too. */
+	for (uint32_t cpu = 0; cpu < stackring_info(capture->session)->cpus; cpu++) {
+		uint64_t seen = capture->accounted[cpu], taken;
+
+		if (stackring_stats(capture->session, cpu, stats, SR_STATS) < 0)
+			continue;
+		taken = stats[SR_STAT_RECORDS] + count_dropped(stats);
+		if (taken > seen)
+			deliver_gap(capture, cpu, now_ns(), taken - seen);
+	}
+}
+
+void capture_disconnect(struct capture *capture)
+{
+	if (!capture->session)
+		return;
+	if (capture->has_threads) {
+		capture_stop(capture);
+		drainer_join(&capture->drainer);
+		learner_join(&capture->learner);
+		queue_free(&capture->drained);
+		queue_free(&capture->learnt);
+		capture->has_threads = false;
+	}
+	sources_free(&capture->sources);
+	free(capture->accounted);
+	free(capture->user_counts);
+	order_free(&capture->order);
+	resolver_free(&capture->resolver);
+	stackring_close(capture->session);
+	capture->session = NULL;
+}
+
+void capture_free(struct capture *capture)
+{
+	capture_disconnect(capture);
+	processes_free(&capture->processes);
+	learner_free(&capture->learner);
+}

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A session as a stream of samples, in time order and with names.
+ *
+ * Three threads work in a line, with a queue between each two. The drainer empties the
+ * rings, the learner deals with what cannot wait, and the caller's own thread puts the
+ * events in order, names them and delivers them. A history's snapshot needs the last alone.
+ */
+#ifndef RECORD_CAPTURE_H
+#define RECORD_CAPTURE_H
+
+#include "tools/record/drainer.h"
+#include "tools/record/learner.h"
+#include "tools/record/ordered-events.h"
+#include "tools/record/resolve.h"
+#include "tools/record/source.h"
+
+/* A virtual CPU can stall for a long time. */
+#define CAPTURE_DELAY (500 * NS_PER_MS)
+
+typedef void sample_fn(const struct sample *sample, void *argument);
+
+struct capture {
+	struct model *model;		/* may be reset between samples */
+	struct learner learner;
+	struct processes processes;	/* as they were at the event being named */
+	_Atomic size_t backlog;
+
+	/* The owner sets these before the first sample. */
+	sample_fn *deliver;
+	void *argument;
+
+	/* From capture_connect() to capture_disconnect(). */
+	struct stackring *session;
+	struct sources sources;
+	struct order order;
+	struct resolver resolver;
+	uint64_t *accounted;		/* by CPU: events delivered, or told of as lost */
+	struct user_counts *user_counts;	/* by CPU */
+	uint64_t since;			/* earlier events are passed over */
+
+	/* From capture_start() on. */
+	bool has_threads;
+	struct drainer drainer;
+	struct queue drained, learnt;
+	uint64_t delay;			/* how long after its time an event may still be published */
+	uint64_t settled;		/* every event from before this has come */
+	bool is_final;			/* and so have all the others */
+	bool is_behind;
+	_Atomic uint64_t delivered;	/* samples; any thread may watch it grow */
+};
+
+uint64_t count_dropped(const uint64_t stats[SR_STATS]);
+
+void capture_init(struct capture *capture, struct model *model);
+/* Takes over @session, which has all of its sources. */
+void capture_connect(struct capture *capture, struct stackring *session);
+/* @pid is 0 for a session that follows everything. */
+void capture_follow(struct capture *capture, int pid, uint32_t flags);
+/* So that a trace also names the events that never fired. */
+void capture_name_sources(struct capture *capture);
+
+/* Starts the session and the threads, which inherit the caller's mask of signals. */
+void capture_start(struct capture *capture, uint64_t delay);
+/* Waits for work, for a moment at most, and does some. Returns false once the session has stopped. */
+bool capture_step(struct capture *capture);
+/* Asks for the session to stop. From any thread, until capture_disconnect(). */
+void capture_stop(struct capture *capture);
+/* Stops the session and delivers the rest. Events plus losses then equal what the kernel took. */
+void capture_finish(struct capture *capture);
+
+/* With no threads: takes in the news of processes. */
+void capture_hear(struct capture *capture);
+/* Lets go of the processes and files that only the time before @time needed. */
+void capture_forget(struct capture *capture, uint64_t time);
+/* For a history: takes what it holds from @since on, and then delivers that. */
+void capture_take_history(struct capture *capture, uint64_t since);
+void capture_deliver_all(struct capture *capture);
+
+/* Ends the threads, and closes the session. What is known of processes stays. */
+void capture_disconnect(struct capture *capture);
+void capture_free(struct capture *capture);
+
+#endif

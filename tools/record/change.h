@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Forks, execs, exits and new mappings of code, as they are heard of or found in /proc. */
+#ifndef RECORD_CHANGE_H
+#define RECORD_CHANGE_H
+
+#include "tools/record/dso.h"
+
+enum change_type {
+	CHANGE_MAP,
+	CHANGE_FORK,
+	CHANGE_EXEC,
+	CHANGE_EXIT,
+};
+
+struct change {
+	uint64_t time;
+	uint32_t sequence;		/* orders those of one time */
+	enum change_type type;
+	uint32_t pid;
+	uint32_t parent;		/* for a fork */
+	struct mapping mapping;
+};
+
+struct changes {
+	struct change *at;		/* as in a VECTOR() */
+	size_t count, capacity;
+};
+
+/* All zeroes is no news. */
+struct news {
+	struct binaries binaries;	/* of all mappings so far */
+	struct changes changes;		/* the owner takes them out */
+};
+
+void news_add(struct news *news, struct change change);
+/* Adds @change as a new mapping of the file so described, and opens that. */
+void news_add_map(struct news *news, struct change change, const char *path, uint64_t device,
+		  uint64_t inode);
+/* Adds what /proc says of @pid, or of every process for 0. */
+void news_scan(struct news *news, uint32_t pid);
+void news_sort(struct news *news);
+void news_free(struct news *news);
+
+#endif

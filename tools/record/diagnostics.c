@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/record/diagnostics.h"
+
+void add_up_stats(struct stackring *session, uint64_t total[SR_STATS])
+{
+	uint64_t stats[SR_STATS];
+
+	memset(total, 0, sizeof(stats));
+	for (uint32_t cpu = 0; cpu < stackring_info(session)->cpus; cpu++) {
+		int error = stackring_stats(session, cpu, stats, SR_STATS);
+
+		for (int stat = 0; error >= 0 && stat < SR_STATS; stat++)
+			total[stat] += stats[stat];
+		if (error > 0)
+			warn("the ring of CPU %u was corrupted and stopped; its later events count as lost. Please report this",
+			     cpu);
+	}
+}
+
+void warn_of_bpf(struct stackring *session)
+{
+	static struct map warned;
+
+	for (struct sr_source_info info = { .size = sizeof(info) }; !stackring_source(session, &info); info.source++) {
+		if (info.flags & SR_SOURCE_HIDDEN && !(*map_at(&warned, info.source))++)
+			warn("a BPF program is attached to %s, and the events for which it returns 0 are hidden from us, uncounted; detach it, or use --no-fields without a filter",
+			     info.label);
+	}
+}
+
+static void advise_on_user_stacks(const struct capture *capture, const uint64_t total[SR_STATS])
+{
+	const struct sr_info *info = stackring_info(capture->session);
+	uint64_t verified = 0, mismatches = 0;
+
+	for (uint32_t cpu = 0; cpu < info->cpus; cpu++) {
+		verified += capture->user_counts[cpu].verified;
+		mismatches += capture->user_counts[cpu].mismatches;
+	}
+	if (mismatches)
+		warn("%" PRIu64 " of %" PRIu64 " user stacks differ from what their copies give; please report this, and use --unwind dwarf",
+		     mismatches, verified);
+	else if (verified)
+		say("all %" PRIu64 " user stacks that came with a copy agree with it", verified);
+	if (info->flags & SR_CONFIG_USER_COPIES && total[SR_STAT_USER_GUESSED] > total[SR_STAT_RECORDS] / 100)
+		warn("%" PRIu64 " user stacks could not be copied, and are flagged incomplete; a larger --buffer has room for more",
+		     total[SR_STAT_USER_GUESSED]);
+}
+
+void advise(const struct capture *capture)
+{
+	const struct sr_info *info = stackring_info(capture->session);
+	uint64_t ring = (uint64_t)info->chunks * info->chunk_size;
+	uint64_t bigger = 4 * ring < SR_RING_SIZE_MAX ? 4 * ring : SR_RING_SIZE_MAX;
+	uint64_t total[SR_STATS];
+
+	add_up_stats(capture->session, total);
+	warn_of_bpf(capture->session);
+	if (total[SR_STAT_THROTTLES])
+		warn("the kernel throttled the timer %" PRIu64 " times, so samples are missing; lower -F, or raise kernel.perf_event_max_sample_rate",
+		     total[SR_STAT_THROTTLES]);
+	if (total[SR_STAT_STALLS])
+		say("%" PRIu64 " markers waited for room, %.3f s in all", total[SR_STAT_STALLS],
+		    (double)total[SR_STAT_STALL_NS] / NS_PER_S);
+	if (capture->order.undecodable)
+		warn("%" PRIu64 " records could not be decoded; please report this",
+		     capture->order.undecodable);
+	if (total[SR_STAT_DROPPED_FULL])
+		warn("%" PRIu64 " events found their %s ring full; try --buffer %" PRIu64 "%c, --no-fields, or fewer events",
+		     total[SR_STAT_DROPPED_FULL], human_size(ring),
+		     bigger >> (bigger >> 20 ? 20 : 10), bigger >> 20 ? 'M' : 'K');
+	if (total[SR_STAT_DROPPED_OVERSIZE])
+		warn("%" PRIu64 " events were too large for a ring of %s; raise --buffer",
+		     total[SR_STAT_DROPPED_OVERSIZE], human_size(ring));
+	if (total[SR_STAT_DROPPED_NESTED])
+		warn("%" PRIu64 " events fired inside four others; leave out events that tracing itself causes",
+		     total[SR_STAT_DROPPED_NESTED]);
+	if (total[SR_STAT_CHUNKS_MALFORMED])
+		warn("%" PRIu64 " chunks could not be read, and their events count as lost; check that the module and this program match",
+		     total[SR_STAT_CHUNKS_MALFORMED]);
+	if (total[SR_STAT_ATTACH_FAILURES])
+		warn("a CPU came online but was traced late or not at all, so events there are missing and not counted; record again");
+	if (capture->learner.sideband.lost)
+		warn("processes came and went too fast to follow, so some user frames may lack names");
+	advise_on_user_stacks(capture, total);
+	if (total[SR_STAT_MISMATCHES])
+		warn("%" PRIu64 " of %" PRIu64 " kernel stacks differ from the kernel's own; please report this, and load the module with replay=0",
+		     total[SR_STAT_MISMATCHES], total[SR_STAT_VERIFIED]);
+	else if (total[SR_STAT_VERIFIED])
+		say("all %" PRIu64 " kernel stacks agree with the kernel's own", total[SR_STAT_VERIFIED]);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a session should tell its user: each kind of loss, and what would avoid it. */
+#ifndef RECORD_DIAGNOSTICS_H
+#define RECORD_DIAGNOSTICS_H
+
+#include "tools/cli/cli.h"
+#include "tools/record/capture.h"
+
+void add_up_stats(struct stackring *session, uint64_t total[SR_STATS]);
+/* Once for each event. */
+void warn_of_bpf(struct stackring *session);
+/* After the last sample. */
+void advise(const struct capture *capture);
+
+#endif

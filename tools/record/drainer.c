@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "tools/record/drainer.h"
+
+#define FULL_PAUSE_MS 5
+
+int checked(int result)
+{
+	if (result < 0)
+		die("%s", stackring_error());
+	return result;
+}
+
+static void take_batch(struct stackring_batch *batch, void *argument)
+{
+	struct drainer *drainer = argument;
+
+	load_add(&drainer->load, batch, drainer->backlog);
+}
+
+static void pass(struct drainer *drainer, uint64_t now, bool due, bool final)
+{
+	drainer->load = (struct load) { .drained_at = now, .due = due, .final = final };
+	checked(stackring_drain(drainer->session, take_batch, drainer));
+	drainer->load.hotplugs = stackring_info(drainer->session)->hotplugs;
+	queue_put(drainer->out, &drainer->load, true);
+}
+
+static void *drain(void *argument)
+{
+	struct drainer *drainer = argument;
+	struct pollfd fds[] = {
+		{ .fd = drainer->stop_fd, .events = POLLIN },
+		{ .fd = stackring_fd(drainer->session), .events = POLLIN | POLLPRI },
+	};
+	uint64_t now = now_ns(), due = now + drainer->period;
+
+	/* If we may. A ring can fill in less than a time slice, and a pass is only a copy. */
+	pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param) { 1 });
+	for (;;) {
+		/* With the backlog full, the rings are left to fill, and to count what they drop. */
+		bool full = *drainer->backlog > BACKLOG_MAX;
+
+		poll(fds, full ? 1 : 2, full ? FULL_PAUSE_MS : ms_until(due, now));
+		if (fds[0].revents)
+			break;
+		now = now_ns();
+		if (!full)
+			pass(drainer, now, now >= due, false);
+		if (!full && now >= due)
+			due = now + drainer->period;
+	}
+	checked(stackring_stop(drainer->session));
+	pass(drainer, now_ns(), true, true);
+	return NULL;
+}
+
+void drainer_start(struct drainer *drainer)
+{
+	drainer->stop_fd = open_eventfd();
+	start_thread(&drainer->thread, drain, drainer);
+}
+
+void drainer_stop(struct drainer *drainer)
+{
+	eventfd_write(drainer->stop_fd, 1);
+}
+
+void drainer_join(struct drainer *drainer)
+{
+	pthread_join(drainer->thread, NULL);
+	close(drainer->stop_fd);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The thread that empties the rings, and does nothing else. */
+#ifndef RECORD_DRAINER_H
+#define RECORD_DRAINER_H
+
+#include "tools/record/queue.h"
+
+struct drainer {
+	/* The owner sets these. */
+	struct stackring *session;
+	struct queue *out;
+	_Atomic size_t *backlog;
+	uint64_t period;	/* between passes, at most */
+
+	struct load load;
+	int stop_fd;
+	pthread_t thread;
+};
+
+/* Dies with libstackring's message if @result is an error, and otherwise returns it. */
+int checked(int result);
+
+void drainer_start(struct drainer *drainer);
+/* Has it stop the session, and make a final pass. From any thread, and any number of times. */
+void drainer_stop(struct drainer *drainer);
+/* Afterwards nobody may call drainer_stop(). */
+void drainer_join(struct drainer *drainer);
+
+#endif

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The files that processes run code from. Each is opened as soon as it is seen,
+ * so that it outlives them, and its symbols are indexed when a stack first needs one.
+ */
+#ifndef RECORD_DSO_H
+#define RECORD_DSO_H
+
+#include <sys/stat.h>
+
+#include "tools/lib/stackring.h"
+#include "tools/symbols/maps.h"
+#include "tools/symbols/symtab.h"
+#include "tools/trace/model.h"
+#include "tools/unwind/cfi.h"
+
+/* The tutor's. */
+struct lessons {
+	struct cfi cfi;
+	struct map windows;		/* by offset */
+	struct map glimpsed;		/* how often copies have passed through the others */
+	uint32_t restarts;		/* the tutor's, since which the rest holds */
+	uint64_t ahead;			/* the offset up to which it has taught unasked; UINT64_MAX at the end */
+	uint64_t memory;		/* that this has taken in the kernel */
+	bool in_demand;
+};
+
+/* Two threads use it: one names frames, and the other teaches. */
+struct binary {
+	/* Fixed once it is open. */
+	struct binary *same_inode;	/* an older one with the same key in struct binaries */
+	char *path;
+	uint64_t device;
+	uint64_t inode;
+	uint64_t serial;		/* no two have the same */
+	uint64_t opened_at;
+	int fd;				/* -1 if it could not be had */
+	struct symtab symtab;		/* but for its symbols, which are the naming thread's */
+
+	/* Set once, by whichever needs them first. */
+	_Atomic bool placed;
+	uint64_t place;
+	_Atomic bool eh_frame_opened;
+	bool has_eh_frame;		/* what it says is true of the code, even if that is nothing */
+	struct eh_frame eh_frame;
+
+	/* The naming thread's. */
+	bool loaded;
+	bool kept;
+	model_id object;
+	struct map frames;		/* offset * 2 + exact, to a model id */
+	struct cfi cfi;
+
+	struct lessons lessons;
+};
+
+struct binaries {
+	struct map by_inode;
+	uint64_t serials;
+	_Atomic size_t opened;		/* since the last sweep */
+};
+
+#define binaries_for_each(binary, binaries)		\
+	map_for_each(__entry, &(binaries)->by_inode)	\
+		for (struct binary *binary = (void *)__entry->value; binary; binary = binary->same_inode)
+
+/* @time is when the file was mapped. */
+struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struct mapping *mapping,
+			    const char *path, uint64_t device, uint64_t inode, uint64_t time);
+/* Frees those that binary_keep() has not been called for since the last sweep. */
+void binaries_sweep(struct binaries *binaries);
+void binary_keep(struct binary *binary);
+void binaries_free(struct binaries *binaries);
+model_id binary_name_frame(struct binary *binary, struct model *model, uint64_t offset, bool exact);
+bool binary_is_signal_return(struct binary *binary, uint64_t offset);
+uint64_t binary_find_place(struct binary *binary, struct stackring *session);
+/* NULL if nothing can be known of the file. */
+const struct eh_frame *binary_eh_frame(struct binary *binary);
+/* After its unwind data was read: can what it said be trusted? */
+bool binary_eh_frame_is_intact(struct binary *binary);
+
+/* Unless @exact, @offset is a return address, and belongs to the call before it. */
+static inline model_id binary_frame(struct binary *binary, struct model *model, uint64_t offset, bool exact)
+{
+	model_id id = map_get(&binary->frames, offset * 2 + exact);
+
+	return model_has(model, id) ? id : binary_name_frame(binary, model, offset, exact);
+}
+
+/* The kernel's place for the file's first byte, or 0 if that cannot be had. */
+static inline uint64_t binary_place(struct binary *binary, struct stackring *session)
+{
+	return binary->placed ? binary->place : binary_find_place(binary, session);
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From the events that were asked for to a session's sources: each event once. */
+#ifndef RECORD_EVLIST_H
+#define RECORD_EVLIST_H
+
+#include "tools/cli/cli.h"
+#include "tools/lib/stackring.h"
+
+/* One pattern of an -e or a --freeze-on. */
+struct wish {
+	char *pattern;
+	char *filter;		/* or NULL */
+	bool freeze;
+	const char *subject;	/* the field with the thread that it is about, or NULL */
+};
+
+/* Dies if a wish cannot be met. @flags are SR_ADD_*, for every event. */
+void add_wishes(struct stackring *session, const struct wish *wishes, size_t count, uint32_t flags);
+
+#endif

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <signal.h>
+
+#include "tools/record/process.h"
+
+#define REAP_INTERVAL	(5 * NS_PER_S)
+#define CHANGES_MAX	(1U << 18)
+
+static void process_free(uint64_t *slot)
+{
+	struct process *process = (struct process *)*slot;
+
+	if (!process)
+		return;
+	free(process->now.mappings.at);
+	free(process->before_exec.mappings.at);
+	jit_free(&process->jit);
+	free(process);
+	*slot = 0;
+}
+
+bool processes_would_replace(const struct processes *processes, const struct change *change)
+{
+	const struct process *process = processes_find(processes, change->pid);
+
+	return change->type == CHANGE_MAP && process && address_space_conflicts(&process->now, &change->mapping);
+}
+
+static uint64_t next_version(uint64_t version, const struct mapping *mapping)
+{
+	const uint64_t words[] = {
+		mapping->start, mapping->end, mapping->offset, mapping->binary ? mapping->binary->serial : 0
+	};
+
+	return hash_bytes(words, sizeof(words), version);
+}
+
+static void apply(struct processes *processes, const struct change *change)
+{
+	const struct process *parent = change->type == CHANGE_FORK ? processes_find(processes, change->parent) : NULL;
+	uint64_t *slot = map_at(&processes->by_pid, change->pid);
+	struct process *process;
+
+	if (change->type == CHANGE_FORK)
+		process_free(slot);
+	if (!*slot)
+		*slot = (uintptr_t)xcalloc(1, sizeof(*process));
+	process = (struct process *)*slot;
+	process->changed_at = change->time;
+	process->jit.pid = change->pid;
+
+	switch (change->type) {
+	case CHANGE_MAP:
+		if (processes->notes_replaced && address_space_conflicts(&process->now, &change->mapping))
+			*map_at(&processes->replaced, change->pid) = true;
+		address_space_map(&process->now, change->mapping);
+		process->version = next_version(process->version, &change->mapping);
+		break;
+	case CHANGE_FORK:
+		for (size_t i = 0; parent && i < parent->now.mappings.count; i++)
+			vector_push(&process->now.mappings, parent->now.mappings.at[i]);
+		process->version = parent ? parent->version : 0;
+		break;
+	case CHANGE_EXEC:
+		free(process->before_exec.mappings.at);
+		process->before_exec = process->now;
+		process->now = (struct address_space) { 0 };
+		process->version = 0;
+		process->exited = false;
+		jit_free(&process->jit);
+		break;
+	case CHANGE_EXIT:
+		process->exited = true;
+		break;
+	}
+}
+
+/* The first thread can exit long before the others, so ask whether the rest have gone. */
+static void reap(struct processes *processes)
+{
+	map_for_each(entry, &processes->by_pid) {
+		const struct process *process = (const struct process *)entry->value;
+
+		if (process->exited && process->changed_at <= processes->reaped_at &&
+		    kill(entry->key, 0) && errno == ESRCH)
+			process_free(&entry->value);
+	}
+}
+
+void processes_queue(struct processes *processes, const struct changes *changes)
+{
+	struct changes *waiting = &processes->waiting;
+
+	if (processes->applied > waiting->count / 2) {
+		waiting->count -= processes->applied;
+		memmove(waiting->at, waiting->at + processes->applied, waiting->count * sizeof(*waiting->at));
+		processes->applied = 0;
+	}
+	/* They are nearly in order already. */
+	vector_for_each(change, changes) {
+		size_t at = vector_push(waiting, *change);
+
+		for (; at > processes->applied && waiting->at[at - 1].time > change->time; at--)
+			waiting->at[at] = waiting->at[at - 1];
+		waiting->at[at] = *change;
+	}
+}
+
+void processes_advance(struct processes *processes, uint64_t time)
+{
+	while (processes->applied < processes->waiting.count &&
+	       processes->waiting.at[processes->applied].time <= time)
+		apply(processes, &processes->waiting.at[processes->applied++]);
+}
+
+void processes_settle(struct processes *processes, uint64_t time)
+{
+	processes_advance(processes, time);
+	if (processes->waiting.count - processes->applied > CHANGES_MAX)
+		processes_advance(processes, processes->waiting.at[processes->waiting.count - CHANGES_MAX].time);
+	if (time > processes->reaped_at + REAP_INTERVAL) {
+		reap(processes);
+		processes->reaped_at = time;
+	}
+}
+
+void processes_keep_binaries(const struct processes *processes)
+{
+	map_for_each(entry, &processes->by_pid) {
+		const struct process *process = (const struct process *)entry->value;
+
+		vector_for_each(mapping, &process->now.mappings)
+			binary_keep(mapping->binary);
+		vector_for_each(mapping, &process->before_exec.mappings)
+			binary_keep(mapping->binary);
+	}
+	for (size_t i = processes->applied; i < processes->waiting.count; i++)
+		binary_keep(processes->waiting.at[i].mapping.binary);
+}
+
+void processes_free(struct processes *processes)
+{
+	map_for_each(entry, &processes->by_pid)
+		process_free(&entry->value);
+	map_clear(&processes->by_pid);
+	free(processes->waiting.at);
+	map_clear(&processes->replaced);
+}

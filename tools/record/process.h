@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What each process had mapped, replayed in step with the events that need to know. */
+#ifndef RECORD_PROCESS_H
+#define RECORD_PROCESS_H
+
+#include "tools/record/change.h"
+#include "tools/symbols/jit.h"
+
+struct process {
+	uint64_t version;		/* a hash of how @now came about, and so the same after a fork */
+	struct address_space now;
+	struct address_space before_exec;
+	struct jit jit;
+	uint64_t changed_at;
+	bool exited;
+};
+
+/* All zeroes knows of none. */
+struct processes {
+	struct map by_pid;
+	struct changes waiting;		/* in time order, from @applied on */
+	size_t applied;
+	uint64_t reaped_at;
+	bool notes_replaced;		/* the owner's choice */
+	struct map replaced;		/* the pids that have put other code where they had some */
+};
+
+/* Changes may be queued in any order, so long as it is before their time comes. */
+void processes_queue(struct processes *processes, const struct changes *changes);
+/* Applies the changes up to @time. */
+void processes_advance(struct processes *processes, uint64_t time);
+/* The same, and lets go of what only the time before needed. */
+void processes_settle(struct processes *processes, uint64_t time);
+/* Would @change, if it were applied now, put other code where there is some? */
+bool processes_would_replace(const struct processes *processes, const struct change *change);
+/* Calls binary_keep() for every file that is mapped, or waits to be. */
+void processes_keep_binaries(const struct processes *processes);
+void processes_free(struct processes *processes);
+
+static inline struct process *processes_find(const struct processes *processes, uint32_t pid)
+{
+	return (struct process *)map_get(&processes->by_pid, pid);
+}
+
+#endif

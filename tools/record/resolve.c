@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/record/resolve.h"
+
+/* The kernel and its modules lie above this, and what kmalloc() gives lies below. */
+#ifdef __x86_64__
+#define IMAGES_START 0xffffffff80000000
+#else
+#define IMAGES_START 0xffff800000000000
+#endif
+
+/* What we keep in the decoder's cookies. */
+enum { COOKIE_ID, COOKIE_UNTIL };
+
+model_id resolve_task(struct resolver *resolver, struct stackring_task *task)
+{
+	struct model *model = resolver->model;
+
+	if (!model_has(model, task->cookie[COOKIE_ID]))
+		task->cookie[COOKIE_ID] = MODEL_ADD(model, KIND_TASK, task, task->local_pid,
+						    task->local_tid, model_add_string(model, task->comm));
+	return task->cookie[COOKIE_ID];
+}
+
+/* The frame beyond an interrupt's entry code is where it struck, and no return address. */
+static bool is_entry_code(const char *name)
+{
+	return !strncmp(name, "asm_", 4) || !strcmp(name, "end_repeat_nmi") ||
+	       (!strncmp(name, "el1h_64_", 8) && !strstr(name, "_handler"));
+}
+
+static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *resolver, uint64_t address,
+							       bool exact, uint64_t time)
+{
+	struct sr_symbol symbol = { .size = sizeof(symbol), .address = address - !exact, .time = time };
+	uint64_t *number = map_at(&resolver->by_address[exact], address);
+	struct kernel_frame known = { .until = now_ns() };
+	struct frame frame = { .address = address };
+	struct model *model = resolver->model;
+	char path[sizeof(symbol.module) + 2] = "[";
+
+	if (!stackring_symbol(resolver->how.session, &symbol)) {
+		known.until = symbol.until;
+		known.is_entry_code = is_entry_code(symbol.name);
+		strcpy(stpcpy(path + 1, *symbol.module ? symbol.module : "kernel.kallsyms"), "]");
+		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path), 0);
+		frame.function = MODEL_ADD(model, KIND_FUNCTION, function,
+					   model_add_string(model, symbol.name), frame.object);
+		frame.offset = address - symbol.start;
+	}
+	known.id = model_add(model, KIND_FRAME, &frame, sizeof(frame));
+	*number = *number ?: 1 + vector_push(&resolver->kernel_frames, known);
+	resolver->kernel_frames.at[*number - 1] = known;
+	return &resolver->kernel_frames.at[*number - 1];
+}
+
+/* Valid until the next call. */
+static inline const struct kernel_frame *kernel_frame(struct resolver *resolver, uint64_t address, bool exact,
+						      uint64_t time)
+{
+	uint64_t number = map_get(&resolver->by_address[exact], address);
+	const struct kernel_frame *known = number ? &resolver->kernel_frames.at[number - 1] : NULL;
+
+	return known && model_has(resolver->model, known->id) && time <= known->until ? known :
+	       name_kernel_frame(resolver, address, exact, time);
+}
+
+model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack, uint64_t time)
+{
+	model_id frames[SR_DEPTH_MAX];
+
+	if (!stack)
+		return 0;
+	if (model_has(resolver->model, stack->cookie[COOKIE_ID]) && time <= stack->cookie[COOKIE_UNTIL])
+		return stack->cookie[COOKIE_ID];
+
+	stack->cookie[COOKIE_UNTIL] = UINT64_MAX;
+	for (uint32_t i = 0, exact = !!(stack->flags & SR_STACK_EXACT); i < stack->count; i++) {
+		const struct kernel_frame *frame = kernel_frame(resolver, stack->frames[i], exact, time);
+
+		frames[i] = frame->id;
+		exact = frame->is_entry_code;
+		if (frame->until < stack->cookie[COOKIE_UNTIL])
+			stack->cookie[COOKIE_UNTIL] = frame->until;
+	}
+	stack->cookie[COOKIE_ID] = model_add_stack(resolver->model, stack->flags, frames,
+						   stack->count);
+	return stack->cookie[COOKIE_ID];
+}
+
+void resolve_pointer(struct resolver *resolver, uint64_t address, uint64_t time)
+{
+	model_id before, frame;
+
+	if (address < IMAGES_START || address >= -4096ULL)
+		return;
+	frame = kernel_frame(resolver, address, true, time)->id;
+	before = map_get(&resolver->pointers, address);
+	if (frame != before) {
+		MODEL_ADD(resolver->model, KIND_POINTER, pointer, frame);
+		*map_at(&resolver->pointers, address) = frame;
+	}
+}
+
+void resolver_free(struct resolver *resolver)
+{
+	map_clear(&resolver->by_address[0]);
+	map_clear(&resolver->by_address[1]);
+	free(resolver->kernel_frames.at);
+	map_clear(&resolver->pointers);
+}

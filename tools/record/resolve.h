@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Gives the device's tasks and addresses their names in the model, once each. */
+#ifndef RECORD_RESOLVE_H
+#define RECORD_RESOLVE_H
+
+#include "tools/record/process.h"
+#include "tools/record/user-stack.h"
+
+/* What the recorder counts of one CPU's user stacks. */
+struct user_counts {
+	uint64_t unvouched;		/* cut or flagged, since the witness did not hold */
+	uint64_t verified;
+	uint64_t mismatches;
+};
+
+struct kernel_frame {
+	model_id id;
+	uint64_t until;			/* the last time for which it holds, since modules come and go */
+	bool is_entry_code;
+};
+
+/* The last user stack to be named, outermost frame first. The next mostly ends in the same frames. */
+struct trunk {
+	uint64_t version;		/* of its process */
+	uint32_t count;
+	uint64_t addresses[SR_DEPTH_MAX];
+	model_id frames[SR_DEPTH_MAX];
+	uint64_t places[SR_DEPTH_MAX + 1];	/* the first N's part of a witness */
+};
+
+struct resolver {
+	struct unwinding how;
+	struct model *model;
+	VECTOR(struct kernel_frame) kernel_frames;
+	struct map by_address[2];	/* 1 + an index into those: for return addresses, then exact ones */
+	struct map pointers;		/* an address, to the frame last written for it */
+	struct trunk trunk;
+};
+
+model_id resolve_task(struct resolver *resolver, struct stackring_task *task);
+model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack, uint64_t time);
+/* @process, as it was at the event, is NULL if nothing is known of it. */
+model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
+			    struct process *process, struct user_counts *counts);
+/* Names a field's value, if it points into the kernel's or a module's image. */
+void resolve_pointer(struct resolver *resolver, uint64_t address, uint64_t time);
+void resolver_free(struct resolver *resolver);
+
+#endif

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tools/record/trace-output.h"
+
+static void write_notes(struct trace_writer *writer, char **argv)
+{
+	char *command = xstrdup("stackring"), date[32];
+	time_t now = time(NULL);
+	struct utsname host;
+
+	for (; *argv; argv++)
+		command = reconcat(command, command, " ", *argv, NULL);
+	trace_write_note(writer, "command", command);
+	free(command);
+
+	uname(&host);
+	trace_write_note(writer, "host", host.nodename);
+	trace_write_note(writer, "kernel", host.release);
+	trace_write_note(writer, "machine", host.machine);
+	strftime(date, sizeof(date), "%FT%TZ", gmtime(&now));
+	trace_write_note(writer, "date", date);
+}
+
+static void write_stats(struct trace_writer *writer, const struct capture *capture)
+{
+	struct stackring *session = capture->session;
+	const struct sr_info *info = stackring_info(session);
+	uint64_t stats[SR_STATS];
+
+	for (uint32_t cpu = 0; cpu < info->cpus; cpu++) {
+		if (stackring_stats(session, cpu, stats, SR_STATS) < 0)
+			continue;
+		for (int stat = 0; stat < SR_STATS; stat++)
+			trace_write_stat(writer, cpu, stackring_stat_name(stat), stats[stat]);
+		trace_write_stat(writer, cpu, "user_unvouched", capture->user_counts[cpu].unvouched);
+		trace_write_stat(writer, cpu, "user_verified", capture->user_counts[cpu].verified);
+		trace_write_stat(writer, cpu, "user_mismatches", capture->user_counts[cpu].mismatches);
+		trace_write_stat(writer, cpu, "memory", info->cpu_memory);
+	}
+}
+
+void saving_begin(struct saving *saving, struct capture *capture, char **argv)
+{
+	output_begin(&saving->output);
+	capture->model->keeps_mangled = true;
+	trace_writer_init(&saving->writer, saving->output.fd, capture->model);
+	write_notes(&saving->writer, argv);
+	/* In the first file only: hundreds of formats could fill each of the next by themselves. */
+	if (!saving->bytes)
+		capture_name_sources(capture);
+}
+
+bool saving_finish(struct saving *saving, const struct capture *capture)
+{
+	struct block_writer *blocks = &saving->writer.blocks;
+
+	if (capture)
+		write_stats(&saving->writer, capture);
+	trace_writer_finish(&saving->writer);
+	if (!saving->output.is_stdout && close(saving->output.fd) && !blocks->error)
+		blocks->error = errno;
+	saving->events += saving->writer.events;
+	saving->lost += saving->writer.lost;
+	saving->bytes += blocks->bytes;
+	if (blocks->error)
+		say("cannot write %s: %s; its first %s can be read. Make room, or choose another file with -o",
+		    saving->output.name, strerror(blocks->error), human_size(blocks->bytes));
+	return !blocks->error;
+}
+
+void saving_summarise(const struct saving *saving, const char *where)
+{
+	say("%" PRIu64 " events, %" PRIu64 " lost; %s written to %s", saving->events, saving->lost,
+	    human_size(saving->bytes), where);
+}

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <tracefs.h>
+#include <unistd.h>
+
+#include "tools/record/tracefs-objects.h"
+#include "tools/symbols/symtab.h"
+
+#define PREFIX "stackring_"
+
+static const struct probe_kind {
+	const char *prefix;
+	const char *file;
+	char type;
+} kinds[] = {
+	{ "kprobe:", "kprobe_events", 'p' },
+	{ "kretprobe:", "kprobe_events", 'r' },
+	{ "uprobe:", "uprobe_events", 'p' },
+	{ "uretprobe:", "uprobe_events", 'r' },
+};
+
+static char ours[32];		/* the group of our probes, and how our instances begin */
+static int lock = -1;
+
+static const char *root(void)
+{
+	const char *path;
+
+	return tracefs_tracing_dir_is_mounted(false, &path) == 1 ? path : NULL;
+}
+
+/* Appends @text to a file of tracefs. Returns 0 or an errno. */
+static int put(const char *file, const char *text)
+{
+	char *path = xasprintf("%s/%s", root(), file);
+	int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+	int err = fd < 0 || write(fd, text, strlen(text)) < 0 ? errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	free(path);
+	return err;
+}
+
+static void remove_all(const char *prefix)
+{
+	char *pattern = xasprintf("%s/instances/%s*", root(), prefix), *rest, name[160];
+	char *probes = tracefs_instance_file_read(NULL, "dynamic_events", NULL);
+	glob_t instances;
+
+	if (!glob(pattern, GLOB_NOSORT, NULL, &instances)) {
+		for (size_t i = 0; i < instances.gl_pathc; i++)
+			rmdir(instances.gl_pathv[i]);
+		globfree(&instances);
+	}
+	for (char *line = probes ? strtok_r(probes, "\n", &rest) : NULL; line;
+	     line = strtok_r(NULL, "\n", &rest)) {
+		if (sscanf(line, "%*[^:]:%150s", name + 2) == 1 &&
+		    !strncmp(name + 2, prefix, strlen(prefix)))
+			put("dynamic_events", memcpy(name, "-:", 2));
+	}
+	free(probes);
+	free(pattern);
+}
+
+void scratch_end(void)
+{
+	if (lock >= 0)
+		close(lock);
+	lock = -1;
+}
+
+void scratch_sweep(void)
+{
+	scratch_end();
+	lock = root() ? open(root(), O_RDONLY | O_CLOEXEC) : -1;
+	if (lock >= 0 && !flock(lock, LOCK_EX | LOCK_NB))
+		remove_all(PREFIX);
+	else if (lock >= 0 && *ours)
+		remove_all(ours);
+	scratch_end();
+}
+
+void scratch_begin(void)
+{
+	uint32_t token = getpid();
+
+	scratch_sweep();
+	if (getrandom(&token, sizeof(token), GRND_INSECURE) < 0)
+		token ^= now_ns();
+	snprintf(ours, sizeof(ours), PREFIX "%08x", token);
+	lock = root() ? open(root(), O_RDONLY | O_CLOEXEC) : -1;
+	flock(lock, LOCK_SH);
+}
+
+static const struct probe_kind *kind_of(const char *pattern)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!strncmp(pattern, kinds[i].prefix, strlen(kinds[i].prefix)))
+			return &kinds[i];
+	}
+	return NULL;
+}
+
+bool is_probe(const char *pattern)
+{
+	return kind_of(pattern);
+}
+
+/* Turns PATH:FUNCTION into the PATH:OFFSET that the kernel takes. */
+static char *place_in_file(char *place, const char *pattern)
+{
+	char *function = strrchr(place, ':');
+	uint64_t offset;
+	int fd;
+
+	if (!function || !function[1])
+		die_usage("%s names no function; write uprobe:PATH:FUNCTION", pattern);
+	*function++ = '\0';
+	fd = open(place, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		die("%s: cannot open %s: %m; give the path of a program or a library", pattern, place);
+	if (!symtab_locate(fd, function, &offset))
+		die("%s: no function \"%s\" in %s; nm and nm -D list them", pattern, function, place);
+	/* By descriptor, since the kernel would cut a path at its first space. */
+	return xasprintf("/proc/self/fd/%d:%#" PRIx64, fd, offset);
+}
+
+/* The last thing that the kernel had against a probe. */
+static const char *complaint(int err)
+{
+	char *log = tracefs_error_last(NULL), *text = log ? strstr(log, "error: ") : NULL;
+
+	if (!text || !strstr(log, ours))
+		return err == ENOENT ? "no such function" : strerror(err);
+	text[strcspn(text, "\n")] = '\0';
+	return text + strlen("error: ");
+}
+
+void scratch_probe(struct sr_add_event *request, const char *pattern)
+{
+	const struct probe_kind *kind = kind_of(pattern);
+	const char *target = pattern + strlen(kind->prefix);
+	bool is_user = *kind->prefix == 'u';
+	/* What follows a space is for the kernel: the values to fetch. */
+	const char *fetch = strchrnul(is_user ? strrchr(pattern, ':') : target, ' ');
+	char *given = xstrndup(target, fetch < target ? 0 : fetch - target), *place, *command;
+	static unsigned int count;
+	int err;
+
+	if (!*given || strpbrk(pattern, "\n#"))
+		die_usage("\"%s\" is not a probe; write kprobe:FUNCTION or uprobe:PATH:FUNCTION",
+			  pattern);
+	place = is_user ? place_in_file(given, pattern) : xstrdup(given);
+	snprintf(request->system, sizeof(request->system), "%s", ours);
+	snprintf(request->name, sizeof(request->name), "probe%u", count++);
+	snprintf(request->label, sizeof(request->label), "%.*s", (int)(fetch - pattern), pattern);
+	request->flags |= is_user && kind->type == 'p' ? SR_ADD_AT_ENTRY : 0;
+
+	command = xasprintf("%c:%s/%s %s%s\n", kind->type, ours, request->name, place, fetch);
+	err = put(kind->file, command);
+	if (err)
+		die("cannot make %s: %s%s", pattern, complaint(err),
+		    is_user ? "" : "; tracefs's available_filter_functions lists those that can be probed");
+	if (is_user)
+		close(atoi(place + strlen("/proc/self/fd/")));
+	free(command);
+	free(place);
+	free(given);
+}
+
+static void __noreturn bad_filter(const struct sr_add_event *request, const char *expression,
+				  const char *file, int err)
+{
+	char *text = tracefs_instance_file_read(NULL, file, NULL);
+	char *reason = text ? strstr(text, "parse_error: ") : NULL;
+
+	if (reason)
+		reason[strcspn(reason, "\n")] = '\0';
+	die("the kernel refuses the filter \"%s\" for %s: %s; its fields are in %s/events/%s/%s/format",
+	    expression, request->label, reason ? reason + strlen("parse_error: ") : strerror(err),
+	    root(), request->system, request->name);
+}
+
+/* perf's way to set a filter is not exported, so an event that is never enabled holds it. */
+void scratch_filter(struct sr_add_event *request, const char *expression, bool for_freeze)
+{
+	char *instance = for_freeze ? request->freeze_filter : request->filter, *path;
+	int err;
+
+	snprintf(instance, SR_INSTANCE_SIZE, "%s_%s", ours, for_freeze ? "freeze" : "filter");
+	path = xasprintf("%s/instances/%s", root(), instance);
+	err = mkdir(path, 0700) ? errno : 0;
+	if (err && err != EEXIST)
+		die("cannot make %s, which --filter needs: %m", path);
+	path = reconcat(path, "instances/", instance, "/buffer_size_kb", NULL);
+	if (!err)
+		put(path, "1");
+
+	path = reconcat(path, "instances/", instance, "/events/", request->system, "/", request->name,
+			"/filter", NULL);
+	err = put(path, expression);
+	if (err)
+		bad_filter(request, expression, path, err);
+	free(path);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What we make in tracefs: probes, and instances to hold filters. A session pins
+ * what it uses, so whatever of ours can be removed is a leftover, unless another
+ * run is still setting up. That one holds a shared lock.
+ */
+#ifndef RECORD_TRACEFS_OBJECTS_H
+#define RECORD_TRACEFS_OBJECTS_H
+
+#include "abi/ioctl.h"
+#include "tools/cli/cli.h"
+
+/* Removes leftovers, and takes the lock. */
+void scratch_begin(void);
+/* The session has all that was made. */
+void scratch_end(void);
+/* Removes leftovers, our own among them. */
+void scratch_sweep(void);
+
+bool is_probe(const char *pattern);
+/* These fill in @request, or die. */
+void scratch_probe(struct sr_add_event *request, const char *pattern);
+void scratch_filter(struct sr_add_event *request, const char *expression, bool for_freeze);
+
+#endif

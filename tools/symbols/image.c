@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <signal.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include "tools/symbols/image.h"
+
+/* A large file takes longer than this to be overwritten, and so one look at it holds for that long. */
+#define LOOK_HOLDS_NS	100000
+
+static __thread volatile sig_atomic_t faulted;
+static uintptr_t page_size;
+
+/* The file has shrunk, or its disk has failed. The load is tried again, and finds zeroes. */
+static void on_bus_error(int number, siginfo_t *info, void *context)
+{
+	(void)context;
+	faulted = true;
+	if (info->si_code != BUS_ADRERR ||
+	    mmap((void *)((uintptr_t)info->si_addr & -page_size), page_size, PROT_READ,
+		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED) {
+		signal(number, SIG_DFL);
+		raise(number);
+	}
+}
+
+static void prepare(void)
+{
+	page_size = getauxval(AT_PAGESZ);
+	elf_version(EV_CURRENT);
+	sigaction(SIGBUS, &(struct sigaction) { .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO }, NULL);
+}
+
+static pthread_once_t prepared = PTHREAD_ONCE_INIT;
+
+void image_open(struct image *image, int fd)
+{
+	struct stat file;
+	void *bytes;
+
+	pthread_once(&prepared, prepare);
+	*image = (struct image) { .fd = fd };
+	bytes = fstat(fd, &file) ? MAP_FAILED :
+		mmap(NULL, file.st_size, PROT_READ, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+	if (bytes != MAP_FAILED)
+		*image = (struct image) { bytes, file.st_size, fd, file.st_mtim };
+}
+
+void image_open_vdso(struct image *image)
+{
+	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	pthread_once(&prepared, prepare);
+	*image = (struct image) {
+		(const uint8_t *)header, header ? header->e_shoff + header->e_shnum * header->e_shentsize : 0, -1
+	};
+}
+
+void image_note_faults(struct image *image)
+{
+	if (faulted)
+		image->spoilt = true;
+	faulted = false;
+}
+
+bool image_is_intact(struct image *image)
+{
+	uint64_t now = image->size > IMAGE_SMALL ? now_ns() : 0;
+	struct stat file;
+
+	image_note_faults(image);
+	if (!image->bytes || image->spoilt || image->fd < 0 || (now && now - image->looked_at < LOOK_HOLDS_NS))
+		return image->bytes && !image->spoilt;
+	if (fstat(image->fd, &file) || (uint64_t)file.st_size != image->size ||
+	    memcmp(&file.st_mtim, &image->written, sizeof(file.st_mtim)))
+		image->spoilt = true;
+	image->looked_at = now;
+	return !image->spoilt;
+}
+
+Elf *image_elf(const struct image *image)
+{
+	if (!image->bytes)
+		return NULL;
+	return image->fd < 0 ? elf_memory((char *)image->bytes, image->size) :
+			       elf_begin(image->fd, ELF_C_READ, NULL);
+}
+
+void image_close(struct image *image)
+{
+	if (image->bytes && image->fd >= 0)
+		munmap((void *)image->bytes, image->size);
+	image->bytes = NULL;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A file mapped into memory, so that only the pages which are looked at cost anything.
+ *
+ * Its owner can change it at any moment. So whoever reads it checks every offset that it
+ * takes from there, and asks image_is_intact() before trusting what it found.
+ */
+#ifndef SYMBOLS_IMAGE_H
+#define SYMBOLS_IMAGE_H
+
+#include <gelf.h>
+
+#include "tools/util/util.h"
+
+#define IMAGE_SMALL (1U << 20)
+
+/* All zeroes is an empty one. Any thread may read it. */
+struct image {
+	const uint8_t *bytes;
+	uint64_t size;
+	int fd;				/* the caller's; -1 for the vDSO */
+	struct timespec written;
+	_Atomic uint64_t looked_at;
+	_Atomic bool spoilt;
+};
+
+void image_open(struct image *image, int fd);
+void image_open_vdso(struct image *image);
+/* Is it still as it was when opened, and did all that this thread has read come from it? */
+bool image_is_intact(struct image *image);
+/* The second half of that alone, for a reader that can bear a change. It makes no system call. */
+void image_note_faults(struct image *image);
+/* A new handle for its headers, which keeps copies of what it reads; or NULL. */
+Elf *image_elf(const struct image *image);
+void image_close(struct image *image);
+
+/* NULL unless all of it is in the file. */
+static inline const void *image_at(const struct image *image, uint64_t offset, uint64_t size)
+{
+	return image->bytes && offset <= image->size && size <= image->size - offset ?
+	       image->bytes + offset : NULL;
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Ranges of addresses, and the code in each. */
+#ifndef SYMBOLS_MAPS_H
+#define SYMBOLS_MAPS_H
+
+#include "tools/util/util.h"
+
+struct mapping {
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset;		/* of @start, in the file or the function */
+	union {
+		struct binary *binary;	/* NULL for anonymous memory */
+		const char *function;	/* in a JIT's map */
+	};
+};
+
+struct address_space {
+	VECTOR(struct mapping) mappings;	/* sorted, and not overlapping */
+};
+
+const struct mapping *address_space_find(const struct address_space *space, uint64_t address);
+/* The new mapping, which is not empty, replaces whatever it overlaps. */
+void address_space_map(struct address_space *space, struct mapping new);
+/* Would @new give some address other code than it has? */
+bool address_space_conflicts(const struct address_space *space, const struct mapping *new);
+
+static inline bool mapping_has(const struct mapping *mapping, uint64_t address)
+{
+	return address - mapping->start < mapping->end - mapping->start;
+}
+
+#endif

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* libdw gives each rule as a DWARF expression. These are the operations that compilers and libc use. */
+#include <dwarf.h>
+
+#include "tools/unwind/cfi-eval.h"
+
+#define CALLEE_SAVED	(1U << SR_REG_BX | 1U << SR_REG_BP | 0xfU << 12)
+#define DEPTH_MAX	16
+
+static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
+{
+	switch (atom) {
+	case DW_OP_plus:
+		*left += right;
+		return true;
+	case DW_OP_minus:
+		*left -= right;
+		return true;
+	case DW_OP_mul:
+		*left *= right;
+		return true;
+	case DW_OP_and:
+		*left &= right;
+		return true;
+	case DW_OP_shl:
+		*left = right < 64 ? *left << right : 0;
+		return true;
+	case DW_OP_ge:
+		*left = (int64_t)*left >= (int64_t)right;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool from_register(const struct machine *machine, uint64_t number, uint64_t add, uint64_t *value)
+{
+	*value = machine_knows(machine, number) ? machine->registers[number] + add : 0;
+	return machine_knows(machine, number);
+}
+
+/* Returns the new depth of @stack, which has room for one more, or 0 on failure. */
+static size_t operate(const struct machine *machine, const Dwarf_Op *op, uint64_t top,
+		      uint64_t *stack, size_t depth)
+{
+	uint64_t *next = stack + depth;
+
+	switch (op->atom) {
+	case DW_OP_call_frame_cfa:
+		*next = top;
+		return depth + 1;
+	case DW_OP_lit0 ... DW_OP_lit31:
+		*next = op->atom - DW_OP_lit0;
+		return depth + 1;
+	case DW_OP_const1u ... DW_OP_consts:
+		*next = op->number;
+		return depth + 1;
+	case DW_OP_breg0 ... DW_OP_breg31:
+		return from_register(machine, op->atom - DW_OP_breg0, op->number, next) ? depth + 1 : 0;
+	case DW_OP_bregx:
+	case DW_OP_regx:
+		return from_register(machine, op->number, op->atom == DW_OP_bregx ? op->number2 : 0,
+				     next) ? depth + 1 : 0;
+	case DW_OP_stack_value:
+		return depth;
+	case DW_OP_plus_uconst:
+		return depth && combine(DW_OP_plus, next - 1, op->number) ? depth : 0;
+	case DW_OP_deref:
+		return depth && machine->load(machine, next[-1], next - 1) ? depth : 0;
+	default:
+		return depth > 1 && combine(op->atom, next - 2, next[-1]) ? depth - 1 : 0;
+	}
+}
+
+/* @top is the caller's sp, which DWARF calls the CFA. */
+static bool evaluate(const struct machine *machine, const Dwarf_Op *ops, size_t count, uint64_t top,
+		     uint64_t *result)
+{
+	uint64_t stack[DEPTH_MAX];
+	size_t depth = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		depth = operate(machine, &ops[i], top, stack, depth);
+		if (!depth || depth == DEPTH_MAX)
+			return false;
+	}
+	*result = depth ? stack[depth - 1] : 0;
+	return depth;
+}
+
+/* The caller's value of a register. STEP_ENDED means that the row has no rule for it. */
+static enum step restore(const struct machine *machine, Dwarf_Frame *frame, int number, uint64_t top,
+			 uint64_t *value)
+{
+	Dwarf_Op room[3], *ops;
+	size_t count;
+
+	if (dwarf_frame_register(frame, number, room, &ops, &count))
+		return STEP_FAILED;
+	if (!count)
+		return STEP_ENDED;
+	/* Nearly all are pushed, and this is quicker. */
+	if (count == 2 && ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst)
+		*value = top + ops[1].number;
+	else if (!evaluate(machine, ops, count, top, value))
+		return STEP_FAILED;
+	if (ops[count - 1].atom == DW_OP_stack_value || ops[count - 1].atom == DW_OP_regx)
+		return STEPPED;
+	return machine->load(machine, *value, value) ? STEPPED : STEP_FAILED;
+}
+
+enum step step_by_row(struct machine *machine, const struct cfi_row *row)
+{
+	uint32_t kept = (row->signal ? ~0U : CALLEE_SAVED | 1U << SR_REG_SP) & ~machine->ignored;
+	struct machine caller = *machine;
+	enum step result;
+	Dwarf_Op *ops;
+	size_t count;
+	uint64_t top;
+
+	if (dwarf_frame_info(row->frame, NULL, NULL, NULL) != SR_REG_IP ||
+	    dwarf_frame_cfa(row->frame, &ops, &count) || !evaluate(machine, ops, count, 0, &top))
+		return STEP_FAILED;
+	result = restore(machine, row->frame, SR_REG_IP, top, &caller.registers[SR_REG_IP]);
+	if (result != STEPPED)
+		return result;
+
+	caller.registers[SR_REG_SP] = top;
+	caller.known = (machine->known & kept) | 1U << SR_REG_IP;
+	for (int number = 0; number < SR_REG_IP; number++) {
+		uint64_t value;
+
+		result = kept >> number & 1 ? restore(machine, row->frame, number, top, &value) : STEP_ENDED;
+		if (result == STEPPED) {
+			caller.registers[number] = value;
+			caller.known |= 1U << number;
+		} else if (result == STEP_FAILED) {
+			caller.known &= ~(1U << number);
+		}
+	}
+	*machine = caller;
+	return machine_knows(machine, SR_REG_SP) ? STEPPED : STEP_FAILED;
+}
+
+static inline void reload(struct machine *machine, int number, uint64_t address)
+{
+	if (machine->load(machine, address, &machine->registers[number]))
+		machine->known |= 1U << number;
+	else
+		machine->known &= ~(1U << number);
+}
+
+static enum step step_out_of_signal(struct machine *machine)
+{
+	uint64_t context = machine->registers[SR_REG_SP];
+
+	reload(machine, SR_REG_DI, context + SAVED_DI);
+	reload(machine, SR_REG_BP, context + SAVED_BP);
+	reload(machine, SR_REG_BX, context + SAVED_BX);
+	reload(machine, SR_REG_SP, context + SAVED_SP);
+	reload(machine, SR_REG_IP, context + SAVED_IP);
+	return machine_knows(machine, SR_REG_SP) && machine_knows(machine, SR_REG_IP) ? STEPPED : STEP_FAILED;
+}
+
+enum step step_by_rule(struct machine *machine, struct sr_user_rule rule)
+{
+	static const uint8_t bases[SR_USER_KINDS] = {
+		[SR_USER_SP] = SR_REG_SP, [SR_USER_BP] = SR_REG_BP, [SR_USER_BX] = SR_REG_BX,
+		[SR_USER_REALIGNED] = SR_REG_BP, [SR_USER_VFORK] = SR_REG_DI,
+	};
+	uint64_t *registers = machine->registers, base = registers[bases[rule.kind]], top = base + rule.offset;
+
+	if (rule.kind == SR_USER_END)
+		return STEP_ENDED;
+	if (rule.kind == SR_USER_SIGNAL)
+		return step_out_of_signal(machine);
+	if (!machine_knows(machine, bases[rule.kind]))
+		return STEP_FAILED;
+	machine->known &= ~(1U << SR_REG_DI);
+	if (rule.kind == SR_USER_VFORK) {
+		registers[SR_REG_IP] = base;
+		registers[SR_REG_SP] += rule.offset;
+		return STEPPED;
+	}
+	if (rule.kind == SR_USER_REALIGNED) {
+		if (!machine->load(machine, base - rule.offset, &top))
+			return STEP_FAILED;
+		reload(machine, SR_REG_BP, base);
+		machine->known &= ~(1U << SR_REG_BX);
+	}
+	if (SR_SAVED_BP(rule.saved))
+		reload(machine, SR_REG_BP, top - SR_SAVED_BP(rule.saved) * 8);
+	if (SR_SAVED_BX(rule.saved))
+		reload(machine, SR_REG_BX, top - SR_SAVED_BX(rule.saved) * 8);
+	registers[SR_REG_SP] = top;
+	return machine->load(machine, top - 8, &registers[SR_REG_IP]) ? STEPPED : STEP_FAILED;
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One step from a frame to its caller's, by a row of .eh_frame or by a rule. */
+#ifndef UNWIND_CFI_EVAL_H
+#define UNWIND_CFI_EVAL_H
+
+#include "tools/unwind/cfi.h"
+
+/* Where a signal's frame, a struct ucontext, has them. */
+enum { SAVED_DI = 104, SAVED_BP = 120, SAVED_BX = 128, SAVED_SP = 160, SAVED_IP = 168 };
+
+struct machine {
+	uint64_t registers[SR_REGS];
+	uint32_t known;			/* bit N says that @registers[N] is */
+	uint32_t ignored;		/* registers that are not worth restoring */
+	bool chained;			/* bp came from a chain of frame pointers */
+	bool (*load)(const struct machine *machine, uint64_t address, uint64_t *word);
+	const void *memory;		/* for @load */
+};
+
+enum step { STEPPED, STEP_ENDED, STEP_FAILED, STEP_UNKNOWN /* there is no rule */ };
+
+static inline bool machine_knows(const struct machine *machine, uint64_t number)
+{
+	return number < SR_REGS && machine->known >> number & 1;
+}
+
+/* @row has a frame. */
+enum step step_by_row(struct machine *machine, const struct cfi_row *row);
+/* The same with the registers that the kernel keeps track of. @rule is none of CHAIN, GAP and OPAQUE. */
+enum step step_by_rule(struct machine *machine, struct sr_user_rule rule);
+
+#endif

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A row is run on a made-up machine, whose registers lie far apart and whose every
+ * word holds its own address plus LOADED. What comes back shows how it was computed.
+ */
+#include <dwarf.h>
+
+#include "tools/unwind/cfi-eval.h"
+#include "tools/unwind/cfi-probe.h"
+
+#define LOADED		(1ULL << 56)
+#define SLOTS_MAX	15
+
+static const struct sr_user_rule opaque = { .kind = SR_USER_OPAQUE };
+
+static bool load_made_up(const struct machine *machine, uint64_t address, uint64_t *word)
+{
+	*word = address + LOADED;
+	return machine;
+}
+
+/* How many words below the caller's sp it was saved: 0 if it is unchanged, and -1 if neither. */
+static int slot_of(const struct machine *before, const struct machine *after, int number)
+{
+	uint64_t below = after->registers[SR_REG_SP] + LOADED - after->registers[number];
+
+	if (!machine_knows(after, number))
+		return -1;
+	if (after->registers[number] == before->registers[number])
+		return 0;
+	return below && below % 8 == 0 && below / 8 <= SLOTS_MAX ? (int)below / 8 : -1;
+}
+
+static bool is_signal_frame(const uint64_t *from, const uint64_t *to)
+{
+	uint64_t context = from[SR_REG_SP] + LOADED;
+
+	return to[SR_REG_DI] == context + SAVED_DI && to[SR_REG_BP] == context + SAVED_BP &&
+	       to[SR_REG_BX] == context + SAVED_BX && to[SR_REG_SP] == context + SAVED_SP &&
+	       to[SR_REG_IP] == context + SAVED_IP;
+}
+
+static struct sr_user_rule read_off(const struct machine *before, const struct machine *after)
+{
+	static const uint8_t bases[] = { [SR_USER_SP] = SR_REG_SP, SR_REG_BP, SR_REG_BX };
+	int bp = slot_of(before, after, SR_REG_BP), bx = slot_of(before, after, SR_REG_BX);
+	const uint64_t *from = before->registers, *to = after->registers;
+	uint64_t top = to[SR_REG_SP], offset = top - from[SR_REG_SP];
+
+	if (to[SR_REG_IP] == from[SR_REG_DI] && offset <= UINT32_MAX && !bp && !bx)
+		return (struct sr_user_rule) { .kind = SR_USER_VFORK, .offset = offset };
+	if (to[SR_REG_IP] != top - 8 + LOADED)
+		return opaque;
+
+	offset = from[SR_REG_BP] + LOADED - top;
+	if (offset <= UINT32_MAX && to[SR_REG_BP] == from[SR_REG_BP] + LOADED)
+		return (struct sr_user_rule) { .kind = SR_USER_REALIGNED, .offset = offset };
+	for (uint8_t kind = SR_USER_SP; kind <= SR_USER_BX && bp >= 0 && bx >= 0; kind++) {
+		offset = top - from[bases[kind]];
+		if (offset <= UINT32_MAX)
+			return (struct sr_user_rule) { .kind = kind, .saved = bx << 4 | bp, .offset = offset };
+	}
+	return opaque;
+}
+
+/* @salt moves the registers, so that a second try shows up an expression that rounds them. */
+static struct sr_user_rule try_row(const struct cfi_row *row, uint64_t ip, uint64_t salt)
+{
+	struct machine before = {
+		.known = 1U << SR_REG_BX | 1U << SR_REG_DI | 1U << SR_REG_BP | 1U << SR_REG_SP |
+			 1U << SR_REG_IP,
+		.load = load_made_up,
+	}, after;
+	enum step result;
+
+	before.ignored = ~before.known;
+	for (uint64_t number = 0; number < SR_REG_IP; number++)
+		before.registers[number] = ((number + 1) << 40) + salt;
+	before.registers[SR_REG_IP] = ip;
+	after = before;
+	result = step_by_row(&after, row);
+	if (result != STEPPED)
+		return result == STEP_ENDED ? (struct sr_user_rule) { .kind = SR_USER_END } : opaque;
+	if (!row->signal)
+		return read_off(&before, &after);
+	return is_signal_frame(before.registers, after.registers) ?
+	       (struct sr_user_rule) { .kind = SR_USER_SIGNAL } : opaque;
+}
+
+static bool uses_ip(const Dwarf_Op *ops, size_t count)
+{
+	for (const Dwarf_Op *op = ops; op < ops + count; op++) {
+		if (op->atom == DW_OP_breg16 || (op->atom == DW_OP_bregx && op->number == SR_REG_IP))
+			return true;
+	}
+	return false;
+}
+
+/* May shorten @row: in a PLT, an expression tells the instructions apart by ip. */
+static struct sr_user_rule rule_of_row(struct cfi_row *row, uint64_t offset)
+{
+	struct sr_user_rule rule;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (!row->frame)
+		return (struct sr_user_rule) { .kind = row->kind };
+	/* An offset and its address agree within a page, which is all that an expression can use. */
+	rule = try_row(row, offset, 0);
+	if (dwarf_frame_cfa(row->frame, &ops, &count) || count == 1)
+		return rule;
+	if (uses_ip(ops, count))
+		row->length = 1;
+	return rules_are_same(rule, try_row(row, offset, 8)) ? rule : opaque;
+}
+
+struct sr_user_rule rule_at(struct cfi *cfi, uint64_t offset, uint64_t *length)
+{
+	struct cfi_row row = cfi_read_row(cfi, offset);
+	struct sr_user_rule rule = rule_of_row(&row, offset);
+
+	*length = row.length;
+	free(row.frame);
+	return rule;
+}

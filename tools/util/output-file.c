@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/util/output-file.h"
+
+static const char *unused_file;
+
+static void remove_unused_file(void)
+{
+	if (unused_file)
+		unlink(unused_file);
+}
+
+/* Whoever ran us through sudo will want to read the result without it. */
+static void give_to_sudo_user(int fd)
+{
+	const char *user = getenv("SUDO_UID"), *group = getenv("SUDO_GID");
+
+	if (user && group && !geteuid() && fchown(fd, atol(user), atol(group)))
+		warn("the output belongs to root (%m); read it with sudo");
+}
+
+void output_open(struct output *output, const char *path, mode_t mode)
+{
+	*output = (struct output) { "standard output", STDOUT_FILENO, true };
+	if (!strcmp(path, "-"))
+		return;
+
+	*output = (struct output) { .name = path };
+	output->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	if (output->fd >= 0) {
+		static bool registered;
+
+		unused_file = path;
+		registered = registered || !atexit(remove_unused_file);
+		give_to_sudo_user(output->fd);
+	} else if (errno == EEXIST) {
+		output->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
+	}
+	if (output->fd < 0)
+		die("cannot write %s: %m; choose another file with -o", path);
+}
+
+void output_open_trace(struct output *output, const char *path)
+{
+	/* Private, since it shows kernel addresses and what every process did. */
+	output_open(output, path, 0600);
+	if (isatty(output->fd))
+		die_usage("a trace is binary, and %s is a terminal; pipe it, or use -o FILE",
+			  output->name);
+}
+
+void output_keep(void)
+{
+	unused_file = NULL;
+}
+
+void output_begin(struct output *output)
+{
+	output_keep();
+	/* Pipes and devices have nothing to empty. */
+	if (!output->is_stdout && ftruncate(output->fd, 0) && errno != EINVAL)
+		die("cannot write %s: %m; choose another file with -o", output->name);
+}
+
+bool output_is(const struct output *output, const char *path)
+{
+	struct stat ours, theirs;
+
+	return !fstat(output->fd, &ours) && S_ISREG(ours.st_mode) &&
+	       !(strcmp(path, "-") ? stat(path, &theirs) : fstat(STDIN_FILENO, &theirs)) &&
+	       ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+}
+
+void finish_output(FILE *out, const char *name)
+{
+	if (!fflush(out) && !ferror(out))
+		return;
+	/* Whoever was reading has seen enough. */
+	if (errno == EPIPE)
+		_exit(EXIT_SUCCESS);
+	die("cannot write %s: %m", name);
+}

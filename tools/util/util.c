@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <stdarg.h>
+#include <sys/eventfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tools/util/text.h"
+#include "tools/util/util.h"
+
+static bool progress_shown;
+
+static void erase_progress(void)
+{
+	if (progress_shown)
+		fputs("\r\033[K", stderr);
+	progress_shown = false;
+}
+
+static void message(const char *prefix, const char *format, va_list arguments, const char *end)
+{
+	char text[2048];
+
+	vsnprintf(text, sizeof(text), format, arguments);
+	flockfile(stderr);
+	erase_progress();
+	fputs(prefix, stderr);
+	put_text(stderr, text);
+	fputs(end, stderr);
+	fflush(stderr);
+	funlockfile(stderr);
+}
+
+#define MESSAGE(prefix, end) do {			\
+	va_list arguments;				\
+							\
+	va_start(arguments, format);			\
+	message(prefix, format, arguments, end);	\
+	va_end(arguments);				\
+} while (0)
+
+void say(const char *format, ...)
+{
+	MESSAGE("stackring: ", "\n");
+}
+
+void warn(const char *format, ...)
+{
+	MESSAGE("stackring: warning: ", "\n");
+}
+
+void die(const char *format, ...)
+{
+	MESSAGE("stackring: ", "\n");
+	exit(EXIT_FAILURE);
+}
+
+void die_usage(const char *format, ...)
+{
+	MESSAGE("stackring: ", "\n");
+	exit(EXIT_USAGE);
+}
+
+void progress(const char *format, ...)
+{
+	if (!format || !isatty(STDERR_FILENO)) {
+		erase_progress();
+		fflush(stderr);
+		return;
+	}
+	MESSAGE("", "");
+	progress_shown = true;
+}
+
+const char *short_text(const char *format, ...)
+{
+	static char buffers[4][32];
+	static size_t turn;
+	char *text = buffers[turn++ % ARRAY_SIZE(buffers)];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(*buffers), format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+uint64_t now_ns(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+int open_eventfd(void)
+{
+	int fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+
+	if (fd < 0)
+		die("cannot create an eventfd: %m; raise \"ulimit -n\"");
+	return fd;
+}
+
+void start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument)
+{
+	errno = pthread_create(thread, NULL, run, argument);
+	if (errno)
+		die("cannot start a thread: %m; raise \"ulimit -u\", or the cgroup's pids.max");
+}
+
+int open_regular(const char *path, int flags, struct stat *file)
+{
+	int handle = open(path, O_PATH | O_CLOEXEC | flags), fd = -1;
+	char again[32];
+
+	if (handle < 0)
+		return -1;
+	if (!fstat(handle, file) && S_ISREG(file->st_mode)) {
+		snprintf(again, sizeof(again), "/proc/self/fd/%d", handle);
+		fd = open(again, O_RDONLY | O_CLOEXEC);
+	}
+	close(handle);
+	return fd;
+}
+
+void *vector_grow(void *at, size_t *capacity, size_t wanted, size_t size)
+{
+	*capacity = wanted + wanted / 2 + 8;
+	return xrealloc(at, *capacity * size);
+}
