@@ -5,8 +5,8 @@ stackring-y := context/requirements.o
 stackring-y += $(addprefix ringbuf/, reader.o store.o stream.o writer.o)
 stackring-y += $(addprefix context/, context.o intern.o kernel.o stack-cache.o user-rules.o)
 stackring-y += $(addprefix session/, boot.o cpu.o device.o driver.o event.o follow.o geometry.o \
-				     hotplug.o ioctl.o main.o marker.o named.o session.o symbol.o \
-				     target.o write.o)
+				     hotplug.o ioctl.o main.o marker.o named.o names.o session.o \
+				     symbol.o target.o wakeup.o write.o)
 stackring-y += $(addprefix session/history/, drain.o history.o panic.o)
 stackring-y += $(addprefix session/sources/, perf-event.o source.o)
 stackring-$(CONFIG_X86_64) += $(addprefix context/x86/, lookup.o maps.o regs.o user.o user-copy.o \

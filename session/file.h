@@ -14,6 +14,8 @@ struct sr_file {
 	struct sr_session *session;	/* holds a reference */
 };
 
+extern const struct file_operations sr_named_ops;
+
 int sr_may_trace(void);
 long sr_file_ioctl(struct file *filp, unsigned int command, unsigned long argument);
 int sr_file_release(struct inode *inode, struct file *filp);

@@ -2,6 +2,7 @@
 #include <linux/module.h>
 
 #include "abi/version.h"
+#include "session/file.h"
 #include "session/history/history.h"
 #include "session/sources/source.h"
 
@@ -13,6 +14,7 @@ static int __init sr_init(void)
 {
 	int err;
 
+	sr_names_init(&sr_named_ops);
 	err = sr_kernel_init(replay);
 	if (err)
 		return err;

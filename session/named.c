@@ -7,10 +7,6 @@
 #include "session/history/history.h"
 #include "session/marker.h"
 
-LIST_HEAD(sr_named_sessions);
-/* Held around misc_deregister(), so sr_named_open() must never take it. */
-static DEFINE_MUTEX(sr_names_lock);
-
 /* The misc core holds its mutex here, so the session has not got past sr_name_remove(). */
 static int sr_named_open(struct inode *inode, struct file *filp)
 {
@@ -84,7 +80,7 @@ static ssize_t sr_named_read(struct file *filp, char __user *user, size_t count,
 	return request.length;
 }
 
-static const struct file_operations sr_named_ops = {
+const struct file_operations sr_named_ops = {
 	.owner = THIS_MODULE,
 	.open = sr_named_open,
 	.release = sr_file_release,
@@ -94,52 +90,3 @@ static const struct file_operations sr_named_ops = {
 	.unlocked_ioctl = sr_file_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
 };
-
-static int sr_name_check(const char *name)
-{
-	const struct sr_session *other;
-	unsigned int count = 0;
-
-	list_for_each_entry(other, &sr_named_sessions, named) {
-		if (!strcmp(other->name, name))
-			return -EEXIST;
-		count++;
-	}
-	return count < SR_NAMES_MAX ? 0 : -ENOSPC;
-}
-
-int sr_name_add(struct sr_session *session, const char *name)
-{
-	int err;
-
-	if (strnlen(name, SR_NAME_SIZE) == SR_NAME_SIZE || name[strspn(name, SR_NAME_LETTERS)])
-		return -EILSEQ;
-	snprintf(session->device_name, sizeof(session->device_name), "stackring-%s", name);
-	session->device = (struct miscdevice) {
-		.minor = MISC_DYNAMIC_MINOR,
-		.name = session->device_name,
-		.fops = &sr_named_ops,
-		.mode = 0600,
-	};
-
-	mutex_lock(&sr_names_lock);
-	strscpy(session->name, name, sizeof(session->name));
-	err = sr_name_check(name) ?: misc_register(&session->device);
-	if (err)
-		session->name[0] = '\0';
-	else
-		list_add_tail_rcu(&session->named, &sr_named_sessions);
-	mutex_unlock(&sr_names_lock);
-	return err;
-}
-
-/* The caller waits for a grace period before the session is freed. */
-void sr_name_remove(struct sr_session *session)
-{
-	if (!session->name[0])
-		return;
-	mutex_lock(&sr_names_lock);
-	list_del_rcu(&session->named);
-	misc_deregister(&session->device);
-	mutex_unlock(&sr_names_lock);
-}

@@ -60,7 +60,7 @@ struct sr_session {
 	wait_queue_head_t stalled;
 	bool stalled_in_vain;
 
-	/* session/named.c */
+	/* session/names.c */
 	char name[SR_NAME_SIZE];
 	char device_name[sizeof("stackring-") + SR_NAME_SIZE];
 	struct miscdevice device;
@@ -96,6 +96,7 @@ static inline bool sr_is_named(const struct sr_session *session, const char *wan
 	return !wanted || !strcmp(session->name, wanted);
 }
 
+void sr_names_init(const struct file_operations *ops);
 int sr_name_add(struct sr_session *session, const char *name);
 void sr_name_remove(struct sr_session *session);
 

@@ -8,8 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	size_t first = take(&data, &size, 1);
 	int fd = memfd_create("map", 0);
 	struct jit jit = { .file = fdopen(fd, "r"), .wanted = true };
-	struct model model = { 0 };
-	uint64_t end = 0;
+	uint64_t end = 0, into;
 
 	first = first < size ? first : size;
 	assert(pwrite(fd, data, first, 0) >= 0);
@@ -25,9 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		assert(entry.start >= end && entry.end > entry.start);
 		end = entry.end;
 		assert(address_space_find(&jit.functions, end - 1)->start == entry.start);
-		jit_frame(&jit, &model, entry.start, true);
+		assert(jit_find(&jit, entry.start, &into) == entry.function);
 	}
 	jit_free(&jit);
-	model_reset(&model);
 	return 0;
 }

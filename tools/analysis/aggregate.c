@@ -2,33 +2,34 @@
 #include "tools/analysis/aggregate.h"
 #include "tools/analysis/off-cpu.h"
 
-bool weighs_time(const struct input *input)
+bool weighs_time(const struct profile *profile)
 {
-	return input->weight && !strcmp(input->weight, "off-cpu");
+	return profile->weighed_by && !strcmp(profile->weighed_by, "off-cpu");
 }
 
-const char *weight_unit(const struct input *input)
+const char *weight_unit(const struct profile *profile)
 {
-	if (weighs_time(input))
+	if (weighs_time(profile))
 		return "nanoseconds";
-	return input->weight && strstr(input->weight, "bytes") ? "bytes" : "count";
+	return profile->weighed_by && strstr(profile->weighed_by, "bytes") ? "bytes" : "count";
 }
 
 /* Of a wait that crosses an end of --time, the part inside counts. */
-static void add_blockage(struct input *input, struct blockage *blockage)
+static void add_blockage(struct profile *profile, struct input *input, struct blockage *blockage)
 {
-	uint64_t from = input_time(input, input->from), to = input_time(input, input->to);
+	const struct selection *selection = input->selection;
+	uint64_t from = selection_time(selection, selection->from), to = selection_time(selection, selection->to);
 	uint64_t *start = &blockage->blocked.time, end = *start + blockage->ns;
 
 	if (end < from)
 		return;
 	*start = *start > from ? *start : from;
 	if (input_selects(input, &blockage->blocked))
-		profile_add(&input->profile, &blockage->blocked, (end < to ? end : to) - *start,
+		profile_add(profile, &blockage->blocked, (end < to ? end : to) - *start,
 			    blockage->waker.time ? &blockage->waker : NULL);
 }
 
-static void add_up_blocked_time(struct input *input)
+static void add_up_blocked_time(struct profile *profile, struct input *input)
 {
 	struct off_cpu off_cpu = { 0 };
 	struct blockage blockage;
@@ -36,31 +37,31 @@ static void add_up_blocked_time(struct input *input)
 
 	while (input_read(input, &sample)) {
 		if (sample.lost && input_selects(input, &sample))
-			profile_add(&input->profile, &sample, 0, NULL);
-		else if (off_cpu_feed(&off_cpu, &input->fields, &sample, &blockage))
-			add_blockage(input, &blockage);
+			profile_add(profile, &sample, 0, NULL);
+		else if (off_cpu_feed(&off_cpu, input->fields, &sample, &blockage))
+			add_blockage(profile, input, &blockage);
 	}
 	while (off_cpu_next_left(&off_cpu, &blockage))
-		add_blockage(input, &blockage);
+		add_blockage(profile, input, &blockage);
 	if (!off_cpu.has_switches)
 		die("the trace has no " SWITCH_EVENT " with fields; record it with --off-cpu");
 	off_cpu_free(&off_cpu);
 }
 
-static void __noreturn no_such_field(struct input *input, model_id format)
+static void __noreturn no_such_field(struct profile *profile, struct input *input, model_id format)
 {
-	const struct tep_format_field *field = fields_of_format(&input->fields, format);
+	const struct tep_format_field *field = fields_of_format(input->fields, format);
 	char *list = xstrdup("count");
 
 	for (; field; field = field->next) {
 		if (!(field->flags & TEP_FIELD_IS_ARRAY))
 			list = reconcat(list, list, ", ", field->name, NULL);
 	}
-	die("no selected event has a numeric field \"%s\"; %s can be weighed by: %s", input->weight,
-	    model_event_name(&input->model, format), list);
+	die("no selected event has a numeric field \"%s\"; %s can be weighed by: %s", profile->weighed_by,
+	    model_event_name(profile->model, format), list);
 }
 
-static void add_up_events(struct input *input)
+static void add_up_events(struct profile *profile, struct input *input)
 {
 	uint64_t unweighed = 0;
 	struct sample sample;
@@ -71,26 +72,28 @@ static void add_up_events(struct input *input)
 
 		if (!input_selects(input, &sample))
 			continue;
-		if (!sample.lost && input->weight &&
-		    !sample_number(&input->fields, &sample, input->weight, &weight)) {
+		if (!sample.lost && profile->weighed_by &&
+		    !sample_number(input->fields, &sample, profile->weighed_by, &weight)) {
 			example = sample.format;
 			unweighed++;
 			continue;
 		}
 		/* A negative one is an error code. */
-		profile_add(&input->profile, &sample, weight > 0 ? weight : 0, NULL);
+		profile_add(profile, &sample, weight > 0 ? weight : 0, NULL);
 	}
-	if (unweighed && !input->profile.events)
-		no_such_field(input, example);
+	if (unweighed && !profile->events)
+		no_such_field(profile, input, example);
 	if (unweighed)
-		say("%" PRIu64 " events have no field %s, and were left out", unweighed, input->weight);
+		say("%" PRIu64 " events have no field %s, and were left out", unweighed, profile->weighed_by);
 }
 
-void weigh_input(struct input *input)
+void aggregate(struct profile *profile, struct input *input)
 {
-	if (weighs_time(input))
-		add_up_blocked_time(input);
+	if (weighs_time(profile))
+		add_up_blocked_time(profile, input);
 	else
-		add_up_events(input);
-	profile_sort(&input->profile);
+		add_up_events(profile, input);
+	profile->duration = input->last_time - input->first_time;
+	profile->damaged = input->merge.incomplete;
+	profile_sort(profile);
 }

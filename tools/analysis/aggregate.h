@@ -4,11 +4,12 @@
 #define ANALYSIS_AGGREGATE_H
 
 #include "tools/analysis/input.h"
+#include "tools/analysis/profile.h"
 
-/* Reads the rest into @input->profile, and sorts that. */
-void weigh_input(struct input *input);
-bool weighs_time(const struct input *input);
+/* Reads the rest of @input into @profile, and sorts that. */
+void aggregate(struct profile *profile, struct input *input);
+bool weighs_time(const struct profile *profile);
 /* "count", "bytes" or "nanoseconds". */
-const char *weight_unit(const struct input *input);
+const char *weight_unit(const struct profile *profile);
 
 #endif

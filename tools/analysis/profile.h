@@ -12,10 +12,11 @@ struct profile_row {
 	uint64_t seen;			/* the caller's */
 };
 
-/* Set @model and perhaps @detailed, and leave the rest zero. */
+/* Set @model and perhaps the next two, and leave the rest zero. */
 struct profile {
 	struct model *model;
 	bool detailed;			/* keep addresses apart, and label by "pid" too */
+	const char *weighed_by;		/* a field or "off-cpu"; NULL to count */
 	VECTOR(struct profile_row) rows;
 	struct map row_of_site;		/* to the index, plus one */
 	struct map paths;		/* a stack, to the same without its addresses */
@@ -25,6 +26,8 @@ struct profile {
 	uint64_t lost;
 	uint64_t truncated;		/* events with either stack cut */
 	uint64_t incomplete;
+	uint64_t duration;		/* of the traces */
+	bool damaged;			/* part of them is missing */
 };
 
 /* A site has the labels "event" and "comm". @waker may be NULL. */

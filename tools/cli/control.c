@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* clear, resume and stop. */
+#include "tools/cli/cli.h"
 #include "tools/record/history-daemon.h"
 #include "tools/record/tracefs-objects.h"
 

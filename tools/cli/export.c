@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
+#include "tools/cli/reading.h"
 #include "tools/output/export.h"
 #include "tools/util/output-file.h"
 
 static const struct exporter {
 	const char *name;
 	const char *extensions;
-	bool adds_up;
 	bool detailed;		/* see struct profile; such a format is binary, too */
+	void (*write_profile)(const struct profile *profile, FILE *out);
 	void (*write)(struct input *input, FILE *out);
 	void (*write_folder)(struct input *input, const char *path);
 } exporters[] = {
-	{ "folded", "|.folded|.collapsed|.txt|", true, false, export_folded },
-	{ "html", "|.html|.htm|", true, false, export_html },
-	{ "pprof", "|.pprof|.pb|.gz|.prof|", true, true, export_pprof },
+	{ "folded", "|.folded|.collapsed|.txt|", false, export_folded },
+	{ "html", "|.html|.htm|", false, export_html },
+	{ "pprof", "|.pprof|.pb|.gz|.prof|", true, export_pprof },
 	{ "ctf", "|.ctf|.ctf/|", .write_folder = export_ctf },
 	{ "jsonl", "|.jsonl|.ndjson|.json|", .write = export_jsonl },
 };
@@ -36,29 +37,33 @@ static const struct exporter *choose(const char *format, const char *path)
 	return format ? &exporters[parse_choice("--format", format, names)] : &exporters[0];
 }
 
-static void write_file(const struct exporter *exporter, struct input *input, const char *path)
+static void write_file(const struct exporter *exporter, struct reading *reading, const char *path)
 {
+	struct profile profile = { &reading->model, exporter->detailed, reading->opts->weight };
 	struct output output;
 	FILE *out;
 
 	output_open(&output, path, 0666);
 	if (exporter->detailed && isatty(output.fd))
 		die_usage("%s is binary, and %s is a terminal; use -o FILE", exporter->name, output.name);
-	for (size_t i = 0; i < input->count; i++) {
-		if (output_is(&output, input->paths[i]))
+	for (size_t i = 0; i < reading->count; i++) {
+		if (output_is(&output, reading->paths[i]))
 			die("%s is the trace itself; choose another file with -o", output.name);
 	}
-	input->profile.detailed = exporter->detailed;
-	if (exporter->adds_up)
-		weigh_input(input);
+	if (exporter->write_profile)
+		aggregate(&profile, &reading->input);
 	else
-		input_prints_to(input, output.fd);
+		reading_prints_to(reading, output.fd);
 
 	output_begin(&output);
 	out = output.is_stdout ? stdout : fdopen(output.fd, "w");
 	if (!out)
 		die("cannot write %s: %m", output.name);
-	exporter->write(input, out);
+	if (exporter->write_profile)
+		exporter->write_profile(&profile, out);
+	else
+		exporter->write(&reading->input, out);
+	profile_free(&profile);
 	finish_output(out, output.name);
 	if (!output.is_stdout && fclose(out))
 		die("cannot write %s: %m", output.name);
@@ -75,30 +80,31 @@ static int export(int argc, char **argv)
 	};
 	const char *format = NULL, *path = "-";
 	const struct exporter *exporter;
-	struct input input;
+	struct read_opts opts = READ_OPTS_DEFAULT;
+	struct reading reading;
 	int option;
 
-	input_init(&input);
 	while ((option = next_option(argc, argv, ":f:o:", options)) != -1) {
 		if (option == 'f' || option == 'o')
 			*(option == 'f' ? &format : &path) = optarg;
 		else
-			input_option(&input, option);
+			read_opts_take(&opts, option);
 	}
 	exporter = choose(format, path);
-	if (input.weight && !exporter->adds_up)
+	if (opts.weight && !exporter->write_profile)
 		die_usage("%s lists events and adds nothing up; for a weight, choose folded, html or pprof",
 			  exporter->name);
 	if (exporter->write_folder && !strcmp(path, "-"))
 		die_usage("%s is a folder of files; name it with -o", exporter->name);
 
-	input_open(&input, argv + optind, argc - optind);
+	reading_init(&reading, &opts);
+	reading_open(&reading, argv + optind, argc - optind);
 	if (exporter->write_folder)
-		exporter->write_folder(&input, path);
+		exporter->write_folder(&reading.input, path);
 	else
-		write_file(exporter, &input, path);
-	input_finish(&input);
-	input_free(&input);
+		write_file(exporter, &reading, path);
+	reading_close(&reading);
+	reading_free(&reading);
 	return EXIT_SUCCESS;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
 
+#include "tools/cli/cli.h"
 #include "tools/record/catalog.h"
 
 static int list(int argc, char **argv)

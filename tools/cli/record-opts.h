@@ -3,6 +3,7 @@
 #ifndef CLI_RECORD_OPTS_H
 #define CLI_RECORD_OPTS_H
 
+#include "tools/cli/cli.h"
 #include "tools/record/evlist.h"
 
 enum {

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "tools/cli/reading.h"
 #include "tools/output/report.h"
 
-enum { OPT_VIEW = OPT_INPUT_END, OPT_FUNCTION = OPT_VIEW + 16 };
+enum { OPT_VIEW = OPT_READ_END, OPT_FUNCTION = OPT_VIEW + 16 };
 
 static const struct view {
 	const char *option;
-	void (*print)(struct report *report);
+	void (*print)(const struct report *report);
 	size_t top;
 } views[] = {
 	{ "stacks", report_stacks, 10 },
@@ -15,52 +16,17 @@ static const struct view {
 	{ "diff", report_difference, 10 },
 };
 
-double percent(uint64_t part, uint64_t whole)
+static void read_profile(struct profile *profile, struct reading *reading, char **paths, size_t count,
+			 const char *title)
 {
-	return whole ? 100.0 * part / whole : 0;
+	*profile = (struct profile) { &reading->model, .weighed_by = reading->opts->weight };
+	reading_open(reading, paths, count);
+	aggregate(profile, &reading->input);
+	print_summary(profile, title);
+	reading_close(reading);
 }
 
-const char *weight_text(const struct input *input, uint64_t weight)
-{
-	return weighs_time(input) ? short_text("%.3f ms", (double)weight / NS_PER_MS) :
-				    short_text("%" PRIu64, weight);
-}
-
-void print_step(const struct model *model, uint64_t step)
-{
-	static const char *const sides[] = { "", "[u] ", "[k] " };
-
-	fputs(sides[step_side(step)], stdout);
-	put_text(stdout, step_name(model, step));
-	putchar('\n');
-}
-
-void print_left_out(const struct report *report, size_t count, const char *what)
-{
-	if (count > report->top)
-		printf("\n%zu more %s; --top 0 shows them all\n", count - report->top, what);
-}
-
-/* Every report begins with what it cannot show. */
-static void read_and_summarise(struct input *input, char **paths, size_t count, const char *title)
-{
-	const struct profile *profile = &input->profile;
-
-	input_open(input, paths, count);
-	weigh_input(input);
-	printf("%s%" PRIu64 " %s, %" PRIu64 " lost, %zu distinct stacks; %.1f%% cut, %.1f%% incomplete",
-	       title, profile->events, weighs_time(input) ? "waits" : "events", profile->lost,
-	       profile->rows.count, percent(profile->truncated, profile->events),
-	       percent(profile->incomplete, profile->events));
-	if (input->weight) {
-		printf("; %s ", weight_text(input, profile->weight));
-		put_text(stdout, weighs_time(input) ? "blocked" : input->weight);
-	}
-	puts(input->merge.incomplete ? "; part of the file is missing" : "");
-	input_finish(input);
-}
-
-static const struct view *parse(struct report *report, int argc, char **argv)
+static const struct view *parse(struct report *report, struct read_opts *opts, int argc, char **argv)
 {
 	struct option options[32] = {
 		[ARRAY_SIZE(views)] = { "top", required_argument, NULL, 'n' },
@@ -84,7 +50,7 @@ static const struct view *parse(struct report *report, int argc, char **argv)
 		else if (option >= OPT_VIEW)
 			view = &views[option - OPT_VIEW];
 		else
-			input_option(&report->input, option);
+			read_opts_take(opts, option);
 	}
 	view = view ?: &views[0];
 	if (report->function && view->print != report_callers && view->print != report_callees)
@@ -98,22 +64,21 @@ static const struct view *parse(struct report *report, int argc, char **argv)
 static int run_report(int argc, char **argv)
 {
 	struct report report = { 0 };
-	struct input *input = &report.input;
-	const struct view *view;
+	struct read_opts opts = READ_OPTS_DEFAULT;
+	const struct view *view = parse(&report, &opts, argc, argv);
+	struct reading reading;
 
-	input_init(input);
-	view = parse(&report, argc, argv);
+	reading_init(&reading, &opts);
 	if (view->print == report_difference) {
-		read_and_summarise(input, argv + optind, 1, "before: ");
-		report.before = input->profile;
-		input->profile = (struct profile) { .model = &input->model };
-		read_and_summarise(input, argv + optind + 1, 1, "after:  ");
+		read_profile(&report.before, &reading, argv + optind, 1, "before: ");
+		read_profile(&report.profile, &reading, argv + optind + 1, 1, "after:  ");
 	} else {
-		read_and_summarise(input, argv + optind, argc - optind, "");
+		read_profile(&report.profile, &reading, argv + optind, argc - optind, "");
 	}
 	view->print(&report);
 	profile_free(&report.before);
-	input_free(input);
+	profile_free(&report.profile);
+	reading_free(&reading);
 	return EXIT_SUCCESS;
 }
 

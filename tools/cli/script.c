@@ -1,79 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One event after another, laid out as perf script does. */
-#include "tools/analysis/input.h"
+#include "tools/cli/reading.h"
 #include "tools/output/describe.h"
-
-static void print_stack(struct model *model, model_id id)
-{
-	const struct stack *stack = model_stack(model, id);
-
-	for (size_t i = 0, depth = model_depth(model, id); i < depth; i++) {
-		const struct frame *frame = model_frame(model, stack->frames[i]);
-		const char *path = model_string(model, model_object(model, frame->object)->path);
-
-		printf("\t%16" PRIx64 " ", frame->address);
-		if (frame->function) {
-			put_text(stdout, model_frame_name(model, stack->frames[i]));
-			printf("+0x%" PRIx64 " (", frame->offset);
-		} else {
-			fputs("[unknown] (", stdout);
-		}
-		put_text(stdout, frame->inlined ? "inlined" : *path ? path : "[unknown]");
-		fputs(")\n", stdout);
-		if (frame->file) {
-			fputs("  ", stdout);
-			put_text(stdout, model_string(model, frame->file));
-			printf(":%" PRIu64 "\n", frame->line);
-		}
-	}
-}
-
-void print_sample(struct fields *fields, const struct sample *sample)
-{
-	uint64_t seconds = sample->time / NS_PER_S, us = sample->time % NS_PER_S / 1000;
-	struct model *model = fields->model;
-	const struct task *task = model_task(model, sample->task);
-	const char *flags[STACK_FLAGS_MAX], *comm = model_string(model, task->comm), *text;
-	size_t size, count = stack_flag_names(model, sample->kernel, sample->user, flags);
-
-	if (sample->lost) {
-		printf("# lost %" PRIu64 " events on CPU %u before %" PRIu64 ".%06" PRIu64 "\n\n",
-		       sample->lost, sample->cpu, seconds, us);
-		return;
-	}
-	/* Importers take a leading # for a comment, and leading space for a frame. */
-	put_escaped(stdout, comm, !!*comm, "# ");
-	put_text(stdout, *comm ? comm + 1 : "[unknown]");
-	printf(" %5" PRIu64 " [%03u] %5" PRIu64 ".%06" PRIu64 ": ", task->tid, sample->cpu, seconds,
-	       us);
-	put_text(stdout, model_event_name(model, sample->format));
-	fputs(": ", stdout);
-	text = fields_text(fields, sample, &size);
-	put_escaped(stdout, text, size, "");
-	for (size_t i = 0; i < count; i++)
-		printf(" [%s]", flags[i]);
-	putchar('\n');
-	print_stack(model, sample->kernel);
-	print_stack(model, sample->user);
-	putchar('\n');
-}
 
 static int script(int argc, char **argv)
 {
 	static const struct option options[] = { SELECT_OPTIONS, { 0 } };
+	struct read_opts opts = READ_OPTS_DEFAULT;
+	struct reading reading;
 	struct sample sample;
-	struct input input;
 	int option;
 
-	input_init(&input);
 	while ((option = next_option(argc, argv, ":", options)) != -1)
-		input_option(&input, option);
-	input_open(&input, argv + optind, argc - optind);
-	input_prints_to(&input, fileno(stdout));
-	while (!ferror(stdout) && input_next(&input, &sample))
-		print_sample(&input.fields, &sample);
-	input_finish(&input);
-	input_free(&input);
+		read_opts_take(&opts, option);
+	reading_init(&reading, &opts);
+	reading_open(&reading, argv + optind, argc - optind);
+	reading_prints_to(&reading, fileno(stdout));
+	while (!ferror(stdout) && input_next(&reading.input, &sample))
+		print_sample(&reading.fields, &sample);
+	reading_close(&reading);
+	reading_free(&reading);
 	return EXIT_SUCCESS;
 }
 

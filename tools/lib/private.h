@@ -27,6 +27,7 @@ struct stackring {
 };
 
 int sr_fail(int err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+int sr_mismatch(int err);
 int sr_refused(int err, const char *action);
 int sr_map_rings(struct stackring *session);
 void sr_unmap_rings(struct stackring *session);

@@ -7,7 +7,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "abi/version.h"
 #include "tools/lib/private.h"
 
 /* @name is NULL for the main device. */
@@ -33,19 +32,6 @@ static int open_device(const char *name)
 		       path);
 }
 
-static int mismatch(int err)
-{
-	FILE *file = fopen("/sys/module/stackring/version", "re");
-	char version[32];
-
-	if (!file || fscanf(file, "%31s", version) != 1)
-		strcpy(version, "unknown");
-	if (file)
-		fclose(file);
-	return sr_fail(err, "the loaded module (version %s) lacks what this program (version %s) asks of it; install the matching one, and run: rmmod stackring",
-		       version, STACKRING_VERSION);
-}
-
 static int greet(int fd, uint32_t flags)
 {
 	struct sr_hello hello = { .size = sizeof(hello), .versions = 1ULL << SR_ABI_VERSION };
@@ -53,31 +39,8 @@ static int greet(int fd, uint32_t flags)
 	if (ioctl(fd, SR_IOC_HELLO, &hello))
 		return sr_fail(errno, SR_DEVICE " is not stackring's device (%m); remove it and reload the module");
 	if (flags & (SR_CONFIG_USER_JOINS | SR_CONFIG_KEEP_MAPPINGS) && !(hello.features & SR_FEATURE_USER_JOINS))
-		return mismatch(EPROTONOSUPPORT);
-	return hello.version ? 0 : mismatch(EPROTONOSUPPORT);
-}
-
-/* Explains the errors that any call can give. */
-int sr_refused(int err, const char *action)
-{
-	if (err == E2BIG)
-		return mismatch(err);
-	if (err == EINVAL)
-		return sr_fail(err, "cannot %s: the request is malformed; check its size, flags and values",
-			       action);
-	if (err == EACCES)
-		return sr_fail(err, "no permission to %s: it needs CAP_PERFMON or CAP_SYS_ADMIN; run as root (sudo)",
-			       action);
-	if (err == EPERM)
-		return sr_fail(err, "cannot %s: the kernel is locked down; boot it without lockdown=confidentiality",
-			       action);
-	if (err == ENOMEM)
-		return sr_fail(err, "not enough memory to %s; choose a smaller buffer or history",
-			       action);
-	if (err == ENODATA)
-		return sr_fail(err, "cannot %s: that session keeps no history; it ends with its recorder",
-			       action);
-	return sr_fail(err, "cannot %s: %m", action);
+		return sr_mismatch(EPROTONOSUPPORT);
+	return hello.version ? 0 : sr_mismatch(EPROTONOSUPPORT);
 }
 
 static int create(int fd, const struct sr_config *config)

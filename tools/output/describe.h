@@ -3,8 +3,8 @@
 #ifndef OUTPUT_DESCRIBE_H
 #define OUTPUT_DESCRIBE_H
 
-#include "tools/cli/cli.h"
 #include "tools/trace/fields.h"
+#include "tools/util/text.h"
 
 #define STACK_FLAGS_MAX 4
 

@@ -46,7 +46,7 @@ struct stream {
 };
 
 struct ctf {
-	struct input *input;
+	struct fields *fields;
 	const char *folder;
 	FILE *metadata;
 	struct map streams;		/* by CPU */
@@ -123,8 +123,8 @@ static bool is_identifier(const char *name)
 /* Every number is written as 64 bits, and every array with its length. */
 static void declare(struct ctf *ctf, model_id format)
 {
-	const struct tep_format_field *field = fields_of_format(&ctf->input->fields, format);
-	const char *name = model_event_name(&ctf->input->model, format);
+	const struct tep_format_field *field = fields_of_format(ctf->fields, format);
+	const char *name = model_event_name(ctf->fields->model, format);
 	char *plain = escaped(name, strlen(name), "\"");
 
 	fputs("event {\n\tname = \"", ctf->metadata);
@@ -183,8 +183,8 @@ static void put_field(FILE *out, const struct tep_format_field *field, const str
 
 static void put_event(struct ctf *ctf, struct stream *stream, const struct sample *sample)
 {
-	const struct tep_format_field *field = fields_of_format(&ctf->input->fields, sample->format);
-	struct model *model = &ctf->input->model;
+	const struct tep_format_field *field = fields_of_format(ctf->fields, sample->format);
+	struct model *model = ctf->fields->model;
 	const struct task *task = model_task(model, sample->task);
 	const char *comm = model_string(model, task->comm);
 
@@ -221,7 +221,7 @@ static void prepare_folder(const char *folder)
 
 void export_ctf(struct input *input, const char *folder)
 {
-	struct ctf ctf = { input, folder };
+	struct ctf ctf = { input->fields, folder };
 	struct sample sample;
 
 	prepare_folder(folder);

@@ -56,13 +56,13 @@ static int by_text(const void *left, const void *right)
 	return strcmp(a->text, b->text);
 }
 
-void export_folded(struct input *input, FILE *out)
+void export_folded(const struct profile *profile, FILE *out)
 {
 	VECTOR(struct line) lines = { 0 };
 	struct map words = { 0 };
 
-	vector_for_each(row, &input->profile.rows)
-		vector_push(&lines, (struct line) { fold(&words, &input->model, row->site), row->weight });
+	vector_for_each(row, &profile->rows)
+		vector_push(&lines, (struct line) { fold(&words, profile->model, row->site), row->weight });
 	map_for_each(word, &words)
 		free((char *)word->value);
 	map_clear(&words);
@@ -77,7 +77,7 @@ void export_folded(struct input *input, FILE *out)
 		free(line->text);
 	}
 	free(lines.at);
-	if (input->profile.lost)
+	if (profile->lost)
 		warn("the recording lost %" PRIu64 " events, which folded stacks cannot show",
-		     input->profile.lost);
+		     profile->lost);
 }

@@ -37,20 +37,19 @@ static void put_names(FILE *out, const char *key, struct model *model, struct nu
 	map_clear(&numbering->numbers);
 }
 
-void export_html(struct input *input, FILE *out)
+void export_html(const struct profile *profile, FILE *out)
 {
 	const char *marker = strstr(flame_graph_page, MARKER);
-	const struct profile *profile = &input->profile;
 	struct numbering names = { 0 }, events = { 0 };
-	struct model *model = &input->model;
+	struct model *model = profile->model;
 	struct path path;
 
 	fwrite(flame_graph_page, 1, marker - flame_graph_page, out);
 	fprintf(out, "{\"count\":%" PRIu64 ",\"lost\":%" PRIu64 ",\"cut\":%" PRIu64 ",\"incomplete\":%" PRIu64,
 		profile->events, profile->lost, profile->truncated, profile->incomplete);
-	fprintf(out, ",\"damaged\":%d,\"unit\":\"%s\",\"weight\":", input->merge.incomplete,
-		weight_unit(input));
-	put_json_in_html(out, input->weight ?: "events");
+	fprintf(out, ",\"damaged\":%d,\"unit\":\"%s\",\"weight\":", profile->damaged,
+		weight_unit(profile));
+	put_json_in_html(out, profile->weighed_by ?: "events");
 
 	/* Each is its event, its weight, and its steps. */
 	fputs(",\"stacks\":[", out);

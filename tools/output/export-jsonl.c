@@ -14,9 +14,9 @@ static void put_value(FILE *out, const struct field_value *value)
 	fputs(value->is_array ? "]" : "", out);
 }
 
-static void put_fields(FILE *out, struct input *input, const struct sample *sample)
+static void put_fields(FILE *out, struct fields *fields, const struct sample *sample)
 {
-	const struct tep_format_field *field = fields_of_format(&input->fields, sample->format);
+	const struct tep_format_field *field = fields_of_format(fields, sample->format);
 	struct field_value value;
 
 	for (const char *separator = ""; field; field = field->next) {
@@ -38,10 +38,10 @@ static void put_frames(FILE *out, struct model *model, model_id id)
 	}
 }
 
-static void put_event(FILE *out, struct input *input, const struct sample *sample)
+static void put_event(FILE *out, struct fields *fields, const struct sample *sample)
 {
 	static const char *const contexts[] = { "task", "softirq", "hardirq", "nmi" };
-	struct model *model = &input->model;
+	struct model *model = fields->model;
 	const struct task *task = model_task(model, sample->task);
 	const char *flags[STACK_FLAGS_MAX];
 	size_t count = stack_flag_names(model, sample->kernel, sample->user, flags);
@@ -52,7 +52,7 @@ static void put_event(FILE *out, struct input *input, const struct sample *sampl
 	fputs(", \"event\": ", out);
 	put_json(out, model_event_name(model, sample->format));
 	fputs(", \"fields\": {", out);
-	put_fields(out, input, sample);
+	put_fields(out, fields, sample);
 	fputs("}, \"kernel\": [", out);
 	put_frames(out, model, sample->kernel);
 	fputs("], \"user\": [", out);
@@ -72,7 +72,7 @@ void export_jsonl(struct input *input, FILE *out)
 		if (sample.lost)
 			fprintf(out, "\"lost\": %" PRIu64, sample.lost);
 		else
-			put_event(out, input, &sample);
+			put_event(out, input->fields, &sample);
 		fputs("}\n", out);
 	}
 }

@@ -179,20 +179,19 @@ static void write_gzip(const struct message *message, FILE *out)
 	deflateEnd(&stream);
 }
 
-void export_pprof(struct input *input, FILE *out)
+void export_pprof(const struct profile *profile, FILE *out)
 {
-	const struct profile *profile = &input->profile;
-	struct pprof pprof = { .model = &input->model };
+	struct pprof pprof = { .model = profile->model };
 	char *comment = xasprintf("%" PRIu64 " events lost; of %" PRIu64 " stacks, %" PRIu64 " cut and %" PRIu64 " incomplete",
 				  profile->lost, profile->events, profile->truncated, profile->incomplete);
 
 	put_string(&pprof, NULL, 0, "");
 	put_sample_type(&pprof, "events", "count");
-	if (input->weight)
-		put_sample_type(&pprof, input->weight, weight_unit(input));
+	if (profile->weighed_by)
+		put_sample_type(&pprof, profile->weighed_by, weight_unit(profile));
 	vector_for_each(row, &profile->rows)
-		put_sample(&pprof, row, input->weight);
-	put_number(&pprof.profile, DURATION, input->last_time - input->first_time);
+		put_sample(&pprof, row, profile->weighed_by);
+	put_number(&pprof.profile, DURATION, profile->duration);
 	put_string(&pprof, &pprof.profile, COMMENT, comment);
 
 	write_gzip(&pprof.profile, out);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The export formats. Each is one file here, and one row in export.c. */
+/* The export formats. Each is one file here, and one row in tools/cli/export.c. */
 #ifndef OUTPUT_EXPORT_H
 #define OUTPUT_EXPORT_H
 
@@ -8,10 +8,9 @@
 
 extern const char flame_graph_page[];
 
-/* These write @input->profile, which is filled. */
-void export_folded(struct input *input, FILE *out);
-void export_html(struct input *input, FILE *out);
-void export_pprof(struct input *input, FILE *out);
+void export_folded(const struct profile *profile, FILE *out);
+void export_html(const struct profile *profile, FILE *out);
+void export_pprof(const struct profile *profile, FILE *out);
 
 /* These read the samples, one by one. */
 void export_jsonl(struct input *input, FILE *out);

@@ -43,23 +43,23 @@ static int largest_first(const void *left, const void *right)
 	return compare_values(size_of(b), size_of(a)) ?: compare_values(a->site, b->site);
 }
 
-void report_difference(struct report *report)
+void report_difference(const struct report *report)
 {
-	struct input *input = &report->input;
+	const struct profile *profile = &report->profile;
 	struct changes changes = { 0 };
 	size_t changed = 0;
 
 	gather(&changes, &report->before, 0);
-	gather(&changes, &input->profile, 1);
+	gather(&changes, profile, 1);
 	vector_sort(&changes.list, largest_first);
 
 	vector_for_each(change, &changes.list) {
 		if (!size_of(change) || changed++ >= report->top)
 			continue;
 		printf("\n%c%s (%s to %s)  ", change->weights[1] > change->weights[0] ? '+' : '-',
-		       weight_text(input, size_of(change)), weight_text(input, change->weights[0]),
-		       weight_text(input, change->weights[1]));
-		print_site(&input->model, change->site);
+		       weight_text(profile, size_of(change)), weight_text(profile, change->weights[0]),
+		       weight_text(profile, change->weights[1]));
+		print_site(profile->model, change->site);
 	}
 	if (!changed)
 		puts("\nno stack changed");

@@ -15,15 +15,15 @@ static int heaviest_first(const void *left, const void *right)
 	       compare_values(a->step, b->step);
 }
 
-void report_functions(struct report *report)
+void report_functions(const struct report *report)
 {
-	struct input *input = &report->input;
+	const struct profile *profile = &report->profile;
 	VECTOR(struct entry) entries = { 0 };
 	struct map index_of = { 0 };
 	struct path path;
 
-	vector_for_each(row, &input->profile.rows) {
-		site_path(&input->model, row->site, &path);
+	vector_for_each(row, &profile->rows) {
+		site_path(profile->model, row->site, &path);
 		/* A sample with no stack at all goes to its process. */
 		for (size_t i = path.count > 1; i < path.count; i++) {
 			uint64_t *index = map_at(&index_of, path.steps[i]);
@@ -43,10 +43,10 @@ void report_functions(struct report *report)
 	for (size_t i = 0; i < entries.count && i < report->top; i++) {
 		const struct entry *entry = &entries.at[i];
 
-		printf("%15s %5.1f%% %15s %5.1f%%  ", weight_text(input, entry->self),
-		       percent(entry->self, input->profile.weight), weight_text(input, entry->total),
-		       percent(entry->total, input->profile.weight));
-		print_step(&input->model, entry->step);
+		printf("%15s %5.1f%% %15s %5.1f%%  ", weight_text(profile, entry->self),
+		       percent(entry->self, profile->weight), weight_text(profile, entry->total),
+		       percent(entry->total, profile->weight));
+		print_step(profile->model, entry->step);
 	}
 	print_left_out(report, entries.count, "functions");
 	free(entries.at);

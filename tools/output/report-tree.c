@@ -32,27 +32,27 @@ static int heaviest_first(const void *left, const void *right)
 }
 
 /* Only a fork indents, so that a long chain does not run off the screen. */
-static void print_node(struct report *report, struct node *node, int indent, bool is_branch)
+static void print_node(const struct report *report, struct node *node, int indent, bool is_branch)
 {
-	struct input *input = &report->input;
+	const struct profile *profile = &report->profile;
 	uint64_t rest = 0;
 	bool forks;
 
-	printf("%15s %5.1f%%  %*s%s", weight_text(input, node->weight),
-	       percent(node->weight, input->profile.weight), indent, "", is_branch ? "+ " : "  ");
-	print_step(&input->model, node->step);
+	printf("%15s %5.1f%%  %*s%s", weight_text(profile, node->weight),
+	       percent(node->weight, profile->weight), indent, "", is_branch ? "+ " : "  ");
+	print_step(profile->model, node->step);
 	vector_sort(&node->children, heaviest_first);
 	forks = node->children.count > 1;
 	vector_for_each(child, &node->children) {
 		if (report->top == SIZE_MAX ||
-		    percent((*child)->weight, input->profile.weight) >= LEAST_PERCENT)
+		    percent((*child)->weight, profile->weight) >= LEAST_PERCENT)
 			print_node(report, *child, indent + 2 * forks, forks);
 		else
 			add_weight(&rest, (*child)->weight);
 	}
 	if (rest)
-		printf("%15s %5.1f%%  %*s+ ... smaller branches\n", weight_text(input, rest),
-		       percent(rest, input->profile.weight), indent + 2, "");
+		printf("%15s %5.1f%%  %*s+ ... smaller branches\n", weight_text(profile, rest),
+		       percent(rest, profile->weight), indent + 2, "");
 }
 
 static void free_children(struct node *node)
@@ -64,14 +64,14 @@ static void free_children(struct node *node)
 	free(node->children.at);
 }
 
-static void print_tree(struct report *report, bool outwards)
+static void print_tree(const struct report *report, bool outwards)
 {
-	struct model *model = &report->input.model;
+	struct model *model = report->profile.model;
 	struct map children = { 0 };
 	struct node root = { 0 };
 	struct path path;
 
-	vector_for_each(row, &report->input.profile.rows) {
+	vector_for_each(row, &report->profile.rows) {
 		struct node *node = &root;
 
 		site_path(model, row->site, &path);
@@ -98,12 +98,12 @@ static void print_tree(struct report *report, bool outwards)
 	map_clear(&children);
 }
 
-void report_callers(struct report *report)
+void report_callers(const struct report *report)
 {
 	print_tree(report, true);
 }
 
-void report_callees(struct report *report)
+void report_callees(const struct report *report)
 {
 	print_tree(report, false);
 }

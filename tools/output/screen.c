@@ -4,8 +4,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "tools/cli/cli.h"
 #include "tools/output/screen.h"
+#include "tools/util/util.h"
 
 /* The other screen, no cursor and no wrapping; and the reverse. */
 #define ENTER		"\033[?1049h\033[?25l\033[?7l"

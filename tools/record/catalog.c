@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fnmatch.h>
 #include <tracefs.h>
 
 #include "tools/record/catalog.h"
@@ -40,20 +39,9 @@ void catalog_load(struct catalog *catalog)
 	vector_sort(&catalog->events, by_name);
 }
 
-/* The part of @full that @pattern speaks of. */
-static const char *same_form(const char *pattern, const char *full)
-{
-	return strchr(pattern, ':') || !strchr(full, ':') ? full : strchr(full, ':') + 1;
-}
-
-bool event_matches(const char *pattern, const char *full)
-{
-	return !fnmatch(pattern, same_form(pattern, full), 0);
-}
-
 static void __noreturn no_such_event(const struct catalog *catalog, const char *pattern)
 {
-	const char *bare = same_form("", pattern);
+	const char *bare = event_name_like("", pattern);
 	const struct event_name *nearest = NULL;
 	size_t best = strlen(bare) / 2 + 1;
 
@@ -61,7 +49,7 @@ static void __noreturn no_such_event(const struct catalog *catalog, const char *
 		die("%s cannot be recorded: ftrace's own records are not tracepoints; \"stackring list\" shows those that are",
 		    pattern);
 	vector_for_each(event, &catalog->events) {
-		size_t distance = edit_distance(pattern, same_form(pattern, event->full));
+		size_t distance = edit_distance(pattern, event_name_like(pattern, event->full));
 
 		if (!strcmp(pattern, event->system))
 			die("\"%s\" is a group of events; for all of them, write '%s:*'", pattern,

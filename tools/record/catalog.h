@@ -3,7 +3,7 @@
 #ifndef RECORD_CATALOG_H
 #define RECORD_CATALOG_H
 
-#include "tools/cli/cli.h"
+#include "tools/util/values.h"
 
 struct event_name {
 	char *full;		/* system:name */
@@ -21,8 +21,6 @@ struct matches {
 
 /* Dies if tracefs cannot be read. */
 void catalog_load(struct catalog *catalog);
-/* @pattern is a name or a glob, with or without its system. */
-bool event_matches(const char *pattern, const char *full);
 /* Returns what @pattern stands for, or dies with advice: never nothing. The caller frees it. */
 struct matches catalog_find(const struct catalog *catalog, const char *pattern);
 void catalog_free(struct catalog *catalog);

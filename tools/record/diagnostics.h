@@ -3,8 +3,8 @@
 #ifndef RECORD_DIAGNOSTICS_H
 #define RECORD_DIAGNOSTICS_H
 
-#include "tools/cli/cli.h"
 #include "tools/record/capture.h"
+#include "tools/util/values.h"
 
 void add_up_stats(struct stackring *session, uint64_t total[SR_STATS]);
 /* Once for each event. */

@@ -3,8 +3,8 @@
 #ifndef RECORD_EVLIST_H
 #define RECORD_EVLIST_H
 
-#include "tools/cli/cli.h"
 #include "tools/lib/stackring.h"
+#include "tools/util/util.h"
 
 /* One pattern of an -e or a --freeze-on. */
 struct wish {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "tools/record/history-daemon.h"
+#include "tools/record/snapshot.h"
 
 #define UPKEEP_INTERVAL		NS_PER_S
 #define SUPPLY_INTERVAL		(100 * NS_PER_MS)

@@ -21,8 +21,4 @@ int helper_snapshot(const struct stackring *session, const char *name, const str
 /* Ends the helper, if there is one, and waits for that. */
 void helper_dismiss(const struct stackring *session, const char *name);
 
-/* Of the last @last nanoseconds, or of all for 0. Returns the status to exit with. */
-int take_snapshot(struct capture *capture, const char *name, const struct output *output,
-		  uint64_t last);
-
 #endif

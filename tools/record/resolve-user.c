@@ -12,6 +12,19 @@ struct named_stack {
 	model_id frames[SR_DEPTH_MAX];
 };
 
+static model_id jit_frame(struct jit *jit, struct model *model, uint64_t address, bool exact)
+{
+	struct frame frame = { .address = address };
+	const char *name = jit_find(jit, address - !exact, &frame.offset);
+
+	if (name) {
+		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, "[jit]"));
+		frame.function = MODEL_ADD(model, KIND_FUNCTION, function, model_add_string(model, name), frame.object);
+		frame.offset += !exact;
+	}
+	return model_add(model, KIND_FRAME, &frame, sizeof(frame));
+}
+
 static inline model_id name_frame(struct model *model, const struct user_frame *frame, struct process *process)
 {
 	const struct mapping *mapping = frame->mapping;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "tools/record/trace-output.h"
+#include "tools/util/values.h"
 
 static void write_notes(struct trace_writer *writer, char **argv)
 {

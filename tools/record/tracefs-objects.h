@@ -8,7 +8,7 @@
 #define RECORD_TRACEFS_OBJECTS_H
 
 #include "abi/ioctl.h"
-#include "tools/cli/cli.h"
+#include "tools/util/values.h"
 
 /* Removes leftovers, and takes the lock. */
 void scratch_begin(void);

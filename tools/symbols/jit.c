@@ -80,21 +80,15 @@ uint64_t jit_refresh(struct jit *jit)
 	return jit->names.count;
 }
 
-model_id jit_frame(struct jit *jit, struct model *model, uint64_t address, bool exact)
+const char *jit_find(struct jit *jit, uint64_t address, uint64_t *into)
 {
-	struct frame frame = { .address = address };
 	const struct mapping *entry;
 
 	jit->wanted = true;
 	jit_refresh(jit);
-	entry = address_space_find(&jit->functions, address - !exact);
-	if (entry) {
-		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, "[jit]"));
-		frame.function = MODEL_ADD(model, KIND_FUNCTION, function,
-					   model_add_string(model, entry->function), frame.object);
-		frame.offset = address - entry->start + entry->offset;
-	}
-	return model_add(model, KIND_FRAME, &frame, sizeof(frame));
+	entry = address_space_find(&jit->functions, address);
+	*into = entry ? address - entry->start + entry->offset : 0;
+	return entry ? entry->function : NULL;
 }
 
 void jit_free(struct jit *jit)

@@ -4,7 +4,6 @@
 #define SYMBOLS_JIT_H
 
 #include "tools/symbols/maps.h"
-#include "tools/trace/model.h"
 
 /* Set @pid, and leave the rest zero. */
 struct jit {
@@ -18,7 +17,8 @@ struct jit {
 
 /* Now and then, reads what the map has gained. Returns a number that changes if it has. */
 uint64_t jit_refresh(struct jit *jit);
-model_id jit_frame(struct jit *jit, struct model *model, uint64_t address, bool exact);
+/* The function at @address, and how far @into it that is; or NULL. */
+const char *jit_find(struct jit *jit, uint64_t address, uint64_t *into);
 /* Leaves it ready for use again. */
 void jit_free(struct jit *jit);
 

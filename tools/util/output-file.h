@@ -8,7 +8,7 @@
 
 #include <sys/types.h>
 
-#include "tools/cli/cli.h"
+#include "tools/util/util.h"
 
 struct output {
 	const char *name;	/* for messages */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Numbers, sizes, times and names, as people type and read them. */
 #include <ctype.h>
+#include <fnmatch.h>
 #include <strings.h>
 
-#include "tools/cli/cli.h"
+#include "tools/util/values.h"
 
 struct unit {
 	const char *spellings;
@@ -141,4 +141,14 @@ size_t edit_distance(const char *a, const char *b)
 	distance = row[length];
 	free(row);
 	return distance;
+}
+
+const char *event_name_like(const char *pattern, const char *full)
+{
+	return strchr(pattern, ':') || !strchr(full, ':') ? full : strchr(full, ':') + 1;
+}
+
+bool event_matches(const char *pattern, const char *full)
+{
+	return !fnmatch(pattern, event_name_like(pattern, full), 0);
 }

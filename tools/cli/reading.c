@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
+#include "tools/cli/reading.h"
+
+#define PROGRESS_INTERVAL (300 * NS_PER_MS)
+
+static void prepare(struct sample *sample, void *argument)
+{
+	struct reading *reading = argument;
+
+	if (!sample) {
+		progress(NULL);
+		return;
+	}
+	if (reading->input.read % 4096 == 0 && !reading->quiet && now_ns() - reading->shown_at > PROGRESS_INTERVAL) {
+		reading->shown_at = now_ns();
+		progress("reading: %" PRIu64 " events", reading->input.read);
+	}
+	if (reading->opts->with_lines)
+		sample->user = lines_add(&reading->lines, sample->user);
+}
+
+void reading_init(struct reading *reading, struct read_opts *opts)
+{
+	*reading = (struct reading) {
+		.fields.model = &reading->model,
+		.input = { &reading->fields, &opts->selection, prepare, reading },
+		.opts = opts,
+		.lines.model = &reading->model,
+	};
+}
+
+void reading_open(struct reading *reading, char *const *paths, size_t count)
+{
+	static char *const fallback[] = { DEFAULT_TRACE };
+
+	reading->paths = count ? paths : fallback;
+	reading->count = count ?: 1;
+	input_open(&reading->input, reading->paths, reading->count);
+	reading->shown_at = now_ns();
+}
+
+/* Output that goes to the terminal, or to a pager there, is its own sign of progress. */
+void reading_prints_to(struct reading *reading, int fd)
+{
+	reading->quiet = isatty(fd) || lseek(fd, 0, SEEK_CUR) < 0;
+}
+
+void reading_close(struct reading *reading)
+{
+	if (reading->input.read && !reading->input.selected && !ferror(stdout))
+		warn("nothing in the trace was selected; \"stackring info\" shows its events and times");
+	input_close(&reading->input);
+}
+
+void reading_free(struct reading *reading)
+{
+	selection_free(&reading->opts->selection);
+	lines_free(&reading->lines);
+	fields_free(&reading->fields);
+	model_reset(&reading->model);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The traces that a command reads, with its progress shown and source lines added. */
+#ifndef CLI_READING_H
+#define CLI_READING_H
+
+#include "tools/analysis/input.h"
+#include "tools/cli/read-opts.h"
+#include "tools/output/srcline.h"
+
+struct reading {
+	struct model model;
+	struct fields fields;
+	struct input input;
+	char *const *paths;
+	size_t count;
+
+	struct read_opts *opts;
+	struct lines lines;
+	bool quiet;
+	uint64_t shown_at;
+};
+
+void reading_init(struct reading *reading, struct read_opts *opts);
+/* With no paths, the default trace. May follow reading_close(), for another trace. */
+void reading_open(struct reading *reading, char *const *paths, size_t count);
+/* Says where each sample goes, as it is read. */
+void reading_prints_to(struct reading *reading, int fd);
+/* Closes the files. The model stays. */
+void reading_close(struct reading *reading);
+/* And the options' selection. */
+void reading_free(struct reading *reading);
+
+#endif

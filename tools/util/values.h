@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Numbers, sizes, times and names, as people type and read them. */
+#ifndef UTIL_VALUES_H
+#define UTIL_VALUES_H
+
+#include "tools/util/util.h"
+
+/* These exit with a usage error that names @option. */
+uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
+uint64_t parse_size(const char *option, const char *text);
+uint64_t parse_time(const char *option, const char *text);
+/* Sets one of the two, and zeroes the other. */
+void parse_size_or_time(const char *option, const char *text, uint64_t *bytes, uint64_t *ns);
+/* Returns the index of @text in @choices, which end with NULL. */
+size_t parse_choice(const char *option, const char *text, const char *const *choices);
+
+/* Such as "1.5 MiB", as a short_text(). */
+const char *human_size(uint64_t bytes);
+size_t edit_distance(const char *a, const char *b);
+/* The part of the event's name @full that @pattern speaks of: with its system, or without. */
+const char *event_name_like(const char *pattern, const char *full);
+/* @pattern is a name or a glob, in either of those forms. */
+bool event_matches(const char *pattern, const char *full);
+
+#endif
