@@ -25,7 +25,7 @@ size_t sr_context_size(u32 depth, size_t table_bytes)
 {
 	u32 words = sr_table_words(depth, table_bytes);
 
-	return sr_memo_size(depth, table_bytes) +
+	return sr_stack_cache_size(depth, table_bytes) +
 	       L1_CACHE_ALIGN((SR_STACK_WORDS(depth) + SR_UNWINDER_WORDS(depth)) * sizeof(u64) +
 			      sr_intern_size(sr_table_slots(words), words));
 }
@@ -35,8 +35,8 @@ void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t
 	u32 words = sr_table_words(depth, table_bytes);
 
 	context->task.tid = SR_NO_TASK;
-	sr_memo_init(&context->walk.memo, zeroed, depth, table_bytes);
-	sr_stack_init(&context->user, zeroed + sr_memo_size(depth, table_bytes), depth);
+	sr_stack_cache_init(&context->walk.cache, zeroed, depth, table_bytes);
+	sr_stack_init(&context->user, zeroed + sr_stack_cache_size(depth, table_bytes), depth);
 	sr_unwinder_init(&context->kernel, context->user.limit, depth);
 	sr_intern_init(&context->table, context->user.limit + SR_UNWINDER_WORDS(depth),
 		       sr_table_slots(words), words);
@@ -69,7 +69,7 @@ bool sr_context_intern_task(struct sr_context *context, const struct sr_task *ot
 void sr_context_abort(struct sr_context *context)
 {
 	sr_intern_abort(&context->table);
-	sr_memo_forget(&context->walk.memo);
+	sr_stack_cache_forget(&context->walk.cache);
 	context->task.tid = SR_NO_TASK;
 }
 
@@ -77,11 +77,11 @@ void sr_context_abort(struct sr_context *context)
 void sr_context_restart(struct sr_context *context)
 {
 	sr_intern_restart(&context->table);
-	sr_memo_forget(&context->walk.memo);
+	sr_stack_cache_forget(&context->walk.cache);
 	context->task.tid = SR_NO_TASK;
 }
 
-/* Gives a user stack that came from the memo its frames back, from the table. */
+/* Gives a user stack that came from the stack cache its frames back, from the table. */
 static void sr_context_refill_user(struct sr_context *context, u32 id)
 {
 	const struct sr_definition *entry = sr_intern_entry(&context->table, id);

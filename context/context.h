@@ -117,7 +117,7 @@ static __always_inline bool sr_context_try_intern(struct sr_context *context, st
 			return false;
 		event->user = id;
 		context->stacks++;
-		sr_memo_set_id(&context->walk.memo, id);
+		sr_stack_cache_set_id(&context->walk.cache, id);
 	}
 	return true;
 }

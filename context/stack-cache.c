@@ -6,7 +6,7 @@
 
 #include "context/stack-cache.h"
 
-static u32 sr_memo_slots(size_t table_bytes)
+static u32 sr_stack_cache_slots(size_t table_bytes)
 {
 	return roundup_pow_of_two(table_bytes / SZ_1K ?: 1);
 }
@@ -17,39 +17,39 @@ static u32 sr_checks_per_walk(u32 depth)
 }
 
 /* It keeps in proportion to the level's intern table. */
-size_t sr_memo_size(u32 depth, size_t table_bytes)
+size_t sr_stack_cache_size(u32 depth, size_t table_bytes)
 {
-	return L1_CACHE_ALIGN(sr_memo_slots(table_bytes) * sizeof(struct sr_memo_slot) + table_bytes / 8 +
+	return L1_CACHE_ALIGN(sr_stack_cache_slots(table_bytes) * sizeof(struct sr_stack_cache_slot) + table_bytes / 8 +
 			      sr_checks_per_walk(depth) * sizeof(struct sr_check));
 }
 
-void sr_memo_init(struct sr_memo *memo, void *zeroed, u32 depth, size_t table_bytes)
+void sr_stack_cache_init(struct sr_stack_cache *cache, void *zeroed, u32 depth, size_t table_bytes)
 {
-	*memo = (struct sr_memo) {
+	*cache = (struct sr_stack_cache) {
 		.slots = zeroed,
-		.mask = sr_memo_slots(table_bytes) - 1,
-		.id_wanted = &memo->unwanted,
+		.mask = sr_stack_cache_slots(table_bytes) - 1,
+		.id_wanted = &cache->unwanted,
 	};
-	memo->checks = (struct sr_check *)(memo->slots + memo->mask + 1);
-	memo->last_start = memo->checks + table_bytes / 8 / sizeof(struct sr_check);
-	sr_memo_forget(memo);
+	cache->checks = (struct sr_check *)(cache->slots + cache->mask + 1);
+	cache->last_start = cache->checks + table_bytes / 8 / sizeof(struct sr_check);
+	sr_stack_cache_forget(cache);
 }
 
 /* The walk began with these registers, and noted at least one check, up to @end. */
-void sr_memo_keep(struct sr_memo *memo, unsigned long ip, unsigned long sp, unsigned long bp,
-		  u64 token, struct sr_check *end)
+void sr_stack_cache_keep(struct sr_stack_cache *cache, unsigned long ip, unsigned long sp, unsigned long bp,
+			 u64 token, struct sr_check *end)
 {
-	struct sr_memo_slot *slot = sr_memo_slot(memo, ip, sp);
+	struct sr_stack_cache_slot *slot = sr_stack_cache_slot(cache, ip, sp);
 
-	for (; (end - memo->free) % SR_CHECK_GROUP; end++)
+	for (; (end - cache->free) % SR_CHECK_GROUP; end++)
 		*end = end[-1];
 	slot->ip = ip;
 	slot->sp = sp;
 	slot->bp = bp;
-	slot->token = token + memo->era;
-	slot->checks = memo->free;
+	slot->token = token + cache->era;
+	slot->checks = cache->free;
 	slot->end = end;
-	memo->id_wanted = &slot->id;
-	memo->free = end;
-	memo->latest[(u32)current->pid % SR_MEMO_THREADS] = slot;
+	cache->id_wanted = &slot->id;
+	cache->free = end;
+	cache->latest[(u32)current->pid % SR_STACK_CACHE_THREADS] = slot;
 }

@@ -31,10 +31,10 @@ struct sr_block {
 	u64 windows[];
 };
 
-struct sr_rulebook {
+struct sr_user_rules {
 	u32 bits;			/* of a bucket's index */
 	size_t limit;
-	/* A window's place, plus its misses. Any walk writes these; a race loses a wish, which comes again. */
+	/* A window's place, plus its misses. Any walk writes these; a race loses a miss, which comes again. */
 	u64 wanted[SR_WANTED_MAX] ____cacheline_aligned;
 	struct mutex lock;		/* of the buckets' writers, and of the next two */
 	struct list_head blocks;
@@ -48,11 +48,11 @@ static u32 sr_hash_window(u64 place, unsigned int bits)
 }
 
 /* Gives up after *@left windows, and counts that down. */
-static const struct sr_window *sr_find_window(const struct sr_rulebook *book, u64 place, u32 *left)
+static const struct sr_window *sr_find_window(const struct sr_user_rules *table, u64 place, u32 *left)
 {
 	const struct sr_window *window;
 
-	hlist_for_each_entry_rcu(window, &book->buckets[sr_hash_window(place, book->bits)], node, true) {
+	hlist_for_each_entry_rcu(window, &table->buckets[sr_hash_window(place, table->bits)], node, true) {
 		if (place - window->place < SR_WINDOW)
 			return window;
 		if (!--*left)
@@ -61,10 +61,10 @@ static const struct sr_window *sr_find_window(const struct sr_rulebook *book, u6
 	return NULL;
 }
 
-bool sr_rulebook_find(const struct sr_rulebook *book, u64 place, struct sr_user_rule *rule)
+bool sr_user_rules_find(const struct sr_user_rules *table, u64 place, struct sr_user_rule *rule)
 {
 	u32 low = 0, high = SR_CHAIN_MAX;
-	const struct sr_window *window = sr_find_window(book, place, &high);
+	const struct sr_window *window = sr_find_window(table, place, &high);
 
 	if (!window)
 		return false;
@@ -81,9 +81,9 @@ bool sr_rulebook_find(const struct sr_rulebook *book, u64 place, struct sr_user_
 }
 
 /* Notes that @place had no rule. Returns true once for a window, when it is worth waking the reader. */
-bool sr_rulebook_want(struct sr_rulebook *book, u64 place)
+bool sr_user_rules_want(struct sr_user_rules *table, u64 place)
 {
-	u64 *slot = &book->wanted[sr_hash_window(place, ilog2(SR_WANTED_MAX))];
+	u64 *slot = &table->wanted[sr_hash_window(place, ilog2(SR_WANTED_MAX))];
 	u64 misses = READ_ONCE(*slot) - ALIGN_DOWN(place, SR_WINDOW);
 
 	if (misses == SR_MISSES_PER_WAKEUP)
@@ -93,10 +93,10 @@ bool sr_rulebook_want(struct sr_rulebook *book, u64 place)
 	return misses == SR_MISSES_PER_WAKEUP;
 }
 
-void sr_rulebook_take_wanted(struct sr_rulebook *book, u64 places[SR_WANTED_MAX])
+void sr_user_rules_take_wanted(struct sr_user_rules *table, u64 places[SR_WANTED_MAX])
 {
 	for (u32 i = 0; i < SR_WANTED_MAX; i++)
-		places[i] = READ_ONCE(book->wanted[i]) ? xchg(&book->wanted[i], 0) & -SR_WINDOW : 0;
+		places[i] = READ_ONCE(table->wanted[i]) ? xchg(&table->wanted[i], 0) & -SR_WINDOW : 0;
 }
 
 /*
@@ -116,21 +116,21 @@ static u32 sr_count_windows(const struct sr_user_rule *rules, u32 count)
 	return windows;
 }
 
-static int sr_rulebook_link(struct sr_rulebook *book, struct sr_window *window)
+static int sr_user_rules_link(struct sr_user_rules *table, struct sr_window *window)
 {
 	u32 left = SR_CHAIN_MAX;
 
-	if (sr_find_window(book, window->place, &left))
+	if (sr_find_window(table, window->place, &left))
 		return -EEXIST;
 	if (!left)
 		return -ENOSPC;
-	hlist_add_head_rcu(&window->node, &book->buckets[sr_hash_window(window->place, book->bits)]);
+	hlist_add_head_rcu(&window->node, &table->buckets[sr_hash_window(window->place, table->bits)]);
 	return 0;
 }
 
 /* Succeeds if any of the windows is new. */
-static int sr_rulebook_insert(struct sr_rulebook *book, u64 place, const struct sr_user_rule *rules,
-			      u32 count, u32 windows)
+static int sr_user_rules_insert(struct sr_user_rules *table, u64 place, const struct sr_user_rule *rules,
+				u32 count, u32 windows)
 {
 	const struct sr_user_rule *end = rules + count;
 	size_t size = kmalloc_size_roundup(sizeof(struct sr_block) + windows * sizeof(struct sr_window) +
@@ -140,9 +140,9 @@ static int sr_rulebook_insert(struct sr_rulebook *book, u64 place, const struct 
 	u32 left = SR_CHAIN_MAX;
 	int err = -EEXIST;
 
-	lockdep_assert_held(&book->lock);
-	if (size > book->limit - book->memory)
-		return windows == 1 && sr_find_window(book, place, &left) ? -EEXIST : -ENOSPC;
+	lockdep_assert_held(&table->lock);
+	if (size > table->limit - table->memory)
+		return windows == 1 && sr_find_window(table, place, &left) ? -EEXIST : -ENOSPC;
 	block = kmalloc(size, GFP_KERNEL | __GFP_NOWARN);
 	if (!block)
 		return -ENOMEM;
@@ -155,7 +155,7 @@ static int sr_rulebook_insert(struct sr_rulebook *book, u64 place, const struct 
 		do {
 			window->rules[window->count++] = *rules++;
 		} while (rules < end && rules->from);
-		result = sr_rulebook_link(book, window);
+		result = sr_user_rules_link(table, window);
 		err = err && result != -EEXIST ? result : err;
 		window = (void *)&window->rules[window->count];
 	}
@@ -163,29 +163,29 @@ static int sr_rulebook_insert(struct sr_rulebook *book, u64 place, const struct 
 		kfree(block);
 		return err;
 	}
-	list_add(&block->node, &book->blocks);
-	book->memory += size;
+	list_add(&block->node, &table->blocks);
+	table->memory += size;
 	return 0;
 }
 
-static void sr_rulebook_clear(struct sr_rulebook *book)
+static void sr_user_rules_clear(struct sr_user_rules *table)
 {
 	struct sr_block *block, *next;
 
 	/* A walk that is in a chain stays among the old windows, which outlast it. */
-	for (u32 i = 0; i < BIT(book->bits); i++)
-		WRITE_ONCE(book->buckets[i].first, NULL);
-	list_for_each_entry_safe(block, next, &book->blocks, node) {
+	for (u32 i = 0; i < BIT(table->bits); i++)
+		WRITE_ONCE(table->buckets[i].first, NULL);
+	list_for_each_entry_safe(block, next, &table->blocks, node) {
 		kfree_rcu(block, rcu);
 		cond_resched();
 	}
-	INIT_LIST_HEAD(&book->blocks);
+	INIT_LIST_HEAD(&table->blocks);
 	for (u32 i = 0; i < SR_WANTED_MAX; i++)
-		WRITE_ONCE(book->wanted[i], 0);
-	book->memory = 0;
+		WRITE_ONCE(table->wanted[i], 0);
+	table->memory = 0;
 }
 
-int sr_rulebook_add(struct sr_rulebook *book, struct sr_rules *request)
+int sr_user_rules_add(struct sr_user_rules *table, struct sr_rules *request)
 {
 	struct sr_user_rule *rules;
 	int err = -EINVAL;
@@ -200,37 +200,37 @@ int sr_rulebook_add(struct sr_rulebook *book, struct sr_rules *request)
 
 	windows = sr_count_windows(rules, request->count);
 	if (windows == 1 || (windows && request->flags & SR_RULES_RUN)) {
-		mutex_lock(&book->lock);
+		mutex_lock(&table->lock);
 		if (request->flags & SR_RULES_AFRESH)
-			sr_rulebook_clear(book);
-		err = sr_rulebook_insert(book, request->place, rules, request->count, windows);
-		request->memory = book->memory;
-		mutex_unlock(&book->lock);
+			sr_user_rules_clear(table);
+		err = sr_user_rules_insert(table, request->place, rules, request->count, windows);
+		request->memory = table->memory;
+		mutex_unlock(&table->lock);
 	}
 	kfree(rules);
 	return err;
 }
 
 /* Its windows may take @limit bytes. */
-struct sr_rulebook *sr_rulebook_create(size_t limit)
+struct sr_user_rules *sr_user_rules_create(size_t limit)
 {
 	u32 bits = order_base_2(limit / SR_BYTES_PER_BUCKET);
-	struct sr_rulebook *book = kvzalloc(struct_size(book, buckets, BIT(bits)), GFP_KERNEL);
+	struct sr_user_rules *table = kvzalloc(struct_size(table, buckets, BIT(bits)), GFP_KERNEL);
 
-	if (!book)
+	if (!table)
 		return NULL;
-	book->bits = bits;
-	book->limit = limit;
-	mutex_init(&book->lock);
-	INIT_LIST_HEAD(&book->blocks);
-	return book;
+	table->bits = bits;
+	table->limit = limit;
+	mutex_init(&table->lock);
+	INIT_LIST_HEAD(&table->blocks);
+	return table;
 }
 
-void sr_rulebook_destroy(struct sr_rulebook *book)
+void sr_user_rules_destroy(struct sr_user_rules *table)
 {
-	if (!book)
+	if (!table)
 		return;
-	sr_rulebook_clear(book);
-	mutex_destroy(&book->lock);
-	kvfree(book);
+	sr_user_rules_clear(table);
+	mutex_destroy(&table->lock);
+	kvfree(table);
 }

@@ -7,15 +7,15 @@
 
 #include "abi/ioctl.h"
 
-struct sr_rulebook;
+struct sr_user_rules;
 
-struct sr_rulebook *sr_rulebook_create(size_t limit);
-void sr_rulebook_destroy(struct sr_rulebook *book);
-int sr_rulebook_add(struct sr_rulebook *book, struct sr_rules *request);
-void sr_rulebook_take_wanted(struct sr_rulebook *book, u64 places[SR_WANTED_MAX]);
+struct sr_user_rules *sr_user_rules_create(size_t limit);
+void sr_user_rules_destroy(struct sr_user_rules *table);
+int sr_user_rules_add(struct sr_user_rules *table, struct sr_rules *request);
+void sr_user_rules_take_wanted(struct sr_user_rules *table, u64 places[SR_WANTED_MAX]);
 
 /* Any context, with preemption off. */
-bool sr_rulebook_find(const struct sr_rulebook *book, u64 place, struct sr_user_rule *rule);
-bool sr_rulebook_want(struct sr_rulebook *book, u64 place);
+bool sr_user_rules_find(const struct sr_user_rules *table, u64 place, struct sr_user_rule *rule);
+bool sr_user_rules_want(struct sr_user_rules *table, u64 place);
 
 #endif

@@ -17,7 +17,7 @@
 
 struct sr_maps;
 struct sr_replayer;
-struct sr_rulebook;
+struct sr_user_rules;
 
 /* What a walk by rules wants copied. */
 enum sr_need {
@@ -30,7 +30,7 @@ enum sr_need {
 
 /* One nesting level's; written by it alone. */
 struct sr_user_walk {
-	struct sr_memo memo;
+	struct sr_stack_cache cache;
 	struct sr_replayer *replayer;	/* the CPU's; NULL if there are no rules */
 	struct sr_maps *maps;		/* the session's; likewise */
 	struct sr_copy *copy;		/* SR_COPY_ROOM bytes; only the first level has them */
@@ -53,7 +53,7 @@ struct sr_user_walk {
 	struct sr_check *noted;		/* the end of its checks */
 	unsigned long bp_from;		/* where @bp was loaded from; 0 if it is the register */
 	bool used_register;
-	bool unrepeatable;		/* it depended on more than the memo can note */
+	bool unrepeatable;		/* it depended on more than the stack cache can note */
 
 	u64 replayed;
 	u64 copied;
@@ -85,7 +85,7 @@ size_t sr_maps_size(u32 slots);
 struct sr_maps *sr_maps_create(u32 slots, bool keep);
 int sr_maps_forget(struct sr_maps *maps, pid_t pid);
 size_t sr_replayer_size(void);
-void sr_replayer_init(struct sr_replayer *zeroed, struct sr_rulebook *book, struct sr_maps *maps);
+void sr_replayer_init(struct sr_replayer *zeroed, struct sr_user_rules *table, struct sr_maps *maps);
 void sr_replayer_destroy(struct sr_replayer *replayer);
 int sr_user_place(unsigned long address, u64 *place);
 bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry);
@@ -96,11 +96,11 @@ void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack);
 
 #ifdef CONFIG_X86_64
 #include "context/x86/stack-cache.h"
-void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo);
+void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache);
 #else
-static inline bool sr_user_recall(struct sr_user_walk *walk, u16 *id) { return false; }
+static inline bool sr_user_stack_cached(struct sr_user_walk *walk, u16 *id) { return false; }
 
-static inline void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo)
+static inline void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache)
 {
 	sr_unwind_user(stack, false);
 }

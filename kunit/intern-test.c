@@ -161,14 +161,14 @@ static void a_recalled_user_stack_survives_a_new_generation(struct kunit *test)
 	KUNIT_ASSERT_TRUE(test, sr_context_try_intern(context, &event, NULL));
 	sr_intern_commit(&context->table);
 
-	/* As the memo leaves it: an id, and no frames. */
+	/* As the stack cache leaves it: an id, and no frames. */
 	context->user.count = 0;
 	context->user.frames[0] = 0;
-	era = context->walk.memo.era;
+	era = context->walk.cache.era;
 	sr_context_reintern(context, &event, NULL);
 	KUNIT_EXPECT_EQ(test, context->table.slots[event.user - 1].generation, context->table.generation);
 	KUNIT_EXPECT_EQ(test, context->table.arena[context->table.used - 1], 0x1234);
-	KUNIT_EXPECT_NE(test, context->walk.memo.era, era);
+	KUNIT_EXPECT_NE(test, context->walk.cache.era, era);
 }
 
 static struct kunit_case cases[] = {

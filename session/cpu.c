@@ -48,8 +48,8 @@ static void *sr_cpu_init_walks(struct sr_cpu *cpu, void *memory)
 {
 	const struct sr_session *session = cpu->session;
 
-	if (SR_USER_RULES && session->rulebook) {
-		sr_replayer_init(memory, session->rulebook, session->maps);
+	if (SR_USER_RULES && session->user_rules) {
+		sr_replayer_init(memory, session->user_rules, session->maps);
 		for (u32 level = 0; level < SR_LEVELS; level++) {
 			cpu->levels[level].context.walk.replayer = memory;
 			cpu->levels[level].context.walk.maps = session->maps;
@@ -58,14 +58,14 @@ static void *sr_cpu_init_walks(struct sr_cpu *cpu, void *memory)
 	}
 	if (session->flags & SR_CONFIG_USER_COPIES) {
 		cpu->levels->context.walk.copy = memory;
-		cpu->levels->context.walk.verify = session->rulebook && session->flags & SR_CONFIG_VERIFY;
-		cpu->levels->context.walk.joins = session->rulebook && session->flags & SR_CONFIG_USER_JOINS;
+		cpu->levels->context.walk.verify = session->user_rules && session->flags & SR_CONFIG_VERIFY;
+		cpu->levels->context.walk.joins = session->user_rules && session->flags & SR_CONFIG_USER_JOINS;
 		memory += SR_COPY_ROOM;
 	}
 	return memory;
 }
 
-/* Gives @session a ring on CPU @index, unless it has one. Under the hotplug lock. */
+/* Gives @session a ring on CPU @index, unless it has one. Under the hotplug lock, whose assertion is not exported. */
 int sr_cpu_create(struct sr_session *session, unsigned int index)
 {
 	const struct sr_geometry *geometry = &session->geometry;
@@ -152,7 +152,7 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 	for (u32 level = 0; level < SR_LEVELS; level++) {
 		const struct sr_writer *writer = &cpu->levels[level].writer;
 		const struct sr_context *context = &cpu->levels[level].context;
-		u64 recalled = READ_ONCE(context->walk.memo.hits);
+		u64 recalled = READ_ONCE(context->walk.cache.hits);
 
 		stats[SR_STAT_RECORDS] += READ_ONCE(writer->results[SR_WRITE_DONE]);
 		stats[SR_STAT_BYTES] += READ_ONCE(writer->bytes);
@@ -167,7 +167,7 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 		stats[SR_STAT_VERIFIED] += READ_ONCE(context->kernel.verified);
 		stats[SR_STAT_MISMATCHES] += READ_ONCE(context->kernel.mismatches);
 		stats[SR_STAT_USER_REPLAYED] += READ_ONCE(context->walk.replayed) +
-						(cpu->session->rulebook ? recalled : 0);
+						(cpu->session->user_rules ? recalled : 0);
 		stats[SR_STAT_USER_RECALLED] += recalled;
 		stats[SR_STAT_USER_COPIED] += READ_ONCE(context->walk.copied);
 		stats[SR_STAT_USER_GUESSED] += READ_ONCE(context->walk.guessed);

@@ -88,7 +88,7 @@ static void sr_restore_stack(struct sr_stack *stack, const struct stackring_fram
 static __always_inline bool sr_event_unwind_user(struct sr_context *context, u32 flags,
 						 struct sr_event *event, bool at_entry)
 {
-	if (likely(!at_entry && sr_user_recall(&context->walk, &event->user))) {
+	if (likely(!at_entry && sr_user_stack_cached(&context->walk, &event->user))) {
 		context->user.count = 0;
 		return !sr_user_wants_check(&context->walk, 0);
 	}
@@ -97,7 +97,7 @@ static __always_inline bool sr_event_unwind_user(struct sr_context *context, u32
 	if (at_entry)
 		sr_unwind_user(&context->user, true);
 	else
-		sr_unwind_user_noting(&context->user, &context->walk.memo);
+		sr_unwind_user_noting(&context->user, &context->walk.cache);
 	return true;
 }
 
@@ -172,6 +172,7 @@ static __always_inline enum sr_write_result sr_event(const struct sr_session *se
 	struct sr_level *level;
 	enum sr_write_result result;
 
+	lockdep_assert_preemption_disabled();
 	if (unlikely(depth >= SR_LEVELS)) {
 		local_inc(&cpu->nested);
 		sr_ring_drop(&cpu->ring);
@@ -251,7 +252,7 @@ static noinline void sr_tracepoint_event(const struct sr_source *source, const s
 	sr_event(source->session, &what, false);
 }
 
-/* The usual counter: on a tracepoint, and not picky. */
+/* The usual counter: on a tracepoint, and not selective. */
 void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
 			 struct pt_regs *regs)
 {
@@ -294,8 +295,8 @@ static bool sr_filter_passes(const struct trace_event_file *file, void *record)
 	return !file || filter_match_preds(rcu_dereference_sched(file->filter), record);
 }
 
-static noinline void sr_picky_event(const struct sr_source *source, void *record, u32 size,
-				    struct pt_regs *regs)
+static noinline void sr_selective_event(const struct sr_source *source, void *record, u32 size,
+					struct pt_regs *regs)
 {
 	bool bystander = !sr_wants_current(source);
 	bool wanted = !bystander || sr_wants_subject(source, record, size);
@@ -317,8 +318,8 @@ void sr_counter_probe(struct perf_event *counter, struct perf_sample_data *sampl
 
 	if (!sr_is_active(source))
 		return;
-	if (unlikely(source->picky))
-		sr_picky_event(source, sample->raw->frag.data, sample->raw->frag.size, regs);
+	if (unlikely(source->selective))
+		sr_selective_event(source, sample->raw->frag.data, sample->raw->frag.size, regs);
 	else if (sr_wants_current(source))
 		sr_counter_event(source, sample->raw->frag.data, sample->raw->frag.size, regs, 0);
 	else

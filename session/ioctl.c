@@ -154,7 +154,7 @@ static int sr_ioctl_place(struct sr_file *file, void *argument)
 
 static int sr_ioctl_rules(struct sr_file *file, void *argument)
 {
-	return sr_rulebook_add(file->session->rulebook, argument);
+	return sr_user_rules_add(file->session->user_rules, argument);
 }
 
 static int sr_ioctl_wanted(struct sr_file *file, void *argument)
@@ -162,7 +162,7 @@ static int sr_ioctl_wanted(struct sr_file *file, void *argument)
 	struct sr_wanted *wanted = argument;
 
 	wanted->reserved = 0;
-	sr_rulebook_take_wanted(file->session->rulebook, wanted->places);
+	sr_user_rules_take_wanted(file->session->user_rules, wanted->places);
 	return 0;
 }
 
@@ -232,7 +232,7 @@ static int sr_ioctl_check(u32 needs, const struct sr_file *file)
 	    (needs & SR_NEEDS_CREATOR && file->by_name))
 		return -EBADFD;
 	if ((needs & SR_NEEDS_HISTORY && !file->session->history) ||
-	    (needs & SR_NEEDS_RULES && !file->session->rulebook))
+	    (needs & SR_NEEDS_RULES && !file->session->user_rules))
 		return -ENODATA;
 	/* A named device may have been opened up, so that anyone can write markers. */
 	if (needs & SR_NEEDS_PRIVILEGE || (needs & SR_NEEDS_SESSION && file->by_name))

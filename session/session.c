@@ -40,10 +40,10 @@ static int sr_session_set_up(struct sr_session *session, const struct sr_config 
 	if (!session->cpus)
 		return -ENOMEM;
 	if (SR_USER_RULES && session->flags & SR_CONFIG_USER_RULES) {
-		session->rulebook = sr_rulebook_create(session->geometry.rules_memory);
+		session->user_rules = sr_user_rules_create(session->geometry.rules_memory);
 		session->maps = sr_maps_create(session->geometry.maps_slots,
 					       session->flags & SR_CONFIG_KEEP_MAPPINGS);
-		if (!session->rulebook || !session->maps)
+		if (!session->user_rules || !session->maps)
 			return -ENOMEM;
 	}
 	err = sr_target_init(&session->target, config);
@@ -158,7 +158,7 @@ static void sr_session_free(struct kref *references)
 		free_percpu(session->cpus);
 	}
 	sr_history_destroy(session->history);
-	sr_rulebook_destroy(session->rulebook);
+	sr_user_rules_destroy(session->user_rules);
 	vfree(session->maps);
 	sr_target_free(&session->target);
 	if (session->pid_ns)

@@ -24,7 +24,7 @@
 struct sr_cpu;
 struct sr_history;
 struct sr_maps;
-struct sr_rulebook;
+struct sr_user_rules;
 
 struct sr_session {
 	/* Read by the event path. All but @active are fixed at creation. */
@@ -37,8 +37,8 @@ struct sr_session {
 
 	struct sr_geometry geometry;
 	struct sr_history *history;	/* or NULL */
-	struct sr_rulebook *rulebook;	/* or NULL */
-	struct sr_maps *maps;		/* if there is a rulebook */
+	struct sr_user_rules *user_rules;	/* or NULL */
+	struct sr_maps *maps;		/* if there is a table of rules */
 	struct pid_namespace *pid_ns;	/* the creator's, unless that is the initial one */
 	u64 created;
 	struct kref references;

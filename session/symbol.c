@@ -2,7 +2,7 @@
 /*
  * Names for kernel addresses. An event is named some time after it fired, when its
  * code may have gone, so the functions of modules and of their init text are
- * buried here as they go.
+ * kept here as they go.
  */
 #include <linux/kallsyms.h>
 #include <linux/module.h>
@@ -11,9 +11,9 @@
 
 #include "session/symbol.h"
 
-#define SR_GRAVES_MAX SZ_8M
+#define SR_GONE_CODE_MAX SZ_8M
 
-struct sr_grave {
+struct sr_gone_text {
 	struct list_head node;
 	u64 until;
 	size_t size;
@@ -22,16 +22,16 @@ struct sr_grave {
 	struct {
 		unsigned long start;
 		u32 length;
-		u32 name;		/* from the start of the grave */
+		u32 name;		/* from the start of this structure */
 	} functions[];
 };
 
 atomic_t sr_session_count;
 
-static DEFINE_MUTEX(sr_graves_lock);
-static LIST_HEAD(sr_graves);		/* oldest first */
-static size_t sr_graves_size;
-static u64 sr_forgotten_until;		/* code that went before then may have no grave */
+static DEFINE_MUTEX(sr_gone_code_lock);
+static LIST_HEAD(sr_gone_code);		/* oldest first */
+static size_t sr_gone_code_size;
+static u64 sr_forgotten_until;		/* code that went before then may have no names here */
 
 /* Of the kernel's ways to ask, only this is exported: "name+0xoffset/0xlength [module]". */
 static int sr_symbol_find_live(struct sr_symbol *symbol)
@@ -59,17 +59,17 @@ static int sr_symbol_find_live(struct sr_symbol *symbol)
 	return err;
 }
 
-static bool sr_grave_find(const struct sr_grave *grave, struct sr_symbol *symbol)
+static bool sr_gone_text_find(const struct sr_gone_text *gone, struct sr_symbol *symbol)
 {
-	for (u32 i = 0; i < grave->count; i++) {
-		if (symbol->address - grave->functions[i].start >= grave->functions[i].length)
+	for (u32 i = 0; i < gone->count; i++) {
+		if (symbol->address - gone->functions[i].start >= gone->functions[i].length)
 			continue;
-		symbol->start = grave->functions[i].start;
-		symbol->length = grave->functions[i].length;
-		symbol->until = grave->until;
-		strscpy_pad(symbol->name, (const char *)grave + grave->functions[i].name,
+		symbol->start = gone->functions[i].start;
+		symbol->length = gone->functions[i].length;
+		symbol->until = gone->until;
+		strscpy_pad(symbol->name, (const char *)gone + gone->functions[i].name,
 			    sizeof(symbol->name));
-		strscpy_pad(symbol->module, grave->module, sizeof(symbol->module));
+		strscpy_pad(symbol->module, gone->module, sizeof(symbol->module));
 		return true;
 	}
 	return false;
@@ -78,9 +78,9 @@ static bool sr_grave_find(const struct sr_grave *grave, struct sr_symbol *symbol
 /* Fills in @symbol from its address and time. */
 int sr_symbol_find(struct sr_symbol *symbol)
 {
-	const struct sr_grave *grave;
+	const struct sr_gone_text *gone;
 	u64 now = ktime_get_ns();
-	/* This first: code is buried before it goes, so one of the two looks finds it. */
+	/* This first: names are kept before their code goes, so one of the two looks finds it. */
 	int err = sr_symbol_find_live(symbol);
 
 	/* Modules, JIT code and trampolines all take turns at the same addresses. The kernel stays. */
@@ -88,9 +88,9 @@ int sr_symbol_find(struct sr_symbol *symbol)
 	if (!symbol->time || symbol->until == U64_MAX)
 		return err;
 
-	mutex_lock(&sr_graves_lock);
-	list_for_each_entry(grave, &sr_graves, node) {
-		if (grave->until >= symbol->time && sr_grave_find(grave, symbol)) {
+	mutex_lock(&sr_gone_code_lock);
+	list_for_each_entry(gone, &sr_gone_code, node) {
+		if (gone->until >= symbol->time && sr_gone_text_find(gone, symbol)) {
 			err = 0;
 			break;
 		}
@@ -98,28 +98,28 @@ int sr_symbol_find(struct sr_symbol *symbol)
 	/* No name is better than that of whatever came next. */
 	if (symbol->time <= sr_forgotten_until)
 		err = -ENOENT;
-	mutex_unlock(&sr_graves_lock);
+	mutex_unlock(&sr_gone_code_lock);
 	return err;
 }
 
-/* Adds @grave, or notes that one is missing. Drops the oldest until @limit bytes are left. */
-static void sr_graves_keep(struct sr_grave *grave, size_t limit)
+/* Adds @gone, or notes that one is missing. Drops the oldest until @limit bytes are left. */
+static void sr_gone_code_keep(struct sr_gone_text *gone, size_t limit)
 {
-	mutex_lock(&sr_graves_lock);
-	if (grave) {
-		list_add_tail(&grave->node, &sr_graves);
-		sr_graves_size += grave->size;
+	mutex_lock(&sr_gone_code_lock);
+	if (gone) {
+		list_add_tail(&gone->node, &sr_gone_code);
+		sr_gone_code_size += gone->size;
 	} else {
 		sr_forgotten_until = ktime_get_ns();
 	}
-	while (sr_graves_size > limit) {
-		grave = list_first_entry(&sr_graves, struct sr_grave, node);
-		list_del(&grave->node);
-		sr_graves_size -= grave->size;
-		sr_forgotten_until = max(sr_forgotten_until, grave->until);
-		kvfree(grave);
+	while (sr_gone_code_size > limit) {
+		gone = list_first_entry(&sr_gone_code, struct sr_gone_text, node);
+		list_del(&gone->node);
+		sr_gone_code_size -= gone->size;
+		sr_forgotten_until = max(sr_forgotten_until, gone->until);
+		kvfree(gone);
 	}
-	mutex_unlock(&sr_graves_lock);
+	mutex_unlock(&sr_gone_code_lock);
 }
 
 static bool sr_is_going(const struct module *mod, unsigned long state, const Elf_Sym *symbol)
@@ -129,13 +129,13 @@ static bool sr_is_going(const struct module *mod, unsigned long state, const Elf
 }
 
 /* A module that goes live is about to lose its init text. */
-static int sr_bury(struct notifier_block *block, unsigned long state, void *data)
+static int sr_keep_names(struct notifier_block *block, unsigned long state, void *data)
 {
 	const struct module *mod = data;
 	/* Only the loader, which is calling us, changes this. */
 	const struct mod_kallsyms *symbols = rcu_dereference_protected(mod->kallsyms, true);
 	size_t names = 0, at;
-	struct sr_grave *grave;
+	struct sr_gone_text *gone;
 	u32 count = 0;
 
 	if ((state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING) ||
@@ -150,31 +150,31 @@ static int sr_bury(struct notifier_block *block, unsigned long state, void *data
 	}
 	if (!count)
 		return NOTIFY_DONE;
-	at = struct_size(grave, functions, count);
-	grave = kvzalloc(at + names, GFP_KERNEL | __GFP_NOWARN);
-	if (!grave) {
-		sr_graves_keep(NULL, SR_GRAVES_MAX);
+	at = struct_size(gone, functions, count);
+	gone = kvzalloc(at + names, GFP_KERNEL | __GFP_NOWARN);
+	if (!gone) {
+		sr_gone_code_keep(NULL, SR_GONE_CODE_MAX);
 		return NOTIFY_DONE;
 	}
 
-	grave->until = ktime_get_ns();
-	grave->size = at + names;
-	strscpy(grave->module, mod->name, sizeof(grave->module));
+	gone->until = ktime_get_ns();
+	gone->size = at + names;
+	strscpy(gone->module, mod->name, sizeof(gone->module));
 	for (u32 i = 0; i < symbols->num_symtab; i++) {
 		const Elf_Sym *symbol = &symbols->symtab[i];
 
 		if (!sr_is_going(mod, state, symbol))
 			continue;
-		grave->functions[grave->count].start = symbol->st_value;
-		grave->functions[grave->count].length = symbol->st_size;
-		grave->functions[grave->count++].name = at;
-		at += strscpy((char *)grave + at, symbols->strtab + symbol->st_name, grave->size - at) + 1;
+		gone->functions[gone->count].start = symbol->st_value;
+		gone->functions[gone->count].length = symbol->st_size;
+		gone->functions[gone->count++].name = at;
+		at += strscpy((char *)gone + at, symbols->strtab + symbol->st_name, gone->size - at) + 1;
 	}
-	sr_graves_keep(grave, SR_GRAVES_MAX);
+	sr_gone_code_keep(gone, SR_GONE_CODE_MAX);
 	return NOTIFY_OK;
 }
 
-static struct notifier_block sr_symbol_notifier = { .notifier_call = sr_bury };
+static struct notifier_block sr_symbol_notifier = { .notifier_call = sr_keep_names };
 
 int sr_symbol_init(void)
 {
@@ -184,5 +184,5 @@ int sr_symbol_init(void)
 void sr_symbol_exit(void)
 {
 	unregister_module_notifier(&sr_symbol_notifier);
-	sr_graves_keep(NULL, 0);
+	sr_gone_code_keep(NULL, 0);
 }

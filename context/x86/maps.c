@@ -77,11 +77,13 @@ static struct sr_maps_slot *sr_maps_victim(struct sr_maps *maps, u64 key, unsign
 bool sr_maps_refresh(struct sr_maps *maps, struct mm_struct *mm, const struct sr_space *space,
 		     unsigned long address, struct sr_mapping *found)
 {
-	struct vm_area_struct *vma = vma_lookup(mm, address);
+	struct vm_area_struct *vma;
 	struct sr_maps_slot *slot;
 	u64 start, extent;
 	u32 stamp;
 
+	mmap_assert_locked(mm);
+	vma = vma_lookup(mm, address);
 	slot = sr_maps_find(maps, space->key, address, found, &stamp);
 	if (!vma || !(vma->vm_flags & VM_EXEC) || !sr_describe_vma(vma, found)) {
 		if (slot)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The usual way to a user stack: confirming one that the memo has. */
+/* The usual way to a user stack: confirming one that the stack cache has. */
 #ifndef SR_CONTEXT_X86_STACK_CACHE_H
 #define SR_CONTEXT_X86_STACK_CACHE_H
 
@@ -37,9 +37,9 @@ static __always_inline u64 sr_space_token(struct sr_space space)
 }
 
 /* That of a slot which holds for @mm now. */
-static __always_inline u64 sr_memo_token(const struct sr_user_walk *walk, const struct mm_struct *mm)
+static __always_inline u64 sr_stack_cache_token(const struct sr_user_walk *walk, const struct mm_struct *mm)
 {
-	return walk->memo.era + (walk->maps ? sr_space_token(sr_space_of(walk->maps, mm, current->tgid)) : 0);
+	return walk->cache.era + (walk->maps ? sr_space_token(sr_space_of(walk->maps, mm, current->tgid)) : 0);
 }
 
 /*
@@ -47,22 +47,22 @@ static __always_inline u64 sr_memo_token(const struct sr_user_walk *walk, const 
  * interrupt just after it, share an id: they differ in SR_STACK_EXACT alone.
  * Any context, with preemption off.
  */
-static __always_inline bool sr_user_recall(struct sr_user_walk *walk, u16 *id)
+static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u16 *id)
 {
 	const struct pt_regs *regs = task_pt_regs(current);
-	const struct sr_memo_slot *slot = sr_memo_slot(&walk->memo, regs->ip, regs->sp);
+	const struct sr_stack_cache_slot *slot = sr_stack_cache_slot(&walk->cache, regs->ip, regs->sp);
 	const struct mm_struct *mm = current->mm;
 	bool same;
 
 	if (slot->ip != regs->ip || slot->sp != regs->sp || (slot->bp && slot->bp != regs->bp) ||
 	    unlikely(!mm || (u16)regs->cs != __USER_CS) ||
-	    slot->token != sr_memo_token(walk, mm) || !sr_walk_begin())
+	    slot->token != sr_stack_cache_token(walk, mm) || !sr_walk_begin())
 		return false;
 	same = sr_checks_hold(slot->checks, slot->end);
 	sr_walker_leave();
 	if (!same)
 		return false;
-	walk->memo.hits++;
+	walk->cache.hits++;
 	*id = slot->id;
 	return true;
 }

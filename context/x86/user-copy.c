@@ -57,7 +57,7 @@ static size_t sr_copy_pages(u8 *to, unsigned long start, size_t size)
  * A function that has since made another call has overwritten its callee's return address, so
  * that nearly always ends where the two stacks part. Leaves @join as it is if none holds.
  */
-static void sr_follow_checks(const struct sr_memo_slot *slot, const u64 *frames, u32 count,
+static void sr_follow_checks(const struct sr_stack_cache_slot *slot, const u64 *frames, u32 count,
 			     unsigned long sp, struct sr_join *join)
 {
 	const struct sr_check *check = slot->end, *bp = NULL;
@@ -89,11 +89,11 @@ static void sr_follow_checks(const struct sr_memo_slot *slot, const u64 *frames,
 static u32 sr_find_join(const struct sr_user_walk *walk, const struct sr_intern *table,
 			struct sr_join *join)
 {
-	const struct sr_memo_slot *slot = walk->memo.latest[(u32)current->pid % SR_MEMO_THREADS];
+	const struct sr_stack_cache_slot *slot = walk->cache.latest[(u32)current->pid % SR_STACK_CACHE_THREADS];
 	unsigned long sp = task_pt_regs(current)->sp;
 	const struct sr_definition *entry;
 
-	if (!slot || slot->token != sr_memo_token(walk, current->mm))
+	if (!slot || slot->token != sr_stack_cache_token(walk, current->mm))
 		return 0;
 	entry = sr_intern_entry(table, slot->id);
 	if ((entry->record.flags & ~SR_STACK_EXACT) != SR_STACK_WITNESSED)

@@ -27,7 +27,7 @@ struct sr_known {
 /* One CPU's. It belongs to the walk that is under way there. */
 struct sr_replayer {
 	struct sr_known known[BIT(SR_KNOWN_BITS)];
-	struct sr_rulebook *book;
+	struct sr_user_rules *table;
 	struct sr_lookup lookup;
 };
 
@@ -36,9 +36,9 @@ size_t sr_replayer_size(void)
 	return L1_CACHE_ALIGN(sizeof(struct sr_replayer));
 }
 
-void sr_replayer_init(struct sr_replayer *zeroed, struct sr_rulebook *book, struct sr_maps *maps)
+void sr_replayer_init(struct sr_replayer *zeroed, struct sr_user_rules *table, struct sr_maps *maps)
 {
-	zeroed->book = book;
+	zeroed->table = table;
 	sr_lookup_init(&zeroed->lookup, maps);
 }
 
@@ -52,8 +52,8 @@ static noinline bool sr_fetch_rule(struct sr_user_walk *walk, u64 place, struct 
 {
 	struct sr_user_rule rule = { .kind = SR_USER_CHAIN };
 
-	if (place && !sr_rulebook_find(walk->replayer->book, place, &rule)) {
-		walk->need = sr_rulebook_want(walk->replayer->book, place) ? SR_NEED_NEW_RULE :
+	if (place && !sr_user_rules_find(walk->replayer->table, place, &rule)) {
+		walk->need = sr_user_rules_want(walk->replayer->table, place) ? SR_NEED_NEW_RULE :
 									     SR_NEED_REST;
 		return false;
 	}
@@ -290,7 +290,7 @@ static __always_inline void sr_walk_start(struct sr_user_walk *walk, const struc
 	walk->cursor = sr_stack_open(stack);
 	walk->witness = 0;
 	walk->need = SR_NEED_NOTHING;
-	walk->noted = sr_memo_open(&walk->memo);
+	walk->noted = sr_stack_cache_open(&walk->cache);
 	walk->bp_from = 0;
 	walk->used_register = false;
 	walk->unrepeatable = at_entry;
@@ -330,8 +330,8 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	}
 	sr_user_close(walk, stack, 0);
 	walk->replayed++;
-	if (!(walk->flags & SR_STACK_INCOMPLETE) && !walk->unrepeatable && walk->noted != walk->memo.free)
-		sr_memo_keep(&walk->memo, regs->ip, regs->sp, walk->used_register ? regs->bp : 0,
-			     sr_space_token(replayer->lookup.space), walk->noted);
+	if (!(walk->flags & SR_STACK_INCOMPLETE) && !walk->unrepeatable && walk->noted != walk->cache.free)
+		sr_stack_cache_keep(&walk->cache, regs->ip, regs->sp, walk->used_register ? regs->bp : 0,
+				    sr_space_token(replayer->lookup.space), walk->noted);
 	return !(stack->flags & SR_STACK_WITNESSED && sr_user_wants_check(walk, walk->entry_at));
 }

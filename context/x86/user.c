@@ -112,8 +112,8 @@ void sr_unwind_user(struct sr_stack *stack, bool at_entry)
 	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole));
 }
 
-/* The same, leaving the walk in @memo. */
-void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo)
+/* The same, leaving the walk in @cache. */
+void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache)
 {
 	struct pt_regs *regs = sr_user_regs();
 	struct sr_cursor cursor = sr_stack_open(stack);
@@ -124,12 +124,12 @@ void sr_unwind_user_noting(struct sr_stack *stack, struct sr_memo *memo)
 		sr_unwind_user(stack, false);
 		return;
 	}
-	noted = sr_memo_open(memo);
+	noted = sr_stack_cache_open(cache);
 	sr_cursor_push(&cursor, regs->ip);
 	whole = sr_follow_frames(&cursor, regs->bp, regs->sp, 8, &noted);
 	sr_walker_leave();
 	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole));
 	/* Confirming a walk that ended in a fault would fault too, and fail. */
-	if (noted != memo->free && noted[-2].value)
-		sr_memo_keep(memo, regs->ip, regs->sp, regs->bp, 0, noted);
+	if (noted != cache->free && noted[-2].value)
+		sr_stack_cache_keep(cache, regs->ip, regs->sp, regs->bp, 0, noted);
 }

@@ -20,11 +20,13 @@ static u32 sr_count_events(const struct sr_chunk *chunk)
 
 	if (chunk->state & (SR_CHUNK_HEAD | SR_CHUNK_TAIL))
 		return !(chunk->state & SR_CHUNK_HEAD);
-	/* Nobody but our own writers can touch a history session's rings. */
-	while (next < end) {
+	/* Only our own writers touch a history's rings, but the machine under test may scribble. */
+	while (next + sizeof(struct sr_record) <= end) {
 		const struct sr_record *record = (const struct sr_record *)next;
 
 		events += record->type == SR_RECORD_EVENT;
+		if (!record->units)
+			break;
 		next += record->units * SR_RECORD_UNIT;
 	}
 	return events;
@@ -45,6 +47,7 @@ static void sr_drain_push(struct sr_drain *drain, struct sr_store *store)
 	struct sr_trail *trail = &drain->trails[sr_word_writer(chunk->state)];
 	u32 bytes = chunk->state & SR_CHUNK_BYTES, events = sr_count_events(chunk);
 
+	lockdep_assert_held(&drain->lock);
 	sr_trail_note_losses(trail, chunk->lost);
 	chunk->lost = trail->untold;
 	memset(chunk->data + bytes, 0, -bytes % SR_ENTRY_ALIGN);
@@ -152,6 +155,7 @@ static enum hrtimer_restart sr_drain_go_on(struct hrtimer *timer)
 /* From any CPU. A ring's worth will do, however fast it fills again. */
 void sr_drain_flush(struct sr_cpu *cpu)
 {
+	might_sleep();
 	for (u32 done = 0; !sr_drain_batch(cpu) && done < cpu->ring.count; done += SR_DRAIN_BATCH)
 		cond_resched();
 }

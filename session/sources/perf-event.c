@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A source's perf counters, one on each CPU that the session wants. Under its lock. */
+/* A source's perf counters, one on each CPU that the session wants. */
 #include <linux/slab.h>
 
 #include "session/cpu.h"
@@ -23,7 +23,7 @@ static struct perf_event *sr_counter_create(struct sr_source *source, unsigned i
 	attr.sample_period = 1;
 	/* Without PERIOD, an event that counts N would call us N times. */
 	attr.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, source->tracepoint && !source->picky ?
+	return perf_event_create_kernel_counter(&attr, cpu, NULL, source->tracepoint && !source->selective ?
 						sr_tracepoint_probe : sr_counter_probe, source);
 }
 
@@ -32,6 +32,7 @@ static int sr_counter_revive(struct sr_source *source, unsigned int cpu)
 {
 	struct perf_event *old = source->counters[cpu], *new;
 
+	lockdep_assert_held(&source->session->lock);
 	if (old && READ_ONCE(old->attach_state) & PERF_ATTACH_CONTEXT)
 		return 0;
 	new = sr_counter_create(source, cpu);
@@ -60,6 +61,7 @@ void sr_counters_detach(struct sr_source *source)
 {
 	unsigned int cpu;
 
+	lockdep_assert_held(&source->session->lock);
 	for_each_possible_cpu(cpu) {
 		if (source->counters[cpu])
 			perf_event_release_kernel(source->counters[cpu]);

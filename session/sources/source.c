@@ -52,6 +52,9 @@ static int sr_source_attach(struct sr_source *source)
 
 	source->tracepoint = call && call->flags & TRACE_EVENT_FL_TRACEPOINT;
 	source->kprobe = call && call->flags & TRACE_EVENT_FL_KPROBE;
+	/* Synthetic events and user_events only pose as tracepoints: they have no dispatcher or fixed fields. */
+	if (source->tracepoint && call->flags & TRACE_EVENT_FL_DYNAMIC)
+		return -EOPNOTSUPP;
 	if (source->tracepoint) {
 		int err = sr_source_find_dispatcher(source, call->tp);
 
@@ -60,7 +63,7 @@ static int sr_source_attach(struct sr_source *source)
 		source->page_fault = !strcmp(call->tp->name, "page_fault_kernel");
 		if (source->fields_max)
 			source->fields_max = sr_fields_size(call);
-		else if (SR_PLAIN_PROBES && !source->picky)
+		else if (SR_PLAIN_PROBES && !source->selective)
 			return tracepoint_probe_register(call->tp, sr_plain_probe, source);
 	}
 	return sr_counters_attach(source);
@@ -82,6 +85,7 @@ static int sr_source_check(const struct sr_session *session, const struct sr_sou
 {
 	const struct sr_source *other;
 
+	lockdep_assert_held(&session->lock);
 	if (session->ended)
 		return -ENODEV;
 	list_for_each_entry(other, &session->sources, node) {
@@ -214,7 +218,7 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 	source->freeze = request->flags & SR_ADD_FREEZES;
 	source->at_entry = request->flags & SR_ADD_AT_ENTRY;
 	source->subject = request->subject;
-	source->picky = source->filter || source->freeze || source->subject;
+	source->selective = source->filter || source->freeze || source->subject;
 	if (!strscpy(source->label, request->label, sizeof(source->label)))
 		snprintf(source->label, sizeof(source->label), "%s:%s", request->system,
 			 request->name);
@@ -250,12 +254,15 @@ struct sr_source *sr_source_find(struct sr_session *session, u32 id)
 int sr_source_describe(struct sr_session *session, struct sr_source_info *info)
 {
 	const struct sr_source *source;
+	bool numbered;
 
 	mutex_lock(&session->lock);
 	source = sr_source_find(session, info->source);
-	if (source) {
-		*info = (struct sr_source_info) { .source = source->id, .hz = source->hz };
-		strscpy(info->label, source->label, sizeof(info->label));
+	/* One that failed in a running session has used up its number. Readers stop at the first ENOENT. */
+	numbered = source || (info->source < session->source_count && !session->ended);
+	if (numbered) {
+		*info = (struct sr_source_info) { .source = info->source, .hz = source ? source->hz : 0 };
+		strscpy(info->label, source ? source->label : "[not attached]", sizeof(info->label));
 	}
 	if (source && source->file) {
 		struct trace_event_call *call = source->file->event_call;
@@ -266,7 +273,7 @@ int sr_source_describe(struct sr_session *session, struct sr_source_info *info)
 			      (source->counters && sr_has_bpf_program(call) ? SR_SOURCE_HIDDEN : 0);
 	}
 	mutex_unlock(&session->lock);
-	return source ? 0 : -ENOENT;
+	return numbered ? 0 : -ENOENT;
 }
 
 /* Gives every source a live counter on every online CPU. */

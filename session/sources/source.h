@@ -19,7 +19,7 @@ struct sr_source {
 	bool kprobe;
 	bool at_entry;			/* of a user function, which has no frame yet */
 	bool page_fault;		/* which our own user walk can fire */
-	bool picky;			/* it has any of the next four */
+	bool selective;			/* it has any of the next four */
 	u32 subject;
 	u32 freeze;			/* SR_ADD_FREEZE or SR_ADD_ONLY_FREEZE */
 	struct trace_event_file *filter;	/* the event in the instances that hold its filters */

@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 		assert(entry.start >= end && entry.end > entry.start);
 		end = entry.end;
-		assert(address_space_find(&jit.functions, end - 1)->start == entry.start);
+		assert(maps_find(&jit.functions, end - 1)->start == entry.start);
 		assert(jit_find(&jit, entry.start, &into) == entry.function);
 	}
 	jit_free(&jit);

@@ -32,17 +32,17 @@ static void run(const char *command)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	int choice = take(&data, &size, 1), fd = open("fuzz.data", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+	int opts = take(&data, &size, 1), fd = open("fuzz.data", O_WRONLY | O_CREAT | O_TRUNC, 0600);
 	struct block_writer writer;
 
-	if (choice & 0x80) {
+	if (opts & 0x80) {
 		assert(write(fd, data, size) == (ssize_t)size);
 	} else {
 		block_writer_init(&writer, fd);
 		block_write(&writer, data, size);
 		block_writer_free(&writer);
 	}
-	run(commands[(choice & 0x7f) % ARRAY_SIZE(commands)]);
+	run(commands[(opts & 0x7f) % ARRAY_SIZE(commands)]);
 	close_range(fd, ~0U, 0);
 	return 0;
 }

@@ -7,7 +7,7 @@ static const int options[] = {
 	'e', 'F', 'd', 'p', OPT_STACKS, OPT_UNWIND, OPT_MAX_DEPTH, OPT_BUFFER, OPT_WHEN_FULL, OPT_NAME, OPT_FILTER,
 };
 
-static void parse(struct choice *choice, size_t which, char *text)
+static void parse(struct record_opts *opts, size_t which, char *text)
 {
 	uint64_t bytes, ns;
 
@@ -18,22 +18,22 @@ static void parse(struct choice *choice, size_t which, char *text)
 		return;
 	}
 	optarg = "sched_switch";
-	choice_option(choice, 'e');
+	record_opts_option(opts, 'e');
 	optarg = text;
-	choice_option(choice, options[which]);
-	assert(choice->config.max_depth <= SR_DEPTH_MAX && choice->config.ring_size <= SR_RING_SIZE_MAX &&
-	       choice->hz <= SR_TIMER_HZ_MAX && !choice->config.name[SR_NAME_SIZE - 1]);
+	record_opts_option(opts, options[which]);
+	assert(opts->config.max_depth <= SR_DEPTH_MAX && opts->config.ring_size <= SR_RING_SIZE_MAX &&
+	       opts->hz <= SR_TIMER_HZ_MAX && !opts->config.name[SR_NAME_SIZE - 1]);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	size_t which = take(&data, &size, 1) % (ARRAY_SIZE(options) + 1);
 	char *text = xmemdup(data, size, size + 1);
-	static struct choice choice;
+	static struct record_opts opts;
 
-	choice_init(&choice);
-	MAY_REFUSE(parse(&choice, which, text));
-	choice_free(&choice);
+	record_opts_init(&opts);
+	MAY_REFUSE(parse(&opts, which, text));
+	record_opts_free(&opts);
 	free(text);
 	return 0;
 }

@@ -14,8 +14,8 @@ static int control(int argc, char **argv, int (*act)(struct stackring *session))
 	checked(stackring_attach(&session, name));
 	checked(act(session));
 	if (act == stackring_history_end) {
-		helper_dismiss(session, name);
-		scratch_sweep();
+		daemon_dismiss(session, name);
+		tracefs_objects_sweep();
 	}
 	stackring_close(session);
 	return EXIT_SUCCESS;

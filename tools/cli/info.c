@@ -27,10 +27,10 @@ static void gather(struct summary *summary)
 		summary->first = summary->first ?: sample.time;
 		summary->last = sample.time > summary->last ? sample.time : summary->last;
 	}
-	for (size_t i = 0; i < summary->model.things.count; i++) {
+	for (size_t i = 0; i < summary->model.entries.count; i++) {
 		model_id id = model_id_at(&summary->model, i + 1);
 
-		if (summary->model.things.at[i]->kind == KIND_FORMAT)
+		if (summary->model.entries.at[i]->kind == KIND_FORMAT)
 			vector_push(&summary->events, (struct total) {
 				model_event_name(&summary->model, id), map_get(&counts, id)
 			});

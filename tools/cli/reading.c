@@ -18,7 +18,7 @@ static void prepare(struct sample *sample, void *argument)
 		progress("reading: %" PRIu64 " events", reading->input.read);
 	}
 	if (reading->opts->with_lines)
-		sample->user = lines_add(&reading->lines, sample->user);
+		sample->user = srclines_add(&reading->srclines, sample->user);
 }
 
 void reading_init(struct reading *reading, struct read_opts *opts)
@@ -27,7 +27,7 @@ void reading_init(struct reading *reading, struct read_opts *opts)
 		.fields.model = &reading->model,
 		.input = { &reading->fields, &opts->selection, prepare, reading },
 		.opts = opts,
-		.lines.model = &reading->model,
+		.srclines.model = &reading->model,
 	};
 }
 
@@ -57,7 +57,7 @@ void reading_close(struct reading *reading)
 void reading_free(struct reading *reading)
 {
 	selection_free(&reading->opts->selection);
-	lines_free(&reading->lines);
+	srclines_free(&reading->srclines);
 	fields_free(&reading->fields);
 	model_reset(&reading->model);
 }

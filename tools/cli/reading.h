@@ -15,7 +15,7 @@ struct reading {
 	size_t count;
 
 	struct read_opts *opts;
-	struct lines lines;
+	struct srclines srclines;
 	bool quiet;
 	uint64_t shown_at;
 };

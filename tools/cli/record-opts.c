@@ -14,10 +14,10 @@
 
 const char *const policy_names[] = { "drop", "stall", "stall-then-drop", NULL };
 
-void choice_init(struct choice *choice)
+void record_opts_init(struct record_opts *opts)
 {
-	*choice = (struct choice) {
-		.config = { .size = sizeof(choice->config), .flags = BOTH_STACKS },
+	*opts = (struct record_opts) {
+		.config = { .size = sizeof(opts->config), .flags = BOTH_STACKS },
 	};
 }
 
@@ -32,16 +32,16 @@ static uint32_t parse_stacks(char *list)
 	return result;
 }
 
-static void add_filter(struct choice *choice, const char *filter)
+static void add_filter(struct record_opts *opts, const char *filter)
 {
-	if (choice->last_option == choice->wishes.count)
+	if (opts->last_option == opts->specs.count)
 		die_usage("--filter applies to the events before it; put it after an -e");
 	if (!filter[strspn(filter, " ")])
 		die_usage("--filter got no expression; write one like 'bytes_alloc > 4096'");
-	for (size_t i = choice->last_option; i < choice->wishes.count; i++) {
-		char *old = choice->wishes.at[i].filter;
+	for (size_t i = opts->last_option; i < opts->specs.count; i++) {
+		char *old = opts->specs.at[i].filter;
 
-		choice->wishes.at[i].filter = old ? xasprintf("(%s) && (%s)", old, filter) :
+		opts->specs.at[i].filter = old ? xasprintf("(%s) && (%s)", old, filter) :
 						    xstrdup(filter);
 		free(old);
 	}
@@ -66,40 +66,40 @@ static uint64_t cgroup_id(const char *path)
 	die("--cgroup: no cgroup v2 at %s; give a folder under /sys/fs/cgroup", path);
 }
 
-void choice_set_name(struct choice *choice, const char *name)
+void record_opts_set_name(struct record_opts *opts, const char *name)
 {
 	size_t length = strspn(name, SR_NAME_LETTERS);
 
 	if (!length || name[length] || length >= SR_NAME_SIZE)
 		die_usage("\"%s\" cannot name a session; use 1 to %d letters, digits, '.', '_' and '-'",
 			  name, SR_NAME_SIZE - 1);
-	snprintf(choice->config.name, SR_NAME_SIZE, "%s", name);
+	snprintf(opts->config.name, SR_NAME_SIZE, "%s", name);
 }
 
-void choice_option(struct choice *choice, int option)
+void record_opts_option(struct record_opts *opts, int option)
 {
-	struct sr_config *config = &choice->config;
+	struct sr_config *config = &opts->config;
 	/* Lists are cut up, and the trace records the command line as it was. */
 	char *value = optarg ? xstrdup(optarg) : NULL;
 
 	switch (option) {
 	case 'e':
 	case OPT_FREEZE_ON:
-		choice->last_option = choice->wishes.count;
+		opts->last_option = opts->specs.count;
 		for_each_word(pattern, value, ",")
-			vector_push(&choice->wishes, (struct wish) {
+			vector_push(&opts->specs, (struct event_spec) {
 				.pattern = xstrdup(pattern + strspn(pattern, " ")),
 				.freeze = option == OPT_FREEZE_ON
 			});
 		break;
 	case OPT_FILTER:
-		add_filter(choice, value);
+		add_filter(opts, value);
 		break;
 	case OPT_OFF_CPU:
-		choice->off_cpu = true;
+		opts->off_cpu = true;
 		break;
 	case 'F':
-		choice->hz = parse_number("-F", value, 1, SR_TIMER_HZ_MAX);
+		opts->hz = parse_number("-F", value, 1, SR_TIMER_HZ_MAX);
 		break;
 	case 'C':
 		config->cpus = (uintptr_t)optarg;
@@ -111,31 +111,31 @@ void choice_option(struct choice *choice, int option)
 		config->when_full = parse_choice("--when-full", value, policy_names);
 		break;
 	case OPT_NAME:
-		choice_set_name(choice, value);
+		record_opts_set_name(opts, value);
 		break;
 	case 'd':
-		choice->duration = parse_time("-d", value);
-		if (!choice->duration)
+		opts->duration = parse_time("-d", value);
+		if (!opts->duration)
 			die_usage("-d: %s is no time at all; give a longer one", value);
 		break;
 	case 'a':
-		choice->all = true;
+		opts->all = true;
 		break;
 	case 'p':
 		for_each_word(pid, value, ", ")
-			vector_push(&choice->pids, parse_number("-p", pid, 1, INT32_MAX));
-		if (!choice->pids.count)
+			vector_push(&opts->pids, parse_number("-p", pid, 1, INT32_MAX));
+		if (!opts->pids.count)
 			die_usage("-p got no process id; give one, or use -a for the whole system");
 		break;
 	case OPT_STACKS:
 		config->flags = (config->flags & ~BOTH_STACKS) | parse_stacks(value);
 		break;
 	case OPT_NO_FIELDS:
-		choice->no_fields = true;
+		opts->no_fields = true;
 		break;
 	case OPT_UNWIND:
-		choice->unwind = parse_choice("--unwind", value,
-					      (const char *[]) { "auto", "fp", "dwarf", NULL });
+		opts->unwind = parse_choice("--unwind", value,
+					    (const char *[]) { "auto", "fp", "dwarf", NULL });
 		break;
 	case OPT_MAX_DEPTH:
 		config->max_depth = parse_number("--max-depth", value, 1, SR_DEPTH_MAX);
@@ -155,46 +155,46 @@ void choice_option(struct choice *choice, int option)
 	free(value);
 }
 
-void choice_finish(struct choice *choice, char **rest)
+void record_opts_finish(struct record_opts *opts, char **rest)
 {
-	choice->command = *rest ? rest : NULL;
+	opts->command = *rest ? rest : NULL;
 	/* A thread is woken and switched in by others, who need not be followed. */
-	if (choice->off_cpu) {
-		vector_push(&choice->wishes, (struct wish) { xstrdup(SWITCH_EVENT), .subject = "next_pid" });
-		vector_push(&choice->wishes, (struct wish) { xstrdup(WAKING_EVENT), .subject = "pid" });
+	if (opts->off_cpu) {
+		vector_push(&opts->specs, (struct event_spec) { xstrdup(SWITCH_EVENT), .subject = "next_pid" });
+		vector_push(&opts->specs, (struct event_spec) { xstrdup(WAKING_EVENT), .subject = "pid" });
 	}
-	if (!choice->wishes.count && !choice->hz && !choice->config.name[0])
+	if (!opts->specs.count && !opts->hz && !opts->config.name[0])
 		die_usage("no event was chosen; add -e EVENT (\"stackring list\" shows them) or -F HZ");
-	if (choice->all + !!choice->pids.count + !!choice->config.cgroup > 1)
+	if (opts->all + !!opts->pids.count + !!opts->config.cgroup > 1)
 		die_usage("-a, -p and --cgroup each say whose events to take; give only one");
-	if (choice->pids.count || (choice->command && !choice->all && !choice->config.cgroup))
-		choice->config.flags |= SR_CONFIG_FOLLOW;
-	if (choice->unwind == UNWIND_AUTO)
-		choice->config.flags |= SR_CONFIG_USER_RULES | SR_CONFIG_KEEP_MAPPINGS;
+	if (opts->pids.count || (opts->command && !opts->all && !opts->config.cgroup))
+		opts->config.flags |= SR_CONFIG_FOLLOW;
+	if (opts->unwind == UNWIND_AUTO)
+		opts->config.flags |= SR_CONFIG_USER_RULES | SR_CONFIG_KEEP_MAPPINGS;
 	/* Nobody would take the copies out of a history, where each has the room of a hundred events. */
-	if (choice->unwind == UNWIND_DWARF || (choice->unwind == UNWIND_AUTO && !choice->config.history))
-		choice->config.flags |= SR_CONFIG_USER_COPIES;
-	if (choice->unwind == UNWIND_AUTO && !choice->config.history)
-		choice->config.flags |= SR_CONFIG_USER_JOINS;
+	if (opts->unwind == UNWIND_DWARF || (opts->unwind == UNWIND_AUTO && !opts->config.history))
+		opts->config.flags |= SR_CONFIG_USER_COPIES;
+	if (opts->unwind == UNWIND_AUTO && !opts->config.history)
+		opts->config.flags |= SR_CONFIG_USER_JOINS;
 }
 
-void choice_parse_live(struct choice *choice, int argc, char **argv)
+void record_opts_parse_live(struct record_opts *opts, int argc, char **argv)
 {
 	static const struct option options[] = { LIVE_OPTIONS, { 0 } };
 	int option;
 
-	choice_init(choice);
+	record_opts_init(opts);
 	while ((option = next_option(argc, argv, LIVE_LETTERS, options)) != -1)
-		choice_option(choice, option);
-	choice_finish(choice, argv + optind);
+		record_opts_option(opts, option);
+	record_opts_finish(opts, argv + optind);
 }
 
-void choice_free(struct choice *choice)
+void record_opts_free(struct record_opts *opts)
 {
-	vector_for_each(wish, &choice->wishes) {
-		free(wish->pattern);
-		free(wish->filter);
+	vector_for_each(spec, &opts->specs) {
+		free(spec->pattern);
+		free(spec->filter);
 	}
-	free(choice->wishes.at);
-	free(choice->pids.at);
+	free(opts->specs.at);
+	free(opts->pids.at);
 }

@@ -20,12 +20,12 @@ enum {
 	OPT_WHEN_FULL,
 	OPT_NAME,
 	OPT_FREEZE_ON,
-	OPT_CHOICE_END
+	OPT_RECORD_END
 };
 
-#define CHOICE_LETTERS "e:ap:F:C:"
+#define RECORD_LETTERS "e:ap:F:C:"
 
-#define CHOICE_OPTIONS								\
+#define RECORD_OPTIONS								\
 	{ "event", required_argument, NULL, 'e' },				\
 	{ "filter", required_argument, NULL, OPT_FILTER },			\
 	{ "off-cpu", no_argument, NULL, OPT_OFF_CPU },				\
@@ -44,14 +44,14 @@ enum {
 	{ "own-events", no_argument, NULL, OPT_OWN_EVENTS }
 
 /* For the commands that run for as long as they trace. */
-#define LIVE_LETTERS "+:d:" CHOICE_LETTERS
+#define LIVE_LETTERS "+:d:" RECORD_LETTERS
 
 #define LIVE_OPTIONS								\
-	CHOICE_OPTIONS,								\
+	RECORD_OPTIONS,								\
 	{ "duration", required_argument, NULL, 'd' },				\
 	{ "name", required_argument, NULL, OPT_NAME }
 
-#define CHOICE_HELP									\
+#define RECORD_HELP									\
 	"What to trace:\n"								\
 	"  -e EVENT[,EVENT...]  system:name, a unique bare name or a glob; repeatable;\n"	\
 	"                       also kprobe:FUNCTION and uprobe:PATH:FUNCTION\n"	\
@@ -74,17 +74,17 @@ enum {
 	"  -C CPUS              only on these CPUs, such as 0,2-3\n"
 
 #define LIVE_HELP									\
-	CHOICE_HELP									\
+	RECORD_HELP									\
 	"\nThe run (it ends with COMMAND or the -p processes, or on Ctrl-C):\n"		\
 	"  -d TIME              stop after this long, such as 500ms or 2m\n"		\
 	"  --name NAME          take markers that are written to /dev/stackring-NAME\n"
 
 enum unwind { UNWIND_AUTO, UNWIND_FP, UNWIND_DWARF };
 
-struct choice {
+struct record_opts {
 	struct sr_config config;
-	VECTOR(struct wish) wishes;
-	size_t last_option;	/* the index of the last -e's first wish */
+	VECTOR(struct event_spec) specs;
+	size_t last_option;	/* the index of the last -e's first spec */
 	uint32_t hz;
 	enum unwind unwind;
 	VECTOR(int) pids;
@@ -97,14 +97,14 @@ struct choice {
 
 extern const char *const policy_names[];
 
-void choice_init(struct choice *choice);
+void record_opts_init(struct record_opts *opts);
 /* Takes one of the options above, with its value in optarg. */
-void choice_option(struct choice *choice, int option);
-void choice_set_name(struct choice *choice, const char *name);
+void record_opts_option(struct record_opts *opts, int option);
+void record_opts_set_name(struct record_opts *opts, const char *name);
 /* Takes what follows the options as the command, and checks the whole. */
-void choice_finish(struct choice *choice, char **rest);
+void record_opts_finish(struct record_opts *opts, char **rest);
 /* All of the above, for a live command with no options of its own. */
-void choice_parse_live(struct choice *choice, int argc, char **argv);
-void choice_free(struct choice *choice);
+void record_opts_parse_live(struct record_opts *opts, int argc, char **argv);
+void record_opts_free(struct record_opts *opts);
 
 #endif

@@ -9,14 +9,14 @@
 #define ROTATE_SIZE_MIN		(4U << 10)
 #define ROTATE_TIME_MIN		(100 * NS_PER_MS)
 
-enum { OPT_ROTATE = OPT_CHOICE_END };
+enum { OPT_ROTATE = OPT_RECORD_END };
 
 static struct recording {
-	struct choice choice;
+	struct record_opts opts;
 	char **argv;
 	const char *path;
 	struct run run;
-	struct saving saving;
+	struct trace_output trace;
 
 	uint64_t rotate_size, rotate_time;
 	uint64_t rotate_at;		/* by the samples' time */
@@ -40,7 +40,7 @@ static void parse(int argc, char **argv)
 	int option;
 
 	recording.argv = argv;
-	choice_init(&recording.choice);
+	record_opts_init(&recording.opts);
 	while ((option = next_option(argc, argv, LIVE_LETTERS "o:", options)) != -1) {
 		if (option == 'o')
 			recording.path = optarg;
@@ -48,9 +48,9 @@ static void parse(int argc, char **argv)
 			parse_size_or_time("--rotate", optarg, &recording.rotate_size,
 					   &recording.rotate_time);
 		else
-			choice_option(&recording.choice, option);
+			record_opts_option(&recording.opts, option);
 	}
-	choice_finish(&recording.choice, argv + optind);
+	record_opts_finish(&recording.opts, argv + optind);
 	if (rotates() && recording.rotate_size < ROTATE_SIZE_MIN &&
 	    recording.rotate_time < ROTATE_TIME_MIN)
 		die_usage("--rotate is out of range; give at least 4K, or 100ms");
@@ -64,14 +64,14 @@ static void open_next_file(void)
 		free(recording.numbered_path);
 		recording.numbered_path = xasprintf("%s.%06u", recording.path, ++recording.files);
 	}
-	output_open_trace(&recording.saving.output, recording.numbered_path ?: recording.path);
+	output_open_trace(&recording.trace.output, recording.numbered_path ?: recording.path);
 }
 
 static void begin_file(void)
 {
-	struct trace_writer *writer = &recording.saving.writer;
+	struct trace_writer *writer = &recording.trace.writer;
 
-	saving_begin(&recording.saving, &recording.run.capture, recording.argv);
+	trace_output_begin(&recording.trace, &recording.run.capture, recording.argv);
 	if (recording.rotate_size && recording.rotate_size < writer->block_size)
 		writer->block_size = recording.rotate_size;
 }
@@ -79,16 +79,16 @@ static void begin_file(void)
 /* Only between samples: the ids in one go stale with the model. */
 static void rotate_if_due(uint64_t time)
 {
-	struct saving *saving = &recording.saving;
+	struct trace_output *trace = &recording.trace;
 
 	if (time < recording.rotate_at &&
-	    (!recording.rotate_size || saving->writer.blocks.bytes < recording.rotate_size))
+	    (!recording.rotate_size || trace->writer.blocks.bytes < recording.rotate_size))
 		return;
-	if (saving->writer.blocks.error)
+	if (trace->writer.blocks.error)
 		return;
 	while (recording.rotate_at <= time)
 		recording.rotate_at += recording.rotate_time;
-	if (!saving_finish(saving, NULL))
+	if (!trace_output_finish(trace, NULL))
 		exit(EXIT_FAILURE);
 	model_reset(&recording.run.model);
 	open_next_file();
@@ -103,17 +103,17 @@ static void write_sample(const struct sample *sample, void *writer)
 
 static void record_until_done(void)
 {
-	struct saving *saving = &recording.saving;
-	struct trace_writer *writer = &saving->writer;
+	struct trace_output *trace = &recording.trace;
+	struct trace_writer *writer = &trace->writer;
 	struct run *run = &recording.run;
 	uint64_t flushed = 0, shown = 0;
 
-	if (!recording.choice.command && !recording.choice.duration)
+	if (!recording.opts.command && !recording.opts.duration)
 		say("recording; press Ctrl-C to stop");
 	while (!writer->blocks.error && capture_step(&run->capture)) {
 		uint64_t now = now_ns();
 
-		if (!order_peek(&run->capture.order))
+		if (!ordered_events_peek(&run->capture.order))
 			rotate_if_due(run->capture.settled);
 		if (now - flushed >= FLUSH_INTERVAL) {
 			trace_writer_flush(writer);
@@ -122,8 +122,8 @@ static void record_until_done(void)
 		if (now - shown >= PROGRESS_INTERVAL) {
 			progress("recording: %.1f s, %" PRIu64 " events, %" PRIu64 " lost, %s",
 				 (double)(now - run->started) / NS_PER_S,
-				 saving->events + writer->events, saving->lost + writer->lost,
-				 human_size(saving->bytes + writer->blocks.bytes));
+				 trace->events + writer->events, trace->lost + writer->lost,
+				 human_size(trace->bytes + writer->blocks.bytes));
 			shown = now;
 		}
 	}
@@ -131,20 +131,20 @@ static void record_until_done(void)
 
 static void summarise(void)
 {
-	const struct saving *saving = &recording.saving;
-	bool is_default = !strcmp(saving->output.name, DEFAULT_TRACE);
+	const struct trace_output *trace = &recording.trace;
+	bool is_default = !strcmp(trace->output.name, DEFAULT_TRACE);
 	char *where = rotates() ? xasprintf("%u files, %s.*", recording.files, recording.path) :
-				  xstrdup(saving->output.name);
+				  xstrdup(trace->output.name);
 
-	saving_summarise(saving, where);
+	trace_output_summarise(trace, where);
 	free(where);
-	advise(&recording.run.capture);
-	if (!saving->events && !saving->lost)
-		say("no chosen event fired%s", recording.choice.config.flags & SR_CONFIG_FOLLOW ?
+	print_diagnostics(&recording.run.capture);
+	if (!trace->events && !trace->lost)
+		say("no chosen event fired%s", recording.opts.config.flags & SR_CONFIG_FOLLOW ?
 		    " in the processes followed; -a records the whole system" : "");
-	else if (!saving->output.is_stdout)
-		say("next: stackring report%s%s%s", recording.choice.off_cpu ? " --off-cpu" : "",
-		    is_default ? "" : " ", is_default ? "" : saving->output.name);
+	else if (!trace->output.is_stdout)
+		say("next: stackring report%s%s%s", recording.opts.off_cpu ? " --off-cpu" : "",
+		    is_default ? "" : " ", is_default ? "" : trace->output.name);
 }
 
 static int record(int argc, char **argv)
@@ -155,22 +155,22 @@ static int record(int argc, char **argv)
 
 	parse(argc, argv);
 	open_next_file();
-	run_start(&recording.run, &recording.choice, (struct run_options) {
-		CAPTURE_DELAY, rotates() ? -1 : recording.saving.output.fd, recording.saving.output.is_stdout
+	run_start(&recording.run, &recording.opts, (struct run_options) {
+		CAPTURE_DELAY, rotates() ? -1 : recording.trace.output.fd, recording.trace.output.is_stdout
 	});
 	if (recording.rotate_time)
 		recording.rotate_at = recording.run.started + recording.rotate_time;
 	begin_file();
 	capture->deliver = write_sample;
-	capture->argument = &recording.saving.writer;
+	capture->argument = &recording.trace.writer;
 	record_until_done();
 
 	capture_finish(capture);
-	saved = saving_finish(&recording.saving, capture);
+	saved = trace_output_finish(&recording.trace, capture);
 	if (saved)
 		summarise();
 	status = run_finish(&recording.run);
-	choice_free(&recording.choice);
+	record_opts_free(&recording.opts);
 	return saved ? status : EXIT_FAILURE;
 }
 

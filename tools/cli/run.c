@@ -5,23 +5,23 @@
 #include "tools/cli/setup.h"
 #include "tools/record/diagnostics.h"
 
-void run_start(struct run *run, const struct choice *choice, struct run_options options)
+void run_start(struct run *run, const struct record_opts *opts, struct run_options options)
 {
-	*run = (struct run) { .supervisor = { choice, &run->capture, &run->workload, options.output } };
+	*run = (struct run) { .supervisor = { opts, &run->capture, &run->workload, options.output } };
 	capture_init(&run->capture, &run->model);
-	setup_session(choice, &run->capture);
+	setup_session(opts, &run->capture);
 	warn_of_bpf(run->capture.session);
 	supervisor_init(&run->supervisor);
-	if (choice->command)
-		workload_prepare(&run->workload, choice->command, stackring_fd(run->capture.session),
+	if (opts->command)
+		workload_prepare(&run->workload, opts->command, stackring_fd(run->capture.session),
 				 &run->supervisor.old_mask, options.keep_stdout);
 
 	/* After the fork: the command runs as it would have without us. */
 	setpriority(PRIO_PROCESS, 0, -10);
-	setup_following(choice, &run->capture, run->workload.pid);
+	setup_following(opts, &run->capture, run->workload.pid);
 	capture_start(&run->capture, options.delay);
 	run->started = now_ns();
-	if (choice->command)
+	if (opts->command)
 		workload_release(&run->workload);
 	supervisor_start(&run->supervisor, run->started);
 }

@@ -23,7 +23,7 @@ struct run_options {
  * Starts the session and then the command, or dies having changed nothing. @run is static.
  * Go on with capture_step() until that fails, and then capture_finish().
  */
-void run_start(struct run *run, const struct choice *choice, struct run_options options);
+void run_start(struct run *run, const struct record_opts *opts, struct run_options options);
 /* Ends the command if it is still running, and returns the status to exit with. */
 int run_finish(struct run *run);
 

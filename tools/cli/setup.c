@@ -15,33 +15,33 @@ static void leave_tracefs(int status, void *argument)
 		capture_disconnect(capture);
 	else if (status && !capture->has_threads)
 		stackring_close(capture->session);
-	scratch_sweep();
+	tracefs_objects_sweep();
 }
 
-void setup_session(const struct choice *choice, struct capture *capture)
+void setup_session(const struct record_opts *opts, struct capture *capture)
 {
 	module_load();
-	checked(stackring_open(&capture->session, &choice->config));
+	checked(stackring_open(&capture->session, &opts->config));
 	on_exit(leave_tracefs, capture);
-	if (choice->unwind == UNWIND_DWARF && choice->config.flags & SR_CONFIG_USER_STACKS &&
+	if (opts->unwind == UNWIND_DWARF && opts->config.flags & SR_CONFIG_USER_STACKS &&
 	    !(stackring_info(capture->session)->flags & SR_CONFIG_USER_COPIES))
 		die("--unwind dwarf works on x86-64 only; leave it out, to follow frame pointers");
-	scratch_begin();
-	add_wishes(capture->session, choice->wishes.at, choice->wishes.count,
-		   choice->no_fields ? SR_ADD_NO_FIELDS : 0);
-	if (choice->hz)
-		checked(stackring_add_timer(capture->session, choice->hz));
-	scratch_end();
+	tracefs_objects_begin();
+	evlist_attach(capture->session, opts->specs.at, opts->specs.count,
+		      opts->no_fields ? SR_ADD_NO_FIELDS : 0);
+	if (opts->hz)
+		checked(stackring_add_timer(capture->session, opts->hz));
+	tracefs_objects_end();
 	capture_connect(capture, capture->session);
 }
 
-void setup_following(const struct choice *choice, struct capture *capture, int child)
+void setup_following(const struct record_opts *opts, struct capture *capture, int child)
 {
 	/* Markers and wakeups can come from any process. */
-	if (!(choice->config.flags & SR_CONFIG_FOLLOW) || choice->config.name[0] || choice->off_cpu)
+	if (!(opts->config.flags & SR_CONFIG_FOLLOW) || opts->config.name[0] || opts->off_cpu)
 		capture_follow(capture, 0, 0);
-	if (choice->config.flags & SR_CONFIG_FOLLOW && !choice->pids.count)
+	if (opts->config.flags & SR_CONFIG_FOLLOW && !opts->pids.count)
 		capture_follow(capture, child, SR_FOLLOW_FROM_EXEC);
-	vector_for_each(pid, &choice->pids)
+	vector_for_each(pid, &opts->pids)
 		capture_follow(capture, *pid, 0);
 }

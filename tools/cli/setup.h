@@ -7,8 +7,8 @@
 #include "tools/record/capture.h"
 
 /* Creates the session, with its sources. @capture is static: exit() needs it, to tidy tracefs. */
-void setup_session(const struct choice *choice, struct capture *capture);
+void setup_session(const struct record_opts *opts, struct capture *capture);
 /* Tells the session whom to follow. @child is about to run the command, or is 0. */
-void setup_following(const struct choice *choice, struct capture *capture, int child);
+void setup_following(const struct record_opts *opts, struct capture *capture, int child);
 
 #endif

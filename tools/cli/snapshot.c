@@ -28,7 +28,7 @@ static int snapshot(int argc, char **argv)
 	checked(stackring_history_status(session, &history));
 	output_open_trace(&output, path);
 
-	status = helper_snapshot(session, name, &output, last);
+	status = daemon_snapshot(session, name, &output, last);
 	if (status < 0)
 		status = snapshot_alone(name, &output, last,
 					stackring_info(session)->flags & SR_CONFIG_USER_STACKS);

@@ -7,36 +7,36 @@
 #include "tools/record/diagnostics.h"
 #include "tools/record/history-daemon.h"
 
-enum { OPT_HISTORY = OPT_CHOICE_END, OPT_MAX_AGE };
+enum { OPT_HISTORY = OPT_RECORD_END, OPT_MAX_AGE };
 
-static void parse(struct choice *choice, int argc, char **argv)
+static void parse(struct record_opts *opts, int argc, char **argv)
 {
 	static const struct option options[] = {
-		CHOICE_OPTIONS,
+		RECORD_OPTIONS,
 		{ "history", required_argument, NULL, OPT_HISTORY },
 		{ "max-age", required_argument, NULL, OPT_MAX_AGE },
 		{ "freeze-on", required_argument, NULL, OPT_FREEZE_ON },
 		{ 0 }
 	};
-	struct sr_config *config = &choice->config;
+	struct sr_config *config = &opts->config;
 	int option;
 
-	choice_init(choice);
+	record_opts_init(opts);
 	config->history = SR_HISTORY_DEFAULT;
-	while ((option = next_option(argc, argv, ":" CHOICE_LETTERS, options)) != -1) {
+	while ((option = next_option(argc, argv, ":" RECORD_LETTERS, options)) != -1) {
 		if (option == OPT_HISTORY)
 			config->history = parse_size("--history", optarg);
 		else if (option == OPT_MAX_AGE)
 			config->max_age = parse_time("--max-age", optarg) ?: 1;
 		else
-			choice_option(choice, option);
+			record_opts_option(opts, option);
 	}
 	if (config->history < SR_HISTORY_MIN || config->history > SR_HISTORY_MAX)
 		die_usage("--history is out of range; give a size from 64K to 64G");
 	if (config->max_age && (config->max_age < SR_AGE_MIN || config->max_age > SR_AGE_MAX))
 		die_usage("--max-age is out of range; give a time from 100ms to 720h");
-	choice_set_name(choice, only_argument(argc, argv, NULL));
-	choice_finish(choice, argv + argc);
+	record_opts_set_name(opts, only_argument(argc, argv, NULL));
+	record_opts_finish(opts, argv + argc);
 }
 
 /* Holds on to nothing of the caller's: no terminal, no pipe and no folder. */
@@ -53,29 +53,29 @@ static void detach(int parent)
 	close(parent);
 }
 
-/* The helper makes the session itself, so that its own events are the ones left out. */
-static int become_helper(const struct choice *choice, int parent)
+/* The daemon makes the session itself, so that its own events are the ones left out. */
+static int become_daemon(const struct record_opts *opts, int parent)
 {
 	static struct capture capture;
 	static struct model model;
-	const char *name = choice->config.name;
+	const char *name = opts->config.name;
 	int listener = -1;
 
 	close_range(STDERR_FILENO + 1, parent - 1, 0);
 	close_range(parent + 1, ~0U, 0);
 	capture_init(&capture, &model);
-	setup_session(choice, &capture);
+	setup_session(opts, &capture);
 	warn_of_bpf(capture.session);
-	setup_following(choice, &capture, 0);
-	if (choice->config.flags & SR_CONFIG_USER_STACKS)
-		listener = helper_listen(capture.session, name);
+	setup_following(opts, &capture, 0);
+	if (opts->config.flags & SR_CONFIG_USER_STACKS)
+		listener = daemon_listen(capture.session, name);
 	checked(stackring_start(capture.session));
 	say("session %s keeps the last %s of events; to save them: stackring snapshot %s -o FILE", name,
-	    human_size(choice->config.history), name);
+	    human_size(opts->config.history), name);
 
 	if (listener >= 0) {
 		detach(parent);
-		helper_serve(&capture, name, listener);
+		daemon_serve(&capture, name, listener);
 	}
 	capture_free(&capture);
 	return EXIT_SUCCESS;
@@ -83,29 +83,29 @@ static int become_helper(const struct choice *choice, int parent)
 
 static int start(int argc, char **argv)
 {
-	static struct choice choice;
+	static struct record_opts opts;
 	int ready[2], status;
-	pid_t helper;
+	pid_t daemon_pid;
 	char byte;
 
-	parse(&choice, argc, argv);
-	helper = pipe(ready) ? -1 : fork();
-	if (helper < 0)
+	parse(&opts, argc, argv);
+	daemon_pid = pipe(ready) ? -1 : fork();
+	if (daemon_pid < 0)
 		die("cannot fork: %m");
-	if (!helper)
-		return become_helper(&choice, ready[1]);
+	if (!daemon_pid)
+		return become_daemon(&opts, ready[1]);
 
 	close(ready[1]);
 	if (read(ready[0], &byte, 1) == 1)
 		return EXIT_SUCCESS;
-	return waitpid(helper, &status, 0) > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
+	return waitpid(daemon_pid, &status, 0) > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
 }
 
 const struct command start_command = {
 	.name = "start",
 	.summary = "Start a flight recorder: the kernel keeps the latest events",
 	.help = "NAME [-e EVENT] [OPTIONS]\n\n"
-		CHOICE_HELP
+		RECORD_HELP
 		"\nThe history (it also takes markers that are written to /dev/stackring-NAME):\n"
 		"  --history SIZE       for all CPUs together, 64K to 64G; default 64M\n"
 		"  --max-age TIME       also forget what is older than this\n"

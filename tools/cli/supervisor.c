@@ -64,17 +64,17 @@ static bool is_running(int pid)
 
 static bool is_over(struct supervisor *supervisor)
 {
-	const struct choice *choice = supervisor->choice;
+	const struct record_opts *opts = supervisor->opts;
 
 	if (workload_has_ended(supervisor->workload) || supervisor->interrupted || now_ns() >= supervisor->deadline)
 		return true;
-	if (choice->command)
+	if (opts->command)
 		return false;
-	vector_for_each(pid, &choice->pids) {
+	vector_for_each(pid, &opts->pids) {
 		if (is_running(*pid))
 			return false;
 	}
-	return choice->pids.count;
+	return opts->pids.count;
 }
 
 static bool is_blocked(int fd)
@@ -134,7 +134,7 @@ static void *supervise(void *argument)
 	uint64_t time;
 
 	do {
-		time = supervisor->choice->pids.count ? now_ns() + CHECK_INTERVAL : UINT64_MAX;
+		time = supervisor->opts->pids.count ? now_ns() + CHECK_INTERVAL : UINT64_MAX;
 		if (!wait_until(supervisor, time < supervisor->deadline ? time : supervisor->deadline))
 			return NULL;
 	} while (!is_over(supervisor));
@@ -145,7 +145,7 @@ static void *supervise(void *argument)
 
 void supervisor_start(struct supervisor *supervisor, uint64_t started)
 {
-	supervisor->deadline = supervisor->choice->duration ? started + supervisor->choice->duration : UINT64_MAX;
+	supervisor->deadline = supervisor->opts->duration ? started + supervisor->opts->duration : UINT64_MAX;
 	supervisor->main = pthread_self();
 	start_thread(&supervisor->thread, supervise, supervisor);
 }

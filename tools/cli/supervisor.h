@@ -9,7 +9,7 @@
 
 struct supervisor {
 	/* The owner sets these. */
-	const struct choice *choice;
+	const struct record_opts *opts;
 	struct capture *capture;
 	struct workload *workload;	/* ours until supervisor_join() */
 	int output;			/* where the main thread writes, if that can block; or -1 */

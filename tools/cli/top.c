@@ -8,7 +8,7 @@
 
 #define DELAY		(200 * NS_PER_MS)
 #define REFRESH		NS_PER_S
-#define THINGS_MAX	1000000
+#define ENTRIES_MAX	1000000
 #define LINES_PER_ROW	3
 
 static struct run run;
@@ -71,18 +71,18 @@ static void draw(void)
 
 static int top(int argc, char **argv)
 {
-	struct choice choice;
+	struct record_opts opts;
 	char key = 0;
 	int status;
 
-	choice_parse_live(&choice, argc, argv);
-	run_start(&run, &choice, (struct run_options) { DELAY, STDOUT_FILENO });
+	record_opts_parse_live(&opts, argc, argv);
+	run_start(&run, &opts, (struct run_options) { DELAY, STDOUT_FILENO });
 	run.capture.deliver = count;
 	start_again();
 
 	screen_take();
 	do {
-		if (key == 'z' || run.model.things.count > THINGS_MAX)
+		if (key == 'z' || run.model.entries.count > ENTRIES_MAX)
 			start_again();
 		if (key || now_ns() - drawn_at >= REFRESH)
 			draw();
@@ -93,10 +93,10 @@ static int top(int argc, char **argv)
 
 	/* What stays on the screen. */
 	draw();
-	advise(&run.capture);
+	print_diagnostics(&run.capture);
 	profile_free(&profile);
 	status = run_finish(&run);
-	choice_free(&choice);
+	record_opts_free(&opts);
 	return status;
 }
 

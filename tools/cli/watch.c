@@ -8,7 +8,7 @@
 
 /* With a drain every fifth of this, an event is shown well within 200 ms. */
 #define DELAY		(120 * NS_PER_MS)
-#define THINGS_MAX	200000
+#define ENTRIES_MAX	200000
 
 static struct run run;
 static struct fields fields = { .model = &run.model };
@@ -21,7 +21,7 @@ static void show(const struct sample *sample, void *unused)
 	events += !sample->lost;
 	lost += sample->lost;
 	/* Nothing that has been printed is needed again. */
-	if (run.model.things.count > THINGS_MAX) {
+	if (run.model.entries.count > ENTRIES_MAX) {
 		fields_free(&fields);
 		model_reset(&run.model);
 	}
@@ -29,14 +29,14 @@ static void show(const struct sample *sample, void *unused)
 
 static int watch(int argc, char **argv)
 {
-	struct choice choice;
+	struct record_opts opts;
 	bool closed;
 	int status;
 
-	choice_parse_live(&choice, argc, argv);
-	run_start(&run, &choice, (struct run_options) { DELAY, STDOUT_FILENO });
+	record_opts_parse_live(&opts, argc, argv);
+	run_start(&run, &opts, (struct run_options) { DELAY, STDOUT_FILENO });
 	run.capture.deliver = show;
-	if (!choice.command && !choice.duration)
+	if (!opts.command && !opts.duration)
 		say("watching; press Ctrl-C to stop");
 	while (capture_step(&run.capture) && !fflush(stdout) && !ferror(stdout))
 		;
@@ -49,11 +49,11 @@ static int watch(int argc, char **argv)
 		clearerr(stdout);
 	} else {
 		say("%" PRIu64 " events, %" PRIu64 " lost", events, lost);
-		advise(&run.capture);
+		print_diagnostics(&run.capture);
 	}
 	fields_free(&fields);
 	status = run_finish(&run);
-	choice_free(&choice);
+	record_opts_free(&opts);
 	return status;
 }
 

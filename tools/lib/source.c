@@ -10,6 +10,9 @@ static int not_added(const char *system, const char *name)
 		return sr_fail(errno, "no event \"%s:%s\"; \"stackring list\" shows the events",
 			       system, name);
 	case EOPNOTSUPP:
+		if (!strcmp(system, "synthetic") || !strncmp(system, "user_events", strlen("user_events")))
+			return sr_fail(errno, "%s:%s cannot be recorded: synthetic events and user_events are no real tracepoints; record the events behind it, or use a uprobe",
+				       system, name);
 		return sr_fail(errno, "%s:%s cannot be recorded with fields: the kernel keeps it from perf counters; try it without fields, or choose another event",
 			       system, name);
 	case EBUSY:

@@ -12,28 +12,28 @@ asm(".pushsection .rodata\n"
 /* Numbers things from 0, as they are first met. */
 struct numbering {
 	struct map numbers;
-	VECTOR(uint64_t) things;
+	VECTOR(uint64_t) entries;
 };
 
-static uint64_t number_of(struct numbering *numbering, uint64_t thing)
+static uint64_t number_of(struct numbering *numbering, uint64_t entry)
 {
-	uint64_t *number = map_at(&numbering->numbers, thing);
+	uint64_t *number = map_at(&numbering->numbers, entry);
 
 	if (!*number)
-		*number = 1 + vector_push(&numbering->things, thing);
+		*number = 1 + vector_push(&numbering->entries, entry);
 	return *number - 1;
 }
 
 static void put_names(FILE *out, const char *key, struct model *model, struct numbering *numbering)
 {
 	fprintf(out, ",\n\"%s\":[", key);
-	vector_for_each(step, &numbering->things) {
-		fprintf(out, "%s[%d,", step == numbering->things.at ? "" : ",", step_side(*step));
+	vector_for_each(step, &numbering->entries) {
+		fprintf(out, "%s[%d,", step == numbering->entries.at ? "" : ",", step_side(*step));
 		put_json_in_html(out, step_name(model, *step));
 		putc(']', out);
 	}
 	putc(']', out);
-	free(numbering->things.at);
+	free(numbering->entries.at);
 	map_clear(&numbering->numbers);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pprof's profile.proto, gzipped. A thing's index in the model is its id there too. */
+/* pprof's profile.proto, gzipped. An entry's index in the model is its id there too. */
 #include <zlib.h>
 
 #include "tools/output/export.h"

@@ -6,7 +6,7 @@
 #include "tools/output/srcline.h"
 #include "tools/symbols/symtab.h"
 
-struct line_file {
+struct srcline_file {
 	int fd;
 	struct symtab symtab;
 	Dwarf *dwarf;			/* NULL if there is nothing to be had */
@@ -18,13 +18,13 @@ struct frames {
 	bool cut;
 };
 
-static struct line_file *line_file(struct lines *lines, model_id id)
+static struct srcline_file *srcline_file(struct srclines *srclines, model_id id)
 {
-	const struct object *object = model_object(lines->model, id);
-	const char *path = model_string(lines->model, object->path);
-	const char *build_id = model_string(lines->model, object->build_id);
-	uint64_t *cached = map_at(&lines->files, id);
-	struct line_file *file = (struct line_file *)*cached;
+	const struct object *object = model_object(srclines->model, id);
+	const char *path = model_string(srclines->model, object->path);
+	const char *build_id = model_string(srclines->model, object->build_id);
+	uint64_t *cached = map_at(&srclines->files, id);
+	struct srcline_file *file = (struct srcline_file *)*cached;
 	struct stat status;
 
 	if (file)
@@ -113,9 +113,9 @@ static void push_inlined(struct frames *frames, struct model *model, Dwarf_Die *
 	free(scopes);
 }
 
-static void expand(struct lines *lines, struct frames *frames, struct frame frame, bool exact)
+static void expand(struct srclines *srclines, struct frames *frames, struct frame frame, bool exact)
 {
-	struct line_file *file = line_file(lines, frame.object);
+	struct srcline_file *file = srcline_file(srclines, frame.object);
 	Dwarf_Line *line = NULL;
 	uint64_t address;
 	Dwarf_Die unit;
@@ -125,35 +125,35 @@ static void expand(struct lines *lines, struct frames *frames, struct frame fram
 	    find_unit(file->dwarf, address, &unit))
 		line = dwarf_getsrc_die(&unit, address);
 	if (line && !dwarf_lineno(line, &number)) {
-		frame.file = model_add_string(lines->model, dwarf_linesrc(line, NULL, NULL) ?: "");
+		frame.file = model_add_string(srclines->model, dwarf_linesrc(line, NULL, NULL) ?: "");
 		frame.line = number;
-		push_inlined(frames, lines->model, &unit, address, &frame);
+		push_inlined(frames, srclines->model, &unit, address, &frame);
 	}
-	push(frames, lines->model, &frame);
+	push(frames, srclines->model, &frame);
 }
 
-model_id lines_add(struct lines *lines, model_id id)
+model_id srclines_add(struct srclines *srclines, model_id id)
 {
-	const struct stack *stack = model_stack(lines->model, id);
-	uint64_t *cached = map_at(&lines->stacks, id);
+	const struct stack *stack = model_stack(srclines->model, id);
+	uint64_t *cached = map_at(&srclines->stacks, id);
 
 	if (id && !*cached) {
 		struct frames frames = { 0 };
 
-		for (size_t i = 0; i < model_depth(lines->model, id); i++)
-			expand(lines, &frames, *model_frame(lines->model, stack->frames[i]),
+		for (size_t i = 0; i < model_depth(srclines->model, id); i++)
+			expand(srclines, &frames, *model_frame(srclines->model, stack->frames[i]),
 			       !i && stack->flags & SR_STACK_EXACT);
-		*cached = model_add_stack(lines->model,
+		*cached = model_add_stack(srclines->model,
 					  stack->flags | (frames.cut ? SR_STACK_TRUNCATED : 0),
 					  frames.at, frames.count);
 	}
 	return *cached;
 }
 
-void lines_free(struct lines *lines)
+void srclines_free(struct srclines *srclines)
 {
-	map_for_each(entry, &lines->files) {
-		struct line_file *file = (struct line_file *)entry->value;
+	map_for_each(entry, &srclines->files) {
+		struct srcline_file *file = (struct srcline_file *)entry->value;
 
 		dwarf_end(file->dwarf);
 		symtab_free(&file->symtab);
@@ -161,6 +161,6 @@ void lines_free(struct lines *lines)
 			close(file->fd);
 		free(file);
 	}
-	map_clear(&lines->files);
-	map_clear(&lines->stacks);
+	map_clear(&srclines->files);
+	map_clear(&srclines->stacks);
 }

@@ -6,13 +6,13 @@
 #include "tools/trace/model.h"
 
 /* Set @model, and leave the rest zero. */
-struct lines {
+struct srclines {
 	struct model *model;
-	struct map files;		/* an object, to its struct line_file */
+	struct map files;		/* an object, to its struct srcline_file */
 	struct map stacks;		/* a stack, to the same with lines */
 };
 
-model_id lines_add(struct lines *lines, model_id stack);
-void lines_free(struct lines *lines);
+model_id srclines_add(struct srclines *srclines, model_id stack);
+void srclines_free(struct srclines *srclines);
 
 #endif

@@ -7,7 +7,7 @@
 
 #define DRAINS_PER_DELAY	5
 #define EVENTS_PER_STEP		4096
-#define BINARIES_PER_SWEEP	256
+#define DSOS_PER_SWEEP	256
 
 uint64_t count_dropped(const uint64_t stats[SR_STATS])
 {
@@ -30,7 +30,7 @@ void capture_connect(struct capture *capture, struct stackring *session)
 	capture->user_counts = xcalloc(info->cpus, sizeof(*capture->user_counts));
 	capture->resolver = (struct resolver) { unwinding_of(session, info), capture->model };
 	capture->learner.info = *info;
-	order_init(&capture->order, info->cpus, info->writers);
+	ordered_events_init(&capture->order, info->cpus, info->writers);
 	sources_load(&capture->sources, session);
 }
 
@@ -102,7 +102,7 @@ static bool deliver_until(struct capture *capture, uint64_t time, uint64_t count
 	const struct stackring_event *event;
 	uint64_t delivered = capture->delivered;
 
-	for (; (event = order_peek(&capture->order)) && event->time < time; count--) {
+	for (; (event = ordered_events_peek(&capture->order)) && event->time < time; count--) {
 		struct source *source = sources_find(&capture->sources, event->source);
 
 		if (!count)
@@ -111,7 +111,7 @@ static bool deliver_until(struct capture *capture, uint64_t time, uint64_t count
 			deliver_gap(capture, event->cpu, event->time, event->lost);
 		else if (event->time >= capture->since && source)
 			deliver_event(capture, event, source);
-		order_pop(&capture->order);
+		ordered_events_pop(&capture->order);
 		atomic_store_explicit(&capture->delivered, ++delivered, memory_order_relaxed);
 	}
 	return true;
@@ -126,7 +126,7 @@ static void take_load(struct capture *capture, struct load load)
 {
 	for (struct held *held = load.first, *next; held; held = next) {
 		next = held->next;
-		order_add(&capture->order, held);
+		ordered_events_add(&capture->order, held);
 	}
 	processes_queue(&capture->processes, &load.changes);
 	capture->backlog -= load.changes.count * sizeof(*load.changes.at);
@@ -151,17 +151,17 @@ void capture_forget(struct capture *capture, uint64_t time)
 	struct learner *learner = &capture->learner;
 
 	processes_settle(&capture->processes, time);
-	if (learner->sideband.news.binaries.opened < BINARIES_PER_SWEEP)
+	if (learner->sideband.news.dsos.opened < DSOS_PER_SWEEP)
 		return;
 
 	pthread_mutex_lock(&learner->lock);
 	if (capture->has_threads)
 		take_load(capture, queue_take(&capture->learnt, false));
-	processes_keep_binaries(&capture->processes);
-	processes_keep_binaries(&learner->present);
+	processes_keep_dsos(&capture->processes);
+	processes_keep_dsos(&learner->present);
 	vector_for_each(change, &learner->sideband.news.changes)
-		binary_keep(change->mapping.binary);
-	binaries_sweep(&learner->sideband.news.binaries);
+		dso_keep(change->mapping.dso);
+	dsos_sweep(&learner->sideband.news.dsos);
 	pthread_mutex_unlock(&learner->lock);
 }
 
@@ -193,7 +193,7 @@ void capture_start(struct capture *capture, uint64_t delay)
 	queue_init(&capture->learnt);
 	learner->in = &capture->drained;
 	learner->out = &capture->learnt;
-	learner->tutor.session = capture->session;
+	learner->loader.session = capture->session;
 	capture->drainer = (struct drainer) {
 		capture->session, &capture->drained, &capture->backlog, delay / DRAINS_PER_DELAY
 	};
@@ -239,6 +239,7 @@ void capture_finish(struct capture *capture)
 		if (stackring_stats(capture->session, cpu, stats, SR_STATS) < 0)
 			continue;
 		taken = stats[SR_STAT_RECORDS] + count_dropped(stats);
+		capture->user_counts[cpu].unaccounted = taken > seen ? taken - seen : 0;
 		if (taken > seen)
 			deliver_gap(capture, cpu, now_ns(), taken - seen);
 	}
@@ -259,7 +260,7 @@ void capture_disconnect(struct capture *capture)
 	sources_free(&capture->sources);
 	free(capture->accounted);
 	free(capture->user_counts);
-	order_free(&capture->order);
+	ordered_events_free(&capture->order);
 	resolver_free(&capture->resolver);
 	stackring_close(capture->session);
 	capture->session = NULL;

@@ -33,7 +33,7 @@ struct capture {
 	/* From capture_connect() to capture_disconnect(). */
 	struct stackring *session;
 	struct sources sources;
-	struct order order;
+	struct ordered_events order;
 	struct resolver resolver;
 	uint64_t *accounted;		/* by CPU: events delivered, or told of as lost */
 	struct user_counts *user_counts;	/* by CPU */

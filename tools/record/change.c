@@ -18,8 +18,8 @@ void news_add_map(struct news *news, struct change change, const char *path, uin
 	if (!strcmp(path, "[uprobes]"))
 		return;
 	change.type = CHANGE_MAP;
-	change.mapping.binary = binaries_get(&news->binaries, change.pid, &change.mapping, path, device,
-					     inode, change.time);
+	change.mapping.dso = dsos_get(&news->dsos, change.pid, &change.mapping, path, device,
+				      inode, change.time);
 	news_add(news, change);
 }
 
@@ -95,5 +95,5 @@ void news_sort(struct news *news)
 void news_free(struct news *news)
 {
 	free(news->changes.at);
-	binaries_free(&news->binaries);
+	dsos_free(&news->dsos);
 }

@@ -28,7 +28,7 @@ struct changes {
 
 /* All zeroes is no news. */
 struct news {
-	struct binaries binaries;	/* of all mappings so far */
+	struct dsos dsos;		/* of all mappings so far */
 	struct changes changes;		/* the owner takes them out */
 };
 

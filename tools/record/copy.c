@@ -25,7 +25,7 @@ static int by_time(const void *left, const void *right)
 	return compare_values((*a)->time, (*b)->time);
 }
 
-static void unwind_in_place(struct found *found, struct processes *processes, struct tutor *tutor,
+static void unwind_in_place(struct found *found, struct processes *processes, struct rule_loader *loader,
 			    const struct unwinding *how)
 {
 	struct stackring_copy copy = {
@@ -40,7 +40,7 @@ static void unwind_in_place(struct found *found, struct processes *processes, st
 	processes_advance(processes, copy.head.time);
 	process = processes_find(processes, copy.head.local_pid);
 	user_stack_init(&stack);
-	if (!process || !user_stack_unwind(&stack, &copy, &process->now, how->depth, tutor) ||
+	if (!process || !user_stack_unwind(&stack, &copy, &process->now, how->depth, loader) ||
 	    copy.head.record.flags & SR_COPY_CHECK ||
 	    sizeof(struct unwound) + stack.count * sizeof(uint64_t) > copy.size)
 		return;
@@ -80,7 +80,7 @@ static struct held *shrink(const struct found *first, const struct found *end)
 	return new;
 }
 
-void copies_unwind(struct load *load, struct processes *processes, struct tutor *tutor,
+void copies_unwind(struct load *load, struct processes *processes, struct rule_loader *loader,
 		   const struct unwinding *how)
 {
 	VECTOR(struct found) copies = { 0 };
@@ -103,7 +103,7 @@ void copies_unwind(struct load *load, struct processes *processes, struct tutor 
 		vector_push(&in_order, found);
 	vector_sort(&in_order, by_time);
 	vector_for_each(found, &in_order)
-		unwind_in_place(*found, processes, tutor, how);
+		unwind_in_place(*found, processes, loader, how);
 
 	for (struct held **link = &load->first; *link; link = &(*link)->next) {
 		size_t first = next;
@@ -119,7 +119,7 @@ void copies_unwind(struct load *load, struct processes *processes, struct tutor 
 }
 
 bool copy_add_frames(struct user_stack *stack, const struct stackring_copy *copy,
-		     const struct address_space *space, const struct unwinding *how)
+		     const struct maps *space, const struct unwinding *how)
 {
 	uint64_t frames[SR_DEPTH_MAX];
 	struct stackring_stack from;

@@ -12,10 +12,10 @@
 #include "tools/record/user-stack.h"
 
 /* Those of @load, in time order, advancing @processes to each. One that takes more than rules stays as it is. */
-void copies_unwind(struct load *load, struct processes *processes, struct tutor *tutor,
+void copies_unwind(struct load *load, struct processes *processes, struct rule_loader *loader,
 		   const struct unwinding *how);
 /* Adds the frames of @copy, which is unwound now if it is still bytes. Fails as user_stack_add() does. */
 bool copy_add_frames(struct user_stack *stack, const struct stackring_copy *copy,
-		     const struct address_space *space, const struct unwinding *how);
+		     const struct maps *space, const struct unwinding *how);
 
 #endif

@@ -28,7 +28,7 @@ void warn_of_bpf(struct stackring *session)
 	}
 }
 
-static void advise_on_user_stacks(const struct capture *capture, const uint64_t total[SR_STATS])
+static void diagnose_user_stacks(const struct capture *capture, const uint64_t total[SR_STATS])
 {
 	const struct sr_info *info = stackring_info(capture->session);
 	uint64_t verified = 0, mismatches = 0;
@@ -47,7 +47,7 @@ static void advise_on_user_stacks(const struct capture *capture, const uint64_t 
 		     total[SR_STAT_USER_GUESSED]);
 }
 
-void advise(const struct capture *capture)
+void print_diagnostics(const struct capture *capture)
 {
 	const struct sr_info *info = stackring_info(capture->session);
 	uint64_t ring = (uint64_t)info->chunks * info->chunk_size;
@@ -82,7 +82,7 @@ void advise(const struct capture *capture)
 		warn("a CPU came online but was traced late or not at all, so events there are missing and not counted; record again");
 	if (capture->learner.sideband.lost)
 		warn("processes came and went too fast to follow, so some user frames may lack names");
-	advise_on_user_stacks(capture, total);
+	diagnose_user_stacks(capture, total);
 	if (total[SR_STAT_MISMATCHES])
 		warn("%" PRIu64 " of %" PRIu64 " kernel stacks differ from the kernel's own; please report this, and load the module with replay=0",
 		     total[SR_STAT_MISMATCHES], total[SR_STAT_VERIFIED]);

@@ -23,197 +23,197 @@ static bool is_since(struct timespec stamp, uint64_t time)
 }
 
 /* By now a path may lead to another file, even one that has been given the same inode number. */
-static bool try_open(struct binary *binary, const char *path, bool by_name, uint64_t time)
+static bool try_open(struct dso *dso, const char *path, bool by_name, uint64_t time)
 {
 	struct stat file;
 
-	binary->fd = open_regular(path, 0, &file);
-	if (binary->fd >= 0 && (file.st_ino != binary->inode ||
-				is_since(by_name ? file.st_ctim : file.st_mtim, time))) {
-		close(binary->fd);
-		binary->fd = -1;
+	dso->fd = open_regular(path, 0, &file);
+	if (dso->fd >= 0 && (file.st_ino != dso->inode ||
+			     is_since(by_name ? file.st_ctim : file.st_mtim, time))) {
+		close(dso->fd);
+		dso->fd = -1;
 	}
-	return binary->fd >= 0;
+	return dso->fd >= 0;
 }
 
-static void binary_open(struct binary *binary, uint32_t pid, const struct mapping *mapping,
-			uint64_t time)
+static void dso_open(struct dso *dso, uint32_t pid, const struct mapping *mapping,
+		     uint64_t time)
 {
 	char mapped[80], rooted[PATH_MAX + 32];
 
 	snprintf(mapped, sizeof(mapped), "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid,
 		 mapping->start, mapping->end);
-	snprintf(rooted, sizeof(rooted), "/proc/%u/root%s", pid, binary->path);
-	if (!try_open(binary, mapped, false, time) && !try_open(binary, rooted, true, time) &&
-	    !try_open(binary, binary->path, true, time))
+	snprintf(rooted, sizeof(rooted), "/proc/%u/root%s", pid, dso->path);
+	if (!try_open(dso, mapped, false, time) && !try_open(dso, rooted, true, time) &&
+	    !try_open(dso, dso->path, true, time))
 		return;
-	symtab_open(&binary->symtab, binary->fd);
+	symtab_open(&dso->symtab, dso->fd);
 	/* In case it is overwritten in place. */
-	if (binary->symtab.image.size <= IMAGE_SMALL)
-		symtab_keep(&binary->symtab);
+	if (dso->symtab.image.size <= IMAGE_SMALL)
+		symtab_keep(&dso->symtab);
 }
 
 /* Returns NULL if the mapping has no file behind it. */
-struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struct mapping *mapping,
-			    const char *path, uint64_t device, uint64_t inode, uint64_t time)
+struct dso *dsos_get(struct dsos *dsos, uint32_t pid, const struct mapping *mapping,
+		     const char *path, uint64_t device, uint64_t inode, uint64_t time)
 {
 	/* Ours is the 64-bit vDSO, which only 64-bit processes share. */
 	bool vdso = !strcmp(path, VDSO) && mapping->start > UINT32_MAX;
 	size_t length = strlen(path);
-	struct binary *binary;
+	struct dso *dso;
 	uint64_t *newest;
 
 	if (!inode && !vdso)
 		return NULL;
-	newest = map_at(&binaries->by_inode, inode);
-	binary = (struct binary *)*newest;
-	while (binary && binary->device != device)
-		binary = binary->same_inode;
+	newest = map_at(&dsos->by_inode, inode);
+	dso = (struct dso *)*newest;
+	while (dso && dso->device != device)
+		dso = dso->same_inode;
 	/* While we hold a file open, its inode number cannot go to another. */
-	if (binary && (vdso || image_is_intact(&binary->symtab.image)))
-		return binary;
+	if (dso && (vdso || image_is_intact(&dso->symtab.image)))
+		return dso;
 
 	if (length > strlen(DELETED) && !strcmp(path + length - strlen(DELETED), DELETED))
 		length -= strlen(DELETED);
-	binary = xmalloc(sizeof(*binary));
-	*binary = (struct binary) {
-		.same_inode = (struct binary *)*newest,
+	dso = xmalloc(sizeof(*dso));
+	*dso = (struct dso) {
+		.same_inode = (struct dso *)*newest,
 		.path = xstrndup(path, length),
 		.device = device,
 		.inode = inode,
-		.serial = ++binaries->serials,
+		.serial = ++dsos->serials,
 		.opened_at = time,
 		.fd = -1,
 	};
-	*newest = (uintptr_t)binary;
-	binaries->opened++;
-	binary->cfi.table = &binary->eh_frame;
-	binary->lessons.cfi.table = &binary->eh_frame;
+	*newest = (uintptr_t)dso;
+	dsos->opened++;
+	dso->cfi.table = &dso->eh_frame;
+	dso->rules.cfi.table = &dso->eh_frame;
 	if (vdso)
-		symtab_open_vdso(&binary->symtab);
+		symtab_open_vdso(&dso->symtab);
 	else
-		binary_open(binary, pid, mapping, time);
-	return binary;
+		dso_open(dso, pid, mapping, time);
+	return dso;
 }
 
-void binary_keep(struct binary *binary)
+void dso_keep(struct dso *dso)
 {
-	if (binary)
-		binary->kept = true;
+	if (dso)
+		dso->kept = true;
 }
 
-static void binary_free(struct binary *binary)
+static void dso_free(struct dso *dso)
 {
-	cfi_free(&binary->cfi);
-	cfi_free(&binary->lessons.cfi);
-	map_for_each(entry, &binary->lessons.windows)
+	cfi_free(&dso->cfi);
+	cfi_free(&dso->rules.cfi);
+	map_for_each(entry, &dso->rules.windows)
 		free((void *)entry->value);
-	map_clear(&binary->lessons.windows);
-	map_clear(&binary->lessons.glimpsed);
-	eh_frame_free(&binary->eh_frame);
-	symtab_free(&binary->symtab);
-	if (binary->fd >= 0)
-		close(binary->fd);
-	map_clear(&binary->frames);
-	free(binary->path);
-	free(binary);
+	map_clear(&dso->rules.windows);
+	map_clear(&dso->rules.glimpsed);
+	eh_frame_free(&dso->eh_frame);
+	symtab_free(&dso->symtab);
+	if (dso->fd >= 0)
+		close(dso->fd);
+	map_clear(&dso->frames);
+	free(dso->path);
+	free(dso);
 }
 
-void binaries_sweep(struct binaries *binaries)
+void dsos_sweep(struct dsos *dsos)
 {
-	map_for_each(entry, &binaries->by_inode) {
-		struct binary *first = (struct binary *)entry->value;
+	map_for_each(entry, &dsos->by_inode) {
+		struct dso *first = (struct dso *)entry->value;
 
-		for (struct binary **link = &first, *binary; (binary = *link);) {
-			if (binary->kept) {
-				binary->kept = false;
-				link = &binary->same_inode;
+		for (struct dso **link = &first, *dso; (dso = *link);) {
+			if (dso->kept) {
+				dso->kept = false;
+				link = &dso->same_inode;
 			} else {
-				*link = binary->same_inode;
-				binary_free(binary);
+				*link = dso->same_inode;
+				dso_free(dso);
 			}
 		}
 		entry->value = (uintptr_t)first;
 	}
-	binaries->opened = 0;
+	dsos->opened = 0;
 }
 
-void binaries_free(struct binaries *binaries)
+void dsos_free(struct dsos *dsos)
 {
-	binaries_sweep(binaries);
-	map_clear(&binaries->by_inode);
+	dsos_sweep(dsos);
+	map_clear(&dsos->by_inode);
 }
 
-static model_id binary_object(struct binary *binary, struct model *model)
+static model_id dso_object(struct dso *dso, struct model *model)
 {
-	if (!model_has(model, binary->object))
-		binary->object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, binary->path),
-					   model_add_string(model, binary->symtab.build_id));
-	return binary->object;
+	if (!model_has(model, dso->object))
+		dso->object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, dso->path),
+					model_add_string(model, dso->symtab.build_id));
+	return dso->object;
 }
 
-model_id binary_name_frame(struct binary *binary, struct model *model, uint64_t offset, bool exact)
+model_id dso_name_frame(struct dso *dso, struct model *model, uint64_t offset, bool exact)
 {
 	struct frame frame = { .address = offset };
 	const char *name;
 
-	if (!binary->loaded)
-		symtab_finish(&binary->symtab, binary->path);
-	binary->loaded = true;
+	if (!dso->loaded)
+		symtab_finish(&dso->symtab, dso->path);
+	dso->loaded = true;
 
-	frame.object = binary_object(binary, model);
-	name = symtab_find(&binary->symtab, offset - !exact, &frame.offset);
+	frame.object = dso_object(dso, model);
+	name = symtab_find(&dso->symtab, offset - !exact, &frame.offset);
 	if (name) {
 		frame.function = model_add_function(model, name, frame.object);
 		frame.offset += !exact;
 	}
-	return *map_at(&binary->frames, offset * 2 + exact) = model_add(model, KIND_FRAME, &frame, sizeof(frame));
+	return *map_at(&dso->frames, offset * 2 + exact) = model_add(model, KIND_FRAME, &frame, sizeof(frame));
 }
 
-bool binary_is_signal_return(struct binary *binary, uint64_t offset)
+bool dso_is_signal_return(struct dso *dso, uint64_t offset)
 {
-	const struct eh_frame *table = binary_eh_frame(binary);
+	const struct eh_frame *table = dso_eh_frame(dso);
 	struct cfi_span span = { 0 };
 
 	if (table) {
 		eh_frame_span(table, offset, &span);
-		image_note_faults(&binary->symtab.image);
+		image_note_faults(&dso->symtab.image);
 	}
 	return span.described && span.fde.cie.signal;
 }
 
 /* Only the kernel knows how it tells files apart, so it is shown our mapping. */
-uint64_t binary_find_place(struct binary *binary, struct stackring *session)
+uint64_t dso_find_place(struct dso *dso, struct stackring *session)
 {
-	struct image *image = &binary->symtab.image;
+	struct image *image = &dso->symtab.image;
 	uint64_t place;
 
 	if (!image->bytes || stackring_place(session, image->bytes, &place) || !image_is_intact(image))
 		place = 0;
 	pthread_mutex_lock(&setting_up);
-	if (!binary->placed)
-		binary->place = place;
-	binary->placed = true;
+	if (!dso->placed)
+		dso->place = place;
+	dso->placed = true;
 	pthread_mutex_unlock(&setting_up);
-	return binary->place;
+	return dso->place;
 }
 
 /* Shared memory is written to all the time, and has no unwind data to go out of date. */
-bool binary_eh_frame_is_intact(struct binary *binary)
+bool dso_eh_frame_is_intact(struct dso *dso)
 {
-	return image_is_intact(&binary->symtab.image) || (binary->fd >= 0 && !binary->symtab.segments.count);
+	return image_is_intact(&dso->symtab.image) || (dso->fd >= 0 && !dso->symtab.segments.count);
 }
 
-const struct eh_frame *binary_eh_frame(struct binary *binary)
+const struct eh_frame *dso_eh_frame(struct dso *dso)
 {
-	if (!binary->eh_frame_opened) {
+	if (!dso->eh_frame_opened) {
 		pthread_mutex_lock(&setting_up);
-		if (!binary->eh_frame_opened && binary->symtab.segments.count)
-			eh_frame_open(&binary->eh_frame, &binary->symtab);
-		if (!binary->eh_frame_opened)
-			binary->has_eh_frame = binary_eh_frame_is_intact(binary);
-		binary->eh_frame_opened = true;
+		if (!dso->eh_frame_opened && dso->symtab.segments.count)
+			eh_frame_open(&dso->eh_frame, &dso->symtab);
+		if (!dso->eh_frame_opened)
+			dso->has_eh_frame = dso_eh_frame_is_intact(dso);
+		dso->eh_frame_opened = true;
 		pthread_mutex_unlock(&setting_up);
 	}
-	return binary->has_eh_frame ? &binary->eh_frame : NULL;
+	return dso->has_eh_frame ? &dso->eh_frame : NULL;
 }

@@ -14,21 +14,21 @@
 #include "tools/trace/model.h"
 #include "tools/unwind/cfi.h"
 
-/* The tutor's. */
-struct lessons {
+/* The rule loader's. */
+struct loaded_rules {
 	struct cfi cfi;
 	struct map windows;		/* by offset */
 	struct map glimpsed;		/* how often copies have passed through the others */
-	uint32_t restarts;		/* the tutor's, since which the rest holds */
-	uint64_t ahead;			/* the offset up to which it has taught unasked; UINT64_MAX at the end */
+	uint32_t restarts;		/* the rule loader's, since which the rest holds */
+	uint64_t ahead;			/* the offset up to which it has loaded unasked; UINT64_MAX at the end */
 	uint64_t memory;		/* that this has taken in the kernel */
 	bool in_demand;
 };
 
-/* Two threads use it: one names frames, and the other teaches. */
-struct binary {
+/* Two threads use it: one names frames, and the other loads rules. */
+struct dso {
 	/* Fixed once it is open. */
-	struct binary *same_inode;	/* an older one with the same key in struct binaries */
+	struct dso *same_inode;		/* an older one with the same key in struct dsos */
 	char *path;
 	uint64_t device;
 	uint64_t inode;
@@ -51,46 +51,46 @@ struct binary {
 	struct map frames;		/* offset * 2 + exact, to a model id */
 	struct cfi cfi;
 
-	struct lessons lessons;
+	struct loaded_rules rules;
 };
 
-struct binaries {
+struct dsos {
 	struct map by_inode;
 	uint64_t serials;
 	_Atomic size_t opened;		/* since the last sweep */
 };
 
-#define binaries_for_each(binary, binaries)		\
-	map_for_each(__entry, &(binaries)->by_inode)	\
-		for (struct binary *binary = (void *)__entry->value; binary; binary = binary->same_inode)
+#define dsos_for_each(dso, dsos)			\
+	map_for_each(__entry, &(dsos)->by_inode)	\
+		for (struct dso *dso = (void *)__entry->value; dso; dso = dso->same_inode)
 
 /* @time is when the file was mapped. */
-struct binary *binaries_get(struct binaries *binaries, uint32_t pid, const struct mapping *mapping,
-			    const char *path, uint64_t device, uint64_t inode, uint64_t time);
-/* Frees those that binary_keep() has not been called for since the last sweep. */
-void binaries_sweep(struct binaries *binaries);
-void binary_keep(struct binary *binary);
-void binaries_free(struct binaries *binaries);
-model_id binary_name_frame(struct binary *binary, struct model *model, uint64_t offset, bool exact);
-bool binary_is_signal_return(struct binary *binary, uint64_t offset);
-uint64_t binary_find_place(struct binary *binary, struct stackring *session);
+struct dso *dsos_get(struct dsos *dsos, uint32_t pid, const struct mapping *mapping,
+		     const char *path, uint64_t device, uint64_t inode, uint64_t time);
+/* Frees those that dso_keep() has not been called for since the last sweep. */
+void dsos_sweep(struct dsos *dsos);
+void dso_keep(struct dso *dso);
+void dsos_free(struct dsos *dsos);
+model_id dso_name_frame(struct dso *dso, struct model *model, uint64_t offset, bool exact);
+bool dso_is_signal_return(struct dso *dso, uint64_t offset);
+uint64_t dso_find_place(struct dso *dso, struct stackring *session);
 /* NULL if nothing can be known of the file. */
-const struct eh_frame *binary_eh_frame(struct binary *binary);
+const struct eh_frame *dso_eh_frame(struct dso *dso);
 /* After its unwind data was read: can what it said be trusted? */
-bool binary_eh_frame_is_intact(struct binary *binary);
+bool dso_eh_frame_is_intact(struct dso *dso);
 
 /* Unless @exact, @offset is a return address, and belongs to the call before it. */
-static inline model_id binary_frame(struct binary *binary, struct model *model, uint64_t offset, bool exact)
+static inline model_id dso_frame(struct dso *dso, struct model *model, uint64_t offset, bool exact)
 {
-	model_id id = map_get(&binary->frames, offset * 2 + exact);
+	model_id id = map_get(&dso->frames, offset * 2 + exact);
 
-	return model_has(model, id) ? id : binary_name_frame(binary, model, offset, exact);
+	return model_has(model, id) ? id : dso_name_frame(dso, model, offset, exact);
 }
 
 /* The kernel's place for the file's first byte, or 0 if that cannot be had. */
-static inline uint64_t binary_place(struct binary *binary, struct stackring *session)
+static inline uint64_t dso_place(struct dso *dso, struct stackring *session)
 {
-	return binary->placed ? binary->place : binary_find_place(binary, session);
+	return dso->placed ? dso->place : dso_find_place(dso, session);
 }
 
 #endif

@@ -12,19 +12,19 @@ struct use {
 	char *filter;
 };
 
-struct planned {
+struct evsel {
 	char *key;
 	struct sr_add_event request;
 	struct use record, freeze;
 	bool required;		/* it was named, and not just matched by a glob */
 };
 
-struct plan {
-	VECTOR(struct planned) events;
+struct evlist {
+	VECTOR(struct evsel) events;
 	struct catalog catalog;
 };
 
-/* Several wishes for one event mean any of them. */
+/* Several specs for one event mean any of them. */
 static void widen(struct use *use, const char *filter)
 {
 	char *old = use->filter;
@@ -37,19 +37,19 @@ static void widen(struct use *use, const char *filter)
 	free(old);
 }
 
-static struct planned *plan_event(struct plan *plan, const char *key, const struct wish *wish)
+static struct evsel *evlist_add(struct evlist *evlist, const char *key, const struct event_spec *spec)
 {
-	struct planned *event = NULL;
+	struct evsel *event = NULL;
 
-	vector_for_each(other, &plan->events) {
+	vector_for_each(other, &evlist->events) {
 		if (!strcmp(other->key, key))
 			event = other;
 	}
 	if (!event) {
-		vector_push(&plan->events, (struct planned) { .key = xstrdup(key) });
-		event = &plan->events.at[plan->events.count - 1];
+		vector_push(&evlist->events, (struct evsel) { .key = xstrdup(key) });
+		event = &evlist->events.at[evlist->events.count - 1];
 	}
-	widen(wish->freeze ? &event->freeze : &event->record, wish->filter);
+	widen(spec->freeze ? &event->freeze : &event->record, spec->filter);
 	return event;
 }
 
@@ -68,33 +68,33 @@ static uint32_t field_offset(const struct event_name *name, const char *field_na
 	return offset;
 }
 
-static void plan_wish(struct plan *plan, const struct wish *wish)
+static void evlist_add_spec(struct evlist *evlist, const struct event_spec *spec)
 {
-	struct planned *event;
+	struct evsel *event;
 	struct matches matches;
 
-	if (is_probe(wish->pattern)) {
-		event = plan_event(plan, wish->pattern, wish);
+	if (is_probe(spec->pattern)) {
+		event = evlist_add(evlist, spec->pattern, spec);
 		if (!event->required)
-			scratch_probe(&event->request, wish->pattern);
+			tracefs_objects_probe(&event->request, spec->pattern);
 		event->required = true;
 		return;
 	}
-	matches = catalog_find(&plan->catalog, wish->pattern);
+	matches = catalog_find(&evlist->catalog, spec->pattern);
 	vector_for_each(match, &matches.events) {
-		event = plan_event(plan, (*match)->full, wish);
+		event = evlist_add(evlist, (*match)->full, spec);
 		snprintf(event->request.system, SR_EVENT_NAME_SIZE, "%s", (*match)->system);
 		snprintf(event->request.name, SR_EVENT_NAME_SIZE, "%s", (*match)->name);
 		snprintf(event->request.label, SR_LABEL_SIZE, "%s", (*match)->full);
-		if (wish->subject)
-			event->request.subject = field_offset(*match, wish->subject);
+		if (spec->subject)
+			event->request.subject = field_offset(*match, spec->subject);
 		event->required |= matches.events.count == 1;
 	}
 	free(matches.events.at);
 }
 
 /* Of hundreds that a glob matches, a few can never work; that is no reason to stop. */
-static bool add_event(struct stackring *session, struct planned *event, uint32_t flags)
+static bool add_event(struct stackring *session, struct evsel *event, uint32_t flags)
 {
 	struct sr_add_event *request = &event->request;
 	int result;
@@ -105,9 +105,9 @@ static bool add_event(struct stackring *session, struct planned *event, uint32_t
 	if (event->freeze.wanted)
 		request->flags |= event->record.wanted ? SR_ADD_FREEZE : SR_ADD_ONLY_FREEZE;
 	if (event->record.filter)
-		scratch_filter(request, event->record.filter, false);
+		tracefs_objects_filter(request, event->record.filter, false);
 	if (event->freeze.filter)
-		scratch_filter(request, event->freeze.filter, true);
+		tracefs_objects_filter(request, event->freeze.filter, true);
 
 	result = stackring_add(session, request);
 	if (result < 0 && (result != -EOPNOTSUPP || event->required))
@@ -117,30 +117,30 @@ static bool add_event(struct stackring *session, struct planned *event, uint32_t
 	return result >= 0;
 }
 
-void add_wishes(struct stackring *session, const struct wish *wishes, size_t count, uint32_t flags)
+void evlist_attach(struct stackring *session, const struct event_spec *specs, size_t count, uint32_t flags)
 {
-	struct plan plan = { 0 };
+	struct evlist evlist = { 0 };
 	size_t added = 0;
 
 	if (!count)
 		return;
-	catalog_load(&plan.catalog);
+	catalog_load(&evlist.catalog);
 	for (size_t i = 0; i < count; i++)
-		plan_wish(&plan, &wishes[i]);
-	catalog_free(&plan.catalog);
-	if (plan.events.count > SR_SOURCES_MAX)
+		evlist_add_spec(&evlist, &specs[i]);
+	catalog_free(&evlist.catalog);
+	if (evlist.events.count > SR_SOURCES_MAX)
 		die("a session takes at most %d events; choose fewer", SR_SOURCES_MAX);
 
-	vector_for_each(event, &plan.events) {
-		if (plan.events.count > 100)
-			progress("attaching event %zu of %zu", added + 1, plan.events.count);
+	vector_for_each(event, &evlist.events) {
+		if (evlist.events.count > 100)
+			progress("attaching event %zu of %zu", added + 1, evlist.events.count);
 		added += add_event(session, event, flags);
 		free(event->key);
 		free(event->record.filter);
 		free(event->freeze.filter);
 	}
 	progress(NULL);
-	free(plan.events.at);
+	free(evlist.events.at);
 	if (!added)
 		die("none of the chosen events can be recorded; choose others");
 }

@@ -7,14 +7,14 @@
 #include "tools/util/util.h"
 
 /* One pattern of an -e or a --freeze-on. */
-struct wish {
+struct event_spec {
 	char *pattern;
 	char *filter;		/* or NULL */
 	bool freeze;
 	const char *subject;	/* the field with the thread that it is about, or NULL */
 };
 
-/* Dies if a wish cannot be met. @flags are SR_ADD_*, for every event. */
-void add_wishes(struct stackring *session, const struct wish *wishes, size_t count, uint32_t flags);
+/* Dies if a spec cannot be met. @flags are SR_ADD_*, for every event. */
+void evlist_attach(struct stackring *session, const struct event_spec *specs, size_t count, uint32_t flags);
 
 #endif

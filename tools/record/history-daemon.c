@@ -51,7 +51,7 @@ static bool answers(int fd)
 	return poll(&(struct pollfd) { .fd = fd, .events = POLLIN }, 1, PATIENCE_MS) == 1;
 }
 
-int helper_listen(const struct stackring *session, const char *name)
+int daemon_listen(const struct stackring *session, const char *name)
 {
 	struct sockaddr_un address = address_of(session, name);
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
@@ -62,7 +62,7 @@ int helper_listen(const struct stackring *session, const char *name)
 	return -1;
 }
 
-/* In a child, which may use up its copy of what the helper knows. */
+/* In a child, which may use up its copy of what the daemon knows. */
 static void __noreturn serve_snapshot(struct capture *capture, const char *name, int client,
 				      struct request *request, const union descriptors *passed)
 {
@@ -130,11 +130,11 @@ static int64_t visit(struct capture *capture, const char *name, uint64_t created
 		return -1;
 	if (stackring_info(session)->created == created) {
 		learner->info = *stackring_info(session);
-		learner->tutor.session = session;
+		learner->loader.session = session;
 		capture_hear(capture);
 		if (learner->info.flags & SR_CONFIG_USER_RULES)
-			rest = tutor_supply(&learner->tutor, &learner->sideband.news.binaries) ? 0 : SUPPLY_INTERVAL;
-		learner->tutor.session = NULL;
+			rest = rule_loader_supply(&learner->loader, &learner->sideband.news.dsos) ? 0 : SUPPLY_INTERVAL;
+		learner->loader.session = NULL;
 		if (now_ns() - *kept_up >= UPKEEP_INTERVAL) {
 			*kept_up = now_ns();
 			keep_up(capture, session);
@@ -146,7 +146,7 @@ static int64_t visit(struct capture *capture, const char *name, uint64_t created
 	return rest;
 }
 
-void helper_serve(struct capture *capture, const char *name, int listener)
+void daemon_serve(struct capture *capture, const char *name, int listener)
 {
 	uint64_t created = stackring_info(capture->session)->created, kept_up = now_ns(), due = 0;
 	struct pollfd fds[] = {
@@ -179,7 +179,7 @@ void helper_serve(struct capture *capture, const char *name, int listener)
 }
 
 /*
- * Sends @request, once the helper has shown that it is awake: one that woke up
+ * Sends @request, once the daemon has shown that it is awake: one that woke up
  * later must not write to a file that we have given up on. Returns the socket.
  */
 static int ask(const struct stackring *session, const char *name, struct request *request,
@@ -208,7 +208,7 @@ static int ask(const struct stackring *session, const char *name, struct request
 	return -1;
 }
 
-int helper_snapshot(const struct stackring *session, const char *name, const struct output *output,
+int daemon_snapshot(const struct stackring *session, const char *name, const struct output *output,
 		    uint64_t last)
 {
 	struct request request = { .is_stdout = output->is_stdout, .last = last };
@@ -227,7 +227,7 @@ int helper_snapshot(const struct stackring *session, const char *name, const str
 	return status;
 }
 
-void helper_dismiss(const struct stackring *session, const char *name)
+void daemon_dismiss(const struct stackring *session, const char *name)
 {
 	int fd = ask(session, name, &(struct request) { .dismiss = true }, -1);
 

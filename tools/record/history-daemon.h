@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A history's helper keeps track of what processes map, and holds their files.
+ * A history's daemon keeps track of what processes map, and holds their files.
  * It takes the snapshots, so that those which have exited keep their symbols.
  * It also supplies the rules for user code. Recording does not depend on it.
  */
@@ -11,14 +11,14 @@
 #include "tools/util/output-file.h"
 
 /* Returns the socket, or -1. Before the session is started, so that nobody finds it missing. */
-int helper_listen(const struct stackring *session, const char *name);
+int daemon_listen(const struct stackring *session, const char *name);
 /* Serves until the session is stopped. @capture is connected to it. */
-void helper_serve(struct capture *capture, const char *name, int listener);
+void daemon_serve(struct capture *capture, const char *name, int listener);
 
-/* Has the helper run take_snapshot(). Returns its status, or -1 if there is none to ask. */
-int helper_snapshot(const struct stackring *session, const char *name, const struct output *output,
+/* Has the daemon run take_snapshot(). Returns its status, or -1 if there is none to ask. */
+int daemon_snapshot(const struct stackring *session, const char *name, const struct output *output,
 		    uint64_t last);
-/* Ends the helper, if there is one, and waits for that. */
-void helper_dismiss(const struct stackring *session, const char *name);
+/* Ends the daemon, if there is one, and waits for that. */
+void daemon_dismiss(const struct stackring *session, const char *name);
 
 #endif

@@ -32,17 +32,17 @@ void learner_hear(struct learner *learner, struct changes *changes)
 void learner_settle(struct learner *learner, uint64_t time)
 {
 	processes_settle(&learner->present, time);
-	if (!learner->tutor.session)
+	if (!learner->loader.session)
 		return;
 	map_for_each(entry, &learner->present.replaced)
-		stackring_forget(learner->tutor.session, entry->key);
+		stackring_forget(learner->loader.session, entry->key);
 	map_clear(&learner->present.replaced);
 }
 
 /* The rings were drained first, and so every mapping that their events ran in can be heard of. */
 static void learn(struct learner *learner, struct load *load)
 {
-	const struct unwinding how = unwinding_of(learner->tutor.session, &learner->info);
+	const struct unwinding how = unwinding_of(learner->loader.session, &learner->info);
 
 	if (load->drained_at)
 		learner->info.hotplugs = load->hotplugs;
@@ -50,7 +50,7 @@ static void learn(struct learner *learner, struct load *load)
 	if (load->drained_at || *learner->backlog <= BACKLOG_MAX)
 		learner_hear(learner, &load->changes);
 	if (learner->info.flags & SR_CONFIG_USER_RULES)
-		copies_unwind(load, &learner->present, &learner->tutor, &how);
+		copies_unwind(load, &learner->present, &learner->loader, &how);
 	/* No further, since later copies are still in the rings. */
 	learner_settle(learner, load->drained_at);
 }

@@ -16,7 +16,7 @@ struct learner {
 	pthread_mutex_t lock;		/* of the next three, which its thread holds but to wait */
 	struct sideband sideband;
 	struct processes present;
-	struct tutor tutor;
+	struct rule_loader loader;
 	_Atomic size_t *backlog;
 
 	/* The owner sets these. */

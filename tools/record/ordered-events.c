@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/record/ordered-events.h"
 
-void order_init(struct order *order, uint32_t cpus, uint32_t writers)
+void ordered_events_init(struct ordered_events *order, uint32_t cpus, uint32_t writers)
 {
-	*order = (struct order) {
+	*order = (struct ordered_events) {
 		.queues = xcalloc(cpus * (writers + 1), sizeof(*order->queues)),
 		.per_cpu = writers + 1,
 	};
@@ -11,7 +11,7 @@ void order_init(struct order *order, uint32_t cpus, uint32_t writers)
 		die("%s", stackring_error());
 }
 
-static bool advance(struct order *order, struct order_queue *queue)
+static bool advance(struct ordered_events *order, struct ordered_events_queue *queue)
 {
 	while (queue->first) {
 		struct held *held = queue->first;
@@ -29,14 +29,14 @@ static bool advance(struct order *order, struct order_queue *queue)
 	return false;
 }
 
-static bool is_earlier(const struct order_queue *a, const struct order_queue *b)
+static bool is_earlier(const struct ordered_events_queue *a, const struct ordered_events_queue *b)
 {
 	return a->event->time < b->event->time;
 }
 
-void order_add(struct order *order, struct held *held)
+void ordered_events_add(struct ordered_events *order, struct held *held)
 {
-	struct order_queue *queue = &order->queues[held->batch.cpu * order->per_cpu + held->batch.writer];
+	struct ordered_events_queue *queue = &order->queues[held->batch.cpu * order->per_cpu + held->batch.writer];
 	size_t at;
 
 	held->next = NULL;
@@ -51,9 +51,9 @@ void order_add(struct order *order, struct held *held)
 	order->heap.at[at] = queue;
 }
 
-void order_pop(struct order *order)
+void ordered_events_pop(struct ordered_events *order)
 {
-	struct order_queue **heap = order->heap.at, *queue = heap[0];
+	struct ordered_events_queue **heap = order->heap.at, *queue = heap[0];
 	size_t at = 0, child;
 
 	if (!advance(order, queue))
@@ -68,10 +68,10 @@ void order_pop(struct order *order)
 	heap[at] = queue;
 }
 
-void order_free(struct order *order)
+void ordered_events_free(struct ordered_events *order)
 {
 	while (order->heap.count)
-		order_pop(order);
+		ordered_events_pop(order);
 	stackring_decoder_free(order->decoder);
 	free(order->heap.at);
 	free(order->queues);

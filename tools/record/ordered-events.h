@@ -5,28 +5,28 @@
 
 #include "tools/record/queue.h"
 
-struct order_queue {
+struct ordered_events_queue {
 	const struct stackring_event *event;	/* decoded from @first; NULL if that is */
 	struct held *first;
 	struct held *last;
 };
 
-struct order {
+struct ordered_events {
 	struct stackring_decoder *decoder;
-	struct order_queue *queues;	/* one per writer */
+	struct ordered_events_queue *queues;	/* one per writer */
 	uint32_t per_cpu;
-	VECTOR(struct order_queue *) heap;	/* those with an event, earliest first */
+	VECTOR(struct ordered_events_queue *) heap;	/* those with an event, earliest first */
 	uint64_t undecodable;
 };
 
-void order_init(struct order *order, uint32_t cpus, uint32_t writers);
+void ordered_events_init(struct ordered_events *order, uint32_t cpus, uint32_t writers);
 /* Takes @held over. */
-void order_add(struct order *order, struct held *held);
-void order_pop(struct order *order);
-void order_free(struct order *order);
+void ordered_events_add(struct ordered_events *order, struct held *held);
+void ordered_events_pop(struct ordered_events *order);
+void ordered_events_free(struct ordered_events *order);
 
-/* The earliest event, or NULL. It stays valid until order_pop(). */
-static inline const struct stackring_event *order_peek(const struct order *order)
+/* The earliest event, or NULL. It stays valid until ordered_events_pop(). */
+static inline const struct stackring_event *ordered_events_peek(const struct ordered_events *order)
 {
 	return order->heap.count ? order->heap.at[0]->event : NULL;
 }

@@ -23,13 +23,13 @@ bool processes_would_replace(const struct processes *processes, const struct cha
 {
 	const struct process *process = processes_find(processes, change->pid);
 
-	return change->type == CHANGE_MAP && process && address_space_conflicts(&process->now, &change->mapping);
+	return change->type == CHANGE_MAP && process && maps_conflicts(&process->now, &change->mapping);
 }
 
 static uint64_t next_version(uint64_t version, const struct mapping *mapping)
 {
 	const uint64_t words[] = {
-		mapping->start, mapping->end, mapping->offset, mapping->binary ? mapping->binary->serial : 0
+		mapping->start, mapping->end, mapping->offset, mapping->dso ? mapping->dso->serial : 0
 	};
 
 	return hash_bytes(words, sizeof(words), version);
@@ -51,9 +51,9 @@ static void apply(struct processes *processes, const struct change *change)
 
 	switch (change->type) {
 	case CHANGE_MAP:
-		if (processes->notes_replaced && address_space_conflicts(&process->now, &change->mapping))
+		if (processes->notes_replaced && maps_conflicts(&process->now, &change->mapping))
 			*map_at(&processes->replaced, change->pid) = true;
-		address_space_map(&process->now, change->mapping);
+		maps_map(&process->now, change->mapping);
 		process->version = next_version(process->version, &change->mapping);
 		break;
 	case CHANGE_FORK:
@@ -64,7 +64,7 @@ static void apply(struct processes *processes, const struct change *change)
 	case CHANGE_EXEC:
 		free(process->before_exec.mappings.at);
 		process->before_exec = process->now;
-		process->now = (struct address_space) { 0 };
+		process->now = (struct maps) { 0 };
 		process->version = 0;
 		process->exited = false;
 		jit_free(&process->jit);
@@ -124,18 +124,18 @@ void processes_settle(struct processes *processes, uint64_t time)
 	}
 }
 
-void processes_keep_binaries(const struct processes *processes)
+void processes_keep_dsos(const struct processes *processes)
 {
 	map_for_each(entry, &processes->by_pid) {
 		const struct process *process = (const struct process *)entry->value;
 
 		vector_for_each(mapping, &process->now.mappings)
-			binary_keep(mapping->binary);
+			dso_keep(mapping->dso);
 		vector_for_each(mapping, &process->before_exec.mappings)
-			binary_keep(mapping->binary);
+			dso_keep(mapping->dso);
 	}
 	for (size_t i = processes->applied; i < processes->waiting.count; i++)
-		binary_keep(processes->waiting.at[i].mapping.binary);
+		dso_keep(processes->waiting.at[i].mapping.dso);
 }
 
 void processes_free(struct processes *processes)

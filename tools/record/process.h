@@ -8,8 +8,8 @@
 
 struct process {
 	uint64_t version;		/* a hash of how @now came about, and so the same after a fork */
-	struct address_space now;
-	struct address_space before_exec;
+	struct maps now;
+	struct maps before_exec;
 	struct jit jit;
 	uint64_t changed_at;
 	bool exited;
@@ -33,8 +33,8 @@ void processes_advance(struct processes *processes, uint64_t time);
 void processes_settle(struct processes *processes, uint64_t time);
 /* Would @change, if it were applied now, put other code where there is some? */
 bool processes_would_replace(const struct processes *processes, const struct change *change);
-/* Calls binary_keep() for every file that is mapped, or waits to be. */
-void processes_keep_binaries(const struct processes *processes);
+/* Calls dso_keep() for every file that is mapped, or waits to be. */
+void processes_keep_dsos(const struct processes *processes);
 void processes_free(struct processes *processes);
 
 static inline struct process *processes_find(const struct processes *processes, uint32_t pid)

@@ -33,9 +33,9 @@ static inline model_id name_frame(struct model *model, const struct user_frame *
 
 	if (!mapping)
 		return MODEL_ADD(model, KIND_FRAME, frame, .address = frame->address);
-	if (!mapping->binary)
+	if (!mapping->dso)
 		return jit_frame(&process->jit, model, frame->address, exact);
-	return binary_frame(mapping->binary, model, frame->address - mapping->start + mapping->offset, exact);
+	return dso_frame(mapping->dso, model, frame->address - mapping->start + mapping->offset, exact);
 }
 
 static void name_frames(struct named_stack *named, struct model *model, struct user_stack *stack,
@@ -43,7 +43,7 @@ static void name_frames(struct named_stack *named, struct model *model, struct u
 {
 	/* Until an exec ends, the registers are still the old program's. */
 	if (process && !stack->frames->mapping)
-		stack->frames->mapping = address_space_find(&process->before_exec, stack->frames->address);
+		stack->frames->mapping = maps_find(&process->before_exec, stack->frames->address);
 	named->count = stack->count;
 	named->flags = stack->flags;
 	for (uint32_t i = 0; i < stack->count; i++)
@@ -192,7 +192,7 @@ static __noinline model_id resolve_with_copy(struct resolver *resolver,
 							    const struct stackring_event *event,
 							    struct process *process, struct user_counts *counts)
 {
-	const struct address_space *space = process ? &process->now : NULL;
+	const struct maps *space = process ? &process->now : NULL;
 	uint8_t flags = event->copy->head.record.flags;
 	struct named_stack named;
 	struct user_stack stack;

@@ -6,11 +6,12 @@
 #include "tools/record/process.h"
 #include "tools/record/user-stack.h"
 
-/* What the recorder counts of one CPU's user stacks. */
+/* What the recorder counts on one CPU. */
 struct user_counts {
 	uint64_t unvouched;		/* cut or flagged, since the witness did not hold */
 	uint64_t verified;
 	uint64_t mismatches;
+	uint64_t unaccounted;		/* events of any kind that the kernel counted, and no chunk told of */
 };
 
 struct kernel_frame {

@@ -5,23 +5,23 @@
 
 #include "tools/record/dso.h"
 
-/* All zeroes is one that has taught nothing. */
-struct tutor {
+/* All zeroes is one that has loaded nothing. */
+struct rule_loader {
 	struct stackring *session;	/* the owner sets this */
 	uint32_t restarts;		/* how often the kernel was made to forget every rule */
 	uint64_t memory;		/* that they take there */
 };
 
 /*
- * A recorder learns from copies. This gives the rule at @offset in the file, and may teach
+ * A recorder learns from copies. This gives the rule at @offset in the file, and may load
  * those around it. It is SR_USER_OPAQUE too if the file cannot be read. @exact is as in a frame.
  */
-struct sr_user_rule tutor_rule(struct tutor *tutor, struct binary *binary, uint64_t offset, bool exact);
+struct sr_user_rule rule_loader_rule(struct rule_loader *loader, struct dso *dso, uint64_t offset, bool exact);
 
 /*
  * A history has no copies. This gives the windows that the kernel has lacked, and
  * then some more of whole files. Returns whether there was anything to give.
  */
-bool tutor_supply(struct tutor *tutor, struct binaries *binaries);
+bool rule_loader_supply(struct rule_loader *loader, struct dsos *dsos);
 
 #endif

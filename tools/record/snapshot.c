@@ -11,7 +11,7 @@ static void write_sample(const struct sample *sample, void *writer)
 int take_snapshot(struct capture *capture, const char *name, const struct output *output,
 		  uint64_t last)
 {
-	struct saving saving = { .output = *output };
+	struct trace_output trace = { .output = *output };
 	struct sr_history_status status = { .size = sizeof(status) };
 	struct stackring *session;
 	uint64_t end;
@@ -23,21 +23,21 @@ int take_snapshot(struct capture *capture, const char *name, const struct output
 	end = status.frozen ?: now_ns();
 	capture_take_history(capture, last && last < end ? end - last : 0);
 
-	saving_begin(&saving, capture, (char *[]) { "snapshot", (char *)name, NULL });
-	trace_write_note(&saving.writer, "since", short_text("%" PRIu64, capture->since));
+	trace_output_begin(&trace, capture, (char *[]) { "snapshot", (char *)name, NULL });
+	trace_write_note(&trace.writer, "since", short_text("%" PRIu64, capture->since));
 	if (status.frozen)
-		trace_write_note(&saving.writer, "frozen", short_text("%llu", status.frozen));
+		trace_write_note(&trace.writer, "frozen", short_text("%llu", status.frozen));
 	capture->deliver = write_sample;
-	capture->argument = &saving.writer;
+	capture->argument = &trace.writer;
 	capture_deliver_all(capture);
-	if (!saving_finish(&saving, capture))
+	if (!trace_output_finish(&trace, capture))
 		return EXIT_FAILURE;
 
-	saving_summarise(&saving, output->name);
+	trace_output_summarise(&trace, output->name);
 	if (status.frozen)
 		say("the history froze at %.6f, and has refused %llu events; to go on: stackring resume %s",
 		    (double)status.frozen / NS_PER_S, status.failed, name);
-	advise(capture);
+	print_diagnostics(capture);
 	capture_disconnect(capture);
 	return EXIT_SUCCESS;
 }

@@ -39,41 +39,42 @@ static void write_stats(struct trace_writer *writer, const struct capture *captu
 		trace_write_stat(writer, cpu, "user_unvouched", capture->user_counts[cpu].unvouched);
 		trace_write_stat(writer, cpu, "user_verified", capture->user_counts[cpu].verified);
 		trace_write_stat(writer, cpu, "user_mismatches", capture->user_counts[cpu].mismatches);
+		trace_write_stat(writer, cpu, "unaccounted", capture->user_counts[cpu].unaccounted);
 		trace_write_stat(writer, cpu, "memory", info->cpu_memory);
 	}
 }
 
-void saving_begin(struct saving *saving, struct capture *capture, char **argv)
+void trace_output_begin(struct trace_output *trace, struct capture *capture, char **argv)
 {
-	output_begin(&saving->output);
+	output_begin(&trace->output);
 	capture->model->keeps_mangled = true;
-	trace_writer_init(&saving->writer, saving->output.fd, capture->model);
-	write_notes(&saving->writer, argv);
+	trace_writer_init(&trace->writer, trace->output.fd, capture->model);
+	write_notes(&trace->writer, argv);
 	/* In the first file only: hundreds of formats could fill each of the next by themselves. */
-	if (!saving->bytes)
+	if (!trace->bytes)
 		capture_name_sources(capture);
 }
 
-bool saving_finish(struct saving *saving, const struct capture *capture)
+bool trace_output_finish(struct trace_output *trace, const struct capture *capture)
 {
-	struct block_writer *blocks = &saving->writer.blocks;
+	struct block_writer *blocks = &trace->writer.blocks;
 
 	if (capture)
-		write_stats(&saving->writer, capture);
-	trace_writer_finish(&saving->writer);
-	if (!saving->output.is_stdout && close(saving->output.fd) && !blocks->error)
+		write_stats(&trace->writer, capture);
+	trace_writer_finish(&trace->writer);
+	if (!trace->output.is_stdout && close(trace->output.fd) && !blocks->error)
 		blocks->error = errno;
-	saving->events += saving->writer.events;
-	saving->lost += saving->writer.lost;
-	saving->bytes += blocks->bytes;
+	trace->events += trace->writer.events;
+	trace->lost += trace->writer.lost;
+	trace->bytes += blocks->bytes;
 	if (blocks->error)
 		say("cannot write %s: %s; its first %s can be read. Make room, or choose another file with -o",
-		    saving->output.name, strerror(blocks->error), human_size(blocks->bytes));
+		    trace->output.name, strerror(blocks->error), human_size(blocks->bytes));
 	return !blocks->error;
 }
 
-void saving_summarise(const struct saving *saving, const char *where)
+void trace_output_summarise(const struct trace_output *trace, const char *where)
 {
-	say("%" PRIu64 " events, %" PRIu64 " lost; %s written to %s", saving->events, saving->lost,
-	    human_size(saving->bytes), where);
+	say("%" PRIu64 " events, %" PRIu64 " lost; %s written to %s", trace->events, trace->lost,
+	    human_size(trace->bytes), where);
 }

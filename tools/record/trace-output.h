@@ -7,16 +7,16 @@
 #include "tools/trace/file.h"
 #include "tools/util/output-file.h"
 
-struct saving {
+struct trace_output {
 	struct output output;
 	struct trace_writer writer;
 	uint64_t events, lost, bytes;	/* in the files that are finished */
 };
 
-/* Starts the file that @saving->output has open. @argv is the command line, for its notes. */
-void saving_begin(struct saving *saving, struct capture *capture, char **argv);
+/* Starts the file that @trace->output has open. @argv is the command line, for its notes. */
+void trace_output_begin(struct trace_output *trace, struct capture *capture, char **argv);
 /* Adds the counters of @capture, unless that is NULL. If writing failed, says so and fails. */
-bool saving_finish(struct saving *saving, const struct capture *capture);
-void saving_summarise(const struct saving *saving, const char *where);
+bool trace_output_finish(struct trace_output *trace, const struct capture *capture);
+void trace_output_summarise(const struct trace_output *trace, const char *where);
 
 #endif

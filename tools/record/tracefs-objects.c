@@ -67,29 +67,29 @@ static void remove_all(const char *prefix)
 	free(pattern);
 }
 
-void scratch_end(void)
+void tracefs_objects_end(void)
 {
 	if (lock >= 0)
 		close(lock);
 	lock = -1;
 }
 
-void scratch_sweep(void)
+void tracefs_objects_sweep(void)
 {
-	scratch_end();
+	tracefs_objects_end();
 	lock = root() ? open(root(), O_RDONLY | O_CLOEXEC) : -1;
 	if (lock >= 0 && !flock(lock, LOCK_EX | LOCK_NB))
 		remove_all(PREFIX);
 	else if (lock >= 0 && *ours)
 		remove_all(ours);
-	scratch_end();
+	tracefs_objects_end();
 }
 
-void scratch_begin(void)
+void tracefs_objects_begin(void)
 {
 	uint32_t token = getpid();
 
-	scratch_sweep();
+	tracefs_objects_sweep();
 	if (getrandom(&token, sizeof(token), GRND_INSECURE) < 0)
 		token ^= now_ns();
 	snprintf(ours, sizeof(ours), PREFIX "%08x", token);
@@ -141,7 +141,7 @@ static const char *complaint(int err)
 	return text + strlen("error: ");
 }
 
-void scratch_probe(struct sr_add_event *request, const char *pattern)
+void tracefs_objects_probe(struct sr_add_event *request, const char *pattern)
 {
 	const struct probe_kind *kind = kind_of(pattern);
 	const char *target = pattern + strlen(kind->prefix);
@@ -187,7 +187,7 @@ static void __noreturn bad_filter(const struct sr_add_event *request, const char
 }
 
 /* perf's way to set a filter is not exported, so an event that is never enabled holds it. */
-void scratch_filter(struct sr_add_event *request, const char *expression, bool for_freeze)
+void tracefs_objects_filter(struct sr_add_event *request, const char *expression, bool for_freeze)
 {
 	char *instance = for_freeze ? request->freeze_filter : request->filter, *path;
 	int err;

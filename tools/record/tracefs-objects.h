@@ -11,15 +11,15 @@
 #include "tools/util/values.h"
 
 /* Removes leftovers, and takes the lock. */
-void scratch_begin(void);
+void tracefs_objects_begin(void);
 /* The session has all that was made. */
-void scratch_end(void);
+void tracefs_objects_end(void);
 /* Removes leftovers, our own among them. */
-void scratch_sweep(void);
+void tracefs_objects_sweep(void);
 
 bool is_probe(const char *pattern);
 /* These fill in @request, or die. */
-void scratch_probe(struct sr_add_event *request, const char *pattern);
-void scratch_filter(struct sr_add_event *request, const char *expression, bool for_freeze);
+void tracefs_objects_probe(struct sr_add_event *request, const char *pattern);
+void tracefs_objects_filter(struct sr_add_event *request, const char *expression, bool for_freeze);
 
 #endif

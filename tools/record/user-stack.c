@@ -3,12 +3,12 @@
 #include "tools/unwind/cfi-eval.h"
 
 /* Most frames are in the same mapping as the one before. */
-static inline const struct mapping *locate(const struct address_space *space, const struct mapping *last,
+static inline const struct mapping *locate(const struct maps *space, const struct mapping *last,
 					   uint64_t code)
 {
 	if (last && mapping_has(last, code))
 		return last;
-	return space ? address_space_find(space, code) : NULL;
+	return space ? maps_find(space, code) : NULL;
 }
 
 /* Its last frames are gone, so it no longer reaches the depth limit. */
@@ -26,7 +26,7 @@ enum verdict { VOUCHED, UNCHECKED, BELIED };
  */
 static __always_inline enum verdict
 locate_frames(struct user_frame *frames, uint32_t *count, const struct stackring_stack *from,
-	      const struct address_space *space, const struct unwinding *how, bool with_signals)
+	      const struct maps *space, const struct unwinding *how, bool with_signals)
 {
 	uint32_t witnessed = SR_WITNESS_FRAMES(from->witness), i;
 	bool exact = from->flags & SR_STACK_EXACT, checked = true;
@@ -38,18 +38,18 @@ locate_frames(struct user_frame *frames, uint32_t *count, const struct stackring
 		bool signal = false;
 
 		if (!mapping || !mapping_has(mapping, code)) {
-			mapping = space ? address_space_find(space, code) : NULL;
+			mapping = space ? maps_find(space, code) : NULL;
 			/* No code there: the walk took something else for a return address. */
 			if (!mapping && space && i)
 				break;
-			bias = mapping && mapping->binary && i < witnessed ? binary_place(mapping->binary, how->session) : 0;
-			checked &= bias || i >= witnessed || (mapping && !mapping->binary);
+			bias = mapping && mapping->dso && i < witnessed ? dso_place(mapping->dso, how->session) : 0;
+			checked &= bias || i >= witnessed || (mapping && !mapping->dso);
 			bias = bias ? witness_bias(how, mapping, bias) : 0;
 		}
 		if (bias && i < witnessed) {
 			places += code + bias;
 			signal = with_signals &&
-				 binary_is_signal_return(mapping->binary, code - mapping->start + mapping->offset);
+				 dso_is_signal_return(mapping->dso, code - mapping->start + mapping->offset);
 		}
 		frames[i] = (struct user_frame) { from->frames[i], mapping, exact, signal };
 		exact = signal;
@@ -59,7 +59,7 @@ locate_frames(struct user_frame *frames, uint32_t *count, const struct stackring
 }
 
 bool user_stack_add(struct user_stack *stack, const struct stackring_stack *from,
-		    const struct address_space *space, const struct unwinding *how)
+		    const struct maps *space, const struct unwinding *how)
 {
 	struct user_frame *frames = &stack->frames[stack->count];
 	uint32_t added;
@@ -126,36 +126,36 @@ static enum step step_by_frame_pointer(struct user_stack *stack, struct machine 
 }
 
 /* NULL if the file cannot be had, or is no longer what it was. */
-static const struct cfi_row *row_of(struct binary *binary, uint64_t offset)
+static const struct cfi_row *row_of(struct dso *dso, uint64_t offset)
 {
 	const struct cfi_row *row;
 	bool is_new;
 
-	if (!binary_eh_frame(binary))
+	if (!dso_eh_frame(dso))
 		return NULL;
-	row = cfi_row(&binary->cfi, offset, &is_new);
-	return (!is_new && !binary->symtab.image.spoilt) || binary_eh_frame_is_intact(binary) ? row : NULL;
+	row = cfi_row(&dso->cfi, offset, &is_new);
+	return (!is_new && !dso->symtab.image.spoilt) || dso_eh_frame_is_intact(dso) ? row : NULL;
 }
 
 /* Steps past @frame, the last of @stack, and flags what is a guess. */
 static enum step step_past(struct user_stack *stack, struct user_frame *frame, struct machine *machine,
-			   struct tutor *tutor)
+			   struct rule_loader *loader)
 {
-	struct binary *binary = frame->mapping ? frame->mapping->binary : NULL;
+	struct dso *dso = frame->mapping ? frame->mapping->dso : NULL;
 	struct sr_user_rule rule = { .kind = SR_USER_CHAIN };
 	uint64_t sp = machine->registers[SR_REG_SP];
 	const struct cfi_row *row = NULL;
 	enum step result;
 
-	if (binary && tutor) {
-		rule = tutor_rule(tutor, binary, user_frame_offset(frame), frame->exact);
+	if (dso && loader) {
+		rule = rule_loader_rule(loader, dso, user_frame_offset(frame), frame->exact);
 		if (rule.kind == SR_USER_OPAQUE)
 			return STEP_UNKNOWN;
-	} else if (binary) {
-		row = row_of(binary, user_frame_offset(frame));
+	} else if (dso) {
+		row = row_of(dso, user_frame_offset(frame));
 		rule.kind = row ? row->kind : SR_USER_CHAIN;
 	}
-	if (!frame->mapping || (binary && !tutor && !row))
+	if (!frame->mapping || (dso && !loader && !row))
 		stack->flags |= SR_STACK_INCOMPLETE;
 
 	if (!(row && row->frame) && (rule.kind == SR_USER_CHAIN || rule.kind == SR_USER_GAP))
@@ -179,7 +179,7 @@ static bool arrives_at(const struct sr_join *join, const struct machine *machine
 }
 
 bool user_stack_unwind(struct user_stack *stack, const struct stackring_copy *record,
-		       const struct address_space *space, uint32_t depth, struct tutor *tutor)
+		       const struct maps *space, uint32_t depth, struct rule_loader *loader)
 {
 	struct stackring_copy bytes = *record, *copy = &bytes;
 	struct sr_join join = { 0 };
@@ -220,7 +220,7 @@ bool user_stack_unwind(struct user_stack *stack, const struct stackring_copy *re
 			return true;
 		}
 		stack->count++;
-		result = step_past(stack, frame, &machine, tutor);
+		result = step_past(stack, frame, &machine, loader);
 		exact = frame->signal;
 	}
 	if (result != STEP_ENDED)

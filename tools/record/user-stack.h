@@ -49,9 +49,9 @@ static inline uint64_t witness_bias(const struct unwinding *how, const struct ma
 /* That part, for a frame that has been vouched for or unwound by rule. */
 static inline uint64_t user_frame_witness(const struct unwinding *how, const struct user_frame *frame)
 {
-	const struct binary *binary = frame->mapping->binary;
+	const struct dso *dso = frame->mapping->dso;
 
-	return binary ? frame->address - !frame->exact + witness_bias(how, frame->mapping, binary->place) : 0;
+	return dso ? frame->address - !frame->exact + witness_bias(how, frame->mapping, dso->place) : 0;
 }
 
 static inline void user_stack_init(struct user_stack *stack)
@@ -67,12 +67,12 @@ static inline void user_stack_init(struct user_stack *stack)
  * code that was really there? If not, this cuts or flags @stack, and fails. @space may be NULL.
  */
 bool user_stack_add(struct user_stack *stack, const struct stackring_stack *from,
-		    const struct address_space *space, const struct unwinding *how);
+		    const struct maps *space, const struct unwinding *how);
 /*
- * Adds the frames of @copy, up to @depth in all: by libdw's rows, or else by @tutor's rules,
+ * Adds the frames of @copy, up to @depth in all: by libdw's rows, or else by @loader's rules,
  * which the kernel then has too. Fails if it came to a frame for which there is no such rule.
  */
 bool user_stack_unwind(struct user_stack *stack, const struct stackring_copy *copy,
-		       const struct address_space *space, uint32_t depth, struct tutor *tutor);
+		       const struct maps *space, uint32_t depth, struct rule_loader *loader);
 
 #endif

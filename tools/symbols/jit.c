@@ -51,7 +51,7 @@ static void add_entry(struct jit *jit, char *line)
 	vector_push(&jit->names, xstrdup(line + name));
 	entry.end = entry.start + size;
 	entry.function = jit->names.at[jit->names.count - 1];
-	address_space_map(&jit->functions, entry);
+	maps_map(&jit->functions, entry);
 }
 
 uint64_t jit_refresh(struct jit *jit)
@@ -86,7 +86,7 @@ const char *jit_find(struct jit *jit, uint64_t address, uint64_t *into)
 
 	jit->wanted = true;
 	jit_refresh(jit);
-	entry = address_space_find(&jit->functions, address);
+	entry = maps_find(&jit->functions, address);
 	*into = entry ? address - entry->start + entry->offset : 0;
 	return entry ? entry->function : NULL;
 }

@@ -11,7 +11,7 @@ struct jit {
 	bool wanted;			/* a frame was seen in anonymous memory */
 	FILE *file;
 	uint64_t looked_at;
-	struct address_space functions;
+	struct maps functions;
 	VECTOR(char *) names;
 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/symbols/maps.h"
 
-const struct mapping *address_space_find(const struct address_space *space, uint64_t address)
+const struct mapping *maps_find(const struct maps *space, uint64_t address)
 {
 	size_t after = vector_upper_bound(&space->mappings, start, address);
 
@@ -9,7 +9,7 @@ const struct mapping *address_space_find(const struct address_space *space, uint
 	       &space->mappings.at[after - 1] : NULL;
 }
 
-void address_space_map(struct address_space *space, struct mapping new)
+void maps_map(struct maps *space, struct mapping new)
 {
 	size_t first = vector_upper_bound(&space->mappings, end, new.start);
 	size_t last = vector_upper_bound(&space->mappings, start, new.end - 1);
@@ -33,14 +33,14 @@ void address_space_map(struct address_space *space, struct mapping new)
 	space->mappings.count += count - (last - first);
 }
 
-bool address_space_conflicts(const struct address_space *space, const struct mapping *new)
+bool maps_conflicts(const struct maps *space, const struct mapping *new)
 {
 	for (size_t i = vector_upper_bound(&space->mappings, end, new->start);
 	     i < space->mappings.count && space->mappings.at[i].start < new->end; i++) {
 		const struct mapping *old = &space->mappings.at[i];
 
-		if (old->binary != new->binary ||
-		    (new->binary && old->start - old->offset != new->start - new->offset))
+		if (old->dso != new->dso ||
+		    (new->dso && old->start - old->offset != new->start - new->offset))
 			return true;
 	}
 	return false;

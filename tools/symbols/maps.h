@@ -10,20 +10,20 @@ struct mapping {
 	uint64_t end;
 	uint64_t offset;		/* of @start, in the file or the function */
 	union {
-		struct binary *binary;	/* NULL for anonymous memory */
+		struct dso *dso;	/* NULL for anonymous memory */
 		const char *function;	/* in a JIT's map */
 	};
 };
 
-struct address_space {
+struct maps {
 	VECTOR(struct mapping) mappings;	/* sorted, and not overlapping */
 };
 
-const struct mapping *address_space_find(const struct address_space *space, uint64_t address);
+const struct mapping *maps_find(const struct maps *space, uint64_t address);
 /* The new mapping, which is not empty, replaces whatever it overlaps. */
-void address_space_map(struct address_space *space, struct mapping new);
+void maps_map(struct maps *space, struct mapping new);
 /* Would @new give some address other code than it has? */
-bool address_space_conflicts(const struct address_space *space, const struct mapping *new);
+bool maps_conflicts(const struct maps *space, const struct mapping *new);
 
 static inline bool mapping_has(const struct mapping *mapping, uint64_t address)
 {

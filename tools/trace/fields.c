@@ -53,12 +53,12 @@ static char *name_pointer(void *argument, unsigned long long *address, char **mo
 	struct model *model = fields->model;
 	const struct frame *frame;
 
-	for (; fields->scanned < model->things.count; fields->scanned++) {
-		const struct thing *thing = model->things.at[fields->scanned];
+	for (; fields->scanned < model->entries.count; fields->scanned++) {
+		const struct model_entry *entry = model->entries.at[fields->scanned];
 
-		if (thing->kind == KIND_POINTER)
-			*map_at(&fields->pointers, model_frame(model, thing->words[0])->address) =
-				thing->words[0];
+		if (entry->kind == KIND_POINTER)
+			*map_at(&fields->pointers, model_frame(model, entry->words[0])->address) =
+				entry->words[0];
 	}
 	frame = model_frame(model, map_get(&fields->pointers, *address));
 	if (!frame->function)

@@ -16,7 +16,7 @@ struct fields {
 	struct model *model;
 	struct map events;		/* a format's id, to its struct tep_event */
 	struct map pointers;		/* an address, to its frame */
-	size_t scanned;			/* things of the model searched for pointers */
+	size_t scanned;			/* entries of the model searched for pointers */
 	struct trace_seq text;
 	uint8_t *record;
 };

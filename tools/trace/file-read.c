@@ -39,7 +39,7 @@ static char *get_text(struct item *item, uint64_t size)
 	return text;
 }
 
-/* A thing whose definition was in a damaged block reads as the blank of its kind. */
+/* An entry whose definition was in a damaged block reads as the blank of its kind. */
 static model_id get_id(struct trace_reader *reader, struct item *item, enum kind kind)
 {
 	return map_get(&reader->ids, get_varint(item) * KINDS + kind);
@@ -50,12 +50,12 @@ static model_id add_function(struct trace_reader *reader, struct function functi
 {
 	if (function.mangled) {
 		model_demangle(reader->model, &function);
-		reader->kept += model_thing(reader->model, function.name, KIND_STRING)->size;
+		reader->kept += model_entry(reader->model, function.name, KIND_STRING)->size;
 	}
 	return model_add(reader->model, KIND_FUNCTION, &function, sizeof(function));
 }
 
-static model_id get_thing(struct trace_reader *reader, struct item *item, enum kind kind)
+static model_id get_entry(struct trace_reader *reader, struct item *item, enum kind kind)
 {
 	const struct schema *schema = &schemas[kind];
 	uint64_t words[sizeof(schema->words) + SR_DEPTH_MAX], stored = get_varint(item);
@@ -108,7 +108,7 @@ static void define(struct trace_reader *reader, struct item *item, uint64_t type
 	enum kind kind = type == ITEM_BRANCH ? KIND_STACK : type;
 	model_id id = type == ITEM_BRANCH ? get_branch(reader, item, index) :
 		      kind == KIND_STRING ? model_add(reader->model, kind, item->next, item->end - item->next) :
-		      get_thing(reader, item, kind);
+		      get_entry(reader, item, kind);
 
 	if (index && index <= UINT32_MAX)
 		*map_at(&reader->ids, index * KINDS + kind) = id;

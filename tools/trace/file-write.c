@@ -35,11 +35,11 @@ static __always_inline void put_item(struct trace_writer *writer, uint8_t type,
 }
 
 /* Most stacks differ from the last of their thread or program in a few inner frames only. */
-static bool put_branch(struct trace_writer *writer, uint32_t index, const struct thing *stack)
+static bool put_branch(struct trace_writer *writer, uint32_t index, const struct model_entry *stack)
 {
 	size_t depth = stack->size / sizeof(uint64_t) - 1, shared = 0, count = 0;
 	uint64_t *latest = map_at(&writer->latest, stack->words[depth]), earlier = *latest;
-	const struct thing *trunk = writer->model->things.at[(earlier ?: index) - 1];
+	const struct model_entry *trunk = writer->model->entries.at[(earlier ?: index) - 1];
 	size_t trunk_depth = earlier ? trunk->size / sizeof(uint64_t) - 1 : 0;
 	uint64_t numbers[4 + SR_DEPTH_MAX];
 
@@ -59,35 +59,35 @@ static bool put_branch(struct trace_writer *writer, uint32_t index, const struct
 	return true;
 }
 
-static __noinline void put_thing(struct trace_writer *writer, uint32_t index)
+static __noinline void put_entry(struct trace_writer *writer, uint32_t index)
 {
-	const struct thing *thing = writer->model->things.at[index - 1];
-	const struct schema *schema = &schemas[thing->kind];
-	size_t count = thing->size / sizeof(uint64_t);
+	const struct model_entry *entry = writer->model->entries.at[index - 1];
+	const struct schema *schema = &schemas[entry->kind];
+	size_t count = entry->size / sizeof(uint64_t);
 	uint64_t numbers[2 + sizeof(schema->words) + SR_DEPTH_MAX];
 
 	numbers[0] = index;
-	if (thing->kind == KIND_STRING) {
-		put_item(writer, KIND_STRING, numbers, 1, thing->words, thing->size);
+	if (entry->kind == KIND_STRING) {
+		put_item(writer, KIND_STRING, numbers, 1, entry->words, entry->size);
 		return;
 	}
-	if (thing->kind == KIND_STACK && put_branch(writer, index, thing))
+	if (entry->kind == KIND_STACK && put_branch(writer, index, entry))
 		return;
 	/* Most frames have no source line: missing words read as 0. */
-	while (!schema->repeated && count && !thing->words[count - 1])
+	while (!schema->repeated && count && !entry->words[count - 1])
 		count--;
 	numbers[1] = count < schema->count ? count : schema->count;
 	for (size_t i = 0; i < numbers[1]; i++)
-		numbers[2 + i] = schema->words[i] ? model_index(thing->words[i]) : thing->words[i];
+		numbers[2 + i] = schema->words[i] ? model_index(entry->words[i]) : entry->words[i];
 	for (size_t i = numbers[1]; i < count; i++)
-		numbers[2 + i] = model_index(thing->words[i]);
-	put_item(writer, thing->kind, numbers, 2 + count, NULL, 0);
+		numbers[2 + i] = model_index(entry->words[i]);
+	put_item(writer, entry->kind, numbers, 2 + count, NULL, 0);
 }
 
-static void put_new_things(struct trace_writer *writer)
+static void put_new_entries(struct trace_writer *writer)
 {
-	while (writer->things < writer->model->things.count)
-		put_thing(writer, ++writer->things);
+	while (writer->entries < writer->model->entries.count)
+		put_entry(writer, ++writer->entries);
 }
 
 void trace_writer_init(struct trace_writer *writer, int fd, const struct model *model)
@@ -107,7 +107,7 @@ static uint64_t time_step(struct trace_writer *writer, uint64_t time)
 
 void trace_write_sample(struct trace_writer *writer, const struct sample *sample)
 {
-	put_new_things(writer);
+	put_new_entries(writer);
 	if (sample->lost) {
 		const uint64_t gap[] = { time_step(writer, sample->time), sample->cpu, sample->lost };
 
@@ -157,7 +157,7 @@ void trace_writer_flush(struct trace_writer *writer)
 /* Marks the file as whole, and frees the writer. The caller closes the descriptor. */
 void trace_writer_finish(struct trace_writer *writer)
 {
-	put_new_things(writer);
+	put_new_entries(writer);
 	put_item(writer, ITEM_END, NULL, 0, NULL, 0);
 	trace_writer_flush(writer);
 	block_writer_free(&writer->blocks);

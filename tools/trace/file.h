@@ -6,7 +6,7 @@
 #include "tools/trace/block.h"
 #include "tools/trace/model.h"
 
-/* An item's type is an enum kind, which defines a thing, or one of these. */
+/* An item's type is an enum kind, which defines an entry, or one of these. */
 enum item_type {
 	ITEM_EVENT = 64,
 	ITEM_LOST,
@@ -20,7 +20,7 @@ struct trace_writer {
 	struct block_writer blocks;
 	const struct model *model;
 	VECTOR(uint8_t) block;
-	uint32_t things;	/* how many of the model's are in the file */
+	uint32_t entries;	/* how many of the model's are in the file */
 	struct map latest;	/* by outermost frame: the index of the block's last stack to end so */
 	uint64_t time;		/* of the block's last sample */
 	size_t block_size;	/* at which it is written; the caller may lower it */

@@ -6,12 +6,12 @@
 #include "tools/trace/guard.h"
 
 static struct sigaction before[NSIG];
-static sigjmp_buf *volatile way_out;
+static __thread void *volatile way_out;	/* a sigjmp_buf */
 
 static void on_crash(int signal)
 {
 	if (way_out)
-		siglongjmp(*way_out, 1);
+		siglongjmp(way_out, 1);
 	/* It is a crash of our own: let it happen again. */
 	sigaction(signal, &before[signal], NULL);
 }
@@ -41,7 +41,7 @@ bool guarded(void (*work)(void *argument), void *argument)
 		way_out = NULL;
 		return false;
 	}
-	way_out = &here;
+	way_out = here;
 	work(argument);
 	way_out = NULL;
 	return true;

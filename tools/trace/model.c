@@ -21,26 +21,26 @@ const struct schema schemas[KINDS] = {
 
 model_id model_add(struct model *model, enum kind kind, const void *data, size_t size)
 {
-	struct thing *thing;
+	struct model_entry *entry;
 	uint64_t *newest;
 
 	if (!size)
 		return 0;
 	newest = map_at(&model->by_hash, hash_bytes(data, size, kind));
-	for (uint32_t index = *newest; index; index = thing->same_hash) {
-		thing = model->things.at[index - 1];
-		if (thing->kind == kind && thing->size == size && !memcmp(thing->words, data, size))
+	for (uint32_t index = *newest; index; index = entry->same_hash) {
+		entry = model->entries.at[index - 1];
+		if (entry->kind == kind && entry->size == size && !memcmp(entry->words, data, size))
 			return model_id_at(model, index);
 	}
 
 	model->memory = model->memory ?: objalloc_create();
-	thing = model->memory ? objalloc_alloc(model->memory, sizeof(*thing) + size + 1) : NULL;
-	if (!thing)
+	entry = model->memory ? objalloc_alloc(model->memory, sizeof(*entry) + size + 1) : NULL;
+	if (!entry)
 		xmalloc_failed(size);
-	*thing = (struct thing) { .kind = kind, .size = size, .same_hash = *newest };
-	((char *)memcpy(thing->words, data, size))[size] = '\0';
-	vector_push(&model->things, thing);
-	*newest = model->things.count;
+	*entry = (struct model_entry) { .kind = kind, .size = size, .same_hash = *newest };
+	((char *)memcpy(entry->words, data, size))[size] = '\0';
+	vector_push(&model->entries, entry);
+	*newest = model->entries.count;
 	return model_id_at(model, *newest);
 }
 
@@ -78,19 +78,19 @@ void model_demangle(struct model *model, struct function *function)
 	function->mangled = 0;
 }
 
-const struct thing *model_thing(const struct model *model, model_id id, enum kind kind)
+const struct model_entry *model_entry(const struct model *model, model_id id, enum kind kind)
 {
 	static const union {
-		struct thing thing;
+		struct model_entry entry;
 		uint64_t room[2 + sizeof(schemas->words)];
 	} blank;
 
 	if (!id)
-		return &blank.thing;
-	if (!model_has(model, id) || model_index(id) - 1 >= model->things.count ||
-	    model->things.at[model_index(id) - 1]->kind != kind)
+		return &blank.entry;
+	if (!model_has(model, id) || model_index(id) - 1 >= model->entries.count ||
+	    model->entries.at[model_index(id) - 1]->kind != kind)
 		die("internal error: stale id %#" PRIx64 "; please report this", id);
-	return model->things.at[model_index(id) - 1];
+	return model->entries.at[model_index(id) - 1];
 }
 
 /* Frees everything, and makes every id stale. */
@@ -98,14 +98,14 @@ void model_reset(struct model *model)
 {
 	if (model->memory)
 		objalloc_free(model->memory);
-	free(model->things.at);
+	free(model->entries.at);
 	map_clear(&model->by_hash);
 	*model = (struct model) { .generation = model->generation + 1, .keeps_mangled = model->keeps_mangled };
 }
 
 size_t model_depth(const struct model *model, model_id stack)
 {
-	return stack ? model_thing(model, stack, KIND_STACK)->size / sizeof(model_id) - 1 : 0;
+	return stack ? model_entry(model, stack, KIND_STACK)->size / sizeof(model_id) - 1 : 0;
 }
 
 static model_id name_by_place(struct model *model, const struct frame *frame)
@@ -121,16 +121,16 @@ static model_id name_by_place(struct model *model, const struct frame *frame)
 model_id model_name_frame(struct model *model, model_id id)
 {
 	const struct frame *frame = model_frame(model, id);
-	struct thing *thing;
+	struct model_entry *entry;
 
 	if (frame->function)
 		return model_function(model, frame->function)->name;
 	if (!id)
 		return name_by_place(model, frame);
-	thing = model->things.at[model_index(id) - 1];
-	if (!thing->name)
-		thing->name = model_index(name_by_place(model, frame));
-	return model_id_at(model, thing->name);
+	entry = model->entries.at[model_index(id) - 1];
+	if (!entry->name)
+		entry->name = model_index(name_by_place(model, frame));
+	return model_id_at(model, entry->name);
 }
 
 const char *model_site_text(const struct model *model, model_id site, const char *key)

@@ -3,7 +3,7 @@
  * The profile model: what a recording and a trace file both come down to, and
  * what every report and export is written on.
  *
- * Each distinct thing is interned once, and refers only to older things. An id
+ * Each distinct entry is interned once, and refers only to older entries. An id
  * carries the model's generation, so one kept across model_reset() is caught.
  * Id 0 is valid for ever: it is the empty string, and the blank of every kind.
  */
@@ -31,7 +31,7 @@ enum kind {
 	KINDS
 };
 
-/* But for strings, a thing is 64-bit words alone, as its schema in model.c lists them. */
+/* But for strings, an entry is 64-bit words alone, as its schema in model.c lists them. */
 
 /* A file of code, the kernel, or a module. */
 struct object {
@@ -108,19 +108,19 @@ struct sample {
 	size_t fields_size;
 };
 
-struct thing {
+struct model_entry {
 	uint32_t kind;
 	uint32_t size;		/* in bytes; a string has a NUL beyond it */
-	uint32_t same_hash;	/* the index of an older thing, or 0 */
+	uint32_t same_hash;	/* the index of an older entry, or 0 */
 	uint32_t name;		/* of a frame with no function: the string's index, once it is made */
 	uint64_t words[];
 };
 
 /* All zeroes is an empty model. */
 struct model {
-	VECTOR(struct thing *) things;	/* index N is at N - 1 */
+	VECTOR(struct model_entry *) entries;	/* index N is at N - 1 */
 	struct map by_hash;
-	struct objalloc *memory;	/* of the things */
+	struct objalloc *memory;	/* of the entries */
 	uint32_t generation;
 	bool keeps_mangled;	/* no name is shown from here, and a trace's reader will demangle them */
 };
@@ -136,7 +136,7 @@ extern const struct schema schemas[KINDS];
 
 model_id model_add(struct model *model, enum kind kind, const void *data, size_t size);
 model_id model_add_string(struct model *model, const char *text);
-const struct thing *model_thing(const struct model *model, model_id id, enum kind kind);
+const struct model_entry *model_entry(const struct model *model, model_id id, enum kind kind);
 void model_reset(struct model *model);
 
 static inline uint32_t model_index(model_id id)
@@ -159,14 +159,14 @@ static inline bool model_has(const struct model *model, model_id id)
 	model_add(model, kind, &(struct type) { __VA_ARGS__ }, sizeof(struct type))
 
 #define model_for_each_label(label, model, labels)					\
-	for (const model_id *__at = model_thing(model, labels, KIND_LABELS)->words,	\
-	     *__end = __at + model_thing(model, labels, KIND_LABELS)->size / sizeof(*__at); \
+	for (const model_id *__at = model_entry(model, labels, KIND_LABELS)->words,	\
+	     *__end = __at + model_entry(model, labels, KIND_LABELS)->size / sizeof(*__at); \
 	     __at < __end && (label = model_label(model, *__at)); __at++)
 
 #define MODEL_GETTER(name, type, kind)						\
 static inline const type *model_##name(const struct model *model, model_id id)	\
 {										\
-	return (const type *)model_thing(model, id, kind)->words;		\
+	return (const type *)model_entry(model, id, kind)->words;		\
 }
 
 MODEL_GETTER(string, char, KIND_STRING)
