@@ -59,7 +59,7 @@ vm:
 torture: deps
 	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
 
-GUEST_CASES = ^(answers|busy|history|live|markers|panic|record|sessions|sources|stacks|symbols|unwind|zz)
+GUEST_CASES = ^(answers|busy|history|live|markers|panic|record|sanitized|sessions|sources|stacks|symbols|unwind|zz)
 
 test-kernels:
 	@scripts/deps kernels

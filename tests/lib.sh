@@ -9,6 +9,17 @@ fail() {
 	exit 1
 }
 
+# The status of a $(...) in an argument is thrown away, so a failure there leaves a file for tests/case.
+# A writer whose reader has seen enough is none.
+note_failure() {
+	[ "$BASH_SUBSHELL" = 0 ] || [ "$1" = 141 ] || echo "FAILED with status $1: $2" >>"$FAILURES"
+}
+
+# matches GREP-ARGUMENT...: how many lines match, which may be none.
+matches() {
+	grep -c "$@" || [ $? = 1 ]
+}
+
 # by_machine X86 ARM64: whichever the guest is.
 by_machine() {
 	[[ $BUILT != */arm64 ]] && echo "$1" || echo "$2"
@@ -40,7 +51,10 @@ query() {
 
 # holds FILE FILTER: the same, and it must give true.
 holds() {
-	[ "$(query "$1" "$2")" = true ] || fail "not true of $1: $2"
+	local answer
+
+	answer=$(query "$1" "$2")
+	[ "$answer" = true ] || fail "not true of $1: $2"
 }
 
 # info FILE FILTER

@@ -90,7 +90,16 @@ $(ASAN_OBJECTS): $(BUILD)/asan/%.o: %.c
 $(BUILD)/asan/stackring: $(ASAN_OBJECTS)
 	$(CC) $(ASAN) -o $@ $^ $(CLI_LIBS)
 
--include $(ASAN_OBJECTS:.o=.d)
+TSAN_OBJECTS = $(ASAN_OBJECTS:$(BUILD)/asan/%=$(BUILD)/tsan/%)
+
+$(TSAN_OBJECTS): $(BUILD)/tsan/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -O1 -fsanitize=thread $(CLI_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/tsan/stackring: $(TSAN_OBJECTS)
+	$(CC) -fsanitize=thread -o $@ $^ $(CLI_LIBS)
+
+-include $(ASAN_OBJECTS:.o=.d) $(TSAN_OBJECTS:.o=.d)
 
 $(BUILD)/tests/elf-test: tests/host/elf-test.c $(call objects,asan,util trace symbols unwind) | $(BUILD)/tests
 	$(COMPILE) $(ASAN) -o $@ $^ $(CLI_LIBS)

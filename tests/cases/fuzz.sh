@@ -49,6 +49,13 @@ host_fuzzing_option_values_finds_nothing() {
 	fuzz values 50000
 }
 
+host_fuzzing_elf_files_finds_nothing() {
+	mkdir corpus
+	strip -g -o corpus/library "$BUILT/tests/relay32.so"
+	strip -g -o corpus/bare "$BUILT/tests/bare64"
+	fuzz elf 20000
+}
+
 host_fuzzing_jit_maps_finds_nothing() {
 	seed '\x081000 20 first\n1010 8 _ZN3fooC2Ev\r\n0x2000 10 a b'
 	fuzz jit 20000

@@ -126,8 +126,8 @@ host_make_install_gives_all_that_a_user_needs_and_uninstall_takes_it_back() {
 	prepare
 	in_clone install static DESTDIR="$PWD/stage" KDIR="$kernel/build"
 
-	same "$(nm -D --defined-only "$prefix/lib/libstackring.so" | grep -cvE ' (stackring_|STACKRING_)')" 0
-	same "$(nm -g --defined-only "$prefix/lib/libstackring.a" | grep -E '^[0-9a-f]+ ' | grep -cv ' stackring_')" 0
+	same "$(nm -D --defined-only "$prefix/lib/libstackring.so" | matches -vE ' (stackring_|STACKRING_)')" 0
+	same "$(nm -g --defined-only "$prefix/lib/libstackring.a" | grep -E '^[0-9a-f]+ ' | matches -v ' stackring_')" 0
 	read -ra flags < <(PKG_CONFIG_SYSROOT_DIR=$PWD/stage PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs stackring)
 	gcc -Wall -Werror -o reader clone/tools/examples/reader.c "${flags[@]}"
 	readelf -d reader | grep -F '[libstackring.so.1]'

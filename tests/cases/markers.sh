@@ -72,7 +72,7 @@ guest_a_stall_ends_on_a_signal_or_when_the_reader_goes() {
 	done
 	grep 'Interrupted system call' signal
 	# Between the reader's unmapping and its close, markers are dropped; after that, refused.
-	same "$(grep -vc 'No such device' reader)" 0
+	same "$(matches -v 'No such device' reader)" 0
 }
 
 guest_drop_and_stall_then_drop_count_what_they_lose() {

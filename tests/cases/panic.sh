@@ -16,8 +16,8 @@ host_a_panic_prints_the_last_events_with_their_stacks() {
 			echo panic 1 >/sys/module/sr_test/parameters/fire'
 		sed -n 's/\r//; /last 16 events of session boot/,$ s/.*stackring: //p' "$kernel/console" >dump
 		same "$(grep -cE '^[0-9]+\.[0-9]{6} \[00[01]\] bash [0-9]+: sr_test:sr_test_event$' dump)" 15
-		same "$(grep -c '^    sr_test_inner+0x' dump) $(grep -c '^    sr_test_nmi+0x' dump)" "15 $([ "$kernel" = arm64 ] && echo 0 || echo 1)"
+		same "$(grep -c '^    sr_test_inner+0x' dump) $(matches '^    sr_test_nmi+0x' dump)" "15 $([ "$kernel" = arm64 ] && echo 0 || echo 1)"
 		grep -A1 -F 'marker: last\ewords' dump | grep vfs_write
-		same "$(grep -cE 'BUG|WARNING|Oops' "$kernel/console")" 0
+		same "$(matches -E 'BUG|WARNING|Oops' "$kernel/console")" 0
 	done
 }

@@ -28,7 +28,7 @@ guest_record_shows_a_live_count_only_on_a_terminal() {
 	script -qec 'stackring record -e sched_switch -d 1.5s' /dev/null >terminal
 	grep -aE 'recording: 1\.[0-9] s, [1-9][0-9]* events, 0 lost' terminal
 	stackring record -e sched_switch -d 0.5s 2>piped
-	same "$(grep -c 'recording:' piped)" 0
+	same "$(matches 'recording:' piped)" 0
 }
 
 guest_kernel_addresses_and_strings_in_fields_are_named() {
@@ -54,7 +54,7 @@ host_awkward_names_stay_text() {
 		# shellcheck disable=SC2086
 		stackring $command trace >text
 		iconv -f UTF-8 -t UTF-8 text >/dev/null
-		same "$(LC_ALL=C grep -cP '[\x00-\x08\x0b-\x1f]|\xc2\x9b|^break' text)" 0
+		same "$(LC_ALL=C matches -P '[\x00-\x08\x0b-\x1f]|\xc2\x9b|^break' text)" 0
 	done
 	same "$(stackring export trace | awk -F';' '{ print NF }' | uniq -c | awk '{ print $1 }')" 9
 }

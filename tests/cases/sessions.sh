@@ -56,6 +56,34 @@ host_loss_with_a_stopped_reader_is_exact_and_placed_in_time() {
 	grep -e 'try --buffer 256K' trace.log
 }
 
+guest_delivered_plus_lost_is_the_workloads_own_count_in_every_context() {
+	with_test_module
+	stackring record -o trace -a --buffer 64K -e sr_test_event -- bash -c ". $TOP/tests/lib.sh
+		for way in softirq hardirq $(by_machine nmi ''); do fire \$way 20; done
+		kill -STOP \$PPID; fire task 3000; fire hardirq 20; kill -CONT \$PPID"
+	cat /sys/module/sr_test/parameters/fired >fired
+}
+
+host_delivered_plus_lost_is_the_workloads_own_count_in_every_context() {
+	same "$(info trace '[.events + .lost, .lost > 0, .stats.unaccounted]')" "[$(cat fired),true,0]"
+}
+
+guest_a_source_that_fails_in_a_running_session_hides_no_later_one() {
+	device holes
+	known chain 3
+	stackring snapshot h -o trace 2>said
+}
+
+host_a_source_that_fails_in_a_running_session_hides_no_later_one() {
+	same "$(query trace 'map(select(.comm == "known") | .event) | [length, unique[]]')" "[3,\"$GETPPID\"]"
+}
+
+guest_synthetic_events_are_refused_on_purpose() {
+	echo 's:made_up u64 value' >>/sys/kernel/tracing/dynamic_events
+	refused 1 'synthetic events and user_events are no real tracepoints' stackring record -e made_up -- true
+	refused 1 'no real tracepoints' stackring record -e made_up --no-fields -- true
+}
+
 has_events() {
 	stackring info "$1" 2>/dev/null | grep -qx "events: *$2"
 }

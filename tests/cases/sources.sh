@@ -146,7 +146,7 @@ guest_a_bpf_program_that_can_hide_events_is_warned_of() {
 	grep 'BPF program is attached to raw_syscalls:sys_enter' said
 	hide "$id" stackring record -o plain -e raw_syscalls:sys_enter --no-fields -- bare64 2>said
 	stackring record -o after -e raw_syscalls:sys_enter -- bare64 2>>said
-	same "$(grep -c BPF said)" 0
+	same "$(matches BPF said)" 0
 }
 
 host_a_bpf_program_that_can_hide_events_is_warned_of() {

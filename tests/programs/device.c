@@ -236,6 +236,18 @@ static void sizes(void)
 	assert(strstr(stackring_error(), "check its size") && !stackring_history_end(session));
 }
 
+/* Leaves a history whose only source is the second that it numbered. */
+static void holes(void)
+{
+	struct stackring *session;
+
+	assert(!stackring_open(&session, SIZED(sr_config, .history = SR_HISTORY_MIN, .name = "h")));
+	assert(!stackring_start(session));
+	assert(stackring_add_event(session, "irq_vectors", "irq_work_exit", 0) == -EOPNOTSUPP);
+	assert(stackring_add_event(session, "syscalls", "sys_enter_getppid", 0) == 1);
+	assert(stackring_source(session, SIZED(sr_source_info, .source = 2)) == -ENOENT);
+}
+
 static void indexes(void)
 {
 	struct stackring *session = start_history();
@@ -335,7 +347,7 @@ int main(int argc, char **argv)
 	static const struct { const char *name; void (*run)(void); } cases[] = {
 		{ "versions", versions }, { "arguments", arguments }, { "mappings", mappings },
 		{ "polling", polling }, { "corruption", corruption }, { "readers", readers },
-		{ "sizes", sizes }, { "indexes", indexes }, { "wraps", wraps },
+		{ "sizes", sizes }, { "holes", holes }, { "indexes", indexes }, { "wraps", wraps },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {
