@@ -6,7 +6,8 @@
 #include "context/defer.h"
 #include "context/x86/lookup.h"
 
-#define SR_INTERRUPTS_PER_TICK	16
+#define SR_INTERRUPTS_PER_TICK	256
+#define SR_FRUITLESS_WEIGHT	16	/* for one that cached no mapping, and so may be asked for again */
 #define SR_DOUBTS_PER_WORKER	128
 #define SR_WORKER_TRIES		20
 
@@ -28,7 +29,7 @@ static bool sr_may_interrupt(struct sr_lookup *lookup)
 
 static void sr_interrupt(struct sr_lookup *lookup, struct irq_work *work)
 {
-	lookup->interrupts++;
+	lookup->interrupts += lookup->fruitful ? 1 : SR_FRUITLESS_WEIGHT;
 	irq_work_queue(work);
 }
 
@@ -141,8 +142,11 @@ bool sr_lookup_slowly(struct sr_lookup *lookup, unsigned long address)
 		sr_maps_next_generation(lookup->maps, space->tgid);
 		*space = sr_space_of(lookup->maps, current->mm, space->tgid);
 	}
-	if (sr_lookup_lock(lookup))
-		return sr_maps_refresh(lookup->maps, current->mm, space, address, &lookup->found);
+	if (sr_lookup_lock(lookup)) {
+		lookup->fruitful = sr_maps_refresh(lookup->maps, current->mm, space, address, &lookup->found);
+		return lookup->fruitful;
+	}
+	lookup->fruitful = false;
 
 	/* While the lock is taken, as it is for half of the allocator's events, the old will have to do. */
 	lookup->doubtful = true;

@@ -14,6 +14,7 @@ struct sr_lookup {
 	struct sr_space space;		/* the current one, from the start of the walk */
 	struct sr_mapping found;	/* by sr_lookup_slowly() */
 	bool locked;			/* the walk holds the current mm's lock */
+	bool fruitful;			/* its last look-up cached a mapping */
 	bool doubtful;			/* the walk has used a mapping with an old stamp */
 	u8 doubts;			/* counts those, and wraps */
 
