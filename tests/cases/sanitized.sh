@@ -5,7 +5,10 @@
 # record_under SANITIZER: any report ends it with a failure.
 record_under() {
 	cp "$BUILT/tests"/relay{32,64}.so /tmp
-	TSAN_OPTIONS=halt_on_error=1 setarch -R "$BUILT/$1/stackring" record -o trace --verify --buffer 32M \
+	# It leaks a path each time that it is asked where tracefs is.
+	echo leak:libtracefs.so >suppressions
+	LSAN_OPTIONS=suppressions=$PWD/suppressions TSAN_OPTIONS=halt_on_error=1 \
+		setarch -R "$BUILT/$1/stackring" record -o trace --verify --buffer 32M \
 		-e syscalls:sys_enter_getppid,syscalls:sys_enter_openat -- sh -c '
 			frameless 4 sorted signalled threaded realigned jitted vforked wander
 			frameless 3 overlay /tmp/relay32.so /tmp/relay64.so
