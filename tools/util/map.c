@@ -8,7 +8,7 @@ static void rehash(struct map *map)
 
 	map_for_each(entry, &old)
 		live++;
-	*map = (struct map) { .capacity = 16, .used = live };
+	*map = (struct map) { .capacity = 16, .used = live, .has_zero = map_get(&old, 0) };
 	/* A small one grows fourfold, since its memory matters less than the work. */
 	while (map->capacity < (live < 16384 ? 5 : 3) * live)
 		map->capacity *= 2;
@@ -25,7 +25,8 @@ uint64_t *map_at(struct map *map, uint64_t key)
 	if (3 * map->used >= 2 * map->capacity)
 		rehash(map);
 	entry = map_find(map, key);
-	map->used += entry->key != key;
+	map->used += key ? !entry->key : !map->has_zero;
+	map->has_zero |= !key;
 	entry->key = key;
 	return &entry->value;
 }

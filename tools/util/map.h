@@ -15,6 +15,7 @@ struct map {
 	struct map_entry *entries;
 	size_t capacity;		/* a key of 0 marks a free entry, and so that key has one more of its own */
 	size_t used;
+	bool has_zero;
 };
 
 /* Open addressing. A removed entry keeps its place until the next rehash. */
