@@ -169,7 +169,7 @@ guest_time_limits_and_ctrl_c_work_while_the_output_is_blocked() {
 	local status=0
 
 	with_test_module
-	block stackring record -o - -a -e sr_test_event -d 6s -- sleep 1000
+	block stackring record -o - -a -e sr_test_event -d 12s -- sleep 1000
 	eventually grep -q 'recording has stopped, and the output is blocked' log
 	eventually sh -c '! pgrep -x -r S -P '"$recorder"' sleep'
 	cat /sys/module/sr_test/parameters/fired >fired
