@@ -6,6 +6,7 @@
 #   make test         every test; T=PATTERN for some of them
 #   make torture      the long forms of the torture, model and fuzz tests
 #   make test-kernels the guest tests on PREEMPT_RT, the newest kernel and arm64 too
+#   make test-checkers the guest tests on parallel CPUs, under KCSAN, and with the tool under ASan and TSan
 #   make test-install the Debian packages and DKMS, in a guest
 #   make vm           a root shell in a guest with the module loaded; KERNEL=6.1|6.12|debug|DIR
 #   make bench        the benchmarks; bench-full adds bpftrace and LTTng
@@ -21,7 +22,7 @@ export WERROR
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all module tools static deps demo test test-install torture test-kernels vm bench bench-full lint clean
+.PHONY: all module tools static deps demo test test-install torture test-kernels test-checkers vm bench bench-full lint clean
 
 all: tools module
 
@@ -64,6 +65,9 @@ GUEST_CASES = ^(answers|busy|history|live|markers|panic|record|sanitized|session
 test-kernels:
 	@scripts/deps kernels
 	@FULL=1 KERNELS="$${KERNELS:-debug arm64 newest rt 6.1 6.12}" tests/run '$(or $(T),$(GUEST_CASES))'
+
+test-checkers: deps
+	@FULL=1 KERNELS="$${KERNELS:-debug+parallel kcsan+parallel 6.12+asan 6.12+tsan}" tests/run '$(or $(T),$(GUEST_CASES)|^parallel|^torture)'
 
 test: deps
 	@tests/run $(if $(T),'$(T)')

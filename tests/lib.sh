@@ -92,6 +92,13 @@ stop_recording() {
 	wait "${1-$recorder}"
 }
 
+# use_sanitizer asan|tsan: in a guest, "stackring" is that build from here on. Any report ends it with a failure.
+use_sanitizer() {
+	# It leaks a path each time that it is asked where tracefs is.
+	echo leak:libtracefs.so >/tmp/suppressions
+	export PATH=$BUILT/$1:$PATH LSAN_OPTIONS=suppressions=/tmp/suppressions:print_suppressions=0 TSAN_OPTIONS=halt_on_error=1
+}
+
 with_test_module() {
 	insmod "$MODULES/tests/module/sr_test.ko"
 }

@@ -96,6 +96,11 @@ static bool sr_rule_reproduces(u64 rule, const struct sr_frame *from,
 /*
  * Is @ip in text that stays put until sr_rules_purge() hears of it? Trampolines,
  * JIT code and a module's init text go without notice.
+ *
+ * __module_address() would say, but is not exported, and a notifier misses the modules
+ * that came before us. So this reads their list, under RCU as that function does. It
+ * enters at our own entry, which cannot leave; the head, which is no module, is
+ * told by lying outside module space. Only a frame without a rule comes here.
  */
 static bool sr_text_lasts(unsigned long ip)
 {
@@ -105,8 +110,7 @@ static bool sr_text_lasts(unsigned long ip)
 	if (ip < MODULES_VADDR)
 		return ip >= __START_KERNEL_map;
 
-	/* Preemption is off, which holds the list. Its head lies outside module space. */
-	list_for_each_entry_rcu(mod, &THIS_MODULE->list, list, true) {
+	list_for_each_entry_rcu(mod, &THIS_MODULE->list, list, !preemptible()) {
 		if ((unsigned long)mod >= MODULES_VADDR && within_module_core(ip, mod))
 			return READ_ONCE(mod->state) == MODULE_STATE_LIVE;
 		if (!--left)

@@ -12,26 +12,6 @@
 #define SR_DRAIN_RUN		64	/* batches, with no sign that anything else has run */
 #define SR_DRAIN_REST_MAX	(100 * NSEC_PER_MSEC)
 
-/* The events that end in @chunk. The last chunk of a long message holds nothing else. */
-static u32 sr_count_events(const struct sr_chunk *chunk)
-{
-	const u8 *next = chunk->data, *end = next + (chunk->state & SR_CHUNK_BYTES);
-	u32 events = 0;
-
-	if (chunk->state & (SR_CHUNK_HEAD | SR_CHUNK_TAIL))
-		return !(chunk->state & SR_CHUNK_HEAD);
-	/* Only our own writers touch a history's rings, but the machine under test may scribble. */
-	while (next + sizeof(struct sr_record) <= end) {
-		const struct sr_record *record = (const struct sr_record *)next;
-
-		events += record->type == SR_RECORD_EVENT;
-		if (!record->units)
-			break;
-		next += record->units * SR_RECORD_UNIT;
-	}
-	return events;
-}
-
 static void sr_trail_note_losses(struct sr_trail *trail, u64 lost)
 {
 	if (lost > trail->lost) {

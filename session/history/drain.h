@@ -30,6 +30,26 @@ struct sr_drain {
 	u64 ns;
 };
 
+/* The events that end in @chunk. The last chunk of a long message holds nothing else. */
+static inline u32 sr_count_events(const struct sr_chunk *chunk)
+{
+	const u8 *next = chunk->data, *end = next + (chunk->state & SR_CHUNK_BYTES);
+	u32 events = 0;
+
+	if (chunk->state & (SR_CHUNK_HEAD | SR_CHUNK_TAIL))
+		return !(chunk->state & SR_CHUNK_HEAD);
+	/* Only our own writers touch a history's rings, but the machine under test may scribble. */
+	while (next + sizeof(struct sr_record) <= end) {
+		const struct sr_record *record = (const struct sr_record *)next;
+
+		events += record->type == SR_RECORD_EVENT;
+		if (!record->units)
+			break;
+		next += record->units * SR_RECORD_UNIT;
+	}
+	return events;
+}
+
 void sr_drain_init(struct sr_cpu *cpu, unsigned int index, struct sr_entry *entry);
 void sr_drain_run(struct sr_cpu *cpu);
 void sr_drain_flush(struct sr_cpu *cpu);

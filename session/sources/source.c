@@ -6,6 +6,7 @@
 #include "session/sources/source.h"
 
 #define SR_ADD_FREEZES (SR_ADD_FREEZE | SR_ADD_ONLY_FREEZE)
+#define SR_SOURCES_UNHURRIED 16
 
 static int sr_source_find_dispatcher(struct sr_source *source, const struct tracepoint *tracepoint)
 {
@@ -293,10 +294,17 @@ void sr_sources_revive(struct sr_session *session)
 void sr_sources_remove(struct sr_session *session)
 {
 	struct sr_source *source, *next;
+	bool hurry;
 
 	mutex_lock(&session->lock);
-	/* perf waits for a grace period for each event, and there can be thousands. */
-	rcu_expedite_gp();
+	/*
+	 * perf waits for a grace period for each event, under event_mutex, so the waits cannot
+	 * overlap: a thousand events hold up all tracing for most of a minute. Expediting
+	 * interrupts every CPU instead, so it is kept for such sessions. rcu_normal overrides it.
+	 */
+	hurry = session->source_count > SR_SOURCES_UNHURRIED;
+	if (hurry)
+		rcu_expedite_gp();
 	list_for_each_entry(source, &session->sources, node) {
 		if (source->counters)
 			sr_counters_detach(source);
@@ -307,7 +315,8 @@ void sr_sources_remove(struct sr_session *session)
 	tracepoint_synchronize_unregister();
 	/* Markers hold only preemption off, and newer kernels' tracepoints use SRCU. */
 	synchronize_rcu();
-	rcu_unexpedite_gp();
+	if (hurry)
+		rcu_unexpedite_gp();
 
 	list_for_each_entry_safe(source, next, &session->sources, node)
 		sr_source_free(source);

@@ -22,29 +22,39 @@ proves() {
 host_the_model_delivers_whole_once_and_in_order() {
 	proves -DOUTER=1 -DINNER=1 -DWAKEUPS
 	proves -DOUTER=2 -DINNER=1 -DLONGEST=1
+	proves -DOUTER=2 -DINNER=0 -DWEAK
 	[ -n "${FULL-}" ] || return 0
 	proves -DOUTER=1 -DINNER=1
 	proves -DOUTER=3 -DINNER=0
 	proves -DOUTER=2 -DINNER=2 -DLONGEST=1
 	proves -DOUTER=2 -DINNER=1 -DWAKEUPS
 	proves -DOUTER=2 -DINNER=1 -DATTEMPTS=1 -DCHUNKS=4
+	proves -DOUTER=1 -DINNER=1 -DWEAK
+	proves -DOUTER=2 -DINNER=1 -DLONGEST=1 -DWEAK
+	proves -DOUTER=1 -DINNER=1 -DWAKEUPS -DWEAK
 }
 
-# breaks BUG DEFINITION...
+# breaks DEFINITION...
 breaks() {
 	local errors
 
-	read -r errors _ < <(search "-DBUG_$1" -DOUTER=2 "${@:2}")
+	read -r errors _ < <(search -DOUTER=2 "$@")
 	same "$1 $errors" "$1 1"
 	grep -m1 'assertion violated' pan.log
 }
 
 host_the_model_fails_without_each_of_its_rules() {
-	breaks NO_WRAP_COUNT -DINNER=0
+	breaks -DBUG_NO_WRAP_COUNT -DINNER=0
 	[ -n "${FULL-}" ] || return 0
 	for bug in NO_RETRY NO_REWRITE NO_TAIL_FLAG FREES_OPEN_CHUNK LOSS_READ_LATE; do
-		breaks $bug -DINNER=0
+		breaks -DBUG_$bug -DINNER=0
 	done
-	breaks NO_RECHECK -DINNER=0 -DWAKEUPS
-	breaks NO_LAP_CHECK -DINNER=2 -DLONGEST=1
+	breaks -DBUG_NO_RECHECK -DINNER=0 -DWAKEUPS
+	breaks -DBUG_NO_LAP_CHECK -DINNER=2 -DLONGEST=1
+}
+
+host_the_model_fails_without_each_barrier_that_stands_alone() {
+	for barrier in PUBLISH LOAD_LOST LOAD_WORD TAKE RETRY; do
+		breaks -DRELAXED=$barrier -DINNER=0 -DWEAK
+	done
 }

@@ -2,13 +2,11 @@
 # shellcheck shell=bash disable=SC2016 # jq has variables too
 # The recorder itself under the sanitizers, on work that takes all of its threads.
 
-# record_under SANITIZER: any report ends it with a failure.
+# record_under SANITIZER
 record_under() {
+	use_sanitizer "$1"
 	cp "$BUILT/tests"/relay{32,64}.so /tmp
-	# It leaks a path each time that it is asked where tracefs is.
-	echo leak:libtracefs.so >suppressions
-	LSAN_OPTIONS=suppressions=$PWD/suppressions TSAN_OPTIONS=halt_on_error=1 \
-		setarch -R "$BUILT/$1/stackring" record -o trace --verify --buffer 32M \
+	setarch -R stackring record -o trace --verify --buffer 32M \
 		-e syscalls:sys_enter_getppid,syscalls:sys_enter_openat -- sh -c '
 			frameless 4 sorted signalled threaded realigned jitted vforked wander
 			frameless 3 overlay /tmp/relay32.so /tmp/relay64.so

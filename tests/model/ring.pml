@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The ring, step for step as ringbuf/writer.[ch], reader.c and stream.c have it,
- * under sequential consistency. Writer 1 interrupts writer 0 anywhere, and the
- * reader runs beside both. Every message is delivered whole, once and in order,
- * or its loss is told of in its place. The reader drains at any time; with -DWAKEUPS
- * only when poll() says so, and it must never sleep on a ring that wants it.
- * Each -DBUG_* takes one rule away, and must be caught.
+ * The ring, step for step as ringbuf/writer.[ch], reader.c and stream.c have it.
+ * Writer 1 interrupts writer 0 anywhere, and the reader runs beside both. Every
+ * message is delivered whole, once and in order, or its loss is told of in its place.
+ * The reader drains at any time; with -DWAKEUPS only when poll() says so, and it must
+ * never sleep on a ring that wants it. With -DWEAK loads and stores are reordered; see
+ * memory.pml. Each -DBUG_* takes one rule away, and -DRELAXED= one barrier.
  */
 #ifndef CHUNKS
 #define CHUNKS		2
@@ -47,16 +47,37 @@
 /* Each unit says whose it is, of which message and size, and which part. */
 #define UNIT(writer, number, size, part) ((writer) << 7 | (number) << 4 | (size) << 2 | (part))
 
+/* The barriers. */
+#define RESERVE		1	/* the writer's swap of the positions */
+#define OPEN		2	/* its swap to WRITING */
+#define PUBLISH		3	/* its swap to COMPLETE */
+#define DROP		4	/* its store of the loss count */
+#define LOAD_LOST	5	/* the reader's loads */
+#define LOAD_POSITIONS	6
+#define LOAD_WORD	7
+#define TAKE		8	/* its swap, as a release */
+#define RETRY		9	/* and as an acquire, which matters when it loses */
+#define SYSTEM_CALL	10	/* poll(), or the one that stops the session */
+
 /* Shared. A chunk that is freed is wiped, which shows up any late read and saves states. */
-byte write_position, read_position, woken_at = 255;
-byte word[CHUNKS], chunk_lost[CHUNKS], data[CHUNKS * PAYLOAD], lost[2];
+#define POSITION	0
+#define LOST(writer)	(1 + (writer))
+#define WORD		(3 + chunk)
+#define CHUNK_LOST	(3 + CHUNKS + chunk)
+#define DATA(unit)	(3 + 2 * CHUNKS + chunk * PAYLOAD + (unit))
+#define CELLS		(3 + (2 + PAYLOAD) * CHUNKS)
+
+#include "memory.pml"
+
+#define write_position	shared[POSITION]
+byte read_position, woken_at = 255;
 bool interrupted, woken, asleep;
 byte finished;
 
 /* One access to shared memory by a writer. Writer 0 makes none while it is interrupted. */
 #define STEP(access) d_step { me || !interrupted; access }
 
-#define SWAP(from, to) found = word[chunk]; word[chunk] = (found == (from) -> (to) : found)
+#define SWAP(from, to) found = shared[WORD]; shared[WORD] = (found == (from) -> (to) : found)
 
 /* A "skip" after a loop is for spin, which lets no break land on a d_step. */
 
@@ -75,12 +96,12 @@ inline call_reader()
 
 inline publish()
 {
-	STEP(SWAP(WITH(mine, WRITING), mine + piece); done = found == WITH(mine, WRITING));
+	STEP(release(PUBLISH); SWAP(WITH(mine, WRITING), mine + piece); done = found == WITH(mine, WRITING));
 	if
 	:: done -> d_step { mine = mine + piece; room = room - piece; found = 0; piece = 0 }
 	:: else ->
-		STEP(assert(found == WITH(mine, REWRITE) && word[chunk] == found);
-		     word[chunk] = WITH(mine, ACKNOWLEDGED); room = 0; found = 0; piece = 0)
+		STEP(assert(found == WITH(mine, REWRITE) && shared[WORD] == found);
+		     shared[WORD] = WITH(mine, ACKNOWLEDGED); room = 0; found = 0; piece = 0)
 #ifdef BUG_NO_REWRITE
 		done = true
 #endif
@@ -90,7 +111,7 @@ inline publish()
 inline fill_and_publish()
 {
 	do
-	:: i < piece -> STEP(data[chunk * PAYLOAD + UNITS(mine) + i] = UNIT(me, number, size, offset + i); i++)
+	:: i < piece -> STEP(shared[DATA(UNITS(mine) + i)] = UNIT(me, number, size, offset + i); i++)
 	:: else -> i = 0; break
 	od;
 	publish()
@@ -98,7 +119,7 @@ inline fill_and_publish()
 
 inline claim_and_fill()
 {
-	STEP(chunk = position % CHUNKS;
+	STEP(release(OPEN); chunk = position % CHUNKS;
 	     mine = COMPLETE | me << 2 | (offset -> TAIL : 0) | (size - offset > PAYLOAD -> HEAD : 0);
 	     SWAP(FREE_FOR(position), WITH(mine, WRITING)); found = found == FREE_FOR(position));
 	if
@@ -110,7 +131,7 @@ inline claim_and_fill()
 		if
 		:: !found -> publish(); done = false; call_reader()
 		:: else ->
-			STEP(chunk_lost[chunk] = lost[me]; found = 0;
+			STEP(shared[CHUNK_LOST] = shared[LOST(me)]; found = 0;
 			     room = PAYLOAD; piece = (mine & HEAD -> PAYLOAD : size - offset));
 			fill_and_publish()
 		fi
@@ -128,7 +149,7 @@ inline fragment()
 		:: position - seen_read == CHUNKS -> call_reader(); break
 		:: else
 		fi;
-		STEP(found = write_position == position && read_position == seen_read;
+		STEP(release(RESERVE); found = write_position == position && read_position == seen_read;
 		     write_position = write_position + found);
 		if
 		:: found ->
@@ -151,7 +172,8 @@ inline write_message()
 	select(size : 1 .. LONGEST);
 	if
 	:: size <= room ->
-		STEP(SWAP(mine, WITH(mine, WRITING)); piece = (found == mine -> size : 0); found = 0);
+		STEP(release(OPEN); SWAP(mine, WITH(mine, WRITING));
+		     piece = (found == mine -> size : 0); found = 0);
 		if
 		:: piece -> fill_and_publish()
 		:: else
@@ -163,7 +185,8 @@ inline write_message()
 	:: else -> break
 	od;
 	skip;
-	STEP(lost[me] = lost[me] + !done; room = (done && size <= PAYLOAD -> room : 0);
+	STEP(release((done -> RELAXED : DROP)); shared[LOST(me)] = shared[LOST(me)] + !done;
+	     room = (done && size <= PAYLOAD -> room : 0);
 	     mine = (room -> mine : 0); chunk = (room -> chunk : 0); number++; size = 0; offset = 0; done = false)
 }
 
@@ -230,16 +253,19 @@ inline deliver()
 
 inline take()
 {
-	d_step { chunk = position % CHUNKS; seen = word[chunk] }
+	atomic { chunk = position % CHUNKS; load(seen, WORD); acquire(LOAD_WORD) }
 	do
 	:: STATE(seen) == REWRITE -> seen = 0; break
 	:: else ->
 		assert(STATE(seen) != FREE || seen == FREE_FOR(position));
 		if
 		:: (STATE(seen) == WRITING || STATE(seen) == COMPLETE) && UNITS(seen) ->
-			copy_lost = (copied -> copy_lost : chunk_lost[chunk]);
+			if
+			:: atomic { !copied -> load(copy_lost, CHUNK_LOST) }
+			:: else
+			fi;
 			do
-			:: copied < UNITS(seen) -> d_step { copy[copied] = data[chunk * PAYLOAD + copied]; copied++ }
+			:: copied < UNITS(seen) -> atomic { load(copy[copied], DATA(copied)); copied++ }
 			:: else -> break
 			od;
 			skip
@@ -251,12 +277,20 @@ inline take()
 #else
 			SWAP(seen, (STATE(seen) == WRITING -> WITH(seen, REWRITE) : FREE_FOR(position + CHUNKS)));
 #endif
+			own(WORD);
+			acquire(RETRY);
 			if
-			:: STATE(word[chunk]) == FREE ->
-				chunk_lost[chunk] = 0; data[chunk * PAYLOAD] = 0; data[chunk * PAYLOAD + 1] = 0
+			:: STATE(shared[WORD]) == FREE -> wipe(CHUNK_LOST); wipe(DATA(0)); wipe(DATA(1))
 			:: else
 			fi
 		}
+#if RELAXED == TAKE
+		/* Nothing holds the copy's loads back from after the swap. */
+		if
+		:: copied -> load(copy[0], DATA(0))
+		:: skip
+		fi;
+#endif
 		if
 		:: found == seen -> break
 #ifdef BUG_NO_RETRY
@@ -278,8 +312,11 @@ inline take()
 
 inline pass()
 {
-	d_step { lost_before[0] = lost[0]; lost_before[1] = lost[1] }
-	last = write_position;
+	atomic {
+		load(lost_before[0], LOST(0)); acquire(LOAD_LOST);
+		load(lost_before[1], LOST(1)); acquire(LOAD_LOST)
+	}
+	atomic { load(last, POSITION); acquire(LOAD_POSITIONS) }
 	do
 	:: position != last -> take()
 	:: else -> break
@@ -288,7 +325,7 @@ inline pass()
 	d_step {
 		read_position = position;
 #ifdef BUG_LOSS_READ_LATE
-		lost_before[0] = lost[0]; lost_before[1] = lost[1];
+		lost_before[0] = shared[LOST(0)]; lost_before[1] = shared[LOST(1)];
 #endif
 		tell_of_gap(0, lost_before[0]); tell_of_gap(1, lost_before[1]);
 		lost_before[0] = 0; lost_before[1] = 0
@@ -310,9 +347,9 @@ inline poll()
 		:: d_step { finished == 2 && !woken; assert(write_position - read_position < WAKE_AT); final = true }
 		fi
 	fi;
-	d_step { asleep = false; woken = false }
+	d_step { asleep = false; woken = false; release(SYSTEM_CALL); acquire(SYSTEM_CALL) }
 #else
-	final = finished == 2
+	d_step { final = finished == 2; release((final -> SYSTEM_CALL : RELAXED)); acquire((final -> SYSTEM_CALL : RELAXED)) }
 #endif
 }
 
@@ -328,5 +365,5 @@ active proctype reader()
 	:: final -> break
 	:: else -> poll(); pass()
 	od;
-	assert(next[0] == OUTER && told[0] == lost[0] && next[1] == INNER && told[1] == lost[1])
+	assert(next[0] == OUTER && told[0] == shared[LOST(0)] && next[1] == INNER && told[1] == shared[LOST(1)])
 }

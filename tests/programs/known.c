@@ -6,6 +6,7 @@
  *	deep	once, under COUNT frames of descend
  *	family	COUNT times each in the process, a thread, a child and a grandchild
  *	paths	once along each of COUNT different paths, and then all over again
+ *	spelt	never, but getpgid with each number below COUNT, along the path of its last six bits
  *	broken	COUNT times with each of several bad frame pointers
  *	linger	as chain, and then sleeps
  *	spin	never, but keeps busy for COUNT seconds
@@ -65,6 +66,8 @@ static void family(long count)
 	wait(NULL);
 }
 
+static long serial = -1;
+
 static void step(long path);
 
 static void zero(long path)
@@ -80,7 +83,9 @@ static void one(long path)
 /* The stack spells the number out in binary, so that a misnamed one shows. */
 static void step(long path)
 {
-	if (path == 1)
+	if (path == 1 && serial >= 0)
+		CALL(SYS_getpgid, serial, 0, 0);
+	else if (path == 1)
 		gamma_();
 	else if (path & 1)
 		one(path >> 1);
@@ -154,6 +159,8 @@ int main(int argc, char **argv)
 		family(count);
 	for (long i = 0; !strcmp(argv[1], "paths") && i < 2 * count; i++)
 		step(1 + i % count);
+	while (!strcmp(argv[1], "spelt") && ++serial < count)
+		step(64 + serial % 64);
 	if (!strcmp(argv[1], "broken"))
 		broken(count);
 	if (!strcmp(argv[1], "named"))

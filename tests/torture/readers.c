@@ -36,6 +36,28 @@ static void *map_ring(struct stackring *session, uint32_t cpu)
 	return ring;
 }
 
+#define RINGS_MAX 4
+
+/* Those of the online CPUs. Returns how many. */
+static int map_rings(struct stackring *session, void *rings[RINGS_MAX])
+{
+	int count = sysconf(_SC_NPROCESSORS_ONLN);
+
+	EXPECT(count <= RINGS_MAX);
+	for (int cpu = 0; cpu < count; cpu++)
+		rings[cpu] = map_ring(session, cpu);
+	return count;
+}
+
+static uint64_t count_lost(void *const rings[], int count)
+{
+	uint64_t lost = 0;
+
+	while (count--)
+		lost += ((volatile struct sr_ring_header *)rings[count])->lost[0];
+	return lost;
+}
+
 /* At any point from its set-up on, and perhaps after being stopped and let go. */
 static void killed(void)
 {
@@ -84,16 +106,17 @@ static void forked(void)
 static void closed(void)
 {
 	struct stackring *session = trace_getppid();
-	volatile struct sr_ring_header *rings[] = { map_ring(session, 0), map_ring(session, 1) };
+	void *rings[RINGS_MAX];
+	int count = map_rings(session, rings);
 	size_t size = stackring_info(session)->map_size;
 	uint64_t lost;
 
 	stackring_close(session);
-	lost = rings[0]->lost[0] + rings[1]->lost[0];
-	for (int i = 0; rings[0]->lost[0] + rings[1]->lost[0] == lost; i++)
+	lost = count_lost(rings, count);
+	for (int i = 0; count_lost(rings, count) == lost; i++)
 		EXPECT(getppid() && i < 10000);
-	munmap((void *)rings[0], size);
-	munmap((void *)rings[1], size);
+	while (count--)
+		munmap(rings[count], size);
 }
 
 void torture_readers(int rounds)
@@ -127,15 +150,16 @@ static void scribble(struct stackring *session, unsigned char *ring)
 static bool scribble_on_one(struct stackring *good, struct tally *tally)
 {
 	struct stackring *bad = trace_getppid();
-	unsigned char *rings[] = { map_ring(bad, 0), map_ring(bad, 1) };
+	void *rings[RINGS_MAX];
+	int count = map_rings(bad, rings);
 	uint64_t total[SR_STATS], before = taken(good);
 	pid_t child = start_firing();
 	bool stopped;
 
-	for (int i = 0; i < 100 && add_up(bad, total) < 2; i++) {
+	for (int i = 0; i < 100 && add_up(bad, total) < count; i++) {
 		for (int j = 0; j < 20; j++)
 			getppid();
-		scribble(bad, rings[dice(2)]);
+		scribble(bad, rings[dice(count)]);
 		if (dice(2))
 			stackring_drain(bad, ignore, NULL);
 		EXPECT(stackring_drain(good, tally_batch, tally) >= 0);
@@ -144,8 +168,8 @@ static bool scribble_on_one(struct stackring *good, struct tally *tally)
 	/* Whatever became of them, the kernel has counted every one. */
 	EXPECT(taken(bad) == taken(good) - before);
 	stopped = add_up(bad, total);
-	munmap(rings[0], stackring_info(bad)->map_size);
-	munmap(rings[1], stackring_info(bad)->map_size);
+	while (count--)
+		munmap(rings[count], stackring_info(bad)->map_size);
 	stackring_close(bad);
 	return stopped;
 }

@@ -7,7 +7,7 @@
 
 #define DRAINS_PER_DELAY	5
 #define EVENTS_PER_STEP		4096
-#define DSOS_PER_SWEEP	256
+#define DSOS_PER_SWEEP		256
 
 uint64_t count_dropped(const uint64_t stats[SR_STATS])
 {
@@ -61,12 +61,32 @@ static void deliver_gap(struct capture *capture, uint32_t cpu, uint64_t time, ui
 			 capture->argument);
 }
 
-static void deliver_event(struct capture *capture, const struct stackring_event *event,
-			  struct source *source)
+/*
+ * An event's way through the recorder. The drainer has copied it out of its ring, and the
+ * learner has unwound its copy. Here it is taken in its turn, named, and delivered.
+ * Returns false if there is none from before @time.
+ */
+static bool deliver_next(struct capture *capture, uint64_t time)
 {
+	const struct stackring_event *event = ordered_events_peek(&capture->order);
 	struct processes *processes = &capture->processes;
 	struct resolver *resolver = &capture->resolver;
-	struct sample sample = {
+	struct source *source;
+	struct sample sample;
+
+	if (!event || event->time >= time)
+		return false;
+	if (event->time < capture->since)
+		goto next;
+	if (event->lost) {
+		deliver_gap(capture, event->cpu, event->time, event->lost);
+		goto next;
+	}
+	source = sources_find(&capture->sources, event->source);
+	if (!source)
+		goto next;
+
+	sample = (struct sample) {
 		.time = event->time,
 		.cpu = event->cpu,
 		.context = event->context,
@@ -77,44 +97,30 @@ static void deliver_event(struct capture *capture, const struct stackring_event 
 		.fields = event->fields,
 		.fields_size = event->fields_size,
 	};
-
 	if (event->user || event->copy) {
 		processes_advance(processes, event->time);
 		sample.user = resolve_user_stack(resolver, event,
 						 processes_find(processes, event->task->local_pid),
 						 &capture->user_counts[event->cpu]);
 	}
-	vector_for_each(offset, &source->pointers) {
-		uint64_t value;
+	vector_for_each(offset, &source->pointers)
+		resolve_pointer(resolver, event, *offset);
 
-		if (*offset + sizeof(value) > event->fields_size)
-			break;
-		memcpy(&value, (const char *)event->fields + *offset, sizeof(value));
-		resolve_pointer(resolver, value, event->time);
-	}
 	capture->accounted[event->cpu]++;
 	capture->deliver(&sample, capture->argument);
+next:
+	ordered_events_pop(&capture->order);
+	return true;
 }
 
 /* Delivers up to @count events from before @time. Returns whether it got that far. */
 static bool deliver_until(struct capture *capture, uint64_t time, uint64_t count)
 {
-	const struct stackring_event *event;
 	uint64_t delivered = capture->delivered;
 
-	for (; (event = ordered_events_peek(&capture->order)) && event->time < time; count--) {
-		struct source *source = sources_find(&capture->sources, event->source);
-
-		if (!count)
-			return false;
-		if (event->time >= capture->since && event->lost)
-			deliver_gap(capture, event->cpu, event->time, event->lost);
-		else if (event->time >= capture->since && source)
-			deliver_event(capture, event, source);
-		ordered_events_pop(&capture->order);
+	for (; count && deliver_next(capture, time); count--)
 		atomic_store_explicit(&capture->delivered, ++delivered, memory_order_relaxed);
-	}
-	return true;
+	return count;
 }
 
 void capture_deliver_all(struct capture *capture)

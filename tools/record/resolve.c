@@ -87,13 +87,17 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 	return stack->cookie[COOKIE_ID];
 }
 
-void resolve_pointer(struct resolver *resolver, uint64_t address, uint64_t time)
+void resolve_pointer(struct resolver *resolver, const struct stackring_event *event, uint32_t offset)
 {
 	model_id before, frame;
+	uint64_t address;
 
+	if (offset + sizeof(address) > event->fields_size)
+		return;
+	memcpy(&address, (const char *)event->fields + offset, sizeof(address));
 	if (address < IMAGES_START || address >= -4096ULL)
 		return;
-	frame = kernel_frame(resolver, address, true, time)->id;
+	frame = kernel_frame(resolver, address, true, event->time)->id;
 	before = map_get(&resolver->pointers, address);
 	if (frame != before) {
 		MODEL_ADD(resolver->model, KIND_POINTER, pointer, frame);

@@ -43,8 +43,8 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 /* @process, as it was at the event, is NULL if nothing is known of it. */
 model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
 			    struct process *process, struct user_counts *counts);
-/* Names a field's value, if it points into the kernel's or a module's image. */
-void resolve_pointer(struct resolver *resolver, uint64_t address, uint64_t time);
+/* Names the value of the field at @offset, if it points into the kernel's or a module's image. */
+void resolve_pointer(struct resolver *resolver, const struct stackring_event *event, uint32_t offset);
 void resolver_free(struct resolver *resolver);
 
 #endif
