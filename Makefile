@@ -67,7 +67,7 @@ test-kernels:
 	@FULL=1 KERNELS="$${KERNELS:-debug arm64 newest rt 6.1 6.12}" tests/run '$(or $(T),$(GUEST_CASES))'
 
 test-checkers: deps
-	@FULL=1 KERNELS="$${KERNELS:-debug+parallel kcsan+parallel 6.12+asan 6.12+tsan}" tests/run '$(or $(T),$(GUEST_CASES)|^parallel|^torture)'
+	@EVERY=1 KERNELS="$${KERNELS:-debug+parallel kcsan+parallel 6.12+asan 6.12+tsan}" tests/run '$(or $(T),$(GUEST_CASES)|^parallel|^torture)'
 
 test: deps
 	@tests/run $(if $(T),'$(T)')
