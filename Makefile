@@ -60,7 +60,7 @@ vm:
 torture: deps
 	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
 
-GUEST_CASES = ^(answers|busy|history|live|markers|panic|record|sanitized|sessions|sources|stacks|symbols|unwind|zz)
+GUEST_CASES = ^(answers|busy|generated|history|live|markers|names|panic|probes|record|sanitized|sessions|sources|stacks|symbols|typed|unwind|zz)
 
 test-kernels:
 	@scripts/deps kernels

@@ -47,6 +47,7 @@
 #define SR_FEATURE_PLAIN_PROBES	0x4	/* SR_ADD_NO_FIELDS bypasses perf */
 #define SR_FEATURE_USER_RULES	0x8	/* and copies */
 #define SR_FEATURE_USER_JOINS	0x10	/* and SR_CONFIG_KEEP_MAPPINGS, SR_IOC_FORGET and SR_RULES_RUN */
+#define SR_FEATURE_IGNORING	0x20	/* SR_FOLLOW_NEVER, SR_STACK_CHAINED, and SR_ADD_AT_ENTRY for kprobes */
 
 /**
  * struct sr_hello - agrees on a version; the first call on a file
@@ -75,7 +76,8 @@ SR_ASSERT_SIZE(sr_hello, 24);
 #define SR_CONFIG_USER_JOINS	0x80	/* with both: a copy may stop at a struct sr_join */
 /*
  * With rules: the reader will call SR_IOC_FORGET, so mappings are cached for seconds and not for
- * ticks. Witnesses then have SR_WITNESS_SALT() in them.
+ * ticks. Witnesses then have SR_WITNESS_SALT() in them, and shared memory that never had a name,
+ * such as a memfd's, counts as anonymous.
  */
 #define SR_CONFIG_KEEP_MAPPINGS	0x100
 
@@ -184,7 +186,7 @@ SR_ASSERT_SIZE(sr_info, 96);
 #define SR_ADD_NO_FIELDS	0x1
 #define SR_ADD_FREEZE		0x2	/* it freezes the history, and is then always recorded */
 #define SR_ADD_ONLY_FREEZE	0x4	/* the same, and it is not recorded otherwise */
-#define SR_ADD_AT_ENTRY		0x8	/* a uprobe on a function's first instruction */
+#define SR_ADD_AT_ENTRY		0x8	/* a uprobe or a kprobe on a function's first instruction */
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128
 #define SR_LABEL_SIZE		256
@@ -257,6 +259,8 @@ struct sr_source_info {
 SR_ASSERT_SIZE(sr_source_info, 528);
 
 #define SR_FOLLOW_FROM_EXEC	0x1	/* begin at its next successful exec */
+#define SR_FOLLOW_NEVER		0x2	/* leave it out instead, but not its children; in any session */
+#define SR_IGNORED_MAX		16	/* such processes */
 
 /**
  * struct sr_follow - adds a process, and the children that it forks from then on

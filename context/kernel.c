@@ -41,6 +41,10 @@ static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
 		i++;
 	if (i >= count || i > SR_TRACER_FRAMES)
 		flags |= SR_STACK_INCOMPLETE;
+	if (i < count && sr_unlinked_caller(origin)) {
+		sr_cursor_push(&cursor, origin->ip);
+		saved[i] = sr_unlinked_caller(origin);
+	}
 	while (i < count && sr_cursor_push(&cursor, saved[i]))
 		i++;
 	if (cursor.next == stack->frames)

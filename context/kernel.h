@@ -26,12 +26,14 @@ struct sr_text {
  * @frame: for a tracepoint, the probe's frame pointer
  * @dispatcher: the function that calls a tracepoint's probes when it has
  *	several. If @ip lies in it, the stack begins one frame further out.
+ * @at_entry: @regs are those of a function's first instruction
  */
 struct sr_origin {
 	struct pt_regs *regs;
 	unsigned long ip;
 	const unsigned long *frame;
 	struct sr_text dispatcher;
+	bool at_entry;
 };
 
 /* For a function that is called, not inlined, from where the stack is to begin. */
@@ -77,6 +79,20 @@ bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origi
 static __always_inline bool sr_text_has(struct sr_text text, unsigned long address)
 {
 	return address - text.start < text.size;
+}
+
+/* The caller that a walk by frame pointers would skip, since the function has no frame yet; or 0. */
+static inline unsigned long sr_unlinked_caller(const struct sr_origin *origin)
+{
+	if (IS_ENABLED(CONFIG_UNWINDER_ORC) || !origin->at_entry)
+		return 0;
+#if defined(CONFIG_X86)
+	return READ_ONCE_NOCHECK(*(const unsigned long *)origin->regs->sp);
+#elif defined(CONFIG_ARM64)
+	return origin->regs->regs[30];
+#else
+	return 0;
+#endif
 }
 
 /* Fills @unwinder->stack. */

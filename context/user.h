@@ -87,7 +87,7 @@ int sr_maps_forget(struct sr_maps *maps, pid_t pid);
 size_t sr_replayer_size(void);
 void sr_replayer_init(struct sr_replayer *zeroed, struct sr_user_rules *table, struct sr_maps *maps);
 void sr_replayer_destroy(struct sr_replayer *replayer);
-int sr_user_place(unsigned long address, u64 *place);
+int sr_user_place(const struct sr_maps *maps, unsigned long address, u64 *place);
 bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry);
 void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 flags);
 bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack, const struct sr_intern *table,

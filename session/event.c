@@ -148,16 +148,16 @@ static __always_inline enum sr_write_result sr_event_record(struct sr_level *lev
 		sr_context_restart(context);
 	}
 
-	if (unlikely(!sr_event_unwind(context, session->flags, &event, what)) &&
-	    sr_event_with_copy(level, session, event, time, what->fields, what->size))
-		return SR_WRITE_DONE;
-	sr_context_intern(context, &event, task);
-
-	tag = SR_TAG(context->table.generation, time);
-	if (unlikely(what->is_marker || sr_intern_has_pending(&context->table) ||
-		     !sr_writer_append(&level->writer, tag, &event, sizeof(event),
-				       what->fields, what->size)))
-		result = sr_event_write(level, tag, &event, what->fields, what->size, NULL);
+	if (likely(sr_event_unwind(context, session->flags, &event, what))) {
+		sr_context_intern(context, &event, task);
+		tag = SR_TAG(context->table.generation, time);
+		if (unlikely(what->is_marker || sr_intern_has_pending(&context->table) ||
+			     !sr_writer_append(&level->writer, tag, &event, sizeof(event),
+					       what->fields, what->size)))
+			result = sr_event_write(level, tag, &event, what->fields, what->size, NULL);
+	} else {
+		result = sr_event_with_copy(level, session, event, time, what->fields, what->size);
+	}
 	if (unlikely(result != SR_WRITE_DONE) && (!may_retry || result != SR_WRITE_FULL))
 		sr_writer_drop(&level->writer, result);
 	return result;
@@ -283,6 +283,7 @@ static noinline void sr_counter_event(const struct sr_source *source, const void
 	if (!source->tracepoint) {
 		origin.frame = NULL;
 		origin.regs = regs;
+		origin.at_entry = source->at_entry;
 		/* On x86 a kprobe's ip is one past its address, which is its first field. */
 		if (source->kprobe && *(const unsigned long *)what.fields == origin.ip - 1)
 			origin.ip--;

@@ -27,7 +27,7 @@ static int sr_ioctl_hello(struct sr_file *file, void *argument)
 
 	hello->version = common ? __fls(common) : 0;
 	hello->versions = SR_VERSIONS;
-	hello->features = SR_FEATURE_USER_JOINS |
+	hello->features = SR_FEATURE_USER_JOINS | SR_FEATURE_IGNORING |
 			  (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
 			  (SR_USER_STACKS ? SR_FEATURE_USER_STACKS : 0) |
 			  (SR_USER_RULES ? SR_FEATURE_USER_RULES : 0) |
@@ -68,7 +68,11 @@ static int sr_ioctl_add_event(struct sr_file *file, void *argument)
 
 static int sr_ioctl_follow(struct sr_file *file, void *argument)
 {
-	return sr_follower_add(&file->session->target.follower, argument);
+	const struct sr_follow *request = argument;
+
+	if (request->flags == SR_FOLLOW_NEVER && !request->reserved)
+		return sr_target_ignore(&file->session->target, request->pid);
+	return sr_follower_add(&file->session->target.follower, request);
 }
 
 static int sr_ioctl_start(struct sr_file *file, void *argument)
@@ -149,7 +153,7 @@ static int sr_ioctl_place(struct sr_file *file, void *argument)
 	struct sr_place *request = argument;
 
 	return request->flags || !SR_USER_RULES ? -EINVAL :
-	       sr_user_place(request->address, &request->place);
+	       sr_user_place(file->session->maps, request->address, &request->place);
 }
 
 static int sr_ioctl_rules(struct sr_file *file, void *argument)

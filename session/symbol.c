@@ -75,6 +75,14 @@ static bool sr_gone_text_find(const struct sr_gone_text *gone, struct sr_symbol 
 	return false;
 }
 
+/* Such a name has no module, though it is none of the kernel's own. It goes on with a tag or a key. */
+static bool sr_is_bpf_code(const char *name)
+{
+	size_t prefix = str_has_prefix(name, "bpf_prog_") ?: str_has_prefix(name, "bpf_trampoline_");
+
+	return prefix && strspn(name + prefix, "0123456789abcdef") >= 8;
+}
+
 /* Fills in @symbol from its address and time. */
 int sr_symbol_find(struct sr_symbol *symbol)
 {
@@ -84,7 +92,7 @@ int sr_symbol_find(struct sr_symbol *symbol)
 	int err = sr_symbol_find_live(symbol);
 
 	/* Modules, JIT code and trampolines all take turns at the same addresses. The kernel stays. */
-	symbol->until = !err && !*symbol->module ? U64_MAX : now;
+	symbol->until = !err && !*symbol->module && !sr_is_bpf_code(symbol->name) ? U64_MAX : now;
 	if (!symbol->time || symbol->until == U64_MAX)
 		return err;
 

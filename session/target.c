@@ -35,12 +35,39 @@ int sr_target_init(struct sr_target *target, const struct sr_config *config)
 		if (IS_ERR_OR_NULL(cgroup))
 			return -ENOENT;
 		target->cgroup = cgroup;
+		target->narrow = true;
 	}
 	return config->flags & SR_CONFIG_FOLLOW ? sr_follower_init(&target->follower) : 0;
 }
 
+/* Returns the process's id in the initial namespace. */
+int sr_target_ignore(struct sr_target *target, pid_t pid)
+{
+	struct task_struct *task;
+	struct pid *process;
+
+	rcu_read_lock();
+	task = pid_task(find_vpid(pid), PIDTYPE_PID);
+	process = task ? get_pid(task_tgid(task)) : NULL;
+	rcu_read_unlock();
+	if (!process)
+		return -ESRCH;
+
+	for (int i = 0; i < SR_IGNORED_MAX; i++) {
+		if (!cmpxchg(&target->ignored[i], NULL, process)) {
+			WRITE_ONCE(target->narrow, true);
+			WRITE_ONCE(target->everyone, false);
+			return pid_nr(process);
+		}
+	}
+	put_pid(process);
+	return -ENOSPC;
+}
+
 void sr_target_free(struct sr_target *target)
 {
+	for (int i = 0; i < SR_IGNORED_MAX; i++)
+		put_pid(target->ignored[i]);
 	sr_follower_free(&target->follower);
 	if (target->cgroup)
 		cgroup_put(target->cgroup);

@@ -5,28 +5,44 @@
 
 #include <linux/cgroup.h>
 #include <linux/cpumask.h>
+#include <linux/sched/signal.h>
 
 #include "session/follow.h"
 
 struct sr_target {
-	bool everyone;			/* neither of the next two is in use */
+	bool everyone;			/* none of the next three is in use */
+	bool narrow;			/* one of the last two is */
 	struct sr_follower follower;
 	struct cgroup *cgroup;		/* or NULL */
+	struct pid *ignored[SR_IGNORED_MAX];	/* filled from the first on, and never emptied */
 	struct cpumask cpus;
 };
 
 /* The caller detaches the follower and frees the target even if this fails. */
 int sr_target_init(struct sr_target *target, const struct sr_config *config);
 void sr_target_free(struct sr_target *target);
+int sr_target_ignore(struct sr_target *target, pid_t pid);
+
+/* An interrupt that happens to strike such a process is not its doing. */
+static __always_inline bool sr_target_ignores(const struct sr_target *target, struct task_struct *task)
+{
+	for (int i = 0; i < SR_IGNORED_MAX && READ_ONCE(target->ignored[i]); i++) {
+		if (READ_ONCE(target->ignored[i]) == task_tgid(task))
+			return task != current || in_task();
+	}
+	return false;
+}
 
 /* Any context, with preemption off. */
 static __always_inline bool sr_target_has(const struct sr_target *target, struct task_struct *task)
 {
-	if (target->everyone)
+	if (READ_ONCE(target->everyone))
 		return true;
 	if (target->follower.followed && !test_bit(task->tgid, target->follower.followed))
 		return false;
-	return likely(!target->cgroup) || task_under_cgroup_hierarchy(task, target->cgroup);
+	return likely(!READ_ONCE(target->narrow)) ||
+	       ((!target->cgroup || task_under_cgroup_hierarchy(task, target->cgroup)) &&
+		!sr_target_ignores(target, task));
 }
 
 #endif

@@ -49,14 +49,16 @@ static bool sr_take_copy(struct sr_level *level, const struct sr_session *sessio
 }
 
 /* Writes the event with a copy of its user stack. Failing that, finishes the stack by guesswork. */
-bool sr_event_with_copy(struct sr_level *level, const struct sr_session *session,
-			struct sr_event event, u64 time, const void *fields, u32 size)
+enum sr_write_result sr_event_with_copy(struct sr_level *level, const struct sr_session *session,
+					const struct sr_event bare, u64 time, const void *fields, u32 size)
 {
 	struct sr_context *context = &level->context;
 	struct sr_user_walk *walk = &context->walk;
+	struct sr_event event = bare;
+	enum sr_write_result result;
 
 	if (!SR_USER_RULES)
-		return false;
+		return SR_WRITE_STOPPED;
 	if (sr_take_copy(level, session, &event.user)) {
 		sr_context_intern(context, &event, NULL);
 		walk->copy->local_pid = context->task.local_pid;
@@ -66,9 +68,14 @@ bool sr_event_with_copy(struct sr_level *level, const struct sr_session *session
 			walk->copied += walk->need != SR_NEED_CHECK;
 			if (walk->need == SR_NEED_NEW_RULE)
 				sr_writer_hurry(&level->writer);
-			return true;
+			return SR_WRITE_DONE;
 		}
 	}
+
+	event = bare;
 	sr_user_guess(walk, &context->user);
-	return false;
+	sr_context_intern(context, &event, NULL);
+	result = sr_event_write(level, SR_TAG(context->table.generation, time), &event, fields, size, NULL);
+	walk->guessed += result == SR_WRITE_DONE && walk->need != SR_NEED_CHECK;
+	return result;
 }

@@ -99,6 +99,27 @@ use_sanitizer() {
 	export PATH=$BUILT/$1:$PATH LSAN_OPTIONS=suppressions=/tmp/suppressions:print_suppressions=0 TSAN_OPTIONS=halt_on_error=1
 }
 
+# with_stock_module NAME...: each after those that it needs.
+with_stock_module() {
+	local name file
+
+	for name; do
+		file=$(grep -m1 -E "/${name//[-_]/[-_]}\.ko" "$KERNEL_FOLDER/modules/modules.order" || true)
+		[ -n "$file" ] && [ ! -e "/sys/module/${name//-/_}" ] || continue
+		xz -dcf "$KERNEL_FOLDER/modules/$file"* >"/tmp/$name.ko"
+		# shellcheck disable=SC2046
+		with_stock_module $(modinfo -F depends "/tmp/$name.ko" | tr , ' ')
+		insmod "/tmp/$name.ko"
+		rm "/tmp/$name.ko"
+	done
+}
+
+# chains FILE [DEPTH]: the distinct user stacks of the programs that are no shell, each as one line with its flags.
+chains() {
+	stackring export --format jsonl "$1" | jq -r 'select(.event and (.comm | test("^(sh|bash)$") | not)) |
+		(.user[:'"${2-99}"'] | map(sub("0x[0-9a-f]+$"; "0x"))) + .flags | join(" ")' | sort -u
+}
+
 with_test_module() {
 	insmod "$MODULES/tests/module/sr_test.ko"
 }

@@ -44,6 +44,33 @@ $(addprefix $(BUILD)/tests/,frameless crowd): $(BUILD)/tests/%: tests/programs/%
 $(BUILD)/tests/relay%.so: tests/programs/frameless.c | $(BUILD)/tests
 	$(COMPILE) $(NO_FRAMES) -shared -fPIC -DRELAY=relay$* -DROOM=$* -o $@ $<
 
+TOWERS = one two 32 32-fp debug-frame undescribed label
+TOWER_two = -DTOP=two
+TOWER_one = -DTOP=one
+TOWER_32 = -m32 -idirafter /usr/include/x86_64-linux-gnu
+TOWER_32-fp = $(TOWER_32) -fno-omit-frame-pointer
+TOWER_label = -DLABEL -fno-toplevel-reorder -rdynamic -s
+TOWER_debug-frame = -fno-asynchronous-unwind-tables
+TOWER_undescribed = -fno-asynchronous-unwind-tables -g0
+
+$(TOWERS:%=$(BUILD)/tests/tower-%): $(BUILD)/tests/tower-%: tests/programs/tower.c | $(BUILD)/tests
+	$(COMPILE) $(NO_FRAMES) -g $(TOWER_$*) -pthread -o $@ $<
+
+$(addprefix $(BUILD)/tests/,jit filters): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
+	$(COMPILE) $(KEEP_FRAMES) -o $@ $<
+
+$(BUILD)/tests/inner.so: tests/programs/inner.c | $(BUILD)/tests
+	$(COMPILE) $(NO_FRAMES) -shared -nostdlib -o $@ $<
+
+$(BUILD)/tests/libc-calls: tests/programs/libc-calls.c | $(BUILD)/tests
+	$(COMPILE) $(NO_FRAMES) -fno-builtin -fuse-ld=lld -o $@ $< -lm
+
+$(BUILD)/tests/gopher: tests/programs/gopher.go | $(BUILD)/tests
+	CGO_ENABLED=0 GOCACHE=$(abspath $(BUILD))/go go build -ldflags='-s -w' -o $@ $<
+
+$(BUILD)/tests/Tower.class: tests/programs/Tower.java | $(BUILD)/tests
+	javac -d $(@D) $<
+
 $(BUILD)/tests/known-undescribed: tests/programs/known.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -fno-asynchronous-unwind-tables -o $@ $<
 
@@ -123,7 +150,7 @@ $(BUILD)/tests/file-test: tests/host/file-test.c $(call objects,obj,util trace) 
 
 PORTABLE = known mark hide bare64 app known-fixed known-other known-gold known-static known-packed device torture
 X86_ONLY = loops bare32 reader32 known-lld known-undescribed symbols first_plugin.so other_plugin.so \
-	frameless crowd relay32.so relay64.so rules
+	frameless crowd relay32.so relay64.so rules $(TOWERS:%=tower-%) jit filters inner.so libc-calls gopher Tower.class
 ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test $(FUZZERS)
 
 .PHONY: guest-programs host-programs

@@ -56,5 +56,5 @@ void sr_unwind_user(struct sr_stack *stack, bool at_entry)
 		sr_walker_leave();
 	}
 	sr_stack_close(stack, cursor, (whole ? 0 : SR_STACK_INCOMPLETE) |
-		       (in_syscall(regs) ? 0 : SR_STACK_EXACT));
+		       (in_syscall(regs) ? 0 : SR_STACK_EXACT) | (at_entry ? SR_STACK_AT_ENTRY : 0));
 }

@@ -1,9 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/magic.h>
 #include <linux/siphash.h>
 #include <linux/vmalloc.h>
 
 #include "context/compat.h"
 #include "context/user.h"
+
+#define SR_BCACHEFS_MAGIC 0xca451a4e
+
+/*
+ * Subvolumes share a device and repeat each other's inode numbers. There only its address
+ * tells an inode apart, and that stays for as long as the reader holds the file.
+ */
+static u64 sr_inode_number(const struct inode *inode)
+{
+	unsigned long magic = inode->i_sb->s_magic;
+
+	return magic == BTRFS_SUPER_MAGIC || magic == SR_BCACHEFS_MAGIC ?
+	       (u64)inode->i_ino << 32 ^ (unsigned long)inode : inode->i_ino;
+}
 
 /* A file that is rewritten, or that gets the inode number of a deleted one, is at new places. */
 static u64 sr_file_place(const struct inode *inode)
@@ -11,16 +26,24 @@ static u64 sr_file_place(const struct inode *inode)
 	static const siphash_key_t key;
 	struct timespec64 written = sr_inode_mtime(inode);
 
-	return siphash_4u64((u64)inode->i_sb->s_dev << 32 | inode->i_generation, inode->i_ino,
+	return siphash_4u64((u64)inode->i_sb->s_dev << 32 | inode->i_generation, sr_inode_number(inode),
 			    timespec64_to_ns(&written), i_size_read(inode), &key) & PAGE_MASK;
 }
 
+/* A JIT's, which writes to it through another mapping. As a file it would keep changing places. */
+static bool sr_is_shared_memory(const struct vm_area_struct *vma)
+{
+	return vma->vm_flags & VM_MAYSHARE && vma->vm_file && file_inode(vma->vm_file)->i_sb->s_flags & SB_KERNMOUNT;
+}
+
 /* Fails for the kernel's other special mappings, such as the return trampoline of uprobes. */
-static bool sr_describe_vma(struct vm_area_struct *vma, struct sr_mapping *mapping)
+static bool sr_describe_vma(const struct sr_maps *maps, struct vm_area_struct *vma, struct sr_mapping *mapping)
 {
 	const u64 vdso_place = BIT_ULL(63);
 
 	*mapping = (struct sr_mapping) { vma->vm_start, vma->vm_end - vma->vm_start, 0 };
+	if (maps->keep && sr_is_shared_memory(vma))
+		return true;
 	if (vma->vm_file)
 		mapping->bias = sr_file_place(file_inode(vma->vm_file)) +
 				((u64)vma->vm_pgoff << PAGE_SHIFT) - vma->vm_start;
@@ -30,7 +53,7 @@ static bool sr_describe_vma(struct vm_area_struct *vma, struct sr_mapping *mappi
 }
 
 /* Of an address of the caller's own, by the very steps that a walk takes. May sleep. */
-int sr_user_place(unsigned long address, u64 *place)
+int sr_user_place(const struct sr_maps *maps, unsigned long address, u64 *place)
 {
 	struct sr_mapping mapping;
 	struct vm_area_struct *vma;
@@ -39,7 +62,7 @@ int sr_user_place(unsigned long address, u64 *place)
 	if (err)
 		return err;
 	vma = vma_lookup(current->mm, address);
-	if (vma && sr_describe_vma(vma, &mapping))
+	if (vma && sr_describe_vma(maps, vma, &mapping))
 		*place = sr_mapping_place(&mapping, address);
 	else
 		err = -EFAULT;
@@ -85,7 +108,7 @@ bool sr_maps_refresh(struct sr_maps *maps, struct mm_struct *mm, const struct sr
 	mmap_assert_locked(mm);
 	vma = vma_lookup(mm, address);
 	slot = sr_maps_find(maps, space->key, address, found, &stamp);
-	if (!vma || !(vma->vm_flags & VM_EXEC) || !sr_describe_vma(vma, found)) {
+	if (!vma || !(vma->vm_flags & VM_EXEC) || !sr_describe_vma(maps, vma, found)) {
 		if (slot)
 			WRITE_ONCE(slot->extent, 0);
 		return false;
@@ -134,6 +157,7 @@ struct sr_maps *sr_maps_create(u32 slots, bool keep)
 	if (!maps)
 		return NULL;
 	maps->mask = slots - 1;
+	maps->keep = keep;
 	maps->expiry_shift = keep ? SR_MAPS_EXPIRY_SHIFT : 2;
 	maps->salt_mask = keep ? U64_MAX : 0;
 	return maps;

@@ -43,6 +43,7 @@ struct sr_maps {
 	u32 mask;
 	u32 expiry_shift;
 	u64 salt_mask;
+	bool keep;
 	struct sr_maps_slot slots[] ____cacheline_aligned;
 };
 

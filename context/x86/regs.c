@@ -14,6 +14,11 @@ bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origi
 	struct pt_regs regs = *origin->regs;
 	struct unwind_state state;
 
+	/* bp is still the caller's, and so the walk goes on from there. */
+	if (sr_unlinked_caller(origin)) {
+		sr_cursor_push(cursor, address);
+		address = sr_unlinked_caller(origin);
+	}
 	regs.ip = address;
 	unwind_start(&state, current, &regs, NULL);
 	while (address && sr_cursor_push(cursor, address)) {

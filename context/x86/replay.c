@@ -73,6 +73,19 @@ static void sr_remember_stack(struct sr_unwinder *unwinder, const struct stack_i
 	unwinder->side_stack_type = info->type;
 }
 
+/*
+ * Where ORC has no entry it follows bp, and calls that an error. But BPF's code keeps a frame
+ * pointer: everywhere but in a prologue or at a return, where the return address is on top.
+ */
+static bool sr_is_in_jit_frame(const struct sr_frame *frame, bool plain, const struct stack_info *stack)
+{
+	if (sr_text_lasts(frame->ip) || frame->bp < frame->sp || frame->bp + 16 > (unsigned long)stack->end ||
+	    frame->sp < (unsigned long)stack->begin)
+		return false;
+	return plain || frame->bp == frame->sp ||
+	       (sr_stack_word(frame->sp) < __START_KERNEL_map && sr_stack_word(frame->sp + 8) < __START_KERNEL_map);
+}
+
 /* Ends the walk from @frame, which is pushed, mixing real steps with replayed ones. */
 static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cursor cursor,
 				     struct sr_frame frame, struct pt_regs *regs)
@@ -108,7 +121,8 @@ static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cur
 		if (plain && !sr_rule_find(sr_rules, frame.ip, &rule))
 			sr_rule_learn(&frame, &state);
 
-		/* That includes a guess, at a frame of JIT code. */
+		if (unwind_error(&state) && !unwind_done(&state) && sr_is_in_jit_frame(&frame, plain, &state.stack_info))
+			state.error = false;
 		if (unwind_error(&state))
 			flags |= SR_STACK_INCOMPLETE;
 		if (unwind_done(&state))

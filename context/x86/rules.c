@@ -102,7 +102,7 @@ static bool sr_rule_reproduces(u64 rule, const struct sr_frame *from,
  * enters at our own entry, which cannot leave; the head, which is no module, is
  * told by lying outside module space. Only a frame without a rule comes here.
  */
-static bool sr_text_lasts(unsigned long ip)
+bool sr_text_lasts(unsigned long ip)
 {
 	unsigned int left = SR_MODULES_MAX;
 	struct module *mod;

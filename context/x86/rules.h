@@ -32,6 +32,7 @@ struct sr_frame {
 
 extern u64 *sr_rules;
 
+bool sr_text_lasts(unsigned long ip);
 void sr_rule_learn(const struct sr_frame *from, const struct unwind_state *step);
 
 static inline u64 sr_rule(unsigned long ip, enum sr_rule_kind kind, u16 offset, s8 bp_slot)

@@ -167,7 +167,6 @@ void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack)
 {
 	if (walk->need == SR_NEED_CHECK)
 		return;
-	walk->guessed++;
 	if (walk->cursor.next == stack->frames) {
 		sr_unwind_user(stack, walk->entry_at);
 		stack->flags |= SR_STACK_INCOMPLETE;

@@ -109,7 +109,7 @@ void sr_unwind_user(struct sr_stack *stack, bool at_entry)
 			whole = sr_follow_frames(&cursor, (u32)regs->bp, (u32)regs->sp, 4, NULL);
 		sr_walker_leave();
 	}
-	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole));
+	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole) | (at_entry ? SR_STACK_AT_ENTRY : 0));
 }
 
 /* The same, leaving the walk in @cache. */

@@ -209,7 +209,7 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 	      sr_get_event(&source->filter, request->filter, request) ?:
 	      sr_get_event(&source->freeze_filter, request->freeze_filter, request);
 	if (!err && request->flags & SR_ADD_AT_ENTRY &&
-	    !(source->file->event_call->flags & TRACE_EVENT_FL_UPROBE))
+	    !(source->file->event_call->flags & (TRACE_EVENT_FL_UPROBE | TRACE_EVENT_FL_KPROBE)))
 		err = -EINVAL;
 	if (err) {
 		sr_source_free(source);

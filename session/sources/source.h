@@ -17,7 +17,7 @@ struct sr_source {
 	u16 id;
 	bool tracepoint;		/* and so perf's registers are made up */
 	bool kprobe;
-	bool at_entry;			/* of a user function, which has no frame yet */
+	bool at_entry;			/* of a function, which has no frame yet */
 	bool page_fault;		/* which our own user walk can fire */
 	bool selective;			/* it has any of the next four */
 	u32 subject;

@@ -39,3 +39,33 @@ host_a_file_that_is_spoilt_while_it_is_read_does_no_harm() {
 		elf-test spoilt "$(library libc.so.6)" $((SEED * 1000 + round))
 	done
 }
+
+# name_at FILE ORIGINAL SYMBOL: our name for the code that the unstripped ORIGINAL has there.
+name_at() {
+	objdump -d "$2" | awk -v label="<$3>:" '$2 == label { print $1 }' | elf-test names "$1" | cut -d' ' -f2
+}
+
+host_a_stripped_file_is_named_from_all_that_it_has_left() {
+	local tower=(gcc -O2 -fno-inline -fno-toplevel-reorder -D_GNU_SOURCE "$TOP/tests/programs/tower.c")
+
+	"${tower[@]}" -o whole
+	objcopy --only-keep-debug whole mini
+	xz mini
+	objcopy --strip-all whole stripped
+	objcopy --add-section .gnu_debugdata=mini.xz stripped packed
+	same "$(name_at stripped whole storey) $(name_at packed whole storey)" '- storey'
+
+	for flags in -Wl,-z,lazy -Wl,-z,now '-fcf-protection -Wl,-z,ibtplt' -fuse-ld=lld -fuse-ld=gold; do
+		# shellcheck disable=SC2086
+		"${tower[@]}" $flags -o linked
+		same "$(name_at linked linked getppid@plt)" getppid@plt
+	done
+
+	for style in gnu sysv; do
+		"${tower[@]}" -shared -fPIC -DLIBRARY -Wl,--hash-style=$style -o library
+		cp library headless
+		# Where its section headers are, and how many.
+		perl -e 'open F, "+<headless"; seek F, 40, 0; print F "\0" x 8; seek F, 60, 0; print F "\0" x 4'
+		same "$(name_at headless library base)" base
+	done
+}

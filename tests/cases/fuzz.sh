@@ -53,7 +53,15 @@ host_fuzzing_elf_files_finds_nothing() {
 	mkdir corpus
 	strip -g -o corpus/library "$BUILT/tests/relay32.so"
 	strip -g -o corpus/bare "$BUILT/tests/bare64"
+	strip -g -o corpus/stubs "$BUILT/tests/libc-calls"
+	objcopy -R '.debug_[!f]*' "$BUILT/tests/tower-debug-frame" corpus/debug-frame
 	fuzz elf 20000
+}
+
+host_fuzzing_print_formats_finds_nothing() {
+	seed '"%%s %%pISpc %%#05x %%*ph", __print_flags(REC->n & ~(1UL << 3), "|", { 1, "a" }), REC->a, (u8)REC->n ?: -REC->a[1] / 2, 3, &REC->n' \
+		'"%%s%%c %%pS", __print_array(__get_dynamic_array(d), __get_dynamic_array_len(d) / sizeof(u32), 4), *__get_str(d), f(REC->n)'
+	fuzz print-fmt 50000
 }
 
 host_fuzzing_jit_maps_finds_nothing() {

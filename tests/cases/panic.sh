@@ -4,6 +4,7 @@
 
 host_a_panic_prints_the_last_events_with_their_stacks() {
 	for kernel in $(size "${KERNELS##* }" "$KERNELS"); do
+		kernel=${kernel%+*}
 		# shellcheck disable=SC2016
 		refused 1 'Kernel panic - not syncing: as asked' "$TOP/tests/vm/boot" "$kernel" --out "$kernel" --job '
 			rmmod stackring

@@ -21,6 +21,7 @@ guest_cpus_that_run_at_once_give_right_stacks_and_exact_gaps() {
 		sleep 0.05
 	done
 	stop_recording
+	[ ! -e /sys/kernel/debug/kcsan ] || grep -E '^setup_watchpoints: [1-9]' /sys/kernel/debug/kcsan
 }
 
 host_cpus_that_run_at_once_give_right_stacks_and_exact_gaps() {

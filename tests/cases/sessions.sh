@@ -17,6 +17,21 @@ host_a_command_is_followed_from_its_exec_with_its_children() {
 	holds trace '.[1:] | all(.user[:4] == ["gamma_", "beta", "alpha", "chain"])'
 }
 
+guest_a_stranger_that_gets_a_followed_process_id_is_not_followed() {
+	mkfifo /tmp/first /tmp/second
+	stackring record -o trace -e $GETPPID -- \
+		sh -c 'echo 25000 >/proc/sys/kernel/ns_last_pid; known chain 1; echo >/tmp/first; read -r _ </tmp/second' &
+	read -r _ </tmp/first
+	echo 25000 >/proc/sys/kernel/ns_last_pid
+	sh -c 'echo $$ >stranger; exec known chain 5'
+	echo >/tmp/second
+	wait $!
+}
+
+host_a_stranger_that_gets_a_followed_process_id_is_not_followed() {
+	same "$(query trace 'map(select(.comm == "known") | .pid)') $(cat stranger)" '[25001] 25001'
+}
+
 guest_given_pids_are_followed_until_they_exit() {
 	mkfifo /tmp/go
 	sh -c 'read -r line </tmp/go; exec known chain 7' &

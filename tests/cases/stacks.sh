@@ -137,7 +137,7 @@ guest_a_fifth_level_is_dropped_and_counted() {
 }
 
 host_a_fifth_level_is_dropped_and_counted() {
-	same "$(info trace '[.events, .lost, .stats.dropped_nested]')" '[12,3,3]'
+	same "$(info trace '[.events, .lost, .stats.dropped_nested, .stats.unaccounted]')" '[12,3,3,0]'
 }
 
 # record_beside_others NAME: alone, and then with ftrace and perf on the same event.

@@ -7,8 +7,8 @@ TRACING=/sys/kernel/tracing
 # The recorder saw every event that the kernel published, and was told of every one that it dropped.
 # It would make up any difference from the kernel's counters, and calls that "unaccounted".
 adds_up() {
-	same "$(info "$1" '.stats as $kernel | [.complete, .events - $kernel.records, .stats.chunks_malformed, .stats.unaccounted,
-		.lost - ($kernel | .dropped_full + .dropped_nested + .dropped_oversize + .dropped_stopped)]')" '[true,0,0,0,0]'
+	same "$(info "$1" '.stats as $kernel | [.complete, .events + $kernel.own - $kernel.records, .stats.chunks_malformed, .stats.unaccounted,
+		.lost - ($kernel | .dropped_full + .dropped_nested + .dropped_oversize + .dropped_stopped + .probe_misses)]')" '[true,0,0,0,0]'
 	info "$1" '"\(.events) events of \(.by_event | map(select(. > 0)) | length) kinds among \(.by_event | length), and \(.lost) lost"'
 }
 

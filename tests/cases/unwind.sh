@@ -57,7 +57,8 @@ host_stacks_cross_jit_code_the_vdso_the_loader_and_deleted_files() {
 
 	for way in auto dwarf; do
 		holds $way 'all(.flags == [])'
-		holds $way.more 'all(.flags == [])'
+		# Its generated code has no map, and may have gone before anyone could look at it.
+		holds $way.more 'all(.flags == [] or (.user | index("jitted")))'
 		same "$(query $way "${chains/ID/111}")" '[["on_load","swap","main","_start"]]'
 		same "$(query $way.more "${chains/ID/110}")" \
 			'[["leaf","deleted","main","_start"],["leaf","jitted","main","_start"],["leaf","thread_main"]]'
@@ -111,11 +112,13 @@ host_a_process_has_no_user_stack_between_two_programs() {
 
 guest_code_without_unwind_data_keeps_its_caller_at_a_uprobe() {
 	stackring record -o trace --verify -e "uprobe:$BUILT/tests/known-undescribed:beta" -- known-undescribed chain 300
+	stackring record -o fp --unwind fp -e "uprobe:$BUILT/tests/known:beta" -- known chain 3
 }
 
 host_code_without_unwind_data_keeps_its_caller_at_a_uprobe() {
 	same "$(query trace 'map(.user[:4] + .user[-1:] + .flags) | unique')" '[["beta","alpha","chain","main","_start"]]'
 	same "$(info trace .stats.user_mismatches)" 0
+	same "$(query fp 'map(.user[:3]) | unique')" '[["beta","alpha","chain"]]'
 }
 
 guest_stack_bytes_never_reach_the_trace() {

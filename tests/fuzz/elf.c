@@ -9,14 +9,14 @@ static void read_window(struct symtab *symtab, struct cfi *cfi, uint64_t start)
 {
 	struct sr_user_rule rules[SR_WINDOW];
 	uint32_t count = cfi_compile(cfi, start, SR_WINDOW, rules);
-	uint64_t into;
+	struct found_symbol found;
 
 	/* As the kernel demands. */
 	assert(count && !rules->from);
 	for (uint32_t i = 0; i < count; i++) {
 		assert(rules[i].kind < SR_USER_KINDS && rules[i].from < SR_WINDOW);
 		assert(!i || rules[i].from > rules[i - 1].from);
-		symtab_find(symtab, start + rules[i].from, &into);
+		symtab_find(symtab, start + rules[i].from, &found);
 	}
 }
 
@@ -24,21 +24,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	int fd = memfd_create("elf", 0), left = WINDOWS_MAX;
 	struct symtab symtab = { 0 };
-	struct eh_frame table;
+	struct unwind_data table;
 	struct cfi cfi = { &table };
 
 	assert(write(fd, data, size) == (ssize_t)size);
-	symtab_open(&symtab, fd);
+	symtab_open(&symtab, fd, 0);
 	/* On the heap, the sanitizer sees where the tables end. */
 	symtab_keep(&symtab);
-	symtab_finish(&symtab, "/nonexistent/fuzz");
-	eh_frame_open(&table, &symtab);
+	symtab_finish(&symtab);
+	unwind_data_open(&table, &symtab);
 	vector_for_each(segment, &symtab.segments) {
 		for (uint64_t done = 0; done < segment->p_filesz && left > 0; done += SR_WINDOW, left--)
 			read_window(&symtab, &cfi, (segment->p_offset + done) & -(uint64_t)SR_WINDOW);
 	}
 	cfi_free(&cfi);
-	eh_frame_free(&table);
+	unwind_data_free(&table);
 	symtab_free(&symtab);
 	close(fd);
 	return 0;

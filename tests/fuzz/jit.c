@@ -7,25 +7,26 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	size_t first = take(&data, &size, 1);
 	int fd = memfd_create("map", 0);
-	struct jit jit = { .file = fdopen(fd, "r"), .wanted = true };
-	uint64_t end = 0, into;
+	struct jit_map map = { 0 };
+	bool in_doubt;
 
 	first = first < size ? first : size;
 	assert(pwrite(fd, data, first, 0) >= 0);
-	jit_refresh(&jit);
+	jit_map_read(&map, fd, now_ns(), false);
 	assert(pwrite(fd, data, size, 0) >= 0);
-	jit.looked_at = 0;
-	jit_refresh(&jit);
+	jit_map_read(&map, fd, now_ns(), true);
 
-	jit.looked_at = now_ns();
-	for (size_t i = 0; i < jit.functions.mappings.count; i++) {
-		struct mapping entry = jit.functions.mappings.at[i];
+	/* Against a search of them all: in the end, the last one wins. */
+	vector_for_each(entry, &map.entries) {
+		uint64_t address = entry->start + entry->size - 1;
+		const struct jit_entry *last = entry;
 
-		assert(entry.start >= end && entry.end > entry.start);
-		end = entry.end;
-		assert(maps_find(&jit.functions, end - 1)->start == entry.start);
-		assert(jit_find(&jit, entry.start, &into) == entry.function);
+		vector_for_each(other, &map.entries)
+			last = address - other->start < other->size ? other : last;
+		assert(jit_map_find(&map, address, UINT64_MAX, &in_doubt) == last);
+		jit_map_find(&map, address, 1, &in_doubt);
 	}
-	jit_free(&jit);
+	jit_map_free(&map);
+	close(fd);
 	return 0;
 }

@@ -13,8 +13,8 @@
 #include "tools/unwind/cfi-probe.h"
 
 static struct symtab symtab;
-static struct eh_frame table;
-static struct cfi cfi = { &table };
+static struct unwind_data data;
+static struct cfi cfi = { &data };
 
 /* libdw's own search has to find an FDE exactly where ours does. */
 static void check_span(Dwarf_CFI *oracle, uint64_t offset)
@@ -23,7 +23,7 @@ static void check_span(Dwarf_CFI *oracle, uint64_t offset)
 	Dwarf_Frame *frame = NULL;
 	uint64_t address;
 
-	eh_frame_span(&table, offset, &span);
+	eh_frame_span(&data.eh_frame, offset, &span);
 	if (symtab_address(&symtab, offset, &address) &&
 	    !dwarf_cfi_addrframe(oracle, address, &frame) != (span.described && !span.borrowed))
 		die("libdw disagrees on whether %#" PRIx64 " has an FDE", address);
@@ -78,29 +78,29 @@ static void check_rules(void)
 static void print_names(void)
 {
 	const GElf_Phdr *code = symtab.segments.at;
-	uint64_t address, into;
+	struct found_symbol found;
+	uint64_t address;
 
 	while (scanf("%" SCNx64, &address) == 1) {
-		const char *name = symtab_find(&symtab, address - code->p_vaddr + code->p_offset, &into);
-
-		printf("%" PRIx64 " %s\n", name ? address - into : 0, name ?: "-");
+		symtab_find(&symtab, address - code->p_vaddr + code->p_offset, &found);
+		printf("%" PRIx64 " %s\n", found.name ? address - found.into : 0, found.name ?: "-");
 	}
 }
 
 static void read_all(void)
 {
 	struct sr_user_rule rules[SR_WINDOW];
-	uint64_t into;
+	struct found_symbol found;
 
 	for_each_window(start) {
 		assert(cfi_compile(&cfi, start, SR_WINDOW, rules) && !rules->from);
-		symtab_find(&symtab, start, &into);
+		symtab_find(&symtab, start, &found);
 	}
 }
 
 static void spoil(int fd, int seed)
 {
-	uint64_t into;
+	struct found_symbol found;
 
 	read_all();
 	assert(image_is_intact(&symtab.image));
@@ -114,7 +114,7 @@ static void spoil(int fd, int seed)
 	assert(!ftruncate(fd, 0));
 	read_all();
 	for_each_window(start)
-		assert(!symtab_find(&symtab, start, &into));
+		assert(!symtab_find(&symtab, start, &found));
 }
 
 int main(int argc, char **argv)
@@ -125,16 +125,16 @@ int main(int argc, char **argv)
 		fd = open("copy", O_RDWR | O_CREAT | O_TRUNC, 0600);
 		assert(sendfile(fd, original, NULL, INT32_MAX) > 0);
 	}
-	symtab_open(&symtab, fd);
-	symtab_finish(&symtab, argv[2]);
-	eh_frame_open(&table, &symtab);
-	assert(table.index.count);
+	symtab_open(&symtab, fd, 0);
+	symtab_finish(&symtab);
+	unwind_data_open(&data, &symtab);
+	assert(data.eh_frame.index.count);
 	if (argc == 4)
 		spoil(fd, atoi(argv[3]));
 	else
 		(!strcmp(argv[1], "rules") ? check_rules : print_names)();
 	cfi_free(&cfi);
-	eh_frame_free(&table);
+	unwind_data_free(&data);
 	symtab_free(&symtab);
 	return 0;
 }

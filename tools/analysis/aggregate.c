@@ -29,23 +29,35 @@ static void add_blockage(struct profile *profile, struct input *input, struct bl
 			    blockage->waker.time ? &blockage->waker : NULL);
 }
 
+/* A wait ends with its recording at the latest: nobody knows what came between two. */
 static void add_up_blocked_time(struct profile *profile, struct input *input)
 {
-	struct off_cpu off_cpu = { 0 };
+	struct map recordings = { 0 };
 	struct blockage blockage;
+	bool has_switches = false;
 	struct sample sample;
 
 	while (input_read(input, &sample)) {
+		uint64_t *off_cpu = map_at(&recordings, input->recording);
+
+		*off_cpu = *off_cpu ?: (uintptr_t)xcalloc(1, sizeof(struct off_cpu));
 		if (sample.lost && input_selects(input, &sample))
 			profile_add(profile, &sample, 0, NULL);
-		else if (off_cpu_feed(&off_cpu, input->fields, &sample, &blockage))
+		else if (off_cpu_feed((struct off_cpu *)*off_cpu, input->fields, &sample, &blockage))
 			add_blockage(profile, input, &blockage);
 	}
-	while (off_cpu_next_left(&off_cpu, &blockage))
-		add_blockage(profile, input, &blockage);
-	if (!off_cpu.has_switches)
+	map_for_each(entry, &recordings) {
+		struct off_cpu *off_cpu = (struct off_cpu *)entry->value;
+
+		while (off_cpu_next_left(off_cpu, &blockage))
+			add_blockage(profile, input, &blockage);
+		has_switches |= off_cpu->has_switches;
+		off_cpu_free(off_cpu);
+		free(off_cpu);
+	}
+	map_clear(&recordings);
+	if (!has_switches)
 		die("the trace has no " SWITCH_EVENT " with fields; record it with --off-cpu");
-	off_cpu_free(&off_cpu);
 }
 
 static void __noreturn no_such_field(struct profile *profile, struct input *input, model_id format)
@@ -93,7 +105,9 @@ void aggregate(struct profile *profile, struct input *input)
 		add_up_blocked_time(profile, input);
 	else
 		add_up_events(profile, input);
-	profile->duration = input->last_time - input->first_time;
+	profile->duration = input->duration;
+	profile->began = input->merge.realtime ? input->first_time + input->merge.realtime : 0;
+	profile->hz = input->merge.hz;
 	profile->damaged = input->merge.incomplete;
 	profile_sort(profile);
 }

@@ -16,6 +16,9 @@ struct input {
 	void *argument;
 
 	struct merge merge;
+	uint64_t duration;		/* for which any recording ran */
+	struct map begun;		/* the recordings that have */
+	uint64_t recording;		/* of the last sample */
 	uint64_t first_time, last_time;
 	uint64_t read, selected;
 };

@@ -27,6 +27,8 @@ struct profile {
 	uint64_t truncated;		/* events with either stack cut */
 	uint64_t incomplete;
 	uint64_t duration;		/* of the traces */
+	uint64_t began;			/* on the real-time clock, or 0 */
+	uint32_t hz;			/* of their timer, or 0 */
 	bool damaged;			/* part of them is missing */
 };
 

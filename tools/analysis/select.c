@@ -2,30 +2,42 @@
 #include "tools/analysis/select.h"
 #include "tools/util/values.h"
 
-static bool is_chosen_event(const struct selection *selection, const struct model *model, model_id format)
+static bool matches(const struct choice *choice, const struct model *model, model_id id)
 {
-	bool chosen = !selection->events.count;
+	const struct task *task = choice->kind == BY_EVENT ? NULL : model_task(model, id);
 
-	vector_for_each(list, &selection->events) {
-		char *copy = xstrdup(*list), *rest = copy;
-
-		while (rest)
-			chosen |= event_matches(strsep(&rest, ","), model_event_name(model, format));
-		free(copy);
-	}
-	return chosen;
+	if (choice->kind == BY_EVENT)
+		return event_matches(choice->text, model_event_name(model, id));
+	if (choice->kind == BY_PID)
+		return choice->pid == task->pid || choice->pid == task->tid;
+	return !strcmp(choice->text, model_string(model, task->comm)) ||
+	       (choice->whole && !strcmp(choice->whole, model_string(model, task->comm)));
 }
 
-static bool is_chosen_task(const struct selection *selection, const struct model *model, model_id id)
+static bool passes(struct selection *selection, enum choice_kind kind, const struct model *model, model_id id)
 {
-	const struct task *task = model_task(model, id);
-	bool by_comm = !selection->comms.count, by_pid = !selection->pids.count;
+	bool any = false, chosen = false;
 
-	vector_for_each(comm, &selection->comms)
-		by_comm |= !strcmp(*comm, model_string(model, task->comm));
-	vector_for_each(pid, &selection->pids)
-		by_pid |= *pid == task->pid || *pid == task->tid;
-	return by_comm && by_pid;
+	vector_for_each(choice, &selection->choices) {
+		any |= choice->kind == kind;
+		if (choice->kind == kind && matches(choice, model, id)) {
+			choice->has_matched = true;
+			chosen = true;
+		}
+	}
+	return chosen || !any;
+}
+
+static bool is_chosen_event(struct selection *selection, const struct model *model, model_id format)
+{
+	return passes(selection, BY_EVENT, model, format);
+}
+
+static bool is_chosen_task(struct selection *selection, const struct model *model, model_id task)
+{
+	bool by_comm = passes(selection, BY_COMM, model, task);
+
+	return passes(selection, BY_PID, model, task) && by_comm;
 }
 
 static bool is_chosen(struct selection *selection, const struct model *model, model_id id,
@@ -41,17 +53,21 @@ static bool is_chosen(struct selection *selection, const struct model *model, mo
 /* Nobody knows whose events a gap held, so only the time can rule one out. */
 bool selection_has(struct selection *selection, const struct model *model, const struct sample *sample)
 {
+	bool by_event;
+
 	if (sample->time < selection_time(selection, selection->from) ||
 	    sample->time > selection_time(selection, selection->to))
 		return false;
-	return sample->lost || (is_chosen(selection, model, sample->format, is_chosen_event) &&
-				is_chosen(selection, model, sample->task, is_chosen_task));
+	if (sample->lost || !selection->choices.count)
+		return true;
+	by_event = is_chosen(selection, model, sample->format, is_chosen_event);
+	return is_chosen(selection, model, sample->task, is_chosen_task) && by_event;
 }
 
 void selection_free(struct selection *selection)
 {
-	free(selection->events.at);
-	free(selection->comms.at);
-	free(selection->pids.at);
+	vector_for_each(choice, &selection->choices)
+		free(choice->text);
+	free(selection->choices.at);
 	map_clear(&selection->verdicts);
 }

@@ -11,11 +11,21 @@ struct bound {
 	bool relative;
 };
 
-/* Begin with SELECT_ALL. */
+enum choice_kind { BY_EVENT, BY_COMM, BY_PID, CHOICE_KINDS };
+
+/* One item of an option's list. */
+struct choice {
+	enum choice_kind kind;
+	const char *option;
+	char *text;
+	uint64_t pid;
+	const char *whole;		/* the list, which may be one name that has commas; or NULL */
+	bool has_matched;
+};
+
+/* Begin with SELECT_ALL. A sample must match a choice of each kind that has any. */
 struct selection {
-	VECTOR(const char *) events;	/* lists of globs */
-	VECTOR(const char *) comms;
-	VECTOR(uint64_t) pids;
+	VECTOR(struct choice) choices;
 	struct bound from, to;
 	uint64_t origin;		/* of the bounds that are relative */
 	struct map verdicts;		/* on formats and tasks: 1 for no, 2 for yes */

@@ -3,12 +3,25 @@
 
 static void parse_bound(struct bound *bound, const char *text, size_t length)
 {
-	char *copy = xstrndup(text, length);
+	char *copy = trimmed(text, length);
 
 	bound->relative = *copy == '+';
-	if (length)
+	if (*copy)
 		bound->ns = parse_time("--time", copy + bound->relative);
 	free(copy);
+}
+
+static void add_choices(struct selection *selection, enum choice_kind kind, const char *option, const char *separators)
+{
+	struct list list = { 0 };
+
+	parse_list(&list, option, optarg, separators);
+	vector_for_each(item, &list.items)
+		vector_push(&selection->choices, (struct choice) {
+			kind, option, xstrdup(*item), kind == BY_PID ? parse_number(option, *item, 0, INT32_MAX) : 0,
+			kind == BY_COMM ? optarg : NULL
+		});
+	list_free(&list);
 }
 
 void read_opts_take(struct read_opts *opts, int option)
@@ -18,14 +31,17 @@ void read_opts_take(struct read_opts *opts, int option)
 
 	switch (option) {
 	case OPT_EVENT:
-		vector_push(&selection->events, optarg);
+		add_choices(selection, BY_EVENT, "--event", ",");
 		break;
 	case OPT_COMM:
-		vector_push(&selection->comms, optarg);
+		/* A name may itself be spaces, commas or nothing. */
+		if (!optarg[strspn(optarg, ", \t\r\n")])
+			vector_push(&selection->choices, (struct choice) { BY_COMM, "--comm", xstrdup(optarg) });
+		else
+			add_choices(selection, BY_COMM, "--comm", ",");
 		break;
 	case OPT_PID:
-		for (char *pid; (pid = strsep(&optarg, ","));)
-			vector_push(&selection->pids, parse_number("--pid", pid, 0, INT32_MAX));
+		add_choices(selection, BY_PID, "--pid", ", \t\n");
 		break;
 	case OPT_TIME:
 		if (!comma)
@@ -39,7 +55,8 @@ void read_opts_take(struct read_opts *opts, int option)
 		opts->with_lines = true;
 		break;
 	case OPT_WEIGHT:
-		opts->weight = strcmp(optarg, "count") ? optarg : NULL;
+		opts->weight = strtok(optarg, " \t\r\n") ?: "";
+		opts->weight = strcasecmp(opts->weight, "count") ? opts->weight : NULL;
 		break;
 	case OPT_WEIGHT_OFF_CPU:
 		opts->weight = "off-cpu";

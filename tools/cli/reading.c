@@ -51,6 +51,10 @@ void reading_close(struct reading *reading)
 {
 	if (reading->input.read && !reading->input.selected && !ferror(stdout))
 		warn("nothing in the trace was selected; \"stackring info\" shows its events and times");
+	vector_for_each(choice, &reading->opts->selection.choices) {
+		if (!choice->has_matched && reading->input.selected && !ferror(stdout))
+			warn("%s \"%s\" matches nothing; \"stackring report\" shows what the trace has", choice->option, choice->text);
+	}
 	input_close(&reading->input);
 }
 

@@ -8,10 +8,6 @@
 
 #define BOTH_STACKS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS)
 
-#define for_each_word(word, list, separators) \
-	for (char *word, *__rest = (list); (word = strsep(&__rest, separators));) \
-		if (word[strspn(word, " ")])
-
 const char *const policy_names[] = { "drop", "stall", "stall-then-drop", NULL };
 
 void record_opts_init(struct record_opts *opts)
@@ -21,15 +17,27 @@ void record_opts_init(struct record_opts *opts)
 	};
 }
 
-static uint32_t parse_stacks(char *list)
+static uint32_t parse_stacks(const struct list *list)
 {
 	static const char *const names[] = { "none", "kernel", "user", NULL };
 	static const uint32_t flags[] = { 0, SR_CONFIG_KERNEL_STACKS, SR_CONFIG_USER_STACKS };
 	uint32_t result = 0;
 
-	for (char *word; (word = strsep(&list, ","));)
-		result |= flags[parse_choice("--stacks", word, names)];
+	vector_for_each(word, &list->items)
+		result |= flags[parse_choice("--stacks", *word, names)];
 	return result;
+}
+
+/* As the kernel takes it, with no spaces. It checks the rest. */
+static void add_cpus(struct record_opts *opts, const struct list *list)
+{
+	vector_for_each(item, &list->items) {
+		const char *cpus = opts->cpus ?: "";
+		bool goes_on = !*cpus || **item == '-' || cpus[strlen(cpus) - 1] == '-';
+
+		opts->cpus = reconcat(opts->cpus, cpus, goes_on ? "" : ",", *item, NULL);
+	}
+	opts->config.cpus = (uintptr_t)opts->cpus;
 }
 
 static void add_filter(struct record_opts *opts, const char *filter)
@@ -79,18 +87,16 @@ void record_opts_set_name(struct record_opts *opts, const char *name)
 void record_opts_option(struct record_opts *opts, int option)
 {
 	struct sr_config *config = &opts->config;
-	/* Lists are cut up, and the trace records the command line as it was. */
-	char *value = optarg ? xstrdup(optarg) : NULL;
+	char *value = optarg ? trimmed(optarg, strlen(optarg)) : NULL;
+	struct list list = { 0 };
 
 	switch (option) {
 	case 'e':
 	case OPT_FREEZE_ON:
 		opts->last_option = opts->specs.count;
-		for_each_word(pattern, value, ",")
-			vector_push(&opts->specs, (struct event_spec) {
-				.pattern = xstrdup(pattern + strspn(pattern, " ")),
-				.freeze = option == OPT_FREEZE_ON
-			});
+		parse_list(&list, option == 'e' ? "-e" : "--freeze-on", value, ",");
+		vector_for_each(pattern, &list.items)
+			vector_push(&opts->specs, (struct event_spec) { xstrdup(*pattern), .freeze = option == OPT_FREEZE_ON });
 		break;
 	case OPT_FILTER:
 		add_filter(opts, value);
@@ -99,10 +105,11 @@ void record_opts_option(struct record_opts *opts, int option)
 		opts->off_cpu = true;
 		break;
 	case 'F':
-		opts->hz = parse_number("-F", value, 1, SR_TIMER_HZ_MAX);
+		opts->hz = parse_frequency("-F", value, SR_TIMER_HZ_MAX);
 		break;
 	case 'C':
-		config->cpus = (uintptr_t)optarg;
+		parse_list(&list, "-C", value, ", \t");
+		add_cpus(opts, &list);
 		break;
 	case OPT_CGROUP:
 		config->cgroup = cgroup_id(value);
@@ -122,13 +129,15 @@ void record_opts_option(struct record_opts *opts, int option)
 		opts->all = true;
 		break;
 	case 'p':
-		for_each_word(pid, value, ", ")
-			vector_push(&opts->pids, parse_number("-p", pid, 1, INT32_MAX));
-		if (!opts->pids.count)
+		if (!*value)
 			die_usage("-p got no process id; give one, or use -a for the whole system");
+		parse_list(&list, "-p", value, ", \t\n");
+		vector_for_each(pid, &list.items)
+			vector_push(&opts->pids, parse_number("-p", *pid, 1, INT32_MAX));
 		break;
 	case OPT_STACKS:
-		config->flags = (config->flags & ~BOTH_STACKS) | parse_stacks(value);
+		parse_list(&list, "--stacks", value, ", \t");
+		config->flags = (config->flags & ~BOTH_STACKS) | parse_stacks(&list);
 		break;
 	case OPT_NO_FIELDS:
 		opts->no_fields = true;
@@ -152,6 +161,7 @@ void record_opts_option(struct record_opts *opts, int option)
 		config->flags |= SR_CONFIG_OWN_EVENTS;
 		break;
 	}
+	list_free(&list);
 	free(value);
 }
 
@@ -197,4 +207,5 @@ void record_opts_free(struct record_opts *opts)
 	}
 	free(opts->specs.at);
 	free(opts->pids.at);
+	free(opts->cpus);
 }

@@ -88,6 +88,7 @@ struct record_opts {
 	uint32_t hz;
 	enum unwind unwind;
 	VECTOR(int) pids;
+	char *cpus;
 	bool all;
 	bool no_fields;
 	bool off_cpu;

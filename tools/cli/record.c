@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
+#include <unistd.h>
+
 #include "tools/cli/run.h"
 #include "tools/record/diagnostics.h"
 #include "tools/record/trace-output.h"
@@ -54,7 +57,7 @@ static void parse(int argc, char **argv)
 	if (rotates() && recording.rotate_size < ROTATE_SIZE_MIN &&
 	    recording.rotate_time < ROTATE_TIME_MIN)
 		die_usage("--rotate is out of range; give at least 4K, or 100ms");
-	if (rotates() && !strcmp(recording.path, "-"))
+	if (rotates() && (!strcmp(recording.path, "-") || !strcmp(recording.path, "/dev/stdout")))
 		die_usage("--rotate writes several files; give their common name with -o");
 }
 
@@ -65,6 +68,32 @@ static void open_next_file(void)
 		recording.numbered_path = xasprintf("%s.%06u", recording.path, ++recording.files);
 	}
 	output_open_trace(&recording.trace.output, recording.numbered_path ?: recording.path);
+}
+
+/* As any output is overwritten; and FILE.* would take them for part of this recording. */
+static void remove_earlier_files(void)
+{
+	const char *name = lbasename(recording.path);
+	char *folder = xasprintf("%.*s.", (int)(name - recording.path), recording.path);
+	DIR *files = opendir(folder);
+	unsigned int removed = 0;
+
+	for (const struct dirent *file; files && (file = readdir(files));) {
+		const char *number = strrchr(file->d_name, '.');
+		char *path;
+
+		if (!number || number != file->d_name + strlen(name) || strncmp(file->d_name, name, strlen(name)) ||
+		    strlen(number) < 7 || number[1 + strspn(number + 1, "0123456789")] || atol(number + 1) <= 1)
+			continue;
+		path = concat(recording.path, number, NULL);
+		removed += is_trace_file(path) && !unlink(path);
+		free(path);
+	}
+	if (removed)
+		say("removed %u more files of an earlier recording, %s.*", removed, recording.path);
+	if (files)
+		closedir(files);
+	free(folder);
 }
 
 static void begin_file(void)
@@ -88,9 +117,9 @@ static void rotate_if_due(uint64_t time)
 		return;
 	while (recording.rotate_at <= time)
 		recording.rotate_at += recording.rotate_time;
-	if (!trace_output_finish(trace, NULL))
+	if (!trace_output_finish(trace, &recording.run.capture, false))
 		exit(EXIT_FAILURE);
-	model_reset(&recording.run.model);
+	capture_reset_model(&recording.run.capture);
 	open_next_file();
 	begin_file();
 }
@@ -143,8 +172,8 @@ static void summarise(void)
 		say("no chosen event fired%s", recording.opts.config.flags & SR_CONFIG_FOLLOW ?
 		    " in the processes followed; -a records the whole system" : "");
 	else if (!trace->output.is_stdout)
-		say("next: stackring report%s%s%s", recording.opts.off_cpu ? " --off-cpu" : "",
-		    is_default ? "" : " ", is_default ? "" : trace->output.name);
+		say("next: stackring report%s%s%s%s", recording.opts.off_cpu ? " --off-cpu" : "",
+		    is_default ? "" : " ", is_default ? "" : recording.path, rotates() ? ".*" : "");
 }
 
 static int record(int argc, char **argv)
@@ -160,13 +189,15 @@ static int record(int argc, char **argv)
 	});
 	if (recording.rotate_time)
 		recording.rotate_at = recording.run.started + recording.rotate_time;
+	if (rotates())
+		remove_earlier_files();
 	begin_file();
 	capture->deliver = write_sample;
 	capture->argument = &recording.trace.writer;
 	record_until_done();
 
 	capture_finish(capture);
-	saved = trace_output_finish(&recording.trace, capture);
+	saved = trace_output_finish(&recording.trace, capture, true);
 	if (saved)
 		summarise();
 	status = run_finish(&recording.run);

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "tools/cli/run.h"
 #include "tools/cli/setup.h"
 #include "tools/record/diagnostics.h"
+#include "tools/record/pipeline.h"
 
 void run_start(struct run *run, const struct record_opts *opts, struct run_options options)
 {
@@ -11,6 +13,8 @@ void run_start(struct run *run, const struct record_opts *opts, struct run_optio
 	capture_init(&run->capture, &run->model);
 	setup_session(opts, &run->capture);
 	warn_of_bpf(run->capture.session);
+	if (options.output == STDOUT_FILENO && !(opts->config.flags & (SR_CONFIG_FOLLOW | SR_CONFIG_OWN_EVENTS)))
+		ignore_pipeline(run->capture.session);
 	supervisor_init(&run->supervisor);
 	if (opts->command)
 		workload_prepare(&run->workload, opts->command, stackring_fd(run->capture.session),

@@ -67,7 +67,7 @@ static int become_daemon(const struct record_opts *opts, int parent)
 	setup_session(opts, &capture);
 	warn_of_bpf(capture.session);
 	setup_following(opts, &capture, 0);
-	if (opts->config.flags & SR_CONFIG_USER_STACKS)
+	if (opts->config.flags & (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS))
 		listener = daemon_listen(capture.session, name);
 	checked(stackring_start(capture.session));
 	say("session %s keeps the last %s of events; to save them: stackring snapshot %s -o FILE", name,

@@ -24,7 +24,7 @@ static void count(const struct sample *sample, void *unused)
 static void start_again(void)
 {
 	profile_free(&profile);
-	model_reset(&run.model);
+	capture_reset_model(&run.capture);
 	counting_since = now_ns();
 }
 

@@ -23,7 +23,7 @@ static void show(const struct sample *sample, void *unused)
 	/* Nothing that has been printed is needed again. */
 	if (run.model.entries.count > ENTRIES_MAX) {
 		fields_free(&fields);
-		model_reset(&run.model);
+		capture_reset_model(&run.capture);
 	}
 }
 

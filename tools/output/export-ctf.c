@@ -18,8 +18,9 @@ static const char preamble[] =
 	"typealias integer { size = 64; align = 8; signed = true; } := int64_t;\n"
 	"typealias integer { size = 64; align = 8; signed = false; base = 16; } := address_t;\n"
 	"trace { major = 1; minor = 8; byte_order = le; packet.header := struct { uint32_t magic; }; };\n"
-	"env { domain = \"kernel\"; tracer_name = \"stackring\"; };\n"
-	"clock { name = monotonic; freq = 1000000000; };\n"
+	/* Trace Compass picks the names of events and fields by the tracer's, and ours are perf's. */
+	"env { domain = \"kernel\"; sysname = \"Linux\"; tracer_name = \"perf\"; generator = \"stackring\"; };\n"
+	"clock { name = monotonic; freq = 1000000000; offset_s = %" PRId64 "; offset = %" PRId64 "; absolute = true; };\n"
 	"typealias integer { size = 64; align = 8; signed = false; map = clock.monotonic.value; } := time_t;\n"
 	"stream {\n"
 	"\tpacket.context := struct {\n"
@@ -221,12 +222,13 @@ static void prepare_folder(const char *folder)
 
 void export_ctf(struct input *input, const char *folder)
 {
+	int64_t realtime = input->merge.realtime > 0 ? input->merge.realtime : 0;
 	struct ctf ctf = { input->fields, folder };
 	struct sample sample;
 
 	prepare_folder(folder);
 	ctf.metadata = create(&ctf, "metadata");
-	fputs(preamble, ctf.metadata);
+	fprintf(ctf.metadata, preamble, realtime / (int64_t)NS_PER_S, realtime % (int64_t)NS_PER_S);
 	while (input_next(input, &sample)) {
 		struct stream *stream = stream_of(&ctf, &sample);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/output/export.h"
 
-static void put_value(FILE *out, const struct field_value *value)
+static void put_value(FILE *out, const struct field_value *value, bool as_hex)
 {
 	if (value->is_string) {
 		put_json_bytes(out, (const char *)value->data, value->count);
@@ -9,23 +9,24 @@ static void put_value(FILE *out, const struct field_value *value)
 	}
 	fputs(value->is_array ? "[" : "", out);
 	for (size_t i = 0; i < value->count; i++)
-		fprintf(out, value->is_signed ? "%s%" PRId64 : "%s%" PRIu64, i ? ", " : "",
-			field_number(value, i));
+		fprintf(out, as_hex ? "%s\"0x%" PRIx64 "\"" : value->is_signed ? "%s%" PRId64 : "%s%" PRIu64,
+			i ? ", " : "", field_number(value, i));
 	fputs(value->is_array ? "]" : "", out);
 }
 
-static void put_fields(FILE *out, struct fields *fields, const struct sample *sample)
+/* jq and JavaScript round a number to 53 bits. So @as_hex, the fields that can have more come again, as text. */
+static void put_fields(FILE *out, struct fields *fields, const struct sample *sample, bool as_hex)
 {
 	const struct tep_format_field *field = fields_of_format(fields, sample->format);
 	struct field_value value;
 
 	for (const char *separator = ""; field; field = field->next) {
-		if (!field_read(field, sample, &value))
+		if (!field_read(field, sample, &value) || (as_hex && value.width != sizeof(uint64_t)))
 			continue;
 		fputs(separator, out);
 		put_json(out, field->name);
 		fputs(": ", out);
-		put_value(out, &value);
+		put_value(out, &value, as_hex);
 		separator = ", ";
 	}
 }
@@ -52,7 +53,9 @@ static void put_event(FILE *out, struct fields *fields, const struct sample *sam
 	fputs(", \"event\": ", out);
 	put_json(out, model_event_name(model, sample->format));
 	fputs(", \"fields\": {", out);
-	put_fields(out, fields, sample);
+	put_fields(out, fields, sample, false);
+	fputs("}, \"hex\": {", out);
+	put_fields(out, fields, sample, true);
 	fputs("}, \"kernel\": [", out);
 	put_frames(out, model, sample->kernel);
 	fputs("], \"user\": [", out);

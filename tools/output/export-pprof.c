@@ -5,11 +5,11 @@
 #include "tools/output/export.h"
 
 /* The numbers of the fields that we write, by message. */
-enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, DURATION = 10, COMMENT = 13 };
+enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, TIME = 9, DURATION, PERIOD_TYPE, PERIOD, COMMENT };
 enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_UNIT };
-enum { ID = 1, MAPPING_LIMIT = 3, MAPPING_FILE = 5, MAPPING_BUILD_ID, MAPPING_HAS_FUNCTIONS };
+enum { ID = 1, MAPPING_START, MAPPING_LIMIT, MAPPING_OFFSET, MAPPING_FILE, MAPPING_BUILD_ID, MAPPING_HAS_FUNCTIONS };
 enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4 };
@@ -68,16 +68,16 @@ static void put_string(struct pprof *pprof, struct message *message, int field, 
 		put_number(message, field, *place - 1);
 }
 
-static void put_sample_type(struct pprof *pprof, const char *name, const char *unit)
+static void put_type(struct pprof *pprof, int field, const char *name, const char *unit)
 {
 	struct message type = { 0 };
 
 	put_string(pprof, &type, TYPE_NAME, name);
 	put_string(pprof, &type, TYPE_UNIT, unit);
-	put_message(&pprof->profile, SAMPLE_TYPE, &type);
+	put_message(&pprof->profile, field, &type);
 }
 
-/* Addresses in user code are file offsets, so every mapping starts at 0. */
+/* A file is mapped where it was linked. The kernel, and a file of the first format, fill the address space. */
 static void put_mapping(struct pprof *pprof, model_id id)
 {
 	const struct object *object = model_object(pprof->model, id);
@@ -86,7 +86,9 @@ static void put_mapping(struct pprof *pprof, model_id id)
 	if (!id || (*map_at(&pprof->written, id))++)
 		return;
 	put_number(&mapping, ID, model_index(id));
-	put_number(&mapping, MAPPING_LIMIT, UINT64_MAX);
+	put_number(&mapping, MAPPING_START, object->code_address);
+	put_number(&mapping, MAPPING_LIMIT, object->code_size ? object->code_address + object->code_size + 1 : UINT64_MAX);
+	put_number(&mapping, MAPPING_OFFSET, object->code_offset);
 	put_string(pprof, &mapping, MAPPING_FILE, model_string(pprof->model, object->path));
 	put_string(pprof, &mapping, MAPPING_BUILD_ID, model_string(pprof->model, object->build_id));
 	put_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
@@ -96,6 +98,7 @@ static void put_mapping(struct pprof *pprof, model_id id)
 static void put_location(struct pprof *pprof, model_id id)
 {
 	const struct frame *frame = model_frame(pprof->model, id);
+	const struct object *object = model_object(pprof->model, frame->object);
 	struct message location = { 0 }, line = { 0 }, function = { 0 };
 	/* A frame from a damaged block has index 0, which is no id in pprof. */
 	uint64_t number = model_index(id) + 1;
@@ -112,7 +115,7 @@ static void put_location(struct pprof *pprof, model_id id)
 	put_number(&line, LINE_NUMBER, frame->line);
 	put_number(&location, ID, number);
 	put_number(&location, LOCATION_MAPPING, model_index(frame->object));
-	put_number(&location, LOCATION_ADDRESS, frame->address);
+	put_number(&location, LOCATION_ADDRESS, frame->address - object->code_offset + object->code_address);
 	put_message(&location, LOCATION_LINE, &line);
 	put_message(&pprof->profile, LOCATION, &location);
 }
@@ -159,6 +162,24 @@ static void put_sample(struct pprof *pprof, const struct profile_row *row, bool 
 	put_message(&pprof->profile, SAMPLE, &sample);
 }
 
+/* pprof takes the first mapping for the main program's. This is the one that the heaviest stack has. */
+static model_id main_program(const struct profile *profile)
+{
+	const struct model *model = profile->model;
+
+	vector_for_each(row, &profile->rows) {
+		model_id stack = model_site(model, row->site)->user;
+
+		for (size_t i = model_depth(model, stack); i--;) {
+			model_id object = model_frame(model, model_stack(model, stack)->frames[i])->object;
+
+			if (model_object(model, object)->is_program)
+				return object;
+		}
+	}
+	return 0;
+}
+
 static void write_gzip(const struct message *message, FILE *out)
 {
 	z_stream stream = { .next_in = message->bytes.at, .avail_in = message->bytes.count };
@@ -186,11 +207,15 @@ void export_pprof(const struct profile *profile, FILE *out)
 				  profile->lost, profile->events, profile->truncated, profile->incomplete);
 
 	put_string(&pprof, NULL, 0, "");
-	put_sample_type(&pprof, "events", "count");
+	put_type(&pprof, SAMPLE_TYPE, "events", "count");
 	if (profile->weighed_by)
-		put_sample_type(&pprof, profile->weighed_by, weight_unit(profile));
+		put_type(&pprof, SAMPLE_TYPE, profile->weighed_by, weight_unit(profile));
+	put_mapping(&pprof, main_program(profile));
 	vector_for_each(row, &profile->rows)
 		put_sample(&pprof, row, profile->weighed_by);
+	put_type(&pprof, PERIOD_TYPE, profile->hz ? "cpu" : "events", profile->hz ? "nanoseconds" : "count");
+	put_number(&pprof.profile, PERIOD, profile->hz ? NS_PER_S / profile->hz : 1);
+	put_number(&pprof.profile, TIME, profile->began);
 	put_number(&pprof.profile, DURATION, profile->duration);
 	put_string(&pprof, &pprof.profile, COMMENT, comment);
 

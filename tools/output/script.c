@@ -13,17 +13,18 @@ static void print_stack(struct model *model, model_id id)
 		printf("\t%16" PRIx64 " ", frame->address);
 		if (frame->function) {
 			put_text(stdout, model_frame_name(model, stack->frames[i]));
-			printf("+0x%" PRIx64 " (", frame->offset);
 		} else {
-			fputs("[unknown] (", stdout);
+			fputs("[unknown]", stdout);
 		}
+		/* Importers take every row for a frame, and its name up to the last plus sign. */
+		if (frame->file) {
+			fputs(" (", stdout);
+			put_text(stdout, model_string(model, frame->file));
+			printf(":%" PRIu64 ")", frame->line);
+		}
+		printf(frame->function ? "+0x%" PRIx64 " (" : " (", frame->offset);
 		put_text(stdout, frame->inlined ? "inlined" : *path ? path : "[unknown]");
 		fputs(")\n", stdout);
-		if (frame->file) {
-			fputs("  ", stdout);
-			put_text(stdout, model_string(model, frame->file));
-			printf(":%" PRIu64 "\n", frame->line);
-		}
 	}
 }
 
@@ -35,9 +36,11 @@ void print_sample(struct fields *fields, const struct sample *sample)
 	const char *flags[STACK_FLAGS_MAX], *comm = model_string(model, task->comm), *text;
 	size_t size, count = stack_flag_names(model, sample->kernel, sample->user, flags);
 
+	/* Importers stop at anything but an event that has a frame. */
 	if (sample->lost) {
-		printf("# lost %" PRIu64 " events on CPU %u before %" PRIu64 ".%06" PRIu64 "\n\n",
-		       sample->lost, sample->cpu, seconds, us);
+		printf("[lost]     0 [%03u] %5" PRIu64 ".%06" PRIu64 ": lost: ", sample->cpu, seconds, us);
+		printf("# lost %" PRIu64 " events on CPU %u before %" PRIu64 ".%06" PRIu64 "\n\t%16d [lost] ([unknown])\n\n",
+		       sample->lost, sample->cpu, seconds, us, 0);
 		return;
 	}
 	/* Importers take a leading # for a comment, and leading space for a frame. */

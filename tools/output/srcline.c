@@ -33,7 +33,7 @@ static struct srcline_file *srcline_file(struct srclines *srclines, model_id id)
 	*cached = (uintptr_t)file;
 	file->fd = *path == '/' ? open_regular(path, 0, &status) : -1;
 	if (file->fd >= 0)
-		symtab_open(&file->symtab, file->fd);
+		symtab_open(&file->symtab, file->fd, 0);
 	if (*path != '/')
 		return file;
 	if (!*build_id || strcmp(build_id, file->symtab.build_id)) {
@@ -43,8 +43,10 @@ static struct srcline_file *srcline_file(struct srclines *srclines, model_id id)
 	}
 
 	file->dwarf = dwarf_begin_elf(file->symtab.elf, DWARF_C_READ, NULL);
-	if (!file->dwarf && debug_file_find(&file->symtab.debug, file->symtab.elf, path, build_id))
-		file->dwarf = dwarf_begin_elf(file->symtab.debug.elf, DWARF_C_READ, NULL);
+	if (!file->dwarf && symtab_find_debug_file(&file->symtab, "", path)) {
+		file->symtab.debug_elf = image_elf(&file->symtab.debug.image);
+		file->dwarf = dwarf_begin_elf(file->symtab.debug_elf, DWARF_C_READ, NULL);
+	}
 	return file;
 }
 
@@ -79,7 +81,7 @@ static uint64_t number_of(Dwarf_Die *die, int name)
 	return number;
 }
 
-static const char *name_of(Dwarf_Die *die)
+static const char *die_name(Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 
@@ -102,7 +104,7 @@ static void push_inlined(struct frames *frames, struct model *model, Dwarf_Die *
 
 		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
 			continue;
-		inlined.function = model_add_function(model, name_of(&scopes[i]), frame->object);
+		inlined.function = model_add_function(model, die_name(&scopes[i]), frame->object);
 		inlined.inlined = 1;
 		push(frames, model, &inlined);
 		frame->file = model_add_string(model, dwarf_filesrc(files,

@@ -28,7 +28,13 @@ void capture_connect(struct capture *capture, struct stackring *session)
 	capture->session = session;
 	capture->accounted = xcalloc(info->cpus, sizeof(*capture->accounted));
 	capture->user_counts = xcalloc(info->cpus, sizeof(*capture->user_counts));
-	capture->resolver = (struct resolver) { unwinding_of(session, info), capture->model };
+	capture->resolver = (struct resolver) {
+		unwinding_of(session, info), capture->model, &capture->learner.jits, &capture->learner.sideband.ksymbols
+	};
+#ifndef __x86_64__
+	/* Here "auto" has nothing but frame pointers, and the session cannot tell it from "fp". */
+	capture->resolver.how.trusts_frame_pointers = false;
+#endif
 	capture->learner.info = *info;
 	ordered_events_init(&capture->order, info->cpus, info->writers);
 	sources_load(&capture->sources, session);
@@ -41,11 +47,16 @@ void capture_follow(struct capture *capture, int pid, uint32_t flags)
 
 	if (pid)
 		checked(stackring_follow(capture->session, pid, flags));
-	if (!(info->flags & SR_CONFIG_USER_STACKS))
-		return;
-	if (!sideband->cpus.count)
+	if (!sideband->cpus.count && info->flags & (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS))
 		sideband_listen(sideband, info);
-	news_scan(&sideband->news, pid);
+	if (info->flags & SR_CONFIG_USER_STACKS)
+		news_scan(&sideband->news, pid, now_ns());
+}
+
+void capture_reset_model(struct capture *capture)
+{
+	unnamed_settle(&capture->unnamed, capture->model);
+	model_reset(capture->model);
 }
 
 void capture_name_sources(struct capture *capture)
@@ -97,16 +108,22 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 		.fields = event->fields,
 		.fields_size = event->fields_size,
 	};
+	capture->accounted[event->cpu]++;
+	if (source->may_be_ours && event->context == SR_CONTEXT_TASK && map_get(&resolver->own_stacks, sample.kernel)) {
+		capture->user_counts[event->cpu].own++;
+		goto next;
+	}
 	if (event->user || event->copy) {
 		processes_advance(processes, event->time);
 		sample.user = resolve_user_stack(resolver, event,
 						 processes_find(processes, event->task->local_pid),
 						 &capture->user_counts[event->cpu]);
 	}
-	vector_for_each(offset, &source->pointers)
-		resolve_pointer(resolver, event, *offset);
+	vector_for_each(field, &source->pointers)
+		resolve_pointer(resolver, event, *field);
 
-	capture->accounted[event->cpu]++;
+	unnamed_count(&capture->unnamed, sample.kernel);
+	unnamed_count(&capture->unnamed, sample.user);
 	capture->deliver(&sample, capture->argument);
 next:
 	ordered_events_pop(&capture->order);
@@ -157,6 +174,7 @@ void capture_forget(struct capture *capture, uint64_t time)
 	struct learner *learner = &capture->learner;
 
 	processes_settle(&capture->processes, time);
+	jits_forget(&learner->jits, time);
 	if (learner->sideband.news.dsos.opened < DSOS_PER_SWEEP)
 		return;
 
@@ -183,6 +201,8 @@ static void take_batch(struct stackring_batch *batch, void *argument)
 void capture_take_history(struct capture *capture, uint64_t since)
 {
 	checked(stackring_snapshot(capture->session, take_batch, capture, &capture->since));
+	jits_poll(&capture->learner.jits, true);
+	sources_count_misses(&capture->sources);
 	if (since > capture->since)
 		capture->since = since;
 }
@@ -210,6 +230,18 @@ void capture_start(struct capture *capture, uint64_t delay)
 	capture->has_threads = true;
 }
 
+/* The kernel says neither when nor where, so they count as lost on the first CPU, just before @time. */
+static void deliver_probe_misses(struct capture *capture, uint64_t time)
+{
+	uint64_t misses = sources_count_misses(&capture->sources);
+
+	capture->misses_counted_at = time;
+	if (misses <= capture->probe_misses)
+		return;
+	capture->deliver(&(struct sample) { .time = time, .lost = misses - capture->probe_misses }, capture->argument);
+	capture->probe_misses = misses;
+}
+
 bool capture_step(struct capture *capture)
 {
 	struct pollfd queue = { .fd = capture->learnt.fd, .events = POLLIN };
@@ -221,6 +253,8 @@ bool capture_step(struct capture *capture)
 	capture->is_behind = !deliver_until(capture, until, EVENTS_PER_STEP);
 	if (!capture->is_behind)
 		capture_forget(capture, capture->settled);
+	if (!capture->is_behind && capture->settled - capture->misses_counted_at > NS_PER_S)
+		deliver_probe_misses(capture, capture->settled);
 	return !capture->is_final;
 }
 
@@ -237,6 +271,7 @@ void capture_finish(struct capture *capture)
 	while (capture_step(capture))
 		;
 	capture_deliver_all(capture);
+	deliver_probe_misses(capture, now_ns());
 
 	/* What a stopped ring or a malformed chunk kept from us is lost too. */
 	for (uint32_t cpu = 0; cpu < stackring_info(capture->session)->cpus; cpu++) {
@@ -268,6 +303,8 @@ void capture_disconnect(struct capture *capture)
 	free(capture->user_counts);
 	ordered_events_free(&capture->order);
 	resolver_free(&capture->resolver);
+	unnamed_free(&capture->unnamed);
+	capture->unnamed = (struct unnamed) { 0 };
 	stackring_close(capture->session);
 	capture->session = NULL;
 }

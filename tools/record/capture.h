@@ -14,6 +14,7 @@
 #include "tools/record/ordered-events.h"
 #include "tools/record/resolve.h"
 #include "tools/record/source.h"
+#include "tools/record/unnamed.h"
 
 /* A virtual CPU can stall for a long time. */
 #define CAPTURE_DELAY (500 * NS_PER_MS)
@@ -21,7 +22,7 @@
 typedef void sample_fn(const struct sample *sample, void *argument);
 
 struct capture {
-	struct model *model;		/* may be reset between samples */
+	struct model *model;		/* may be reset between samples, by capture_reset_model() */
 	struct learner learner;
 	struct processes processes;	/* as they were at the event being named */
 	_Atomic size_t backlog;
@@ -37,6 +38,8 @@ struct capture {
 	struct resolver resolver;
 	uint64_t *accounted;		/* by CPU: events delivered, or told of as lost */
 	struct user_counts *user_counts;	/* by CPU */
+	struct unnamed unnamed;
+	uint64_t probe_misses;		/* told of as lost */
 	uint64_t since;			/* earlier events are passed over */
 
 	/* From capture_start() on. */
@@ -44,6 +47,7 @@ struct capture {
 	struct drainer drainer;
 	struct queue drained, learnt;
 	uint64_t delay;			/* how long after its time an event may still be published */
+	uint64_t misses_counted_at;
 	uint64_t settled;		/* every event from before this has come */
 	bool is_final;			/* and so have all the others */
 	bool is_behind;
@@ -59,6 +63,7 @@ void capture_connect(struct capture *capture, struct stackring *session);
 void capture_follow(struct capture *capture, int pid, uint32_t flags);
 /* So that a trace also names the events that never fired. */
 void capture_name_sources(struct capture *capture);
+void capture_reset_model(struct capture *capture);
 
 /* Starts the session and the threads, which inherit the caller's mask of signals. */
 void capture_start(struct capture *capture, uint64_t delay);

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dirent.h>
+#include <limits.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "tools/record/change.h"
+
+#define DELETED " (deleted)"
 
 void news_add(struct news *news, struct change change)
 {
@@ -11,45 +14,94 @@ void news_add(struct news *news, struct change change)
 	vector_push(&news->changes, change);
 }
 
-void news_add_map(struct news *news, struct change change, const char *path, uint64_t device,
-		  uint64_t inode)
+/* It never had a name, and the kernel too takes it for anonymous; see SR_CONFIG_KEEP_MAPPINGS. */
+static bool is_shared_memory(const struct file_hint *hint)
 {
-	/* It stands in for a return address, and so no stack goes on from there. */
-	if (!strcmp(path, "[uprobes]"))
-		return;
-	change.type = CHANGE_MAP;
-	change.mapping.dso = dsos_get(&news->dsos, change.pid, &change.mapping, path, device,
-				      inode, change.time);
-	news_add(news, change);
+	static const char *const names[] = { "/memfd:", "/dev/zero", "/SYSV", "/anon_hugepage" };
+
+	for (size_t i = 0; hint->is_shared && i < ARRAY_SIZE(names); i++) {
+		if (!strncmp(hint->path, names[i], strlen(names[i])))
+			return true;
+	}
+	return false;
 }
 
-static void scan_maps(struct news *news, uint32_t pid)
+void news_add_map(struct news *news, struct mapping mapping, struct file_hint hint)
 {
-	struct change change = { .time = now_ns(), .pid = pid };
-	struct mapping *mapping = &change.mapping;
+	size_t length = strlen(hint.path);
+	char path[PATH_MAX];
+	bool is_generated;
+
+	/* It stands in for a return address, and so no stack goes on from there. */
+	if (!strcmp(hint.path, "[uprobes]"))
+		return;
+	if (length > strlen(DELETED) && !strcmp(hint.path + length - strlen(DELETED), DELETED)) {
+		snprintf(path, sizeof(path), "%.*s", (int)(length - strlen(DELETED)), hint.path);
+		hint.path = path;
+	}
+	if (!is_shared_memory(&hint))
+		dsos_attach(&news->dsos, &mapping, &hint);
+	is_generated = mapping.dso ? mapping.dso->fd >= 0 && !mapping.dso->symtab.segments.count :
+				     strncmp(hint.path, "[v", 2) && strcmp(hint.path, "[stack]");
+	news_add(news, (struct change) {
+		hint.time, 0, CHANGE_MAP, hint.pid, .thread = hint.thread, mapping, is_generated
+	});
+}
+
+/* Returns whether the thread has any mappings. */
+static bool scan_thread(struct news *news, struct file_hint hint)
+{
 	char path[32], *line = NULL;
+	bool any = false;
 	size_t size = 0;
 	FILE *maps;
 
-	snprintf(path, sizeof(path), "/proc/%u/maps", pid);
+	snprintf(path, sizeof(path), "/proc/%u/maps", hint.thread);
 	maps = fopen(path, "re");
 	if (!maps)
-		return;
-	while (getline(&line, &size, maps) > 0) {
+		return false;
+	for (; getline(&line, &size, maps) > 0; any = true) {
+		struct mapping mapping = { 0 };
 		unsigned int major, minor;
 		char protection[5];
-		uint64_t inode;
 		int name;
 
 		line[strcspn(line, "\n")] = '\0';
 		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4c %" SCNx64 " %x:%x %" SCNu64 " %n",
-			   &mapping->start, &mapping->end, protection, &mapping->offset, &major,
-			   &minor, &inode, &name) != 7 || protection[2] != 'x')
+			   &mapping.start, &mapping.end, protection, &mapping.offset, &major,
+			   &minor, &hint.inode, &name) != 7 || protection[2] != 'x')
 			continue;
-		news_add_map(news, change, line + name, makedev(major, minor), inode);
+		hint.path = line + name;
+		hint.device = makedev(major, minor);
+		hint.is_shared = protection[3] == 's';
+		news_add_map(news, mapping, hint);
 	}
 	free(line);
 	fclose(maps);
+	return any;
+}
+
+/* A process lives on after its first thread. */
+static void scan_maps(struct news *news, uint32_t pid, uint64_t time)
+{
+	struct file_hint hint = { pid, pid, .time = time };
+	const struct dirent *entry;
+	struct stat status;
+	char path[32];
+	DIR *threads;
+
+	snprintf(path, sizeof(path), "/proc/%u/task", pid);
+	/* It has a link for each thread, and two more. */
+	if (scan_thread(news, hint) || stat(path, &status) || status.st_nlink <= 3)
+		return;
+	threads = opendir(path);
+	while (threads && (entry = readdir(threads))) {
+		hint.thread = atoi(entry->d_name);
+		if (hint.thread && scan_thread(news, hint))
+			break;
+	}
+	if (threads)
+		closedir(threads);
 }
 
 /* In a new pid namespace, /proc may still be the old one's. */
@@ -60,7 +112,7 @@ static bool proc_is_ours(void)
 	return readlink("/proc/self", self, sizeof(self) - 1) > 0 && atoi(self) == getpid();
 }
 
-void news_scan(struct news *news, uint32_t pid)
+void news_scan(struct news *news, uint32_t pid, uint64_t time)
 {
 	const struct dirent *entry;
 	DIR *proc;
@@ -68,13 +120,13 @@ void news_scan(struct news *news, uint32_t pid)
 	if (!proc_is_ours())
 		return;
 	if (pid) {
-		scan_maps(news, pid);
+		scan_maps(news, pid, time);
 		return;
 	}
 	proc = opendir("/proc");
 	while (proc && (entry = readdir(proc))) {
 		if (atoi(entry->d_name) > 0)
-			scan_maps(news, atoi(entry->d_name));
+			scan_maps(news, atoi(entry->d_name), time);
 	}
 	if (proc)
 		closedir(proc);

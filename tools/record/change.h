@@ -18,7 +18,9 @@ struct change {
 	enum change_type type;
 	uint32_t pid;
 	uint32_t parent;		/* for a fork */
+	uint32_t thread;		/* for a mapping: one that was there */
 	struct mapping mapping;
+	bool is_generated;		/* the mapping is of no program or library */
 };
 
 struct changes {
@@ -33,11 +35,10 @@ struct news {
 };
 
 void news_add(struct news *news, struct change change);
-/* Adds @change as a new mapping of the file so described, and opens that. */
-void news_add_map(struct news *news, struct change change, const char *path, uint64_t device,
-		  uint64_t inode);
-/* Adds what /proc says of @pid, or of every process for 0. */
-void news_scan(struct news *news, uint32_t pid);
+/* Adds a new mapping of the file so described, and opens that. */
+void news_add_map(struct news *news, struct mapping mapping, struct file_hint hint);
+/* Adds what /proc says of @pid, or of every process for 0, as having been so since @time. */
+void news_scan(struct news *news, uint32_t pid, uint64_t time);
 void news_sort(struct news *news);
 void news_free(struct news *news);
 

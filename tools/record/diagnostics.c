@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/record/diagnostics.h"
 
+#define PLACES_SHOWN 3
+
 void add_up_stats(struct stackring *session, uint64_t total[SR_STATS])
 {
 	uint64_t stats[SR_STATS];
@@ -47,7 +49,75 @@ static void diagnose_user_stacks(const struct capture *capture, const uint64_t t
 		     total[SR_STAT_USER_GUESSED]);
 }
 
-void print_diagnostics(const struct capture *capture)
+static int most_first(const void *left, const void *right)
+{
+	const struct unnamed_place *a = left, *b = right;
+
+	return compare_values(b->frames, a->frames) ?: strcmp(a->path, b->path);
+}
+
+static void explain_unnamed(const struct sideband *sideband, const struct unnamed_place *place)
+{
+	const char *count = short_text("%" PRIu64 " frame%s", place->frames, place->frames == 1 ? "" : "s");
+	int error = map_get(&sideband->news.dsos.errors, hash_bytes(place->path, strlen(place->path), 0));
+
+	if (place->kind == UNNAMED_GENERATED)
+		warn("no name for %s of generated code; have its runtime write /tmp/perf-PID.map before the recording ends", count);
+	else if (place->kind == UNNAMED_KERNEL)
+		say("no name for %s of kernel code that has gone, or of a BPF program; see net.core.bpf_jit_kallsyms", count);
+	else if (place->kind == UNNAMED_UNMAPPED && sideband->was_deaf)
+		warn("no name for %s; programs that ran as a CPU came online were not heard of", count);
+	else if (place->kind == UNNAMED_UNMAPPED)
+		say("no name for %s outside all known code", count);
+	else if (error == EMFILE || error == ENFILE)
+		warn("no name for %s in %s, since there were no descriptors left to open it; raise \"ulimit -Hn\"", count, place->path);
+	else if (error == EACCES)
+		warn("no name for %s in %s, which could not be read; run as root", count, place->path);
+	else if (error)
+		warn("no name for %s in %s, which had gone or changed before it could be opened; keep it a moment longer", count,
+		     place->path);
+	else
+		say("no name for %s in %s; its debug file would give them", count, place->path);
+}
+
+/* A file that could not be opened matters more than one that is only stripped. */
+static void diagnose_names(struct capture *capture)
+{
+	const struct sideband *sideband = &capture->learner.sideband;
+	struct unnamed *unnamed = &capture->unnamed;
+	uint64_t shown[2] = { 0 }, others = 0, frames = 0;
+
+	unnamed_settle(unnamed, capture->model);
+	vector_sort(&unnamed->places, most_first);
+	vector_for_each(place, &unnamed->places) {
+		bool is_stripped = place->kind == UNNAMED_IN_FILE &&
+				   !map_get(&sideband->news.dsos.errors, hash_bytes(place->path, strlen(place->path), 0));
+
+		if (shown[is_stripped]++ < PLACES_SHOWN) {
+			explain_unnamed(sideband, place);
+		} else {
+			others++;
+			frames += place->frames;
+		}
+	}
+	if (others)
+		say("no name for %" PRIu64 " more frames in %" PRIu64 " other files", frames, others);
+}
+
+/* The ways in which an event can fire and not reach us. */
+static void diagnose_hidden(const struct capture *capture)
+{
+	warn_of_bpf(capture->session);
+	vector_for_each(source, &capture->sources.numbered) {
+		if (source->misses)
+			warn("%s missed %" PRIu64 " calls in all processes, which %s; it was hit inside another probe, or by over 4,096 tasks at once",
+			     source->name, source->misses, capture->probe_misses ? "count as lost" : "may be from before this snapshot");
+	}
+	if (capture->sources.has_system_calls && capture->learner.sideband.news.dsos.has_32_bit)
+		warn("a 32-bit program ran, and the kernel fires no syscalls:* event for those; use raw_syscalls:sys_enter");
+}
+
+void print_diagnostics(struct capture *capture)
 {
 	const struct sr_info *info = stackring_info(capture->session);
 	uint64_t ring = (uint64_t)info->chunks * info->chunk_size;
@@ -55,7 +125,7 @@ void print_diagnostics(const struct capture *capture)
 	uint64_t total[SR_STATS];
 
 	add_up_stats(capture->session, total);
-	warn_of_bpf(capture->session);
+	diagnose_hidden(capture);
 	if (total[SR_STAT_THROTTLES])
 		warn("the kernel throttled the timer %" PRIu64 " times, so samples are missing; lower -F, or raise kernel.perf_event_max_sample_rate",
 		     total[SR_STAT_THROTTLES]);
@@ -83,6 +153,7 @@ void print_diagnostics(const struct capture *capture)
 	if (capture->learner.sideband.lost)
 		warn("processes came and went too fast to follow, so some user frames may lack names");
 	diagnose_user_stacks(capture, total);
+	diagnose_names(capture);
 	if (total[SR_STAT_MISMATCHES])
 		warn("%" PRIu64 " of %" PRIu64 " kernel stacks differ from the kernel's own; please report this, and load the module with replay=0",
 		     total[SR_STAT_MISMATCHES], total[SR_STAT_VERIFIED]);

@@ -1,99 +1,117 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
-#include <limits.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "tools/record/dso.h"
 
-#define VDSO	"[vdso]"
-#define DELETED	" (deleted)"
+#define VDSO		"[vdso]"
+#define ERRORS_MAX	4096
 
 static pthread_mutex_t setting_up = PTHREAD_MUTEX_INITIALIZER;
 
-/* Was @stamp, of the real-time clock, between the monotonic @time and now? */
-static bool is_since(struct timespec stamp, uint64_t time)
+static struct dso *dso_new(struct dsos *dsos, const struct file_hint *hint, int fd)
 {
-	struct timespec now;
-	int64_t age;
+	uint64_t *newest = map_at(&dsos->by_inode, hint->inode);
+	struct dso *dso = xmalloc(sizeof(*dso));
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	age = (now.tv_sec - stamp.tv_sec) * (int64_t)NS_PER_S + now.tv_nsec - stamp.tv_nsec;
-	return age >= 0 && (uint64_t)age < now_ns() - time;
-}
-
-/* By now a path may lead to another file, even one that has been given the same inode number. */
-static bool try_open(struct dso *dso, const char *path, bool by_name, uint64_t time)
-{
-	struct stat file;
-
-	dso->fd = open_regular(path, 0, &file);
-	if (dso->fd >= 0 && (file.st_ino != dso->inode ||
-			     is_since(by_name ? file.st_ctim : file.st_mtim, time))) {
-		close(dso->fd);
-		dso->fd = -1;
-	}
-	return dso->fd >= 0;
-}
-
-static void dso_open(struct dso *dso, uint32_t pid, const struct mapping *mapping,
-		     uint64_t time)
-{
-	char mapped[80], rooted[PATH_MAX + 32];
-
-	snprintf(mapped, sizeof(mapped), "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid,
-		 mapping->start, mapping->end);
-	snprintf(rooted, sizeof(rooted), "/proc/%u/root%s", pid, dso->path);
-	if (!try_open(dso, mapped, false, time) && !try_open(dso, rooted, true, time) &&
-	    !try_open(dso, dso->path, true, time))
-		return;
-	symtab_open(&dso->symtab, dso->fd);
-	/* In case it is overwritten in place. */
-	if (dso->symtab.image.size <= IMAGE_SMALL)
-		symtab_keep(&dso->symtab);
-}
-
-/* Returns NULL if the mapping has no file behind it. */
-struct dso *dsos_get(struct dsos *dsos, uint32_t pid, const struct mapping *mapping,
-		     const char *path, uint64_t device, uint64_t inode, uint64_t time)
-{
-	/* Ours is the 64-bit vDSO, which only 64-bit processes share. */
-	bool vdso = !strcmp(path, VDSO) && mapping->start > UINT32_MAX;
-	size_t length = strlen(path);
-	struct dso *dso;
-	uint64_t *newest;
-
-	if (!inode && !vdso)
-		return NULL;
-	newest = map_at(&dsos->by_inode, inode);
-	dso = (struct dso *)*newest;
-	while (dso && dso->device != device)
-		dso = dso->same_inode;
-	/* While we hold a file open, its inode number cannot go to another. */
-	if (dso && (vdso || image_is_intact(&dso->symtab.image)))
-		return dso;
-
-	if (length > strlen(DELETED) && !strcmp(path + length - strlen(DELETED), DELETED))
-		length -= strlen(DELETED);
-	dso = xmalloc(sizeof(*dso));
 	*dso = (struct dso) {
 		.same_inode = (struct dso *)*newest,
-		.path = xstrndup(path, length),
-		.device = device,
-		.inode = inode,
+		.path = xstrdup(hint->path),
+		.device = hint->device,
+		.inode = hint->inode,
+		.generation = hint->generation,
 		.serial = ++dsos->serials,
-		.opened_at = time,
-		.fd = -1,
+		.opened_at = hint->time,
+		.fd = fd,
+		.cfi.data = &dso->unwind_data,
+		.rules.cfi.data = &dso->unwind_data,
 	};
 	*newest = (uintptr_t)dso;
 	dsos->opened++;
-	dso->cfi.table = &dso->eh_frame;
-	dso->rules.cfi.table = &dso->eh_frame;
-	if (vdso)
-		symtab_open_vdso(&dso->symtab);
-	else
-		dso_open(dso, pid, mapping, time);
 	return dso;
+}
+
+static struct dso *dso_open(struct dsos *dsos, const struct file_hint *hint, int fd, const struct stat *file, uint64_t base)
+{
+	struct dso *dso = dso_new(dsos, hint, fd);
+	struct symtab *symtab = &dso->symtab;
+	char root[32];
+
+	symtab_open(symtab, fd, base);
+	dso->file_device = file->st_dev;
+	dso->file_inode = file->st_ino;
+	dso->is_unique = file->st_dev == hint->device && !base && (symtab->segments.count || hint->is_shared);
+	dsos->has_32_bit |= symtab->segments.count && gelf_getclass(symtab->elf) == ELFCLASS32;
+	/* In case it is overwritten in place. */
+	if (symtab->image.size <= IMAGE_SMALL)
+		symtab_keep(symtab);
+	/* Its mounts go with its last process. */
+	snprintf(root, sizeof(root), "/proc/%u/root", hint->thread);
+	dso->debug_file_sought = is_in_container(hint->thread) && symtab_find_debug_file(symtab, root, dso->path);
+	return dso;
+}
+
+/* While we hold a file open, its inode number cannot go to another. */
+#define for_each_candidate(dso, dsos, hint)							\
+	for (struct dso *dso = (void *)map_get(&(dsos)->by_inode, (hint)->inode); dso; dso = dso->same_inode) \
+		if (dso->device == (hint)->device)
+
+/* For a file that can no longer be reached. */
+static struct dso *find_likeness(struct dsos *dsos, const struct file_hint *hint, int error)
+{
+	for_each_candidate(dso, dsos, hint) {
+		if ((!dso->generation || !hint->generation || dso->generation == hint->generation) &&
+		    !strcmp(dso->path, hint->path) && !dso->symtab.image.base && image_is_intact(&dso->symtab.image))
+			return dso;
+	}
+	if (dsos->errors.used < ERRORS_MAX)
+		*map_at(&dsos->errors, hash_bytes(hint->path, strlen(hint->path), 0)) = error;
+	return dso_new(dsos, hint, -1);
+}
+
+static struct dso *find_file(struct dsos *dsos, const struct mapping *mapping, const struct file_hint *hint)
+{
+	struct stat file;
+	uint64_t base;
+	int fd;
+
+	for_each_candidate(dso, dsos, hint) {
+		if (dso->is_unique && image_is_intact(&dso->symtab.image))
+			return dso;
+	}
+	fd = mapped_file_open(hint, mapping, &file);
+	if (fd < 0)
+		return find_likeness(dsos, hint, errno);
+	base = hint->is_shared ? 0 : mapped_file_base(fd, mapping->offset);
+	for_each_candidate(dso, dsos, hint) {
+		if (dso->file_device == file.st_dev && dso->file_inode == file.st_ino && dso->symtab.image.base == base &&
+		    image_is_intact(&dso->symtab.image)) {
+			close(fd);
+			return dso;
+		}
+	}
+	return dso_open(dsos, hint, fd, &file, base);
+}
+
+static struct dso *find_vdso(struct dsos *dsos, const struct file_hint *hint)
+{
+	struct dso *vdso;
+
+	for_each_candidate(dso, dsos, hint)
+		return dso;
+	vdso = dso_new(dsos, hint, -1);
+	symtab_open_vdso(&vdso->symtab);
+	return vdso;
+}
+
+void dsos_attach(struct dsos *dsos, struct mapping *mapping, const struct file_hint *hint)
+{
+	if (hint->inode) {
+		mapping->dso = find_file(dsos, mapping, hint);
+		mapping->offset -= mapping->dso->symtab.image.base;
+	} else if (!strcmp(hint->path, VDSO) && mapping->start > UINT32_MAX) {
+		/* Ours is the 64-bit one, which only 64-bit processes share. */
+		mapping->dso = find_vdso(dsos, hint);
+	}
 }
 
 void dso_keep(struct dso *dso)
@@ -110,11 +128,12 @@ static void dso_free(struct dso *dso)
 		free((void *)entry->value);
 	map_clear(&dso->rules.windows);
 	map_clear(&dso->rules.glimpsed);
-	eh_frame_free(&dso->eh_frame);
+	unwind_data_free(&dso->unwind_data);
 	symtab_free(&dso->symtab);
 	if (dso->fd >= 0)
 		close(dso->fd);
 	map_clear(&dso->frames);
+	map_clear(&dso->sound);
 	free(dso->path);
 	free(dso);
 }
@@ -142,41 +161,73 @@ void dsos_free(struct dsos *dsos)
 {
 	dsos_sweep(dsos);
 	map_clear(&dsos->by_inode);
+	map_clear(&dsos->errors);
 }
 
 static model_id dso_object(struct dso *dso, struct model *model)
 {
+	const GElf_Phdr *code = dso->symtab.segments.count ? dso->symtab.segments.at : &(GElf_Phdr) { 0 };
+
 	if (!model_has(model, dso->object))
 		dso->object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, dso->path),
-					model_add_string(model, dso->symtab.build_id));
+					model_add_string(model, dso->symtab.build_id), code->p_vaddr, code->p_offset,
+					dso->symtab.code_size, dso->symtab.is_program);
 	return dso->object;
+}
+
+/* Under the lock. It takes a handle of its own, since the file's is the naming thread's. */
+static void seek_debug_file(struct dso *dso)
+{
+	struct symtab *symtab = &dso->symtab;
+	Elf *elf = dso->debug_file_sought || !image_is_intact(&symtab->image) ? NULL : image_elf(&symtab->image);
+
+	if (!dso->debug_file_sought)
+		debug_file_find(&symtab->debug, "", elf, dso->path, symtab->build_id);
+	dso->debug_file_sought = true;
+	elf_end(elf);
+}
+
+/* A label ends where the unwind data has another function, and a stripped file may have any number. */
+static bool label_reaches(struct dso *dso, uint64_t offset, const struct found_symbol *label)
+{
+	const struct unwind_data *data = dso_unwind_data(dso);
+
+	if (!data || !data->eh_frame.index.count)
+		return label->has_neighbours || !label->into;
+	return !unwind_data_divides(data, offset - label->into, offset);
+}
+
+bool dso_find_symbol(struct dso *dso, uint64_t offset, struct found_symbol *found)
+{
+	if (!dso->loaded) {
+		pthread_mutex_lock(&setting_up);
+		seek_debug_file(dso);
+		pthread_mutex_unlock(&setting_up);
+		symtab_finish(&dso->symtab);
+	}
+	dso->loaded = true;
+	return symtab_find(&dso->symtab, offset, found) && (!found->is_label || label_reaches(dso, offset, found));
 }
 
 model_id dso_name_frame(struct dso *dso, struct model *model, uint64_t offset, bool exact)
 {
-	struct frame frame = { .address = offset };
-	const char *name;
+	struct frame frame = { .object = dso_object(dso, model), .address = offset };
+	struct found_symbol symbol;
 
-	if (!dso->loaded)
-		symtab_finish(&dso->symtab, dso->path);
-	dso->loaded = true;
-
-	frame.object = dso_object(dso, model);
-	name = symtab_find(&dso->symtab, offset - !exact, &frame.offset);
-	if (name) {
-		frame.function = model_add_function(model, name, frame.object);
-		frame.offset += !exact;
+	if (dso_find_symbol(dso, offset - !exact, &symbol)) {
+		frame.function = model_add_function(model, symbol.name, frame.object);
+		frame.offset = symbol.into + !exact;
 	}
 	return *map_at(&dso->frames, offset * 2 + exact) = model_add(model, KIND_FRAME, &frame, sizeof(frame));
 }
 
 bool dso_is_signal_return(struct dso *dso, uint64_t offset)
 {
-	const struct eh_frame *table = dso_eh_frame(dso);
+	const struct unwind_data *data = dso_unwind_data(dso);
 	struct cfi_span span = { 0 };
 
-	if (table) {
-		eh_frame_span(table, offset, &span);
+	if (data) {
+		unwind_data_span(data, offset, &span);
 		image_note_faults(&dso->symtab.image);
 	}
 	return span.described && span.fde.cie.signal;
@@ -199,21 +250,23 @@ uint64_t dso_find_place(struct dso *dso, struct stackring *session)
 }
 
 /* Shared memory is written to all the time, and has no unwind data to go out of date. */
-bool dso_eh_frame_is_intact(struct dso *dso)
+bool dso_unwind_data_is_intact(struct dso *dso)
 {
 	return image_is_intact(&dso->symtab.image) || (dso->fd >= 0 && !dso->symtab.segments.count);
 }
 
-const struct eh_frame *dso_eh_frame(struct dso *dso)
+const struct unwind_data *dso_unwind_data(struct dso *dso)
 {
-	if (!dso->eh_frame_opened) {
+	if (!dso->unwind_data_opened) {
 		pthread_mutex_lock(&setting_up);
-		if (!dso->eh_frame_opened && dso->symtab.segments.count)
-			eh_frame_open(&dso->eh_frame, &dso->symtab);
-		if (!dso->eh_frame_opened)
-			dso->has_eh_frame = dso_eh_frame_is_intact(dso);
-		dso->eh_frame_opened = true;
+		if (!dso->unwind_data_opened && dso->symtab.segments.count) {
+			seek_debug_file(dso);
+			unwind_data_open(&dso->unwind_data, &dso->symtab);
+		}
+		if (!dso->unwind_data_opened)
+			dso->has_unwind_data = dso_unwind_data_is_intact(dso);
+		dso->unwind_data_opened = true;
 		pthread_mutex_unlock(&setting_up);
 	}
-	return dso->has_eh_frame ? &dso->eh_frame : NULL;
+	return dso->has_unwind_data ? &dso->unwind_data : NULL;
 }

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "tools/lib/stackring.h"
+#include "tools/record/mapped-file.h"
 #include "tools/symbols/maps.h"
 #include "tools/symbols/symtab.h"
 #include "tools/trace/model.h"
@@ -32,6 +33,10 @@ struct dso {
 	char *path;
 	uint64_t device;
 	uint64_t inode;
+	uint64_t generation;
+	dev_t file_device;		/* these two are fstat()'s */
+	ino_t file_inode;
+	bool is_unique;			/* no other code can have the same device and inode */
 	uint64_t serial;		/* no two have the same */
 	uint64_t opened_at;
 	int fd;				/* -1 if it could not be had */
@@ -40,15 +45,17 @@ struct dso {
 	/* Set once, by whichever needs them first. */
 	_Atomic bool placed;
 	uint64_t place;
-	_Atomic bool eh_frame_opened;
-	bool has_eh_frame;		/* what it says is true of the code, even if that is nothing */
-	struct eh_frame eh_frame;
+	bool debug_file_sought;
+	_Atomic bool unwind_data_opened;
+	bool has_unwind_data;		/* what it says is true of the code, even if that is nothing */
+	struct unwind_data unwind_data;
 
 	/* The naming thread's. */
 	bool loaded;
 	bool kept;
 	model_id object;
 	struct map frames;		/* offset * 2 + exact, to a model id */
+	struct map sound;		/* see frame-pointer.c */
 	struct cfi cfi;
 
 	struct loaded_rules rules;
@@ -58,15 +65,16 @@ struct dsos {
 	struct map by_inode;
 	uint64_t serials;
 	_Atomic size_t opened;		/* since the last sweep */
+	struct map errors;		/* by the hash of its path, the errno of a file that could not be had */
+	bool has_32_bit;
 };
 
 #define dsos_for_each(dso, dsos)			\
 	map_for_each(__entry, &(dsos)->by_inode)	\
 		for (struct dso *dso = (void *)__entry->value; dso; dso = dso->same_inode)
 
-/* @time is when the file was mapped. */
-struct dso *dsos_get(struct dsos *dsos, uint32_t pid, const struct mapping *mapping,
-		     const char *path, uint64_t device, uint64_t inode, uint64_t time);
+/* Sets the file of @mapping, and makes its offset one in that; or leaves it anonymous. */
+void dsos_attach(struct dsos *dsos, struct mapping *mapping, const struct file_hint *hint);
 /* Frees those that dso_keep() has not been called for since the last sweep. */
 void dsos_sweep(struct dsos *dsos);
 void dso_keep(struct dso *dso);
@@ -75,9 +83,11 @@ model_id dso_name_frame(struct dso *dso, struct model *model, uint64_t offset, b
 bool dso_is_signal_return(struct dso *dso, uint64_t offset);
 uint64_t dso_find_place(struct dso *dso, struct stackring *session);
 /* NULL if nothing can be known of the file. */
-const struct eh_frame *dso_eh_frame(struct dso *dso);
+const struct unwind_data *dso_unwind_data(struct dso *dso);
 /* After its unwind data was read: can what it said be trusted? */
-bool dso_eh_frame_is_intact(struct dso *dso);
+bool dso_unwind_data_is_intact(struct dso *dso);
+/* The function that holds @offset. Of the naming thread. */
+bool dso_find_symbol(struct dso *dso, uint64_t offset, struct found_symbol *found);
 
 /* Unless @exact, @offset is a return address, and belongs to the call before it. */
 static inline model_id dso_frame(struct dso *dso, struct model *model, uint64_t offset, bool exact)

@@ -125,6 +125,7 @@ static int64_t visit(struct capture *capture, const char *name, uint64_t created
 	struct learner *learner = &capture->learner;
 	struct stackring *session;
 	int64_t rest = UPKEEP_INTERVAL;
+	uint64_t asked_at = now_ns();
 
 	if (stackring_attach(&session, name))
 		return -1;
@@ -132,6 +133,7 @@ static int64_t visit(struct capture *capture, const char *name, uint64_t created
 		learner->info = *stackring_info(session);
 		learner->loader.session = session;
 		capture_hear(capture);
+		learner->sideband.whole_until = asked_at;
 		if (learner->info.flags & SR_CONFIG_USER_RULES)
 			rest = rule_loader_supply(&learner->loader, &learner->sideband.news.dsos) ? 0 : SUPPLY_INTERVAL;
 		learner->loader.session = NULL;
@@ -165,6 +167,9 @@ void daemon_serve(struct capture *capture, const char *name, int listener)
 		sideband_rearm(&capture->learner.sideband);
 		capture_hear(capture);
 		client = fds[0].revents ? accept4(listener, NULL, NULL, SOCK_CLOEXEC) : -1;
+		/* A snapshot must know of a CPU that has just come online. */
+		if (client >= 0 && visit(capture, name, created, &kept_up) < 0)
+			due = 0;
 		if (client >= 0 && !serve_client(capture, name, client))
 			return;
 		if (now_ns() >= due || capture->learner.present.replaced.used) {

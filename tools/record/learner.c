@@ -6,7 +6,7 @@
 
 void learner_init(struct learner *learner, _Atomic size_t *backlog)
 {
-	*learner = (struct learner) { PTHREAD_MUTEX_INITIALIZER, .backlog = backlog };
+	*learner = (struct learner) { PTHREAD_MUTEX_INITIALIZER, .jits = JITS_NONE, .backlog = backlog };
 	sideband_init(&learner->sideband);
 }
 
@@ -23,7 +23,9 @@ void learner_hear(struct learner *learner, struct changes *changes)
 		if (present->notes_replaced && processes_would_replace(present, change))
 			*map_at(&present->replaced, change->pid) = true;
 		vector_push(changes, *change);
+		jits_hear(&learner->jits, change);
 	}
+	jits_poll(&learner->jits, false);
 	processes_queue(present, &news->changes);
 	*learner->backlog += news->changes.count * sizeof(*news->changes.at);
 	news->changes.count = 0;
@@ -49,6 +51,10 @@ static void learn(struct learner *learner, struct load *load)
 	/* With the backlog full, perf's buffer is left to fill as the rings are. */
 	if (load->drained_at || *learner->backlog <= BACKLOG_MAX)
 		learner_hear(learner, &load->changes);
+	if (load->drained_at)
+		learner->sideband.whole_until = load->drained_at;
+	if (load->final)
+		jits_poll(&learner->jits, true);
 	if (learner->info.flags & SR_CONFIG_USER_RULES)
 		copies_unwind(load, &learner->present, &learner->loader, &how);
 	/* No further, since later copies are still in the rings. */
@@ -106,4 +112,5 @@ void learner_free(struct learner *learner)
 {
 	processes_free(&learner->present);
 	sideband_free(&learner->sideband);
+	jits_free(&learner->jits);
 }

@@ -7,6 +7,7 @@
 #ifndef RECORD_LEARNER_H
 #define RECORD_LEARNER_H
 
+#include "tools/record/jits.h"
 #include "tools/record/process.h"
 #include "tools/record/queue.h"
 #include "tools/record/rule-loader.h"
@@ -17,6 +18,7 @@ struct learner {
 	struct sideband sideband;
 	struct processes present;
 	struct rule_loader loader;
+	struct jits jits;
 	_Atomic size_t *backlog;
 
 	/* The owner sets these. */

@@ -14,7 +14,6 @@ static void process_free(uint64_t *slot)
 		return;
 	free(process->now.mappings.at);
 	free(process->before_exec.mappings.at);
-	jit_free(&process->jit);
 	free(process);
 	*slot = 0;
 }
@@ -47,7 +46,6 @@ static void apply(struct processes *processes, const struct change *change)
 		*slot = (uintptr_t)xcalloc(1, sizeof(*process));
 	process = (struct process *)*slot;
 	process->changed_at = change->time;
-	process->jit.pid = change->pid;
 
 	switch (change->type) {
 	case CHANGE_MAP:
@@ -55,11 +53,13 @@ static void apply(struct processes *processes, const struct change *change)
 			*map_at(&processes->replaced, change->pid) = true;
 		maps_map(&process->now, change->mapping);
 		process->version = next_version(process->version, &change->mapping);
+		process->generates_code |= change->is_generated;
 		break;
 	case CHANGE_FORK:
 		for (size_t i = 0; parent && i < parent->now.mappings.count; i++)
 			vector_push(&process->now.mappings, parent->now.mappings.at[i]);
 		process->version = parent ? parent->version : 0;
+		process->generates_code = parent && parent->generates_code;
 		break;
 	case CHANGE_EXEC:
 		free(process->before_exec.mappings.at);
@@ -67,7 +67,7 @@ static void apply(struct processes *processes, const struct change *change)
 		process->now = (struct maps) { 0 };
 		process->version = 0;
 		process->exited = false;
-		jit_free(&process->jit);
+		process->generates_code = false;
 		break;
 	case CHANGE_EXIT:
 		process->exited = true;

@@ -4,15 +4,14 @@
 #define RECORD_PROCESS_H
 
 #include "tools/record/change.h"
-#include "tools/symbols/jit.h"
 
 struct process {
 	uint64_t version;		/* a hash of how @now came about, and so the same after a fork */
 	struct maps now;
 	struct maps before_exec;
-	struct jit jit;
 	uint64_t changed_at;
 	bool exited;
+	bool generates_code;
 };
 
 /* All zeroes knows of none. */

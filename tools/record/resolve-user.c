@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An event's user stack, from its parts: the kernel's frames, a copy's, and an earlier stack's. */
 #include "tools/record/copy.h"
+#include "tools/record/frame-pointer.h"
 #include "tools/record/resolve.h"
+
+#define LATE_FRAMES_MAX (1U << 20)
 
 /* What we keep in the decoder's cookies. The version's lowest bit says that the witness failed. */
 enum { COOKIE_ID, COOKIE_VERSION };
@@ -12,53 +15,67 @@ struct named_stack {
 	model_id frames[SR_DEPTH_MAX];
 };
 
-static model_id jit_frame(struct jit *jit, struct model *model, uint64_t address, bool exact)
+/* @otherwise is the frame's name in its file, if it has one. */
+static __noinline model_id jit_frame(struct resolver *resolver, uint64_t address, bool exact, model_id otherwise)
 {
-	struct frame frame = { .address = address };
-	const char *name = jit_find(jit, address - !exact, &frame.offset);
+	struct jit_place place = { resolver->now.pid, address - !exact, resolver->now.time };
+	bool may_wait = !otherwise && resolver->awaits_names && resolver->late.count < LATE_FRAMES_MAX;
+	size_t entries = resolver->model->entries.count;
+	uint64_t into, serial;
+	char *name = jits_name(resolver->jits, place, &into, &serial, may_wait);
+	model_id id;
 
-	if (name) {
-		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, "[jit]"));
-		frame.function = MODEL_ADD(model, KIND_FUNCTION, function, model_add_string(model, name), frame.object);
-		frame.offset += !exact;
-	}
-	return model_add(model, KIND_FRAME, &frame, sizeof(frame));
+	if (name)
+		id = model_add_jit_frame(resolver->model, address, name, into + !exact);
+	else
+		id = otherwise ?: MODEL_ADD(resolver->model, KIND_FRAME, frame, .address = address,
+					    .offset = serial ? serial * 2 + exact : 0);
+	if (serial && may_wait && resolver->model->entries.count > entries)
+		vector_push(&resolver->late, (struct late_frame) { id, place });
+	free(name);
+	return id;
 }
 
-static inline model_id name_frame(struct model *model, const struct user_frame *frame, struct process *process)
+static inline model_id name_frame(struct resolver *resolver, const struct user_frame *frame, const struct process *process)
 {
 	const struct mapping *mapping = frame->mapping;
 	/* A trampoline was never called, so the byte before it belongs to something else. */
 	bool exact = frame->exact | frame->signal;
+	model_id id;
 
 	if (!mapping)
-		return MODEL_ADD(model, KIND_FRAME, frame, .address = frame->address);
+		return MODEL_ADD(resolver->model, KIND_FRAME, frame, .address = frame->address);
 	if (!mapping->dso)
-		return jit_frame(&process->jit, model, frame->address, exact);
-	return dso_frame(mapping->dso, model, frame->address - mapping->start + mapping->offset, exact);
+		return jit_frame(resolver, frame->address, exact, 0);
+	id = dso_frame(mapping->dso, resolver->model, frame->address - mapping->start + mapping->offset, exact);
+	/* A map may also name code in a file, or code that a runtime has built in. */
+	return process->generates_code && !model_frame(resolver->model, id)->function ?
+	       jit_frame(resolver, frame->address, exact, id) : id;
 }
 
-static void name_frames(struct named_stack *named, struct model *model, struct user_stack *stack,
+static void name_frames(struct named_stack *named, struct resolver *resolver, struct user_stack *stack,
 			struct process *process)
 {
 	/* Until an exec ends, the registers are still the old program's. */
 	if (process && !stack->frames->mapping)
 		stack->frames->mapping = maps_find(&process->before_exec, stack->frames->address);
 	named->count = stack->count;
-	named->flags = stack->flags;
+	named->flags = stack->flags & ~STACK_CHAIN_FLAGS;
 	for (uint32_t i = 0; i < stack->count; i++)
-		named->frames[i] = name_frame(model, &stack->frames[i], process);
+		named->frames[i] = name_frame(resolver, &stack->frames[i], process);
+	if (stack->flags & (SR_STACK_CHAINED | STACK_ALL_CHAINED) && !(stack->flags & SR_STACK_INCOMPLETE) &&
+	    may_have_skipped(stack, resolver->jits, resolver->now))
+		named->flags |= SR_STACK_INCOMPLETE;
 }
 
-/* The same addresses can mean other code in another process, or after a dlopen(). */
-static uint64_t version_of(struct process *process)
+/* The same addresses can mean other code in another process, after a dlopen(), or at another time. */
+static inline uint64_t version_of(struct resolver *resolver, const struct process *process)
 {
 	if (!process)
 		return 0;
-	if (!process->jit.wanted)
+	if (!process->generates_code)
 		return process->version << 1;
-	return hash_bytes((uint64_t[]) { process->jit.pid, process->changed_at, jit_refresh(&process->jit) },
-			  3 * sizeof(uint64_t), process->version) << 1;
+	return (process->version + jits_version(resolver->jits, resolver->now.pid, resolver->now.time)) << 1;
 }
 
 /* How many of the last frames of @from, but for its first, need no second look. */
@@ -103,7 +120,7 @@ static __noinline model_id resolve_afresh(struct resolver *resolver, struct stac
 					  struct process *process, uint64_t version)
 {
 	uint32_t shared = count_shared(resolver, from, version);
-	bool vouched, reusable, had_jit = process && process->jit.wanted;
+	bool vouched, reusable;
 	struct trunk *trunk = &resolver->trunk;
 	struct named_stack named;
 	struct user_stack stack;
@@ -114,17 +131,16 @@ static __noinline model_id resolve_afresh(struct resolver *resolver, struct stac
 		shared = 0;
 		vouched = add_inner(&stack, resolver, *from, 0, process);
 	}
+	/* The version does not cover the last program. */
 	reusable = !process || stack.frames->mapping;
-	name_frames(&named, resolver->model, &stack, process);
+	name_frames(&named, resolver, &stack, process);
 	for (const model_id *frame = trunk->frames + shared; frame > trunk->frames;)
 		named.frames[named.count++] = *--frame;
 	id = model_add_stack(resolver->model, named.flags, named.frames, named.count);
 
-	/* The version covers neither the last program, nor a JIT that has only now come to light. */
-	reusable &= had_jit == (process && process->jit.wanted);
 	from->cookie[COOKIE_ID] = reusable ? id : 0;
 	from->cookie[COOKIE_VERSION] = version | !vouched;
-	if (reusable && vouched && !(named.flags & ~SR_STACK_EXACT) && SR_WITNESS_FRAMES(from->witness) == named.count) {
+	if (reusable && vouched && !(stack.flags & ~SR_STACK_EXACT) && SR_WITNESS_FRAMES(from->witness) == named.count) {
 		trunk->version = version;
 		trunk->count = shared;
 		grow_trunk(trunk, &stack, &named, &resolver->how);
@@ -135,7 +151,7 @@ static __noinline model_id resolve_afresh(struct resolver *resolver, struct stac
 /* A stack that the kernel walked to its end. Its cookie then says whether the witness held. */
 static inline model_id resolve_whole(struct resolver *resolver, struct stackring_stack *from, struct process *process)
 {
-	uint64_t version = version_of(process);
+	uint64_t version = version_of(resolver, process);
 
 	if (model_has(resolver->model, from->cookie[COOKIE_ID]) && (from->cookie[COOKIE_VERSION] & ~1ULL) == version)
 		return from->cookie[COOKIE_ID];
@@ -183,7 +199,7 @@ static void check(const struct named_stack *found, struct resolver *resolver, st
 	copy.head.record.flags &= ~SR_COPY_JOINS;
 	user_stack_init(&stack);
 	user_stack_unwind(&stack, &copy, process ? &process->now : NULL, resolver->how.depth, NULL);
-	name_frames(&unwound, resolver->model, &stack, process);
+	name_frames(&unwound, resolver, &stack, process);
 	counts->verified++;
 	counts->mismatches += !agrees(found, &unwound);
 }
@@ -206,7 +222,7 @@ static __noinline model_id resolve_with_copy(struct resolver *resolver,
 		stack.frames[stack.count - 1].signal = flags & SR_COPY_EXACT;
 	if (vouched && (flags & SR_COPY_JOINS || !(flags & SR_COPY_CHECK) || !stack.count))
 		vouched = copy_add_frames(&stack, event->copy, space, &resolver->how);
-	name_frames(&named, resolver->model, &stack, process);
+	name_frames(&named, resolver, &stack, process);
 	if (stack.joined)
 		join(&named, &stack, resolver, event->user, process);
 	counts->unvouched += !vouched;
@@ -220,6 +236,8 @@ model_id resolve_user_stack(struct resolver *resolver, const struct stackring_ev
 {
 	model_id id;
 
+	resolver->now.pid = event->task->local_pid;
+	resolver->now.time = event->time;
 	if (event->copy)
 		return resolve_with_copy(resolver, event, process, counts);
 	id = resolve_whole(resolver, event->user, process);

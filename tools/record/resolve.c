@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "tools/record/kernel-image.h"
 #include "tools/record/resolve.h"
 
 /* The kernel and its modules lie above this, and what kmalloc() gives lies below. */
@@ -7,6 +8,8 @@
 #else
 #define IMAGES_START 0xffff800000000000
 #endif
+
+#define STRING_MAX 256
 
 /* What we keep in the decoder's cookies. */
 enum { COOKIE_ID, COOKIE_UNTIL };
@@ -28,25 +31,52 @@ static bool is_entry_code(const char *name)
 	       (!strncmp(name, "el1h_64_", 8) && !strstr(name, "_handler"));
 }
 
+/* Fills in @symbol from its address and time, as SR_IOC_SYMBOL does. */
+static bool find_kernel_symbol(struct resolver *resolver, struct sr_symbol *symbol)
+{
+	bool found = !stackring_symbol(resolver->how.session, symbol);
+	uint64_t until = found ? symbol->until : now_ns();
+	enum ksymbol_verdict verdict;
+	struct ksymbol program;
+
+	/* The padding before a function is no place of its own. */
+	if (found && (!strncmp(symbol->name, "__pfx_", 6) || !strncmp(symbol->name, "__cfi_", 6))) {
+		memmove(symbol->name, symbol->name + 6, sizeof(symbol->name) - 6);
+		symbol->start += symbol->length;
+	}
+	if (until == UINT64_MAX)
+		return found;
+	verdict = ksymbols_find(resolver->ksymbols, symbol->address, symbol->time, found && !strncmp(symbol->name, "bpf_", 4) &&
+				(!*symbol->module || !strcmp(symbol->module, "bpf")), &program, &until);
+	symbol->until = until;
+	if (verdict != KSYMBOL_FOUND)
+		return found && verdict == KSYMBOL_UNCHANGED;
+	symbol->start = program.start;
+	strcpy(symbol->name, program.name);
+	strcpy(symbol->module, "bpf");
+	return true;
+}
+
 static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *resolver, uint64_t address,
 							       bool exact, uint64_t time)
 {
 	struct sr_symbol symbol = { .size = sizeof(symbol), .address = address - !exact, .time = time };
 	uint64_t *number = map_at(&resolver->by_address[exact], address);
-	struct kernel_frame known = { .until = now_ns() };
+	struct kernel_frame known = { 0 };
 	struct frame frame = { .address = address };
 	struct model *model = resolver->model;
 	char path[sizeof(symbol.module) + 2] = "[";
 
-	if (!stackring_symbol(resolver->how.session, &symbol)) {
-		known.until = symbol.until;
+	if (find_kernel_symbol(resolver, &symbol)) {
+		known.is_ours = !strncmp(symbol.name, "perf_event_mmap", strlen("perf_event_mmap"));
 		known.is_entry_code = is_entry_code(symbol.name);
 		strcpy(stpcpy(path + 1, *symbol.module ? symbol.module : "kernel.kallsyms"), "]");
 		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path), 0);
 		frame.function = MODEL_ADD(model, KIND_FUNCTION, function,
 					   model_add_string(model, symbol.name), frame.object);
-		frame.offset = address - symbol.start;
+		frame.offset = address > symbol.start ? address - symbol.start : 0;
 	}
+	known.until = symbol.until;
 	known.id = model_add(model, KIND_FRAME, &frame, sizeof(frame));
 	*number = *number ?: 1 + vector_push(&resolver->kernel_frames, known);
 	resolver->kernel_frames.at[*number - 1] = known;
@@ -67,37 +97,57 @@ static inline const struct kernel_frame *kernel_frame(struct resolver *resolver,
 model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack, uint64_t time)
 {
 	model_id frames[SR_DEPTH_MAX];
+	bool is_ours = false;
 
 	if (!stack)
 		return 0;
 	if (model_has(resolver->model, stack->cookie[COOKIE_ID]) && time <= stack->cookie[COOKIE_UNTIL])
 		return stack->cookie[COOKIE_ID];
 
+	*frames = 0;
 	stack->cookie[COOKIE_UNTIL] = UINT64_MAX;
 	for (uint32_t i = 0, exact = !!(stack->flags & SR_STACK_EXACT); i < stack->count; i++) {
 		const struct kernel_frame *frame = kernel_frame(resolver, stack->frames[i], exact, time);
 
 		frames[i] = frame->id;
 		exact = frame->is_entry_code;
+		is_ours |= frame->is_ours;
 		if (frame->until < stack->cookie[COOKIE_UNTIL])
 			stack->cookie[COOKIE_UNTIL] = frame->until;
 	}
 	stack->cookie[COOKIE_ID] = model_add_stack(resolver->model, stack->flags, frames,
 						   stack->count);
+	if (is_ours)
+		*map_at(&resolver->own_stacks, stack->cookie[COOKIE_ID]) = true;
 	return stack->cookie[COOKIE_ID];
 }
 
-void resolve_pointer(struct resolver *resolver, const struct stackring_event *event, uint32_t offset)
+/* It is read once for each @symbol that its address has, since modules take turns. */
+static model_id string_frame(struct resolver *resolver, uint64_t address, model_id symbol)
+{
+	char text[STRING_MAX + 1] = "";
+	uint64_t *known = map_at(&resolver->strings, symbol);
+
+	if (!*known) {
+		kernel_read(address, text, STRING_MAX);
+		*known = MODEL_ADD(resolver->model, KIND_FRAME, frame, .address = address,
+				   .file = model_add_string(resolver->model, text));
+	}
+	return *known;
+}
+
+void resolve_pointer(struct resolver *resolver, const struct stackring_event *event, struct pointer_field field)
 {
 	model_id before, frame;
 	uint64_t address;
 
-	if (offset + sizeof(address) > event->fields_size)
+	if (field.offset + sizeof(address) > event->fields_size)
 		return;
-	memcpy(&address, (const char *)event->fields + offset, sizeof(address));
+	memcpy(&address, (const char *)event->fields + field.offset, sizeof(address));
 	if (address < IMAGES_START || address >= -4096ULL)
 		return;
 	frame = kernel_frame(resolver, address, true, event->time)->id;
+	frame = field.is_string ? string_frame(resolver, address, frame) : frame;
 	before = map_get(&resolver->pointers, address);
 	if (frame != before) {
 		MODEL_ADD(resolver->model, KIND_POINTER, pointer, frame);
@@ -111,4 +161,7 @@ void resolver_free(struct resolver *resolver)
 	map_clear(&resolver->by_address[1]);
 	free(resolver->kernel_frames.at);
 	map_clear(&resolver->pointers);
+	map_clear(&resolver->strings);
+	map_clear(&resolver->own_stacks);
+	free(resolver->late.at);
 }

@@ -3,7 +3,10 @@
 #ifndef RECORD_RESOLVE_H
 #define RECORD_RESOLVE_H
 
+#include "tools/record/jits.h"
+#include "tools/record/ksymbols.h"
 #include "tools/record/process.h"
+#include "tools/record/source.h"
 #include "tools/record/user-stack.h"
 
 /* What the recorder counts on one CPU. */
@@ -11,6 +14,7 @@ struct user_counts {
 	uint64_t unvouched;		/* cut or flagged, since the witness did not hold */
 	uint64_t verified;
 	uint64_t mismatches;
+	uint64_t own;			/* left out, since only our listening caused them */
 	uint64_t unaccounted;		/* events of any kind that the kernel counted, and no chunk told of */
 };
 
@@ -18,6 +22,7 @@ struct kernel_frame {
 	model_id id;
 	uint64_t until;			/* the last time for which it holds, since modules come and go */
 	bool is_entry_code;
+	bool is_ours;			/* it tells us of a mapping */
 };
 
 /* The last user stack to be named, outermost frame first. The next mostly ends in the same frames. */
@@ -29,12 +34,25 @@ struct trunk {
 	uint64_t places[SR_DEPTH_MAX + 1];	/* the first N's part of a witness */
 };
 
+/* A frame of generated code that has gone into a trace with no name. */
+struct late_frame {
+	model_id frame;
+	struct jit_place place;
+};
+
 struct resolver {
 	struct unwinding how;
 	struct model *model;
+	struct jits *jits;
+	struct ksymbols *ksymbols;
+	bool awaits_names;		/* the owner will take the late frames */
+	VECTOR(struct late_frame) late;
+	struct jit_place now;		/* the process and the time of the event being named */
+	struct map own_stacks;		/* kernel stacks that only our listening has caused */
 	VECTOR(struct kernel_frame) kernel_frames;
 	struct map by_address[2];	/* 1 + an index into those: for return addresses, then exact ones */
 	struct map pointers;		/* an address, to the frame last written for it */
+	struct map strings;		/* the frame that names an address, to the one with its text */
 	struct trunk trunk;
 };
 
@@ -43,8 +61,8 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 /* @process, as it was at the event, is NULL if nothing is known of it. */
 model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
 			    struct process *process, struct user_counts *counts);
-/* Names the value of the field at @offset, if it points into the kernel's or a module's image. */
-void resolve_pointer(struct resolver *resolver, const struct stackring_event *event, uint32_t offset);
+/* Names a field's value, or keeps the string there, if it points into the kernel's or a module's image. */
+void resolve_pointer(struct resolver *resolver, const struct stackring_event *event, struct pointer_field field);
 void resolver_free(struct resolver *resolver);
 
 #endif

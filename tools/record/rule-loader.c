@@ -23,10 +23,10 @@ static uint32_t compile(struct rule_loader *loader, struct dso *dso, uint64_t of
 {
 	uint32_t count;
 
-	if (!dso_place(dso, loader->session) || !dso_eh_frame(dso))
+	if (!dso_place(dso, loader->session) || !dso_unwind_data(dso))
 		return 0;
 	count = cfi_compile(&dso->rules.cfi, offset, size, rules);
-	return dso_eh_frame_is_intact(dso) ? count : 0;
+	return dso_unwind_data_is_intact(dso) ? count : 0;
 }
 
 /* Returns whether the kernel has them now. */
@@ -129,11 +129,11 @@ static bool load_wanted(struct rule_loader *loader, struct dsos *dsos)
 /* Moves on to the next window of the file's code, or returns false at the end. */
 static bool next_ahead(struct dso *dso)
 {
-	const struct eh_frame *table = dso_eh_frame(dso);
+	const struct unwind_data *table = dso_unwind_data(dso);
 	uint64_t first = 0, last = UINT64_MAX - CODE_MARGIN, *ahead = &dso->rules.ahead;
 
 	if (table)
-		eh_frame_extent(table, &first, &last);
+		unwind_data_extent(table, &first, &last);
 	vector_for_each(segment, &dso->symtab.segments) {
 		uint64_t skip = first > segment->p_vaddr + CODE_MARGIN ? first - CODE_MARGIN - segment->p_vaddr : 0;
 		uint64_t start = (segment->p_offset + skip) & -(uint64_t)SR_WINDOW;
@@ -164,7 +164,7 @@ static void load_run(struct rule_loader *loader, struct dso *dso)
 		count += more;
 		*ahead = start + ++windows * SR_WINDOW;
 	} while (next_ahead(dso) && *ahead == start + windows * SR_WINDOW);
-	if (dso_eh_frame_is_intact(dso))
+	if (dso_unwind_data_is_intact(dso))
 		give(loader, dso, start, rules, count, SR_RULES_RUN);
 	else
 		*ahead = UINT64_MAX;

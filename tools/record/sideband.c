@@ -31,12 +31,41 @@ union record {
 		struct perf_event_header header;
 		uint64_t id, count;
 	} lost;
+	struct {
+		struct perf_event_header header;
+		uint64_t start;
+		uint32_t length;
+		uint16_t type, flags;
+		char name[];
+	} ksymbol;
 	uint64_t words[(UINT16_MAX + 1) / sizeof(uint64_t)];
 };
 
 static size_t map_size(void)
 {
 	return sysconf(_SC_PAGESIZE) + DATA_SIZE;
+}
+
+static void handle_ksymbol(struct sideband *sideband, const union record *record, uint64_t time)
+{
+	struct ksymbol change = {
+		time, record->ksymbol.start, record->ksymbol.length,
+		record->ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER
+	};
+
+	snprintf(change.name, sizeof(change.name), "%.*s", (int)sizeof(change.name) - 1, record->ksymbol.name);
+	if (record->ksymbol.type == PERF_RECORD_KSYMBOL_TYPE_BPF)
+		ksymbols_add(&sideband->ksymbols, &change);
+}
+
+static void handle_map(struct sideband *sideband, const union record *record, uint64_t time)
+{
+	const struct mapping mapping = { record->map.start, record->map.start + record->map.length, record->map.offset };
+
+	news_add_map(&sideband->news, mapping, (struct file_hint) {
+		record->map.pid, record->map.tid, record->map.path, makedev(record->map.major, record->map.minor),
+		record->map.inode, record->map.inode_generation, time, record->map.flags & MAP_SHARED
+	});
 }
 
 static void handle(struct sideband *sideband, const union record *record)
@@ -48,6 +77,11 @@ static void handle(struct sideband *sideband, const union record *record)
 
 	if (record->header.type == PERF_RECORD_LOST) {
 		sideband->lost += record->lost.count;
+		ksymbols_know_since(&sideband->ksymbols, change.time);
+		return;
+	}
+	if (record->header.type == PERF_RECORD_KSYMBOL) {
+		handle_ksymbol(sideband, record, change.time);
 		return;
 	}
 	/* Processes outside our pid namespace all come as 0. */
@@ -55,11 +89,7 @@ static void handle(struct sideband *sideband, const union record *record)
 		return;
 	switch (record->header.type) {
 	case PERF_RECORD_MMAP2:
-		change.mapping.start = record->map.start;
-		change.mapping.end = record->map.start + record->map.length;
-		change.mapping.offset = record->map.offset;
-		news_add_map(&sideband->news, change, record->map.path,
-			     makedev(record->map.major, record->map.minor), record->map.inode);
+		handle_map(sideband, record, change.time);
 		return;
 	case PERF_RECORD_COMM:
 		if (!(record->header.misc & PERF_RECORD_MISC_COMM_EXEC))
@@ -116,21 +146,23 @@ void sideband_drain(struct sideband *sideband)
 		drain_cpu(sideband, cpu->page);
 }
 
-static void listen_on(struct sideband *sideband, uint32_t index, int clock)
+static void listen_on(struct sideband *sideband, uint32_t index, const struct sr_info *info)
 {
+	bool user = info->flags & SR_CONFIG_USER_STACKS;
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
 		.size = sizeof(attr),
 		.config = PERF_COUNT_SW_DUMMY,
 		.sample_type = PERF_SAMPLE_TIME,
 		.sample_id_all = 1,
-		.mmap = 1,
-		.mmap2 = 1,
-		.comm = 1,
-		.comm_exec = 1,
-		.task = 1,
+		.mmap = user,
+		.mmap2 = user,
+		.comm = user,
+		.comm_exec = user,
+		.task = user,
+		.ksymbol = 1,
 		.use_clockid = 1,
-		.clockid = clock,
+		.clockid = info->clock,
 		/* At once, so that a file is opened while it is still there. */
 		.watermark = 1,
 		.wakeup_watermark = 1,
@@ -140,6 +172,9 @@ static void listen_on(struct sideband *sideband, uint32_t index, int clock)
 
 	cpu.fd = syscall(SYS_perf_event_open, &attr, -1, index, -1, PERF_FLAG_FD_CLOEXEC);
 	if (cpu.fd < 0 && errno == ENODEV)
+		return;
+	/* Kernel stacks can do without, and their BPF frames then have no names. */
+	if (cpu.fd < 0 && !user)
 		return;
 	cpu.page = cpu.fd < 0 ? MAP_FAILED :
 		   mmap(NULL, map_size(), PROT_READ | PROT_WRITE, MAP_SHARED, cpu.fd, 0);
@@ -178,9 +213,11 @@ void sideband_listen(struct sideband *sideband, const struct sr_info *info)
 
 	sideband->hotplugs = info->hotplugs;
 	for (uint32_t cpu = 0; cpu < info->cpus; cpu++)
-		listen_on(sideband, cpu, info->clock);
+		listen_on(sideband, cpu, info);
 	sideband_drain(sideband);
 	close_first(sideband, old);
+	if (!old && sideband->cpus.count)
+		ksymbols_know_since(&sideband->ksymbols, now_ns());
 }
 
 void sideband_update(struct sideband *sideband, const struct sr_info *info)
@@ -193,8 +230,10 @@ void sideband_update(struct sideband *sideband, const struct sr_info *info)
 		sideband_listen(sideband, info);
 	sideband_drain(sideband);
 	/* A scan is slow, and must not be why the next record is lost. */
-	if (hotplug || (sideband->lost != sideband->made_up_for && now_ns() - sideband->scanned_at > SCAN_INTERVAL)) {
-		news_scan(&sideband->news, 0);
+	if (info->flags & SR_CONFIG_USER_STACKS &&
+	    (hotplug || (sideband->lost != sideband->made_up_for && now_ns() - sideband->scanned_at > SCAN_INTERVAL))) {
+		news_scan(&sideband->news, 0, hotplug && sideband->whole_until ? sideband->whole_until : now_ns());
+		sideband->was_deaf |= hotplug;
 		sideband->made_up_for = sideband->lost;
 		sideband->scanned_at = now_ns();
 	}
@@ -202,7 +241,7 @@ void sideband_update(struct sideband *sideband, const struct sr_info *info)
 
 void sideband_init(struct sideband *sideband)
 {
-	*sideband = (struct sideband) { .poll_fd = epoll_create1(EPOLL_CLOEXEC) };
+	*sideband = (struct sideband) { .ksymbols = KSYMBOLS_NONE, .poll_fd = epoll_create1(EPOLL_CLOEXEC) };
 	if (sideband->poll_fd < 0)
 		die("cannot create an epoll descriptor: %m");
 }
@@ -213,4 +252,5 @@ void sideband_free(struct sideband *sideband)
 	close(sideband->poll_fd);
 	free(sideband->cpus.at);
 	news_free(&sideband->news);
+	ksymbols_free(&sideband->ksymbols);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Hears of every fork, exec, exit and executable mapping, from a perf dummy event per CPU. */
+/* Hears of every fork, exec, exit and executable mapping, and of BPF programs, from a perf dummy event per CPU. */
 #ifndef RECORD_SIDEBAND_H
 #define RECORD_SIDEBAND_H
 
@@ -7,6 +7,7 @@
 
 #include "abi/ioctl.h"
 #include "tools/record/change.h"
+#include "tools/record/ksymbols.h"
 
 /* An exec maps many files: after one wakeup, wait this long for the rest of them. */
 #define SIDEBAND_PAUSE (5 * NS_PER_MS)
@@ -18,12 +19,15 @@ struct sideband_cpu {
 
 struct sideband {
 	struct news news;
+	struct ksymbols ksymbols;
 	int poll_fd;			/* readable when there is news */
 	VECTOR(struct sideband_cpu) cpus;	/* empty until it listens */
 	uint32_t hotplugs;
 	uint64_t lost;
 	uint64_t made_up_for;		/* of those */
 	uint64_t scanned_at;
+	uint64_t whole_until;		/* when it was last known to hear every CPU; the owner moves it on */
+	bool was_deaf;			/* to a CPU that had come online */
 };
 
 void sideband_init(struct sideband *sideband);

@@ -30,7 +30,7 @@ int take_snapshot(struct capture *capture, const char *name, const struct output
 	capture->deliver = write_sample;
 	capture->argument = &trace.writer;
 	capture_deliver_all(capture);
-	if (!trace_output_finish(&trace, capture))
+	if (!trace_output_finish(&trace, capture, true))
 		return EXIT_FAILURE;
 
 	trace_output_summarise(&trace, output->name);
@@ -52,7 +52,7 @@ int snapshot_alone(const char *name, const struct output *output, uint64_t last,
 	if (user_stacks) {
 		say("session %s has no helper, so only processes that are still running get user symbols",
 		    name);
-		news_scan(&capture.learner.sideband.news, 0);
+		news_scan(&capture.learner.sideband.news, 0, now_ns());
 		capture_hear(&capture);
 		processes_advance(&capture.processes, now_ns());
 	}

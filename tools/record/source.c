@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <tracefs.h>
 
+#include "tools/record/kernel-image.h"
 #include "tools/record/source.h"
 #include "tools/trace/fields.h"
 
@@ -14,6 +15,7 @@ static const char marker_layout[] =
 static void read_layout(struct source *source, const char *system, const char *name)
 {
 	struct tep_event *event;
+	bool is_string;
 
 	source->layout = tracefs_event_file_read(NULL, system, name, "format", NULL);
 	if (!source->layout)
@@ -23,17 +25,40 @@ static void read_layout(struct source *source, const char *system, const char *n
 	if (!event)
 		return;
 
+	source->layout = kernel_resolve_names(source->layout);
 	for (struct tep_format_field *field = event->format.fields; field; field = field->next) {
 		if (field->size != sizeof(uint64_t) || field->offset < SR_FIELDS_OFFSET ||
 		    field->flags & TEP_FIELD_IS_ARRAY)
 			continue;
-		if (layout_prints_symbols(source->layout))
-			vector_push(&source->pointers, field->offset - SR_FIELDS_OFFSET);
-		if (!source->strings && strstr(field->type, "const char *") &&
-		    strstr(source->layout, "%s"))
+		/* A system call's arguments point into user memory. */
+		is_string = strstr(field->type, "char *") && strcmp(system, "syscalls");
+		if (is_string || layout_prints_symbols(source->layout))
+			vector_push(&source->pointers, (struct pointer_field) { field->offset - SR_FIELDS_OFFSET, is_string });
+		if (is_string && !source->strings)
 			source->strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
 	}
 	tep_free(event->tep);
+}
+
+/* Each line is a kprobe's name, its hits and its misses. */
+uint64_t sources_count_misses(struct sources *sources)
+{
+	char *profile = sources->may_have_kprobes ? tracefs_instance_file_read(NULL, "kprobe_profile", NULL) : NULL;
+	char *rest, name[SR_EVENT_NAME_SIZE];
+	uint64_t total = 0, misses;
+
+	for (char *line = profile ? strtok_r(profile, "\n", &rest) : NULL; line; line = strtok_r(NULL, "\n", &rest)) {
+		if (sscanf(line, "%127s %*u %" SCNu64, name, &misses) != 2 || !misses)
+			continue;
+		vector_for_each(source, &sources->numbered) {
+			if (!strcmp(source->event, name)) {
+				source->misses = misses - source->misses_before;
+				total += source->misses;
+			}
+		}
+	}
+	free(profile);
+	return total;
 }
 
 void sources_load(struct sources *sources, struct stackring *session)
@@ -44,9 +69,21 @@ void sources_load(struct sources *sources, struct stackring *session)
 	for (; !stackring_source(session, &info); info.source++) {
 		struct source source = { .name = xstrdup(info.label) };
 
+		source.may_be_ours = !(stackring_info(session)->flags & SR_CONFIG_OWN_EVENTS) && !strcmp(info.system, "kmem") &&
+				     (!strncmp(info.name, "kmalloc", strlen("kmalloc")) || !strcmp(info.name, "kfree"));
+		sources->hz = sources->hz ?: info.hz;
+		sources->has_system_calls |= !strcmp(info.system, "syscalls");
+		sources->may_have_kprobes |= !!strstr(info.label, "probe");
+		source.event = xstrdup(info.name);
 		if (info.flags & SR_SOURCE_FIELDS)
 			read_layout(&source, info.system, info.name);
 		vector_push(&sources->numbered, source);
+	}
+	/* A probe that someone else made may have a past. Ours have one only in a history, where it counts. */
+	sources_count_misses(sources);
+	vector_for_each(source, &sources->numbered) {
+		source->misses_before = strncmp(source->name, "kprobes:", strlen("kprobes:")) ? 0 : source->misses;
+		source->misses = 0;
 	}
 }
 
@@ -70,6 +107,7 @@ model_id source_format(struct source *source, struct model *model)
 static void source_free(struct source *source)
 {
 	free(source->name);
+	free(source->event);
 	free(source->layout);
 	free(source->strings);
 	free(source->pointers.at);

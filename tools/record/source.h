@@ -6,20 +6,35 @@
 #include "tools/lib/stackring.h"
 #include "tools/trace/model.h"
 
+/* A field that may point to a symbol, or to a constant string. */
+struct pointer_field {
+	uint32_t offset;
+	bool is_string;
+};
+
 struct source {
 	char *name;
 	char *layout;
 	char *strings;
-	VECTOR(uint32_t) pointers;	/* offsets of the fields that may need a symbol */
+	VECTOR(struct pointer_field) pointers;
+	char *event;			/* its name in tracefs */
+	uint64_t misses;		/* of a kprobe, as last counted */
+	uint64_t misses_before;
+	bool may_be_ours;		/* the kernel fires it as it tells us of a mapping */
 	model_id format;
 };
 
 struct sources {
 	VECTOR(struct source) numbered;
 	struct source marker;
+	uint32_t hz;			/* of the timer, or 0 */
+	bool has_system_calls;
+	bool may_have_kprobes;
 };
 
 void sources_load(struct sources *sources, struct stackring *session);
+/* How often their kprobes could not be served, in any process. */
+uint64_t sources_count_misses(struct sources *sources);
 /* Returns NULL for a number that the session never gave out. */
 struct source *sources_find(struct sources *sources, uint32_t number);
 model_id source_format(struct source *source, struct model *model);

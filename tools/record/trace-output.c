@@ -23,13 +23,39 @@ static void write_notes(struct trace_writer *writer, char **argv)
 	trace_write_note(writer, "machine", host.machine);
 	strftime(date, sizeof(date), "%FT%TZ", gmtime(&now));
 	trace_write_note(writer, "date", date);
+	trace_write_note(writer, "realtime", short_text("%" PRId64, realtime_offset()));
+}
+
+/* What tells this recording's files from another's, and how often it samples. */
+static void write_session_notes(struct trace_writer *writer, const struct capture *capture)
+{
+	trace_write_note(writer, "session", short_text("%llu", stackring_info(capture->session)->created));
+	if (capture->sources.hz)
+		trace_write_note(writer, "hz", short_text("%u", capture->sources.hz));
+}
+
+/* For generated code whose map came after its events. */
+static void write_late_names(struct trace_writer *writer, struct capture *capture)
+{
+	vector_for_each(late, &capture->resolver.late) {
+		const struct frame *frame = model_frame(capture->model, late->frame);
+		uint64_t into, serial;
+		char *name = jits_name(&capture->learner.jits, late->place, &into, &serial, false);
+
+		if (name) {
+			trace_write_late_name(writer, frame, name, into + frame->address - late->place.address);
+			*map_at(&capture->unnamed.named_late, model_index(late->frame)) = true;
+		}
+		free(name);
+	}
+	capture->resolver.late.count = 0;
 }
 
 static void write_stats(struct trace_writer *writer, const struct capture *capture)
 {
 	struct stackring *session = capture->session;
 	const struct sr_info *info = stackring_info(session);
-	uint64_t stats[SR_STATS];
+	uint64_t stats[SR_STATS], misses = capture->probe_misses;
 
 	for (uint32_t cpu = 0; cpu < info->cpus; cpu++) {
 		if (stackring_stats(session, cpu, stats, SR_STATS) < 0)
@@ -41,25 +67,32 @@ static void write_stats(struct trace_writer *writer, const struct capture *captu
 		trace_write_stat(writer, cpu, "user_mismatches", capture->user_counts[cpu].mismatches);
 		trace_write_stat(writer, cpu, "unaccounted", capture->user_counts[cpu].unaccounted);
 		trace_write_stat(writer, cpu, "memory", info->cpu_memory);
+		trace_write_stat(writer, cpu, "own", capture->user_counts[cpu].own);
+		trace_write_stat(writer, cpu, "probe_misses", misses);
+		misses = 0;
 	}
 }
 
 void trace_output_begin(struct trace_output *trace, struct capture *capture, char **argv)
 {
+	output_make_private(&trace->output);
 	output_begin(&trace->output);
+	capture->resolver.awaits_names = true;
 	capture->model->keeps_mangled = true;
 	trace_writer_init(&trace->writer, trace->output.fd, capture->model);
 	write_notes(&trace->writer, argv);
+	write_session_notes(&trace->writer, capture);
 	/* In the first file only: hundreds of formats could fill each of the next by themselves. */
 	if (!trace->bytes)
 		capture_name_sources(capture);
 }
 
-bool trace_output_finish(struct trace_output *trace, const struct capture *capture)
+bool trace_output_finish(struct trace_output *trace, struct capture *capture, bool is_last)
 {
 	struct block_writer *blocks = &trace->writer.blocks;
 
-	if (capture)
+	write_late_names(&trace->writer, capture);
+	if (is_last)
 		write_stats(&trace->writer, capture);
 	trace_writer_finish(&trace->writer);
 	if (!trace->output.is_stdout && close(trace->output.fd) && !blocks->error)

@@ -7,20 +7,22 @@
 #include <tracefs.h>
 #include <unistd.h>
 
+#include "tools/record/kernel-image.h"
 #include "tools/record/tracefs-objects.h"
-#include "tools/symbols/symtab.h"
+#include "tools/symbols/locate.h"
 
 #define PREFIX "stackring_"
 
 static const struct probe_kind {
 	const char *prefix;
 	const char *file;
-	char type;
+	const char *type;
 } kinds[] = {
-	{ "kprobe:", "kprobe_events", 'p' },
-	{ "kretprobe:", "kprobe_events", 'r' },
-	{ "uprobe:", "uprobe_events", 'p' },
-	{ "uretprobe:", "uprobe_events", 'r' },
+	{ "kprobe:", "kprobe_events", "p" },
+	/* For as many tasks inside the function at once as the kernel allows. Its default is about ten. */
+	{ "kretprobe:", "kprobe_events", "r4096" },
+	{ "uprobe:", "uprobe_events", "p" },
+	{ "uretprobe:", "uprobe_events", "r" },
 };
 
 static char ours[32];		/* the group of our probes, and how our instances begin */
@@ -112,9 +114,10 @@ bool is_probe(const char *pattern)
 }
 
 /* Turns PATH:FUNCTION into the PATH:OFFSET that the kernel takes. */
-static char *place_in_file(char *place, const char *pattern)
+static char *place_in_file(char *place, const char *pattern, bool *at_entry)
 {
-	char *function = strrchr(place, ':');
+	char *function = strrchr(place, ':'), *end;
+	const char *fault;
 	uint64_t offset;
 	int fd;
 
@@ -124,10 +127,43 @@ static char *place_in_file(char *place, const char *pattern)
 	fd = open(place, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		die("%s: cannot open %s: %m; give the path of a program or a library", pattern, place);
-	if (!symtab_locate(fd, function, &offset))
-		die("%s: no function \"%s\" in %s; nm and nm -D list them", pattern, function, place);
+	offset = strtoull(function, &end, 16);
+	*at_entry = strncmp(function, "0x", 2) || *end;
+	fault = *at_entry ? locate_function(fd, place, function, &offset) : NULL;
+	if (fault)
+		die("%s: no function \"%s\" in %s can be probed; %s", pattern, function, place, fault);
 	/* By descriptor, since the kernel would cut a path at its first space. */
 	return xasprintf("/proc/self/fd/%d:%#" PRIx64, fd, offset);
+}
+
+static bool is_off(const char *path)
+{
+	char *setting = read_text(NULL, "%s", path);
+	bool off = setting && *setting == '0';
+
+	free(setting);
+	return off;
+}
+
+/* The kernel sets a probe again when its module comes back, but only one that names the module. */
+static char *place_in_kernel(const char *place, const char *pattern, bool *at_entry)
+{
+	char *name = xstrndup(place, strcspn(place, "+:")), *module = xasprintf("/sys/module/%s", name);
+	bool has_module = strchr(place, ':');
+	struct kallsym symbol = { 0 };
+
+	if (is_off("/sys/kernel/debug/kprobes/enabled"))
+		die("%s would never fire, since kprobes are switched off; write 1 to /sys/kernel/debug/kprobes/enabled", pattern);
+	if (!strncmp(place, "__pfx_", strlen("__pfx_")))
+		die("%s would never fire, since it is in the padding before a function; leave out the __pfx_", pattern);
+	if (has_module && access(module, F_OK))
+		warn("no module %s is loaded, so %s will fire only once one is", name, pattern);
+	else if (!has_module)
+		kallsyms_find(name, &symbol);
+	*at_entry = !strchr(place, '+') && strncmp(place, "0x", 2);
+	free(module);
+	free(name);
+	return concat(symbol.module, *symbol.module ? ":" : "", place, NULL);
 }
 
 /* The last thing that the kernel had against a probe. */
@@ -150,18 +186,20 @@ void tracefs_objects_probe(struct sr_add_event *request, const char *pattern)
 	const char *fetch = strchrnul(is_user ? strrchr(pattern, ':') : target, ' ');
 	char *given = xstrndup(target, fetch < target ? 0 : fetch - target), *place, *command;
 	static unsigned int count;
+	bool at_entry;
 	int err;
 
 	if (!*given || strpbrk(pattern, "\n#"))
 		die_usage("\"%s\" is not a probe; write kprobe:FUNCTION or uprobe:PATH:FUNCTION",
 			  pattern);
-	place = is_user ? place_in_file(given, pattern) : xstrdup(given);
+	place = is_user ? place_in_file(given, pattern, &at_entry) : place_in_kernel(given, pattern, &at_entry);
 	snprintf(request->system, sizeof(request->system), "%s", ours);
-	snprintf(request->name, sizeof(request->name), "probe%u", count++);
+	/* kprobe_profile has no groups, so the name alone must tell it from another run's. */
+	snprintf(request->name, sizeof(request->name), "probe%u_%s", count++, ours + strlen(PREFIX));
 	snprintf(request->label, sizeof(request->label), "%.*s", (int)(fetch - pattern), pattern);
-	request->flags |= is_user && kind->type == 'p' ? SR_ADD_AT_ENTRY : 0;
+	request->flags |= at_entry && *kind->type == 'p' ? SR_ADD_AT_ENTRY : 0;
 
-	command = xasprintf("%c:%s/%s %s%s\n", kind->type, ours, request->name, place, fetch);
+	command = xasprintf("%s:%s/%s %s%s\n", kind->type, ours, request->name, place, fetch);
 	err = put(kind->file, command);
 	if (err)
 		die("cannot make %s: %s%s", pattern, complaint(err),

@@ -70,6 +70,8 @@ bool user_stack_add(struct user_stack *stack, const struct stackring_stack *from
 	if (verdict != VOUCHED)
 		verdict = locate_frames(frames, &added, from, space, how, true);
 	stack->flags |= stack->count ? from->flags & ~SR_STACK_EXACT : from->flags;
+	if (!from->witness && !how->trusts_frame_pointers)
+		stack->flags |= STACK_ALL_CHAINED;
 	stack->count += added;
 	if (added < from->count)
 		cut(stack, stack->count);
@@ -110,8 +112,11 @@ static enum step step_by_frame_pointer(struct user_stack *stack, struct machine 
 	uint64_t *registers = machine->registers, bp = registers[SR_REG_BP];
 	const struct stackring_copy *copy = machine->memory;
 
-	if (stack->count == 1 && copy->head.record.flags & SR_COPY_AT_ENTRY)
+	if (stack->count == 1 && copy->head.record.flags & SR_COPY_AT_ENTRY) {
+		stack->flags |= SR_STACK_AT_ENTRY;
 		return return_from(machine, registers[SR_REG_SP]);
+	}
+	stack->flags |= SR_STACK_CHAINED;
 	if (!machine_knows(machine, SR_REG_BP))
 		return STEP_FAILED;
 	if (!bp && kind == SR_USER_CHAIN && machine->chained)
@@ -131,10 +136,10 @@ static const struct cfi_row *row_of(struct dso *dso, uint64_t offset)
 	const struct cfi_row *row;
 	bool is_new;
 
-	if (!dso_eh_frame(dso))
+	if (!dso_unwind_data(dso))
 		return NULL;
 	row = cfi_row(&dso->cfi, offset, &is_new);
-	return (!is_new && !dso->symtab.image.spoilt) || dso_eh_frame_is_intact(dso) ? row : NULL;
+	return (!is_new && !dso->symtab.image.spoilt) || dso_unwind_data_is_intact(dso) ? row : NULL;
 }
 
 /* Steps past @frame, the last of @stack, and flags what is a guess. */
@@ -153,7 +158,7 @@ static enum step step_past(struct user_stack *stack, struct user_frame *frame, s
 			return STEP_UNKNOWN;
 	} else if (dso) {
 		row = row_of(dso, user_frame_offset(frame));
-		rule.kind = row ? row->kind : SR_USER_CHAIN;
+		rule = row ? row->rule : rule;
 	}
 	if (!frame->mapping || (dso && !loader && !row))
 		stack->flags |= SR_STACK_INCOMPLETE;

@@ -17,11 +17,19 @@ struct unwinding {
 	struct stackring *session;
 	uint32_t depth;			/* frames, at most */
 	uint64_t salt_mask;		/* all ones with SR_CONFIG_KEEP_MAPPINGS */
+	bool trusts_frame_pointers;	/* the user has asked for them */
 };
+
+/* Beside the kernel's flags: no step was by rule. */
+#define STACK_ALL_CHAINED	0x100
+#define STACK_CHAIN_FLAGS	(SR_STACK_CHAINED | SR_STACK_AT_ENTRY | STACK_ALL_CHAINED)
 
 static inline struct unwinding unwinding_of(struct stackring *session, const struct sr_info *info)
 {
-	return (struct unwinding) { session, info->max_depth, info->flags & SR_CONFIG_KEEP_MAPPINGS ? UINT64_MAX : 0 };
+	return (struct unwinding) {
+		session, info->max_depth, info->flags & SR_CONFIG_KEEP_MAPPINGS ? UINT64_MAX : 0,
+		!(info->flags & (SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES))
+	};
 }
 
 struct user_stack {

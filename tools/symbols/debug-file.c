@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <elfutils/libdwelf.h>
+#include <lzma.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "tools/symbols/debug-file.h"
+
+#define MINI_DEBUG_INFO_MAX	(256U << 20)
+#define ANOTHER_BUILD		"%s is of another build, and was not used; install the one that matches"
 
 void read_build_id(Elf *elf, char text[BUILD_ID_TEXT])
 {
@@ -15,70 +19,98 @@ void read_build_id(Elf *elf, char text[BUILD_ID_TEXT])
 		sprintf(text + 2 * i, "%02x", id[i]);
 }
 
-static uint32_t file_checksum(int fd)
-{
-	unsigned char buffer[1 << 16];
-	uint32_t sum = 0;
-	ssize_t size;
-
-	while ((size = read(fd, buffer, sizeof(buffer))) > 0)
-		sum = crc32(sum, buffer, size);
-	return sum;
-}
-
 /* Frees @path. Another build's file would give wrong names, which is worse than none. */
 static bool try_file(struct debug_file *debug, char *path, const char *build_id, uint32_t checksum)
 {
 	char found[BUILD_ID_TEXT];
 	struct stat file;
+	int fd = open_regular(path, 0, &file);
+	Elf *elf;
 
-	debug->fd = open_regular(path, 0, &file);
-	if (debug->fd >= 0) {
-		elf_version(EV_CURRENT);
-		debug->elf = elf_begin(debug->fd, ELF_C_READ, NULL);
-		read_build_id(debug->elf, found);
-		if (!debug->elf)
-			close(debug->fd);
-		if (*build_id ? strcmp(found, build_id) : file_checksum(debug->fd) != checksum) {
-			warn("%s is of another build, and was not used; install the one that matches", path);
-			debug_file_close(debug);
-		}
+	if (fd < 0) {
+		free(path);
+		return false;
 	}
-	free(path);
-	return debug->elf;
+	*debug = (struct debug_file) { path, .has_build_id = *build_id, .checksum = checksum };
+	image_open(&debug->image, fd, 0);
+	elf = image_elf(&debug->image);
+	read_build_id(elf, found);
+	elf_end(elf);
+	if (*build_id && strcmp(found, build_id)) {
+		warn(ANOTHER_BUILD, path);
+		debug_file_close(debug);
+	}
+	return debug->path;
 }
 
-static bool try_link(struct debug_file *debug, const char *root, Elf *elf, const char *path,
+static bool try_link(struct debug_file *debug, const char *root, const char *store, Elf *elf, const char *path,
 		     const char *build_id)
 {
 	int folder = lbasename(path) - path;
-	GElf_Word checksum;
-	const char *link = elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_debuglink(elf, &checksum) : NULL;
+	GElf_Word sum;
+	const char *link = elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_debuglink(elf, &sum) : NULL;
 
 	if (!link || strchr(link, '/'))
 		return false;
 	return (strcmp(link, path + folder) &&
-		try_file(debug, xasprintf("%.*s%s", folder, path, link), build_id, checksum)) ||
-	       try_file(debug, xasprintf("%.*s.debug/%s", folder, path, link), build_id, checksum) ||
-	       try_file(debug, xasprintf("%s%.*s%s", root, folder, path, link), build_id, checksum);
+		try_file(debug, xasprintf("%s%.*s%s", root, folder, path, link), build_id, sum)) ||
+	       try_file(debug, xasprintf("%s%.*s.debug/%s", root, folder, path, link), build_id, sum) ||
+	       try_file(debug, xasprintf("%s%s%.*s%s", root, store, folder, path, link), build_id, sum);
 }
 
-bool debug_file_find(struct debug_file *debug, Elf *elf, const char *path, const char *build_id)
+bool debug_file_find(struct debug_file *debug, const char *root, Elf *elf, const char *path, const char *build_id)
 {
-	const char *root = getenv("STACKRING_DEBUG_DIR") ?: "/usr/lib/debug";
+	const char *store = (*root ? NULL : getenv("STACKRING_DEBUG_DIR")) ?: "/usr/lib/debug";
 	size_t digits = strspn(build_id, "0123456789abcdef");
 
 	return (digits > 2 && !build_id[digits] &&
-		try_file(debug, xasprintf("%s/.build-id/%.2s/%s.debug", root, build_id, build_id + 2),
+		try_file(debug, xasprintf("%s%s/.build-id/%.2s/%s.debug", root, store, build_id, build_id + 2),
 			 build_id, 0)) ||
-	       try_link(debug, root, elf, path, build_id);
+	       try_link(debug, root, store, elf, path, build_id);
+}
+
+bool debug_file_matches(const struct debug_file *debug)
+{
+	unsigned char buffer[1 << 16];
+	uint32_t sum = 0;
+	ssize_t size;
+
+	if (!debug->path || debug->has_build_id)
+		return debug->path;
+	for (off_t at = 0; (size = pread(debug->image.fd, buffer, sizeof(buffer), at)) > 0; at += size)
+		sum = crc32(sum, buffer, size);
+	if (sum != debug->checksum)
+		warn(ANOTHER_BUILD, debug->path);
+	return sum == debug->checksum;
 }
 
 void debug_file_close(struct debug_file *debug)
 {
-	if (debug->elf) {
-		elf_end(debug->elf);
-		close(debug->fd);
+	if (debug->path) {
+		image_close(&debug->image);
+		close(debug->image.fd);
+		free(debug->path);
 	}
 	*debug = (struct debug_file) { 0 };
+}
+
+bool unpack_mini_debug_info(struct image *image, Elf *elf)
+{
+	GElf_Shdr header;
+	const Elf_Data *packed = elf_rawdata(find_section(elf, ".gnu_debugdata", &header), NULL);
+	lzma_ret result = LZMA_BUF_ERROR;
+
+	for (size_t room = 1 << 20; packed && result == LZMA_BUF_ERROR && room <= MINI_DEBUG_INFO_MAX; room *= 4) {
+		uint8_t *bytes = xmalloc(room);
+		uint64_t memory = MINI_DEBUG_INFO_MAX;
+		size_t taken = 0, size = 0;
+
+		result = lzma_stream_buffer_decode(&memory, 0, NULL, packed->d_buf, &taken, packed->d_size,
+						   bytes, &size, room);
+		if (result == LZMA_OK)
+			*image = (struct image) { xrealloc(bytes, size), size, -1 };
+		else
+			free(bytes);
+	}
+	return result == LZMA_OK;
 }

@@ -1,24 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Separate debug files, on this machine's disks alone. */
+/* Debug information that lies apart from a file's code, on this machine's disks alone. */
 #ifndef SYMBOLS_DEBUG_FILE_H
 #define SYMBOLS_DEBUG_FILE_H
 
-#include <gelf.h>
-
-#include "tools/util/util.h"
+#include "tools/symbols/image.h"
 
 #define BUILD_ID_TEXT 129
 
-/* All zeroes is none. */
+/* All zeroes is none. Once it is found, any thread may read it. */
 struct debug_file {
-	Elf *elf;
-	int fd;
+	char *path;
+	struct image image;
+	bool has_build_id;		/* and it is the right one */
+	uint32_t checksum;		/* that it must have otherwise */
 };
 
 /* In hexadecimal; empty if there is none. */
 void read_build_id(Elf *elf, char text[BUILD_ID_TEXT]);
-/* Looks by @build_id, and then by the debug link of @elf, which is at @path and may be NULL. */
-bool debug_file_find(struct debug_file *debug, Elf *elf, const char *path, const char *build_id);
+/* Looks below @root by @build_id, and then by the debug link of @elf, which is at @path and may be NULL. */
+bool debug_file_find(struct debug_file *debug, const char *root, Elf *elf, const char *path, const char *build_id);
+/* Is there one, and of the same build? With no build id, this reads all of it. */
+bool debug_file_matches(const struct debug_file *debug);
 void debug_file_close(struct debug_file *debug);
+
+/* Unpacks the symbols that Fedora and Android leave in .gnu_debugdata. The caller frees @image->bytes. */
+bool unpack_mini_debug_info(struct image *image, Elf *elf);
 
 #endif

@@ -33,17 +33,17 @@ static void prepare(void)
 
 static pthread_once_t prepared = PTHREAD_ONCE_INIT;
 
-void image_open(struct image *image, int fd)
+void image_open(struct image *image, int fd, uint64_t base)
 {
 	struct stat file;
 	void *bytes;
 
 	pthread_once(&prepared, prepare);
 	*image = (struct image) { .fd = fd };
-	bytes = fstat(fd, &file) ? MAP_FAILED :
-		mmap(NULL, file.st_size, PROT_READ, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+	bytes = fstat(fd, &file) || base >= (uint64_t)file.st_size ? MAP_FAILED :
+		mmap(NULL, file.st_size - base, PROT_READ, MAP_PRIVATE | MAP_NORESERVE, fd, base);
 	if (bytes != MAP_FAILED)
-		*image = (struct image) { bytes, file.st_size, fd, file.st_mtim };
+		*image = (struct image) { bytes, file.st_size - base, fd, base, file.st_mtim };
 }
 
 void image_open_vdso(struct image *image)
@@ -71,7 +71,7 @@ bool image_is_intact(struct image *image)
 	image_note_faults(image);
 	if (!image->bytes || image->spoilt || image->fd < 0 || (now && now - image->looked_at < LOOK_HOLDS_NS))
 		return image->bytes && !image->spoilt;
-	if (fstat(image->fd, &file) || (uint64_t)file.st_size != image->size ||
+	if (fstat(image->fd, &file) || (uint64_t)file.st_size != image->base + image->size ||
 	    memcmp(&file.st_mtim, &image->written, sizeof(file.st_mtim)))
 		image->spoilt = true;
 	image->looked_at = now;
@@ -82,8 +82,8 @@ Elf *image_elf(const struct image *image)
 {
 	if (!image->bytes)
 		return NULL;
-	return image->fd < 0 ? elf_memory((char *)image->bytes, image->size) :
-			       elf_begin(image->fd, ELF_C_READ, NULL);
+	return image->fd < 0 || image->base ? elf_memory((char *)image->bytes, image->size) :
+					      elf_begin(image->fd, ELF_C_READ, NULL);
 }
 
 void image_close(struct image *image)
@@ -91,4 +91,31 @@ void image_close(struct image *image)
 	if (image->bytes && image->fd >= 0)
 		munmap((void *)image->bytes, image->size);
 	image->bytes = NULL;
+}
+
+Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = NULL;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, header)) {
+		if (header->sh_type != SHT_NOBITS && !strcmp(elf_strptr(elf, names, header->sh_name) ?: "", name))
+			return section;
+	}
+	return NULL;
+}
+
+struct cursor image_loaded_at(const struct image *image, Elf *elf, uint64_t address)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		const uint8_t *bytes = image_at(image, segment.p_offset, segment.p_filesz);
+
+		if (segment.p_type == PT_LOAD && bytes && address - segment.p_vaddr < segment.p_filesz)
+			return (struct cursor) { bytes + (address - segment.p_vaddr), bytes + segment.p_filesz };
+	}
+	return (struct cursor) { 0 };
 }

@@ -10,7 +10,7 @@
 
 #include <gelf.h>
 
-#include "tools/util/util.h"
+#include "tools/util/cursor.h"
 
 #define IMAGE_SMALL (1U << 20)
 
@@ -18,13 +18,15 @@
 struct image {
 	const uint8_t *bytes;
 	uint64_t size;
-	int fd;				/* the caller's; -1 for the vDSO */
+	int fd;				/* the caller's; -1 for one that lies in memory */
+	uint64_t base;			/* of @bytes, in the file */
 	struct timespec written;
 	_Atomic uint64_t looked_at;
 	_Atomic bool spoilt;
 };
 
-void image_open(struct image *image, int fd);
+/* From @base on, which is a multiple of the page size. */
+void image_open(struct image *image, int fd, uint64_t base);
 void image_open_vdso(struct image *image);
 /* Is it still as it was when opened, and did all that this thread has read come from it? */
 bool image_is_intact(struct image *image);
@@ -33,6 +35,11 @@ void image_note_faults(struct image *image);
 /* A new handle for its headers, which keeps copies of what it reads; or NULL. */
 Elf *image_elf(const struct image *image);
 void image_close(struct image *image);
+
+/* The section of that name, if it has bytes in the file; or NULL. */
+Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header);
+/* The bytes from @address to the end of what is loaded with it; or none. */
+struct cursor image_loaded_at(const struct image *image, Elf *elf, uint64_t address);
 
 /* NULL unless all of it is in the file. */
 static inline const void *image_at(const struct image *image, uint64_t offset, uint64_t size)

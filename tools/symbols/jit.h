@@ -1,25 +1,51 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Names for generated code, from the /tmp/perf-PID.map that its process writes. */
+/*
+ * Names for generated code, from the perf-PID.map that its process writes.
+ *
+ * Addresses are used again, and the map has no times. So it is read as it grows, and
+ * each reading notes between which two moments its entries were written.
+ */
 #ifndef SYMBOLS_JIT_H
 #define SYMBOLS_JIT_H
 
-#include "tools/symbols/maps.h"
+#include "tools/util/map.h"
 
-/* Set @pid, and leave the rest zero. */
-struct jit {
-	uint32_t pid;
-	bool wanted;			/* a frame was seen in anonymous memory */
-	FILE *file;
-	uint64_t looked_at;
-	struct maps functions;
-	VECTOR(char *) names;
+struct jit_entry {
+	uint64_t start;
+	uint32_t size;
+	uint32_t reading;
+	uint64_t name;			/* in the names */
+	uint32_t older[2];		/* 1 + the next in the chains of its first byte and of its last */
+	uint8_t prologue;		/* the owner's */
 };
 
-/* Now and then, reads what the map has gained. Returns a number that changes if it has. */
-uint64_t jit_refresh(struct jit *jit);
-/* The function at @address, and how far @into it that is; or NULL. */
-const char *jit_find(struct jit *jit, uint64_t address, uint64_t *into);
-/* Leaves it ready for use again. */
-void jit_free(struct jit *jit);
+struct jit_reading {
+	uint64_t from, until;
+};
+
+/* Set @born, and leave the rest zero. */
+struct jit_map {
+	uint64_t born;			/* when the process began */
+	VECTOR(struct jit_entry) entries;
+	VECTOR(struct jit_reading) readings;
+	VECTOR(char) names;
+	struct map chains;		/* by an aligned stretch of addresses, of one of several sizes */
+	uint32_t sizes;			/* a bit for each that is in use */
+
+	uint64_t looked_at;
+	struct stat file;		/* as it then was */
+	uint64_t offset;		/* that has been read */
+	char tail[64];			/* the bytes before that */
+};
+
+/* Has @file changed since it was read, and is it no earlier process's? */
+bool jit_map_has_news(const struct jit_map *map, const struct stat *file);
+/* Reads what is new in @fd; or with -1, notes that nothing was at @now. If it @is_final, its last line has ended. */
+void jit_map_read(struct jit_map *map, int fd, uint64_t now, bool is_final);
+/* The entry for @address at @time; or NULL, and then *@in_doubt says if there are several that it could be. */
+const struct jit_entry *jit_map_find(const struct jit_map *map, uint64_t address, uint64_t time, bool *in_doubt);
+/* A number that stays the same for as long as every answer does. */
+uint64_t jit_map_version(const struct jit_map *map, uint64_t time);
+void jit_map_free(struct jit_map *map);
 
 #endif

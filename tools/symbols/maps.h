@@ -8,11 +8,8 @@
 struct mapping {
 	uint64_t start;
 	uint64_t end;
-	uint64_t offset;		/* of @start, in the file or the function */
-	union {
-		struct dso *dso;	/* NULL for anonymous memory */
-		const char *function;	/* in a JIT's map */
-	};
+	uint64_t offset;		/* of @start, in the file */
+	struct dso *dso;		/* NULL for anonymous memory */
 };
 
 struct maps {

@@ -1,46 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "tools/symbols/dynamic.h"
 #include "tools/symbols/symtab.h"
 
-#define SKIP_TO		(1U << 31)	/* in place of an empty chain: the last one before it that is not */
-#define CODE_TYPES	(1U << STT_FUNC | 1U << STT_GNU_IFUNC | 1U << STT_NOTYPE)
+#define SKIP_TO SYMBOLS_MAX	/* in place of an empty chain: the last one before it that is not */
 
-struct symbol {
-	const struct symbol_table *table;	/* NULL for none */
-	GElf_Sym entry;
-};
-
-/* A file need not have aligned them. */
-typedef Elf32_Sym __attribute__((aligned(1))) narrow_entry;
-typedef Elf64_Sym __attribute__((aligned(1))) wide_entry;
-
-#define FIELD(table, number, name) \
-	((table)->is_64_bit ? ((const wide_entry *)(table)->symbols)[number].name : \
-			      ((const narrow_entry *)(table)->symbols)[number].name)
-
-static __always_inline GElf_Sym read_entry(const struct symbol_table *table, size_t number)
-{
-	return (GElf_Sym) {
-		FIELD(table, number, st_name), FIELD(table, number, st_info), 0,
-		FIELD(table, number, st_shndx), FIELD(table, number, st_value), FIELD(table, number, st_size)
-	};
-}
-
-static inline bool is_code(const GElf_Sym *entry)
-{
-	return entry->st_shndx != SHN_UNDEF && CODE_TYPES >> GELF_ST_TYPE(entry->st_info) & 1;
-}
-
-/* Its name need not end in a NUL: it is *@length long. */
-static const char *name_of(const struct symbol *symbol, size_t *length)
-{
-	const struct symbol_table *table = symbol->table;
-	uint64_t at = symbol->entry.st_name < table->strings_size ? symbol->entry.st_name : table->strings_size;
-
-	*length = strnlen(table->strings + at, table->strings_size - at);
-	return table->strings + at;
-}
-
-/* Where it ends, or 0 if it is no function. An assembler's label has no size: it reaches to the next symbol. */
+/* Where it ends, or 0 if it is no function. A label has no size: at most, it reaches to the next symbol. */
 static uint64_t end_of(const struct symbol *symbol)
 {
 	const GElf_Sym *entry = &symbol->entry;
@@ -93,6 +57,7 @@ static void add_tables(struct symtab *symtab, Elf *elf, struct image *image)
 		table.count = symbols.sh_size / gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT);
 		table.strings = image_at(image, strings.sh_offset, strings.sh_size);
 		table.strings_size = strings.sh_size;
+		table.is_dynamic = symbols.sh_type == SHT_DYNSYM;
 		/* A file has one of each kind. */
 		if (table.symbols && table.strings && table.count < SKIP_TO && symtab->tables.count < 4)
 			vector_push(&symtab->tables, table);
@@ -113,7 +78,13 @@ static void drop_tables(struct symtab *symtab)
 
 static void read_tables(struct symtab *symtab, bool copy)
 {
+	struct symbol_table dynamic = {
+		symtab->elf, &symtab->image, .is_64_bit = gelf_getclass(symtab->elf) == ELFCLASS64
+	};
+
 	add_tables(symtab, symtab->elf, &symtab->image);
+	if (!symtab->tables.count && dynamic_symbols(&dynamic))
+		vector_push(&symtab->tables, dynamic);
 	vector_for_each(table, &symtab->tables) {
 		size_t size = table->count * gelf_fsize(symtab->elf, ELF_T_SYM, 1, EV_CURRENT);
 
@@ -160,23 +131,37 @@ static void index_table(const struct symtab *symtab, struct symbol_table *table)
 		image_note_faults(table->image);
 }
 
-void symtab_finish(struct symtab *symtab, const char *path)
+bool symtab_find_debug_file(struct symtab *symtab, const char *root, const char *path)
 {
+	return debug_file_find(&symtab->debug, root, image_is_intact(&symtab->image) ? symtab->elf : NULL, path,
+			       symtab->build_id);
+}
+
+void symtab_finish(struct symtab *symtab)
+{
+	struct image *more = NULL;
+
 	if (!symtab->is_read)
 		read_tables(symtab, false);
-	if (debug_file_find(&symtab->debug, symtab->is_read ? symtab->elf : NULL, path,
-			    symtab->build_id)) {
-		image_open(&symtab->debug_image, symtab->debug.fd);
-		add_tables(symtab, symtab->debug.elf, &symtab->debug_image);
+	if (debug_file_matches(&symtab->debug))
+		more = &symtab->debug.image;
+	else if (unpack_mini_debug_info(&symtab->unpacked, symtab->elf) && image_is_intact(&symtab->image))
+		more = &symtab->unpacked;
+	if (more) {
+		symtab->debug_elf = image_elf(more);
+		add_tables(symtab, symtab->debug_elf, more);
 	}
 	vector_for_each(table, &symtab->tables)
 		index_table(symtab, table);
+	go_table_open(&symtab->go, &symtab->image, symtab->elf);
+	image_note_faults(&symtab->image);
 }
 
 static void open_elf(struct symtab *symtab)
 {
 	uint64_t start = UINT64_MAX, end = 0;
 	GElf_Phdr segment;
+	GElf_Ehdr header;
 
 	symtab->elf = image_elf(&symtab->image);
 	read_build_id(symtab->elf, symtab->build_id);
@@ -187,13 +172,15 @@ static void open_elf(struct symtab *symtab)
 		start = segment.p_vaddr < start ? segment.p_vaddr : start;
 		end = segment.p_vaddr + segment.p_filesz > end ? segment.p_vaddr + segment.p_filesz : end;
 	}
+	symtab->is_program = gelf_getehdr(symtab->elf, &header) &&
+			     (header.e_type == ET_EXEC || dynamic_value(symtab->elf, DT_FLAGS_1) & DF_1_PIE);
 	symtab->code_start = start;
 	symtab->code_size = end > start ? end - start : 0;
 }
 
-void symtab_open(struct symtab *symtab, int fd)
+void symtab_open(struct symtab *symtab, int fd, uint64_t base)
 {
-	image_open(&symtab->image, fd);
+	image_open(&symtab->image, fd, base);
 	open_elf(symtab);
 }
 
@@ -203,33 +190,14 @@ void symtab_open_vdso(struct symtab *symtab)
 	open_elf(symtab);
 }
 
-bool symtab_locate(int fd, const char *name, uint64_t *offset)
+bool symtab_offset(const struct symtab *symtab, uint64_t address, uint64_t *offset)
 {
-	struct symtab symtab = { 0 };
-	bool found = false;
-
-	symtab_open(&symtab, fd);
-	read_tables(&symtab, false);
-	vector_for_each(table, &symtab.tables) {
-		for (uint32_t number = 1; number < table->count; number++) {
-			const struct symbol symbol = { table, read_entry(table, number) };
-			size_t length;
-			const char *text = name_of(&symbol, &length);
-
-			if (!is_code(&symbol.entry) || length != strlen(name) || memcmp(text, name, length) ||
-			    !end_of(&symbol))
-				continue;
-			vector_for_each(segment, &symtab.segments) {
-				if (symbol.entry.st_value - segment->p_vaddr < segment->p_filesz) {
-					*offset = symbol.entry.st_value - segment->p_vaddr + segment->p_offset;
-					found = true;
-				}
-			}
-		}
+	vector_for_each(segment, &symtab->segments) {
+		*offset = address - segment->p_vaddr + segment->p_offset;
+		if (address - segment->p_vaddr < segment->p_filesz)
+			return true;
 	}
-	found = image_is_intact(&symtab.image) && found;
-	symtab_free(&symtab);
-	return found;
+	return false;
 }
 
 bool symtab_address(const struct symtab *symtab, uint64_t offset, uint64_t *address)
@@ -280,7 +248,7 @@ static void find_nearest(const struct symtab *symtab, const struct symbol_table 
 	for (uint64_t chain = ((address - symtab->code_start) >> table->shift) + 1; chain--;) {
 		chain = skip_empty(table->heads, chain);
 		for (uint32_t number = table->heads[chain]; number; number = table->links[number]) {
-			if (FIELD(table, number, st_value) - floor > address - floor)
+			if (SYMBOL_FIELD(table, number, st_value) - floor > address - floor)
 				continue;
 			consider(nearest, (struct symbol) { table, read_entry(table, number) }, address);
 			floor = nearest->sized.entry.st_value;
@@ -290,17 +258,28 @@ static void find_nearest(const struct symtab *symtab, const struct symbol_table 
 	}
 }
 
-const char *symtab_find(struct symtab *symtab, uint64_t offset, uint64_t *into)
+/* Fails if @image, which the name is from, has changed. */
+static bool set_name(struct symtab *symtab, const void *name, size_t length, const char *suffix, struct image *image)
+{
+	strcpy(mempcpy(vector_reserve(&symtab->name, length + strlen(suffix) + 1), name, length), suffix);
+	return length && (!image || image_is_intact(image));
+}
+
+static bool set_name_of(struct symtab *symtab, const struct symbol *symbol, const char *suffix)
+{
+	size_t length;
+	const char *name = name_of(symbol, &length);
+
+	return set_name(symtab, name, length, suffix, symbol->table->image);
+}
+
+static struct symbol find_symbol(const struct symtab *symtab, uint64_t address)
 {
 	struct nearest nearest = { 0 };
 	const struct symbol *symbol = &nearest.sized;
-	bool sound = true;
-	uint64_t address;
-	const char *name;
-	size_t length;
 
-	if (!symtab_address(symtab, offset, &address) || address - symtab->code_start >= symtab->code_size)
-		return NULL;
+	if (address - symtab->code_start >= symtab->code_size)
+		return nearest.sized;
 	vector_for_each(table, &symtab->tables) {
 		if (!table->image || !table->image->spoilt)
 			find_nearest(symtab, table, address, &nearest);
@@ -310,16 +289,67 @@ const char *symtab_find(struct symtab *symtab, uint64_t offset, uint64_t *into)
 	/* A label inside a function does not count. */
 	if (nearest.label.table && (!symbol->table || nearest.label.entry.st_value >= end_of(symbol)))
 		symbol = &nearest.label;
-	if (!symbol->table || address >= end_of(symbol))
-		return NULL;
+	return symbol->table && address < end_of(symbol) ? *symbol : (struct symbol) { 0 };
+}
 
-	name = name_of(symbol, &length);
-	memcpy(vector_reserve(&symtab->name, length + 1), name, length);
-	symtab->name.at[length] = '\0';
-	if (symbol->table->image)
-		sound = image_is_intact(symbol->table->image);
-	*into = sound ? address - symbol->entry.st_value : 0;
-	return sound ? symtab->name.at : NULL;
+/* What a stub leads to: a symbol of another file or, with no number, an indirect function of this one. */
+static struct symbol find_stubs_target(const struct symtab *symtab, const struct plt_stub *stub)
+{
+	uint64_t slot = plt_slot(&symtab->plt, stub);
+	Elf64_Rela relocation;
+
+	if (!slot || !dynamic_relocation(&symtab->image, symtab->elf, slot, &relocation))
+		return (struct symbol) { 0 };
+	if (!ELF64_R_SYM(relocation.r_info))
+		return find_symbol(symtab, relocation.r_addend);
+	vector_for_each(table, &symtab->tables) {
+		if (table->is_dynamic && ELF64_R_SYM(relocation.r_info) < table->count)
+			return (struct symbol) { table, read_entry(table, ELF64_R_SYM(relocation.r_info)) };
+	}
+	return (struct symbol) { 0 };
+}
+
+static bool find_stub(struct symtab *symtab, uint64_t address, struct found_symbol *found)
+{
+	struct plt_stub stub;
+	struct symbol target;
+
+	if (!symtab->has_plt)
+		plt_open(&symtab->plt, &symtab->image, symtab->elf);
+	symtab->has_plt = true;
+	if (!plt_stub_at(&symtab->plt, address, &stub))
+		return false;
+	target = find_stubs_target(symtab, &stub);
+	found->into = address - stub.start;
+	return image_is_intact(&symtab->image) && target.table && set_name_of(symtab, &target, "@plt");
+}
+
+bool symtab_find(struct symtab *symtab, uint64_t offset, struct found_symbol *found)
+{
+	struct go_function function;
+	struct symbol symbol;
+	uint64_t address;
+	bool named;
+
+	*found = (struct found_symbol) { 0 };
+	if (!symtab_address(symtab, offset, &address))
+		return false;
+	symbol = find_symbol(symtab, address);
+	if (go_function_at(&symtab->go, address, &function)) {
+		found->into = address - function.start;
+		named = set_name(symtab, function.name.at, cursor_left(&function.name), "", &symtab->image);
+	} else if (symbol.table) {
+		*found = (struct found_symbol) {
+			NULL, address - symbol.entry.st_value, !symbol.entry.st_size
+		};
+		vector_for_each(table, &symtab->tables)
+			found->has_neighbours |= !table->is_dynamic;
+		named = set_name_of(symtab, &symbol, "");
+	} else {
+		named = find_stub(symtab, address, found);
+	}
+	found->name = named ? symtab->name.at : NULL;
+	return named;
 }
 
 void symtab_free(struct symtab *symtab)
@@ -327,7 +357,8 @@ void symtab_free(struct symtab *symtab)
 	drop_tables(symtab);
 	elf_end(symtab->elf);
 	image_close(&symtab->image);
-	image_close(&symtab->debug_image);
+	elf_end(symtab->debug_elf);
+	free((void *)symtab->unpacked.bytes);
 	debug_file_close(&symtab->debug);
 	free(symtab->segments.at);
 	free(symtab->tables.at);

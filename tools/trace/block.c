@@ -123,6 +123,19 @@ static int open_input(const char *path)
 	return fd;
 }
 
+bool is_trace_file(const char *path)
+{
+	struct file_header header;
+	struct stat file;
+	int fd = open_regular(path, O_NOFOLLOW, &file);
+	bool is_trace = fd >= 0 && read(fd, &header, sizeof(header)) == sizeof(header) &&
+			!memcmp(header.magic, FILE_MAGIC, sizeof(header.magic));
+
+	if (fd >= 0)
+		close(fd);
+	return is_trace;
+}
+
 void block_reader_open(struct block_reader *reader, const char *path)
 {
 	struct file_header header = { 0 };

@@ -35,6 +35,7 @@ struct block_reader {
 	VECTOR(uint8_t) block;
 };
 
+bool is_trace_file(const char *path);
 void block_reader_open(struct block_reader *reader, const char *path);
 /* Puts the next intact block in @reader->block. */
 bool block_read(struct block_reader *reader);

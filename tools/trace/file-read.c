@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads a trace into the model. The file is not trusted: every size and id is checked. */
+#include <unistd.h>
+
 #include "tools/trace/file.h"
 
 /* What a file may make us keep. Real ones stay below a hundred times their size. */
@@ -55,6 +57,76 @@ static model_id add_function(struct trace_reader *reader, struct function functi
 	return model_add(reader->model, KIND_FUNCTION, &function, sizeof(function));
 }
 
+/* A block can unpack to 30,000 times its size, so a small file could fill any memory. */
+static void charge(struct trace_reader *reader, uint64_t type, size_t size)
+{
+	if (type == ITEM_EVENT || type == ITEM_LOST)
+		return;
+	reader->kept += KEPT_PER_ITEM + size * (type == KIND_STACK || type == ITEM_BRANCH ? sizeof(model_id) : 1);
+	if (reader->kept > KEPT_FREE + KEPT_PER_BYTE * (reader->blocks.bytes - block_unread(&reader->blocks)))
+		die("%s unpacks to more names and stacks than any trace of its size has; record it again",
+		    reader->blocks.name);
+}
+
+/* The item that begins at *@next, which moves past it. */
+static inline struct item take_item(const uint8_t **next, const uint8_t *end, uint64_t *type)
+{
+	struct item item = { *next, end, false };
+	uint64_t size;
+
+	*type = get_varint(&item);
+	size = get_varint(&item);
+	item.bad |= size > (size_t)(item.end - item.next);
+	item.end = item.bad ? end : item.next + size;
+	*next = item.end;
+	return item;
+}
+
+static uint64_t late_key(uint64_t map, uint64_t address)
+{
+	return hash_bytes(&address, sizeof(address), map * 0x9e3779b97f4a7c15ULL);
+}
+
+/* A second pass, which only a trace with such frames pays for. A pipe cannot have one. */
+static void look_ahead_for_names(struct trace_reader *reader)
+{
+	struct trace_reader ahead = { .model = reader->model };
+	struct stat file;
+	char path[32];
+
+	reader->has_looked_ahead = true;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", reader->blocks.fd);
+	if (fstat(reader->blocks.fd, &file) || !S_ISREG(file.st_mode) || access(path, R_OK))
+		return;
+	block_reader_open(&ahead.blocks, path);
+	while (block_read(&ahead.blocks)) {
+		for (const uint8_t *next = ahead.blocks.block.at, *end = next + ahead.blocks.block.count; next < end;) {
+			uint64_t type, map, address, offset;
+			struct item item = take_item(&next, end, &type);
+			char *name;
+
+			if (type != ITEM_LATE_NAME || item.bad)
+				continue;
+			charge(&ahead, type, item.end - item.next);
+			map = get_varint(&item);
+			address = get_varint(&item);
+			offset = get_varint(&item);
+			name = get_text(&item, UINT64_MAX);
+			*map_at(&reader->late, late_key(map, address)) = model_add_jit_frame(reader->model, address, name, offset);
+			free(name);
+		}
+	}
+	block_reader_close(&ahead.blocks);
+}
+
+static model_id late_frame(struct trace_reader *reader, const struct frame *frame)
+{
+	if (!reader->has_looked_ahead)
+		look_ahead_for_names(reader);
+	return map_get(&reader->late, late_key(frame->offset, frame->address)) ?:
+	       MODEL_ADD(reader->model, KIND_FRAME, frame, .address = frame->address);
+}
+
 static model_id get_entry(struct trace_reader *reader, struct item *item, enum kind kind)
 {
 	const struct schema *schema = &schemas[kind];
@@ -78,6 +150,8 @@ static model_id get_entry(struct trace_reader *reader, struct item *item, enum k
 	}
 	if (kind == KIND_FUNCTION && !item->bad)
 		return add_function(reader, (struct function) { words[0], words[1], words[2] });
+	if (kind == KIND_FRAME && !item->bad && frame_awaits_name((const struct frame *)words))
+		return late_frame(reader, (const struct frame *)words);
 	return item->bad ? 0 : model_add(reader->model, kind, words, count * sizeof(*words));
 }
 
@@ -141,17 +215,6 @@ static void get_sample(struct trace_reader *reader, struct item *item, enum item
 	item->bad |= sample->fields_size > SR_MESSAGE_MAX;
 }
 
-/* A block can unpack to 30,000 times its size, so a small file could fill any memory. */
-static void charge(struct trace_reader *reader, uint64_t type, size_t size)
-{
-	if (type == ITEM_EVENT || type == ITEM_LOST)
-		return;
-	reader->kept += KEPT_PER_ITEM + size * (type == KIND_STACK || type == ITEM_BRANCH ? sizeof(model_id) : 1);
-	if (reader->kept > KEPT_FREE + KEPT_PER_BYTE * (reader->blocks.bytes - block_unread(&reader->blocks)))
-		die("%s unpacks to more names and stacks than any trace of its size has; record it again",
-		    reader->blocks.name);
-}
-
 /* Returns whether the item was a sample. Unknown types are passed over. */
 static bool get_item(struct trace_reader *reader, struct item *item, uint64_t type,
 		     struct sample *sample)
@@ -206,17 +269,14 @@ static bool next_block(struct trace_reader *reader)
 bool trace_read_sample(struct trace_reader *reader, struct sample *sample)
 {
 	while (reader->next < reader->end || next_block(reader)) {
-		struct item item = { reader->next, reader->end, false };
-		uint64_t type = get_varint(&item), size = get_varint(&item);
+		uint64_t type;
+		struct item item = take_item(&reader->next, reader->end, &type);
 
-		if (item.bad || size > (size_t)(item.end - item.next)) {
-			reader->next = reader->end;
+		if (item.bad) {
 			reader->blocks.damaged++;
 			continue;
 		}
-		item.end = item.next + size;
-		reader->next = item.end;
-		charge(reader, type, size);
+		charge(reader, type, item.end - item.next);
 		if (get_item(reader, &item, type, sample)) {
 			reader->events += !sample->lost;
 			reader->lost += sample->lost;
@@ -231,6 +291,15 @@ void trace_reader_open(struct trace_reader *reader, const char *path, struct mod
 {
 	*reader = (struct trace_reader) { .model = model };
 	block_reader_open(&reader->blocks, path);
+}
+
+const char *trace_note(const struct trace_reader *reader, const char *key)
+{
+	vector_for_each(note, &reader->notes) {
+		if (!strcmp(note->key, key))
+			return note->value;
+	}
+	return "";
 }
 
 /* Once all samples are read. */
@@ -250,5 +319,6 @@ void trace_reader_close(struct trace_reader *reader)
 	free(reader->notes.at);
 	free(reader->stats.at);
 	map_clear(&reader->ids);
+	map_clear(&reader->late);
 	block_reader_close(&reader->blocks);
 }

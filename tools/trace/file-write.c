@@ -145,6 +145,13 @@ void trace_write_stat(struct trace_writer *writer, uint32_t cpu, const char *nam
 	put_item(writer, ITEM_STAT, numbers, ARRAY_SIZE(numbers), name, strlen(name));
 }
 
+void trace_write_late_name(struct trace_writer *writer, const struct frame *frame, const char *name, uint64_t offset)
+{
+	const uint64_t numbers[] = { frame->offset, frame->address, offset };
+
+	put_item(writer, ITEM_LATE_NAME, numbers, ARRAY_SIZE(numbers), name, strlen(name));
+}
+
 void trace_writer_flush(struct trace_writer *writer)
 {
 	if (writer->block.count)

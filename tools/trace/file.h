@@ -14,6 +14,7 @@ enum item_type {
 	ITEM_STAT,
 	ITEM_END,
 	ITEM_BRANCH,	/* a stack, whose outer frames are an earlier one's */
+	ITEM_LATE_NAME,	/* for a frame that awaits one, anywhere earlier in the file */
 };
 
 struct trace_writer {
@@ -33,6 +34,7 @@ void trace_writer_init(struct trace_writer *writer, int fd, const struct model *
 void trace_write_sample(struct trace_writer *writer, const struct sample *sample);
 void trace_write_note(struct trace_writer *writer, const char *key, const char *value);
 void trace_write_stat(struct trace_writer *writer, uint32_t cpu, const char *name, uint64_t value);
+void trace_write_late_name(struct trace_writer *writer, const struct frame *frame, const char *name, uint64_t offset);
 void trace_writer_flush(struct trace_writer *writer);
 void trace_writer_finish(struct trace_writer *writer);
 
@@ -55,6 +57,8 @@ struct trace_reader {
 	const uint8_t *end;
 	uint64_t time;
 	uint64_t kept;		/* bytes, roughly */
+	bool has_looked_ahead;
+	struct map late;	/* from a frame that awaits its name, to the one that has it */
 
 	/* What has been read so far. */
 	VECTOR(struct trace_note) notes;
@@ -68,6 +72,8 @@ struct trace_reader {
 void trace_reader_open(struct trace_reader *reader, const char *path, struct model *model);
 /* Fields are valid until the next call. Warns, at the end, of a cut or damaged file. */
 bool trace_read_sample(struct trace_reader *reader, struct sample *sample);
+/* Of those read so far; or "". */
+const char *trace_note(const struct trace_reader *reader, const char *key);
 bool trace_is_complete(const struct trace_reader *reader);
 void trace_reader_close(struct trace_reader *reader);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * libtraceevent trusts event formats, and a trace's can be anything: a missing word
- * makes it follow a null pointer, and a field of 0 divide by it. Nothing else is
+ * makes it follow a null pointer. Nothing else is
  * guarded in this way; ELF files are read with every offset checked.
  *
  * Jumping out of such a fault is safe so far as it is a read, in a function that holds no lock:

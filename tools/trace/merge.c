@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <time.h>
+
 #include "tools/trace/merge.h"
 
 #define USED_UP UINT64_MAX
@@ -29,14 +31,48 @@ static int by_first_time(const void *left, const void *right)
 	return compare_values(a->next.time, b->next.time) ?: strcmp(a->path, b->path);
 }
 
+static uint64_t hash_note(const struct merge_file *file, const char *key, uint64_t seed)
+{
+	const char *value = trace_note(&file->reader, key);
+
+	return hash_bytes(value, strlen(value), seed);
+}
+
+/* The first format had no note for it, and only --rotate made several files. */
+static uint64_t recording_of(const struct merge_file *file, size_t number)
+{
+	if (*trace_note(&file->reader, "session"))
+		return hash_note(file, "session", hash_note(file, "host", 0));
+	return strstr(trace_note(&file->reader, "command"), "--rotate") ? hash_note(file, "command", 0) : number;
+}
+
+static void take_notes(struct merge *merge, const struct merge_file *file)
+{
+	struct tm date = { 0 };
+
+	merge->hz = strtoul(trace_note(&file->reader, "hz"), NULL, 10);
+	merge->realtime = strtoull(trace_note(&file->reader, "realtime"), NULL, 10);
+	/* The first format has only the second at which the file was begun. */
+	if (!merge->realtime && strptime(trace_note(&file->reader, "date"), "%FT%TZ", &date))
+		merge->realtime = timegm(&date) * NS_PER_S - file->next.time;
+}
+
 void merge_open(struct merge *merge, char *const *paths, size_t count, struct model *model)
 {
+	uint64_t earliest = USED_UP;
+
 	*merge = (struct merge) { .model = model };
 	for (size_t i = 0; i < count; i++) {
 		struct merge_file file = { .path = paths[i] };
 		struct stat status;
 
 		advance(merge, &file);
+		if (file.is_open)
+			file.recording = recording_of(&file, i);
+		if (file.next.time < earliest) {
+			earliest = file.next.time;
+			take_notes(merge, &file);
+		}
 		if (count > 1 && file.is_open && strcmp(file.path, "-") &&
 		    !fstat(file.reader.blocks.fd, &status) && S_ISREG(status.st_mode))
 			close_file(&file);

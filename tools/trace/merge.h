@@ -8,6 +8,7 @@
 struct merge_file {
 	const char *path;
 	bool is_open;
+	uint64_t recording;		/* the same for the files of one */
 	struct trace_reader reader;
 	struct sample next;		/* of a file that is not open, the time alone */
 };
@@ -18,6 +19,10 @@ struct merge {
 	size_t first;			/* those before are used up */
 	struct merge_file *last;	/* whose sample the caller has */
 	bool incomplete;		/* a file that was used up was cut or damaged */
+
+	/* Of the earliest file. */
+	int64_t realtime;		/* what to add to a time for the date's; 0 if it is not known */
+	uint32_t hz;			/* of its timer, or 0 */
 };
 
 /* Dies if any is not a trace. */

@@ -7,7 +7,7 @@
 #include <libiberty/objalloc.h>
 
 const struct schema schemas[KINDS] = {
-	[KIND_OBJECT]	= { 2, { KIND_STRING, KIND_STRING }, 0 },
+	[KIND_OBJECT]	= { 6, { KIND_STRING, KIND_STRING }, 0 },
 	[KIND_FUNCTION]	= { 3, { KIND_STRING, KIND_OBJECT, 0 }, 0 },
 	[KIND_FRAME]	= { 7, { KIND_OBJECT, KIND_FUNCTION, 0, 0, KIND_STRING, 0, 0 }, 0 },
 	[KIND_STACK]	= { 1, { 0 }, KIND_FRAME },
@@ -61,7 +61,8 @@ model_id model_add_stack(struct model *model, uint64_t flags, const model_id *fr
 
 model_id model_add_function(struct model *model, const char *symbol, model_id object)
 {
-	model_id name = model_add(model, KIND_STRING, symbol, strcspn(symbol, "@") ?: strlen(symbol));
+	size_t stem = strcspn(symbol, "@");
+	model_id name = model_add(model, KIND_STRING, symbol, stem && strcmp(symbol + stem, "@plt") ? stem : strlen(symbol));
 	struct function function = { name, object, may_be_mangled(symbol) };
 
 	if (!model->keeps_mangled)
@@ -69,13 +70,27 @@ model_id model_add_function(struct model *model, const char *symbol, model_id ob
 	return model_add(model, KIND_FUNCTION, &function, sizeof(function));
 }
 
+model_id model_add_jit_frame(struct model *model, uint64_t address, const char *name, uint64_t offset)
+{
+	model_id object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, "[jit]"));
+
+	return MODEL_ADD(model, KIND_FRAME, frame, object,
+			 MODEL_ADD(model, KIND_FUNCTION, function, model_add_string(model, name), object), address, offset);
+}
+
 void model_demangle(struct model *model, struct function *function)
 {
-	char room[DEMANGLED_MAX];
+	const char *symbol = model_string(model, function->name), *suffix;
+	char room[DEMANGLED_MAX], *stem, *name;
 
-	if (function->mangled)
-		function->name = model_add_string(model, demangle(model_string(model, function->name), room));
-	function->mangled = 0;
+	if (!function->mangled)
+		return;
+	suffix = strchrnul(symbol, '@');
+	stem = xstrndup(symbol, suffix - symbol);
+	name = concat(demangle(stem, room), suffix, NULL);
+	*function = (struct function) { model_add_string(model, name), function->object };
+	free(name);
+	free(stem);
 }
 
 const struct model_entry *model_entry(const struct model *model, model_id id, enum kind kind)

@@ -37,6 +37,10 @@ enum kind {
 struct object {
 	model_id path;
 	model_id build_id;	/* in hexadecimal */
+	uint64_t code_address;	/* of a file: where its code is linked, */
+	uint64_t code_offset;	/* where that lies in it, */
+	uint64_t code_size;
+	uint64_t is_program;	/* and 1 unless it is a library */
 };
 
 struct function {
@@ -49,11 +53,17 @@ struct frame {
 	model_id object;
 	model_id function;
 	uint64_t address;	/* in user code, the offset in the object's file */
-	uint64_t offset;	/* from the start of the function */
-	model_id file;		/* the source's, if it was asked for */
+	uint64_t offset;	/* from the start of the function; see also frame_awaits_name() */
+	model_id file;		/* the source's, if it was asked for; for a pointer, the string there */
 	uint64_t line;
 	uint64_t inlined;	/* 1 if the next frame is the same code */
 };
+
+/* Generated code that its map may yet name. @offset then stands for the map. */
+static inline bool frame_awaits_name(const struct frame *frame)
+{
+	return !frame->object && !frame->function && frame->offset;
+}
 
 struct stack {
 	uint64_t flags;		/* SR_STACK_* */
@@ -182,8 +192,9 @@ MODEL_GETTER(site, struct site, KIND_SITE)
 
 size_t model_depth(const struct model *model, model_id stack);
 model_id model_add_stack(struct model *model, uint64_t flags, const model_id *frames, size_t depth);
-/* @symbol is as the linker has it: C++ and Rust names are demangled, and a version is cut off. */
+/* @symbol is as the linker has it: C++ and Rust names are demangled, and a version is cut off, but not "@plt". */
 model_id model_add_function(struct model *model, const char *symbol, model_id object);
+model_id model_add_jit_frame(struct model *model, uint64_t address, const char *name, uint64_t offset);
 void model_demangle(struct model *model, struct function *function);
 /* Its function's name or, failing that, its file and offset. */
 model_id model_name_frame(struct model *model, model_id frame);

@@ -272,12 +272,12 @@ uint32_t cfi_compile(struct cfi *cfi, uint64_t offset, uint32_t size, struct sr_
 	while (compiler.done < size) {
 		uint64_t length = size - compiler.done;
 
-		eh_frame_span(cfi->table, offset + compiler.done, &span);
+		unwind_data_span(cfi->data, offset + compiler.done, &span);
 		length = span.length < length ? span.length : length;
 		if (span.described)
 			emit_fde(&compiler, &span, length);
 		else
-			emit(&compiler, (struct sr_user_rule) { .kind = span.kind }, length);
+			emit(&compiler, span.rule, length);
 	}
 	cfi->span = span;
 	return compiler.count;

@@ -104,7 +104,7 @@ static struct sr_user_rule rule_of_row(struct cfi_row *row, uint64_t offset)
 	size_t count;
 
 	if (!row->frame)
-		return (struct sr_user_rule) { .kind = row->kind };
+		return row->rule;
 	/* An offset and its address agree within a page, which is all that an expression can use. */
 	rule = try_row(row, offset, 0);
 	if (dwarf_frame_cfa(row->frame, &ops, &count) || count == 1)

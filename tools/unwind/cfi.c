@@ -1,6 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/unwind/cfi.h"
 
+static Dwarf_CFI *reader_for(struct cfi *cfi, const struct cfi_span *span)
+{
+	const struct symtab *file = cfi->data->eh_frame.file;
+	GElf_Shdr header;
+
+	if (!cfi->elf) {
+		cfi->elf = image_elf(&file->image);
+		cfi->libdw = dwarf_getcfi_elf(cfi->elf);
+	}
+	if (span->in_debug_frame && !cfi->debug_elf) {
+		cfi->debug_elf = image_elf(find_section(cfi->elf, ".debug_frame", &header) ? &file->image : &file->debug.image);
+		cfi->dwarf = dwarf_begin_elf(cfi->debug_elf, DWARF_C_READ, NULL);
+	}
+	return span->in_debug_frame ? dwarf_getcfi(cfi->dwarf) : cfi->libdw;
+}
+
 /* It is asked only where there is an FDE: a gap would have it read all the others. */
 struct cfi_row cfi_read_row(struct cfi *cfi, uint64_t offset)
 {
@@ -8,16 +24,12 @@ struct cfi_row cfi_read_row(struct cfi *cfi, uint64_t offset)
 	struct cfi_row row;
 	Dwarf_Addr end;
 
-	eh_frame_span(cfi->table, offset, &span);
-	row = (struct cfi_row) { .kind = span.kind, .length = span.length };
+	unwind_data_span(cfi->data, offset, &span);
+	row = (struct cfi_row) { .rule = span.rule, .length = span.length };
 	if (!span.described)
 		return row;
-	if (!cfi->elf) {
-		cfi->elf = image_elf(&cfi->table->file->image);
-		cfi->libdw = dwarf_getcfi_elf(cfi->elf);
-	}
-	if (!cfi->libdw || dwarf_cfi_addrframe(cfi->libdw, span.address, &row.frame))
-		return (struct cfi_row) { .kind = SR_USER_OPAQUE, .length = span.length };
+	if (dwarf_cfi_addrframe(reader_for(cfi, &span), span.address, &row.frame))
+		return (struct cfi_row) { .rule.kind = SR_USER_OPAQUE, .length = span.length };
 	if (dwarf_frame_info(row.frame, NULL, &end, &row.signal) >= 0 && !span.borrowed &&
 	    end - span.address < row.length)
 		row.length = end - span.address ?: 1;
@@ -47,5 +59,7 @@ void cfi_free(struct cfi *cfi)
 	if (cfi->libdw)
 		dwarf_cfi_end(cfi->libdw);
 	elf_end(cfi->elf);
-	*cfi = (struct cfi) { cfi->table };
+	dwarf_end(cfi->dwarf);
+	elf_end(cfi->debug_elf);
+	*cfi = (struct cfi) { cfi->data };
 }

@@ -105,7 +105,7 @@ static __noinline bool read_cie(const struct eh_frame *table, uint64_t offset, s
 	}
 	cie->program = body;
 	cie->outermost = has_no_return(body);
-	if (!id && version && version <= 4 && read_augmentation(cie, letters, data))
+	if (id == (table->debug_elf ? UINT32_MAX : 0) && version && version <= 4 && read_augmentation(cie, letters, data))
 		cie->at = table->section.at + offset;
 	return cie->at;
 }
@@ -116,6 +116,9 @@ static bool read_fde(const struct eh_frame *table, uint64_t offset, struct fde *
 	struct cursor body = entry_at(table, offset);
 	uint64_t here = body.at - table->section.at, back = cursor_fixed(&body, 4);
 
+	/* .debug_frame counts from the start of the section, and not back from here. */
+	if (table->debug_elf)
+		back = back < here ? here - back : 0;
 	if (!back || back > here)
 		return false;
 	if (fde->cie.at != table->section.at + (here - back) && !read_cie(table, here - back, &fde->cie))
@@ -185,7 +188,7 @@ static void describe(const struct eh_frame *table, uint64_t offset, uint64_t add
 		span->address = address - past - 1;
 		length = 2 - past;
 	} else if (address - table->entry < table->entry_size) {
-		span->kind = SR_USER_END;
+		span->rule.kind = SR_USER_END;
 		length = table->entry + table->entry_size - address;
 	} else if (table->entry - address < length) {
 		length = table->entry - address ?: length;
@@ -197,7 +200,8 @@ void eh_frame_span(const struct eh_frame *table, uint64_t offset, struct cfi_spa
 {
 	span->described = false;
 	span->borrowed = false;
-	span->kind = table->file ? SR_USER_GAP : SR_USER_CHAIN;
+	span->in_debug_frame = table->debug_elf;
+	span->rule = (struct sr_user_rule) { .kind = table->index.count ? SR_USER_GAP : SR_USER_CHAIN };
 	span->length = UINT32_MAX;
 	if (!table->file)
 		return;
@@ -224,20 +228,11 @@ bool eh_frame_extent(const struct eh_frame *table, uint64_t *first, uint64_t *la
 }
 
 /* From @address to the end of what is loaded with it. */
-static bool find_section(struct eh_frame *table, Elf *elf, uint64_t address)
+static bool set_section(struct eh_frame *table, Elf *elf, uint64_t address)
 {
-	GElf_Phdr segment;
-
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		const uint8_t *bytes = image_at(&table->file->image, segment.p_offset, segment.p_filesz);
-
-		if (segment.p_type == PT_LOAD && bytes && address - segment.p_vaddr < segment.p_filesz) {
-			table->section = (struct cursor) { bytes + (address - segment.p_vaddr), bytes + segment.p_filesz };
-			table->address = address;
-			return true;
-		}
-	}
-	return false;
+	table->section = image_loaded_at(&table->file->image, elf, address);
+	table->address = address;
+	return table->section.at;
 }
 
 /* Every linker writes the index in this one encoding. */
@@ -261,7 +256,7 @@ static bool find_index(struct eh_frame *table, Elf *elf)
 		memcpy(&head, bytes, sizeof(head));
 		if (memcmp(head.encodings, usual, sizeof(usual)) ||
 		    head.count > (segment.p_filesz - sizeof(head)) / sizeof(struct fde_key) ||
-		    !find_section(table, elf, segment.p_vaddr + sizeof(usual) + head.section))
+		    !set_section(table, elf, segment.p_vaddr + sizeof(usual) + head.section))
 			return false;
 		table->index.at = (struct fde_key *)(bytes + sizeof(head));
 		table->index.count = head.count;
@@ -278,31 +273,30 @@ static int by_start(const void *left, const void *right)
 	return compare_values(a->start, b->start);
 }
 
-/* A static program has none unless it was asked for. */
-static bool make_index(struct eh_frame *table, Elf *elf)
+/* The linker leaves the FDEs of code that it has dropped, at address 0. */
+static void make_index(struct eh_frame *table)
 {
-	GElf_Shdr header = { 0 };
+	const struct symtab *file = table->file;
 	struct fde fde = { 0 };
-	const char *name = NULL;
-	Elf_Scn *at = NULL;
-	size_t names;
 
-	while (!name || strcmp(name, ".eh_frame")) {
-		at = elf_nextscn(elf, at);
-		if (!gelf_getshdr(at, &header) || elf_getshdrstrndx(elf, &names))
-			return false;
-		name = elf_strptr(elf, names, header.sh_name);
-	}
-	if (header.sh_type == SHT_NOBITS || !find_section(table, elf, header.sh_addr))
-		return false;
-	table->section = cursor_take(&table->section, header.sh_size);
 	table->index_address = table->address;
-	for (uint64_t offset = 0; offset < (size_t)(table->section.end - table->section.at);
+	for (uint64_t offset = 0; offset < cursor_left(&table->section);
 	     offset = entry_at(table, offset).end - table->section.at) {
-		if (read_fde(table, offset, &fde) && fde.size)
+		if (read_fde(table, offset, &fde) && fde.size && fde.start && fde.start - file->code_start < file->code_size)
 			vector_push(&table->index, (struct fde_key) { fde.start - table->address, offset });
 	}
 	vector_sort(&table->index, by_start);
+}
+
+/* A static program has no index unless it was asked for. */
+static bool index_section(struct eh_frame *table, Elf *elf)
+{
+	GElf_Shdr header;
+
+	if (!find_section(elf, ".eh_frame", &header) || !set_section(table, elf, header.sh_addr))
+		return false;
+	table->section = cursor_take(&table->section, header.sh_size);
+	make_index(table);
 	return true;
 }
 
@@ -333,16 +327,43 @@ void eh_frame_open(struct eh_frame *table, const struct symtab *file)
 	GElf_Ehdr header;
 
 	*table = (struct eh_frame) { .file = file };
-	if (gelf_getehdr(elf, &header) && header.e_machine == EM_X86_64 &&
-	    (find_index(table, elf) || make_index(table, elf)))
+	if (!gelf_getehdr(elf, &header) || header.e_machine != EM_X86_64)
+		table->file = NULL;
+	else if (find_index(table, elf) || index_section(table, elf))
 		find_entry_code(table, elf, &header);
-	else
-		*table = (struct eh_frame) { 0 };
 	elf_end(elf);
+}
+
+static bool read_debug_frame(struct eh_frame *table, const struct image *image)
+{
+	Elf *elf = image_elf(image);
+	GElf_Shdr header;
+	Elf_Scn *section = find_section(elf, ".debug_frame", &header);
+	const Elf_Data *data = NULL;
+
+	if (section && (!(header.sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) > 0))
+		data = elf_getdata(section, NULL);
+	if (!data || !data->d_buf) {
+		elf_end(elf);
+		return false;
+	}
+	table->debug_elf = elf;
+	table->section = (struct cursor) { data->d_buf, (const uint8_t *)data->d_buf + data->d_size };
+	return true;
+}
+
+bool debug_frame_open(struct eh_frame *table, const struct symtab *file)
+{
+	*table = (struct eh_frame) { .file = file, .address = file->code_start };
+	if (read_debug_frame(table, &file->image) ||
+	    (read_debug_frame(table, &file->debug.image) && debug_file_matches(&file->debug)))
+		make_index(table);
+	return table->index.count;
 }
 
 void eh_frame_free(struct eh_frame *table)
 {
 	if (table->index.capacity)
 		free(table->index.at);
+	elf_end(table->debug_elf);
 }

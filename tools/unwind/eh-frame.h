@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Finds the entry of .eh_frame that describes a byte of code (its FDE), by a search of
- * .eh_frame_hdr that reads nothing else. x86-64 only.
+ * .eh_frame_hdr that reads nothing else; or the same in .debug_frame. x86-64 only.
  */
 #ifndef UNWIND_EH_FRAME_H
 #define UNWIND_EH_FRAME_H
 
 #include "abi/unwind.h"
 #include "tools/symbols/symtab.h"
-#include "tools/unwind/cursor.h"
+#include "tools/util/cursor.h"
 
 /* Both are from @index_address. */
 struct fde_key {
@@ -24,6 +24,7 @@ struct eh_frame {
 	VECTOR(struct fde_key) index;	/* in the file, unless it has a capacity */
 	uint64_t index_address;
 	uint64_t entry, entry_size;	/* start-up code that has no FDE */
+	Elf *debug_elf;			/* only for .debug_frame, whose bytes it holds */
 };
 
 /* What many FDEs have in common. */
@@ -49,14 +50,17 @@ struct fde {
 struct cfi_span {
 	uint64_t length;		/* at least 1 */
 	bool described;
-	enum sr_user_rule_kind kind;	/* if not: SR_USER_CHAIN, SR_USER_GAP or SR_USER_END */
+	struct sr_user_rule rule;	/* if not */
 	struct fde fde;			/* if so */
+	bool in_debug_frame;
 	uint64_t address;		/* whose row holds at the first byte */
 	bool borrowed;			/* and at all the others, since they lie just past @fde */
 	size_t next;			/* in the index, after @fde; 0 if that holds nothing */
 };
 
 void eh_frame_open(struct eh_frame *table, const struct symtab *file);
+/* From the file itself, or else from its debug file. Fails if neither has the section. */
+bool debug_frame_open(struct eh_frame *table, const struct symtab *file);
 /* The stretch that begins at @offset in the file. */
 void eh_frame_span(const struct eh_frame *table, uint64_t offset, struct cfi_span *span);
 /* The addresses of the first function and of the last. Fails if there are none. */

@@ -22,10 +22,19 @@ static void give_to_sudo_user(int fd)
 		warn("the output belongs to root (%m); read it with sudo");
 }
 
+/* Such as /dev/stdout. Everyone may write to /dev/null at once. */
+static bool is_open_as(const char *path, int fd)
+{
+	struct stat named, held;
+
+	return !stat(path, &named) && !fstat(fd, &held) && named.st_dev == held.st_dev && named.st_ino == held.st_ino &&
+	       (!S_ISCHR(held.st_mode) || isatty(fd));
+}
+
 void output_open(struct output *output, const char *path, mode_t mode)
 {
 	*output = (struct output) { "standard output", STDOUT_FILENO, true };
-	if (!strcmp(path, "-"))
+	if (!strcmp(path, "-") || is_open_as(path, STDOUT_FILENO))
 		return;
 
 	*output = (struct output) { .name = path };
@@ -45,11 +54,21 @@ void output_open(struct output *output, const char *path, mode_t mode)
 
 void output_open_trace(struct output *output, const char *path)
 {
-	/* Private, since it shows kernel addresses and what every process did. */
 	output_open(output, path, 0600);
 	if (isatty(output->fd))
 		die_usage("a trace is binary, and %s is a terminal; pipe it, or use -o FILE",
 			  output->name);
+	if (!output->is_stdout && is_open_as(path, STDERR_FILENO))
+		die_usage("%s is standard error, and messages would spoil the trace; choose another file with -o", path);
+}
+
+void output_make_private(const struct output *output)
+{
+	struct stat file;
+
+	if (!output->is_stdout && !fstat(output->fd, &file) && S_ISREG(file.st_mode) && file.st_mode & 077 &&
+	    fchmod(output->fd, file.st_mode & 0700))
+		warn("others can read %s (%m), and a trace shows kernel addresses; choose another file with -o", output->name);
 }
 
 void output_keep(void)

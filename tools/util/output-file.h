@@ -16,11 +16,13 @@ struct output {
 	bool is_stdout;
 };
 
-/* "-" is standard output. If we die before output_begin(), a file made here is removed. */
+/* "-" is standard output, and so is any other name for it. If we die before output_begin(), a file made here is removed. */
 void output_open(struct output *output, const char *path, mode_t mode);
 void output_open_trace(struct output *output, const char *path);
 /* Another process has begun it. */
 void output_keep(void);
+/* A trace shows kernel addresses and what every process did, whatever its file held before. */
+void output_make_private(const struct output *output);
 /* Empties the file. */
 void output_begin(struct output *output);
 /* Is this the input file @path? */

@@ -93,6 +93,44 @@ uint64_t now_ns(void)
 	return time.tv_sec * NS_PER_S + time.tv_nsec;
 }
 
+int64_t realtime_offset(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_REALTIME, &time);
+	return time.tv_sec * NS_PER_S + time.tv_nsec - now_ns();
+}
+
+uint64_t monotonic_time_of(struct timespec stamp)
+{
+	int64_t time = stamp.tv_sec * NS_PER_S + stamp.tv_nsec - realtime_offset();
+
+	return time > 0 ? time : 0;
+}
+
+char *read_text(size_t *size, const char *format, ...)
+{
+	VECTOR(char) text = { 0 };
+	va_list arguments;
+	char path[256];
+	ssize_t more;
+	int fd;
+
+	va_start(arguments, format);
+	vsnprintf(path, sizeof(path), format, arguments);
+	va_end(arguments);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	while (fd >= 0 && (more = read(fd, vector_reserve(&text, 4097), 4096)) > 0)
+		text.count += more;
+	if (fd >= 0) {
+		text.at[text.count] = '\0';
+		close(fd);
+	}
+	if (size)
+		*size = text.count;
+	return text.at;
+}
+
 int open_eventfd(void)
 {
 	int fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);

@@ -34,6 +34,12 @@ void die_usage(const char *format, ...) __printf(1, 2) __noreturn;
 void progress(const char *format, ...) __printf(1, 2);
 
 uint64_t now_ns(void);
+/* What to add to that for the real-time clock's. */
+int64_t realtime_offset(void);
+/* A file's time, on the clock of now_ns(); 0 if it is from before the boot. */
+uint64_t monotonic_time_of(struct timespec stamp);
+/* All of a small file, such as one of /proc, as a string of *@size bytes that the caller frees; or NULL. */
+char *read_text(size_t *size, const char *format, ...) __printf(2, 3);
 
 /* For poll(): rounded up. */
 static inline int ms_until(uint64_t time, uint64_t now)

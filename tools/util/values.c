@@ -5,6 +5,8 @@
 
 #include "tools/util/values.h"
 
+#define SPACES " \t\r\n"
+
 struct unit {
 	const char *spellings;
 	uint64_t factor;
@@ -29,18 +31,66 @@ static const struct unit time_units[] = {
 	{ 0 }
 };
 
+static const struct unit frequency_units[] = {
+	{ "||hz|/s|", 1 },
+	{ "|k|khz|", 1000 },
+	{ 0 }
+};
+
+static bool is_blank(const char *text)
+{
+	return !text[strspn(text, SPACES)];
+}
+
+char *trimmed(const char *text, size_t length)
+{
+	for (; length && isspace((unsigned char)*text); length--)
+		text++;
+	while (length && isspace((unsigned char)text[length - 1]))
+		length--;
+	return xstrndup(text, length);
+}
+
+void parse_list(struct list *list, const char *option, const char *text, const char *separators)
+{
+	size_t before = list->items.count;
+
+	for (size_t length; *text; text += length + !!text[length]) {
+		char *item;
+
+		length = strcspn(text, separators);
+		item = trimmed(text, length);
+		if (*item)
+			vector_push(&list->items, item);
+		else
+			free(item);
+	}
+	if (list->items.count == before)
+		die_usage("%s got an empty list; give one or more, with commas between", option);
+}
+
+void list_free(struct list *list)
+{
+	vector_for_each(item, &list->items)
+		free(*item);
+	free(list->items.at);
+	*list = (struct list) { 0 };
+}
+
 /* A decimal number and then a unit. What is too large for 63 bits becomes their maximum. */
 static bool parse_quantity(const char *text, const struct unit *unit, uint64_t *result)
 {
-	size_t length = strspn(text, "0123456789.");
+	const char *start = text + strspn(text, SPACES);
+	size_t length = strspn(start, "0123456789.");
 	char spelling[16], *end;
-	long double number = strtold(text, &end);
+	long double number = strtold(start, &end);
 
-	if (!length || end != text + length)
+	if (!length || end != start + length)
 		return false;
-	end += strspn(end, " ");
-	if (strchr(end, '|') ||
-	    (size_t)snprintf(spelling, sizeof(spelling), "|%s|", end) >= sizeof(spelling))
+	end += strspn(end, SPACES);
+	length = strcspn(end, SPACES);
+	if (strchr(end, '|') || !is_blank(end + length) ||
+	    (size_t)snprintf(spelling, sizeof(spelling), "|%.*s|", (int)length, end) >= sizeof(spelling))
 		return false;
 	while (unit->factor && !strcasestr(unit->spellings, spelling))
 		unit++;
@@ -67,12 +117,23 @@ uint64_t parse_time(const char *option, const char *text)
 	return ns;
 }
 
+uint64_t parse_frequency(const char *option, const char *text, uint64_t most)
+{
+	uint64_t hz;
+
+	if (!parse_quantity(text, frequency_units, &hz) || !hz || hz > most)
+		die_usage("%s: \"%s\" is out of range; give a frequency from 1 to %" PRIu64 ", such as 99 or 1kHz", option, text, most);
+	return hz;
+}
+
 /* Here the case counts, since it is all that tells 10M from 10m. */
 void parse_size_or_time(const char *option, const char *text, uint64_t *bytes, uint64_t *ns)
 {
-	char last = *text ? text[strlen(text) - 1] : '0';
 	uint64_t value = 0;
+	char last = '0';
 
+	for (const char *at = text; *at; at++)
+		last = isspace((unsigned char)*at) ? last : *at;
 	*bytes = 0;
 	*ns = 0;
 	if (!isdigit((unsigned char)last) && last != 'm' && parse_quantity(text, size_units, &value))
@@ -89,7 +150,7 @@ uint64_t parse_number(const char *option, const char *text, uint64_t least, uint
 	char *end;
 	uint64_t number = strtoull(text, &end, 10);
 
-	if (!isdigit((unsigned char)*text) || *end || number < least || number > most)
+	if (!isdigit((unsigned char)text[strspn(text, SPACES)]) || !is_blank(end) || number < least || number > most)
 		die_usage("%s: \"%s\" is out of range; give a whole number from %" PRIu64 " to %" PRIu64,
 			  option, text, least, most);
 	return number;
@@ -97,10 +158,11 @@ uint64_t parse_number(const char *option, const char *text, uint64_t least, uint
 
 size_t parse_choice(const char *option, const char *text, const char *const *choices)
 {
+	const char *word = text + strspn(text, SPACES);
 	char *list = xstrdup("");
 
 	for (size_t i = 0; choices[i]; i++) {
-		if (!strcasecmp(text, choices[i])) {
+		if (!strncasecmp(word, choices[i], strlen(choices[i])) && is_blank(word + strlen(choices[i]))) {
 			free(list);
 			return i;
 		}

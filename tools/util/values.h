@@ -9,10 +9,21 @@
 uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
 uint64_t parse_size(const char *option, const char *text);
 uint64_t parse_time(const char *option, const char *text);
+uint64_t parse_frequency(const char *option, const char *text, uint64_t most);
 /* Sets one of the two, and zeroes the other. */
 void parse_size_or_time(const char *option, const char *text, uint64_t *bytes, uint64_t *ns);
 /* Returns the index of @text in @choices, which end with NULL. */
 size_t parse_choice(const char *option, const char *text, const char *const *choices);
+
+struct list {
+	VECTOR(char *) items;
+};
+
+/* Adds the items between any of @separators, without the spaces around them. There must be one. */
+void parse_list(struct list *list, const char *option, const char *text, const char *separators);
+void list_free(struct list *list);
+/* In memory that the caller frees. */
+char *trimmed(const char *text, size_t length);
 
 /* Such as "1.5 MiB", as a short_text(). */
 const char *human_size(uint64_t bytes);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reads DWARF's numbers. Past the end it reads zeroes, and is then spent. */
-#ifndef UNWIND_CURSOR_H
-#define UNWIND_CURSOR_H
+/* Reads numbers out of a file's bytes. Past the end it reads zeroes, and is then spent. */
+#ifndef UTIL_CURSOR_H
+#define UTIL_CURSOR_H
 
 #include "tools/util/util.h"
 
@@ -15,6 +15,17 @@ static inline bool cursor_is_spent(const struct cursor *cursor)
 	return cursor->at == cursor->end;
 }
 
+static inline size_t cursor_left(const struct cursor *cursor)
+{
+	return cursor->end - cursor->at;
+}
+
+/* What is left after the next @size bytes. */
+static inline struct cursor cursor_past(struct cursor cursor, uint64_t size)
+{
+	return (struct cursor) { size < cursor_left(&cursor) ? cursor.at + size : cursor.end, cursor.end };
+}
+
 /* The next @size bytes, or as many as there are. */
 static inline struct cursor cursor_take(struct cursor *cursor, uint64_t size)
 {
@@ -24,7 +35,7 @@ static inline struct cursor cursor_take(struct cursor *cursor, uint64_t size)
 	return (struct cursor) { start, cursor->at };
 }
 
-/* Little-endian, as are the only files whose unwind data is read. */
+/* Little-endian, as are the only files that are read. */
 static inline uint64_t cursor_fixed(struct cursor *cursor, size_t size)
 {
 	uint64_t value = 0;

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the dynamic linker reads of a file, which needs no section headers. */
+#ifndef SYMBOLS_DYNAMIC_H
+#define SYMBOLS_DYNAMIC_H
+
+#include "tools/symbols/symbol-table.h"
+
+/* The value of @tag in the dynamic segment, or 0. */
+uint64_t dynamic_value(Elf *elf, int64_t tag);
+/* Fills in @table, which has its file already. */
+bool dynamic_symbols(struct symbol_table *table);
+/* Is that dynamic symbol one of the versions that are kept for old programs alone? */
+bool dynamic_is_old_version(const struct image *image, Elf *elf, uint32_t number);
+/* The relocation that fills the slot at @address. Of 64-bit files only. */
+bool dynamic_relocation(const struct image *image, Elf *elf, uint64_t address, Elf64_Rela *found);
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel's printf(), with its own kinds of %p. */
+#ifndef TRACE_PRINTK_H
+#define TRACE_PRINTK_H
+
+#include "tools/trace/expression.h"
+
+/* What the recorder learnt of the kernel's addresses. Each gives NULL if it is nothing. */
+struct printk_names {
+	const char *(*symbol)(void *argument, uint64_t address, uint64_t *offset, const char **module);
+	const char *(*string)(void *argument, uint64_t address);
+	void *argument;
+};
+
+/* A value that is unknown, or missing, comes out as "?". */
+void printk_format(FILE *out, const char *format, const struct value *values, size_t count,
+		   const struct printk_names *names);
+/* As %*pb does. */
+void printk_bitmap(FILE *out, struct value bytes);
+void printk_hex(FILE *out, struct value bytes, uint64_t count, const char *separator);
+
+#endif

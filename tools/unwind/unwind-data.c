@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/unwind/unwind-data.h"
+
+#define PUSH_NUMBER 0x68
+
+void unwind_data_open(struct unwind_data *data, const struct symtab *file)
+{
+	Elf *elf;
+
+	*data = (struct unwind_data) { 0 };
+	eh_frame_open(&data->eh_frame, file);
+	if (!data->eh_frame.file)
+		return;
+	elf = image_elf(&file->image);
+	plt_open(&data->plt, &file->image, elf);
+	/* Go's .debug_frame is made from its table, and lacks the flags. */
+	if (!go_table_open(&data->go, &file->image, elf))
+		debug_frame_open(&data->debug_frame, file);
+	elf_end(elf);
+}
+
+static void shorten(struct cfi_span *span, uint64_t length)
+{
+	span->length = length && length < span->length ? length : span->length;
+}
+
+static struct sr_user_rule go_rule(const struct go_function *function, uint32_t size)
+{
+	/* What mcall runs is the scheduler's work. What a signal interrupted is not on the handler's stack. */
+	if (go_function_is(function, "runtime.sigtramp"))
+		return (struct sr_user_rule) { .kind = SR_USER_GAP };
+	if (function->flags & GO_OUTERMOST || go_function_is(function, "runtime.mcall"))
+		return (struct sr_user_rule) { .kind = SR_USER_END };
+	if (function->flags & GO_SWITCHES_STACKS)
+		return (struct sr_user_rule) { .kind = SR_USER_GAP };
+	return (struct sr_user_rule) { .kind = SR_USER_SP, .saved = size ? 2 : 0, .offset = size + 8 };
+}
+
+static bool describe_by_go(const struct go_table *table, uint64_t address, struct cfi_span *span)
+{
+	struct go_function function;
+	uint64_t length;
+	uint32_t size;
+
+	if (!go_function_at(table, address, &function)) {
+		shorten(span, function.start - address);
+		return false;
+	}
+	if (go_frame_size(&function, address, &size, &length))
+		span->rule = go_rule(&function, size);
+	shorten(span, length);
+	return true;
+}
+
+/* A stub that is not bound yet pushes its number, and the resolver one word more. */
+static bool describe_by_plt(const struct plt *plt, uint64_t address, struct cfi_span *span)
+{
+	uint64_t pushed_from = UINT64_MAX;
+	struct plt_stub stub;
+
+	if (!plt_stub_at(plt, address, &stub)) {
+		shorten(span, stub.start - address);
+		return false;
+	}
+	if (stub.is_resolver)
+		pushed_from = stub.start + 6;
+	else if (cursor_left(&stub.code) == 16 && stub.code.at[0] == 0xff && stub.code.at[6] == PUSH_NUMBER)
+		pushed_from = stub.start + 11;
+	else if (cursor_left(&stub.code) == 16 && stub.code.at[0] == 0xf3 && stub.code.at[4] == PUSH_NUMBER)
+		pushed_from = stub.start + 9;
+	span->rule = (struct sr_user_rule) {
+		.kind = SR_USER_SP, .offset = 8 * (1 + stub.is_resolver + (address >= pushed_from))
+	};
+	shorten(span, (address < pushed_from && pushed_from < stub.end ? pushed_from : stub.end) - address);
+	return true;
+}
+
+static __noinline void describe_otherwise(const struct unwind_data *data, uint64_t offset, struct cfi_span *span)
+{
+	struct cfi_span other = { 0 };
+	uint64_t address;
+
+	if (!symtab_address(data->eh_frame.file, offset, &address) || describe_by_go(&data->go, address, span) ||
+	    describe_by_plt(&data->plt, address, span) || !data->debug_frame.index.count)
+		return;
+	eh_frame_span(&data->debug_frame, offset, &other);
+	shorten(&other, span->length);
+	other.next = 0;
+	if (other.described)
+		*span = other;
+	span->length = other.length;
+}
+
+void unwind_data_span(const struct unwind_data *data, uint64_t offset, struct cfi_span *span)
+{
+	eh_frame_span(&data->eh_frame, offset, span);
+	if (!span->described && data->eh_frame.file)
+		describe_otherwise(data, offset, span);
+}
+
+void unwind_data_extent(const struct unwind_data *data, uint64_t *first, uint64_t *last)
+{
+	if (!data->go.count && !data->debug_frame.index.count)
+		eh_frame_extent(&data->eh_frame, first, last);
+}
+
+bool unwind_data_divides(const struct unwind_data *data, uint64_t from, uint64_t to)
+{
+	struct cfi_span span = { 0 };
+
+	for (uint64_t offset = from; offset <= to; offset += span.length) {
+		unwind_data_span(data, offset, &span);
+		if (offset > from && span.described && !span.borrowed && span.address == span.fde.start)
+			return true;
+	}
+	return false;
+}
+
+void unwind_data_free(struct unwind_data *data)
+{
+	eh_frame_free(&data->eh_frame);
+	eh_frame_free(&data->debug_frame);
+}
