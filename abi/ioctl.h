@@ -77,7 +77,7 @@ SR_ASSERT_SIZE(sr_hello, 24);
 /*
  * With rules: the reader will call SR_IOC_FORGET, so mappings are cached for seconds and not for
  * ticks. Witnesses then have SR_WITNESS_SALT() in them, and shared memory that never had a name,
- * such as a memfd's, counts as anonymous.
+ * such as a memfd's, counts as anonymous. A file on btrfs keeps its places only while it is held open.
  */
 #define SR_CONFIG_KEEP_MAPPINGS	0x100
 

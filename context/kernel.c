@@ -5,6 +5,7 @@
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/kprobes.h>
 #include <linux/slab.h>
 #include <linux/stacktrace.h>
 
@@ -18,6 +19,39 @@ void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth)
 	sr_stack_init(&unwinder->stack, memory, depth);
 	sr_stack_init(&unwinder->reference, unwinder->stack.limit, depth);
 	unwinder->saved = (unsigned long *)unwinder->reference.limit;
+}
+
+/*
+ * The caller that a walk by frame pointers would skip, since the function has no frame yet; or 0.
+ * A kretprobe on the same function may have taken the return address already. Any context.
+ */
+unsigned long sr_unlinked_caller(const struct sr_origin *origin)
+{
+	if (IS_ENABLED(CONFIG_UNWINDER_ORC) || !origin->at_entry)
+		return 0;
+#if defined(CONFIG_X86) && defined(CONFIG_RETHOOK)
+	if (current->rethooks.first) {
+		const struct rethook_node *node = container_of(current->rethooks.first, struct rethook_node, llist);
+
+		if (node->frame == origin->regs->sp)
+			return node->ret_addr;
+	}
+#elif defined(CONFIG_ARM64) && defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
+	if (current->kretprobe_instances.first) {
+		const struct kretprobe_instance *instance =
+			container_of(current->kretprobe_instances.first, struct kretprobe_instance, llist);
+
+		if ((unsigned long)instance->fp == origin->regs->regs[29])
+			return (unsigned long)instance->ret_addr;
+	}
+#endif
+#if defined(CONFIG_X86)
+	return READ_ONCE_NOCHECK(*(const unsigned long *)origin->regs->sp);
+#elif defined(CONFIG_ARM64)
+	return origin->regs->regs[30];
+#else
+	return 0;
+#endif
 }
 
 static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,

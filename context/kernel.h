@@ -57,6 +57,7 @@ DECLARE_STATIC_KEY_FALSE(sr_replay_works);
 void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth);
 void sr_unwind_slowly(struct sr_unwinder *unwinder, const struct sr_origin *origin);
 void sr_unwind_verify(struct sr_unwinder *unwinder, const struct sr_origin *origin);
+unsigned long sr_unlinked_caller(const struct sr_origin *origin);
 int sr_kernel_init(bool replay);
 void sr_kernel_exit(void);
 
@@ -79,20 +80,6 @@ bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origi
 static __always_inline bool sr_text_has(struct sr_text text, unsigned long address)
 {
 	return address - text.start < text.size;
-}
-
-/* The caller that a walk by frame pointers would skip, since the function has no frame yet; or 0. */
-static inline unsigned long sr_unlinked_caller(const struct sr_origin *origin)
-{
-	if (IS_ENABLED(CONFIG_UNWINDER_ORC) || !origin->at_entry)
-		return 0;
-#if defined(CONFIG_X86)
-	return READ_ONCE_NOCHECK(*(const unsigned long *)origin->regs->sp);
-#elif defined(CONFIG_ARM64)
-	return origin->regs->regs[30];
-#else
-	return 0;
-#endif
 }
 
 /* Fills @unwinder->stack. */

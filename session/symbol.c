@@ -75,12 +75,12 @@ static bool sr_gone_text_find(const struct sr_gone_text *gone, struct sr_symbol 
 	return false;
 }
 
-/* Such a name has no module, though it is none of the kernel's own. It goes on with a tag or a key. */
+/* Such a name has no module, though it is none of the kernel's own. */
 static bool sr_is_bpf_code(const char *name)
 {
 	size_t prefix = str_has_prefix(name, "bpf_prog_") ?: str_has_prefix(name, "bpf_trampoline_");
 
-	return prefix && strspn(name + prefix, "0123456789abcdef") >= 8;
+	return str_has_prefix(name, "bpf__") || (prefix && strspn(name + prefix, "0123456789abcdef") >= 8);
 }
 
 /* Fills in @symbol from its address and time. */

@@ -12,21 +12,21 @@
  * Subvolumes share a device and repeat each other's inode numbers. There only its address
  * tells an inode apart, and that stays for as long as the reader holds the file.
  */
-static u64 sr_inode_number(const struct inode *inode)
+static u64 sr_inode_number(const struct sr_maps *maps, const struct inode *inode)
 {
 	unsigned long magic = inode->i_sb->s_magic;
 
-	return magic == BTRFS_SUPER_MAGIC || magic == SR_BCACHEFS_MAGIC ?
+	return maps->keep && (magic == BTRFS_SUPER_MAGIC || magic == SR_BCACHEFS_MAGIC) ?
 	       (u64)inode->i_ino << 32 ^ (unsigned long)inode : inode->i_ino;
 }
 
 /* A file that is rewritten, or that gets the inode number of a deleted one, is at new places. */
-static u64 sr_file_place(const struct inode *inode)
+static u64 sr_file_place(const struct sr_maps *maps, const struct inode *inode)
 {
 	static const siphash_key_t key;
 	struct timespec64 written = sr_inode_mtime(inode);
 
-	return siphash_4u64((u64)inode->i_sb->s_dev << 32 | inode->i_generation, sr_inode_number(inode),
+	return siphash_4u64((u64)inode->i_sb->s_dev << 32 | inode->i_generation, sr_inode_number(maps, inode),
 			    timespec64_to_ns(&written), i_size_read(inode), &key) & PAGE_MASK;
 }
 
@@ -45,7 +45,7 @@ static bool sr_describe_vma(const struct sr_maps *maps, struct vm_area_struct *v
 	if (maps->keep && sr_is_shared_memory(vma))
 		return true;
 	if (vma->vm_file)
-		mapping->bias = sr_file_place(file_inode(vma->vm_file)) +
+		mapping->bias = sr_file_place(maps, file_inode(vma->vm_file)) +
 				((u64)vma->vm_pgoff << PAGE_SHIFT) - vma->vm_start;
 	else if (vma->vm_start == (__force unsigned long)vma->vm_mm->context.vdso)
 		mapping->bias = vdso_place - vma->vm_start;

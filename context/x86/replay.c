@@ -74,8 +74,9 @@ static void sr_remember_stack(struct sr_unwinder *unwinder, const struct stack_i
 }
 
 /*
- * Where ORC has no entry it follows bp, and calls that an error. But BPF's code keeps a frame
- * pointer: everywhere but in a prologue or at a return, where the return address is on top.
+ * Where ORC has no entry it follows bp, and calls that an error. BPF's code keeps a frame pointer:
+ * everywhere but in a prologue or at a return, where the return address is on top. A kprobe's
+ * trampoline does not, and only its name tells it apart, so the last word is the reader's.
  */
 static bool sr_is_in_jit_frame(const struct sr_frame *frame, bool plain, const struct stack_info *stack)
 {
@@ -121,8 +122,11 @@ static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cur
 		if (plain && !sr_rule_find(sr_rules, frame.ip, &rule))
 			sr_rule_learn(&frame, &state);
 
-		if (unwind_error(&state) && !unwind_done(&state) && sr_is_in_jit_frame(&frame, plain, &state.stack_info))
+		if (unwind_error(&state) && !unwind_done(&state) &&
+		    sr_is_in_jit_frame(&frame, plain, &state.stack_info)) {
 			state.error = false;
+			flags |= SR_STACK_CHAINED;
+		}
 		if (unwind_error(&state))
 			flags |= SR_STACK_INCOMPLETE;
 		if (unwind_done(&state))
@@ -136,6 +140,9 @@ static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cur
 		}
 		stepped++;
 	} while (sr_cursor_push(&cursor, state.ip));
+	/* A reader may take the two together for a stack that is in doubt for no other reason. */
+	if (flags & SR_STACK_CHAINED)
+		flags = flags & SR_STACK_INCOMPLETE ? flags & ~SR_STACK_CHAINED : flags | SR_STACK_INCOMPLETE;
 	sr_stack_close(&unwinder->stack, cursor, flags);
 	unwinder->hits += max(unwinder->stack.count, stepped + 1) - stepped - 1;
 }

@@ -148,7 +148,7 @@ static bool is_off(const char *path)
 /* The kernel sets a probe again when its module comes back, but only one that names the module. */
 static char *place_in_kernel(const char *place, const char *pattern, bool *at_entry)
 {
-	char *name = xstrndup(place, strcspn(place, "+:")), *module = xasprintf("/sys/module/%s", name);
+	char *name = xstrndup(place, strcspn(place, "+:%")), *module = xasprintf("/sys/module/%s", name);
 	bool has_module = strchr(place, ':');
 	struct kallsym symbol = { 0 };
 
@@ -160,7 +160,7 @@ static char *place_in_kernel(const char *place, const char *pattern, bool *at_en
 		warn("no module %s is loaded, so %s will fire only once one is", name, pattern);
 	else if (!has_module)
 		kallsyms_find(name, &symbol);
-	*at_entry = !strchr(place, '+') && strncmp(place, "0x", 2);
+	*at_entry = !strpbrk(place, "+%") && strncmp(place, "0x", 2);
 	free(module);
 	free(name);
 	return concat(symbol.module, *symbol.module ? ":" : "", place, NULL);
