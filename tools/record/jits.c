@@ -18,11 +18,11 @@ enum runtime { RUNTIME_OTHER, RUNTIME_JVM, RUNTIME_V8 };
 struct jit {
 	struct jit *older;		/* with the same pid */
 	struct jit *parent;		/* whose code it was forked with */
-	uint32_t users;			/* children, and one for a pin */
-	bool is_pinned;
+	uint32_t children;
+	uint32_t pinned_in;		/* 1 + the unpinnings that there had been */
 	uint64_t serial;
 	uint64_t began, ended;
-	uint32_t pid, thread;
+	uint32_t pid, thread, uid;
 	bool is_leaving;		/* its first thread has exited */
 	enum runtime runtime;
 	int folder;			/* its /tmp, which outlasts it this way */
@@ -63,18 +63,38 @@ static enum runtime runtime_of(uint32_t thread)
 	       !has_option(thread, "cmdline", "-XX:-PreserveFramePointer") ? RUNTIME_JVM : RUNTIME_OTHER;
 }
 
-/* The process names the file by its id in its own pid namespace. */
-static uint32_t innermost_pid(const struct jit *jit)
+/* The last number in a line of the process's status. */
+static uint32_t status_number(uint32_t pid, const char *key, uint32_t otherwise)
 {
-	char *status = read_text(NULL, "/proc/%u/status", jit->pid), *line = status ? strstr(status, "\nNStgid:\t") : NULL;
-	uint32_t pid = jit->pid;
+	char *status = read_text(NULL, "/proc/%u/status", pid), *line = status ? strstr(status, key) : NULL;
+	uint32_t number = otherwise;
 
 	if (line) {
 		*strchrnul(line + 1, '\n') = '\0';
-		pid = atoi(strrchr(line, '\t'));
+		number = strtoul(strrchr(line, '\t'), NULL, 10);
 	}
 	free(status);
-	return pid;
+	return number;
+}
+
+/* Anyone can write to /tmp. The process may have changed its user since it was last asked. */
+static bool may_be_its_own(struct jit *jit, const struct stat *file)
+{
+	if (file->st_uid && file->st_uid != jit->uid && jit->ended == UINT64_MAX)
+		jit->uid = status_number(jit->pid, "\nUid:\t", jit->uid);
+	return !file->st_uid || file->st_uid == jit->uid;
+}
+
+/* A link there could lead out of a container. A process that has gone is taken to have been in none. */
+static int open_tmp(uint32_t thread)
+{
+	int folder = open(short_text("/proc/%u/root/tmp", thread), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	struct stat theirs, ours;
+
+	if (folder >= 0 || (!stat(short_text("/proc/%u/root", thread), &theirs) && !stat("/", &ours) &&
+			    (theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino)))
+		return folder;
+	return open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
 /* The 22nd field, in ticks of a clock that also counts suspension. */
@@ -100,9 +120,7 @@ static void begin(struct jits *jits, uint32_t pid, uint32_t thread, uint64_t tim
 {
 	uint64_t *newest = map_at(&jits->by_pid, pid);
 	struct jit *jit = xmalloc(sizeof(*jit));
-	char path[32];
 
-	snprintf(path, sizeof(path), "/proc/%u/root/tmp", thread);
 	*jit = (struct jit) {
 		.older = (struct jit *)*newest,
 		.parent = parent,
@@ -112,14 +130,14 @@ static void begin(struct jits *jits, uint32_t pid, uint32_t thread, uint64_t tim
 		.pid = pid,
 		.thread = thread,
 		.runtime = parent ? parent->runtime : runtime_of(thread),
-		.folder = open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
+		.uid = status_number(pid, "\nUid:\t", 0),
+		.folder = open_tmp(thread),
 		.map.born = start_time(pid, time > NS_PER_S ? time - NS_PER_S : 0),
 	};
-	if (jit->folder < 0)
-		jit->folder = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	snprintf(jit->file_name, sizeof(jit->file_name), "perf-%u.map", innermost_pid(jit));
+	/* The process names the file by its id in its own pid namespace. */
+	snprintf(jit->file_name, sizeof(jit->file_name), "perf-%u.map", status_number(pid, "\nNStgid:\t", pid));
 	if (parent)
-		parent->users++;
+		parent->children++;
 	*newest = (uintptr_t)jit;
 	vector_push(&jits->live, jit);
 }
@@ -151,7 +169,7 @@ static void read_map(struct jit *jit, bool is_final)
 	int fd = -1;
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d/%s", jit->folder, jit->file_name);
-	if (!fstatat(jit->folder, jit->file_name, &file, AT_SYMLINK_NOFOLLOW) &&
+	if (!fstatat(jit->folder, jit->file_name, &file, AT_SYMLINK_NOFOLLOW) && may_be_its_own(jit, &file) &&
 	    (jit_map_has_news(&jit->map, &file) || (is_final && jit->map.file.st_nlink)))
 		fd = open_regular(path, O_NOFOLLOW, &file);
 	jit_map_read(&jit->map, fd, now_ns(), is_final);
@@ -164,6 +182,7 @@ static void read_map(struct jit *jit, bool is_final)
 static void end(struct jits *jits, struct jit *jit, uint64_t time)
 {
 	jit->ended = time;
+	jits->ends[jits->ended++ % JITS_ENDED_MAX] = time;
 	read_map(jit, true);
 	close(jit->folder);
 	vector_for_each(other, &jits->live) {
@@ -181,27 +200,34 @@ void jits_hear(struct jits *jits, const struct change *change)
 	pthread_mutex_lock(&jits->lock);
 	jit = jit_at(jits, change->pid, UINT64_MAX);
 	parent = change->type == CHANGE_FORK ? jit_at(jits, change->parent, change->time) : NULL;
-	if (jit && change->type == CHANGE_EXIT)
+	if (jit && change->type == CHANGE_EXIT) {
 		jit->is_leaving = true;
-	else if (jit && change->type != CHANGE_MAP && change->time > jit->began)
+	} else if (jit && change->type != CHANGE_MAP && change->time > jit->began) {
 		end(jits, jit, change->time);
-	if (parent || (change->type == CHANGE_MAP && !jit))
+		jit = NULL;
+	}
+	if (!jit && (parent || change->type == CHANGE_MAP))
 		begin(jits, change->pid, change->thread ?: change->pid, change->time, parent);
 	pthread_mutex_unlock(&jits->lock);
 }
 
 void jits_poll(struct jits *jits, bool is_urgent)
 {
+	bool is_new_second = jits->live.count && now_ns() / NS_PER_S != jits->polled_at / NS_PER_S;
+
 	if (!jits->live.count || (!is_urgent && now_ns() - jits->polled_at < POLL_INTERVAL))
 		return;
 	pthread_mutex_lock(&jits->lock);
 	for (size_t i = jits->live.count; i--;) {
 		struct jit *jit = jits->live.at[i];
+		bool is_gone = (jit->is_leaving || is_new_second) && kill(jit->pid, 0) && errno == ESRCH;
 
-		if (jit->is_leaving && kill(jit->pid, 0) && errno == ESRCH)
+		if (is_gone && jit->is_leaving)
 			end(jits, jit, now_ns());
 		else
 			read_map(jit, is_urgent && jit->is_leaving);
+		/* The news of its exit may have been lost. */
+		jit->is_leaving |= is_gone;
 	}
 	jits->polled_at = now_ns();
 	pthread_mutex_unlock(&jits->lock);
@@ -217,16 +243,18 @@ static void jit_free(struct jit *jit)
 void jits_forget(struct jits *jits, uint64_t time)
 {
 	pthread_mutex_lock(&jits->lock);
+	if (jits->ends[jits->ended % JITS_ENDED_MAX] > time)
+		time = jits->ends[jits->ended % JITS_ENDED_MAX];
 	map_for_each(entry, &jits->by_pid) {
 		struct jit *first = (struct jit *)entry->value;
 
 		for (struct jit **link = &first, *jit; (jit = *link);) {
-			if (jit->ended >= time || jit->users) {
+			if (jit->ended >= time || jit->children || jit->pinned_in > jits->unpinnings) {
 				link = &jit->older;
 				continue;
 			}
 			if (jit->parent)
-				jit->parent->users--;
+				jit->parent->children--;
 			*link = jit->older;
 			jit_free(jit);
 		}
@@ -287,12 +315,17 @@ char *jits_name(struct jits *jits, struct jit_place place, uint64_t *into, uint6
 	name = entry ? xstrdup(home->map.names.at + entry->name) : NULL;
 	*into = entry ? place.address - entry->start : 0;
 	*serial = jit && !entry && !in_doubt ? jit->serial : 0;
-	if (*serial && pin && !jit->is_pinned) {
-		jit->is_pinned = true;
-		jit->users++;
-	}
+	if (*serial && pin)
+		jit->pinned_in = jits->unpinnings + 1;
 	pthread_mutex_unlock(&jits->lock);
 	return name;
+}
+
+void jits_unpin(struct jits *jits)
+{
+	pthread_mutex_lock(&jits->lock);
+	jits->unpinnings++;
+	pthread_mutex_unlock(&jits->lock);
 }
 
 /* Where its function begins is not known. Once seen, that holds for the events that outlive the process. */
@@ -306,15 +339,24 @@ static bool lies_after_prologue(struct jit *jit, uint64_t address)
 	return *verdict;
 }
 
+static bool may_be_returning(const struct jit *jit, uint64_t address)
+{
+	uint8_t bytes[2 * EPILOGUE_MAX];
+	struct cursor after = read_code(jit, address - EPILOGUE_MAX, bytes, sizeof(bytes));
+	struct cursor before = cursor_take(&after, EPILOGUE_MAX);
+
+	return is_in_epilogue(before, after);
+}
+
 static bool has_frame(struct jit *jit, struct jit_place place, bool exact)
 {
 	const struct jit *home = jit;
 	bool in_doubt;
 	const struct jit_entry *entry = find_entry(&home, place, &in_doubt);
 	uint64_t into = entry ? place.address - entry->start : 0;
-	uint8_t bytes[2], prologue;
+	uint8_t prologue;
 
-	if (exact && read_code(jit, place.address - 1, bytes, 2).end == bytes + 2 && is_in_epilogue(bytes[0], bytes[1]))
+	if (exact && may_be_returning(jit, place.address))
 		return false;
 	if (jit->runtime != RUNTIME_OTHER)
 		return !exact || (entry && into >= PROLOGUE_USUAL);

@@ -68,6 +68,7 @@ static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *
 	char path[sizeof(symbol.module) + 2] = "[";
 
 	if (find_kernel_symbol(resolver, &symbol)) {
+		known.is_named = true;
 		known.is_ours = !strncmp(symbol.name, "perf_event_mmap", strlen("perf_event_mmap"));
 		known.is_entry_code = is_entry_code(symbol.name);
 		strcpy(stpcpy(path + 1, *symbol.module ? symbol.module : "kernel.kallsyms"), "]");
@@ -97,7 +98,8 @@ static inline const struct kernel_frame *kernel_frame(struct resolver *resolver,
 model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack, uint64_t time)
 {
 	model_id frames[SR_DEPTH_MAX];
-	bool is_ours = false;
+	bool is_ours = false, is_named = true;
+	uint32_t flags;
 
 	if (!stack)
 		return 0;
@@ -112,11 +114,13 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 		frames[i] = frame->id;
 		exact = frame->is_entry_code;
 		is_ours |= frame->is_ours;
+		is_named &= frame->is_named;
 		if (frame->until < stack->cookie[COOKIE_UNTIL])
 			stack->cookie[COOKIE_UNTIL] = frame->until;
 	}
-	stack->cookie[COOKIE_ID] = model_add_stack(resolver->model, stack->flags, frames,
-						   stack->count);
+	/* Of generated code that ORC does not know, only BPF's has names. */
+	flags = stack->flags & ~(SR_STACK_CHAINED | (stack->flags & SR_STACK_CHAINED && is_named ? SR_STACK_INCOMPLETE : 0));
+	stack->cookie[COOKIE_ID] = model_add_stack(resolver->model, flags, frames, stack->count);
 	if (is_ours)
 		*map_at(&resolver->own_stacks, stack->cookie[COOKIE_ID]) = true;
 	return stack->cookie[COOKIE_ID];
@@ -150,7 +154,7 @@ void resolve_pointer(struct resolver *resolver, const struct stackring_event *ev
 	frame = field.is_string ? string_frame(resolver, address, frame) : frame;
 	before = map_get(&resolver->pointers, address);
 	if (frame != before) {
-		MODEL_ADD(resolver->model, KIND_POINTER, pointer, frame);
+		MODEL_ADD(resolver->model, KIND_POINTER, pointer, frame, before ? resolver->model->entries.count : 0);
 		*map_at(&resolver->pointers, address) = frame;
 	}
 }

@@ -22,6 +22,7 @@ struct kernel_frame {
 	model_id id;
 	uint64_t until;			/* the last time for which it holds, since modules come and go */
 	bool is_entry_code;
+	bool is_named;
 	bool is_ours;			/* it tells us of a mapping */
 };
 

@@ -49,6 +49,7 @@ static void write_late_names(struct trace_writer *writer, struct capture *captur
 		free(name);
 	}
 	capture->resolver.late.count = 0;
+	jits_unpin(&capture->learner.jits);
 }
 
 static void write_stats(struct trace_writer *writer, const struct capture *capture)

@@ -7,6 +7,7 @@
 #include "tools/symbols/debug-file.h"
 
 #define MINI_DEBUG_INFO_MAX	(256U << 20)
+#define CHECKED_MAX		(4ULL << 30)	/* by its checksum; a sparse file can be of any size */
 #define ANOTHER_BUILD		"%s is of another build, and was not used; install the one that matches"
 
 void read_build_id(Elf *elf, char text[BUILD_ID_TEXT])
@@ -36,7 +37,7 @@ static bool try_file(struct debug_file *debug, char *path, const char *build_id,
 	elf = image_elf(&debug->image);
 	read_build_id(elf, found);
 	elf_end(elf);
-	if (*build_id && strcmp(found, build_id)) {
+	if (!elf || (*build_id && strcmp(found, build_id))) {
 		warn(ANOTHER_BUILD, path);
 		debug_file_close(debug);
 	}
@@ -77,7 +78,8 @@ bool debug_file_matches(const struct debug_file *debug)
 
 	if (!debug->path || debug->has_build_id)
 		return debug->path;
-	for (off_t at = 0; (size = pread(debug->image.fd, buffer, sizeof(buffer), at)) > 0; at += size)
+	for (uint64_t at = 0; at < debug->image.size && at < CHECKED_MAX &&
+	     (size = pread(debug->image.fd, buffer, sizeof(buffer), at)) > 0; at += size)
 		sum = crc32(sum, buffer, size);
 	if (sum != debug->checksum)
 		warn(ANOTHER_BUILD, debug->path);

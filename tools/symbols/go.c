@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The layout is that of pcHeader, functab and _func in Go's runtime. */
+/* The layout is that of pcHeader, moduledata, functab and _func in Go's runtime. */
+#include "tools/symbols/dynamic.h"
 #include "tools/symbols/go.h"
 
 #define MAGIC_1_18	0xfffffff0
 #define MAGIC_1_20	0xfffffff1
 #define FRAME_SIZES_AT	16
+#define HEADER_TEXT_AT	24
+#define MODULE_TEXT_AT	176
 
-static bool read_header(struct go_table *table, const struct cursor whole, uint64_t text)
+static bool read_header(struct go_table *table, const struct cursor whole)
 {
 	struct cursor header = whole;
 	uint32_t magic = cursor_fixed(&header, 4), sizes = cursor_fixed(&header, 4);
@@ -20,38 +23,54 @@ static bool read_header(struct go_table *table, const struct cursor whole, uint6
 		.functions = cursor_past(whole, words[7]),
 		.names = cursor_past(whole, words[3]),
 		.steps = cursor_past(whole, words[6]),
-		/* It may be left for the loader to fill in. */
-		.text = words[2] ?: text,
 		.flags_at = magic == MAGIC_1_18 ? 37 : 41,
 	};
 	table->count = words[0] < cursor_left(&table->functions) / 8 ? words[0] : 0;
 	return table->count;
 }
 
-static struct cursor section_bytes(const struct image *image, Elf *elf, const char *name)
+/* It may be left for the loader to fill in. */
+static uint64_t pointer_at(const struct image *image, Elf *elf, uint64_t address)
 {
-	GElf_Shdr header;
-	const uint8_t *bytes = find_section(elf, name, &header) ? image_at(image, header.sh_offset, header.sh_size) : NULL;
+	struct cursor word = image_loaded_at(image, elf, address);
+	uint64_t pointer = cursor_fixed(&word, 8);
+	Elf64_Rela relocation;
 
-	return (struct cursor) { bytes, bytes ? bytes + header.sh_size : NULL };
+	if (!pointer && dynamic_relocation(image, elf, address, &relocation))
+		return relocation.r_addend;
+	return pointer;
+}
+
+/* The address of the first header that is no more than @reach into the section, or 0. */
+static uint64_t find_header(struct go_table *table, const struct image *image, Elf *elf, const char *name, uint64_t reach)
+{
+	GElf_Shdr section;
+	const uint8_t *bytes = find_section(elf, name, &section) ? image_at(image, section.sh_offset, section.sh_size) : NULL;
+
+	for (uint64_t at = 0; bytes && at < section.sh_size && at <= reach; at += 8) {
+		if (read_header(table, (struct cursor) { bytes + at, bytes + section.sh_size }))
+			return section.sh_addr + at;
+	}
+	return 0;
 }
 
 bool go_table_open(struct go_table *table, const struct image *image, Elf *elf)
 {
-	GElf_Shdr text;
+	GElf_Shdr section;
+	uint64_t header;
 
 	*table = (struct go_table) { 0 };
-	if (!find_section(elf, ".go.buildinfo", &text) || !find_section(elf, ".text", &text))
+	if (!find_section(elf, ".go.buildinfo", &section))
 		return false;
-	if (read_header(table, section_bytes(image, elf, ".gopclntab"), text.sh_addr) ||
-	    read_header(table, section_bytes(image, elf, ".data.rel.ro.gopclntab"), text.sh_addr))
-		return true;
-	/* The system's linker merges that section into this one. */
-	for (struct cursor rest = section_bytes(image, elf, ".data.rel.ro"); cursor_left(&rest); cursor_take(&rest, 8)) {
-		if (read_header(table, rest, text.sh_addr))
-			return true;
-	}
-	return false;
+	/* The system's linker merges the second into the third. */
+	header = find_header(table, image, elf, ".gopclntab", 0) ?: find_header(table, image, elf, ".data.rel.ro.gopclntab", 0) ?:
+		 find_header(table, image, elf, ".data.rel.ro", UINT64_MAX);
+	/* With cgo, C comes first in .text. Since Go 1.26 only the module says where Go's code begins. */
+	if (header)
+		table->text = pointer_at(image, elf, find_section(elf, ".go.module", &section) ?
+					 section.sh_addr + MODULE_TEXT_AT : header + HEADER_TEXT_AT);
+	table->count = table->text ? table->count : 0;
+	return table->count;
 }
 
 static uint32_t word_at(struct cursor cursor, uint64_t offset)

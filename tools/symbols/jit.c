@@ -6,6 +6,7 @@
 #define ENTRIES_MAX	(1U << 22)
 #define NAMES_MAX	(1U << 29)
 #define FILE_MAX	(1U << 30)
+#define STEPS_MAX	(1U << 14)	/* along the chains, for one address */
 #define LINE_MAX_BYTES	4096
 #define SIZES		7	/* of stretches: 256 bytes, 4 KiB, and so on to 4 GiB */
 #define TICK_MAX	(10 * NS_PER_MS)
@@ -38,10 +39,12 @@ static const struct jit_entry *entry_of(const struct jit_map *map, uint64_t numb
 	return number ? &map->entries.at[number - 1] : NULL;
 }
 
-#define for_each_entry_at(entry, map, address)								\
+/* Each step comes out of @steps, and it ends when they do. */
+#define for_each_entry_at(entry, map, address, steps)							\
 	for (uint32_t __size = 0; __size < SIZES; __size++)						\
 		for (const struct jit_entry *entry = (map)->sizes >> __size & 1 ?			\
-			entry_of(map, map_get(&(map)->chains, chain_of(address, __size))) : NULL; entry;	\
+			entry_of(map, map_get(&(map)->chains, chain_of(address, __size))) : NULL;	\
+		     entry && (steps) && (steps)--;							\
 		     entry = entry_of(map, entry->older[chain_of(entry->start, __size) != chain_of(address, __size)])) \
 			if ((address) - entry->start < entry->size)
 
@@ -49,17 +52,23 @@ static const struct jit_entry *entry_of(const struct jit_map *map, uint64_t numb
 static bool is_known(const struct jit_map *map, const struct jit_entry *new, const char *name)
 {
 	const struct jit_entry *newest = NULL;
+	uint32_t steps = 256;
 
-	for_each_entry_at(entry, map, new->start) {
+	for_each_entry_at(entry, map, new->start, steps) {
 		newest = entry > newest ? entry : newest;
 		break;
 	}
-	return newest && newest->start == new->start && newest->size == new->size &&
+	return steps && newest && newest->start == new->start && newest->size == new->size &&
 	       !strcmp(map->names.at + newest->name, name);
 }
 
+static bool is_full(const struct jit_map *map)
+{
+	return map->entries.count >= ENTRIES_MAX || map->names.count >= NAMES_MAX || map->offset >= FILE_MAX;
+}
+
 /* START SIZE NAME, in hexadecimal. */
-static void add_entry(struct jit_map *map, char *line)
+static void add_entry(struct jit_map *map, char *line, bool is_rewritten)
 {
 	struct jit_entry entry = { .reading = map->readings.count, .name = map->names.count };
 	char *after_start, *name;
@@ -70,8 +79,8 @@ static void add_entry(struct jit_map *map, char *line)
 	name += strspn(name, " \t");
 	name[strcspn(name, "\r")] = '\0';
 	entry.size = size;
-	if (!*name || size > UINT32_MAX || entry.start + size <= entry.start || map->entries.count >= ENTRIES_MAX ||
-	    map->names.count >= NAMES_MAX || is_known(map, &entry, name))
+	if (!*name || size > UINT32_MAX || entry.start + size <= entry.start || is_full(map) ||
+	    (is_rewritten && is_known(map, &entry, name)))
 		return;
 	strcpy(vector_reserve(&map->names, strlen(name) + 1), name);
 	map->names.count += strlen(name) + 1;
@@ -82,20 +91,21 @@ static void add_entry(struct jit_map *map, char *line)
 static void read_lines(struct jit_map *map, int fd, uint64_t end, bool is_final)
 {
 	char text[16 * LINE_MAX_BYTES + 1], *line, *next;
+	bool is_rewritten = !map->offset && map->entries.count;
 	ssize_t size;
 
-	while (map->offset < end && map->offset < FILE_MAX && (size = pread(fd, text, sizeof(text) - 1, map->offset)) > 0) {
+	while (map->offset < end && !is_full(map) && (size = pread(fd, text, sizeof(text) - 1, map->offset)) > 0) {
 		text[size] = '\0';
 		for (line = text; (next = memchr(line, '\n', text + size - line)); line = next + 1) {
 			*next = '\0';
 			line[strnlen(line, LINE_MAX_BYTES)] = '\0';
-			add_entry(map, line);
+			add_entry(map, line, is_rewritten);
 		}
 		/* The rest of the last line may yet come. */
 		if (line == text && !is_final && size < (ssize_t)sizeof(text) - 1)
 			return;
 		if (line == text)
-			add_entry(map, line);
+			add_entry(map, line, is_rewritten);
 		map->offset += line == text ? size : line - text;
 	}
 }
@@ -124,7 +134,7 @@ void jit_map_read(struct jit_map *map, int fd, uint64_t now, bool is_final)
 	struct stat file;
 
 	map->looked_at = now;
-	if (fd < 0 || fstat(fd, &file))
+	if (fd < 0 || map->overflowed || fstat(fd, &file))
 		return;
 	read_tail(map, fd, tail);
 	if (file.st_ino != map->file.st_ino || memcmp(tail, map->tail, sizeof(tail)) ||
@@ -133,6 +143,8 @@ void jit_map_read(struct jit_map *map, int fd, uint64_t now, bool is_final)
 	map->file = file;
 	read_lines(map, fd, file.st_size, is_final);
 	read_tail(map, fd, map->tail);
+	if (is_full(map))
+		map->overflowed = reading.from + 1;
 	if (map->entries.count == before)
 		return;
 
@@ -154,8 +166,9 @@ const struct jit_entry *jit_map_find(const struct jit_map *map, uint64_t address
 {
 	uint32_t written = vector_upper_bound(&map->readings, until, time);
 	const struct jit_entry *last = NULL, *next = NULL;
+	uint32_t steps = STEPS_MAX;
 
-	for_each_entry_at(entry, map, address) {
+	for_each_entry_at(entry, map, address, steps) {
 		if (entry->reading < written) {
 			last = entry > last ? entry : last;
 			break;
@@ -165,17 +178,20 @@ const struct jit_entry *jit_map_find(const struct jit_map *map, uint64_t address
 	*in_doubt = false;
 	if (next && (!last || map->readings.at[next->reading].from < time)) {
 		last = last ?: next;
-		for_each_entry_at(entry, map, address) {
+		for_each_entry_at(entry, map, address, steps) {
 			if (entry->reading < written)
 				break;
 			*in_doubt |= entry->reading == next->reading && !are_alike(map, entry, last);
 		}
 	}
+	*in_doubt |= !steps || (map->overflowed && time >= map->overflowed);
 	return *in_doubt ? NULL : last;
 }
 
 uint64_t jit_map_version(const struct jit_map *map, uint64_t time)
 {
+	if (map->overflowed && time >= map->overflowed)
+		return UINT64_MAX;
 	return (uint64_t)map->entries.count << 32 |
 	       (vector_upper_bound(&map->readings, until, time) + vector_upper_bound(&map->readings, from, time - 1));
 }

@@ -32,6 +32,7 @@ struct jit_map {
 	struct map chains;		/* by an aligned stretch of addresses, of one of several sizes */
 	uint32_t sizes;			/* a bit for each that is in use */
 
+	uint64_t overflowed;		/* from when on entries may be missing, or 0 */
 	uint64_t looked_at;
 	struct stat file;		/* as it then was */
 	uint64_t offset;		/* that has been read */

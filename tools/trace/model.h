@@ -85,6 +85,7 @@ struct format {
 /* A kernel address that some event's fields hold. */
 struct pointer {
 	model_id frame;
+	uint64_t turn;			/* so that an address can go back to an earlier meaning */
 };
 
 /* Has either a text, or a number and perhaps its unit. A label set is a list of them. */

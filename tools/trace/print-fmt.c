@@ -4,12 +4,14 @@
 
 #define ARGUMENTS_MAX	64
 #define CALLS_MAX	256
+#define DEPTH_MAX	400
+#define BYTES_MAX	65536	/* of a helper's argument, which may be another's text */
 
 struct printer {
 	const struct sample *sample;
 	const struct printk_names *names;
 	VECTOR(char *) texts;		/* that helpers have made */
-	uint32_t calls;
+	uint32_t calls, depth;
 };
 
 static struct value evaluate(struct printer *printer, const struct node *node);
@@ -118,6 +120,8 @@ static struct value call_for_text(struct printer *printer, const struct node *ca
 
 	if (!out)
 		xmalloc_failed(0);
+	if (is_bytes && first.number > BYTES_MAX)
+		first.number = BYTES_MAX;
 	if (is_number && begins(name, "__print_symbolic"))
 		print_symbolic(out, printer, call, first.number);
 	else if (is_number && begins(name, "__print_flags"))
@@ -166,7 +170,7 @@ static struct value call(struct printer *printer, const struct node *node)
 	return call_for_text(printer, node, first);
 }
 
-static struct value evaluate(struct printer *printer, const struct node *node)
+static struct value node_value(struct printer *printer, const struct node *node)
 {
 	const struct node *left = node->operands, *right = left ? left->next : NULL;
 	struct value value;
@@ -195,6 +199,14 @@ static struct value evaluate(struct printer *printer, const struct node *node)
 		value = evaluate(printer, left);
 		return value_operate(node->type, value, right ? evaluate(printer, right) : value);
 	}
+}
+
+static struct value evaluate(struct printer *printer, const struct node *node)
+{
+	struct value value = ++printer->depth <= DEPTH_MAX ? node_value(printer, node) : (struct value) { 0 };
+
+	printer->depth--;
+	return value;
 }
 
 static void print_by_name(FILE *out, const struct printer *printer, const struct tep_format_field *field)

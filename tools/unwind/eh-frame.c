@@ -341,7 +341,8 @@ static bool read_debug_frame(struct eh_frame *table, const struct image *image)
 	Elf_Scn *section = find_section(elf, ".debug_frame", &header);
 	const Elf_Data *data = NULL;
 
-	if (section && (!(header.sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) > 0))
+	/* libelf would write to the header, which in a file inside another is mapped for reading. */
+	if (section && (!(header.sh_flags & SHF_COMPRESSED) || (!image->base && elf_compress(section, 0, 0) > 0)))
 		data = elf_getdata(section, NULL);
 	if (!data || !data->d_buf) {
 		elf_end(elf);

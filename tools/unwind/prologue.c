@@ -7,6 +7,7 @@
 #define POP_BP	0x5d
 #define LEAVE	0xc9
 #define RET	0xc3
+#define RET_POP	0xc2
 #define JMP	0xe9
 #define INT3	0xcc
 
@@ -70,14 +71,26 @@ bool prologue_lies_before(struct cursor code)
 	return false;
 }
 
-bool is_in_epilogue(uint8_t last, uint8_t next)
+static bool has_either(struct cursor code, uint8_t one, uint8_t other)
 {
-	return last == POP_BP || last == LEAVE || next == RET;
+	return memchr(code.at, one, cursor_left(&code)) || memchr(code.at, other, cursor_left(&code));
+}
+
+/* A JVM polls for a safepoint between the pop and the return, and V8 drops arguments there. */
+bool is_in_epilogue(struct cursor before, struct cursor after)
+{
+	if (!cursor_left(&before) || !cursor_left(&after))
+		return true;
+	if (before.end[-1] == POP_BP || before.end[-1] == LEAVE || *after.at == RET || *after.at == RET_POP)
+		return true;
+	before = cursor_past(before, cursor_left(&before) > EPILOGUE_MAX ? cursor_left(&before) - EPILOGUE_MAX : 0);
+	return has_either(before, POP_BP, LEAVE) && has_either(cursor_take(&after, EPILOGUE_MAX), RET, RET_POP);
 }
 
 #else
 
 #define IS_LINK(instruction)	(((instruction) & 0xffc003ff) == 0x910003fd)	/* add x29, sp, #N */
+#define IS_UNLINK(instruction)	(((instruction) & 0xfe407fff) == 0xa8407bfd)	/* ldp x29, x30, [sp] */
 #define IS_BRANCH(instruction)	(((instruction) & 0x1c000000) == 0x14000000 && (instruction) >> 24 != 0xd5)
 #define RET			0xd65f03c0
 
@@ -108,10 +121,20 @@ bool prologue_lies_before(struct cursor code)
 	return false;
 }
 
-/* The top byte of a load of a pair, and the lowest of ret. */
-bool is_in_epilogue(uint8_t last, uint8_t next)
+bool is_in_epilogue(struct cursor before, struct cursor after)
 {
-	return last == 0xa8 || next == (uint8_t)RET;
+	size_t end = cursor_left(&before);
+
+	for (size_t back = 4; back <= end && back <= EPILOGUE_MAX; back += 4) {
+		struct cursor rest = cursor_past(before, end - back);
+		uint32_t instruction = cursor_fixed(&rest, 4);
+
+		if (IS_UNLINK(instruction))
+			return true;
+		if (IS_BRANCH(instruction))
+			break;
+	}
+	return !cursor_left(&after) || cursor_fixed(&after, 4) == RET;
 }
 
 #endif

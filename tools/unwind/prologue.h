@@ -6,13 +6,14 @@
 #include "tools/util/cursor.h"
 
 #define PROLOGUE_MAX	64	/* bytes that are looked at, from a function's start */
+#define EPILOGUE_MAX	16	/* and on either side of an instruction that was interrupted */
 #define LOOK_BACK_MAX	1024	/* and back from a frame's address, where the start is not known */
 
 /* From how many bytes into the function that begins with @code it has its frame; or 0 if it makes none. */
 size_t prologue_length(struct cursor code);
 /* The same question for the end of @code, from the nearest function that seems to begin before. */
 bool prologue_lies_before(struct cursor code);
-/* Has the frame gone again, between the bytes @last and @next? */
-bool is_in_epilogue(uint8_t last, uint8_t next);
+/* May the frame have gone again, where the code @before ends and the code @after begins? */
+bool is_in_epilogue(struct cursor before, struct cursor after);
 
 #endif
