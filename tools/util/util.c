@@ -74,8 +74,8 @@ void progress(const char *format, ...)
 
 const char *short_text(const char *format, ...)
 {
-	static char buffers[4][32];
-	static size_t turn;
+	static _Thread_local char buffers[4][32];
+	static _Thread_local size_t turn;
 	char *text = buffers[turn++ % ARRAY_SIZE(buffers)];
 	va_list arguments;
 
