@@ -56,6 +56,9 @@ static int sr_source_attach(struct sr_source *source)
 	/* Synthetic events and user_events only pose as tracepoints: they have no dispatcher or fixed fields. */
 	if (source->tracepoint && call->flags & TRACE_EVENT_FL_DYNAMIC)
 		return -EOPNOTSUPP;
+	/* An event probe takes a perf counter and never fires it. */
+	if (call && call->flags & TRACE_EVENT_FL_EPROBE)
+		return -EOPNOTSUPP;
 	if (source->tracepoint) {
 		int err = sr_source_find_dispatcher(source, call->tp);
 

@@ -97,6 +97,8 @@ guest_synthetic_events_are_refused_on_purpose() {
 	echo 's:made_up u64 value' >>/sys/kernel/tracing/dynamic_events
 	refused 1 'synthetic events and user_events are no real tracepoints' stackring record -e made_up -- true
 	refused 1 'no real tracepoints' stackring record -e made_up --no-fields -- true
+	echo 'e:switched sched.sched_switch' >>/sys/kernel/tracing/dynamic_events
+	refused 1 'an event probe reports to tracefs alone' stackring record -e switched -- true
 }
 
 has_events() {

@@ -13,6 +13,9 @@ static int not_added(const char *system, const char *name)
 		if (!strcmp(system, "synthetic") || !strncmp(system, "user_events", strlen("user_events")))
 			return sr_fail(errno, "%s:%s cannot be recorded: synthetic events and user_events are no real tracepoints; record the events behind it, or use a uprobe",
 				       system, name);
+		if (!strcmp(system, "eprobes"))
+			return sr_fail(errno, "%s:%s cannot be recorded: an event probe reports to tracefs alone; record the event that it is attached to",
+				       system, name);
 		return sr_fail(errno, "%s:%s cannot be recorded with fields: the kernel keeps it from perf counters; try it without fields, or choose another event",
 			       system, name);
 	case EBUSY:
