@@ -13,6 +13,7 @@ guest_generated_code_has_the_name_that_it_had_at_the_time() {
 	local jit=(stackring record -e "$GETPPID" -o)
 
 	"${jit[@]}" reused -- jit anonymous framed +first run +second run =third run filler +fourth run pause pause
+	"${jit[@]}" back -- jit anonymous framed +same run +other run +same run pause
 	"${jit[@]}" forked -- jit memfd framed +parent fork run pause
 	"${jit[@]}" late -- jit anonymous framed '?late' run pause run +late
 	cp "$BUILT/tests/jit" /run
@@ -23,11 +24,13 @@ guest_generated_code_has_the_name_that_it_had_at_the_time() {
 	sleep 0.1
 	"${jit[@]}" unmapped -- sh -c 'echo 30000 >/proc/sys/kernel/ns_last_pid; jit anonymous framed run pause; :' 2>log
 	test -e /tmp/perf-30001.map
+	"${jit[@]}" planted -- sh -c 'touch /tmp/perf-$$.map; chown 12345 /tmp/perf-$$.map; exec jit anonymous framed +planted run pause'
 }
 
 host_generated_code_has_the_name_that_it_had_at_the_time() {
 	same "$(named reused)" '["10 first first","10 fourth fourth","10 second second","10 third third"]'
 	same "$(named forked) $(named late) $(named boxed)" '["10 parent parent"] ["20 late late"] ["20 boxed boxed"]'
+	same "$(named back) $(named planted)" '["10 other other","20 same same"] ["10 planted [unknown]"]'
 	same "$(named frameless)" '["10 bare bare user-incomplete"]'
 	same "$(named unmapped) $(query unmapped '.[-1].pid')" '["10 jit [unknown]"] 30001'
 	grep 'warning: no name for 10 frames of generated code' log

@@ -17,7 +17,7 @@ guest_watch_prints_in_time_order_as_events_happen() {
 	same "$(grep -c ' gamma_+0x' printed)" 400
 
 	stackring watch -e sched_switch 2>said | head -n 1 | grep sched_switch
-	same "$(matches -v 'press Ctrl-C' said)" 0
+	same "$(matches -vE 'press Ctrl-C|leaving out what carries' said)" 0
 }
 
 screen_shows() {
