@@ -25,7 +25,7 @@ void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth)
  * The caller that a walk by frame pointers would skip, since the function has no frame yet; or 0.
  * A kretprobe on the same function may have taken the return address already. Any context.
  */
-unsigned long sr_unlinked_caller(const struct sr_origin *origin)
+static unsigned long sr_unlinked_caller(const struct sr_origin *origin)
 {
 	if (IS_ENABLED(CONFIG_UNWINDER_ORC) || !origin->at_entry)
 		return 0;
@@ -59,10 +59,11 @@ static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
 {
 	struct sr_cursor cursor = sr_stack_open(stack);
 	u32 flags = origin->regs ? SR_STACK_EXACT : 0;
+	unsigned long caller = sr_unlinked_caller(origin);
 	u32 count, i = 0;
 
 	if (IS_ENABLED(CONFIG_X86) && origin->regs) {
-		if (!sr_unwind_from_regs(&cursor, origin))
+		if (!sr_unwind_from_regs(&cursor, origin, caller))
 			flags |= SR_STACK_INCOMPLETE;
 		sr_stack_close(stack, cursor, flags);
 		return;
@@ -75,9 +76,9 @@ static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
 		i++;
 	if (i >= count || i > SR_TRACER_FRAMES)
 		flags |= SR_STACK_INCOMPLETE;
-	if (i < count && sr_unlinked_caller(origin)) {
+	if (i < count && caller) {
 		sr_cursor_push(&cursor, origin->ip);
-		saved[i] = sr_unlinked_caller(origin);
+		saved[i] = caller;
 	}
 	while (i < count && sr_cursor_push(&cursor, saved[i]))
 		i++;

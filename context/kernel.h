@@ -57,7 +57,6 @@ DECLARE_STATIC_KEY_FALSE(sr_replay_works);
 void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth);
 void sr_unwind_slowly(struct sr_unwinder *unwinder, const struct sr_origin *origin);
 void sr_unwind_verify(struct sr_unwinder *unwinder, const struct sr_origin *origin);
-unsigned long sr_unlinked_caller(const struct sr_origin *origin);
 int sr_kernel_init(bool replay);
 void sr_kernel_exit(void);
 
@@ -72,9 +71,9 @@ static inline void sr_rules_exit(void) { }
 #endif
 
 #ifdef CONFIG_X86
-bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origin);
+bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origin, unsigned long caller);
 #else
-#define sr_unwind_from_regs(cursor, origin) ((void)(cursor), (void)(origin), false)
+#define sr_unwind_from_regs(cursor, origin, caller) ((void)(cursor), (void)(origin), (void)(caller), false)
 #endif
 
 static __always_inline bool sr_text_has(struct sr_text text, unsigned long address)

@@ -105,7 +105,7 @@ with_stock_module() {
 
 	for name; do
 		file=$(grep -m1 -E "/${name//[-_]/[-_]}\.ko" "$KERNEL_FOLDER/modules/modules.order" || true)
-		[ -n "$file" ] && [ ! -e "/sys/module/${name//-/_}" ] || continue
+		[[ -n $file && ! -e /sys/module/${name//-/_} ]] || continue
 		xz -dcf "$KERNEL_FOLDER/modules/$file"* >"/tmp/$name.ko"
 		# shellcheck disable=SC2046
 		with_stock_module $(modinfo -F depends "/tmp/$name.ko" | tr , ' ')

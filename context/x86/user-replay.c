@@ -144,10 +144,11 @@ static __always_inline enum sr_outcome sr_step_rarely(struct sr_user_walk *walk,
 	top = sr_use_bp(walk, step) + 16;
 	if (rule->kind == SR_USER_REALIGNED) {
 		top = sr_load_noted(step, step->bp - rule->offset, bits);
-	} else if (walk->entry_at == step->sp) {
-		walk->flags |= SR_STACK_AT_ENTRY;
-		return sr_return(step, step->sp + 8, bits);
 	} else {
+		if (walk->entry_at == step->sp) {
+			walk->flags |= SR_STACK_AT_ENTRY;
+			return sr_return(step, step->sp + 8, bits);
+		}
 		walk->flags |= SR_STACK_CHAINED;
 	}
 	/* Only a null that a frame has saved ends the chain: other code uses bp for anything. */

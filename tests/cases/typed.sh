@@ -16,7 +16,7 @@ host_lists_and_values_may_have_spaces_and_units() {
 	same "$(info trace '[.notes.hz, (.by_event | length)]')" '["99",3]'
 	same "$($count --event 'sys_enter_getppid, sched_process_exit' --comm 'known, nonesuch' 2>log | wc -l)" 6
 	grep -e '--comm "nonesuch" matches nothing' log
-	refused 0 '"sched_proces_exit" matches nothing' $count --event 'sys_enter_getppid,sched_proces_exit'
+	refused 0 '"sched_proces_exit" matches nothing' stackring export --format jsonl trace --event 'sys_enter_getppid,sched_proces_exit'
 	same "$($count --time ' +0s , +1000 s' --pid "$(query trace '.[0].pid'), 1" 2>/dev/null | wc -l)" \
 		"$(query trace '.[0].pid as $pid | map(select(.pid == $pid)) | length')"
 }

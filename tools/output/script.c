@@ -11,11 +11,7 @@ static void print_stack(struct model *model, model_id id)
 		const char *path = model_string(model, model_object(model, frame->object)->path);
 
 		printf("\t%16" PRIx64 " ", frame->address);
-		if (frame->function) {
-			put_text(stdout, model_frame_name(model, stack->frames[i]));
-		} else {
-			fputs("[unknown]", stdout);
-		}
+		put_text(stdout, frame->function ? model_frame_name(model, stack->frames[i]) : "[unknown]");
 		/* Importers take every row for a frame, and its name up to the last plus sign. */
 		if (frame->file) {
 			fputs(" (", stdout);

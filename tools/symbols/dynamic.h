@@ -6,7 +6,7 @@
 #include "tools/symbols/symbol-table.h"
 
 /* The value of @tag in the dynamic segment, or 0. */
-uint64_t dynamic_value(Elf *elf, int64_t tag);
+uint64_t dynamic_value(struct Elf *elf, int64_t tag);
 /* Fills in @table, which has its file already. */
 bool dynamic_symbols(struct symbol_table *table);
 /* Is that dynamic symbol one of the versions that are kept for old programs alone? */

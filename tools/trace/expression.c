@@ -141,19 +141,18 @@ static bool add_to_type(struct value *type, const char *word)
 	int bits = atoi(digits);
 	size_t length = strlen(word);
 
-	if (!strcmp(word, "unsigned") || !strcmp(word, "signed")) {
+	if (!strcmp(word, "unsigned") || !strcmp(word, "signed"))
 		type->is_signed = *word == 's';
-	} else if (!strcmp(word, "char") || !strcmp(word, "bool") || !strcmp(word, "void") || !strcmp(word, "short")) {
+	else if (!strcmp(word, "char") || !strcmp(word, "bool") || !strcmp(word, "void") || !strcmp(word, "short"))
 		type->size = *word == 's' ? 2 : 1;
-	} else if (!strcmp(word, "long")) {
+	else if (!strcmp(word, "long"))
 		type->size = 8;
-	} else if ((bits == 8 || bits == 16 || bits == 32 || bits == 64) && digits - bare <= 4 && islower((unsigned char)*bare)) {
+	else if ((bits == 8 || bits == 16 || bits == 32 || bits == 64) && digits - bare <= 4 && islower((unsigned char)*bare))
 		*type = number_value(0, bits / 8, *bare == 's' || *bare == 'i');
-	} else if (length > 2 && !strcmp(word + length - 2, "_t")) {
+	else if (length > 2 && !strcmp(word + length - 2, "_t"))
 		*type = number_value(0, 8, !strcmp(word, "ssize_t") || !strcmp(word, "loff_t"));
-	} else {
+	else
 		return !strcmp(word, "int") || !strcmp(word, "const");
-	}
 	return true;
 }
 

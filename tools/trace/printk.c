@@ -80,7 +80,7 @@ static void put_number(FILE *out, struct conversion conversion, struct value val
 	if (!number && conversion.letter == 'x' && strchr(conversion.flags, '#')) {
 		int digits = strchr(conversion.flags, '0') ? conversion.width - 2 : conversion.precision;
 
-		put_padded(out, &conversion, short_text("0x%0*d", digits > 0 ? digits : 1, 0), INT32_MAX);
+		put_padded(out, &conversion, short_text("0x%0*x", digits > 0 ? digits : 1, 0), INT32_MAX);
 		return;
 	}
 	snprintf(format, sizeof(format), "%%%s*.*l%c", conversion.flags, conversion.letter);

@@ -42,7 +42,7 @@ size_t prologue_length(struct cursor code)
 		return code.at - start;
 	/* endbr; a JVM's probe of the stack; how a 32-bit main() aligns it. */
 	TAKE(&code, "\xf3\x0f\x1e?");
-	TAKE(&code, "\x89\x84\x24" "?" "?" "?" "?");
+	TAKE(&code, "\x89\x84\x24????");
 	TAKE(&code, "\x8d\x4c\x24\x04\x83\xe4?\xff\x71\xfc");
 	if (cursor_fixed(&code, 1) != PUSH_BP)
 		return 0;
