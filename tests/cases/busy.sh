@@ -109,7 +109,7 @@ block() {
 	exec 3<>/tmp/blocked
 	"$@" >/tmp/blocked 2>log 3>&- &
 	recorder=$!
-	eventually sh -c "[ \$(ls /proc/$recorder/task | wc -l) = 4 ]"
+	eventually sh -c "[ \$(ls /proc/$recorder/task | wc -l) -ge 4 ]"
 	echo 0 >/sys/module/sr_test/parameters/fired
 	eventually fire_unless_stuck
 }

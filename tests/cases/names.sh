@@ -138,7 +138,7 @@ guest_lost_names_are_counted_with_their_cure() {
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	stackring start h -e $GETPPID
 	echo 1 >/sys/devices/system/cpu/cpu1/online
-	taskset 2 tower-two 20 50
+	taskset 2 tower-two 20 150
 	stackring snapshot h -o history 2>history.log
 
 	stackring record -o tight --buffer 64K --unwind dwarf -e $GETPPID -- \

@@ -218,6 +218,8 @@ void jits_poll(struct jits *jits, bool is_urgent)
 	if (!jits->live.count || (!is_urgent && now_ns() - jits->polled_at < POLL_INTERVAL))
 		return;
 	pthread_mutex_lock(&jits->lock);
+	/* From its start: what is written during a long reading has to be read before its events are named. */
+	jits->polled_at = now_ns();
 	for (size_t i = jits->live.count; i--;) {
 		struct jit *jit = jits->live.at[i];
 		bool is_gone = (jit->is_leaving || is_new_second) && kill(jit->pid, 0) && errno == ESRCH;
@@ -229,7 +231,6 @@ void jits_poll(struct jits *jits, bool is_urgent)
 		/* The news of its exit may have been lost. */
 		jit->is_leaving |= is_gone;
 	}
-	jits->polled_at = now_ns();
 	pthread_mutex_unlock(&jits->lock);
 }
 

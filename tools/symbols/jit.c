@@ -94,7 +94,11 @@ static void read_lines(struct jit_map *map, int fd, uint64_t end, bool is_final)
 	bool is_rewritten = !map->offset && map->entries.count;
 	ssize_t size;
 
-	while (map->offset < end && !is_full(map) && (size = pread(fd, text, sizeof(text) - 1, map->offset)) > 0) {
+	/* What lies past @end is later than the file's time. */
+	while (map->offset < end && !is_full(map)) {
+		size = pread(fd, text, end - map->offset < sizeof(text) ? end - map->offset : sizeof(text) - 1, map->offset);
+		if (size <= 0)
+			return;
 		text[size] = '\0';
 		for (line = text; (next = memchr(line, '\n', text + size - line)); line = next + 1) {
 			*next = '\0';
