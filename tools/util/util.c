@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -8,13 +9,12 @@
 #include "tools/util/text.h"
 #include "tools/util/util.h"
 
-static bool progress_shown;
+static atomic_bool progress_shown;
 
 static void erase_progress(void)
 {
-	if (progress_shown)
+	if (atomic_exchange(&progress_shown, false))
 		fputs("\r\033[K", stderr);
-	progress_shown = false;
 }
 
 static void message(const char *prefix, const char *format, va_list arguments, const char *end)
