@@ -75,7 +75,7 @@ guest_delivered_plus_lost_is_the_workloads_own_count_in_every_context() {
 	with_test_module
 	stackring record -o trace -a --buffer 64K -e sr_test_event -- bash -c ". $TOP/tests/lib.sh
 		for way in softirq hardirq $(by_machine nmi ''); do fire \$way 20; done
-		kill -STOP \$PPID; fire task 3000; fire hardirq 20; kill -CONT \$PPID"
+		kill -STOP \$PPID; fire task 6000; fire hardirq 20; kill -CONT \$PPID"
 	cat /sys/module/sr_test/parameters/fired >fired
 }
 
