@@ -57,7 +57,7 @@ guest_our_own_pipeline_and_allocations_stay_out() {
 }
 
 host_our_own_pipeline_and_allocations_stay_out() {
-	local ours='map(select(any(.kernel[]; startswith("perf_event_mmap")))) | length'
+	local ours='map(select(.context == "task" and any(.kernel[]; startswith("perf_event_mmap")))) | length'
 
 	same "$(awk '/sys_enter_write:/ { print $1 }' piped terminal | xargs)" 'sh sh'
 	grep 'leaving out what carries this output (grep, cat)' log
