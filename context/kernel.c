@@ -21,36 +21,55 @@ void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth)
 	unwinder->saved = (unsigned long *)unwinder->reference.limit;
 }
 
-/*
- * The caller that a walk by frame pointers would skip, since the function has no frame yet; or 0.
- * A kretprobe on the same function may have taken the return address already. Any context.
- */
+#define SR_HOOKS_MAX 64
+
+/* Where the function would return to, had no kretprobe taken that: the first to do so has it. Or 0. */
+static __maybe_unused unsigned long sr_hooked_caller(const struct pt_regs *regs)
+{
+	unsigned long caller = 0;
+#if defined(CONFIG_X86) && defined(CONFIG_RETHOOK)
+	const struct rethook_node *hook;
+	int left = SR_HOOKS_MAX;
+
+	llist_for_each_entry(hook, current->rethooks.first, llist) {
+		if (hook->frame != regs->sp || !left--)
+			break;
+		caller = hook->ret_addr;
+	}
+#elif defined(CONFIG_ARM64) && defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
+	const struct kretprobe_instance *hook;
+	int left = SR_HOOKS_MAX;
+
+	llist_for_each_entry(hook, current->kretprobe_instances.first, llist) {
+		if ((unsigned long)hook->fp != regs->regs[29] || !left--)
+			break;
+		caller = (unsigned long)hook->ret_addr;
+	}
+#endif
+	return caller;
+}
+
+/* The caller that a walk by frame pointers would skip, since the function has no frame yet; or 0. Any context. */
 static unsigned long sr_unlinked_caller(const struct sr_origin *origin)
 {
 	if (IS_ENABLED(CONFIG_UNWINDER_ORC) || !origin->at_entry)
 		return 0;
-#if defined(CONFIG_X86) && defined(CONFIG_RETHOOK)
-	if (current->rethooks.first) {
-		const struct rethook_node *node = container_of(current->rethooks.first, struct rethook_node, llist);
-
-		if (node->frame == origin->regs->sp)
-			return node->ret_addr;
-	}
-#elif defined(CONFIG_ARM64) && defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
-	if (current->kretprobe_instances.first) {
-		const struct kretprobe_instance *instance =
-			container_of(current->kretprobe_instances.first, struct kretprobe_instance, llist);
-
-		if ((unsigned long)instance->fp == origin->regs->regs[29])
-			return (unsigned long)instance->ret_addr;
-	}
-#endif
 #if defined(CONFIG_X86)
-	return READ_ONCE_NOCHECK(*(const unsigned long *)origin->regs->sp);
+	return sr_hooked_caller(origin->regs) ?: READ_ONCE_NOCHECK(*(const unsigned long *)origin->regs->sp);
 #elif defined(CONFIG_ARM64)
-	return origin->regs->regs[30];
+	return sr_hooked_caller(origin->regs) ?: origin->regs->regs[30];
 #else
 	return 0;
+#endif
+}
+
+/* The function-graph tracer takes return addresses too, and exports no way to get them back. */
+static bool sr_returns_are_traced(void)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	return current->ret_stack && current->curr_ret_depth >= 0;
+#else
+	return false;
 #endif
 }
 
@@ -62,6 +81,8 @@ static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
 	unsigned long caller = sr_unlinked_caller(origin);
 	u32 count, i = 0;
 
+	if (caller && sr_returns_are_traced())
+		flags |= SR_STACK_INCOMPLETE;
 	if (IS_ENABLED(CONFIG_X86) && origin->regs) {
 		if (!sr_unwind_from_regs(&cursor, origin, caller))
 			flags |= SR_STACK_INCOMPLETE;

@@ -54,11 +54,16 @@ int sr_target_ignore(struct sr_target *target, pid_t pid)
 		return -ESRCH;
 
 	for (int i = 0; i < SR_IGNORED_MAX; i++) {
-		if (!cmpxchg(&target->ignored[i], NULL, process)) {
-			WRITE_ONCE(target->narrow, true);
-			WRITE_ONCE(target->everyone, false);
-			return pid_nr(process);
-		}
+		const struct pid *taken = cmpxchg(&target->ignored[i], NULL, process);
+
+		if (taken && taken != process)
+			continue;
+		/* The slot has a reference of its own. */
+		if (taken)
+			put_pid(process);
+		WRITE_ONCE(target->narrow, true);
+		WRITE_ONCE(target->everyone, false);
+		return pid_nr(process);
 	}
 	put_pid(process);
 	return -ENOSPC;

@@ -32,6 +32,23 @@ host_kprobes_and_uprobes_are_made_and_removed() {
 	holds trace '.[2] | .fields.value > 0 and (.kernel | index("do_syscall_64") or index("do_el0_svc"))'
 }
 
+guest_a_kprobe_keeps_its_caller_under_other_tracers_hooks() {
+	local tracing=/sys/kernel/tracing
+
+	stackring record -o alone -e "kprobe:$HANDLER" -- known chain 3
+	stackring record -o hooked -e "kprobe:$HANDLER" -- sh -c "for hook in one two; do
+		echo r:hooks/\$hook $HANDLER >>$tracing/kprobe_events; echo 1 >$tracing/events/hooks/\$hook/enable; done; known chain 3"
+	echo 0 >$tracing/events/hooks/enable
+	printf -- '-:hooks/%s\n' one two >>$tracing/kprobe_events
+}
+
+host_a_kprobe_keeps_its_caller_under_other_tracers_hooks() {
+	local stacks='map(select(.comm == "known") | [.kernel, .flags - ["user-incomplete"]])'
+
+	holds alone "$stacks | length == 3"
+	same "$(query hooked "$stacks")" "$(query alone "$stacks")"
+}
+
 guest_the_next_run_cleans_up_after_a_killed_one_but_not_a_live_one() {
 	local live
 
