@@ -137,8 +137,13 @@ guest_lost_names_are_counted_with_their_cure() {
 
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	stackring start h -e $GETPPID
+	# The helper hears of the fork and of taskset, on CPU 0, but not of what that runs on CPU 1.
+	pkill -STOP -x stackring
 	echo 1 >/sys/devices/system/cpu/cpu1/online
-	taskset 2 tower-two 20 150
+	taskset 2 tower-two 20 150 &
+	eventually pgrep -x -r S tower-two
+	pkill -CONT -x stackring
+	wait $!
 	stackring snapshot h -o history 2>history.log
 
 	stackring record -o tight --buffer 64K --unwind dwarf -e $GETPPID -- \

@@ -15,7 +15,7 @@ void learner_hear(struct learner *learner, struct changes *changes)
 	struct processes *present = &learner->present;
 	struct news *news = &learner->sideband.news;
 
-	sideband_update(&learner->sideband, &learner->info);
+	sideband_update(&learner->sideband, &learner->info, present);
 	news_sort(news);
 	present->notes_replaced = learner->info.flags & SR_CONFIG_USER_RULES;
 	vector_for_each(change, &news->changes) {

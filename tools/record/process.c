@@ -124,6 +124,29 @@ void processes_settle(struct processes *processes, uint64_t time)
 	}
 }
 
+static void note_latest(struct map *latest, const struct changes *changes, size_t first, size_t end)
+{
+	for (size_t i = first; i < end; i++) {
+		uint64_t *time = map_at(latest, changes->at[i].pid);
+
+		if (*time < changes->at[i].time)
+			*time = changes->at[i].time;
+	}
+}
+
+void processes_put_last(const struct processes *processes, struct changes *changes, size_t first)
+{
+	struct map latest = { 0 };
+
+	map_for_each(entry, &processes->by_pid)
+		*map_at(&latest, entry->key) = ((const struct process *)entry->value)->changed_at;
+	note_latest(&latest, &processes->waiting, processes->applied, processes->waiting.count);
+	note_latest(&latest, changes, 0, changes->count);
+	for (size_t i = first; i < changes->count; i++)
+		changes->at[i].time = map_get(&latest, changes->at[i].pid);
+	map_clear(&latest);
+}
+
 void processes_keep_dsos(const struct processes *processes)
 {
 	map_for_each(entry, &processes->by_pid) {

@@ -32,6 +32,8 @@ void processes_advance(struct processes *processes, uint64_t time);
 void processes_settle(struct processes *processes, uint64_t time);
 /* Would @change, if it were applied now, put other code where there is some? */
 bool processes_would_replace(const struct processes *processes, const struct change *change);
+/* Moves each of @changes from @first on to no earlier than all else that is known of its process. */
+void processes_put_last(const struct processes *processes, struct changes *changes, size_t first);
 /* Calls dso_keep() for every file that is mapped, or waits to be. */
 void processes_keep_dsos(const struct processes *processes);
 void processes_free(struct processes *processes);

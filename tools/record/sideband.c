@@ -220,7 +220,7 @@ void sideband_listen(struct sideband *sideband, const struct sr_info *info)
 		ksymbols_know_since(&sideband->ksymbols, now_ns());
 }
 
-void sideband_update(struct sideband *sideband, const struct sr_info *info)
+void sideband_update(struct sideband *sideband, const struct sr_info *info, const struct processes *known)
 {
 	bool hotplug = info->hotplugs != sideband->hotplugs;
 
@@ -232,7 +232,12 @@ void sideband_update(struct sideband *sideband, const struct sr_info *info)
 	/* A scan is slow, and must not be why the next record is lost. */
 	if (info->flags & SR_CONFIG_USER_STACKS &&
 	    (hotplug || (sideband->lost != sideband->made_up_for && now_ns() - sideband->scanned_at > SCAN_INTERVAL))) {
+		size_t heard = sideband->news.changes.count;
+
 		news_scan(&sideband->news, 0, hotplug && sideband->whole_until ? sideband->whole_until : now_ns());
+		/* A fork or an exec that the other CPUs told of meanwhile would undo what was found. */
+		if (hotplug)
+			processes_put_last(known, &sideband->news.changes, heard);
 		sideband->was_deaf |= hotplug;
 		sideband->made_up_for = sideband->lost;
 		sideband->scanned_at = now_ns();

@@ -6,8 +6,8 @@
 #include <linux/perf_event.h>
 
 #include "abi/ioctl.h"
-#include "tools/record/change.h"
 #include "tools/record/ksymbols.h"
+#include "tools/record/process.h"
 
 /* An exec maps many files: after one wakeup, wait this long for the rest of them. */
 #define SIDEBAND_PAUSE (5 * NS_PER_MS)
@@ -36,7 +36,7 @@ void sideband_listen(struct sideband *sideband, const struct sr_info *info);
 void sideband_rearm(struct sideband *sideband);
 void sideband_drain(struct sideband *sideband);
 /* Drains, and makes up from /proc for what a hotplug or an overflow may have hidden. */
-void sideband_update(struct sideband *sideband, const struct sr_info *info);
+void sideband_update(struct sideband *sideband, const struct sr_info *info, const struct processes *known);
 void sideband_free(struct sideband *sideband);
 
 #endif
