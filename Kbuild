@@ -7,8 +7,8 @@ stackring-y += $(addprefix context/, context.o intern.o kernel.o stack-cache.o u
 stackring-y += $(addprefix session/, boot.o cpu.o device.o driver.o event.o follow.o geometry.o \
 				     hotplug.o ioctl.o main.o marker.o named.o names.o session.o \
 				     symbol.o target.o wakeup.o write.o)
-stackring-y += $(addprefix session/history/, drain.o history.o panic.o)
-stackring-y += $(addprefix session/sources/, perf-event.o source.o)
+stackring-y += $(addprefix session/history/, anchor.o drain.o history.o notes.o panic.o reclaim.o)
+stackring-y += $(addprefix session/sources/, format.o perf-event.o source.o)
 stackring-$(CONFIG_X86_64) += $(addprefix context/x86/, lookup.o maps.o regs.o user.o user-copy.o \
 						       user-replay.o)
 stackring-$(CONFIG_ARM64) += context/arm64/user.o

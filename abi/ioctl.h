@@ -41,6 +41,7 @@
 #define SR_IOC_RULES		_IO(SR_IOC_TYPE, 17)	/* struct sr_rules */
 #define SR_IOC_WANTED		_IO(SR_IOC_TYPE, 18)	/* struct sr_wanted */
 #define SR_IOC_FORGET		_IO(SR_IOC_TYPE, 19)	/* struct sr_forget */
+#define SR_IOC_HISTORY_NOTE	_IO(SR_IOC_TYPE, 20)	/* struct sr_history_note */
 
 #define SR_FEATURE_REPLAY	0x1	/* kernel stacks come from learnt rules */
 #define SR_FEATURE_USER_STACKS	0x2
@@ -48,6 +49,7 @@
 #define SR_FEATURE_USER_RULES	0x8	/* and copies */
 #define SR_FEATURE_USER_JOINS	0x10	/* and SR_CONFIG_KEEP_MAPPINGS, SR_IOC_FORGET and SR_RULES_RUN */
 #define SR_FEATURE_IGNORING	0x20	/* SR_FOLLOW_NEVER, SR_STACK_CHAINED, and SR_ADD_AT_ENTRY for kprobes */
+#define SR_FEATURE_NOTES	0x40	/* and SR_ADD_ANYWHERE, SR_READ_SINCE and SR_READ_JOURNAL */
 
 /**
  * struct sr_hello - agrees on a version; the first call on a file
@@ -187,6 +189,7 @@ SR_ASSERT_SIZE(sr_info, 96);
 #define SR_ADD_FREEZE		0x2	/* it freezes the history, and is then always recorded */
 #define SR_ADD_ONLY_FREEZE	0x4	/* the same, and it is not recorded otherwise */
 #define SR_ADD_AT_ENTRY		0x8	/* a uprobe or a kprobe on a function's first instruction */
+#define SR_ADD_ANYWHERE		0x10	/* it freezes in any task and on any CPU, traced or not */
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128
 #define SR_LABEL_SIZE		256
@@ -360,6 +363,8 @@ struct sr_symbol {
 SR_ASSERT_SIZE(sr_symbol, 624);
 
 #define SR_READ_FLUSH		0x1	/* first move all that the rings hold into the store */
+#define SR_READ_SINCE		0x2	/* with no index: pass over the epochs that ended by @since */
+#define SR_READ_JOURNAL		0x4	/* read the journal instead, which begins with a whole write */
 
 /**
  * struct sr_history_read - copies from the store, while recording goes on
@@ -372,9 +377,10 @@ SR_ASSERT_SIZE(sr_symbol, 624);
  *	this is the first call, start afresh: the copy begins with a whole entry,
  *	and @floor and @since apply from here on.
  * @end: out: the index past the newest entry
- * @since: out: on every CPU, the history is whole from this time on
+ * @since: in: for SR_READ_SINCE. Out: on every CPU, the history is whole from this time on.
  * @floor: out: chunks from an earlier epoch lack their stacks, and must be skipped
  * @reserved: out: zero
+ * @before: out: how many events were ever stored under an epoch before @floor
  */
 struct sr_history_read {
 	__u32 size;
@@ -387,9 +393,10 @@ struct sr_history_read {
 	__u64 since;
 	__u32 floor;
 	__u32 reserved;
+	__u64 before;
 };
 
-SR_ASSERT_SIZE(sr_history_read, 64);
+SR_ASSERT_SIZE(sr_history_read, 72);
 
 /**
  * struct sr_history_status - the store, after a flush; all out, but for @size
@@ -406,6 +413,9 @@ SR_ASSERT_SIZE(sr_history_read, 64);
  * @recycled: given up for a limit
  * @failed: refused, because it was frozen and full or had no memory
  * @cleared: given up on request
+ * @short_of_memory: when it last stopped growing or shrank for the machine's sake, or 0
+ * @given_back: bytes, by that shrinking
+ * @handovers: how often a CPU has taken the store's lock to add to it
  */
 struct sr_history_status {
 	__u32 size;
@@ -421,9 +431,39 @@ struct sr_history_status {
 	__u64 recycled;
 	__u64 failed;
 	__u64 cleared;
+	__u64 short_of_memory;
+	__u64 given_back;
+	__u64 handovers;
 };
 
-SR_ASSERT_SIZE(sr_history_status, 96);
+SR_ASSERT_SIZE(sr_history_status, 120);
+
+#define SR_NOTE_MAX		(64U << 10)
+#define SR_JOURNAL_SIZE		(16U << 20)
+
+enum sr_note_type {
+	SR_NOTE_SOURCE,			/* a struct sr_source_info, from the kernel alone */
+	SR_NOTE_FORMAT,			/* a source's format, as in tracefs */
+	SR_NOTE_JOURNAL,		/* any bytes, for the journal, which keeps the newest */
+};
+
+/**
+ * struct sr_history_note - keeps something beside a history, where a memory dump has it too
+ * @size: of this structure
+ * @type: an &enum sr_note_type
+ * @source: for a format
+ * @text: an address
+ * @length: up to SR_NOTE_MAX. A write of nothing to the journal says that it is up to date.
+ */
+struct sr_history_note {
+	__u32 size;
+	__u16 type;
+	__u16 source;
+	__u64 text;
+	__u64 length;
+};
+
+SR_ASSERT_SIZE(sr_history_note, 24);
 
 /**
  * struct sr_place - tells the place of a byte of a file or of the vDSO

@@ -23,10 +23,12 @@ static u64 read_clock(void)
 
 static struct sr_store store;
 static struct sr_store_view view;
+static struct sr_push claim;
 
 static int make_store(struct kunit *test)
 {
 	memset(&store, 0, sizeof(store));
+	sr_push_init(&claim);
 	fake_time = 1;
 	out_of_memory = false;
 	on_clock = NULL;
@@ -47,10 +49,11 @@ static bool push_tagged(u32 tag)
 	for (int i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = store.head + i * sizeof(u64);
 	local_irq_disable();
-	pushed = sr_store_push(&store, words, PIECE, tag, 1);
+	pushed = sr_store_push(&store, &claim, words, PIECE, tag, 1);
+	sr_store_commit(&claim);
 	local_irq_enable();
 	flush_work(&store.refill);
-	sr_store_view(&store, &view);
+	sr_store_view(&store, 0, &view);
 	return pushed;
 }
 
@@ -79,7 +82,7 @@ static int peek(struct kunit *test, u64 index)
 
 static void expect_whole(struct kunit *test)
 {
-	sr_store_view(&store, &view);
+	sr_store_view(&store, 0, &view);
 	for (u64 index = view.first; index < view.end; index += PIECE)
 		KUNIT_ASSERT_EQ(test, peek(test, index), 0);
 	KUNIT_EXPECT_EQ(test, view.pushed - view.recycled - view.failed - view.cleared,
@@ -121,12 +124,14 @@ static void a_push_in_flight_is_neither_read_nor_recycled(struct kunit *test)
 {
 	struct sr_push slow;
 
+	sr_push_init(&slow);
 	KUNIT_ASSERT_EQ(test, sr_reserve(&store, &slow, PIECE, 0, 1), 0);
 	push(LIMIT / PIECE - 1);
 	KUNIT_EXPECT_EQ(test, view.end, 0);
 	KUNIT_EXPECT_EQ(test, peek(test, PIECE), -EINVAL);
 	KUNIT_EXPECT_EQ(test, sr_make_room(&store, SR_BLOCK, store.epoch), -EAGAIN);
-	list_del(&slow.node);
+	KUNIT_EXPECT_EQ(test, sr_store_skip_unfinished(&store, 0), PIECE);
+	sr_store_commit(&slow);
 	KUNIT_EXPECT_EQ(test, peek(test, PIECE), 0);
 }
 
@@ -134,7 +139,7 @@ static void clear_frees_memory_and_indexes_still_grow(struct kunit *test)
 {
 	push(100);
 	sr_store_clear(&store);
-	sr_store_view(&store, &view);
+	sr_store_view(&store, 0, &view);
 	KUNIT_EXPECT_LE(test, view.memory, BURST + SR_BLOCK);
 	KUNIT_EXPECT_EQ(test, view.cleared, 100);
 	KUNIT_EXPECT_EQ(test, peek(test, 99 * PIECE), -ESTALE);
@@ -175,14 +180,14 @@ static void the_age_limit_raises_the_floor_and_frees_blocks(struct kunit *test)
 		push(2);
 		sr_store_expire(&store);
 	}
-	sr_store_view(&store, &view);
+	sr_store_view(&store, 0, &view);
 	KUNIT_EXPECT_EQ(test, view.since, fake_time - AGE);
 	KUNIT_EXPECT_TRUE(test, view.end - view.first >= 32 * PIECE && view.end - view.first <= 40 * PIECE);
 	expect_whole(test);
 
 	for (int i = 0; i < 2; i++, fake_time += 2 * AGE)
 		sr_store_expire(&store);
-	sr_store_view(&store, &view);
+	sr_store_view(&store, 0, &view);
 	KUNIT_EXPECT_EQ(test, view.first, view.end);
 	KUNIT_EXPECT_LE(test, view.memory, BURST + SR_BLOCK);
 }
@@ -201,7 +206,7 @@ static void a_freeze_lets_in_only_what_came_before_it(struct kunit *test)
 	KUNIT_EXPECT_LE(test, push(100), SR_BLOCK / PIECE);
 	fake_time += 10 * AGE;
 	sr_store_expire(&store);
-	sr_store_view(&store, &view);
+	sr_store_view(&store, 0, &view);
 	KUNIT_EXPECT_EQ(test, view.first, first);
 
 	sr_store_freeze(&store, false);
@@ -273,6 +278,63 @@ static void a_view_starts_at_the_floors_index_and_time(struct kunit *test)
 	KUNIT_EXPECT_GT(test, view.floor, 10);
 }
 
+static void a_view_can_start_at_a_time(struct kunit *test)
+{
+	store.max_age = 0;
+	for (int i = 0; i < 2 * LIMIT / PIECE; i++) {
+		fake_time++;
+		push(1);
+	}
+	sr_store_view(&store, fake_time - 50, &view);
+	KUNIT_EXPECT_LE(test, view.since, fake_time - 50);
+	KUNIT_EXPECT_GT(test, sr_epoch(&store, view.floor + 1)->time, fake_time - 50);
+	KUNIT_EXPECT_EQ(test, view.before, view.first / PIECE);
+}
+
+static void fill_a_large_store(struct kunit *test)
+{
+	sr_store_destroy(&store);
+	memset(&store, 0, sizeof(store));
+	sr_push_init(&claim);
+	KUNIT_ASSERT_EQ(test, sr_store_init(&store, 3 * SR_STORE_KEPT, 0, BURST), 0);
+	push(2 * SR_STORE_KEPT / PIECE);
+}
+
+static void memory_is_given_back_but_for_the_newest(struct kunit *test)
+{
+	size_t surplus, memory;
+
+	fill_a_large_store(test);
+	memory = view.memory;
+	surplus = sr_store_surplus(&store);
+	KUNIT_EXPECT_GT(test, surplus, SR_STORE_KEPT / SR_BLOCK / 2);
+	KUNIT_EXPECT_EQ(test, sr_store_give_back(&store, 1), 1);
+	KUNIT_EXPECT_EQ(test, sr_store_give_back(&store, SIZE_MAX), surplus - 1);
+	KUNIT_EXPECT_EQ(test, sr_store_surplus(&store), 0);
+	expect_whole(test);
+	KUNIT_EXPECT_GE(test, view.end - view.first, SR_STORE_KEPT);
+	KUNIT_EXPECT_EQ(test, view.given_back, surplus * SR_BLOCK);
+	KUNIT_EXPECT_EQ(test, view.memory, memory - view.given_back);
+	KUNIT_EXPECT_EQ(test, view.short_time, fake_time);
+}
+
+static void a_shortage_spares_what_a_freeze_was_for(struct kunit *test)
+{
+	u64 frozen_at, memory;
+
+	fill_a_large_store(test);
+	sr_store_give_back(&store, 1);
+	sr_store_freeze(&store, true);
+	sr_store_view(&store, 0, &view);
+	frozen_at = view.end;
+	memory = view.memory;
+	push(2 * SR_STORE_KEPT / PIECE);
+	KUNIT_EXPECT_EQ(test, view.memory, memory);
+	sr_store_give_back(&store, SIZE_MAX);
+	expect_whole(test);
+	KUNIT_EXPECT_LE(test, view.first, frozen_at - SR_STORE_KEPT);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(memory_grows_with_use_up_to_the_limit),
 	KUNIT_CASE(the_oldest_is_recycled_and_three_quarters_stay),
@@ -287,6 +349,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(an_epoch_is_published_before_its_time_is_read),
 	KUNIT_CASE(the_floor_stays_above_every_recycled_tag),
 	KUNIT_CASE(a_view_starts_at_the_floors_index_and_time),
+	KUNIT_CASE(a_view_can_start_at_a_time),
+	KUNIT_CASE(memory_is_given_back_but_for_the_newest),
+	KUNIT_CASE(a_shortage_spares_what_a_freeze_was_for),
 	{ }
 };
 

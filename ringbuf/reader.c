@@ -71,6 +71,8 @@ static u32 sr_reader_take(struct sr_reader *reader, u32 position, struct sr_chun
 			memcpy((u8 *)copy + copied, (u8 *)chunk + copied, end - copied);
 			copied = end;
 		}
+		/* From the swap on the data is nowhere else, and a memory dump finds it by this. */
+		sr_store(&copy->state, size ? word : 0);
 		next = state == SR_CHUNK_WRITING ? sr_with_state(word, SR_CHUNK_REWRITE) : free;
 		/* Ends our copy before the swap in sr_writer_claim() reuses the chunk. */
 		found = sr_swap(&chunk->state, word, next);
@@ -100,7 +102,6 @@ bool sr_reader_next(struct sr_reader *reader, struct sr_chunk *copy)
 			reader->malformed++;
 		} else {
 			reader->chunks++;
-			copy->state = word;
 			return true;
 		}
 	}

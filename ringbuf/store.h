@@ -13,20 +13,24 @@
 #ifndef SR_RINGBUF_STORE_H
 #define SR_RINGBUF_STORE_H
 
-#include <linux/mutex.h>
+#include <linux/mm.h>
+#include <linux/sizes.h>
 #include <linux/spinlock.h>
 #include <linux/uio.h>
 #include <linux/workqueue.h>
 
-#include "abi/history.h"
+#include "abi/dump.h"
 
 #define SR_BLOCK	PAGE_SIZE
-#define SR_EPOCHS	256
 
-struct sr_epoch {
-	u64 index;
-	u64 time;		/* whatever happened from then on has this tag, or a later one */
-	u64 records;
+/* What a store keeps however short memory is, besides its last whole epoch. */
+#define SR_STORE_KEPT	SZ_4M
+
+/* One pusher's claim on the bytes that it is copying. It stays on the list until someone finds it done. */
+struct sr_push {
+	struct list_head node;
+	u64 index;		/* or SR_PUSH_DONE */
+	u32 size;
 };
 
 /* Everything is under @lock, but for what is fixed at the start. */
@@ -37,19 +41,23 @@ struct sr_store {
 	u32 floor;
 	u64 tail, head, backed;
 	u64 cleared_to;
-	struct list_head in_flight;	/* pushes that are still copying, oldest first */
+	struct list_head in_flight;	/* pushes that may still be copying, oldest first */
 	void *spares;			/* a chain, through their first words */
 	size_t spare_count;
+	size_t allowed;			/* blocks: @slots, or fewer while memory is short */
 	bool frozen;
 	u32 frozen_epoch;		/* the first that may not recycle */
 	u64 frozen_time;
 	u64 pushed, recycled, failed, cleared;	/* records */
+	u64 handovers;			/* how often a push has taken the lock */
+	u64 short_time;			/* when memory was last short, or 0 */
+	u64 given_back;			/* bytes */
 
 	void **blocks;			/* by index / SR_BLOCK, modulo @slots */
 	size_t slots;
 	size_t least_spares;
 	u64 max_age;
-	struct mutex peeking;		/* keeps blocks from being freed */
+	u64 epoch_size;
 	struct work_struct refill;
 	struct sr_epoch epochs[SR_EPOCHS];
 };
@@ -58,20 +66,36 @@ struct sr_store {
 struct sr_store_view {
 	u64 first, end;		/* the indexes of the floor, and past what is published */
 	u64 since;		/* events from this time on are all there */
+	u64 before;		/* records that were stored under an earlier tag than @floor */
 	u32 floor, epoch;
 	u64 memory;
 	u64 frozen_time;	/* 0 unless frozen */
 	u64 pushed, recycled, failed, cleared;
+	u64 handovers, short_time, given_back;
 };
 
 int sr_store_init(struct sr_store *store, u64 limit, u64 max_age, size_t burst);
 void sr_store_destroy(struct sr_store *store);
 
+void sr_push_init(struct sr_push *push);
+void sr_push_destroy(struct sr_store *store, struct sr_push *push);
+
 /* From a task or an interrupt, but not from an NMI. */
-bool sr_store_push(struct sr_store *store, const void *data, size_t size, u32 tag, u32 records);
+bool sr_store_push(struct sr_store *store, struct sr_push *push, const void *data, u32 size, u32 tag,
+		   u32 records);
 void sr_store_refuse(struct sr_store *store, u32 records);
 void sr_store_freeze(struct sr_store *store, bool frozen);
-void sr_store_view(struct sr_store *store, struct sr_store_view *view);
+void sr_store_view(struct sr_store *store, u64 since, struct sr_store_view *view);
+
+/* Ends a push that succeeded. Pairs with sr_published(). */
+static inline void sr_store_commit(struct sr_push *push)
+{
+	smp_store_release(&push->index, SR_PUSH_DONE);
+}
+
+/* For reclaim: these wait for nothing that allocates. */
+size_t sr_store_surplus(struct sr_store *store);
+size_t sr_store_give_back(struct sr_store *store, size_t blocks);
 
 /* These sleep. */
 void sr_store_settle(struct sr_store *store);
@@ -80,7 +104,19 @@ void sr_store_expire(struct sr_store *store);
 void sr_store_clear(struct sr_store *store);
 
 /* For a panic, when nothing else runs: these take no lock. */
-void sr_store_recent(const struct sr_store *store, u64 *first, u64 *end);
+u64 sr_store_recent(const struct sr_store *store);
+u64 sr_store_skip_unfinished(const struct sr_store *store, u64 index);
 void sr_store_copy(const struct sr_store *store, u64 index, void *to, size_t size);
+
+/* In pages. With less available than twice this no store grows, and with less than this they shrink. */
+static inline long sr_memory_reserve(void)
+{
+	return min_t(unsigned long, totalram_pages() / 32, SZ_1G / PAGE_SIZE);
+}
+
+static inline bool sr_memory_is_ample(void)
+{
+	return si_mem_available() >= 2 * sr_memory_reserve();
+}
 
 #endif

@@ -97,7 +97,8 @@ int sr_cpu_create(struct sr_session *session, unsigned int index)
 		cpu->levels[level].context.pid_ns = session->pid_ns;
 		memory += sr_context_size(geometry->depth, table);
 	}
-	sr_drain_init(cpu, index, memory);
+	if (session->history)
+		sr_drain_init(cpu, index, memory);
 
 	/* Publishes all of the above to sr_cpu_find(). */
 	smp_store_release(per_cpu_ptr(session->cpus, index), cpu);
@@ -123,6 +124,7 @@ void sr_cpu_destroy(struct sr_cpu *cpu)
 	if (cpu->session->history) {
 		hrtimer_cancel(&cpu->drain.rest);
 		irq_work_sync(&cpu->wakeup);
+		sr_push_destroy(&cpu->session->history->store, &cpu->drain.push);
 	}
 	if (SR_USER_RULES)
 		sr_replayer_destroy(cpu->levels->context.walk.replayer);

@@ -300,12 +300,14 @@ static noinline void sr_selective_event(const struct sr_source *source, void *re
 					struct pt_regs *regs)
 {
 	bool bystander = !sr_wants_current(source);
-	bool wanted = !bystander || sr_wants_subject(source, record, size);
-	bool freeze = wanted && source->freeze && sr_filter_passes(source->freeze_filter, record);
+	bool wanted = (!bystander || sr_wants_subject(source, record, size)) &&
+		      !sr_this_cpu(source->session)->ignored;
+	bool freeze = (wanted || source->anywhere) && source->freeze &&
+		      sr_filter_passes(source->freeze_filter, record);
 
 	if (freeze || (wanted && !(source->freeze & SR_ADD_ONLY_FREEZE) &&
 		       sr_filter_passes(source->filter, record)))
-		sr_counter_event(source, record, size, regs, bystander ? SR_EVENT_BYSTANDER : 0);
+		sr_counter_event(source, record, size, regs, bystander && wanted ? SR_EVENT_BYSTANDER : 0);
 	else
 		sr_count_filtered(source);
 	if (freeze)

@@ -37,6 +37,9 @@ static void sr_geometry_for_history(struct sr_geometry *geometry, u64 size, u64 
 	geometry->chunks = size / geometry->chunk_size;
 	geometry->wake_at = clamp_t(u64, limit / 16 / cpus / geometry->chunk_size, 2,
 				    min(geometry->chunks / 4, SR_HISTORY_WAKE_MAX));
+	/* All that a wakeup finds, the chunk being written included, with room to look for another. */
+	geometry->stage_size = clamp_t(u64, limit / 16 / geometry->chunk_size, 1, geometry->wake_at + 2) *
+			       (sizeof(struct sr_entry) + geometry->chunk_size);
 }
 
 int sr_geometry_init(struct sr_geometry *geometry, const struct sr_config *config, u32 cpus)
@@ -64,6 +67,7 @@ int sr_geometry_init(struct sr_geometry *geometry, const struct sr_config *confi
 	geometry->chunk_size = clamp_t(u64, size / SR_CHUNKS_PREFERRED, SZ_4K, SR_CHUNK_SIZE_MAX);
 	geometry->chunks = size / geometry->chunk_size;
 	geometry->wake_at = geometry->chunks / 4;
+	geometry->stage_size = 0;
 	if (config->history)
 		sr_geometry_for_history(geometry, size, config->history, cpus);
 	geometry->depth = config->max_depth ?: SR_DEPTH_DEFAULT;
@@ -92,7 +96,8 @@ size_t sr_geometry_table_size(const struct sr_geometry *geometry, u32 level)
 
 size_t sr_geometry_private_size(const struct sr_geometry *geometry)
 {
-	size_t size = sizeof(struct sr_cpu) + sizeof(struct sr_entry) + geometry->chunk_size;
+	/* A full stage is followed by the heads of an entry that is not there. */
+	size_t size = sizeof(struct sr_cpu) + geometry->stage_size + sizeof(struct sr_entry) + sizeof(struct sr_chunk);
 
 	if (SR_USER_RULES && geometry->flags & SR_CONFIG_USER_RULES)
 		size += sr_replayer_size();

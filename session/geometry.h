@@ -13,6 +13,7 @@ struct sr_geometry {
 	u32 chunks;
 	u32 chunk_size;
 	u32 wake_at;		/* chunks */
+	u32 stage_size;		/* of a history: the most that a CPU hands over at once */
 	u32 depth;
 	u32 cpus;		/* that share the budget */
 	u32 maps_slots;		/* for all CPUs together, as is the next */

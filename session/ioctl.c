@@ -27,7 +27,7 @@ static int sr_ioctl_hello(struct sr_file *file, void *argument)
 
 	hello->version = common ? __fls(common) : 0;
 	hello->versions = SR_VERSIONS;
-	hello->features = SR_FEATURE_USER_JOINS | SR_FEATURE_IGNORING |
+	hello->features = SR_FEATURE_USER_JOINS | SR_FEATURE_IGNORING | SR_FEATURE_NOTES |
 			  (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
 			  (SR_USER_STACKS ? SR_FEATURE_USER_STACKS : 0) |
 			  (SR_USER_RULES ? SR_FEATURE_USER_RULES : 0) |
@@ -130,6 +130,11 @@ static int sr_ioctl_status(struct sr_file *file, void *argument)
 	return 0;
 }
 
+static int sr_ioctl_note(struct sr_file *file, void *argument)
+{
+	return sr_history_note(file->session->history, argument);
+}
+
 static int sr_ioctl_clear(struct sr_file *file, void *argument)
 {
 	sr_history_clear(file->session->history);
@@ -227,6 +232,7 @@ static const struct sr_ioctl sr_ioctls[] = {
 	SR_IOCTL(WANTED, sr_ioctl_wanted, sizeof(struct sr_wanted), 520, SR_ASKS | SR_NEEDS_RULES),
 	SR_IOCTL(FORGET, sr_ioctl_forget, sizeof(struct sr_forget), 16,
 		 SR_NEEDS_SESSION | SR_NEEDS_RULES),
+	SR_IOCTL(HISTORY_NOTE, sr_ioctl_note, sizeof(struct sr_history_note), 24, SR_OF_HISTORY),
 };
 
 static int sr_ioctl_check(u32 needs, const struct sr_file *file)

@@ -30,9 +30,15 @@ static int __init sr_init(void)
 	err = sr_hotplug_init();
 	if (err)
 		goto out_driver;
-	err = sr_panic_init();
+	err = sr_reclaim_init();
 	if (err)
 		goto out_hotplug;
+	err = sr_anchor_init();
+	if (err)
+		goto out_reclaim;
+	err = sr_panic_init();
+	if (err)
+		goto out_anchor;
 	err = sr_boot_init();
 	if (err)
 		goto out_panic;
@@ -45,6 +51,10 @@ out_boot:
 	sr_boot_exit();
 out_panic:
 	sr_panic_exit();
+out_anchor:
+	sr_anchor_exit();
+out_reclaim:
+	sr_reclaim_exit();
 out_hotplug:
 	sr_hotplug_exit();
 out_driver:
@@ -63,6 +73,8 @@ static void __exit sr_exit(void)
 	sr_device_exit();
 	sr_boot_exit();
 	sr_panic_exit();
+	sr_anchor_exit();
+	sr_reclaim_exit();
 	sr_hotplug_exit();
 	sr_driver_exit();
 	sr_source_exit();

@@ -96,6 +96,7 @@ int sr_session_start(struct sr_session *session, bool hold_module)
 		err = -ENODEV;
 	} else if (session->history && !session->kept) {
 		WRITE_ONCE(session->kept, true);
+		sr_anchor_add(session->history);
 		kref_get(&session->references);
 		session->holds_module = hold_module;
 		if (hold_module)
@@ -134,6 +135,8 @@ void sr_session_end(struct sr_session *session)
 		return;
 
 	sr_markers_retry(session);
+	if (session->kept)
+		sr_anchor_remove(session->history);
 	sr_name_remove(session);
 	sr_hotplug_stop_reviving(session);
 	sr_follower_detach(&session->target.follower);

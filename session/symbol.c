@@ -8,23 +8,15 @@
 #include <linux/module.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "session/symbol.h"
 
 #define SR_GONE_CODE_MAX SZ_8M
 
-struct sr_gone_text {
-	struct list_head node;
-	u64 until;
-	size_t size;
-	char module[MODULE_NAME_LEN];
-	u32 count;
-	struct {
-		unsigned long start;
-		u32 length;
-		u32 name;		/* from the start of this structure */
-	} functions[];
-};
+/* Each follows its node, in whole pages, since a dump must have it. */
+#define sr_gone_text(node)	((struct sr_gone_text *)((struct list_head *)(node) + 1))
+#define sr_gone_size(text)	PAGE_ALIGN(sizeof(struct list_head) + (text)->size)
 
 atomic_t sr_session_count;
 
@@ -86,7 +78,7 @@ static bool sr_is_bpf_code(const char *name)
 /* Fills in @symbol from its address and time. */
 int sr_symbol_find(struct sr_symbol *symbol)
 {
-	const struct sr_gone_text *gone;
+	const struct list_head *node;
 	u64 now = ktime_get_ns();
 	/* This first: names are kept before their code goes, so one of the two looks finds it. */
 	int err = sr_symbol_find_live(symbol);
@@ -97,8 +89,8 @@ int sr_symbol_find(struct sr_symbol *symbol)
 		return err;
 
 	mutex_lock(&sr_gone_code_lock);
-	list_for_each_entry(gone, &sr_gone_code, node) {
-		if (gone->until >= symbol->time && sr_gone_text_find(gone, symbol)) {
+	list_for_each(node, &sr_gone_code) {
+		if (sr_gone_text(node)->until >= symbol->time && sr_gone_text_find(sr_gone_text(node), symbol)) {
 			err = 0;
 			break;
 		}
@@ -110,22 +102,22 @@ int sr_symbol_find(struct sr_symbol *symbol)
 	return err;
 }
 
-/* Adds @gone, or notes that one is missing. Drops the oldest until @limit bytes are left. */
-static void sr_gone_code_keep(struct sr_gone_text *gone, size_t limit)
+/* Adds @node, or notes that one is missing. Drops the oldest until @limit bytes are left. */
+static void sr_gone_code_keep(struct list_head *node, size_t limit)
 {
 	mutex_lock(&sr_gone_code_lock);
-	if (gone) {
-		list_add_tail(&gone->node, &sr_gone_code);
-		sr_gone_code_size += gone->size;
+	if (node) {
+		list_add_tail(node, &sr_gone_code);
+		sr_gone_code_size += sr_gone_size(sr_gone_text(node));
 	} else {
 		sr_forgotten_until = ktime_get_ns();
 	}
 	while (sr_gone_code_size > limit) {
-		gone = list_first_entry(&sr_gone_code, struct sr_gone_text, node);
-		list_del(&gone->node);
-		sr_gone_code_size -= gone->size;
-		sr_forgotten_until = max(sr_forgotten_until, gone->until);
-		kvfree(gone);
+		node = sr_gone_code.next;
+		sr_forgotten_until = max(sr_forgotten_until, sr_gone_text(node)->until);
+		sr_gone_code_size -= sr_gone_size(sr_gone_text(node));
+		list_del(node);
+		vfree(node);
 	}
 	mutex_unlock(&sr_gone_code_lock);
 }
@@ -144,6 +136,7 @@ static int sr_keep_names(struct notifier_block *block, unsigned long state, void
 	const struct mod_kallsyms *symbols = rcu_dereference_protected(mod->kallsyms, true);
 	size_t names = 0, at;
 	struct sr_gone_text *gone;
+	struct list_head *node;
 	u32 count = 0;
 
 	if ((state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING) ||
@@ -159,12 +152,13 @@ static int sr_keep_names(struct notifier_block *block, unsigned long state, void
 	if (!count)
 		return NOTIFY_DONE;
 	at = struct_size(gone, functions, count);
-	gone = kvzalloc(at + names, GFP_KERNEL | __GFP_NOWARN);
-	if (!gone) {
+	node = __vmalloc(sizeof(*node) + at + names, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
+	if (!node) {
 		sr_gone_code_keep(NULL, SR_GONE_CODE_MAX);
 		return NOTIFY_DONE;
 	}
 
+	gone = sr_gone_text(node);
 	gone->until = ktime_get_ns();
 	gone->size = at + names;
 	strscpy(gone->module, mod->name, sizeof(gone->module));
@@ -178,11 +172,17 @@ static int sr_keep_names(struct notifier_block *block, unsigned long state, void
 		gone->functions[gone->count++].name = at;
 		at += strscpy((char *)gone + at, symbols->strtab + symbol->st_name, gone->size - at) + 1;
 	}
-	sr_gone_code_keep(gone, SR_GONE_CODE_MAX);
+	sr_gone_code_keep(node, SR_GONE_CODE_MAX);
 	return NOTIFY_OK;
 }
 
 static struct notifier_block sr_symbol_notifier = { .notifier_call = sr_keep_names };
+
+void sr_symbol_tell_anchor(struct sr_anchor *anchor)
+{
+	anchor->gone_code = (unsigned long)&sr_gone_code;
+	anchor->forgotten_until = (unsigned long)&sr_forgotten_until;
+}
 
 int sr_symbol_init(void)
 {

@@ -4,12 +4,13 @@
 
 #include <linux/atomic.h>
 
-#include "abi/ioctl.h"
+#include "abi/dump.h"
 
 /* With no session, nobody will ask after code that goes. */
 extern atomic_t sr_session_count;
 
 int sr_symbol_find(struct sr_symbol *symbol);
+void sr_symbol_tell_anchor(struct sr_anchor *anchor);
 int sr_symbol_init(void);
 void sr_symbol_exit(void);
 

@@ -7,10 +7,10 @@ COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(CPPFLAGS) 
 PKG_CONFIG ?= pkg-config
 PACKAGES = libtracefs libtraceevent libdw libelf libbpf libzstd liblzma zlib
 CLI_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
-CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -pthread
+CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lkdumpfile -liberty -pthread
 
 LIB_SOURCES = $(wildcard tools/lib/*.c) ringbuf/reader.c ringbuf/stream.c
-CLI_FOLDERS = util trace symbols unwind record analysis output cli
+CLI_FOLDERS = util trace symbols unwind record recover analysis output cli
 CLI_SOURCES = $(wildcard $(CLI_FOLDERS:%=tools/%/*.c))
 LIB_OBJECTS = $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS = $(CLI_SOURCES:%.c=$(BUILD)/obj/%.o)
@@ -22,8 +22,8 @@ static: $(BUILD)/static/stackring
 
 .PHONY: have-libraries
 have-libraries:
-	@$(PKG_CONFIG) --exists $(PACKAGES) || { \
-		echo "The CLI needs $(PACKAGES) and libiberty; 'scripts/deps build' installs them." >&2; exit 1; }
+	@$(PKG_CONFIG) --exists $(PACKAGES) libkdumpfile || { \
+		echo "The CLI needs $(PACKAGES), libkdumpfile and libiberty; 'scripts/deps build' installs them." >&2; exit 1; }
 
 $(LIB_OBJECTS): $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -46,7 +46,7 @@ $(BUILD)/$(SONAME): $(LIB_OBJECTS) tools/lib/stackring.map
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script,tools/lib/stackring.map \
 		-o $@ $(LIB_OBJECTS)
 
-$(BUILD)/static/stackring: $(CLI_OBJECTS) $(BUILD)/libstackring.a
+$(BUILD)/static/stackring: $(CLI_OBJECTS:%/recover/compressed.o=%/recover/static/compressed.o) $(BUILD)/libstackring.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -Wl,--gc-sections -o $@ $^ -liberty \
 		$(shell $(PKG_CONFIG) --static --libs $(PACKAGES))

@@ -24,11 +24,30 @@ struct sr_drain {
 	u64 run_ns;
 
 	raw_spinlock_t lock;		/* for all below */
+	u32 cpu;
 	struct sr_reader reader;
 	struct sr_trail trails[SR_LEVELS + 1];
-	struct sr_entry *entry;		/* with room for a chunk */
 	u64 ns;
+
+	/*
+	 * Entries gather on the stage, so that the store's lock is taken once for many. Those from
+	 * @first to @end are of one epoch, and not stored yet. The next chunk is taken to @end.
+	 */
+	u8 *stage;
+	u32 first, end;
+	u32 events;			/* in those */
+	struct sr_push push;
 };
+
+static inline struct sr_entry *sr_staged(const struct sr_drain *drain, u32 at)
+{
+	return (struct sr_entry *)(drain->stage + at);
+}
+
+static inline struct sr_chunk *sr_staged_chunk(const struct sr_drain *drain, u32 at)
+{
+	return (struct sr_chunk *)(sr_staged(drain, at) + 1);
+}
 
 /* The events that end in @chunk. The last chunk of a long message holds nothing else. */
 static inline u32 sr_count_events(const struct sr_chunk *chunk)
@@ -50,7 +69,7 @@ static inline u32 sr_count_events(const struct sr_chunk *chunk)
 	return events;
 }
 
-void sr_drain_init(struct sr_cpu *cpu, unsigned int index, struct sr_entry *entry);
+void sr_drain_init(struct sr_cpu *cpu, unsigned int index, void *stage);
 void sr_drain_run(struct sr_cpu *cpu);
 void sr_drain_flush(struct sr_cpu *cpu);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "session/cpu.h"
 
@@ -31,28 +31,29 @@ void sr_history_flush(struct sr_history *history)
 int sr_history_read(struct sr_history *history, struct sr_history_read *request)
 {
 	struct iovec buffer = { u64_to_user_ptr(request->buffer), min_t(u64, request->length, SZ_1G) };
+	struct sr_store *store = request->flags & SR_READ_JOURNAL ? &history->journal : &history->store;
+	u64 index, since = request->flags & SR_READ_SINCE ? request->since : 0;
 	struct sr_store_view view;
 	struct iov_iter to;
-	u64 index;
 	int err;
 
-	if (request->flags & ~SR_READ_FLUSH)
+	if (request->flags & ~(SR_READ_FLUSH | SR_READ_SINCE | SR_READ_JOURNAL) || (since && request->index))
 		return -EINVAL;
 	if (!access_ok(buffer.iov_base, buffer.iov_len))
 		return -EFAULT;
 	if (request->flags & SR_READ_FLUSH)
 		sr_history_flush(history);
 
-	sr_store_view(&history->store, &view);
+	sr_store_view(store, since, &view);
 	if (request->index > view.end)
 		return -EINVAL;
 	/* Below the floor is of use only to a reader who was there before it rose. */
 	index = request->index ?: view.first;
 	request->length = min_t(u64, buffer.iov_len, view.end - index);
 	iov_iter_init(&to, READ, &buffer, 1, request->length);
-	err = sr_store_peek(&history->store, index, request->length, &to);
+	err = sr_store_peek(store, index, request->length, &to);
 	if (err == -ESTALE) {
-		sr_store_view(&history->store, &view);
+		sr_store_view(store, since, &view);
 		request->length = 0;
 		index = view.first;
 	} else if (err) {
@@ -65,6 +66,7 @@ int sr_history_read(struct sr_history *history, struct sr_history_read *request)
 	request->since = view.since;
 	request->floor = view.floor;
 	request->reserved = 0;
+	request->before = view.before;
 	return 0;
 }
 
@@ -73,7 +75,7 @@ void sr_history_status(struct sr_history *history, struct sr_history_status *sta
 	struct sr_store_view view;
 
 	sr_history_flush(history);
-	sr_store_view(&history->store, &view);
+	sr_store_view(&history->store, 0, &view);
 	*status = (struct sr_history_status) {
 		.epoch = view.epoch,
 		.limit = history->store.slots * SR_BLOCK,
@@ -87,6 +89,9 @@ void sr_history_status(struct sr_history *history, struct sr_history_status *sta
 		.recycled = view.recycled,
 		.failed = view.failed,
 		.cleared = view.cleared,
+		.short_of_memory = view.short_time,
+		.given_back = view.given_back,
+		.handovers = view.handovers,
 	};
 }
 
@@ -139,22 +144,30 @@ static void sr_history_age(struct work_struct *work)
 int sr_history_create(struct sr_session *session, const struct sr_config *config)
 {
 	const struct sr_geometry *geometry = &session->geometry;
-	struct sr_history *history = kzalloc(sizeof(*history), GFP_KERNEL);
+	struct sr_history *history;
 	int err;
 
+	history = __vmalloc(struct_size(history, cpus, nr_cpu_ids), GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
 	if (!history)
 		return -ENOMEM;
 	history->session = session;
 	INIT_DELAYED_WORK(&history->ageing, sr_history_age);
 	INIT_WORK(&history->gathering, sr_history_gather);
+	INIT_LIST_HEAD(&history->reclaimable);
+	sr_push_init(&history->journal_push);
 	session->history = history;
 	session->epoch = &history->store.epoch;
 
+	/* Both, since both will be destroyed. */
+	err = sr_store_init(&history->journal, SR_JOURNAL_SIZE, 0, 2 * SR_NOTE_MAX);
 	err = sr_store_init(&history->store, config->history, config->max_age,
-			    2UL * geometry->wake_at * geometry->chunk_size * num_online_cpus());
-	if (!err && config->max_age)
+			    2UL * geometry->wake_at * geometry->chunk_size * num_online_cpus()) ?: err;
+	if (err)
+		return err;
+	sr_reclaim_add(history);
+	if (config->max_age)
 		sr_history_age_later(history);
-	return err;
+	return 0;
 }
 
 /* Before the CPUs are destroyed, once no event or ioctl can come. */
@@ -162,7 +175,8 @@ void sr_history_stop(struct sr_history *history)
 {
 	if (!history)
 		return;
-	/* Taking this back, or waiting out the drain that took it, keeps the work from being queued. */
+	sr_reclaim_remove(history);
+	/* A drain queues the work only for this, or in a running session. We wait out those that still may. */
 	atomic_set(&history->freeze_wanted, 0);
 	synchronize_rcu();
 	cancel_delayed_work_sync(&history->ageing);
@@ -172,7 +186,10 @@ void sr_history_stop(struct sr_history *history)
 /* And this after. */
 void sr_history_destroy(struct sr_history *history)
 {
-	if (history)
-		sr_store_destroy(&history->store);
-	kfree(history);
+	if (!history)
+		return;
+	sr_store_destroy(&history->store);
+	sr_store_destroy(&history->journal);
+	vfree(history->notes);
+	vfree(history);
 }

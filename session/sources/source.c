@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
+#include "session/history/history.h"
 #include "session/sources/source.h"
 
 #define SR_ADD_FREEZES (SR_ADD_FREEZE | SR_ADD_ONLY_FREEZE)
@@ -99,6 +100,30 @@ static int sr_source_check(const struct sr_session *session, const struct sr_sou
 	return session->source_count < SR_SOURCES_MAX ? 0 : -ENOSPC;
 }
 
+static void sr_source_tell(const struct sr_source *source, struct sr_source_info *info)
+{
+	struct trace_event_call *call = source->file ? source->file->event_call : NULL;
+
+	*info = (struct sr_source_info) { .source = source->id, .hz = source->hz };
+	strscpy(info->label, source->label, sizeof(info->label));
+	if (!call)
+		return;
+	strscpy(info->system, call->class->system, sizeof(info->system));
+	strscpy(info->name, trace_event_name(call), sizeof(info->name));
+	info->flags = (source->fields_max ? SR_SOURCE_FIELDS : 0) |
+		      (source->counters && sr_has_bpf_program(call) ? SR_SOURCE_HIDDEN : 0);
+}
+
+/* Before it can fire. If it then fails, the next to have its number replaces the notes. */
+static int sr_source_note(const struct sr_source *source)
+{
+	struct sr_source_info info;
+
+	sr_source_tell(source, &info);
+	return sr_notes_add(source->session->history, SR_NOTE_SOURCE, source->id, &info, sizeof(info)) ?:
+	       source->file ? sr_format_note(source) : 0;
+}
+
 /* Returns the source's number, or frees it. */
 static int sr_source_install(struct sr_session *session, struct sr_source *source)
 {
@@ -107,7 +132,7 @@ static int sr_source_install(struct sr_session *session, struct sr_source *sourc
 	mutex_lock(&session->lock);
 	source->session = session;
 	source->id = session->source_count;
-	result = sr_source_check(session, source);
+	result = sr_source_check(session, source) ?: session->history ? sr_source_note(source) : 0;
 	if (!result) {
 		result = sr_source_attach(source);
 		/* In a running session, even a failed source may have left records. */
@@ -187,9 +212,10 @@ static bool sr_makes_sense(const struct sr_session *session, const struct sr_add
 {
 	u32 freeze = request->flags & SR_ADD_FREEZES;
 
-	if (freeze ? !session->history || freeze == SR_ADD_FREEZES : *request->freeze_filter)
+	if (freeze ? !session->history || freeze == SR_ADD_FREEZES :
+		     *request->freeze_filter || request->flags & SR_ADD_ANYWHERE)
 		return false;
-	return !(request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY)) &&
+	return !(request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY | SR_ADD_ANYWHERE)) &&
 	       !(freeze == SR_ADD_ONLY_FREEZE && *request->filter) && !request->reserved &&
 	       request->subject % sizeof(pid_t) == 0 && request->subject <= U16_MAX &&
 	       sr_is_terminated(request->system) && sr_is_terminated(request->name) &&
@@ -221,6 +247,7 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 	source->fields_max = request->flags & SR_ADD_NO_FIELDS ? 0 : U32_MAX;
 	source->freeze = request->flags & SR_ADD_FREEZES;
 	source->at_entry = request->flags & SR_ADD_AT_ENTRY;
+	source->anywhere = request->flags & SR_ADD_ANYWHERE;
 	source->subject = request->subject;
 	source->selective = source->filter || source->freeze || source->subject;
 	if (!strscpy(source->label, request->label, sizeof(source->label)))
@@ -264,18 +291,10 @@ int sr_source_describe(struct sr_session *session, struct sr_source_info *info)
 	source = sr_source_find(session, info->source);
 	/* One that failed in a running session has used up its number. Readers stop at the first ENOENT. */
 	numbered = source || (info->source < session->source_count && !session->ended);
-	if (numbered) {
-		*info = (struct sr_source_info) { .source = info->source, .hz = source ? source->hz : 0 };
-		strscpy(info->label, source ? source->label : "[not attached]", sizeof(info->label));
-	}
-	if (source && source->file) {
-		struct trace_event_call *call = source->file->event_call;
-
-		strscpy(info->system, call->class->system, sizeof(info->system));
-		strscpy(info->name, trace_event_name(call), sizeof(info->name));
-		info->flags = (source->fields_max ? SR_SOURCE_FIELDS : 0) |
-			      (source->counters && sr_has_bpf_program(call) ? SR_SOURCE_HIDDEN : 0);
-	}
+	if (source)
+		sr_source_tell(source, info);
+	else if (numbered)
+		*info = (struct sr_source_info) { .source = info->source, .label = "[not attached]" };
 	mutex_unlock(&session->lock);
 	return numbered ? 0 : -ENOENT;
 }

@@ -19,6 +19,7 @@ struct sr_source {
 	bool kprobe;
 	bool at_entry;			/* of a function, which has no frame yet */
 	bool page_fault;		/* which our own user walk can fire */
+	bool anywhere;			/* SR_ADD_ANYWHERE */
 	bool selective;			/* it has any of the next four */
 	u32 subject;
 	u32 freeze;			/* SR_ADD_FREEZE or SR_ADD_ONLY_FREEZE */
@@ -42,6 +43,8 @@ struct sr_source *sr_source_find(struct sr_session *session, u32 id);
 int sr_source_describe(struct sr_session *session, struct sr_source_info *info);
 void sr_sources_revive(struct sr_session *session);
 void sr_sources_remove(struct sr_session *session);
+
+int sr_format_note(const struct sr_source *source);
 
 int sr_counters_attach(struct sr_source *source);
 void sr_counters_revive(struct sr_source *source);

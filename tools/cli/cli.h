@@ -18,7 +18,7 @@ struct command {
 };
 
 extern const struct command list_command, record_command, watch_command, top_command,
-	start_command, snapshot_command, status_command, clear_command, resume_command, stop_command,
+	start_command, snapshot_command, recover_command, status_command, clear_command, resume_command, stop_command,
 	info_command, script_command, report_command, export_command;
 
 /* The functions below then speak of @command in their messages. */

@@ -10,6 +10,7 @@ static const struct command *const commands[] = {
 	&top_command,
 	&start_command,
 	&snapshot_command,
+	&recover_command,
 	&status_command,
 	&clear_command,
 	&resume_command,

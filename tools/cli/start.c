@@ -66,6 +66,7 @@ static int become_daemon(const struct record_opts *opts, int parent)
 	capture_init(&capture, &model);
 	setup_session(opts, &capture);
 	warn_of_bpf(capture.session);
+	sources_note(&capture.sources, capture.session);
 	setup_following(opts, &capture, 0);
 	if (opts->config.flags & (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS))
 		listener = daemon_listen(capture.session, name);
@@ -109,6 +110,7 @@ const struct command start_command = {
 		"\nThe history (it also takes markers that are written to /dev/stackring-NAME):\n"
 		"  --history SIZE       for all CPUs together, 64K to 64G; default 64M\n"
 		"  --max-age TIME       also forget what is older than this\n"
-		"  --freeze-on EVENT    forget nothing more once this fires; takes a --filter\n",
+		"  --freeze-on EVENT    forget nothing more once this fires; takes a --filter\n"
+		"  --freeze-on FAILURE  the same for oops, warning, hung-task, lockup or oom, in any task\n",
 	.run = start,
 };

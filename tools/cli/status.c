@@ -48,6 +48,9 @@ static void print_text(const struct state *state)
 		if (history->frozen)
 			printf(", frozen at %.6f", (double)history->frozen / NS_PER_S);
 		printf("\n  memory:   %s of %s\n", human_size(history->memory), human_size(history->limit));
+		if (history->short_of_memory)
+			printf("            the machine was last short of memory at %.6f; it stopped growing, and has given back %s\n",
+			       (double)history->short_of_memory / NS_PER_S, human_size(history->given_back));
 		printf("  records:  %" PRIu64 " held; %llu pushed, %llu recycled, %llu failed, %llu cleared\n",
 		       held(history), history->pushed, history->recycled, history->failed,
 		       history->cleared);
@@ -79,6 +82,8 @@ static void print_json(const struct state *state)
 		printf(", \"held\": %" PRIu64 ", \"pushed\": %llu, \"recycled\": %llu, \"failed\": %llu, \"cleared\": %llu",
 		       held(history), history->pushed, history->recycled, history->failed,
 		       history->cleared);
+		printf(", \"short_of_memory_time\": %llu, \"given_back\": %llu, \"handovers\": %llu",
+		       history->short_of_memory, history->given_back, history->handovers);
 	}
 	for (int stat = 0; stat < SR_STATS; stat++)
 		printf("%s\"%s\": %" PRIu64, stat ? ", " : ", \"stats\": {", stackring_stat_name(stat),

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A history session: copying its store out, and turning that back into batches. */
+/* A history session: its commands, and copying its store out. */
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
@@ -11,13 +11,6 @@ struct copy {
 	u8 *bytes;
 	size_t size;
 	struct sr_history_read first;	/* the answer with which it began */
-};
-
-/* One writer, as the entries tell of it. */
-struct replay {
-	struct sr_stream stream;
-	uint64_t lost;
-	uint64_t drained;
 };
 
 /* Copies from the oldest entry to the newest at the flush, afresh whenever it is overtaken. */
@@ -53,81 +46,20 @@ static int copy_store(struct stackring *session, struct copy *copy)
 	return 0;
 }
 
-static int replay_entry(struct replay *replay, const struct sr_entry *entry, struct sr_chunk *chunk,
-			stackring_batch_fn *deliver, void *argument)
-{
-	struct sr_run run;
-
-	/* Entries count the losses since the last, and a stream counts from the start. */
-	replay->lost += chunk->lost;
-	replay->drained = chunk->lost ? entry->drained : replay->drained;
-	chunk->lost = replay->lost;
-	if (chunk->state & SR_CHUNK_HEAD && !replay->stream.buffer) {
-		replay->stream.buffer = malloc(SR_STREAM_BUFFER);
-		if (!replay->stream.buffer)
-			return sr_fail(ENOMEM, "out of memory");
-	}
-	if (chunk->state & SR_CHUNK_BYTES && sr_stream_feed(&replay->stream, chunk, &run))
-		deliver(&(struct stackring_batch) {
-			run.data, run.size, run.tag, run.lost, entry->drained, entry->cpu,
-			sr_word_writer(chunk->state)
-		}, argument);
-	return 0;
-}
-
-static int replay_copy(const struct sr_info *info, const struct copy *copy, struct replay *replays,
-		       stackring_batch_fn *deliver, void *argument)
-{
-	const size_t heads = sizeof(struct sr_entry) + sizeof(struct sr_chunk);
-	uint32_t per_cpu = info->writers + 1;
-	int err = 0;
-
-	for (size_t at = 0; at < copy->size && !err;) {
-		struct sr_entry *entry = (struct sr_entry *)(copy->bytes + at);
-		struct sr_chunk *chunk = (struct sr_chunk *)(entry + 1);
-
-		if (copy->size - at < heads || entry->size > copy->size - at ||
-		    entry->size < heads + (chunk->state & SR_CHUNK_BYTES) ||
-		    entry->cpu >= info->cpus || sr_word_writer(chunk->state) >= per_cpu)
-			return sr_fail(EBADMSG, "the history is damaged; please report this");
-		at += entry->size;
-		if (!SR_EPOCH_BEFORE(chunk->epoch, copy->first.floor) &&
-		    (chunk->state & SR_CHUNK_FORMAT) == SR_CHUNK_FORMAT_RECORDS)
-			err = replay_entry(&replays[entry->cpu * per_cpu + sr_word_writer(chunk->state)],
-					   entry, chunk, deliver, argument);
-	}
-
-	for (uint32_t i = 0; i < info->cpus * per_cpu; i++) {
-		struct stackring_batch gap = {
-			.lost = sr_stream_gap(&replays[i].stream, replays[i].lost),
-			.drained = replays[i].drained,
-			.cpu = i / per_cpu,
-			.writer = i % per_cpu,
-		};
-
-		if (gap.lost)
-			deliver(&gap, argument);
-	}
-	return err;
-}
-
 int stackring_snapshot(struct stackring *session, stackring_batch_fn *deliver, void *argument,
 		       uint64_t *since)
 {
-	size_t writers = session->info.cpus * (session->info.writers + 1);
-	struct replay *replays = calloc(writers, sizeof(*replays));
+	struct stackring_replay *replay = NULL;
 	struct copy copy = { 0 };
+	size_t used;
 	int err;
 
-	if (!replays)
-		return sr_fail(ENOMEM, "out of memory");
-	err = copy_store(session, &copy);
+	err = copy_store(session, &copy) ?:
+	      stackring_replay_begin(&replay, &session->info, copy.first.floor, deliver, argument);
 	*since = copy.first.since;
 	if (!err)
-		err = replay_copy(&session->info, &copy, replays, deliver, argument);
-	while (writers--)
-		free(replays[writers].stream.buffer);
-	free(replays);
+		err = stackring_replay(replay, copy.bytes, copy.size, &used);
+	stackring_replay_end(replay);
 	free(copy.bytes);
 	return err;
 }
@@ -141,6 +73,19 @@ static int command(struct stackring *session, unsigned long request, void *argum
 int stackring_history_status(struct stackring *session, struct sr_history_status *status)
 {
 	return command(session, SR_IOC_HISTORY_STATUS, status, "look at the history");
+}
+
+int stackring_history_read(struct stackring *session, struct sr_history_read *request)
+{
+	return command(session, SR_IOC_HISTORY_READ, request, "read the history");
+}
+
+int stackring_history_note(struct stackring *session, enum sr_note_type type, uint16_t source,
+			   const void *text, size_t length)
+{
+	struct sr_history_note request = { sizeof(request), type, source, (uintptr_t)text, length };
+
+	return command(session, SR_IOC_HISTORY_NOTE, &request, "keep a note beside the history");
 }
 
 int stackring_history_clear(struct stackring *session)

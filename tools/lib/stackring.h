@@ -78,14 +78,28 @@ int stackring_drain(struct stackring *session, stackring_batch_fn *deliver, void
 
 /*
  * Delivers what a history holds, while it goes on recording. Events from before
- * @since may come too, but only from then on is every CPU's history whole.
+ * @since may come too, but only from then on is every CPU's history whole. It
+ * takes as much memory as the history has; stackring_replay() need not.
  */
 int stackring_snapshot(struct stackring *session, stackring_batch_fn *deliver, void *argument,
 		       uint64_t *since);
 int stackring_history_status(struct stackring *session, struct sr_history_status *status);
+int stackring_history_read(struct stackring *session, struct sr_history_read *request);
+int stackring_history_note(struct stackring *session, enum sr_note_type type, uint16_t source,
+			   const void *text, size_t length);
 int stackring_history_clear(struct stackring *session);
 int stackring_history_resume(struct stackring *session);
 int stackring_history_end(struct stackring *session);
+
+/* Turns the entries of stackring_history_read() into batches, piece by piece. @floor is the first read's. */
+struct stackring_replay;
+
+int stackring_replay_begin(struct stackring_replay **replay, const struct sr_info *info, uint32_t floor,
+			   stackring_batch_fn *deliver, void *argument);
+/* Takes the whole entries among @size bytes, and spoils them. The rest, past @used, must come again. */
+int stackring_replay(struct stackring_replay *replay, void *entries, size_t size, size_t *used);
+/* Delivers the losses that no batch has told of, and frees it. */
+void stackring_replay_end(struct stackring_replay *replay);
 
 struct stackring_stack {
 	const uint64_t *frames;	/* innermost first */

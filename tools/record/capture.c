@@ -7,7 +7,6 @@
 
 #define DRAINS_PER_DELAY	5
 #define EVENTS_PER_STEP		4096
-#define DSOS_PER_SWEEP		256
 
 uint64_t count_dropped(const uint64_t stats[SR_STATS])
 {
@@ -21,15 +20,13 @@ void capture_init(struct capture *capture, struct model *model)
 	learner_init(&capture->learner, &capture->backlog);
 }
 
-void capture_connect(struct capture *capture, struct stackring *session)
+static void prepare(struct capture *capture, const struct sr_info *info)
 {
-	const struct sr_info *info = stackring_info(session);
-
-	capture->session = session;
 	capture->accounted = xcalloc(info->cpus, sizeof(*capture->accounted));
 	capture->user_counts = xcalloc(info->cpus, sizeof(*capture->user_counts));
 	capture->resolver = (struct resolver) {
-		unwinding_of(session, info), capture->model, &capture->learner.jits, &capture->learner.sideband.ksymbols
+		unwinding_of(capture->session, info), capture->model, &capture->learner.jits,
+		&capture->learner.sideband.ksymbols, capture->postmortem
 	};
 #ifndef __x86_64__
 	/* Here "auto" has nothing but frame pointers, and the session cannot tell it from "fp". */
@@ -37,7 +34,20 @@ void capture_connect(struct capture *capture, struct stackring *session)
 #endif
 	capture->learner.info = *info;
 	ordered_events_init(&capture->order, info->cpus, info->writers);
+}
+
+void capture_connect(struct capture *capture, struct stackring *session)
+{
+	capture->session = session;
+	prepare(capture, stackring_info(session));
 	sources_load(&capture->sources, session);
+}
+
+void capture_exhume(struct capture *capture, const struct postmortem *postmortem)
+{
+	capture->postmortem = postmortem;
+	prepare(capture, &postmortem->info);
+	sources_load_noted(&capture->sources, postmortem);
 }
 
 void capture_follow(struct capture *capture, int pid, uint32_t flags)
@@ -65,7 +75,7 @@ void capture_name_sources(struct capture *capture)
 		source_format(source, capture->model);
 }
 
-static void deliver_gap(struct capture *capture, uint32_t cpu, uint64_t time, uint64_t lost)
+void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t time, uint64_t lost)
 {
 	capture->accounted[cpu] += lost;
 	capture->deliver(&(struct sample) { .time = time, .cpu = cpu, .lost = lost },
@@ -87,10 +97,11 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 
 	if (!event || event->time >= time)
 		return false;
+	capture->taken += !event->lost;
 	if (event->time < capture->since)
 		goto next;
 	if (event->lost) {
-		deliver_gap(capture, event->cpu, event->time, event->lost);
+		capture_deliver_gap(capture, event->cpu, event->time, event->lost);
 		goto next;
 	}
 	source = sources_find(&capture->sources, event->source);
@@ -114,9 +125,11 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 		goto next;
 	}
 	if (event->user || event->copy) {
+		bool is_known = !capture->postmortem || capture->postmortem->knows(capture->postmortem, event);
+
 		processes_advance(processes, event->time);
 		sample.user = resolve_user_stack(resolver, event,
-						 processes_find(processes, event->task->local_pid),
+						 is_known ? processes_find(processes, event->task->local_pid) : NULL,
 						 &capture->user_counts[event->cpu]);
 	}
 	vector_for_each(field, &source->pointers)
@@ -140,9 +153,9 @@ static bool deliver_until(struct capture *capture, uint64_t time, uint64_t count
 	return count;
 }
 
-void capture_deliver_all(struct capture *capture)
+bool capture_deliver(struct capture *capture, uint64_t count)
 {
-	deliver_until(capture, UINT64_MAX, UINT64_MAX);
+	return deliver_until(capture, UINT64_MAX, count);
 }
 
 static void take_load(struct capture *capture, struct load load)
@@ -169,42 +182,29 @@ void capture_hear(struct capture *capture)
 	take_load(capture, load);
 }
 
-void capture_forget(struct capture *capture, uint64_t time)
+/* Lets go of the processes and files that only the time before @time needed. */
+static void forget(struct capture *capture, uint64_t time)
 {
 	struct learner *learner = &capture->learner;
 
-	processes_settle(&capture->processes, time);
 	jits_forget(&learner->jits, time);
-	if (learner->sideband.news.dsos.opened < DSOS_PER_SWEEP)
+	if (!processes_settle(&capture->processes, time))
 		return;
 
 	pthread_mutex_lock(&learner->lock);
-	if (capture->has_threads)
-		take_load(capture, queue_take(&capture->learnt, false));
+	take_load(capture, queue_take(&capture->learnt, false));
 	processes_keep_dsos(&capture->processes);
-	processes_keep_dsos(&learner->present);
-	vector_for_each(change, &learner->sideband.news.changes)
-		dso_keep(change->mapping.dso);
-	dsos_sweep(&learner->sideband.news.dsos);
+	learner_keep_dsos(learner);
+	dsos_sweep(&learner->sideband.news.dsos, NULL, NULL);
 	pthread_mutex_unlock(&learner->lock);
 }
 
-static void take_batch(struct stackring_batch *batch, void *argument)
+void capture_take_batch(struct capture *capture, const struct stackring_batch *batch)
 {
-	struct capture *capture = argument;
 	struct load load = { 0 };
 
 	load_add(&load, batch, &capture->backlog);
 	take_load(capture, load);
-}
-
-void capture_take_history(struct capture *capture, uint64_t since)
-{
-	checked(stackring_snapshot(capture->session, take_batch, capture, &capture->since));
-	jits_poll(&capture->learner.jits, true);
-	sources_count_misses(&capture->sources);
-	if (since > capture->since)
-		capture->since = since;
 }
 
 void capture_start(struct capture *capture, uint64_t delay)
@@ -252,7 +252,7 @@ bool capture_step(struct capture *capture)
 	until = capture->backlog > BACKLOG_HIGH ? UINT64_MAX : capture->settled;
 	capture->is_behind = !deliver_until(capture, until, EVENTS_PER_STEP);
 	if (!capture->is_behind)
-		capture_forget(capture, capture->settled);
+		forget(capture, capture->settled);
 	if (!capture->is_behind && capture->settled - capture->misses_counted_at > NS_PER_S)
 		deliver_probe_misses(capture, capture->settled);
 	return !capture->is_final;
@@ -270,7 +270,7 @@ void capture_finish(struct capture *capture)
 	capture_stop(capture);
 	while (capture_step(capture))
 		;
-	capture_deliver_all(capture);
+	capture_deliver(capture, UINT64_MAX);
 	deliver_probe_misses(capture, now_ns());
 
 	/* What a stopped ring or a malformed chunk kept from us is lost too. */
@@ -282,13 +282,13 @@ void capture_finish(struct capture *capture)
 		taken = stats[SR_STAT_RECORDS] + count_dropped(stats);
 		capture->user_counts[cpu].unaccounted = taken > seen ? taken - seen : 0;
 		if (taken > seen)
-			deliver_gap(capture, cpu, now_ns(), taken - seen);
+			capture_deliver_gap(capture, cpu, now_ns(), taken - seen);
 	}
 }
 
 void capture_disconnect(struct capture *capture)
 {
-	if (!capture->session)
+	if (!capture->session && !capture->postmortem)
 		return;
 	if (capture->has_threads) {
 		capture_stop(capture);
@@ -305,8 +305,10 @@ void capture_disconnect(struct capture *capture)
 	resolver_free(&capture->resolver);
 	unnamed_free(&capture->unnamed);
 	capture->unnamed = (struct unnamed) { 0 };
-	stackring_close(capture->session);
+	if (capture->session)
+		stackring_close(capture->session);
 	capture->session = NULL;
+	capture->postmortem = NULL;
 }
 
 void capture_free(struct capture *capture)

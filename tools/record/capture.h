@@ -33,6 +33,7 @@ struct capture {
 
 	/* From capture_connect() to capture_disconnect(). */
 	struct stackring *session;
+	const struct postmortem *postmortem;	/* or this, in its place */
 	struct sources sources;
 	struct ordered_events order;
 	struct resolver resolver;
@@ -40,6 +41,7 @@ struct capture {
 	struct user_counts *user_counts;	/* by CPU */
 	struct unnamed unnamed;
 	uint64_t probe_misses;		/* told of as lost */
+	uint64_t taken;			/* events, whether delivered or not */
 	uint64_t since;			/* earlier events are passed over */
 
 	/* From capture_start() on. */
@@ -59,6 +61,8 @@ uint64_t count_dropped(const uint64_t stats[SR_STATS]);
 void capture_init(struct capture *capture, struct model *model);
 /* Takes over @session, which has all of its sources. */
 void capture_connect(struct capture *capture, struct stackring *session);
+/* The same, for a history in a memory dump. */
+void capture_exhume(struct capture *capture, const struct postmortem *postmortem);
 /* @pid is 0 for a session that follows everything. */
 void capture_follow(struct capture *capture, int pid, uint32_t flags);
 /* So that a trace also names the events that never fired. */
@@ -76,11 +80,11 @@ void capture_finish(struct capture *capture);
 
 /* With no threads: takes in the news of processes. */
 void capture_hear(struct capture *capture);
-/* Lets go of the processes and files that only the time before @time needed. */
-void capture_forget(struct capture *capture, uint64_t time);
-/* For a history: takes what it holds from @since on, and then delivers that. */
-void capture_take_history(struct capture *capture, uint64_t since);
-void capture_deliver_all(struct capture *capture);
+/* For a history: adds a copy of @batch to those that wait. */
+void capture_take_batch(struct capture *capture, const struct stackring_batch *batch);
+/* Delivers up to @count of the earliest events that wait. Returns true only if none is left. */
+bool capture_deliver(struct capture *capture, uint64_t count);
+void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t time, uint64_t lost);
 
 /* Ends the threads, and closes the session. What is known of processes stays. */
 void capture_disconnect(struct capture *capture);

@@ -139,9 +139,9 @@ static int by_time(const void *left, const void *right)
 	return compare_values(a->time, b->time) ?: compare_values(a->sequence, b->sequence);
 }
 
-void news_sort(struct news *news)
+void changes_sort(struct changes *changes)
 {
-	vector_sort(&news->changes, by_time);
+	vector_sort(changes, by_time);
 }
 
 void news_free(struct news *news)

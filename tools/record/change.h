@@ -5,11 +5,14 @@
 
 #include "tools/record/dso.h"
 
+/* These numbers are also those of a journal's records. */
 enum change_type {
 	CHANGE_MAP,
 	CHANGE_FORK,
 	CHANGE_EXEC,
-	CHANGE_EXIT,
+	CHANGE_EXIT,			/* of its first thread */
+	CHANGE_GONE,			/* and of all the others */
+	CHANGE_RESET,			/* nothing is known of any process */
 };
 
 struct change {
@@ -39,7 +42,7 @@ void news_add(struct news *news, struct change change);
 void news_add_map(struct news *news, struct mapping mapping, struct file_hint hint);
 /* Adds what /proc says of @pid, or of every process for 0, as having been so since @time. */
 void news_scan(struct news *news, uint32_t pid, uint64_t time);
-void news_sort(struct news *news);
+void changes_sort(struct changes *changes);
 void news_free(struct news *news);
 
 #endif

@@ -73,6 +73,9 @@ static void explain_unnamed(const struct sideband *sideband, const struct unname
 		warn("no name for %s in %s, since there were no descriptors left to open it; raise \"ulimit -Hn\"", count, place->path);
 	else if (error == EACCES)
 		warn("no name for %s in %s, which could not be read; run as root", count, place->path);
+	else if (error == ESTALE)
+		warn("no name for %s in %s, which is not here or has changed since it ran; put a copy back at that path", count,
+		     place->path);
 	else if (error)
 		warn("no name for %s in %s, which had gone or changed before it could be opened; keep it a moment longer", count,
 		     place->path);
@@ -81,7 +84,7 @@ static void explain_unnamed(const struct sideband *sideband, const struct unname
 }
 
 /* A file that could not be opened matters more than one that is only stripped. */
-static void diagnose_names(struct capture *capture)
+void diagnose_names(struct capture *capture)
 {
 	const struct sideband *sideband = &capture->learner.sideband;
 	struct unnamed *unnamed = &capture->unnamed;

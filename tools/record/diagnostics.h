@@ -10,6 +10,8 @@ void add_up_stats(struct stackring *session, uint64_t total[SR_STATS]);
 /* Once for each event. */
 void warn_of_bpf(struct stackring *session);
 /* After the last sample. */
+/* Says which frames have no name, and why. */
+void diagnose_names(struct capture *capture);
 void print_diagnostics(struct capture *capture);
 
 #endif

@@ -26,7 +26,6 @@ static struct dso *dso_new(struct dsos *dsos, const struct file_hint *hint, int 
 		.rules.cfi.data = &dso->unwind_data,
 	};
 	*newest = (uintptr_t)dso;
-	dsos->opened++;
 	return dso;
 }
 
@@ -114,6 +113,90 @@ void dsos_attach(struct dsos *dsos, struct mapping *mapping, const struct file_h
 	}
 }
 
+struct dso *dsos_add_absent(struct dsos *dsos)
+{
+	/* Any key will do, so long as they do not all share one. */
+	struct dso *dso = dso_new(dsos, &(struct file_hint) { .path = "[unknown file]", .inode = ~dsos->serials }, -1);
+
+	dso->absent = xmalloc(sizeof(*dso->absent));
+	*dso->absent = (struct absent_file) { dsos, xstrdup("") };
+	dso->placed = true;
+	return dso;
+}
+
+void dso_describe(struct dso *dso, const char *path, const char *build_id, uint64_t place)
+{
+	free(dso->path);
+	free(dso->absent->build_id);
+	dso->path = xstrdup(path);
+	dso->absent->build_id = xstrdup(build_id);
+	dso->place = place;
+}
+
+static void forget_absence(struct dso *dso)
+{
+	if (dso->absent)
+		free(dso->absent->build_id);
+	free(dso->absent);
+	dso->absent = NULL;
+}
+
+/* A copy has another time, and only a build id can vouch for it. */
+static bool open_by_path(struct dso *dso, const struct absent_file *absent)
+{
+	struct symtab *symtab = &dso->symtab;
+	struct stat file;
+	int fd;
+
+	if (!strcmp(dso->path, VDSO) && *absent->build_id) {
+		symtab_open_vdso(symtab);
+		return !strcmp(symtab->build_id, absent->build_id);
+	}
+	fd = *dso->path == '/' ? open_regular(dso->path, 0, &file) : -1;
+	if (fd < 0)
+		return false;
+	image_open(&symtab->image, fd, absent->base);
+	image_detach(&symtab->image, false);
+	close(fd);
+	symtab_open_image(symtab);
+	if (file.st_mtim.tv_sec == absent->written.tv_sec && symtab->image.size == absent->size &&
+	    (file.st_mtim.tv_nsec == absent->written.tv_nsec || absent->written.tv_nsec < 0))
+		return !*absent->build_id || !strcmp(symtab->build_id, absent->build_id);
+	return *absent->build_id && !strcmp(symtab->build_id, absent->build_id) &&
+	       !map_get(&absent->dsos->remains.by_key, absent->key);
+}
+
+void dso_seek(struct dso *dso)
+{
+	const struct absent_file *absent = dso->absent;
+	struct dsos *dsos = absent->dsos;
+	struct symtab *symtab = &dso->symtab;
+
+	if (!open_by_path(dso, absent)) {
+		symtab_free(symtab);
+		*symtab = (struct symtab) { 0 };
+		snprintf(symtab->build_id, sizeof(symtab->build_id), "%s", absent->build_id);
+		if (remains_open(&dsos->remains, absent->key, &symtab->image))
+			symtab_open_image(symtab);
+		else
+			*map_at(&dsos->errors, hash_bytes(dso->path, strlen(dso->path), 0)) = ESTALE;
+	}
+	if (remains_open(&dsos->remains, absent->debug_key, &symtab->debug.image)) {
+		symtab->debug.path = xstrdup(dso->path);
+		symtab->debug.has_build_id = true;
+		dso->debug_file_sought = true;
+	}
+	forget_absence(dso);
+}
+
+void dso_let_go(struct dso *dso)
+{
+	elf_cntl(dso->symtab.elf, ELF_C_FDDONE);
+	image_detach(&dso->symtab.image, true);
+	close(dso->fd);
+	dso->fd = -1;
+}
+
 void dso_keep(struct dso *dso)
 {
 	if (dso)
@@ -122,6 +205,7 @@ void dso_keep(struct dso *dso)
 
 static void dso_free(struct dso *dso)
 {
+	forget_absence(dso);
 	cfi_free(&dso->cfi);
 	cfi_free(&dso->rules.cfi);
 	map_for_each(entry, &dso->rules.windows)
@@ -138,13 +222,13 @@ static void dso_free(struct dso *dso)
 	free(dso);
 }
 
-void dsos_sweep(struct dsos *dsos)
+void dsos_sweep(struct dsos *dsos, bool (*spare)(struct dso *dso, void *argument), void *argument)
 {
 	map_for_each(entry, &dsos->by_inode) {
 		struct dso *first = (struct dso *)entry->value;
 
 		for (struct dso **link = &first, *dso; (dso = *link);) {
-			if (dso->kept) {
+			if (dso->kept || (spare && spare(dso, argument))) {
 				dso->kept = false;
 				link = &dso->same_inode;
 			} else {
@@ -154,12 +238,12 @@ void dsos_sweep(struct dsos *dsos)
 		}
 		entry->value = (uintptr_t)first;
 	}
-	dsos->opened = 0;
 }
 
 void dsos_free(struct dsos *dsos)
 {
-	dsos_sweep(dsos);
+	dsos_sweep(dsos, NULL, NULL);
+	remains_free(&dsos->remains);
 	map_clear(&dsos->by_inode);
 	map_clear(&dsos->errors);
 }
@@ -199,7 +283,7 @@ static bool label_reaches(struct dso *dso, uint64_t offset, const struct found_s
 
 bool dso_find_symbol(struct dso *dso, uint64_t offset, struct found_symbol *found)
 {
-	if (!dso->loaded) {
+	if (!dso_needed(dso)->loaded) {
 		pthread_mutex_lock(&setting_up);
 		seek_debug_file(dso);
 		pthread_mutex_unlock(&setting_up);
@@ -211,7 +295,7 @@ bool dso_find_symbol(struct dso *dso, uint64_t offset, struct found_symbol *foun
 
 model_id dso_name_frame(struct dso *dso, struct model *model, uint64_t offset, bool exact)
 {
-	struct frame frame = { .object = dso_object(dso, model), .address = offset };
+	struct frame frame = { .object = dso_object(dso_needed(dso), model), .address = offset };
 	struct found_symbol symbol;
 
 	if (dso_find_symbol(dso, offset - !exact, &symbol)) {
@@ -257,7 +341,7 @@ bool dso_unwind_data_is_intact(struct dso *dso)
 
 const struct unwind_data *dso_unwind_data(struct dso *dso)
 {
-	if (!dso->unwind_data_opened) {
+	if (!dso_needed(dso)->unwind_data_opened) {
 		pthread_mutex_lock(&setting_up);
 		if (!dso->unwind_data_opened && dso->symtab.segments.count) {
 			seek_debug_file(dso);

@@ -10,6 +10,7 @@
 
 #include "tools/lib/stackring.h"
 #include "tools/record/mapped-file.h"
+#include "tools/record/remains.h"
 #include "tools/symbols/maps.h"
 #include "tools/symbols/symtab.h"
 #include "tools/trace/model.h"
@@ -24,6 +25,15 @@ struct loaded_rules {
 	uint64_t ahead;			/* the offset up to which it has loaded unasked; UINT64_MAX at the end */
 	uint64_t memory;		/* that this has taken in the kernel */
 	bool in_demand;
+};
+
+/* A file that we do not hold, and seek only when a stack needs it. */
+struct absent_file {
+	struct dsos *dsos;
+	char *build_id;			/* or empty */
+	uint64_t base, size;
+	struct timespec written;	/* with -1 for nanoseconds that are not known */
+	uint64_t key, debug_key;	/* of its remains, or 0 */
 };
 
 /* Two threads use it: one names frames, and the other loads rules. */
@@ -51,6 +61,8 @@ struct dso {
 	struct unwind_data unwind_data;
 
 	/* The naming thread's. */
+	struct absent_file *absent;	/* until it has been sought; there is then no other thread */
+	uint32_t journalled;		/* see journal.c */
 	bool loaded;
 	bool kept;
 	model_id object;
@@ -64,7 +76,7 @@ struct dso {
 struct dsos {
 	struct map by_inode;
 	uint64_t serials;
-	_Atomic size_t opened;		/* since the last sweep */
+	struct remains remains;
 	struct map errors;		/* by the hash of its path, the errno of a file that could not be had */
 	bool has_32_bit;
 };
@@ -75,8 +87,14 @@ struct dsos {
 
 /* Sets the file of @mapping, and makes its offset one in that; or leaves it anonymous. */
 void dsos_attach(struct dsos *dsos, struct mapping *mapping, const struct file_hint *hint);
-/* Frees those that dso_keep() has not been called for since the last sweep. */
-void dsos_sweep(struct dsos *dsos);
+/* One of which nothing is known yet. */
+struct dso *dsos_add_absent(struct dsos *dsos);
+void dso_describe(struct dso *dso, const char *path, const char *build_id, uint64_t place);
+/* Frees those that dso_keep() has not been called for since the last sweep, unless @spare says otherwise. */
+void dsos_sweep(struct dsos *dsos, bool (*spare)(struct dso *dso, void *argument), void *argument);
+/* Closes a file that has been overwritten. The symbols that were copied from it stay. */
+void dso_let_go(struct dso *dso);
+void dso_seek(struct dso *dso);
 void dso_keep(struct dso *dso);
 void dsos_free(struct dsos *dsos);
 model_id dso_name_frame(struct dso *dso, struct model *model, uint64_t offset, bool exact);
@@ -88,6 +106,14 @@ const struct unwind_data *dso_unwind_data(struct dso *dso);
 bool dso_unwind_data_is_intact(struct dso *dso);
 /* The function that holds @offset. Of the naming thread. */
 bool dso_find_symbol(struct dso *dso, uint64_t offset, struct found_symbol *found);
+
+/* Before anything but its path and place is looked at. */
+static inline struct dso *dso_needed(struct dso *dso)
+{
+	if (dso && dso->absent)
+		dso_seek(dso);
+	return dso;
+}
 
 /* Unless @exact, @offset is a return address, and belongs to the call before it. */
 static inline model_id dso_frame(struct dso *dso, struct model *model, uint64_t offset, bool exact)

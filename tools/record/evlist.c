@@ -4,6 +4,7 @@
 #include "tools/record/catalog.h"
 #include "tools/record/evlist.h"
 #include "tools/record/tracefs-objects.h"
+#include "tools/record/trigger.h"
 #include "tools/trace/fields.h"
 
 /* Whether an event is wanted for something, and under which filter. */
@@ -68,11 +69,29 @@ static uint32_t field_offset(const struct event_name *name, const char *field_na
 	return offset;
 }
 
+static void evlist_add_trigger(struct evlist *evlist, const struct trigger *trigger, const char *filter)
+{
+	char *both = trigger->filter && filter ? xasprintf("(%s) && (%s)", trigger->filter, filter) : NULL;
+	const struct event_spec spec = { .filter = both ?: (char *)(trigger->filter ?: filter), .freeze = true };
+	struct evsel *event = evlist_add(evlist, short_text("%s:%s", trigger->system, trigger->event), &spec);
+
+	strcpy(event->request.system, trigger->system);
+	strcpy(event->request.name, trigger->event);
+	event->request.flags |= SR_ADD_ANYWHERE;
+	event->required = true;
+	free(both);
+}
+
 static void evlist_add_spec(struct evlist *evlist, const struct event_spec *spec)
 {
+	const struct trigger *trigger = spec->freeze ? trigger_find(spec->pattern) : NULL;
 	struct evsel *event;
 	struct matches matches;
 
+	if (trigger) {
+		evlist_add_trigger(evlist, trigger, spec->filter);
+		return;
+	}
 	if (is_probe(spec->pattern)) {
 		event = evlist_add(evlist, spec->pattern, spec);
 		if (!event->required)
@@ -100,8 +119,8 @@ static bool add_event(struct stackring *session, struct evsel *event, uint32_t f
 	int result;
 
 	request->size = sizeof(*request);
-	/* Who an event is about is in its fields. */
-	request->flags |= request->subject ? flags & ~SR_ADD_NO_FIELDS : flags;
+	/* Who an event is about is in its fields, and so is what has failed. */
+	request->flags |= request->subject || request->flags & SR_ADD_ANYWHERE ? flags & ~SR_ADD_NO_FIELDS : flags;
 	if (event->freeze.wanted)
 		request->flags |= event->record.wanted ? SR_ADD_FREEZE : SR_ADD_ONLY_FREEZE;
 	if (event->record.filter)

@@ -61,7 +61,7 @@ bool may_have_skipped(const struct user_stack *stack, struct jits *jits, struct 
 
 	for (uint32_t i = !!(stack->flags & SR_STACK_AT_ENTRY); i < count; i++) {
 		const struct user_frame *frame = &stack->frames[i];
-		const struct dso *dso = frame->mapping ? frame->mapping->dso : NULL;
+		const struct dso *dso = frame->mapping ? dso_needed(frame->mapping->dso) : NULL;
 		bool in_file = dso && dso->symtab.segments.count;
 
 		place.address = frame->address - !frame->exact;

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
 #include <limits.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -11,7 +14,21 @@
 
 #define UPKEEP_INTERVAL		NS_PER_S
 #define SUPPLY_INTERVAL		(100 * NS_PER_MS)
+#define JOURNAL_INTERVAL	(20 * NS_PER_MS)
 #define PATIENCE_MS		3000
+#define SPARE_DESCRIPTORS	12
+#define OVERWRITTEN_MAX		64
+
+struct helper {
+	struct capture *capture;
+	const char *name;
+	uint64_t created;
+	struct journal journal;
+	struct sr_history_status status;	/* as of @kept_up */
+	uint64_t kept_up, supplied;
+	uint64_t overwritten[OVERWRITTEN_MAX];	/* the serials of the last such files, in a ring */
+	uint64_t overwritten_count;
+};
 
 /* A snapshot's comes with two descriptors: the output, and the client's standard error. */
 struct request {
@@ -63,8 +80,8 @@ int daemon_listen(const struct stackring *session, const char *name)
 }
 
 /* In a child, which may use up its copy of what the daemon knows. */
-static void __noreturn serve_snapshot(struct capture *capture, const char *name, int client,
-				      struct request *request, const union descriptors *passed)
+static void __noreturn serve_snapshot(struct helper *helper, int client, struct request *request,
+				      const union descriptors *passed)
 {
 	struct output output = { request->output_name, -1, request->is_stdout };
 	int fds[2];
@@ -74,12 +91,17 @@ static void __noreturn serve_snapshot(struct capture *capture, const char *name,
 	output.fd = fds[0];
 	dup2(fds[1], STDERR_FILENO);
 	request->output_name[PATH_MAX - 1] = '\0';
-	status = take_snapshot(capture, name, &output, request->last);
+	/* The client sends nothing more, and so this is its going. The signal ends us. */
+	fcntl(client, F_SETOWN, getpid());
+	fcntl(client, F_SETFL, O_ASYNC);
+	if (poll(&(struct pollfd) { .fd = client, .events = POLLIN }, 1, 0))
+		_exit(EXIT_FAILURE);
+	status = take_snapshot(helper->capture, &helper->journal, helper->name, &output, request->last);
 	_exit(write(client, &status, 1) != 1);
 }
 
 /* Returns false if told to go. The client waits for the socket to close, at our exit. */
-static bool serve_client(struct capture *capture, const char *name, int client)
+static bool serve_client(struct helper *helper, int client)
 {
 	union descriptors passed = { 0 };
 	struct request request;
@@ -96,9 +118,8 @@ static bool serve_client(struct capture *capture, const char *name, int client)
 		if (request.dismiss)
 			return false;
 		if (passed.header.cmsg_len == CMSG_LEN(sizeof(fds))) {
-			capture_hear(capture);
 			if (!fork())
-				serve_snapshot(capture, name, client, &request, &passed);
+				serve_snapshot(helper, client, &request, &passed);
 			memcpy(fds, CMSG_DATA(&passed.header), sizeof(fds));
 			close(fds[0]);
 			close(fds[1]);
@@ -108,38 +129,108 @@ static bool serve_client(struct capture *capture, const char *name, int client)
 	return true;
 }
 
-static void keep_up(struct capture *capture, struct stackring *session)
+/* Files may take all descriptors but those that a visit and a snapshot need. */
+static void allow_spare_descriptors(bool allowed)
 {
-	struct sr_history_status status = { .size = sizeof(status) };
+	struct rlimit files;
 
-	if (!stackring_history_status(session, &status))
-		capture_forget(capture, status.since);
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max - (allowed || files.rlim_max < 2 * SPARE_DESCRIPTORS ? 0 : SPARE_DESCRIPTORS);
+	setrlimit(RLIMIT_NOFILE, &files);
+}
+
+static void hear(struct helper *helper)
+{
+	struct learner *learner = &helper->capture->learner;
+	struct changes changes = { 0 };
+
+	learner_hear(learner, &changes);
+	learner->present.reaped = &changes;
+	learner_settle(learner, now_ns());
+	learner->present.reaped = NULL;
+	journal_add(&helper->journal, &changes);
+	helper->capture->backlog = 0;
+	free(changes.at);
+}
+
+/* Keeps the names of a file that nobody runs. Returns true for one that has none but those it holds itself. */
+static bool retire(struct dso *dso, void *argument)
+{
+	struct helper *helper = argument;
+	struct remains *remains = &helper->capture->learner.sideband.news.dsos.remains;
+	struct symtab *symtab = &dso->symtab;
+	uint64_t key;
+
+	if (dso->fd < 0) {
+		for (size_t i = 0; i < OVERWRITTEN_MAX; i++) {
+			if (helper->overwritten[i] == dso->serial)
+				return true;
+		}
+		return false;
+	}
+	if (!symtab->segments.count)
+		return false;
+	key = remains_keep(remains, &symtab->image, symtab->build_id);
+	journal_add_remains(&helper->journal, dso, key,
+			    debug_file_matches(&symtab->debug) ? remains_keep(remains, &symtab->debug.image, symtab->build_id) : 0);
+	if (key || !symtab->is_read)
+		return false;
+	debug_file_close(&symtab->debug);
+	dso_let_go(dso);
+	helper->overwritten[helper->overwritten_count++ % OVERWRITTEN_MAX] = dso->serial;
+	return true;
+}
+
+static void keep_up(struct helper *helper, struct stackring *session)
+{
+	struct learner *learner = &helper->capture->learner;
+	struct dsos *dsos = &learner->sideband.news.dsos;
+
+	helper->kept_up = now_ns();
+	helper->status.size = sizeof(helper->status);
+	stackring_history_status(session, &helper->status);
+	jits_forget(&learner->jits, helper->status.since);
+	remains_forget(&dsos->remains, helper->status.since);
+	learner_keep_dsos(learner);
+	dsos_sweep(dsos, retire, helper);
+	/* Or a burst of programs would leave its mark for days. */
+	malloc_trim(0);
 }
 
 /*
  * Returns how long to leave the session alone, or -1 once it has gone. Holding
  * it open meanwhile would keep the module loaded.
  */
-static int64_t visit(struct capture *capture, const char *name, uint64_t created, uint64_t *kept_up)
+static int64_t visit(struct helper *helper)
 {
-	struct learner *learner = &capture->learner;
+	struct learner *learner = &helper->capture->learner;
+	bool has_rules = learner->info.flags & SR_CONFIG_USER_RULES;
+	int64_t rest = has_rules ? SUPPLY_INTERVAL : UPKEEP_INTERVAL;
 	struct stackring *session;
-	int64_t rest = UPKEEP_INTERVAL;
 	uint64_t asked_at = now_ns();
+	int err;
 
-	if (stackring_attach(&session, name))
-		return -1;
-	if (stackring_info(session)->created == created) {
+	allow_spare_descriptors(true);
+	err = stackring_attach(&session, helper->name);
+	allow_spare_descriptors(false);
+	if (err)
+		return err == -ENOMEM || err == -EMFILE || err == -ENFILE ? rest : -1;
+	if (stackring_info(session)->created == helper->created) {
 		learner->info = *stackring_info(session);
 		learner->loader.session = session;
-		capture_hear(capture);
+		hear(helper);
 		learner->sideband.whole_until = asked_at;
-		if (learner->info.flags & SR_CONFIG_USER_RULES)
-			rest = rule_loader_supply(&learner->loader, &learner->sideband.news.dsos) ? 0 : SUPPLY_INTERVAL;
+		journal_write(&helper->journal, session, &learner->present, helper->status.frozen);
+		if (has_rules && asked_at - helper->supplied >= SUPPLY_INTERVAL) {
+			helper->supplied = rule_loader_supply(&learner->loader, &learner->sideband.news.dsos) ? 0 : asked_at;
+			rest = helper->supplied ? rest : 0;
+		} else if (has_rules) {
+			rest -= asked_at - helper->supplied;
+		}
 		learner->loader.session = NULL;
-		if (now_ns() - *kept_up >= UPKEEP_INTERVAL) {
-			*kept_up = now_ns();
-			keep_up(capture, session);
+		if (now_ns() - helper->kept_up >= UPKEEP_INTERVAL) {
+			keep_up(helper, session);
+			journal_write(&helper->journal, session, &learner->present, helper->status.frozen);
 		}
 	} else {
 		rest = -1;
@@ -148,39 +239,54 @@ static int64_t visit(struct capture *capture, const char *name, uint64_t created
 	return rest;
 }
 
+/* Returns false if told to go. */
+static bool take_client(struct helper *helper, int listener)
+{
+	bool stays;
+	int client;
+
+	/* A snapshot must know of all that has happened, a CPU that has just come online included. */
+	visit(helper);
+	allow_spare_descriptors(true);
+	client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+	stays = client < 0 || serve_client(helper, client);
+	allow_spare_descriptors(false);
+	return stays;
+}
+
 void daemon_serve(struct capture *capture, const char *name, int listener)
 {
-	uint64_t created = stackring_info(capture->session)->created, kept_up = now_ns(), due = 0;
+	struct helper helper = { capture, name, stackring_info(capture->session)->created, .kept_up = now_ns() };
 	struct pollfd fds[] = {
 		{ .fd = listener, .events = POLLIN },
 		{ .fd = capture->learner.sideband.poll_fd, .events = POLLIN },
 	};
+	uint64_t due = 0;
 
 	capture_disconnect(capture);
 	signal(SIGCHLD, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
 	for (;;) {
 		int64_t rest = due - now_ns();
-		int client;
 
 		poll(fds, ARRAY_SIZE(fds), rest > 0 ? rest / NS_PER_MS + 1 : 0);
 		sideband_rearm(&capture->learner.sideband);
-		capture_hear(capture);
-		client = fds[0].revents ? accept4(listener, NULL, NULL, SOCK_CLOEXEC) : -1;
-		/* A snapshot must know of a CPU that has just come online. */
-		if (client >= 0 && visit(capture, name, created, &kept_up) < 0)
-			due = 0;
-		if (client >= 0 && !serve_client(capture, name, client))
-			return;
+		hear(&helper);
+		if (fds[0].revents && !take_client(&helper, listener))
+			break;
+		/* The machine may die at any moment, and a dump has only what the kernel was told. */
+		if (helper.journal.records.count && due > now_ns() + JOURNAL_INTERVAL)
+			due = now_ns() + JOURNAL_INTERVAL;
 		if (now_ns() >= due || capture->learner.present.replaced.used) {
-			rest = visit(capture, name, created, &kept_up);
+			rest = visit(&helper);
 			if (rest < 0)
-				return;
+				break;
 			due = now_ns() + rest;
 		}
 		if (fds[1].revents && now_ns() < due)
 			usleep(SIDEBAND_PAUSE / 1000);
 	}
+	journal_free(&helper.journal);
 }
 
 /*
@@ -228,7 +334,6 @@ int daemon_snapshot(const struct stackring *session, const char *name, const str
 	if (read(fd, &status, 1) != 1)
 		die("the helper of session %s did not finish the snapshot; try again", name);
 	close(fd);
-	output_keep();
 	return status;
 }
 

@@ -16,7 +16,7 @@ void learner_hear(struct learner *learner, struct changes *changes)
 	struct news *news = &learner->sideband.news;
 
 	sideband_update(&learner->sideband, &learner->info, present);
-	news_sort(news);
+	changes_sort(&news->changes);
 	present->notes_replaced = learner->info.flags & SR_CONFIG_USER_RULES;
 	vector_for_each(change, &news->changes) {
 		/* It is applied only after the next pass, and stacks would be cut until then. */
@@ -39,6 +39,13 @@ void learner_settle(struct learner *learner, uint64_t time)
 	map_for_each(entry, &learner->present.replaced)
 		stackring_forget(learner->loader.session, entry->key);
 	map_clear(&learner->present.replaced);
+}
+
+void learner_keep_dsos(struct learner *learner)
+{
+	processes_keep_dsos(&learner->present);
+	vector_for_each(change, &learner->sideband.news.changes)
+		dso_keep(change->mapping.dso);
 }
 
 /* The rings were drained first, and so every mapping that their events ran in can be heard of. */

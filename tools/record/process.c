@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <signal.h>
+#include <sys/stat.h>
 
 #include "tools/record/process.h"
 
-#define REAP_INTERVAL	(5 * NS_PER_S)
+#define REAP_INTERVAL	NS_PER_S
 #define CHANGES_MAX	(1U << 18)
+#define INHERITED_MAX	(1U << 22)
 
-static void process_free(uint64_t *slot)
+static void process_free(struct processes *processes, uint64_t *slot)
 {
 	struct process *process = (struct process *)*slot;
 
 	if (!process)
 		return;
+	processes->inherited -= process->inherited;
 	free(process->now.mappings.at);
 	free(process->before_exec.mappings.at);
 	free(process);
@@ -40,12 +43,26 @@ static void apply(struct processes *processes, const struct change *change)
 	uint64_t *slot = map_at(&processes->by_pid, change->pid);
 	struct process *process;
 
-	if (change->type == CHANGE_FORK)
-		process_free(slot);
+	if (change->type == CHANGE_RESET) {
+		map_for_each(entry, &processes->by_pid)
+			process_free(processes, &entry->value);
+		map_clear(&processes->by_pid);
+		return;
+	}
+	if (change->type == CHANGE_FORK && change->parent == change->pid)
+		return;
+	if (change->type == CHANGE_FORK || change->type == CHANGE_GONE ||
+	    (processes->mappings_max && *slot && ((struct process *)*slot)->now.mappings.count > processes->mappings_max))
+		process_free(processes, slot);
+	if (change->type == CHANGE_GONE)
+		return;
 	if (!*slot)
 		*slot = (uintptr_t)xcalloc(1, sizeof(*process));
 	process = (struct process *)*slot;
 	process->changed_at = change->time;
+	/* Or its id has gone to another, and the fork was not heard of. */
+	if (process->gone_at < change->time)
+		process->gone_at = 0;
 
 	switch (change->type) {
 	case CHANGE_MAP:
@@ -56,8 +73,11 @@ static void apply(struct processes *processes, const struct change *change)
 		process->generates_code |= change->is_generated;
 		break;
 	case CHANGE_FORK:
+		parent = processes->mappings_max && processes->inherited > INHERITED_MAX ? NULL : parent;
 		for (size_t i = 0; parent && i < parent->now.mappings.count; i++)
 			vector_push(&process->now.mappings, parent->now.mappings.at[i]);
+		process->inherited = process->now.mappings.count;
+		processes->inherited += process->inherited;
 		process->version = parent ? parent->version : 0;
 		process->generates_code = parent && parent->generates_code;
 		break;
@@ -69,21 +89,41 @@ static void apply(struct processes *processes, const struct change *change)
 		process->exited = false;
 		process->generates_code = false;
 		break;
-	case CHANGE_EXIT:
+	default:
 		process->exited = true;
 		break;
 	}
 }
 
-/* The first thread can exit long before the others, so ask whether the rest have gone. */
-static void reap(struct processes *processes)
+/* The first thread can exit long before the others, and its zombie can stay long after. */
+static bool has_gone(uint32_t pid, const struct process *process)
+{
+	struct stat threads;
+
+	if (kill(pid, 0) && errno == ESRCH)
+		return true;
+	/* It has a link for each thread, and two more. */
+	return process->exited && !stat(short_text("/proc/%u/task", pid), &threads) && threads.st_nlink <= 3;
+}
+
+/* It asks after all, since the news of an exit may have been lost. */
+static void reap(struct processes *processes, uint64_t time)
 {
 	map_for_each(entry, &processes->by_pid) {
-		const struct process *process = (const struct process *)entry->value;
+		struct process *process = (struct process *)entry->value;
 
-		if (process->exited && process->changed_at <= processes->reaped_at &&
-		    kill(entry->key, 0) && errno == ESRCH)
-			process_free(&entry->value);
+		if (process->gone_at && process->gone_at <= time) {
+			if (processes->reaped)
+				vector_push(processes->reaped, (struct change) { process->gone_at, 0, CHANGE_GONE, entry->key });
+			process_free(processes, &entry->value);
+			continue;
+		}
+		if (!process->gone_at && has_gone(entry->key, process))
+			process->gone_at = now_ns();
+		if (process->changed_at <= processes->reaped_at) {
+			free(process->before_exec.mappings.at);
+			process->before_exec = (struct maps) { 0 };
+		}
 	}
 }
 
@@ -113,15 +153,16 @@ void processes_advance(struct processes *processes, uint64_t time)
 		apply(processes, &processes->waiting.at[processes->applied++]);
 }
 
-void processes_settle(struct processes *processes, uint64_t time)
+bool processes_settle(struct processes *processes, uint64_t time)
 {
 	processes_advance(processes, time);
 	if (processes->waiting.count - processes->applied > CHANGES_MAX)
 		processes_advance(processes, processes->waiting.at[processes->waiting.count - CHANGES_MAX].time);
-	if (time > processes->reaped_at + REAP_INTERVAL) {
-		reap(processes);
-		processes->reaped_at = time;
-	}
+	if (time < processes->reaped_at + REAP_INTERVAL)
+		return false;
+	reap(processes, time);
+	processes->reaped_at = time;
+	return true;
 }
 
 static void note_latest(struct map *latest, const struct changes *changes, size_t first, size_t end)
@@ -164,7 +205,7 @@ void processes_keep_dsos(const struct processes *processes)
 void processes_free(struct processes *processes)
 {
 	map_for_each(entry, &processes->by_pid)
-		process_free(&entry->value);
+		process_free(processes, &entry->value);
 	map_clear(&processes->by_pid);
 	free(processes->waiting.at);
 	map_clear(&processes->replaced);

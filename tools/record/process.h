@@ -10,6 +10,8 @@ struct process {
 	struct maps now;
 	struct maps before_exec;
 	uint64_t changed_at;
+	uint64_t gone_at;		/* when it was found to have no thread left, or 0 */
+	uint32_t inherited;
 	bool exited;
 	bool generates_code;
 };
@@ -20,6 +22,9 @@ struct processes {
 	struct changes waiting;		/* in time order, from @applied on */
 	size_t applied;
 	uint64_t reaped_at;
+	struct changes *reaped;		/* if the owner sets it, gets a CHANGE_GONE for each */
+	size_t mappings_max;		/* if the owner sets it, a process with more is forgotten */
+	size_t inherited;		/* mappings that its processes got by a fork */
 	bool notes_replaced;		/* the owner's choice */
 	struct map replaced;		/* the pids that have put other code where they had some */
 };
@@ -28,8 +33,8 @@ struct processes {
 void processes_queue(struct processes *processes, const struct changes *changes);
 /* Applies the changes up to @time. */
 void processes_advance(struct processes *processes, uint64_t time);
-/* The same, and lets go of what only the time before needed. */
-void processes_settle(struct processes *processes, uint64_t time);
+/* The same, and lets go of what only the time before needed, now and then. Returns whether it has. */
+bool processes_settle(struct processes *processes, uint64_t time);
 /* Would @change, if it were applied now, put other code where there is some? */
 bool processes_would_replace(const struct processes *processes, const struct change *change);
 /* Moves each of @changes from @first on to no earlier than all else that is known of its process. */

@@ -34,8 +34,9 @@ static bool is_entry_code(const char *name)
 /* Fills in @symbol from its address and time, as SR_IOC_SYMBOL does. */
 static bool find_kernel_symbol(struct resolver *resolver, struct sr_symbol *symbol)
 {
-	bool found = !stackring_symbol(resolver->how.session, symbol);
-	uint64_t until = found ? symbol->until : now_ns();
+	const struct postmortem *dump = resolver->postmortem;
+	bool found = dump ? dump->symbol(dump, symbol) : !stackring_symbol(resolver->how.session, symbol);
+	uint64_t until = found || dump ? symbol->until : now_ns();
 	enum ksymbol_verdict verdict;
 	struct ksymbol program;
 
@@ -44,7 +45,7 @@ static bool find_kernel_symbol(struct resolver *resolver, struct sr_symbol *symb
 		memmove(symbol->name, symbol->name + 6, sizeof(symbol->name) - 6);
 		symbol->start += symbol->length;
 	}
-	if (until == UINT64_MAX)
+	if (until == UINT64_MAX || dump)
 		return found;
 	verdict = ksymbols_find(resolver->ksymbols, symbol->address, symbol->time, found && !strncmp(symbol->name, "bpf_", 4) &&
 				(!*symbol->module || !strcmp(symbol->module, "bpf")), &program, &until);
@@ -133,7 +134,10 @@ static model_id string_frame(struct resolver *resolver, uint64_t address, model_
 	uint64_t *known = map_at(&resolver->strings, symbol);
 
 	if (!*known) {
-		kernel_read(address, text, STRING_MAX);
+		if (resolver->postmortem)
+			resolver->postmortem->read(resolver->postmortem, address, text, STRING_MAX);
+		else
+			kernel_read(address, text, STRING_MAX);
 		*known = MODEL_ADD(resolver->model, KIND_FRAME, frame, .address = address,
 				   .file = model_add_string(resolver->model, text));
 	}

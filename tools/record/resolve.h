@@ -46,6 +46,7 @@ struct resolver {
 	struct model *model;
 	struct jits *jits;
 	struct ksymbols *ksymbols;
+	const struct postmortem *postmortem;	/* or NULL */
 	bool awaits_names;		/* the owner will take the late frames */
 	VECTOR(struct late_frame) late;
 	struct jit_place now;		/* the process and the time of the event being named */

@@ -12,20 +12,14 @@ static const char marker_layout[] =
 	"\tfield:char text[];\toffset:8;\tsize:0;\tsigned:0;\n\n"
 	"print fmt: \"%s\", REC->text\n";
 
-static void read_layout(struct source *source, const char *system, const char *name)
+/* Returns whether any is a string. */
+static bool find_pointers(struct source *source, const char *system)
 {
-	struct tep_event *event;
-	bool is_string;
+	struct tep_event *event = source->layout ? layout_parse(source->layout) : NULL;
+	bool is_string, has_strings = false;
 
-	source->layout = tracefs_event_file_read(NULL, system, name, "format", NULL);
-	if (!source->layout)
-		warn("cannot read the format of %s from tracefs, so its fields will have no names; mount tracefs",
-		     source->name);
-	event = source->layout ? layout_parse(source->layout) : NULL;
 	if (!event)
-		return;
-
-	source->layout = kernel_resolve_names(source->layout);
+		return false;
 	for (struct tep_format_field *field = event->format.fields; field; field = field->next) {
 		if (field->size != sizeof(uint64_t) || field->offset < SR_FIELDS_OFFSET ||
 		    field->flags & TEP_FIELD_IS_ARRAY)
@@ -34,10 +28,36 @@ static void read_layout(struct source *source, const char *system, const char *n
 		is_string = strstr(field->type, "char *") && strcmp(system, "syscalls");
 		if (is_string || layout_prints_symbols(source->layout))
 			vector_push(&source->pointers, (struct pointer_field) { field->offset - SR_FIELDS_OFFSET, is_string });
-		if (is_string && !source->strings)
-			source->strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
+		has_strings |= is_string;
 	}
 	tep_free(event->tep);
+	return has_strings;
+}
+
+static void read_layout(struct source *source, const char *system, const char *name)
+{
+	source->layout = tracefs_event_file_read(NULL, system, name, "format", NULL);
+	if (!source->layout) {
+		warn("cannot read the format of %s from tracefs, so its fields will have no names; mount tracefs",
+		     source->name);
+		return;
+	}
+	if (find_pointers(source, system))
+		source->strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
+	source->layout = kernel_resolve_names(source->layout);
+}
+
+static struct source *add_source(struct sources *sources, const struct sr_source_info *info, uint32_t flags)
+{
+	struct source source = { .name = xstrdup(info->label), .event = xstrdup(info->name) };
+	size_t number;
+
+	source.may_be_ours = !(flags & SR_CONFIG_OWN_EVENTS) && !strcmp(info->system, "kmem") &&
+			     (!strncmp(info->name, "kmalloc", strlen("kmalloc")) || !strcmp(info->name, "kfree"));
+	sources->hz = sources->hz ?: info->hz;
+	sources->has_system_calls |= !strcmp(info->system, "syscalls");
+	number = vector_push(&sources->numbered, source);
+	return &sources->numbered.at[number];
 }
 
 /* Each line is a kprobe's name, its hits and its misses. */
@@ -67,23 +87,39 @@ void sources_load(struct sources *sources, struct stackring *session)
 
 	sources->marker = (struct source) { xstrdup("marker"), xstrdup(marker_layout) };
 	for (; !stackring_source(session, &info); info.source++) {
-		struct source source = { .name = xstrdup(info.label) };
+		struct source *source = add_source(sources, &info, stackring_info(session)->flags);
 
-		source.may_be_ours = !(stackring_info(session)->flags & SR_CONFIG_OWN_EVENTS) && !strcmp(info.system, "kmem") &&
-				     (!strncmp(info.name, "kmalloc", strlen("kmalloc")) || !strcmp(info.name, "kfree"));
-		sources->hz = sources->hz ?: info.hz;
-		sources->has_system_calls |= !strcmp(info.system, "syscalls");
 		sources->may_have_kprobes |= !!strstr(info.label, "probe");
-		source.event = xstrdup(info.name);
 		if (info.flags & SR_SOURCE_FIELDS)
-			read_layout(&source, info.system, info.name);
-		vector_push(&sources->numbered, source);
+			read_layout(source, info.system, info.name);
 	}
 	/* A probe that someone else made may have a past. Ours have one only in a history, where it counts. */
 	sources_count_misses(sources);
 	vector_for_each(source, &sources->numbered) {
 		source->misses_before = strncmp(source->name, "kprobes:", strlen("kprobes:")) ? 0 : source->misses;
 		source->misses = 0;
+	}
+}
+
+void sources_note(const struct sources *sources, struct stackring *session)
+{
+	for (size_t i = 0; i < sources->numbered.count; i++) {
+		const struct source *source = &sources->numbered.at[i];
+
+		if (source->layout && stackring_history_note(session, SR_NOTE_FORMAT, i, source->layout, strlen(source->layout)))
+			warn("%s; in a memory dump, the fields of %s may have no names", stackring_error(), source->name);
+	}
+}
+
+void sources_load_noted(struct sources *sources, const struct postmortem *postmortem)
+{
+	sources->marker = (struct source) { xstrdup("marker"), xstrdup(marker_layout) };
+	vector_for_each(noted, &postmortem->sources) {
+		struct source *source = add_source(sources, &noted->info, postmortem->info.flags);
+
+		if (noted->layout && noted->info.flags & SR_SOURCE_FIELDS)
+			source->layout = xstrdup(noted->layout);
+		find_pointers(source, noted->info.system);
 	}
 }
 

@@ -3,7 +3,7 @@
 #ifndef RECORD_SOURCE_H
 #define RECORD_SOURCE_H
 
-#include "tools/lib/stackring.h"
+#include "tools/record/postmortem.h"
 #include "tools/trace/model.h"
 
 /* A field that may point to a symbol, or to a constant string. */
@@ -33,6 +33,9 @@ struct sources {
 };
 
 void sources_load(struct sources *sources, struct stackring *session);
+/* Gives a history their formats, for a memory dump's sake. */
+void sources_note(const struct sources *sources, struct stackring *session);
+void sources_load_noted(struct sources *sources, const struct postmortem *postmortem);
 /* How often their kprobes could not be served, in any process. */
 uint64_t sources_count_misses(struct sources *sources);
 /* Returns NULL for a number that the session never gave out. */

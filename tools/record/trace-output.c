@@ -6,7 +6,7 @@
 #include "tools/record/trace-output.h"
 #include "tools/util/values.h"
 
-static void write_notes(struct trace_writer *writer, char **argv)
+static void write_notes(struct trace_writer *writer, char **argv, const struct postmortem *dump)
 {
 	char *command = xstrdup("stackring"), date[32];
 	time_t now = time(NULL);
@@ -18,18 +18,18 @@ static void write_notes(struct trace_writer *writer, char **argv)
 	free(command);
 
 	uname(&host);
-	trace_write_note(writer, "host", host.nodename);
-	trace_write_note(writer, "kernel", host.release);
-	trace_write_note(writer, "machine", host.machine);
+	trace_write_note(writer, "host", dump ? dump->host : host.nodename);
+	trace_write_note(writer, "kernel", dump ? dump->release : host.release);
+	trace_write_note(writer, "machine", dump ? dump->machine : host.machine);
 	strftime(date, sizeof(date), "%FT%TZ", gmtime(&now));
 	trace_write_note(writer, "date", date);
-	trace_write_note(writer, "realtime", short_text("%" PRId64, realtime_offset()));
+	trace_write_note(writer, "realtime", short_text("%" PRId64, dump ? dump->realtime : realtime_offset()));
 }
 
 /* What tells this recording's files from another's, and how often it samples. */
 static void write_session_notes(struct trace_writer *writer, const struct capture *capture)
 {
-	trace_write_note(writer, "session", short_text("%llu", stackring_info(capture->session)->created));
+	trace_write_note(writer, "session", short_text("%llu", capture->learner.info.created));
 	if (capture->sources.hz)
 		trace_write_note(writer, "hz", short_text("%u", capture->sources.hz));
 }
@@ -81,7 +81,7 @@ void trace_output_begin(struct trace_output *trace, struct capture *capture, cha
 	capture->resolver.awaits_names = true;
 	capture->model->keeps_mangled = true;
 	trace_writer_init(&trace->writer, trace->output.fd, capture->model);
-	write_notes(&trace->writer, argv);
+	write_notes(&trace->writer, argv, capture->postmortem);
 	write_session_notes(&trace->writer, capture);
 	/* In the first file only: hundreds of formats could fill each of the next by themselves. */
 	if (!trace->bytes)
@@ -93,7 +93,7 @@ bool trace_output_finish(struct trace_output *trace, struct capture *capture, bo
 	struct block_writer *blocks = &trace->writer.blocks;
 
 	write_late_names(&trace->writer, capture);
-	if (is_last)
+	if (is_last && capture->session)
 		write_stats(&trace->writer, capture);
 	trace_writer_finish(&trace->writer);
 	if (!trace->output.is_stdout && close(trace->output.fd) && !blocks->error)

@@ -46,14 +46,27 @@ void image_open(struct image *image, int fd, uint64_t base)
 		*image = (struct image) { bytes, file.st_size - base, fd, base, file.st_mtim };
 }
 
+void image_open_memory(struct image *image, const void *bytes, uint64_t size)
+{
+	pthread_once(&prepared, prepare);
+	*image = (struct image) { bytes, size, -1 };
+}
+
 void image_open_vdso(struct image *image)
 {
 	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 
-	pthread_once(&prepared, prepare);
-	*image = (struct image) {
-		(const uint8_t *)header, header ? header->e_shoff + header->e_shnum * header->e_shentsize : 0, -1
-	};
+	image_open_memory(image, header, header ? header->e_shoff + header->e_shnum * header->e_shentsize : 0);
+}
+
+void image_detach(struct image *image, bool for_good)
+{
+	image->is_detached = image->bytes;
+	image->fd = -1;
+	if (for_good && image->bytes) {
+		image->spoilt = true;
+		mmap((void *)image->bytes, image->size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	}
 }
 
 void image_note_faults(struct image *image)
@@ -88,7 +101,7 @@ Elf *image_elf(const struct image *image)
 
 void image_close(struct image *image)
 {
-	if (image->bytes && image->fd >= 0)
+	if (image->bytes && (image->fd >= 0 || image->is_detached))
 		munmap((void *)image->bytes, image->size);
 	image->bytes = NULL;
 }

@@ -23,11 +23,15 @@ struct image {
 	struct timespec written;
 	_Atomic uint64_t looked_at;
 	_Atomic bool spoilt;
+	bool is_detached;		/* from its file, but still our mapping */
 };
 
 /* From @base on, which is a multiple of the page size. */
 void image_open(struct image *image, int fd, uint64_t base);
+void image_open_memory(struct image *image, const void *bytes, uint64_t size);
 void image_open_vdso(struct image *image);
+/* It makes no more use of its descriptor. With @for_good, nor of the file: it is spoilt, and reads as zeroes. */
+void image_detach(struct image *image, bool for_good);
 /* Is it still as it was when opened, and did all that this thread has read come from it? */
 bool image_is_intact(struct image *image);
 /* The second half of that alone, for a reader that can bear a change. It makes no system call. */

@@ -157,7 +157,7 @@ void symtab_finish(struct symtab *symtab)
 	image_note_faults(&symtab->image);
 }
 
-static void open_elf(struct symtab *symtab)
+void symtab_open_image(struct symtab *symtab)
 {
 	uint64_t start = UINT64_MAX, end = 0;
 	GElf_Phdr segment;
@@ -181,13 +181,13 @@ static void open_elf(struct symtab *symtab)
 void symtab_open(struct symtab *symtab, int fd, uint64_t base)
 {
 	image_open(&symtab->image, fd, base);
-	open_elf(symtab);
+	symtab_open_image(symtab);
 }
 
 void symtab_open_vdso(struct symtab *symtab)
 {
 	image_open_vdso(&symtab->image);
-	open_elf(symtab);
+	symtab_open_image(symtab);
 }
 
 bool symtab_offset(const struct symtab *symtab, uint64_t address, uint64_t *offset)

@@ -39,6 +39,8 @@ struct found_symbol {
 /* The build id and the layout, which do not change afterwards. @base is as for image_open(). */
 void symtab_open(struct symtab *symtab, int fd, uint64_t base);
 void symtab_open_vdso(struct symtab *symtab);
+/* The same, once the caller has opened its image. */
+void symtab_open_image(struct symtab *symtab);
 /* Copies the file's own symbols, so that they outlive its being overwritten. */
 void symtab_keep(struct symtab *symtab);
 /* For the file at @path below @root, which may be "". */

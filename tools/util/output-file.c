@@ -1,16 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/util/output-file.h"
 
 static const char *unused_file;
+static char *draft, *draft_of;
 
 static void remove_unused_file(void)
 {
 	if (unused_file)
 		unlink(unused_file);
+	if (draft)
+		unlink(draft);
+}
+
+static void give_up_draft(int number)
+{
+	remove_unused_file();
+	raise(number);
 }
 
 /* Whoever ran us through sudo will want to read the result without it. */
@@ -71,6 +81,41 @@ void output_make_private(const struct output *output)
 		warn("others can read %s (%m), and a trace shows kernel addresses; choose another file with -o", output->name);
 }
 
+void output_draft(struct output *output)
+{
+	static const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
+	struct stat file;
+	int fd;
+
+	if (output->is_stdout || fstat(output->fd, &file) || !S_ISREG(file.st_mode))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
+		if (signal(endings[i], SIG_IGN) != SIG_IGN)
+			sigaction(endings[i], &(struct sigaction) { .sa_handler = give_up_draft, .sa_flags = SA_RESETHAND }, NULL);
+	}
+	atexit(remove_unused_file);
+	draft_of = realpath(output->name, NULL);
+	draft = xasprintf("%.*s/.stackring-XXXXXX", draft_of ? (int)(strrchr(draft_of, '/') - draft_of) : 0, draft_of ?: "");
+	fd = draft_of ? mkostemp(draft, O_CLOEXEC) : -1;
+	if (fd < 0)
+		die("cannot write beside %s: %m; choose another folder with -o", output->name);
+	if (fchown(fd, file.st_uid, file.st_gid))
+		warn("%s will belong to you, and not to its present owner (%m)", output->name);
+	close(output->fd);
+	output->fd = fd;
+}
+
+void output_publish(void)
+{
+	char *finished = draft;
+
+	draft = NULL;
+	output_keep();
+	if (finished && rename(finished, draft_of))
+		die("cannot replace %s: %m; the trace is in %s", draft_of, finished);
+	free(finished);
+}
+
 void output_keep(void)
 {
 	unused_file = NULL;
@@ -78,7 +123,8 @@ void output_keep(void)
 
 void output_begin(struct output *output)
 {
-	output_keep();
+	if (!draft)
+		output_keep();
 	/* Pipes and devices have nothing to empty. */
 	if (!output->is_stdout && ftruncate(output->fd, 0) && errno != EINVAL)
 		die("cannot write %s: %m; choose another file with -o", output->name);

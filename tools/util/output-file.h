@@ -21,6 +21,9 @@ void output_open(struct output *output, const char *path, mode_t mode);
 void output_open_trace(struct output *output, const char *path);
 /* Another process has begun it. */
 void output_keep(void);
+/* What is written goes to a file beside it, until output_publish(). If we end before that, nothing has changed. */
+void output_draft(struct output *output);
+void output_publish(void);
 /* A trace shows kernel addresses and what every process did, whatever its file held before. */
 void output_make_private(const struct output *output);
 /* Empties the file. */
