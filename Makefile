@@ -55,7 +55,7 @@ demo:
 vm:
 	@scripts/deps $(if $(filter debug arm64,$(KERNEL)),kernels,guest)
 	@tests/vm/prepare '$(KERNEL)'
-	@tests/vm/boot '$(KERNEL)' --shell
+	@tests/vm/boot '$(KERNEL)' $(if $(DUMP),--dump kdump-zlib) --shell
 
 torture: deps
 	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'

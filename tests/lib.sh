@@ -120,6 +120,11 @@ chains() {
 		(.user[:'"${2-99}"'] | map(sub("0x[0-9a-f]+$"; "0x"))) + .flags | join(" ")' | sort -u
 }
 
+# stock_kernels: those of this run that are Debian's own for x86-64, a line each; or else 6.12.
+stock_kernels() {
+	tr ' ' '\n' <<<"$KERNELS" | grep -xE '6\.1|6\.12|newest|rt' || echo 6.12
+}
+
 with_test_module() {
 	insmod "$MODULES/tests/module/sr_test.ko"
 }

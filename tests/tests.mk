@@ -131,6 +131,9 @@ $(BUILD)/tsan/stackring: $(TSAN_OBJECTS)
 $(BUILD)/tests/elf-test: tests/host/elf-test.c $(call objects,asan,util trace symbols unwind) | $(BUILD)/tests
 	$(COMPILE) $(ASAN) -o $@ $^ $(CLI_LIBS)
 
+$(BUILD)/tests/dump-fuzz: tests/host/dump-fuzz.c $(filter-out $(BUILD)/asan/tools/cli/%,$(ASAN_OBJECTS)) | $(BUILD)/tests
+	$(COMPILE) $(ASAN) $(CLI_CFLAGS) -Wl,--wrap=dump_read,--wrap=dump_word -o $@ $^ $(CLI_LIBS)
+
 # The fuzzers call the CLI's own main(), and come back from its exit().
 FUZZ = clang -std=gnu11 -D_GNU_SOURCE -I. -O1 -g $(ASAN) $(CLI_CFLAGS)
 FUZZ_OBJECTS = $(patsubst %.c,$(BUILD)/fuzz/%.o,$(CLI_SOURCES) $(LIB_SOURCES))
@@ -151,7 +154,7 @@ $(BUILD)/tests/file-test: tests/host/file-test.c $(call objects,obj,util trace) 
 PORTABLE = known mark hide bare64 app known-fixed known-other known-gold known-static known-packed device torture
 X86_ONLY = loops bare32 reader32 known-lld known-undescribed symbols first_plugin.so other_plugin.so \
 	frameless crowd relay32.so relay64.so rules $(TOWERS:%=tower-%) jit filters inner.so libc-calls gopher Tower.class
-ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test $(FUZZERS)
+ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test dump-fuzz $(FUZZERS)
 
 .PHONY: guest-programs host-programs
 guest-programs: $(addprefix $(BUILD)/tests/,$(PORTABLE) $(if $(IS_X86),$(X86_ONLY)))

@@ -14,6 +14,7 @@ CLI_FOLDERS = util trace symbols unwind record recover analysis output cli
 CLI_SOURCES = $(wildcard $(CLI_FOLDERS:%=tools/%/*.c))
 LIB_OBJECTS = $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS = $(CLI_SOURCES:%.c=$(BUILD)/obj/%.o)
+STATIC_OBJECTS = $(CLI_OBJECTS:%/recover/compressed.o=%/recover/static/compressed.o)
 
 SONAME = libstackring.so.1
 
@@ -29,7 +30,7 @@ $(LIB_OBJECTS): $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -fPIC -MMD -MP -c -o $@ $<
 
-$(CLI_OBJECTS): $(BUILD)/obj/%.o: %.c | have-libraries
+$(sort $(CLI_OBJECTS) $(STATIC_OBJECTS)): $(BUILD)/obj/%.o: %.c | have-libraries
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) $(CLI_CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -46,7 +47,7 @@ $(BUILD)/$(SONAME): $(LIB_OBJECTS) tools/lib/stackring.map
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script,tools/lib/stackring.map \
 		-o $@ $(LIB_OBJECTS)
 
-$(BUILD)/static/stackring: $(CLI_OBJECTS:%/recover/compressed.o=%/recover/static/compressed.o) $(BUILD)/libstackring.a
+$(BUILD)/static/stackring: $(STATIC_OBJECTS) $(BUILD)/libstackring.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -Wl,--gc-sections -o $@ $^ -liberty \
 		$(shell $(PKG_CONFIG) --static --libs $(PACKAGES))

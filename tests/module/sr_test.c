@@ -189,6 +189,45 @@ static void __noreturn sr_test_panic(void)
 	panic("as asked");
 }
 
+static noinline void sr_test_oops(void)
+{
+	int *nowhere = NULL;
+
+	sr_test_outer("last");
+	OPTIMIZER_HIDE_VAR(nowhere);
+	WRITE_ONCE(*nowhere, 1);
+}
+
+static void __noreturn sr_test_hang(void)
+{
+	local_irq_disable();
+	sr_test_outer("last");
+	pr_emerg("sr_test: hanging\n");
+	for (;;)
+		cpu_relax();
+}
+
+static noinline void sr_test_warn(void)
+{
+	WARN_ON(1);
+}
+
+/* These two last long enough for detectors that are set to a second. */
+static noinline void sr_test_lock_up(void)
+{
+	unsigned long end = jiffies + 3 * HZ;
+
+	preempt_disable();
+	while (time_before(jiffies, end))
+		cpu_relax();
+	preempt_enable();
+}
+
+static void sr_test_block(void)
+{
+	msleep(3500);
+}
+
 static const struct {
 	const char *name;
 	void (*fire)(void);
@@ -202,6 +241,11 @@ static const struct {
 	{ "nest", in_itself },
 	{ "allocate", sr_test_allocate },
 	{ "panic", sr_test_panic },
+	{ "oops", sr_test_oops },
+	{ "hang", sr_test_hang },
+	{ "warning", sr_test_warn },
+	{ "lockup", sr_test_lock_up },
+	{ "hung-task", sr_test_block },
 };
 
 static int sr_test_fire(const char *value, const struct kernel_param *param)

@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
+# A history that is left running does no harm, and catches the failure.
+
+snapshots_are_streamed() {
+	same "$(info large '[.events, .lost]')" "[$(jq .held large.json),0]"
+	same "$(jq '.bytes > 120 * 1048576' large.json)" true
+	same "$(xargs <interrupted.status) $(ls -A interrupted) $(cat interrupted/old helpers | xargs)" '124 124 old old 1'
+	same "$(info overtaken '[.events + .lost, .lost > 0]')" "[$(jq .held large.json),true]"
+	grep "$(info overtaken .lost) events were recycled before they could be saved" overtaken.log
+}
+
+memory_is_given_back() {
+	same "$(cat kills)" 'oom_kill 0'
+	for name in a b c; do
+		same "$(stackring script $name --json | tail -n 1 | jq -r .fields.text)" newest
+		same "$(jq '.short_of_memory_time > 0 and .memory < .limit' $name.json)" true
+		same "$(info $name '.events > 3000 and .lost == 0')" true
+		grep 'short of memory' $name.txt
+	done
+	same "$(jq -s 'map(.given_back) | add > 50 * 1048576' a.json b.json)" true
+}
+
+# froze FAILURE EVENT FUNCTION
+froze() {
+	same "$(jq .frozen "$1.before" "$1.after" | xargs)" 'false true'
+	holds "$1" ".[0] | .event == \"$2\" and (.kernel | any(. == \"$3\"))"
+}
+
+host_histories_bear_a_shortage_of_memory_and_freeze_on_each_failure() {
+	for kernel in $(size "$(stock_kernels | tail -n 1)" "$(stock_kernels)"); do
+		"$TOP/tests/vm/boot" "$kernel" --out "$kernel" --provoked --memory 448M --job squeeze
+		cd "$kernel" || return
+		snapshots_are_streamed
+		memory_is_given_back
+		froze oom oom:mark_victim out_of_memory
+		froze warning error_report:error_report_end sr_test_warn
+		froze hung-task sched:sched_process_hang watchdog
+		froze lockup printk:console sr_test_lock_up
+		froze oops printk:console sr_test_oops
+		grep 'not watching for hung-task, since kernel.hung_task_timeout_secs is 0' refusals
+		grep 'not watching for lockup, since kernel.soft_watchdog is 0' refusals
+		same "$(grep -aoE '(BUG|WARNING): [a-zA-Z]+ ?[a-zA-Z]*' console | uniq | xargs)" 'WARNING: CPU BUG: soft lockup BUG: kernel NULL'
+		cd ..
+	done
+}
+
+# usage_of PID: its descriptors, and the KiB that it has written to.
+usage_of() {
+	echo "$(find "/proc/$1/fd" -type l | wc -l) $(awk '/RssAnon/ { print $2 }' "/proc/$1/status")"
+}
+
+# within_five_seconds COMMAND...
+within_five_seconds() {
+	local end=$((${EPOCHREALTIME/./} + 5000000))
+
+	until "$@" 2>/dev/null; do
+		[ "${EPOCHREALTIME/./}" -lt $end ] || fail "not within five seconds: $*"
+		sleep 0.1
+	done
+}
+
+guest_short_programs_keep_their_names_and_their_file_system_can_go() {
+	local count batch=50 helper
+
+	count=$(size 200 20000)
+	mkdir -p /tmp/volume
+	mount -t tmpfs tmpfs /tmp/volume
+	stackring start h -e syscalls:sys_enter_getppid
+	helper=$(pgrep -nx stackring)
+	start_recording all -a -e syscalls:sys_enter_getpgid
+	for ((first = 0; first < count; first += batch)); do
+		seq -f /tmp/volume/%g $first $((first + batch - 1)) >files
+		xargs -a files tee <"$PROGRAMS/tower-one" >/dev/null
+		xargs -a files chmod +x
+		while read -r file; do "$file" 1; done <files
+		usage_of "$helper" >>usage
+	done
+	# A large file, one that is overwritten as soon as it has run, and one whose zombie stays.
+	cp "$PROGRAMS/gopher" "$PROGRAMS/tower-two" "$PROGRAMS/known" /tmp/volume
+	/tmp/volume/gopher 1 >/dev/null
+	/tmp/volume/tower-two 1 300
+	cp "$PROGRAMS/tower-one" /tmp/volume/tower-two
+	sh -c '/tmp/volume/known chain 1 & exec sleep 100' &
+	eventually pgrep -r Z known
+	within_five_seconds umount /tmp/volume
+	kill $!
+	stop_recording
+	usage_of "$helper" >>usage
+	stackring snapshot h -o trace
+}
+
+host_short_programs_keep_their_names_and_their_file_system_can_go() {
+	holds trace "map(select(.comm | test(\"^[0-9]+$\"))) | length == $(size 200 20000) and all(.user[:4] == [\"getppid\", \"one\", \"storey\", \"base\"])"
+	holds trace 'map(select(.comm == "tower-two"))[0].user[1] == "two"'
+	holds trace 'map(select(.comm == "known"))[0].user | any(. == "gamma_")'
+	holds trace 'map(select(.comm == "gopher"))[0].user | any(. == "main.main")'
+	# What it holds at the end is no more than what it did at the start, and it never grew in between.
+	awk -v rows="$(wc -l <usage)" 'NR == 1 { files = $1; memory = $2 }
+		NR <= rows / 4 + 4 { early_files = $1 > early_files ? $1 : early_files; early = $2 > early ? $2 : early }
+		$1 > 2 * early_files || $2 > 1.5 * early { exit 1 }
+		END { if ($1 >= files || $2 > memory + 1024) exit 1 }' usage || fail "it grew: $(xargs <usage)"
+}
+
+guest_a_helper_with_no_descriptors_left_still_takes_a_snapshot() {
+	(ulimit -n 48 && stackring start h -e syscalls:sys_enter_getppid)
+	for i in $(seq 48); do
+		cp "$PROGRAMS/tower-one" "/tmp/held-$i"
+		"/tmp/held-$i" 1 100000 &
+	done
+	eventually grep -q sleep "/proc/$!/wchan"
+	stackring snapshot h -o trace 2>said
+	pkill held-
+}
+
+host_a_helper_with_no_descriptors_left_still_takes_a_snapshot() {
+	same "$(matches 'has no helper' said)" 0
+	grep 'no descriptors left' said
+	holds trace 'map(select(.comm == "held-1"))[0].user[1] == "one"'
+}
+
+guest_a_cpu_takes_the_stores_lock_once_for_many_chunks() {
+	with_test_module
+	stackring start h -e sr_test:sr_test_event
+	fire task 100000
+	stackring status h --json >status.json
+}
+
+host_a_cpu_takes_the_stores_lock_once_for_many_chunks() {
+	same "$(jq '.chunks_read > 700 and .chunks_read / .handovers > 16' status.json)" true
+}

@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016 # jq has variables too
+# Histories out of memory dumps. These end their guests, so they boot their own.
+
+# crash KERNEL oops|hang [kdump]: into the folder $dead; see tests/programs/crash.
+crash() {
+	dead=$1-$2${3:+-$3}
+	mkdir "$dead"
+	if [ "$2${3-}" = hang ]; then
+		timeout 400 sh -c 'until grep -qs "sr_test: hanging" "$0/console"; do sleep 0.2; done; : >"$0/dump-now"' "$dead" &
+	fi
+	refused 1 'the guest stopped' "$TOP/tests/vm/boot" "$1" --out "$dead" --provoked --memory "$((${3:+256} + 384))M" \
+		--dump 'elf kdump-zlib' --append "${3:+crashkernel=192M}" --job "crash $2 ${3-}"
+	[ "$2" = hang ] || grep -a 'Oops: 0002' "$dead/console"
+}
+
+# is_recovered TRACE HISTORY: it ends with the driver's last event, and begins as the snapshot ended.
+is_recovered() {
+	same "$(query "$1" '.[-1] | [.fields.number, .fields.text, .cpu, .kernel[:2]]')" \
+		"[$(cat "$dead/last"),\"last\",1,[\"sr_test_inner\",\"sr_test_outer\"]]"
+	holds "$1" 'map(.fields.number // empty) | length > 15000 and . == [range(.[0]; .[-1] + 1)]'
+
+	# A history with no helper has names only for what is still running, and the snapshot had other processes.
+	local shown='select(.time >= $from and .time <= $to)'
+	[ "$2" = h ] || shown+='| if .comm == "known" and .time == $linger then . else del(.user, .flags) end'
+	stackring script "$dead/$2.before" --json >before.json
+	stackring script "$1" --json >after.json
+	for which in before after; do
+		jq -c --argjson from "$(jq -n 'input.time' after.json)" --argjson to "$(tail -n 1 before.json | jq .time)" \
+			--argjson linger "$(grep getppid before.json | tail -n 1 | jq .time)" "$shown" $which.json >$which.shared
+	done
+	cmp before.shared after.shared
+	[ "$(wc -l <after.shared)" -gt 15000 ]
+	same "$(grep -c '"gamma_"' after.shared)" "$([ "$2" = h ] && echo 6 || echo 1)"
+}
+
+# each_form_is_recovered DUMP...
+each_form_is_recovered() {
+	for dump; do
+		for history in $(size "$([ "$dump" = "$1" ] && echo boot) h" 'boot h'); do
+			stackring recover "$dead/$dump" "$history" -o "$dead/$dump.$history"
+			is_recovered "$dead/$dump.$history" "$history"
+		done
+	done
+}
+
+# fuzz_dump DUMP RUNS
+fuzz_dump() {
+	ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99 dump-fuzz "$dead/$1" h "$SEED" "$2" >fuzzed ||
+		fail "$(cat fuzzed; head -n 40 fuzz.log)"
+	grep -E '^[1-9][0-9]* recovered' fuzzed
+}
+
+bad_dumps_are_refused() {
+	local dump=$dead/dump.elf
+
+	echo old >kept
+	refused 1 'has 2 histories; name one of them after it: boot, h' stackring recover "$dump" -o kept
+	refused 1 'no history named "x"; choose from: boot, h' stackring recover "$dump" x -o kept
+	refused 2 'is the dump itself' stackring recover "$dump" h -o "$dump"
+	refused 1 'is a program or a library' stackring recover /bin/sh -o kept
+	refused 1 'is no memory dump' stackring recover "$dead/console" -o kept
+	head -c 1M "$dump" >short
+	refused 1 'is cut short' stackring recover short -o kept
+	truncate -r "$dump" short
+	refused 1 'no sign of stackring' stackring recover short -o kept
+	head -c 100K "$dead/dump.kdump-zlib" >short
+	refused 1 'is cut' stackring recover short -o kept
+	same "$(cat kept) $(find . -name '.stackring-*')" 'old '
+}
+
+host_a_crash_kernel_and_qemu_leave_dumps_that_end_with_the_last_event() {
+	for kernel in $(size "$(stock_kernels | tail -n 1)" "$(stock_kernels)"); do
+		for how in $(size oops 'oops hang'); do
+			crash "$kernel" "$how" kdump
+			is_recovered "$dead/vmcore.data" h
+			each_form_is_recovered flattened
+			stackring recover "$dead/filtered" h -o filtered.h
+			is_recovered filtered.h h
+			rm "$dead"/dump.*
+		done
+	done
+}
+
+host_a_hung_or_oopsed_guest_is_recovered_and_damage_to_its_dump_is_borne() {
+	for kernel in $(size "$(stock_kernels | head -n 1)" "$(stock_kernels)"); do
+		for how in $(size hang 'oops hang'); do
+			crash "$kernel" "$how"
+			each_form_is_recovered dump.elf dump.kdump-zlib
+			bad_dumps_are_refused
+			fuzz_dump dump.elf "$(size 14 700)"
+			fuzz_dump dump.kdump-zlib "$(size 4 70)"
+			rm "$dead"/dump.*
+		done
+	done
+}
