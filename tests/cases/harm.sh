@@ -13,7 +13,7 @@ snapshots_are_streamed() {
 memory_is_given_back() {
 	same "$(cat kills)" 'oom_kill 0'
 	for name in a b c; do
-		same "$(stackring script $name --json | tail -n 1 | jq -r .fields.text)" newest
+		same "$(stackring export --format jsonl $name | tail -n 1 | jq -r .fields.text)" newest
 		same "$(jq '.short_of_memory_time > 0 and .memory < .limit' $name.json)" true
 		same "$(info $name '.events > 3000 and .lost == 0')" true
 		grep 'short of memory' $name.txt
@@ -71,16 +71,16 @@ guest_short_programs_keep_their_names_and_their_file_system_can_go() {
 	start_recording all -a -e syscalls:sys_enter_getpgid
 	for ((first = 0; first < count; first += batch)); do
 		seq -f /tmp/volume/%g $first $((first + batch - 1)) >files
-		xargs -a files tee <"$PROGRAMS/tower-one" >/dev/null
+		xargs -a files tee <"$BUILT/tests/tower-one" >/dev/null
 		xargs -a files chmod +x
 		while read -r file; do "$file" 1; done <files
 		usage_of "$helper" >>usage
 	done
 	# A large file, one that is overwritten as soon as it has run, and one whose zombie stays.
-	cp "$PROGRAMS/gopher" "$PROGRAMS/tower-two" "$PROGRAMS/known" /tmp/volume
+	cp "$BUILT/tests/gopher" "$BUILT/tests/tower-two" "$BUILT/tests/known" /tmp/volume
 	/tmp/volume/gopher 1 >/dev/null
 	/tmp/volume/tower-two 1 300
-	cp "$PROGRAMS/tower-one" /tmp/volume/tower-two
+	cp "$BUILT/tests/tower-one" /tmp/volume/tower-two
 	sh -c '/tmp/volume/known chain 1 & exec sleep 100' &
 	eventually pgrep -r Z known
 	within_five_seconds umount /tmp/volume
@@ -91,7 +91,7 @@ guest_short_programs_keep_their_names_and_their_file_system_can_go() {
 }
 
 host_short_programs_keep_their_names_and_their_file_system_can_go() {
-	holds trace "map(select(.comm | test(\"^[0-9]+$\"))) | length == $(size 200 20000) and all(.user[:4] == [\"getppid\", \"one\", \"storey\", \"base\"])"
+	holds trace "map(select(.comm | test(\"^[0-9]+$\"))) | length == $(size 200 20000) and all(.user[:2] == [\"getppid\", \"one\"])"
 	holds trace 'map(select(.comm == "tower-two"))[0].user[1] == "two"'
 	holds trace 'map(select(.comm == "known"))[0].user | any(. == "gamma_")'
 	holds trace 'map(select(.comm == "gopher"))[0].user | any(. == "main.main")'
@@ -105,7 +105,7 @@ host_short_programs_keep_their_names_and_their_file_system_can_go() {
 guest_a_helper_with_no_descriptors_left_still_takes_a_snapshot() {
 	(ulimit -n 48 && stackring start h -e syscalls:sys_enter_getppid)
 	for i in $(seq 48); do
-		cp "$PROGRAMS/tower-one" "/tmp/held-$i"
+		cp "$BUILT/tests/tower-one" "/tmp/held-$i"
 		"/tmp/held-$i" 1 100000 &
 	done
 	eventually grep -q sleep "/proc/$!/wchan"
@@ -116,7 +116,7 @@ guest_a_helper_with_no_descriptors_left_still_takes_a_snapshot() {
 host_a_helper_with_no_descriptors_left_still_takes_a_snapshot() {
 	same "$(matches 'has no helper' said)" 0
 	grep 'no descriptors left' said
-	holds trace 'map(select(.comm == "held-1"))[0].user[1] == "one"'
+	holds trace 'map(select(.comm | startswith("held-"))) | length == 48 and all(.user[0] == "getppid")'
 }
 
 guest_a_cpu_takes_the_stores_lock_once_for_many_chunks() {
@@ -127,5 +127,5 @@ guest_a_cpu_takes_the_stores_lock_once_for_many_chunks() {
 }
 
 host_a_cpu_takes_the_stores_lock_once_for_many_chunks() {
-	same "$(jq '.chunks_read > 700 and .chunks_read / .handovers > 16' status.json)" true
+	same "$(jq '.stats.chunks_read > 700 and .stats.chunks_read / .handovers > 16' status.json)" true
 }

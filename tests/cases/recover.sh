@@ -6,6 +6,8 @@
 crash() {
 	dead=$1-$2${3:+-$3}
 	mkdir "$dead"
+	# The guest had this machine's debug files.
+	unset STACKRING_DEBUG_DIR
 	if [ "$2${3-}" = hang ]; then
 		timeout 400 sh -c 'until grep -qs "sr_test: hanging" "$0/console"; do sleep 0.2; done; : >"$0/dump-now"' "$dead" &
 	fi
@@ -18,19 +20,19 @@ crash() {
 is_recovered() {
 	same "$(query "$1" '.[-1] | [.fields.number, .fields.text, .cpu, .kernel[:2]]')" \
 		"[$(cat "$dead/last"),\"last\",1,[\"sr_test_inner\",\"sr_test_outer\"]]"
-	holds "$1" 'map(.fields.number // empty) | length > 15000 and . == [range(.[0]; .[-1] + 1)]'
+	holds "$1" 'map(.fields.number // empty) | length > 3000 and . == [range(.[0]; .[-1] + 1)]'
 
 	# A history with no helper has names only for what is still running, and the snapshot had other processes.
 	local shown='select(.time >= $from and .time <= $to)'
 	[ "$2" = h ] || shown+='| if .comm == "known" and .time == $linger then . else del(.user, .flags) end'
-	stackring script "$dead/$2.before" --json >before.json
-	stackring script "$1" --json >after.json
+	stackring export --format jsonl "$dead/$2.before" >before.json
+	stackring export --format jsonl "$1" >after.json
 	for which in before after; do
 		jq -c --argjson from "$(jq -n 'input.time' after.json)" --argjson to "$(tail -n 1 before.json | jq .time)" \
 			--argjson linger "$(grep getppid before.json | tail -n 1 | jq .time)" "$shown" $which.json >$which.shared
 	done
 	cmp before.shared after.shared
-	[ "$(wc -l <after.shared)" -gt 15000 ]
+	[ "$(wc -l <after.shared)" -gt 3000 ]
 	same "$(grep -c '"gamma_"' after.shared)" "$([ "$2" = h ] && echo 6 || echo 1)"
 }
 

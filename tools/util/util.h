@@ -56,7 +56,7 @@ void start_thread(pthread_t *thread, void *(*run)(void *argument), void *argumen
 /* Opens @path to read, unless that would be a device or a pipe. @flags may be O_NOFOLLOW. */
 int open_regular(const char *path, int flags, struct stat *file);
 
-/* A few characters, in one of a few buffers that are used in turn: for a printf()'s arguments. */
+/* Up to 63 characters, in one of a few buffers that are used in turn: for a printf()'s arguments. */
 const char *short_text(const char *format, ...) __printf(1, 2);
 
 /* Quick, and not for keys that must withstand an attacker. */
