@@ -16,7 +16,8 @@ _stackring() {
 	*:-e | *:--event | *:--freeze-on | 3:list)
 		before=${word%"${word##*,}"}
 		choices=$("$program" list 2>/dev/null)
-		[[ ${word##*,} == *:* || -z ${word##*,} ]] || choices+=" $(cut -d: -f2 <<<"$choices")"
+		[[ $previous != --freeze-on ]] || choices+=' oops warning hung-task lockup oom'
+		[[ ${word##*,} == *:* || -z ${word##*,} ]] || choices+=" $(cut -sd: -f2 <<<"$choices")"
 		;;
 	*:--stacks) choices='kernel,user kernel user none' ;;
 	*:--unwind) choices='auto fp dwarf' ;;

@@ -273,6 +273,9 @@ void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 
 {
 	sr_stack_close(stack, walk->cursor, 0);
 	stack->flags |= walk->flags | flags;
+	/* A reader that does not ask for joins may be from before these, and take them for a mismatch. */
+	if (unlikely(walk->verify && !walk->joins))
+		stack->flags &= ~(SR_STACK_CHAINED | SR_STACK_AT_ENTRY);
 	if (SR_WITNESS_FRAMES(walk->witness)) {
 		stack->frames[stack->count++] = walk->witness;
 		stack->flags |= SR_STACK_WITNESSED;
