@@ -23,7 +23,8 @@ enum sr_member {
 	SR_HISTORY_INFO,		/* a struct sr_info */
 	SR_HISTORY_STORE,
 	SR_HISTORY_JOURNAL,		/* another store */
-	SR_HISTORY_JOURNAL_TIME,	/* of the last write to that, even of nothing */
+	SR_HISTORY_JOURNAL_PUSH,	/* where a write to that is copying to, or SR_PUSH_DONE */
+	SR_HISTORY_JOURNAL_TIME,	/* of the last write, even of nothing */
 	SR_HISTORY_NOTES,		/* points to a struct sr_notes */
 	SR_HISTORY_NAMESPACED,		/* 32 bits: whether its local ids are another pid namespace's */
 	SR_HISTORY_CPUS,		/* a pointer for each, or 0 */
@@ -47,7 +48,9 @@ enum sr_member {
 	SR_CPU_PUSH_SIZE,		/* 32 bits */
 	SR_CPU_LOST,			/* of the first writer's counter, as far as its drain has seen it */
 	SR_CPU_UNTOLD,			/* its losses that no entry tells of */
-	SR_CPU_TRAIL_SIZE,		/* no offset, but how much further those two are for each next writer */
+	SR_CPU_BROKEN,			/* 8 bits: whether the store has refused a chunk of the next's epoch */
+	SR_CPU_BROKEN_EPOCH,		/* 32 bits */
+	SR_CPU_TRAIL_SIZE,		/* no offset, but how much further those four are for each next writer */
 
 	SR_MODULE_LIST,
 	SR_MODULE_NAME,

@@ -2,7 +2,7 @@
 #include <kunit/test.h>
 
 static unsigned long fake_time;
-static bool out_of_memory;
+static bool out_of_memory, short_of_memory;
 static void (*on_clock)(void);
 
 static u64 read_clock(void)
@@ -13,6 +13,7 @@ static u64 read_clock(void)
 }
 
 #define sr_store_clock()	read_clock()
+#define sr_store_may_grow()	(!short_of_memory)
 #define sr_store_new_block()	(out_of_memory ? NULL : (void *)get_zeroed_page(GFP_KERNEL))
 #include "ringbuf/store.c"
 
@@ -31,6 +32,7 @@ static int make_store(struct kunit *test)
 	sr_push_init(&claim);
 	fake_time = 1;
 	out_of_memory = false;
+	short_of_memory = false;
 	on_clock = NULL;
 	return sr_store_init(&store, LIMIT, AGE, BURST);
 }
@@ -318,6 +320,17 @@ static void memory_is_given_back_but_for_the_newest(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, view.short_time, fake_time);
 }
 
+static void in_a_shortage_it_grows_only_to_what_it_may_keep(struct kunit *test)
+{
+	short_of_memory = true;
+	fill_a_large_store(test);
+	KUNIT_EXPECT_EQ(test, view.memory, SR_STORE_KEPT);
+	KUNIT_EXPECT_EQ(test, view.short_time, fake_time);
+	sr_store_clear(&store);
+	KUNIT_EXPECT_EQ(test, push(SR_STORE_KEPT / PIECE), SR_STORE_KEPT / PIECE);
+	KUNIT_EXPECT_EQ(test, view.memory, SR_STORE_KEPT);
+}
+
 static void a_shortage_spares_what_a_freeze_was_for(struct kunit *test)
 {
 	u64 frozen_at, memory;
@@ -351,6 +364,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_view_starts_at_the_floors_index_and_time),
 	KUNIT_CASE(a_view_can_start_at_a_time),
 	KUNIT_CASE(memory_is_given_back_but_for_the_newest),
+	KUNIT_CASE(in_a_shortage_it_grows_only_to_what_it_may_keep),
 	KUNIT_CASE(a_shortage_spares_what_a_freeze_was_for),
 	{ }
 };

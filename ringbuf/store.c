@@ -20,7 +20,8 @@
 /* Tests replace these. */
 #ifndef sr_store_clock
 #define sr_store_clock()	ktime_get_mono_fast_ns()
-#define sr_store_new_block()	(sr_memory_is_ample() ? (void *)__get_free_page(SR_STORE_GFP) : NULL)
+#define sr_store_may_grow()	sr_memory_is_ample()
+#define sr_store_new_block()	((void *)__get_free_page(SR_STORE_GFP))
 #endif
 
 static struct sr_epoch *sr_epoch(const struct sr_store *store, u32 epoch)
@@ -497,7 +498,7 @@ static void sr_fill_spares(struct sr_store *store)
 	void **block = NULL;
 
 	for (;;) {
-		bool more;
+		bool more, is_small;
 
 		raw_spin_lock_irq(&store->lock);
 		if (block && store->spare_count < sr_spares_wanted(store)) {
@@ -507,13 +508,14 @@ static void sr_fill_spares(struct sr_store *store)
 			block = NULL;
 		}
 		more = store->spare_count < sr_spares_wanted(store);
+		is_small = sr_blocks_held(store) + store->spare_count < SR_STORE_KEPT / SR_BLOCK;
 		raw_spin_unlock_irq(&store->lock);
 		free_page((unsigned long)block);
 		if (!more)
 			return;
 
 		cond_resched();
-		block = sr_store_new_block();
+		block = is_small || sr_store_may_grow() ? sr_store_new_block() : NULL;
 		if (!block)
 			break;
 	}

@@ -23,7 +23,7 @@
 
 #define SR_BLOCK	PAGE_SIZE
 
-/* What a store keeps however short memory is, besides its last whole epoch. */
+/* What a store may take, and keeps, however short memory is. It also keeps its last whole epoch. */
 #define SR_STORE_KEPT	SZ_4M
 
 /* One pusher's claim on the bytes that it is copying. It stays on the list until someone finds it done. */

@@ -302,8 +302,8 @@ static noinline void sr_selective_event(const struct sr_source *source, void *re
 	bool bystander = !sr_wants_current(source);
 	bool wanted = (!bystander || sr_wants_subject(source, record, size)) &&
 		      !sr_this_cpu(source->session)->ignored;
-	bool freeze = (wanted || source->anywhere) && source->freeze &&
-		      sr_filter_passes(source->freeze_filter, record);
+	bool freeze = (wanted || (source->anywhere && !(source->page_fault && sr_user_walk_faulted()))) &&
+		      source->freeze && sr_filter_passes(source->freeze_filter, record);
 
 	if (freeze || (wanted && !(source->freeze & SR_ADD_ONLY_FREEZE) &&
 		       sr_filter_passes(source->filter, record)))

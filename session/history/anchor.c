@@ -23,6 +23,7 @@ static const u32 sr_offsets[SR_MEMBERS] = {
 	[SR_HISTORY_INFO] = offsetof(struct sr_history, info),
 	[SR_HISTORY_STORE] = offsetof(struct sr_history, store),
 	[SR_HISTORY_JOURNAL] = offsetof(struct sr_history, journal),
+	[SR_HISTORY_JOURNAL_PUSH] = offsetof(struct sr_history, journal_push.index),
 	[SR_HISTORY_JOURNAL_TIME] = offsetof(struct sr_history, journal_time),
 	[SR_HISTORY_NOTES] = offsetof(struct sr_history, notes),
 	[SR_HISTORY_NAMESPACED] = offsetof(struct sr_history, namespaced),
@@ -47,6 +48,8 @@ static const u32 sr_offsets[SR_MEMBERS] = {
 	[SR_CPU_PUSH_SIZE] = offsetof(struct sr_cpu, drain.push.size),
 	[SR_CPU_LOST] = offsetof(struct sr_cpu, drain.trails[0].lost),
 	[SR_CPU_UNTOLD] = offsetof(struct sr_cpu, drain.trails[0].untold),
+	[SR_CPU_BROKEN] = offsetof(struct sr_cpu, drain.trails[0].broken),
+	[SR_CPU_BROKEN_EPOCH] = offsetof(struct sr_cpu, drain.trails[0].epoch),
 	[SR_CPU_TRAIL_SIZE] = sizeof(struct sr_trail),
 
 	[SR_MODULE_LIST] = offsetof(struct module, list),

@@ -210,6 +210,9 @@ static int sr_format_last(const struct sr_source *source, struct sr_last *last, 
 		return 0;
 
 	call = source->file->event_call;
+	/* Newer kernels print a mask by the options of a tracefs instance, and we have none. */
+	if (strstr(call->print_fmt, "mask("))
+		return 0;
 	last->common = (struct trace_entry) { .type = call->event.type, .pid = last->task.tid };
 	iterator->ent = &last->common;
 	iterator->ent_size = sizeof(last->common) + last->size;

@@ -6,10 +6,11 @@
 #include "tools/record/trace-output.h"
 #include "tools/util/values.h"
 
-static void write_notes(struct trace_writer *writer, char **argv, const struct postmortem *dump)
+static void write_notes(struct trace_writer *writer, char **argv, const struct capture *capture)
 {
+	const struct postmortem *dump = capture->postmortem;
 	char *command = xstrdup("stackring"), date[32];
-	time_t now = time(NULL);
+	time_t now = dump ? (uint32_t)((dump->realtime + capture->since) / NS_PER_S) : time(NULL);
 	struct utsname host;
 
 	for (; *argv; argv++)
@@ -81,7 +82,7 @@ void trace_output_begin(struct trace_output *trace, struct capture *capture, cha
 	capture->resolver.awaits_names = true;
 	capture->model->keeps_mangled = true;
 	trace_writer_init(&trace->writer, trace->output.fd, capture->model);
-	write_notes(&trace->writer, argv, capture->postmortem);
+	write_notes(&trace->writer, argv, capture);
 	write_session_notes(&trace->writer, capture);
 	/* In the first file only: hundreds of formats could fill each of the next by themselves. */
 	if (!trace->bytes)

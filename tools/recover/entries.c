@@ -174,7 +174,7 @@ struct ring {
 	uint32_t index;
 	uint64_t header;
 	uint64_t lost[WRITERS_MAX + 1], untold[WRITERS_MAX + 1];
-	bool is_refused[WRITERS_MAX + 1];
+	uint64_t refused[WRITERS_MAX + 1];	/* an epoch whose stacks the store has refused, or UINT64_MAX */
 };
 
 /* Does for the chunk in the buffer what a drain would have done. */
@@ -185,7 +185,7 @@ static void add_chunk(struct recovery *recovery, struct ring *ring, uint64_t tim
 	uint32_t writer = (chunk->state & SR_CHUNK_WRITER) >> SR_CHUNK_WRITER_SHIFT;
 	uint64_t lost = chunk->lost;
 
-	if (writer > recovery->info->writers || ring->is_refused[writer])
+	if (writer > recovery->info->writers || ring->refused[writer] == chunk->epoch)
 		return;
 	chunk->lost = ring->untold[writer] + (lost > ring->lost[writer] ? lost - ring->lost[writer] : 0);
 	ring->lost[writer] += chunk->lost - ring->untold[writer];
@@ -227,8 +227,8 @@ static void recover_cpu(struct recovery *recovery, uint64_t cpu, struct ring *ri
 
 		ring->lost[writer] = member64(dump, trail, SR_CPU_LOST);
 		ring->untold[writer] = member64(dump, trail, SR_CPU_UNTOLD);
-		/* A frozen history just ends. */
-		ring->is_refused[writer] = recovery->output->frozen && ring->untold[writer];
+		ring->refused[writer] = (uint8_t)member32(dump, trail, SR_CPU_BROKEN) ? member32(dump, trail, SR_CPU_BROKEN_EPOCH) :
+											UINT64_MAX;
 	}
 	if (first < end && end - first <= STAGE_MAX)
 		add_entries(recovery, dump_read(dump, stage + first, recovery->buffer, end - first));
@@ -293,8 +293,9 @@ void entries_read_journal(struct journal_reader *reader, struct dump *dump, uint
 	uint8_t *buffer = xmalloc(STEP);
 	struct store store;
 	bool more = store_open(&store, dump, member_at(dump, history, SR_HISTORY_JOURNAL));
-	uint64_t index = epoch_of(&store, store.floor)->index;
+	uint64_t index = epoch_of(&store, store.floor)->index, unfinished = member64(dump, history, SR_HISTORY_JOURNAL_PUSH);
 
+	store.head = unfinished < store.head ? unfinished : store.head;
 	for (uint64_t left = SR_JOURNAL_SIZE; more && left && index < store.head;) {
 		size_t wanted = store.head - index < STEP ? store.head - index : STEP;
 		size_t used = journal_read(reader, buffer, store_read(&store, index, buffer, wanted));

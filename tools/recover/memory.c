@@ -90,17 +90,11 @@ static void open_elf(struct memory *memory, const Elf64_Ehdr *header)
 
 static void open_compressed(struct memory *memory)
 {
-	/* Each page has an entry of this size in the file. */
-	uint64_t most = size_of(memory->fd) / 24 * 65536, start = 0, size;
+	uint64_t start, size;
 
 	memory->compressed = compressed_open(memory->fd, memory->path);
-	while (memory->ranges.count < SEGMENTS_MAX && start < ADDRESSES_END &&
-	       compressed_next_run(memory->compressed, &start, &size) && most) {
-		size = size < most ? size : most;
+	for (uint32_t i = 0; i < SEGMENTS_MAX && compressed_next_run(memory->compressed, &start, &size, &memory->is_cut); i++)
 		add_range(memory, (struct memory_range) { start, size, 0, size });
-		most -= size;
-		start += size;
-	}
 }
 
 static int by_start(const void *left, const void *right)
