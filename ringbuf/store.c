@@ -3,7 +3,7 @@
  * The lock covers the hand-over of blocks and indexes, and never a copy. A push takes it
  * once, to reserve. A peek takes it to pin some blocks, copies, and then checks the tail.
  */
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/vmalloc.h>
 
 #include "ringbuf/store.h"
