@@ -87,9 +87,10 @@ void sr_store_refuse(struct sr_store *store, u32 records);
 void sr_store_freeze(struct sr_store *store, bool frozen);
 void sr_store_view(struct sr_store *store, u64 since, struct sr_store_view *view);
 
-/* Ends a push that succeeded. Pairs with sr_published(). */
+/* Ends a push that succeeded. */
 static inline void sr_store_commit(struct sr_push *push)
 {
+	/* Pairs with sr_published(). */
 	smp_store_release(&push->index, SR_PUSH_DONE);
 }
 

@@ -96,6 +96,7 @@ int sr_session_start(struct sr_session *session, bool hold_module)
 		err = -ENODEV;
 	} else if (session->history && !session->kept) {
 		WRITE_ONCE(session->kept, true);
+		sr_session_info(session, &session->history->info);
 		sr_anchor_add(session->history);
 		kref_get(&session->references);
 		session->holds_module = hold_module;

@@ -123,7 +123,6 @@ static void sr_anchor_replace(const struct sr_history *old, const struct sr_hist
 void sr_anchor_add(struct sr_history *history)
 {
 	strscpy(history->name, history->session->name, sizeof(history->name));
-	sr_session_info(history->session, &history->info);
 	history->namespaced = !!history->session->pid_ns;
 	history->anchor = sr_anchor->physical;
 	sr_anchor_replace(NULL, history);

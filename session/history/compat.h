@@ -10,10 +10,11 @@
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
 #define sr_i_mtime			i_mtime
-#define shrinker_alloc(flags, name)	((struct shrinker *)kzalloc(sizeof(struct shrinker), GFP_KERNEL))
+#define sr_shrinker_alloc()		kzalloc(sizeof(struct shrinker), GFP_KERNEL)
 #define sr_shrinker_register(shrinker)	register_shrinker(shrinker, KBUILD_MODNAME)
 #define shrinker_free(shrinker)		(unregister_shrinker(shrinker), kfree(shrinker))
 #else
+#define sr_shrinker_alloc()		shrinker_alloc(0, KBUILD_MODNAME)
 #define sr_shrinker_register(shrinker)	(shrinker_register(shrinker), 0)
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
 #define sr_i_mtime			__i_mtime

@@ -82,7 +82,7 @@ void sr_reclaim_remove(struct sr_history *history)
 
 int sr_reclaim_init(void)
 {
-	sr_shrinker = shrinker_alloc(0, KBUILD_MODNAME);
+	sr_shrinker = sr_shrinker_alloc();
 	if (!sr_shrinker)
 		return -ENOMEM;
 	sr_shrinker->count_objects = sr_shrinker_count;

@@ -35,8 +35,9 @@ static void scribble(uint8_t *bytes, size_t size, uint64_t where)
 		uint64_t word = 0, roll = dice(where, 20 + i);
 
 		memcpy(&word, bytes + at, width);
-		word = (uint64_t[]) { 0, -1, word ^ 1ULL << roll / 8 % 64, word + 8, word - 1, roll, last_pointer, where }[roll % 8];
-		memcpy(bytes + at, &word, width);
+		memcpy(bytes + at, (uint64_t[]) {
+			0, -1, word ^ 1ULL << roll / 8 % 64, word + 8, word - 1, roll, last_pointer, where
+		} + roll % 8, width);
 	}
 }
 
@@ -63,8 +64,8 @@ static bool is_hit(uint64_t caller, uint64_t address)
 	return kind >= VALUES && dice(caller, 0) % 12 == 0 && dice(address, 0) % rarity == 0;
 }
 
-size_t __real_dump_read(struct dump *dump, uint64_t address, void *to, size_t size);
-uint64_t __real_dump_word(struct dump *dump, uint64_t address);
+__typeof__(dump_read) __real_dump_read;
+__typeof__(dump_word) __real_dump_word;
 
 size_t __wrap_dump_read(struct dump *dump, uint64_t address, void *to, size_t size)
 {

@@ -94,7 +94,7 @@ static void __noreturn serve_snapshot(struct helper *helper, int client, struct 
 	/* The client sends nothing more, and so this is its going. The signal ends us. */
 	fcntl(client, F_SETOWN, getpid());
 	fcntl(client, F_SETFL, O_ASYNC);
-	if (poll(&(struct pollfd) { .fd = client, .events = POLLIN }, 1, 0))
+	if (recv(client, &status, 1, MSG_DONTWAIT) >= 0)
 		_exit(EXIT_FAILURE);
 	status = take_snapshot(helper->capture, &helper->journal, helper->name, &output, request->last);
 	_exit(write(client, &status, 1) != 1);

@@ -124,19 +124,21 @@ static enum verdict find_anchor(struct dump *dump)
 	vector_for_each(range, &dump->memory.ranges) {
 		for (uint64_t at = (range->start + SR_ANCHOR_ALIGN - 1) & -(uint64_t)SR_ANCHOR_ALIGN;
 		     at < range->start + range->stored && tried < CANDIDATES_MAX; at += SR_ANCHOR_ALIGN) {
-			enum verdict verdict;
+			enum verdict verdict = NO_ANCHOR;
 
 			if (at % (1U << 30) == 0)
 				progress("searching the dump, at %" PRIu64 " GiB", at >> 30);
 			if (!memory_read(&dump->memory, at, magic, sizeof(magic)))
 				failures++;
-			else if (!memcmp(magic, SR_ANCHOR_MAGIC, sizeof(magic)) && (verdict = try_anchor(dump, at))) {
-				tried++;
-				newest = dump->anchor.loaded > newest ? dump->anchor.loaded : newest;
-				if (verdict > best || (verdict == best && dump->anchor.loaded > chosen.loaded)) {
-					best = verdict;
-					chosen = dump->anchor;
-				}
+			else if (!memcmp(magic, SR_ANCHOR_MAGIC, sizeof(magic)))
+				verdict = try_anchor(dump, at);
+			if (verdict == NO_ANCHOR)
+				continue;
+			tried++;
+			newest = dump->anchor.loaded > newest ? dump->anchor.loaded : newest;
+			if (verdict > best || (verdict == best && dump->anchor.loaded > chosen.loaded)) {
+				best = verdict;
+				chosen = dump->anchor;
 			}
 		}
 	}

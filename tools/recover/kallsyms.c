@@ -126,7 +126,7 @@ static void load_module(struct dead_symbols *table, struct dump *dump, uint64_t 
 		if (!entry.st_shndx || !entry.st_size || entry.st_size > LENGTH_MAX)
 			continue;
 		dump_text(dump, names + entry.st_name, name, sizeof(name));
-		if (!add_symbol(table, (struct dead_symbol) { entry.st_value, UINT64_MAX, entry.st_size, .module = module_name }, name))
+		if (!add_symbol(table, (struct dead_symbol) { entry.st_value, UINT64_MAX, entry.st_size, 0, module_name }, name))
 			break;
 	}
 }
@@ -163,7 +163,7 @@ static void load_gone(struct dead_symbols *table, struct dump *dump)
 		     dump_read(dump, text + sizeof(gone) + j * sizeof(function), &function, sizeof(function)); j++) {
 			dump_text(dump, text + function.name, name, sizeof(name));
 			if (function.length <= LENGTH_MAX &&
-			    !add_symbol(table, (struct dead_symbol) { function.start, gone.until, function.length, .module = module }, name))
+			    !add_symbol(table, (struct dead_symbol) { function.start, gone.until, function.length, 0, module }, name))
 				return;
 		}
 	}
