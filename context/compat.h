@@ -38,6 +38,27 @@ void rcu_unexpedite_gp(void);
 #define sr_unbound_wq system_dfl_wq
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+#define sr_i_mtime			i_mtime
+#define sr_shrinker_alloc()		kzalloc(sizeof(struct shrinker), GFP_KERNEL)
+#define sr_shrinker_register(shrinker)	register_shrinker(shrinker, KBUILD_MODNAME)
+#define shrinker_free(shrinker)		(unregister_shrinker(shrinker), kfree(shrinker))
+#else
+#define sr_shrinker_alloc()		shrinker_alloc(0, KBUILD_MODNAME)
+#define sr_shrinker_register(shrinker)	(shrinker_register(shrinker), 0)
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
+#define sr_i_mtime			__i_mtime
+#else
+#define sr_i_mtime			i_mtime_sec
+#endif
+#endif
+
+#if defined(CONFIG_CRASH_CORE) || defined(CONFIG_VMCORE_INFO)
+#define sr_vmcoreinfo()			paddr_vmcoreinfo_note()
+#else
+#define sr_vmcoreinfo()			0
+#endif
+
 /* arm64: a return address without its signature. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
 #define sr_strip_pac(address) ptrauth_strip_insn_pac(address)

@@ -4,13 +4,13 @@
 #include <linux/fs.h>
 #include <linux/fs_struct.h>
 #include <linux/io.h>
+#include <linux/kexec.h>
 #include <linux/module.h>
 #include <linux/mount.h>
 #include <linux/sched/task.h>
 #include <linux/utsname.h>
 
 #include "session/cpu.h"
-#include "session/history/compat.h"
 
 #define SR_ANCHOR_ORDER	get_order(SR_ANCHOR_ALIGN)
 

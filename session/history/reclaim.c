@@ -6,8 +6,9 @@
  * as one node that is full.
  */
 #include <linux/oom.h>
+#include <linux/shrinker.h>
+#include <linux/slab.h>
 
-#include "session/history/compat.h"
 #include "session/history/history.h"
 
 #define SR_RECLAIM_BATCH	(SZ_1M / PAGE_SIZE)
