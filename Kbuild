@@ -5,10 +5,13 @@ stackring-y := context/requirements.o
 stackring-y += $(addprefix ringbuf/, reader.o store.o stream.o writer.o)
 stackring-y += $(addprefix context/, context.o intern.o kernel.o stack-cache.o user-rules.o)
 stackring-y += $(addprefix session/, boot.o cpu.o device.o driver.o event.o follow.o geometry.o \
-				     hotplug.o ioctl.o main.o marker.o named.o names.o session.o \
+				     hotplug.o ioctl.o main.o marker.o named.o names.o scratch.o session.o \
 				     symbol.o target.o wakeup.o write.o)
 stackring-y += $(addprefix session/history/, anchor.o drain.o history.o notes.o panic.o reclaim.o)
-stackring-y += $(addprefix session/sources/, format.o perf-event.o source.o)
+stackring-y += $(addprefix session/sources/, format.o perf-event.o source.o syscalls.o)
+# The probes' table runs from the first of these to the last.
+sr_probes := $(addprefix session/native/, probes-core.o probes-memory.o probes-io.o)
+stackring-y += session/native/native.o $(sr_probes) session/native/last.o
 stackring-$(CONFIG_X86_64) += $(addprefix context/x86/, lookup.o maps.o regs.o user.o user-copy.o \
 						       user-replay.o)
 stackring-$(CONFIG_ARM64) += context/arm64/user.o
@@ -21,6 +24,13 @@ ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
 # Its frames hold small structures, all initialised, and no buffer that could overflow.
 CFLAGS_session/event.o := -fno-stack-protector $(call cc-option,-ftrivial-auto-var-init=uninitialized)
+CFLAGS_session/sources/syscalls.o := $(CFLAGS_session/event.o)
+
+# They are mostly macros, whose debug information would take as long to make as their code.
+$(foreach probes,$(sr_probes),$(eval CFLAGS_$(probes) := $(CFLAGS_session/event.o) -g0))
+$(addprefix $(obj)/,$(sr_probes)): $(src)/session/native/headers
+$(addprefix $(obj)/,$(sr_probes)): private LINUXINCLUDE := -I$(src)/session/native/include $(LINUXINCLUDE)
+$(addprefix $(obj)/,$(sr_probes)): private override CC := bash $(src)/session/native/compile $(objtree)/Module.symvers $(NM) $(CC)
 
 ifdef STACKRING_TESTS
 obj-m += tests/module/

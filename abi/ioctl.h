@@ -50,6 +50,7 @@
 #define SR_FEATURE_USER_JOINS	0x10	/* and SR_CONFIG_KEEP_MAPPINGS, SR_IOC_FORGET and SR_RULES_RUN */
 #define SR_FEATURE_IGNORING	0x20	/* SR_FOLLOW_NEVER, SR_STACK_CHAINED, and SR_ADD_AT_ENTRY for kprobes */
 #define SR_FEATURE_NOTES	0x40	/* and SR_ADD_ANYWHERE, SR_READ_SINCE and SR_READ_JOURNAL */
+#define SR_FEATURE_NATIVE	0x80	/* SR_ADD_PERF and SR_ADD_ONLY_ASK */
 
 /**
  * struct sr_hello - agrees on a version; the first call on a file
@@ -190,10 +191,19 @@ SR_ASSERT_SIZE(sr_info, 96);
 #define SR_ADD_ONLY_FREEZE	0x4	/* the same, and it is not recorded otherwise */
 #define SR_ADD_AT_ENTRY		0x8	/* a uprobe or a kprobe on a function's first instruction */
 #define SR_ADD_ANYWHERE		0x10	/* it freezes in any task and on any CPU, traced or not */
+#define SR_ADD_PERF		0x20	/* through perf, even if there is a faster way */
+#define SR_ADD_ONLY_ASK		0x40	/* attach nothing; the call returns an enum sr_hook */
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128
 #define SR_LABEL_SIZE		256
 #define SR_INSTANCE_SIZE	64
+
+/* How the kernel's call reaches the event path. */
+enum sr_hook {
+	SR_HOOK_PERF,			/* a perf counter on each CPU */
+	SR_HOOK_PLAIN,			/* one probe for all tracepoints, which cannot see fields */
+	SR_HOOK_NATIVE,			/* a probe that was compiled from the event's trace header */
+};
 
 /**
  * struct sr_add_event - attaches a tracefs event; the call returns its source number
@@ -238,6 +248,8 @@ SR_ASSERT_SIZE(sr_add_timer, 8);
 
 #define SR_SOURCE_FIELDS	0x1
 #define SR_SOURCE_HIDDEN	0x2	/* a BPF program is attached that can keep events from us */
+#define SR_SOURCE_PLAIN		0x4	/* its enum sr_hook, if that is not perf */
+#define SR_SOURCE_NATIVE	0x8
 
 /**
  * struct sr_source_info - describes a source

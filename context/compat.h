@@ -59,6 +59,19 @@ void rcu_unexpedite_gp(void);
 #define sr_vmcoreinfo()			0
 #endif
 
+/* Since 6.19, such an event also has what some of its arguments point to. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 19, 0)
+#define sr_syscall_reads_user(syscall) ((void)(syscall), false)
+#else
+#define sr_syscall_reads_user(syscall) ((syscall)->user_mask)
+#endif
+
+#ifdef CONFIG_X86_64
+#define sr_is_compat_syscall(regs) ((void)(regs), in_ia32_syscall())
+#else
+#define sr_is_compat_syscall(regs) ((void)(regs), is_compat_task())
+#endif
+
 /* arm64: a return address without its signature. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
 #define sr_strip_pac(address) ptrauth_strip_insn_pac(address)

@@ -11,6 +11,7 @@
 #include <linux/timekeeping.h>
 
 #include "session/marker.h"
+#include "session/native/native.h"
 #include "session/sources/source.h"
 #include "session/write.h"
 
@@ -45,6 +46,12 @@ static __always_inline bool sr_wants_current(const struct sr_source *source)
 	return likely(sr_target_has(&session->target, current) &&
 		      !(sr_is_reader(session, current) && in_task()) &&
 		      !(unlikely(source->page_fault) && sr_user_walk_faulted()));
+}
+
+/* Unlike a counter, a probe is on every CPU or none. */
+static __always_inline bool sr_probe_wants(const struct sr_source *source)
+{
+	return sr_wants_current(source) && likely(!sr_this_cpu(source->session)->ignored);
 }
 
 /* Is the event about a thread that the session wants, such as the one being woken? */
@@ -212,8 +219,7 @@ void sr_plain_probe(void *data)
 	/* Newer kernels call probes with preemption on. */
 	preempt_disable_notrace();
 	if (sr_is_active(source)) {
-		/* Unlike a counter, a probe is on every CPU or none. */
-		if (sr_wants_current(source) && likely(!sr_this_cpu(source->session)->ignored))
+		if (sr_probe_wants(source))
 			sr_plain_event(source, _RET_IP_, __builtin_frame_address(0));
 		else
 			sr_count_filtered(source);
@@ -296,22 +302,108 @@ static bool sr_filter_passes(const struct trace_event_file *file, void *record)
 	return !file || filter_match_preds(rcu_dereference_sched(file->filter), record);
 }
 
-static noinline void sr_selective_event(const struct sr_source *source, void *record, u32 size,
-					struct pt_regs *regs)
+/* Whether to record an event of a selective source, and what else it then means. */
+struct sr_choice {
+	bool record, freeze;
+	u8 flags;			/* SR_EVENT_* */
+};
+
+static struct sr_choice sr_choose(const struct sr_source *source, void *record, u32 size)
 {
 	bool bystander = !sr_wants_current(source);
 	bool wanted = (!bystander || sr_wants_subject(source, record, size)) &&
 		      !sr_this_cpu(source->session)->ignored;
 	bool freeze = (wanted || (source->anywhere && !(source->page_fault && sr_user_walk_faulted()))) &&
 		      source->freeze && sr_filter_passes(source->freeze_filter, record);
+	bool passes = freeze || (wanted && !(source->freeze & SR_ADD_ONLY_FREEZE) &&
+				 sr_filter_passes(source->filter, record));
 
-	if (freeze || (wanted && !(source->freeze & SR_ADD_ONLY_FREEZE) &&
-		       sr_filter_passes(source->filter, record)))
-		sr_counter_event(source, record, size, regs, bystander && wanted ? SR_EVENT_BYSTANDER : 0);
+	if (!passes)
+		sr_count_filtered(source);
+	return (struct sr_choice) { passes, freeze, bystander && wanted ? SR_EVENT_BYSTANDER : 0 };
+}
+
+static noinline void sr_selective_event(const struct sr_source *source, void *record, u32 size,
+					struct pt_regs *regs)
+{
+	const struct sr_choice choice = sr_choose(source, record, size);
+
+	if (choice.record)
+		sr_counter_event(source, record, size, regs, choice.flags);
+	if (choice.freeze)
+		sr_history_want_freeze(sr_this_cpu(source->session));
+}
+
+/* Before a record is filled in at some cost. It counts those that it turns down. */
+bool sr_source_may_want(const struct sr_source *source)
+{
+	if (!sr_is_active(source))
+		return false;
+	if (source->subject || source->anywhere || sr_probe_wants(source))
+		return true;
+	sr_count_filtered(source);
+	return false;
+}
+
+/* No trace has these, but a filter may ask for them. */
+static void sr_fill_common_fields(const struct sr_source *source, struct trace_entry *common)
+{
+	common->type = source->type;
+	common->flags = (irqs_disabled() ? TRACE_FLAG_IRQS_OFF : 0) | (tif_need_resched() ? TRACE_FLAG_NEED_RESCHED : 0) |
+			(in_hardirq() ? TRACE_FLAG_HARDIRQ : 0) | (in_serving_softirq() ? TRACE_FLAG_SOFTIRQ : 0) |
+			(in_nmi() ? TRACE_FLAG_NMI : 0);
+	/* Less the probe's own. */
+	common->preempt_count = min_t(int, (preempt_count() & PREEMPT_MASK) - IS_ENABLED(CONFIG_PREEMPT_COUNT), 0xf);
+	common->pid = current->pid;
+}
+
+/* A native probe's event that is selective, or has no kernel stack. */
+static noinline void sr_any_native_event(const struct sr_source *source, void *record, u32 size,
+					 const struct sr_origin *origin)
+{
+	struct sr_choice choice = { true };
+
+	if (source->selective) {
+		sr_fill_common_fields(source, record);
+		choice = sr_choose(source, record, size);
+	}
+	if (choice.record)
+		sr_event(source->session, &(struct sr_occurrence) {
+			source->id, choice.flags, .origin = origin, .fields = record + SR_FIELDS_OFFSET,
+			.size = sr_size_of_fields(source, size)
+		}, false);
+	if (choice.freeze)
+		sr_history_want_freeze(sr_this_cpu(source->session));
+}
+
+/* The usual way in. */
+void sr_native_event(const struct sr_source *source, void *record, u32 size, unsigned long ip,
+		     const unsigned long *frame)
+{
+	const struct sr_origin origin = { .ip = ip, .frame = frame, .dispatcher = source->dispatcher };
+
+	if (!sr_is_active(source))
+		return;
+	if (unlikely(source->selective))
+		sr_any_native_event(source, record, size, &origin);
+	else if (sr_probe_wants(source))
+		sr_event(source->session, &(struct sr_occurrence) {
+			source->id, .origin = &origin, .fields = record + SR_FIELDS_OFFSET,
+			.size = sr_size_of_fields(source, size)
+		}, false);
 	else
 		sr_count_filtered(source);
-	if (freeze)
-		sr_history_want_freeze(sr_this_cpu(source->session));
+}
+
+/* As through perf, it has no kernel stack: the event's name says all that one would. */
+void sr_syscall_event(const struct sr_source *source, void *record, u32 size)
+{
+	if (!sr_is_active(source))
+		return;
+	if (source->selective || sr_probe_wants(source))
+		sr_any_native_event(source, record, size, NULL);
+	else
+		sr_count_filtered(source);
 }
 
 void sr_counter_probe(struct perf_event *counter, struct perf_sample_data *sample,

@@ -27,7 +27,7 @@ static int sr_ioctl_hello(struct sr_file *file, void *argument)
 
 	hello->version = common ? __fls(common) : 0;
 	hello->versions = SR_VERSIONS;
-	hello->features = SR_FEATURE_USER_JOINS | SR_FEATURE_IGNORING | SR_FEATURE_NOTES |
+	hello->features = SR_FEATURE_USER_JOINS | SR_FEATURE_IGNORING | SR_FEATURE_NOTES | SR_FEATURE_NATIVE |
 			  (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
 			  (SR_USER_STACKS ? SR_FEATURE_USER_STACKS : 0) |
 			  (SR_USER_RULES ? SR_FEATURE_USER_RULES : 0) |

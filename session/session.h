@@ -24,6 +24,7 @@
 struct sr_cpu;
 struct sr_history;
 struct sr_maps;
+struct sr_syscalls;
 struct sr_user_rules;
 
 struct sr_session {
@@ -46,6 +47,7 @@ struct sr_session {
 	struct mutex lock;		/* of these, and of @active's writers */
 	struct list_head sources;
 	u32 source_count;
+	struct sr_syscalls *syscalls;	/* or NULL */
 	bool kept;			/* it holds a reference to itself */
 	bool holds_module;
 	bool ended;

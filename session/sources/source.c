@@ -4,6 +4,7 @@
 #include <linux/tracepoint.h>
 
 #include "session/history/history.h"
+#include "session/native/native.h"
 #include "session/sources/source.h"
 
 #define SR_ADD_FREEZES (SR_ADD_FREEZE | SR_ADD_ONLY_FREEZE)
@@ -48,6 +49,23 @@ static bool sr_has_bpf_program(const struct trace_event_call *call)
 	return found;
 }
 
+static void sr_source_choose_hook(struct sr_source *source, bool only_perf)
+{
+	const struct trace_event_call *call = source->file->event_call;
+
+	if (only_perf || call->flags & TRACE_EVENT_FL_DYNAMIC)
+		return;
+	if (!(call->flags & TRACE_EVENT_FL_TRACEPOINT)) {
+		source->hook = sr_syscall_is_native(call) ? SR_HOOK_NATIVE : SR_HOOK_PERF;
+	} else if (SR_PLAIN_PROBES && !source->fields_max && !source->selective) {
+		source->hook = SR_HOOK_PLAIN;
+		source->probe = sr_plain_probe;
+	} else {
+		source->probe = sr_native_find(call);
+		source->hook = source->probe ? SR_HOOK_NATIVE : SR_HOOK_PERF;
+	}
+}
+
 static int sr_source_attach(struct sr_source *source)
 {
 	struct trace_event_call *call = source->file ? source->file->event_call : NULL;
@@ -68,10 +86,23 @@ static int sr_source_attach(struct sr_source *source)
 		source->page_fault = !strcmp(call->tp->name, "page_fault_kernel");
 		if (source->fields_max)
 			source->fields_max = sr_fields_size(call);
-		else if (SR_PLAIN_PROBES && !source->selective)
-			return tracepoint_probe_register(call->tp, sr_plain_probe, source);
 	}
-	return sr_counters_attach(source);
+	if (source->hook == SR_HOOK_PERF)
+		return sr_counters_attach(source);
+	if (source->hook == SR_HOOK_NATIVE && !source->anywhere &&
+	    !cpumask_intersects(&source->session->target.cpus, cpu_online_mask))
+		return -ENXIO;
+	return source->probe ? tracepoint_probe_register(call->tp, source->probe, source) : sr_syscall_attach(source);
+}
+
+static void sr_source_detach(struct sr_source *source)
+{
+	if (source->hook == SR_HOOK_PERF)
+		sr_counters_detach(source);
+	else if (source->probe)
+		tracepoint_probe_unregister(source->file->event_call->tp, source->probe, source);
+	else
+		sr_syscall_detach(source);
 }
 
 static void sr_source_free(struct sr_source *source)
@@ -111,6 +142,7 @@ static void sr_source_tell(const struct sr_source *source, struct sr_source_info
 	strscpy(info->system, call->class->system, sizeof(info->system));
 	strscpy(info->name, trace_event_name(call), sizeof(info->name));
 	info->flags = (source->fields_max ? SR_SOURCE_FIELDS : 0) |
+		      (source->hook == SR_HOOK_NATIVE ? SR_SOURCE_NATIVE : source->hook == SR_HOOK_PLAIN ? SR_SOURCE_PLAIN : 0) |
 		      (source->counters && sr_has_bpf_program(call) ? SR_SOURCE_HIDDEN : 0);
 }
 
@@ -169,12 +201,21 @@ static struct notifier_block sr_source_notifier = { .notifier_call = sr_hold_up_
 
 int sr_source_init(void)
 {
-	return register_module_notifier(&sr_source_notifier);
+	int err = sr_scratch_init();
+
+	if (err)
+		return err;
+	sr_cache_offsets_learn();
+	err = register_module_notifier(&sr_source_notifier);
+	if (err)
+		sr_scratch_exit();
+	return err;
 }
 
 void sr_source_exit(void)
 {
 	unregister_module_notifier(&sr_source_notifier);
+	sr_scratch_exit();
 }
 
 static bool sr_is_loading(const struct trace_event_call *call)
@@ -215,7 +256,8 @@ static bool sr_makes_sense(const struct sr_session *session, const struct sr_add
 	if (freeze ? !session->history || freeze == SR_ADD_FREEZES :
 		     *request->freeze_filter || request->flags & SR_ADD_ANYWHERE)
 		return false;
-	return !(request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY | SR_ADD_ANYWHERE)) &&
+	return !(request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY | SR_ADD_ANYWHERE |
+				    SR_ADD_PERF | SR_ADD_ONLY_ASK)) &&
 	       !(freeze == SR_ADD_ONLY_FREEZE && *request->filter) && !request->reserved &&
 	       request->subject % sizeof(pid_t) == 0 && request->subject <= U16_MAX &&
 	       sr_is_terminated(request->system) && sr_is_terminated(request->name) &&
@@ -250,6 +292,13 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 	source->anywhere = request->flags & SR_ADD_ANYWHERE;
 	source->subject = request->subject;
 	source->selective = source->filter || source->freeze || source->subject;
+	source->type = source->file->event_call->event.type;
+	sr_source_choose_hook(source, request->flags & SR_ADD_PERF);
+	if (request->flags & SR_ADD_ONLY_ASK) {
+		err = source->hook;
+		sr_source_free(source);
+		return err;
+	}
 	if (!strscpy(source->label, request->label, sizeof(source->label)))
 		snprintf(source->label, sizeof(source->label), "%s:%s", request->system,
 			 request->name);
@@ -327,13 +376,8 @@ void sr_sources_remove(struct sr_session *session)
 	hurry = session->source_count > SR_SOURCES_UNHURRIED;
 	if (hurry)
 		rcu_expedite_gp();
-	list_for_each_entry(source, &session->sources, node) {
-		if (source->counters)
-			sr_counters_detach(source);
-		else
-			tracepoint_probe_unregister(source->file->event_call->tp, sr_plain_probe,
-						    source);
-	}
+	list_for_each_entry(source, &session->sources, node)
+		sr_source_detach(source);
 	tracepoint_synchronize_unregister();
 	/* Markers hold only preemption off, and newer kernels' tracepoints use SRCU. */
 	synchronize_rcu();
@@ -343,5 +387,7 @@ void sr_sources_remove(struct sr_session *session)
 	list_for_each_entry_safe(source, next, &session->sources, node)
 		sr_source_free(source);
 	INIT_LIST_HEAD(&session->sources);
+	kfree(session->syscalls);
+	session->syscalls = NULL;
 	mutex_unlock(&session->lock);
 }

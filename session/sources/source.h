@@ -14,7 +14,9 @@ struct sr_source {
 	struct sr_session *session;
 	struct sr_text dispatcher;
 	u32 fields_max;			/* bytes to keep */
+	u32 record_size;		/* of a system call's */
 	u16 id;
+	u16 type;			/* the event's, in tracefs */
 	bool tracepoint;		/* and so perf's registers are made up */
 	bool kprobe;
 	bool at_entry;			/* of a function, which has no frame yet */
@@ -30,7 +32,9 @@ struct sr_source {
 	struct list_head node;
 	struct trace_event_file *file;	/* pins the event, and its module; NULL for a timer */
 	u32 hz;
-	struct perf_event **counters;	/* by CPU; NULL for a plain probe */
+	enum sr_hook hook;
+	void *probe;			/* that is on its tracepoint, or NULL */
+	struct perf_event **counters;	/* by CPU, for SR_HOOK_PERF */
 	char label[SR_LABEL_SIZE];
 };
 
@@ -46,11 +50,20 @@ void sr_sources_remove(struct sr_session *session);
 
 int sr_format_note(const struct sr_source *source);
 
+int sr_scratch_init(void);
+void sr_scratch_exit(void);
+
+bool sr_syscall_is_native(const struct trace_event_call *call);
+int sr_syscall_attach(struct sr_source *source);
+void sr_syscall_detach(struct sr_source *source);
+
 int sr_counters_attach(struct sr_source *source);
 void sr_counters_revive(struct sr_source *source);
 void sr_counters_detach(struct sr_source *source);
 
-/* The ways into the event path. */
+/* The ways into the event path; session/native/native.h has another. */
+bool sr_source_may_want(const struct sr_source *source);
+void sr_syscall_event(const struct sr_source *source, void *record, u32 size);
 void sr_plain_probe(void *data);
 void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
 			 struct pt_regs *regs);
