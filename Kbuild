@@ -15,7 +15,8 @@ stackring-y += session/native/native.o $(sr_probes) session/native/last.o
 stackring-$(CONFIG_X86_64) += $(addprefix context/x86/, lookup.o maps.o regs.o user.o user-copy.o \
 						       user-replay.o)
 stackring-$(CONFIG_ARM64) += context/arm64/user.o
-stackring-$(CONFIG_UNWINDER_ORC) += context/x86/replay.o context/x86/rules.o
+stackring-$(CONFIG_UNWINDER_ORC) += $(addprefix context/x86/, kernel-cache.o replay.o rules.o)
+stackring-$(if $(CONFIG_UNWINDER_FRAME_POINTER)$(CONFIG_ARM64),y) += context/chain.o
 
 subdir-ccflags-y := -I$(src) -Wno-declaration-after-statement $(if $(WERROR),-Werror)
 

@@ -75,8 +75,10 @@ void rcu_unexpedite_gp(void);
 /* arm64: a return address without its signature. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
 #define sr_strip_pac(address) ptrauth_strip_insn_pac(address)
+#define sr_strip_kernel_pac(address) ptrauth_strip_insn_pac(address)
 #else
 #define sr_strip_pac(address) ptrauth_strip_user_insn_pac(address)
+#define sr_strip_kernel_pac(address) ptrauth_strip_kernel_insn_pac(address)
 #endif
 
 #endif

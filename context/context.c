@@ -25,7 +25,7 @@ size_t sr_context_size(u32 depth, size_t table_bytes)
 {
 	u32 words = sr_table_words(depth, table_bytes);
 
-	return sr_stack_cache_size(depth, table_bytes) +
+	return sr_kernel_cache_size(table_bytes) + sr_stack_cache_size(depth, table_bytes) +
 	       L1_CACHE_ALIGN((SR_STACK_WORDS(depth) + SR_UNWINDER_WORDS(depth)) * sizeof(u64) +
 			      sr_intern_size(sr_table_slots(words), words));
 }
@@ -35,6 +35,8 @@ void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t
 	u32 words = sr_table_words(depth, table_bytes);
 
 	context->task.tid = SR_NO_TASK;
+	sr_kernel_cache_init(&context->kernel_cache, zeroed, table_bytes);
+	zeroed += sr_kernel_cache_size(table_bytes);
 	sr_stack_cache_init(&context->walk.cache, zeroed, depth, table_bytes);
 	sr_stack_init(&context->user, zeroed + sr_stack_cache_size(depth, table_bytes), depth);
 	sr_unwinder_init(&context->kernel, context->user.limit, depth);
@@ -77,15 +79,15 @@ void sr_context_abort(struct sr_context *context)
 void sr_context_restart(struct sr_context *context)
 {
 	sr_intern_restart(&context->table);
+	sr_kernel_cache_forget(&context->kernel_cache);
 	sr_stack_cache_forget(&context->walk.cache);
 	context->task.tid = SR_NO_TASK;
 }
 
-/* Gives a user stack that came from the stack cache its frames back, from the table. */
-static void sr_context_refill_user(struct sr_context *context, u32 id)
+/* Gives a stack that came from a cache its frames back, from the table. Any context. */
+void sr_context_refill(const struct sr_context *context, struct sr_stack *stack, u32 id)
 {
 	const struct sr_definition *entry = sr_intern_entry(&context->table, id);
-	struct sr_stack *stack = &context->user;
 
 	stack->count = sr_definition_words(entry);
 	stack->flags = entry->record.flags;
@@ -100,7 +102,9 @@ void sr_context_reintern(struct sr_context *context, struct sr_event *event,
 			 const struct sr_task *task)
 {
 	if (event->user && !context->user.count)
-		sr_context_refill_user(context, event->user);
+		sr_context_refill(context, &context->user, event->user);
+	if (event->kernel && !context->kernel.stack.count)
+		sr_context_refill(context, &context->kernel.stack, event->kernel);
 	sr_context_restart(context);
 	sr_context_try_intern(context, event, task);
 }

@@ -14,6 +14,7 @@
 #include <linux/sched.h>
 
 #include "context/intern.h"
+#include "context/kernel-cache.h"
 #include "context/kernel.h"
 #include "context/user.h"
 
@@ -27,6 +28,7 @@ struct sr_context {
 	struct pid_namespace *pid_ns;	/* for the local ids; NULL if it is the initial one */
 	struct sr_stack user;
 	u64 stacks;			/* looked up in the table */
+	struct sr_kernel_cache kernel_cache;
 	struct sr_unwinder kernel;
 	struct sr_user_walk walk;
 };
@@ -39,6 +41,7 @@ void sr_context_restart(struct sr_context *context);
 bool sr_context_intern_task(struct sr_context *context, const struct sr_task *task);
 void sr_context_reintern(struct sr_context *context, struct sr_event *event,
 			 const struct sr_task *task);
+void sr_context_refill(const struct sr_context *context, struct sr_stack *stack, u32 id);
 void sr_context_abort(struct sr_context *context);
 
 /*

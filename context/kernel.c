@@ -63,16 +63,6 @@ static unsigned long sr_unlinked_caller(const struct sr_origin *origin)
 #endif
 }
 
-/* The function-graph tracer takes return addresses too, and exports no way to get them back. */
-static bool sr_returns_are_traced(void)
-{
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	return current->ret_stack && current->curr_ret_depth >= 0;
-#else
-	return false;
-#endif
-}
-
 static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
 				const struct sr_origin *origin)
 {
@@ -152,11 +142,11 @@ int sr_kernel_init(bool replay)
 	sr_unwinder_init(unwinder, unwinder + 1, SR_DEPTH_DEFAULT);
 
 	err = sr_rules_init();
-	if (!err && replay && IS_ENABLED(CONFIG_UNWINDER_ORC)) {
+	if (!err && replay && SR_CAN_REPLAY) {
 		if (sr_replay_agrees(unwinder))
 			static_branch_enable(&sr_replay_works);
 		else
-			pr_notice("learnt rules do not fit this kernel; using its own, slower unwinder\n");
+			pr_notice("the fast unwinder does not fit this kernel; using its own, slower unwinder\n");
 	}
 	kfree(unwinder);
 	return err;

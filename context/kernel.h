@@ -5,6 +5,7 @@
 
 #include <linux/jump_label.h>
 #include <linux/ptrace.h>
+#include <linux/sched.h>
 
 #include "context/stack.h"
 
@@ -42,7 +43,8 @@ struct sr_origin {
 /* One nesting level's; written by it alone. */
 struct sr_unwinder {
 	struct sr_stack stack;
-	u64 hits;			/* frames that a rule gave */
+	bool is_by_rules;		/* alone, and on the task's stack */
+	u64 hits;			/* frames that a rule, a proof or a chain gave */
 	u64 misses;			/* frames that the kernel's unwinder gave */
 	struct sr_text side_stack;	/* the interrupt stack last seen, */
 	int side_stack_type;		/* and its enum stack_type */
@@ -63,10 +65,16 @@ void sr_kernel_exit(void);
 #ifdef CONFIG_UNWINDER_ORC
 int sr_rules_init(void);
 void sr_rules_exit(void);
-void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin);
 #else
 static inline int sr_rules_init(void) { return 0; }
 static inline void sr_rules_exit(void) { }
+#endif
+
+/* The fast unwinder: by learnt rules, or by frame pointers. */
+#define SR_CAN_REPLAY (IS_ENABLED(CONFIG_UNWINDER_ORC) || IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) || IS_ENABLED(CONFIG_ARM64))
+#if SR_CAN_REPLAY
+void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin);
+#else
 #define sr_replay sr_unwind_slowly
 #endif
 
@@ -75,6 +83,16 @@ bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origi
 #else
 #define sr_unwind_from_regs(cursor, origin, caller) ((void)(cursor), (void)(origin), (void)(caller), false)
 #endif
+
+/* The function-graph tracer takes return addresses too, and exports no way to get them back. */
+static inline bool sr_returns_are_traced(void)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	return current->ret_stack && current->curr_ret_depth >= 0;
+#else
+	return false;
+#endif
+}
 
 static __always_inline bool sr_text_has(struct sr_text text, unsigned long address)
 {

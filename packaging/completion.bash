@@ -20,6 +20,7 @@ _stackring() {
 		[[ ${word##*,} == *:* || -z ${word##*,} ]] || choices+=" $(cut -sd: -f2 <<<"$choices")"
 		;;
 	*:--stacks) choices='kernel,user kernel user none' ;;
+	*:--hook) choices='auto perf' ;;
 	*:--unwind) choices='auto fp dwarf' ;;
 	*:--when-full) choices='drop stall stall-then-drop' ;;
 	*:--format) choices='folded html pprof ctf jsonl' ;;

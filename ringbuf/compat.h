@@ -24,6 +24,7 @@
 /* The callers' comments name the partner of each acquire and release. */
 #define sr_load(p)		smp_load_acquire(p)	/* see above */
 #define sr_store(p, v)		smp_store_release(p, v)	/* see above */
+#define sr_barrier()		barrier()
 #define sr_get(p)		READ_ONCE(*(p))
 #define sr_set(p, v)		WRITE_ONCE(*(p), v)
 #define sr_add(p, v)		((void)atomic64_add_return(v, (atomic64_t *)(p)))
@@ -55,6 +56,7 @@ typedef __u64 u64;
 
 #define sr_load(p)		__atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define sr_store(p, v)		__atomic_store_n(p, v, __ATOMIC_RELEASE)
+#define sr_barrier()		__atomic_signal_fence(__ATOMIC_SEQ_CST)
 #define sr_get(p)		__atomic_load_n(p, __ATOMIC_RELAXED)
 #define sr_set(p, v)		__atomic_store_n(p, v, __ATOMIC_RELAXED)
 #define sr_add(p, v)		((void)__atomic_fetch_add(p, v, __ATOMIC_ACQ_REL))

@@ -9,6 +9,7 @@
 void sr_writer_init(struct sr_writer *writer, struct sr_ring *ring, u32 id)
 {
 	*writer = (struct sr_writer) { .ring = ring, .id = id };
+	ring->writer[id] = writer;
 }
 
 /* Asks for one wakeup per read position: until that moves, the reader is on its way. */
@@ -38,7 +39,7 @@ static void sr_writer_stop(struct sr_writer *writer, enum sr_ring_error error)
 }
 
 /* Hands back a chunk that the reader took while it was open. @found lost us the swap. */
-void sr_writer_acknowledge(struct sr_writer *writer, u32 found)
+static void sr_writer_acknowledge(struct sr_writer *writer, u32 found)
 {
 	u32 taken = sr_with_state(writer->word, SR_CHUNK_REWRITE);
 
@@ -51,6 +52,32 @@ void sr_writer_acknowledge(struct sr_writer *writer, u32 found)
 		sr_writer_stop(writer, SR_RING_BAD_STATE);
 }
 
+/* Publishes the first @size bytes of a chunk that is open. Fails if the reader took it without them. */
+static bool sr_writer_publish(struct sr_writer *writer, u32 size)
+{
+	u32 open = sr_with_state(writer->word, SR_CHUNK_WRITING);
+	/* Releases the bytes to the load of the word in sr_reader_take(). */
+	u32 found = sr_swap(&writer->chunk->state, open, writer->word + size);
+
+	if (found != open) {
+		sr_writer_acknowledge(writer, found);
+		return false;
+	}
+	writer->word += size;
+	writer->room -= size;
+	return true;
+}
+
+/* By a writer that we have interrupted, and that does not know yet that the reader has freed it. */
+static bool sr_is_appended_to(const struct sr_ring *ring, const struct sr_chunk *chunk)
+{
+	for (u32 id = 0; id < ring->writers; id++) {
+		if (ring->writer[id] && sr_get(&ring->writer[id]->is_appending) && ring->writer[id]->chunk == chunk)
+			return true;
+	}
+	return false;
+}
+
 /* Makes one attempt at the chunk of a reserved position, and leaves it open. */
 static bool sr_writer_claim(struct sr_writer *writer, u32 position, u32 flags)
 {
@@ -58,9 +85,12 @@ static bool sr_writer_claim(struct sr_writer *writer, u32 position, u32 flags)
 	struct sr_chunk *chunk = sr_ring_chunk(ring, position);
 	u32 word = writer->id << SR_CHUNK_WRITER_SHIFT | SR_CHUNK_FORMAT_RECORDS | flags;
 	u32 free = sr_ring_free_word(ring, position);
-	/* Pairs with the swap to FREE in sr_reader_take(): its copy is over. */
-	u32 found = sr_swap(&chunk->state, free, word | SR_CHUNK_WRITING);
+	u32 found;
 
+	if (sr_is_appended_to(ring, chunk))
+		return false;
+	/* Pairs with the swap to FREE in sr_reader_take(): its copy is over. */
+	found = sr_swap(&chunk->state, free, word | SR_CHUNK_WRITING);
 	if (found != free) {
 		if ((found & SR_CHUNK_STATE) > SR_CHUNK_ACKNOWLEDGED)
 			sr_writer_stop(writer, SR_RING_BAD_STATE);
@@ -180,7 +210,7 @@ enum sr_write_result sr_writer_write(struct sr_writer *writer, u64 tag,
 
 	if (sr_writer_reopen(writer, tag, size, &to))
 		sr_gather(to, parts, 0, size);
-	if (!to || !sr_writer_publish(writer, size))
+	if (!to || !sr_writer_extend(writer, size))
 		result = sr_writer_spill(writer, tag, parts, size);
 
 	if (result == SR_WRITE_DONE) {

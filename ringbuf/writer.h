@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * A ring's writer. Each is used by one context at a time, but the writers of a
- * ring may interrupt one another anywhere. Everything here may be called from
+ * ring, which share a CPU, may interrupt one another anywhere. Everything here may be called from
  * any context, NMIs included: nothing waits, and every loop has a bound.
  */
 #ifndef SR_RINGBUF_WRITER_H
@@ -29,6 +29,7 @@ struct sr_writer {
 	u64 bytes;
 	u64 results[SR_WRITE_RESULTS];
 	u32 epoch;		/* see sr_writer_set_epoch() */
+	bool is_appending;	/* to @chunk; the writers that interrupt it read this */
 	bool wake;		/* the owner clears this, and wakes the reader */
 	u32 id;
 	struct sr_ring *ring;
@@ -48,7 +49,6 @@ enum sr_write_result sr_writer_write(struct sr_writer *writer, u64 tag,
 void sr_writer_drop(struct sr_writer *writer, enum sr_write_result cause);
 void sr_writer_hurry(struct sr_writer *writer);
 void sr_ring_drop(struct sr_ring *ring);
-void sr_writer_acknowledge(struct sr_writer *writer, u32 found);
 
 /* Later messages go into chunks that are tagged with @epoch. */
 static inline void sr_writer_set_epoch(struct sr_writer *writer, u32 epoch)
@@ -57,37 +57,47 @@ static inline void sr_writer_set_epoch(struct sr_writer *writer, u32 epoch)
 	writer->room = 0;
 }
 
-/* Takes the cached chunk back for @size more bytes, and points *@to at their place. */
+static __always_inline void sr_writer_set_appending(struct sr_writer *writer, bool is_appending)
+{
+	sr_barrier();
+	sr_set(&writer->is_appending, is_appending);
+	sr_barrier();
+}
+
+/*
+ * Points *@to at the place for @size more bytes in the cached chunk. That stays Complete, so the
+ * reader may free it at any moment. But only a writer that interrupts us could then claim it, and
+ * none does until sr_writer_extend().
+ */
 static __always_inline bool sr_writer_reopen(struct sr_writer *writer, u64 tag, u32 size, u8 **to)
 {
-	struct sr_chunk *chunk = writer->chunk;
-	u32 word = writer->word;
-
 	if (unlikely(size > writer->room || tag != writer->tag))
 		return false;
-	/* Races with the swap in sr_reader_take(). Only we write our id, so a match means it is ours. */
-	if (unlikely(sr_swap(&chunk->state, word,
-			     word - SR_CHUNK_COMPLETE + SR_CHUNK_WRITING) != word)) {
+	sr_writer_set_appending(writer, true);
+	/* Only we write our id, so a match means that it is still ours. */
+	if (unlikely(sr_get(&writer->chunk->state) != writer->word)) {
+		sr_writer_set_appending(writer, false);
 		writer->room = 0;
 		return false;
 	}
-	*to = chunk->data + (word & SR_CHUNK_BYTES);
+	*to = writer->chunk->data + (writer->word & SR_CHUNK_BYTES);
 	return true;
 }
 
-/* Publishes @size more bytes. Fails if the reader took the chunk without them. */
-static __always_inline bool sr_writer_publish(struct sr_writer *writer, u32 size)
+/* Publishes those bytes. Fails if the reader took the chunk without them. */
+static __always_inline bool sr_writer_extend(struct sr_writer *writer, u32 size)
 {
-	u32 open = writer->word - SR_CHUNK_COMPLETE + SR_CHUNK_WRITING;
-	u32 word = writer->word + size;
+	u32 word = writer->word;
 	/* Releases the bytes to the load of the word in sr_reader_take(). */
-	u32 found = sr_swap(&writer->chunk->state, open, word);
+	bool is_ours = sr_swap(&writer->chunk->state, word, word + size) == word;
 
-	if (unlikely(found != open)) {
-		sr_writer_acknowledge(writer, found);
+	sr_writer_set_appending(writer, false);
+	if (unlikely(!is_ours)) {
+		writer->room = 0;
+		writer->rewrites++;
 		return false;
 	}
-	writer->word = word;
+	writer->word = word + size;
 	writer->room -= size;
 	return true;
 }
@@ -121,7 +131,7 @@ static __always_inline bool sr_writer_append(struct sr_writer *writer, u64 tag,
 		return false;
 	memcpy(to, head, head_size);
 	sr_copy_body(to + head_size, body, body_size);
-	if (unlikely(!sr_writer_publish(writer, size)))
+	if (unlikely(!sr_writer_extend(writer, size)))
 		return false;
 	writer->results[SR_WRITE_DONE]++;
 	writer->bytes += size;

@@ -108,6 +108,41 @@ static __always_inline bool sr_event_unwind_user(struct sr_context *context, u32
 	return true;
 }
 
+static __always_inline void sr_event_unwind_kernel(struct sr_context *context, u32 flags, struct sr_event *event,
+						   const struct sr_origin *origin)
+{
+	const union sr_proof *proof = IS_ENABLED(CONFIG_UNWINDER_ORC) ?
+				      sr_kernel_cache_find(&context->kernel_cache, origin->frame, origin->ip) : NULL;
+
+	if (likely(proof)) {
+		event->kernel = proof->head.id;
+		context->kernel.stack.count = 0;
+		context->kernel.hits += proof->head.frames;
+		context->stacks++;
+	} else {
+		sr_unwind_kernel(&context->kernel, origin);
+	}
+	if (unlikely(flags & SR_CONFIG_VERIFY)) {
+		if (proof)
+			sr_context_refill(context, &context->kernel.stack, event->kernel);
+		sr_unwind_verify(&context->kernel, origin);
+		context->kernel.stack.count *= !proof;
+	}
+}
+
+/* Once a kernel stack that was walked has its id. One that is new may be taken back, and may never come again. */
+static __always_inline void sr_event_learn(struct sr_context *context, const struct sr_event *event,
+					   const struct sr_origin *origin)
+{
+	struct sr_unwinder *walk = &context->kernel;
+
+	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) || likely(!walk->stack.count) || !origin || !walk->is_by_rules)
+		return;
+	if (!sr_intern_has_pending(&context->table) && !(walk->stack.flags & SR_STACK_TRUNCATED))
+		sr_kernel_cache_learn(&context->kernel_cache, origin->frame, event->kernel, walk->stack.count - 1);
+	context->kernel_cache.last = event->kernel;
+}
+
 static __always_inline bool sr_event_unwind(struct sr_context *context, u32 flags,
 					    struct sr_event *event, const struct sr_occurrence *what)
 {
@@ -117,13 +152,10 @@ static __always_inline bool sr_event_unwind(struct sr_context *context, u32 flag
 		sr_restore_stack(&context->user, &what->capture->user, flags & SR_CONFIG_USER_STACKS);
 		return true;
 	}
-	if (likely(flags & SR_CONFIG_KERNEL_STACKS && what->origin)) {
-		sr_unwind_kernel(&context->kernel, what->origin);
-		if (unlikely(flags & SR_CONFIG_VERIFY))
-			sr_unwind_verify(&context->kernel, what->origin);
-	} else {
+	if (likely(flags & SR_CONFIG_KERNEL_STACKS && what->origin))
+		sr_event_unwind_kernel(context, flags, event, what->origin);
+	else
 		context->kernel.stack.count = 0;
-	}
 	return !(flags & SR_CONFIG_USER_STACKS) ||
 	       sr_event_unwind_user(context, flags, event, what->at_entry);
 }
@@ -157,6 +189,8 @@ static __always_inline enum sr_write_result sr_event_record(struct sr_level *lev
 
 	if (likely(sr_event_unwind(context, session->flags, &event, what))) {
 		sr_context_intern(context, &event, task);
+		if (!what->capture)
+			sr_event_learn(context, &event, what->origin);
 		tag = SR_TAG(context->table.generation, time);
 		if (unlikely(what->is_marker || sr_intern_has_pending(&context->table) ||
 			     !sr_writer_append(&level->writer, tag, &event, sizeof(event),

@@ -188,8 +188,10 @@ void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin)
 		if (likely(sr_replay_run(&cursor, &frame, bottom + THREAD_SIZE))) {
 			sr_stack_close(&unwinder->stack, cursor, 0);
 			unwinder->hits += unwinder->stack.count - 1;
+			unwinder->is_by_rules = true;
 			return;
 		}
 	}
+	unwinder->is_by_rules = false;
 	sr_replay_any(unwinder, origin);
 }

@@ -15,6 +15,7 @@
 #include <linux/vmalloc.h>
 
 #include "context/kernel.h"
+#include "context/kernel-cache.h"
 #include "context/x86/rules.h"
 
 #define SR_REGION	SZ_16K
@@ -24,6 +25,7 @@
 #define SR_REALIGN_MAX	256
 #define SR_MODULES_MAX	4096
 
+atomic_t sr_rules_era;
 u64 *sr_rules __read_mostly;
 static unsigned long *sr_model __read_mostly;
 
@@ -156,6 +158,9 @@ static int sr_rules_purge(struct notifier_block *block, unsigned long state, voi
 		if (within_module_core(sr_rule_address(READ_ONCE(sr_rules[i])), mod))
 			WRITE_ONCE(sr_rules[i], 0);
 	}
+	/* After the rules, so that no proof of the new era comes from one of them. Two modules may go at once. */
+	smp_mb();
+	atomic_inc(&sr_rules_era);
 	return NOTIFY_OK;
 }
 

@@ -49,6 +49,7 @@ host_the_model_fails_without_each_of_its_rules() {
 	for bug in NO_RETRY NO_REWRITE NO_TAIL_FLAG FREES_OPEN_CHUNK LOSS_READ_LATE; do
 		breaks -DBUG_$bug -DINNER=0
 	done
+	breaks -DBUG_NO_APPEND_FLAG -DINNER=2 -DLONGEST=2
 	breaks -DBUG_NO_RECHECK -DINNER=0 -DWAKEUPS
 	breaks -DBUG_NO_LAP_CHECK -DINNER=2 -DLONGEST=1
 }

@@ -71,6 +71,7 @@
 
 #define write_position	shared[POSITION]
 byte read_position, woken_at = 255;
+byte appending = 255;	/* the chunk that writer 0 is appending to */
 bool interrupted, woken, asleep;
 byte finished;
 
@@ -121,7 +122,8 @@ inline claim_and_fill()
 {
 	STEP(release(OPEN); chunk = position % CHUNKS;
 	     mine = COMPLETE | me << 2 | (offset -> TAIL : 0) | (size - offset > PAYLOAD -> HEAD : 0);
-	     SWAP(FREE_FOR(position), WITH(mine, WRITING)); found = found == FREE_FOR(position));
+	     SWAP((me && appending == chunk -> 255 : FREE_FOR(position)), WITH(mine, WRITING));
+	     found = found == FREE_FOR(position) && !(me && appending == chunk));
 	if
 	:: !found -> call_reader()
 	:: else ->
@@ -167,17 +169,31 @@ inline fragment()
 	d_step { attempt = 0; position = 0; seen_read = 0 }
 }
 
+inline append()
+{
+#ifndef BUG_NO_APPEND_FLAG
+	STEP(appending = (me -> appending : chunk));
+#endif
+	STEP(piece = (shared[WORD] == mine -> size : 0));
+	do
+	:: i < piece -> STEP(shared[DATA(UNITS(mine) + i)] = UNIT(me, number, size, i); i++)
+	:: else -> i = 0; break
+	od;
+	if
+	:: piece ->
+		STEP(release(PUBLISH); SWAP(mine, mine + piece); done = found == mine;
+		     room = (done -> room - piece : 0); mine = mine + piece; found = 0; piece = 0)
+	:: else
+	fi;
+	STEP(appending = (me -> appending : 255))
+}
+
 inline write_message()
 {
 	select(size : 1 .. LONGEST);
 	if
 	:: size <= room ->
-		STEP(release(OPEN); SWAP(mine, WITH(mine, WRITING));
-		     piece = (found == mine -> size : 0); found = 0);
-		if
-		:: piece -> fill_and_publish()
-		:: else
-		fi
+		append()
 	:: else
 	fi;
 	do

@@ -46,13 +46,33 @@ static void gather(struct summary *summary)
 	map_clear(&stat_index);
 }
 
-static void print_totals(const char *title, const struct total *totals, size_t count)
+#define HOOK_NOTE "hook."
+
+/* Each such note has the names of its events, a line each. */
+static void print_hook(const struct trace_reader *reader, const char *event)
+{
+	vector_for_each(note, &reader->notes) {
+		const char *line = strncmp(note->key, HOOK_NOTE, strlen(HOOK_NOTE)) || !*event ? NULL : strstr(note->value, event);
+
+		while (line && ((line != note->value && line[-1] != '\n') || line[strlen(event)] != '\n'))
+			line = strstr(line + 1, event);
+		if (line) {
+			fputs(" (", stdout);
+			put_text(stdout, note->key + strlen(HOOK_NOTE));
+			putchar(')');
+			return;
+		}
+	}
+}
+
+static void print_totals(const struct trace_reader *reader, const char *title, const struct total *totals, size_t count)
 {
 	if (count)
 		printf("\n%s:\n", title);
 	for (size_t i = 0; i < count; i++) {
 		printf("%14" PRIu64 "  ", totals[i].value);
 		put_text(stdout, totals[i].name);
+		print_hook(reader, totals[i].name);
 		putchar('\n');
 	}
 }
@@ -68,13 +88,15 @@ static void print_text(const struct summary *summary)
 	printf("size:     %s, format version %u\n", human_size(reader->blocks.bytes),
 	       reader->blocks.version);
 	vector_for_each(note, &reader->notes) {
+		if (!strncmp(note->key, HOOK_NOTE, strlen(HOOK_NOTE)))
+			continue;
 		put_text(stdout, note->key);
 		printf(":%*s", strlen(note->key) < 8 ? 9 - (int)strlen(note->key) : 1, "");
 		put_text(stdout, note->value);
 		putchar('\n');
 	}
-	print_totals("Events", summary->events.at, summary->events.count);
-	print_totals("Counters, over all CPUs", summary->stats.at, summary->stats.count);
+	print_totals(reader, "Events", summary->events.at, summary->events.count);
+	print_totals(reader, "Counters, over all CPUs", summary->stats.at, summary->stats.count);
 }
 
 static void print_json_totals(const char *key, const struct total *totals, size_t count)

@@ -3,23 +3,41 @@
 
 #include "tools/cli/cli.h"
 #include "tools/record/catalog.h"
+#include "tools/record/module.h"
+#include "tools/record/source.h"
+
+/* Only the module knows which of its probes fit the running kernel. */
+static const char *hook_of(struct stackring *session, const struct event_name *event)
+{
+	int hook = stackring_add_event(session, event->system, event->name, SR_ADD_ONLY_ASK);
+
+	return hook >= 0 && hook <= SR_HOOK_NATIVE ? hook_names[hook] : "none";
+}
 
 static int list(int argc, char **argv)
 {
 	struct catalog catalog;
 	const char *pattern;
 	size_t count = 0;
-	bool is_glob;
+	bool is_glob, is_verbose = false;
+	struct stackring *session = NULL;
 
-	next_option(argc, argv, ":", (const struct option[]) { { 0 } });
+	while (next_option(argc, argv, ":v", (const struct option[]) { { "verbose", no_argument, NULL, 'v' }, { 0 } }) != -1)
+		is_verbose = true;
 	pattern = only_argument(argc, argv, "*");
 	is_glob = strpbrk(pattern, "*?[");
 
 	catalog_load(&catalog);
+	if (is_verbose) {
+		module_load();
+		checked(stackring_open(&session, &(struct sr_config) { .size = sizeof(struct sr_config), .ring_size = SR_RING_SIZE_MIN }));
+	}
 	vector_for_each(event, &catalog.events) {
 		if (is_glob ? event_matches(pattern, event->full) || !fnmatch(pattern, event->full, 0) :
 			      !!strstr(event->full, pattern)) {
 			put_text(stdout, event->full);
+			if (session)
+				printf("%*s %s", strlen(event->full) < 56 ? 56 - (int)strlen(event->full) : 0, "", hook_of(session, event));
 			putchar('\n');
 			count++;
 		}
@@ -28,13 +46,16 @@ static int list(int argc, char **argv)
 	if (!count)
 		catalog_find(&catalog, pattern);
 	catalog_free(&catalog);
+	if (session)
+		stackring_close(session);
 	return EXIT_SUCCESS;
 }
 
 const struct command list_command = {
 	.name = "list",
 	.summary = "List the events that can be recorded",
-	.help = "[GLOB]\n\n"
+	.help = "[-v] [GLOB]\n\n"
+		"  -v      with the hook that each would be taken from: native, or the slower perf\n"
 		"  GLOB    such as 'sched:*' or '*alloc*'; a plain word matches anywhere\n",
 	.run = list,
 };

@@ -142,6 +142,9 @@ void record_opts_option(struct record_opts *opts, int option)
 	case OPT_NO_FIELDS:
 		opts->no_fields = true;
 		break;
+	case OPT_HOOK:
+		opts->only_perf = parse_choice("--hook", value, (const char *const[]) { "auto", "perf", NULL });
+		break;
 	case OPT_UNWIND:
 		opts->unwind = parse_choice("--unwind", value,
 					    (const char *[]) { "auto", "fp", "dwarf", NULL });

@@ -9,6 +9,7 @@
 enum {
 	OPT_STACKS = 256,
 	OPT_NO_FIELDS,
+	OPT_HOOK,
 	OPT_UNWIND,
 	OPT_MAX_DEPTH,
 	OPT_BUFFER,
@@ -37,6 +38,7 @@ enum {
 	{ "pid", required_argument, NULL, 'p' },				\
 	{ "stacks", required_argument, NULL, OPT_STACKS },			\
 	{ "no-fields", no_argument, NULL, OPT_NO_FIELDS },			\
+	{ "hook", required_argument, NULL, OPT_HOOK },				\
 	{ "unwind", required_argument, NULL, OPT_UNWIND },			\
 	{ "max-depth", required_argument, NULL, OPT_MAX_DEPTH },		\
 	{ "buffer", required_argument, NULL, OPT_BUFFER },			\
@@ -60,6 +62,7 @@ enum {
 	"  --off-cpu            the events that \"report --off-cpu\" needs\n"		\
 	"  --stacks WHICH       kernel,user (the default), kernel, user or none\n"	\
 	"  --no-fields          leave out the events' fields: the cheapest path\n"	\
+	"  --hook auto|perf     perf: take every event from perf, which is slower\n"	\
 	"  --unwind HOW         user stacks: auto (the default) by learnt rules, fp by\n"	\
 	"                       frame pointers, or dwarf from a copy of the stack each time\n" \
 	"  --max-depth N        frames per stack; default 128, at most 512\n"		\
@@ -91,6 +94,7 @@ struct record_opts {
 	char *cpus;
 	bool all;
 	bool no_fields;
+	bool only_perf;
 	bool off_cpu;
 	uint64_t duration;	/* or 0 */
 	char **command;		/* or NULL */

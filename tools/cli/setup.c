@@ -28,7 +28,7 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 		die("--unwind dwarf works on x86-64 only; leave it out, to follow frame pointers");
 	tracefs_objects_begin();
 	evlist_attach(capture->session, opts->specs.at, opts->specs.count,
-		      opts->no_fields ? SR_ADD_NO_FIELDS : 0);
+		      (opts->no_fields ? SR_ADD_NO_FIELDS : 0) | (opts->only_perf ? SR_ADD_PERF : 0));
 	if (opts->hz)
 		checked(stackring_add_timer(capture->session, opts->hz));
 	tracefs_objects_end();

@@ -12,6 +12,8 @@ static const char marker_layout[] =
 	"\tfield:char text[];\toffset:8;\tsize:0;\tsigned:0;\n\n"
 	"print fmt: \"%s\", REC->text\n";
 
+const char *const hook_names[] = { "perf", "plain", "native" };
+
 /* Returns whether any is a string. */
 static bool find_pointers(struct source *source, const char *system)
 {
@@ -54,6 +56,9 @@ static struct source *add_source(struct sources *sources, const struct sr_source
 
 	source.may_be_ours = !(flags & SR_CONFIG_OWN_EVENTS) && !strcmp(info->system, "kmem") &&
 			     (!strncmp(info->name, "kmalloc", strlen("kmalloc")) || !strcmp(info->name, "kfree"));
+	if (*info->name)
+		source.hook = hook_names[info->flags & SR_SOURCE_NATIVE ? SR_HOOK_NATIVE :
+					 info->flags & SR_SOURCE_PLAIN ? SR_HOOK_PLAIN : SR_HOOK_PERF];
 	sources->hz = sources->hz ?: info->hz;
 	sources->has_system_calls |= !strcmp(info->system, "syscalls");
 	number = vector_push(&sources->numbered, source);

@@ -17,6 +17,7 @@ struct source {
 	char *layout;
 	char *strings;
 	VECTOR(struct pointer_field) pointers;
+	const char *hook;		/* one of hook_names[], or NULL for a timer */
 	char *event;			/* its name in tracefs */
 	uint64_t misses;		/* of a kprobe, as last counted */
 	uint64_t misses_before;
@@ -31,6 +32,9 @@ struct sources {
 	bool has_system_calls;
 	bool may_have_kprobes;
 };
+
+/* By enum sr_hook. */
+extern const char *const hook_names[SR_HOOK_NATIVE + 1];
 
 void sources_load(struct sources *sources, struct stackring *session);
 /* Gives a history their formats, for a memory dump's sake. */

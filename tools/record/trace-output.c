@@ -35,6 +35,24 @@ static void write_session_notes(struct trace_writer *writer, const struct captur
 		trace_write_note(writer, "hz", short_text("%u", capture->sources.hz));
 }
 
+/* For each hook, the names of its events, a line each. */
+static void write_hook_notes(struct trace_writer *writer, const struct sources *sources)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(hook_names); i++) {
+		char *names = NULL;
+		size_t size = 0;
+		FILE *list = open_memstream(&names, &size);
+
+		vector_for_each(source, &sources->numbered) {
+			if (list && source->hook == hook_names[i])
+				fprintf(list, "%s\n", source->name);
+		}
+		if (list && !fclose(list) && size)
+			trace_write_note(writer, short_text("hook.%s", hook_names[i]), names);
+		free(names);
+	}
+}
+
 /* For generated code whose map came after its events. */
 static void write_late_names(struct trace_writer *writer, struct capture *capture)
 {
@@ -85,8 +103,10 @@ void trace_output_begin(struct trace_output *trace, struct capture *capture, cha
 	write_notes(&trace->writer, argv, capture);
 	write_session_notes(&trace->writer, capture);
 	/* In the first file only: hundreds of formats could fill each of the next by themselves. */
-	if (!trace->bytes)
+	if (!trace->bytes) {
 		capture_name_sources(capture);
+		write_hook_notes(&trace->writer, &capture->sources);
+	}
 }
 
 bool trace_output_finish(struct trace_output *trace, struct capture *capture, bool is_last)

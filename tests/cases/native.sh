@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
+# Native probes, against perf.
+
+guest_native_probes_give_what_perf_gives() {
+	local events
+
+	stackring list -v | awk '/^[a-z]/' >hooks
+	# Each of these fires thousands of times in a debug kernel's every other event.
+	events=$(awk '$2 == "native" && !/^(lock|preemptirq|rcu):/ { print $1 }' hooks | paste -sd,)
+	cat >/tmp/work <<-'END'
+		echo go >/dev/null
+		busybox ip link set lo up; busybox nc -l -p 7000 >/dev/null & sleep 0.3
+		echo hello | busybox nc 127.0.0.1 7000; busybox ping -c1 ::1; timeout 0.1 sleep 1
+		mkdir /sys/fs/cgroup/made; rmdir /sys/fs/cgroup/made; flock /tmp/work sync; echo 100 >/proc/self/oom_score_adj
+		echo 1 >/proc/sys/vm/compact_memory; echo said >/dev/kmsg
+	END
+	[ -z "${FULL-}" ] || cat >>/tmp/work <<-END
+		stress-ng --temp-path /tmp --timeout 1 --seq 1 --with mmap,sock,udp,timer,fork,lockf,io-uring,migrate 2>&1 || true
+		echo 3 >/proc/sys/vm/drop_caches; insmod $MODULES/tests/module/sr_test.ko; rmmod sr_test
+	END
+	mkfifo /tmp/go
+	sh -c 'read -r _ </tmp/go; . /tmp/work' &
+	start_recording perf -p $! --hook perf --stacks kernel --buffer 64M -e "$events"
+	stackring record -o native -p $! --stacks kernel --buffer 64M -e "$events" -- sh -c 'echo >/tmp/go; while [ -e /proc/$0/exe ]; do sleep 0.2; done' $!
+	stop_recording
+}
+
+host_native_probes_give_what_perf_gives() {
+	for event in sched:sched_switch kmem:kmem_cache_alloc raw_syscalls:sys_enter syscalls:sys_exit_openat skb:kfree_skb; do
+		grep -Ex "$event +native" hooks
+	done
+	grep -Ex 'workqueue:workqueue_queue_work +perf' hooks
+	same "$(awk '{ native += $2 == "native" } END { print (native > 0.7 * NR) }' hooks)" 1
+	stackring info native | grep -E ' sched:sched_switch \(native\)$'
+	stackring info perf | grep -E ' sched:sched_switch \(perf\)$'
+	"$TOP/tests/programs/compare-hooks" <(stackring export --format jsonl native) <(stackring export --format jsonl perf)
+}
+
+guest_native_probes_obey_filters_and_a_choice_of_cpus() {
+	stackring record -o trace -C 1 -e syscalls:sys_enter_kill --filter 'sig == 0 && common_pid != 0' \
+		-e sched:sched_process_exec --filter 'filename ~ "*/true"' -- \
+		sh -c 'for cpus in 1 2; do taskset $cpus sh -c "kill -0 \$\$; kill -CONT \$\$; /bin/true; /bin/echo"; done'
+}
+
+host_native_probes_obey_filters_and_a_choice_of_cpus() {
+	same "$(query trace 'map([.cpu, .fields.sig // .fields.filename])')" '[[1,0],[1,"/bin/true"]]'
+}
