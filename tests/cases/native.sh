@@ -3,7 +3,7 @@
 # Native probes, against perf.
 
 guest_native_probes_give_what_perf_gives() {
-	local events
+	local events worker
 
 	stackring list -v | awk '/^[a-z]/' >hooks
 	# Each of these fires thousands of times in a debug kernel's every other event.
@@ -21,8 +21,9 @@ guest_native_probes_give_what_perf_gives() {
 	END
 	mkfifo /tmp/go
 	sh -c 'read -r _ </tmp/go; . /tmp/work' &
-	start_recording perf -p $! --hook perf --stacks kernel --buffer 64M -e "$events"
-	stackring record -o native -p $! --stacks kernel --buffer 64M -e "$events" -- sh -c 'echo >/tmp/go; while [ -e /proc/$0/exe ]; do sleep 0.2; done' $!
+	worker=$!
+	start_recording perf -p $worker --hook perf --stacks kernel --buffer 64M -e "$events"
+	stackring record -o native -p $worker --stacks kernel --buffer 64M -e "$events" -- sh -c 'echo >/tmp/go; while [ -e /proc/$0/exe ]; do sleep 0.2; done' $worker
 	stop_recording
 }
 
@@ -34,6 +35,7 @@ host_native_probes_give_what_perf_gives() {
 	same "$(awk '{ native += $2 == "native" } END { print (native > 0.7 * NR) }' hooks)" 1
 	stackring info native | grep -E ' sched:sched_switch \(native\)$'
 	stackring info perf | grep -E ' sched:sched_switch \(perf\)$'
+	holds native 'map(select(.event == "neigh:neigh_create" and .fields.family == 2).fields.primary_key6[]) | unique == [0]'
 	"$TOP/tests/programs/compare-hooks" <(stackring export --format jsonl native) <(stackring export --format jsonl perf)
 }
 

@@ -159,15 +159,16 @@ guest_a_bpf_program_that_can_hide_events_is_warned_of() {
 	local id
 
 	id=$(cat /sys/kernel/tracing/events/raw_syscalls/sys_enter/id)
-	hide "$id" stackring record -o hidden -e raw_syscalls:sys_enter -- bare64 2>said
+	hide "$id" stackring record -o hidden --hook perf -e raw_syscalls:sys_enter -- bare64 2>said
 	grep 'BPF program is attached to raw_syscalls:sys_enter' said
 	hide "$id" stackring record -o plain -e raw_syscalls:sys_enter --no-fields -- bare64 2>said
-	stackring record -o after -e raw_syscalls:sys_enter -- bare64 2>>said
+	hide "$id" stackring record -o native -e raw_syscalls:sys_enter -- bare64 2>>said
+	stackring record -o after --hook perf -e raw_syscalls:sys_enter -- bare64 2>>said
 	same "$(matches BPF said)" 0
 }
 
 host_a_bpf_program_that_can_hide_events_is_warned_of() {
-	same "$(info hidden .events) $(info plain .events) $(info after .events)" '0 101 101'
+	same "$(info hidden .events) $(info plain .events) $(info native .events) $(info after .events)" '0 101 101 101'
 }
 
 guest_a_module_that_may_yet_fail_to_load_is_not_traced() {
