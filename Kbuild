@@ -28,7 +28,7 @@ CFLAGS_session/event.o := -fno-stack-protector $(call cc-option,-ftrivial-auto-v
 CFLAGS_session/sources/syscalls.o := $(CFLAGS_session/event.o)
 
 # They are mostly macros, whose debug information would take as long to make as their code.
-$(foreach probes,$(sr_probes),$(eval CFLAGS_$(probes) := $(CFLAGS_session/event.o) -g0))
+$(foreach probes,$(sr_probes),$(eval CFLAGS_$(probes) := $(CFLAGS_session/event.o) -g0 $(call cc-option,-fno-tree-loop-distribute-patterns)))
 $(addprefix $(obj)/,$(sr_probes)): $(src)/session/native/headers
 $(addprefix $(obj)/,$(sr_probes)): private LINUXINCLUDE := -I$(src)/session/native/include $(LINUXINCLUDE)
 $(addprefix $(obj)/,$(sr_probes)): private override CC := bash $(src)/session/native/compile $(objtree)/Module.symvers $(NM) $(CC)

@@ -57,6 +57,22 @@ static __always_inline u16 *sr_kernel_cache_guess(const struct sr_kernel_cache *
 	return &cache->by_order[((u32)ip + cache->last * 0x9e37) & cache->mask];
 }
 
+/* Of those after @at. Every run ends in one. */
+static __always_inline const union sr_proof *sr_first_failing_check(const union sr_proof *at, unsigned long base)
+{
+#ifdef CONFIG_X86_64
+	unsigned long offset, value;
+
+	asm volatile("1:	add $8, %[at]\n"
+		     "	movzwl 4(%[at]), %k[offset]\n"
+		     "	movslq (%[at]), %[value]\n"
+		     "	cmp %[value], (%[base], %[offset])\n"
+		     "	je 1b\n"
+		     : [at] "+&r" (at), [offset] "=&r" (offset), [value] "=&r" (value) : [base] "r" (base) : "cc", "memory");
+#endif
+	return at;
+}
+
 /* The head of a proof that holds for the stack from the probe's @frame, which returns to @ip; or NULL. */
 static __always_inline const union sr_proof *sr_kernel_cache_find(struct sr_kernel_cache *cache,
 								  const unsigned long *frame, unsigned long ip)
@@ -66,11 +82,9 @@ static __always_inline const union sr_proof *sr_kernel_cache_find(struct sr_kern
 
 	if (unlikely(cache->era != atomic_read(&sr_rules_era)))
 		return NULL;
-	/* The size of the first proof's run is more than any stack's. */
-	while (likely(base - bottom <= THREAD_SIZE && base - bottom + at->run_size <= THREAD_SIZE)) {
-		do
-			at++;
-		while (READ_ONCE_NOCHECK(*(long *)(base + at->check.offset)) == at->check.value);
+	/* The run of the first proof is too large for any frame. */
+	while (likely(base - bottom <= THREAD_SIZE - at->run_size)) {
+		at = sr_first_failing_check(at, base);
 		if (unlikely(at->check.value))
 			break;
 		if (!at->check.next) {

@@ -108,6 +108,10 @@ static __always_inline bool sr_event_unwind_user(struct sr_context *context, u32
 	return true;
 }
 
+/* Field by field, or the compiler would fill all of it with zeroes first. Only a walk needs it in memory. */
+#define SR_COPY_OF(origin) \
+	(&(struct sr_origin) { (origin)->regs, (origin)->ip, (origin)->frame, (origin)->dispatcher, (origin)->at_entry })
+
 static __always_inline void sr_event_unwind_kernel(struct sr_context *context, u32 flags, struct sr_event *event,
 						   const struct sr_origin *origin)
 {
@@ -120,13 +124,14 @@ static __always_inline void sr_event_unwind_kernel(struct sr_context *context, u
 		context->kernel.hits += proof->head.frames;
 		context->stacks++;
 	} else {
-		sr_unwind_kernel(&context->kernel, origin);
+		sr_unwind_kernel(&context->kernel, SR_COPY_OF(origin));
 	}
 	if (unlikely(flags & SR_CONFIG_VERIFY)) {
 		if (proof)
 			sr_context_refill(context, &context->kernel.stack, event->kernel);
-		sr_unwind_verify(&context->kernel, origin);
-		context->kernel.stack.count *= !proof;
+		sr_unwind_verify(&context->kernel, SR_COPY_OF(origin));
+		if (proof)
+			context->kernel.stack.count = 0;
 	}
 }
 
@@ -419,7 +424,7 @@ void sr_native_event(const struct sr_source *source, void *record, u32 size, uns
 	if (!sr_is_active(source))
 		return;
 	if (unlikely(source->selective))
-		sr_any_native_event(source, record, size, &origin);
+		sr_any_native_event(source, record, size, SR_COPY_OF(&origin));
 	else if (sr_probe_wants(source))
 		sr_event(source->session, &(struct sr_occurrence) {
 			source->id, .origin = &origin, .fields = record + SR_FIELDS_OFFSET,

@@ -6,6 +6,8 @@
 
 /* Where a run's first check is: the return address that follows its frame pointer. */
 #define SR_RETURN_OFFSET 8
+/* The entries of the proof at index 0, which never holds: the word at the bottom of a stack is a magic number. */
+#define SR_NO_PROOF 3
 
 static u32 sr_cache_slots(size_t table_bytes)
 {
@@ -14,7 +16,7 @@ static u32 sr_cache_slots(size_t table_bytes)
 
 static u32 sr_cache_room(size_t table_bytes)
 {
-	return clamp_t(size_t, table_bytes / 16 / sizeof(union sr_proof), 2, U16_MAX);
+	return clamp_t(size_t, table_bytes / 16 / sizeof(union sr_proof), SR_NO_PROOF, U16_MAX);
 }
 
 /* It keeps in proportion to the level's intern table. */
@@ -29,20 +31,21 @@ void sr_kernel_cache_init(struct sr_kernel_cache *cache, void *zeroed, size_t ta
 	*cache = (struct sr_kernel_cache) {
 		.proofs = zeroed,
 		.mask = sr_cache_slots(table_bytes) - 1,
-		.used = 2,
+		.used = SR_NO_PROOF,
 		.room = sr_cache_room(table_bytes),
 	};
 	cache->by_order = (u16 *)(cache->proofs + cache->room);
 	cache->by_id = cache->by_order + cache->mask + 1;
-	cache->proofs[1].run_size = U32_MAX;
+	cache->proofs[1].run_size = THREAD_SIZE;
+	cache->proofs[2].check.value = 1;
 }
 
 /* For when ids or rules go stale. */
 void sr_kernel_cache_forget(struct sr_kernel_cache *cache)
 {
-	if (cache->used > 2)
+	if (cache->used > SR_NO_PROOF)
 		memset(cache->by_order, 0, 2 * (cache->mask + 1) * sizeof(u16));
-	cache->used = 2;
+	cache->used = SR_NO_PROOF;
 	cache->era = atomic_read(&sr_rules_era);
 }
 
@@ -100,7 +103,7 @@ void sr_kernel_cache_learn(struct sr_kernel_cache *cache, const unsigned long *f
 	union sr_proof *end;
 
 	BUILD_BUG_ON(THREAD_SIZE > U16_MAX + 1);
-	if (most + 2 > cache->room)
+	if (most + SR_NO_PROOF > cache->room)
 		return;
 	if (cache->era != atomic_read(&sr_rules_era))
 		sr_kernel_cache_forget(cache);

@@ -117,7 +117,7 @@
 		SR_IF(SR_TAKES_CACHE_##class, struct kmem_cache __cache = sr_view_cache(s); s = &__cache;)		\
 		preempt_disable_notrace();										\
 		__size = ALIGN(sizeof(*entry) + (u32)sr_measure_##class(&__data_offsets, args), sizeof(u32));		\
-		entry = __is_small ? __builtin_memset(__room, 0, sizeof(__room)) : sr_native_reserve(__source, __size);	\
+		entry = __is_small ? sr_zeroed(__room, ARRAY_SIZE(__room)) : sr_native_reserve(__source, __size);	\
 		if (entry) {												\
 			fields												\
 			{ assign; }											\

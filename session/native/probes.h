@@ -45,6 +45,15 @@ static __always_inline struct kmem_cache sr_view_cache(const void *cache)
 #define SR_TAKES_CACHE_kmem_cache_alloc		1
 #define SR_TAKES_CACHE_kmem_cache_free		1
 
+/* Word by word, so that the compiler drops the stores that fields will cover. */
+static __always_inline void *sr_zeroed(u64 *words, size_t count)
+{
+#pragma GCC unroll 16
+	for (size_t i = 0; i < count; i++)
+		words[i] = 0;
+	return words;
+}
+
 /* The rest of its arguments if @flag is defined, or if it is not. */
 #define SR_IF(flag, ...)	__PASTE(SR_ONLY_IF_, __is_defined(flag))(__VA_ARGS__)
 #define SR_UNLESS(flag, ...)	__PASTE(SR_ONLY_UNLESS_, __is_defined(flag))(__VA_ARGS__)
