@@ -15,12 +15,12 @@
 #include <linux/sched/task_stack.h>
 
 /*
- * A proof is a head, and then runs. A run is its size, its checks, and an end. Its offsets count
+ * A proof is a head, and then runs. A run is its bound, its checks, and an end. Its offsets count
  * from a frame pointer: the probe's for the first, and for the next the one that its end names.
  */
 union sr_proof {
 	struct { u16 id, frames; } head;
-	u32 run_size;			/* of the stack that the run reads */
+	u64 highest;			/* that its frame pointer may be in the stack, for all that the run reads */
 	struct {
 		s32 value;		/* a kernel address is negative. An end has 0, which no first check does. */
 		u16 offset;
@@ -73,27 +73,27 @@ static __always_inline const union sr_proof *sr_first_failing_check(const union 
 	return at;
 }
 
-/* The head of a proof that holds for the stack from the probe's @frame, which returns to @ip; or NULL. */
-static __always_inline const union sr_proof *sr_kernel_cache_find(struct sr_kernel_cache *cache,
-								  const unsigned long *frame, unsigned long ip)
+/* Does a *@proof hold for the stack from the probe's @frame, which returns to @ip? @cache->last is then its id. */
+static __always_inline bool sr_kernel_cache_find(struct sr_kernel_cache *cache, const unsigned long *frame,
+						 unsigned long ip, const union sr_proof **proof)
 {
 	const union sr_proof *head = cache->proofs + *sr_kernel_cache_guess(cache, ip), *at = head + 1;
 	unsigned long bottom = (unsigned long)task_stack_page(current), base = (unsigned long)frame;
 
 	if (unlikely(cache->era != atomic_read(&sr_rules_era)))
-		return NULL;
-	/* The run of the first proof is too large for any frame. */
-	while (likely(base - bottom <= THREAD_SIZE - at->run_size)) {
+		return false;
+	while (likely(base - bottom <= at->highest)) {
 		at = sr_first_failing_check(at, base);
 		if (unlikely(at->check.value))
 			break;
 		if (!at->check.next) {
 			cache->last = head->head.id;
-			return head;
+			*proof = head;
+			return true;
 		}
 		base = READ_ONCE_NOCHECK(*(unsigned long *)(base + at++->check.next - 1));
 	}
-	return NULL;
+	return false;
 }
 
 #endif

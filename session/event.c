@@ -91,48 +91,52 @@ static void sr_restore_stack(struct sr_stack *stack, const struct stackring_fram
 	sr_stack_close(stack, cursor, from->flags);
 }
 
-/* Returns false if the user stack still needs sr_event_with_copy(). */
-static __always_inline bool sr_event_unwind_user(struct sr_context *context, u32 flags,
-						 struct sr_event *event, bool at_entry)
+/* What an event's stacks still need. In the usual case the caches have given both their ids, and that is nothing. */
+#define SR_NEEDS_IDS	BIT(0)
+#define SR_NEEDS_COPY	BIT(1)		/* for sr_event_with_copy() */
+
+static __always_inline u32 sr_event_unwind_user(struct sr_context *context, u32 flags,
+						struct sr_event *event, bool at_entry)
 {
 	if (likely(!at_entry && sr_user_stack_cached(&context->walk, &event->user))) {
 		context->user.count = 0;
-		return !sr_user_wants_check(&context->walk, 0);
+		return unlikely(flags & SR_CONFIG_VERIFY) && sr_user_wants_check(&context->walk, 0) ? SR_NEEDS_COPY : 0;
 	}
 	if (SR_USER_RULES && flags & SR_CONFIG_BEYOND_FP)
-		return sr_user_replay(&context->walk, &context->user, at_entry);
+		return sr_user_replay(&context->walk, &context->user, at_entry) ? SR_NEEDS_IDS : SR_NEEDS_COPY;
 	if (at_entry)
 		sr_unwind_user(&context->user, true);
 	else
 		sr_unwind_user_noting(&context->user, &context->walk.cache);
-	return true;
+	return SR_NEEDS_IDS;
 }
 
 /* Field by field, or the compiler would fill all of it with zeroes first. Only a walk needs it in memory. */
 #define SR_COPY_OF(origin) \
 	(&(struct sr_origin) { (origin)->regs, (origin)->ip, (origin)->frame, (origin)->dispatcher, (origin)->at_entry })
 
-static __always_inline void sr_event_unwind_kernel(struct sr_context *context, u32 flags, struct sr_event *event,
-						   const struct sr_origin *origin)
+static __always_inline u32 sr_event_unwind_kernel(struct sr_context *context, u32 flags, struct sr_event *event,
+						  const struct sr_origin *origin)
 {
-	const union sr_proof *proof = IS_ENABLED(CONFIG_UNWINDER_ORC) ?
-				      sr_kernel_cache_find(&context->kernel_cache, origin->frame, origin->ip) : NULL;
+	struct sr_unwinder *walk = &context->kernel;
+	const union sr_proof *proof;
 
-	if (likely(proof)) {
-		event->kernel = proof->head.id;
-		context->kernel.stack.count = 0;
-		context->kernel.hits += proof->head.frames;
+	if (IS_ENABLED(CONFIG_UNWINDER_ORC) &&
+	    likely(sr_kernel_cache_find(&context->kernel_cache, origin->frame, origin->ip, &proof))) {
+		event->kernel = context->kernel_cache.last;
+		walk->hits += proof->head.frames;
 		context->stacks++;
-	} else {
-		sr_unwind_kernel(&context->kernel, SR_COPY_OF(origin));
+		if (unlikely(flags & SR_CONFIG_VERIFY)) {
+			sr_context_refill(context, &walk->stack, event->kernel);
+			sr_unwind_verify(walk, SR_COPY_OF(origin));
+		}
+		walk->stack.count = 0;
+		return 0;
 	}
-	if (unlikely(flags & SR_CONFIG_VERIFY)) {
-		if (proof)
-			sr_context_refill(context, &context->kernel.stack, event->kernel);
-		sr_unwind_verify(&context->kernel, SR_COPY_OF(origin));
-		if (proof)
-			context->kernel.stack.count = 0;
-	}
+	sr_unwind_kernel(walk, SR_COPY_OF(origin));
+	if (unlikely(flags & SR_CONFIG_VERIFY))
+		sr_unwind_verify(walk, SR_COPY_OF(origin));
+	return SR_NEEDS_IDS;
 }
 
 /* Once a kernel stack that was walked has its id. One that is new may be taken back, and may never come again. */
@@ -141,28 +145,29 @@ static __always_inline void sr_event_learn(struct sr_context *context, const str
 {
 	struct sr_unwinder *walk = &context->kernel;
 
-	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) || likely(!walk->stack.count) || !origin || !walk->is_by_rules)
+	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) || !walk->stack.count || !origin || !walk->is_by_rules)
 		return;
 	if (!sr_intern_has_pending(&context->table) && !(walk->stack.flags & SR_STACK_TRUNCATED))
 		sr_kernel_cache_learn(&context->kernel_cache, origin->frame, event->kernel, walk->stack.count - 1);
 	context->kernel_cache.last = event->kernel;
 }
 
-static __always_inline bool sr_event_unwind(struct sr_context *context, u32 flags,
-					    struct sr_event *event, const struct sr_occurrence *what)
+static __always_inline u32 sr_event_unwind(struct sr_context *context, u32 flags,
+					   struct sr_event *event, const struct sr_occurrence *what)
 {
+	u32 needs = 0;
+
 	if (what->capture) {
 		sr_restore_stack(&context->kernel.stack, &what->capture->kernel,
 				 flags & SR_CONFIG_KERNEL_STACKS);
 		sr_restore_stack(&context->user, &what->capture->user, flags & SR_CONFIG_USER_STACKS);
-		return true;
+		return SR_NEEDS_IDS;
 	}
 	if (likely(flags & SR_CONFIG_KERNEL_STACKS && what->origin))
-		sr_event_unwind_kernel(context, flags, event, what->origin);
+		needs = sr_event_unwind_kernel(context, flags, event, what->origin);
 	else
 		context->kernel.stack.count = 0;
-	return !(flags & SR_CONFIG_USER_STACKS) ||
-	       sr_event_unwind_user(context, flags, event, what->at_entry);
+	return flags & SR_CONFIG_USER_STACKS ? needs | sr_event_unwind_user(context, flags, event, what->at_entry) : needs;
 }
 
 /* Unwind, intern, write. */
@@ -182,7 +187,7 @@ static __always_inline enum sr_write_result sr_event_record(struct sr_level *lev
 		.time = time,
 		.source = what->source,
 	};
-	u32 epoch;
+	u32 epoch, needs;
 
 	/* The clock, and then the epoch, once: pairs with sr_start_epoch(). */
 	smp_rmb();
@@ -192,18 +197,22 @@ static __always_inline enum sr_write_result sr_event_record(struct sr_level *lev
 		sr_context_restart(context);
 	}
 
-	if (likely(sr_event_unwind(context, session->flags, &event, what))) {
+	needs = sr_event_unwind(context, session->flags, &event, what);
+	if (likely(!needs && sr_context_has_task(context))) {
+		event.task = context->task_id;
+	} else if (!(needs & SR_NEEDS_COPY)) {
 		sr_context_intern(context, &event, task);
 		if (!what->capture)
 			sr_event_learn(context, &event, what->origin);
-		tag = SR_TAG(context->table.generation, time);
-		if (unlikely(what->is_marker || sr_intern_has_pending(&context->table) ||
-			     !sr_writer_append(&level->writer, tag, &event, sizeof(event),
-					       what->fields, what->size)))
-			result = sr_event_write(level, tag, &event, what->fields, what->size, NULL);
-	} else {
-		result = sr_event_with_copy(level, session, event, time, what->fields, what->size);
+		needs = sr_intern_has_pending(&context->table) ? SR_NEEDS_IDS : 0;
 	}
+
+	tag = SR_TAG(context->table.generation, time);
+	if (unlikely(needs & SR_NEEDS_COPY))
+		result = sr_event_with_copy(level, session, event, time, what->fields, what->size);
+	else if (unlikely(needs || what->is_marker ||
+			  !sr_writer_append(&level->writer, tag, &event, sizeof(event), what->fields, what->size)))
+		result = sr_event_write(level, tag, &event, what->fields, what->size, NULL);
 	if (unlikely(result != SR_WRITE_DONE) && (!may_retry || result != SR_WRITE_FULL))
 		sr_writer_drop(&level->writer, result);
 	return result;
@@ -215,17 +224,19 @@ static __always_inline enum sr_write_result sr_event(const struct sr_session *se
 {
 	struct sr_cpu *cpu = sr_this_cpu(session);
 	unsigned int depth = sr_level_enter();
-	struct sr_level *level;
+	struct sr_level *level = cpu->levels;
 	enum sr_write_result result;
 
 	lockdep_assert_preemption_disabled();
-	if (unlikely(depth >= SR_LEVELS)) {
-		local_inc(&cpu->nested);
-		sr_ring_drop(&cpu->ring);
-		sr_level_leave(depth);
-		return SR_WRITE_FULL;
+	if (unlikely(depth)) {
+		if (depth >= SR_LEVELS) {
+			local_inc(&cpu->nested);
+			sr_ring_drop(&cpu->ring);
+			sr_level_leave(depth);
+			return SR_WRITE_FULL;
+		}
+		level += depth;
 	}
-	level = &cpu->levels[depth];
 	/* Or the compiler works the address out afresh at every use. */
 	OPTIMIZER_HIDE_VAR(level);
 

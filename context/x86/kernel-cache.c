@@ -36,7 +36,6 @@ void sr_kernel_cache_init(struct sr_kernel_cache *cache, void *zeroed, size_t ta
 	};
 	cache->by_order = (u16 *)(cache->proofs + cache->room);
 	cache->by_id = cache->by_order + cache->mask + 1;
-	cache->proofs[1].run_size = THREAD_SIZE;
 	cache->proofs[2].check.value = 1;
 }
 
@@ -52,7 +51,7 @@ void sr_kernel_cache_forget(struct sr_kernel_cache *cache)
 static void sr_note_check(union sr_proof *check, union sr_proof *run, unsigned long offset, long value)
 {
 	*check = (union sr_proof) { .check = { value, offset } };
-	run->run_size = offset + sizeof(long);
+	run->highest = THREAD_SIZE - sizeof(long) - offset;
 }
 
 /* Walks once more, and writes the runs of a proof from @at on. Returns their end, or NULL. */
@@ -65,7 +64,7 @@ static union sr_proof *sr_note_proof(union sr_proof *at, const union sr_proof *l
 	u64 rule;
 
 	for (;; frame = caller) {
-		/* This check, and either an end and the next run's size, or a last check and an end. */
+		/* This check, and either an end and the next run's bound, or a last check and an end. */
 		if (at + 3 > limit || !sr_rule_find(sr_rules, frame.ip, &rule))
 			return NULL;
 		sr_note_check(at++, run, frame.sp - 8 - base, frame.ip);
