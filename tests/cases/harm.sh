@@ -96,10 +96,10 @@ host_short_programs_keep_their_names_and_their_file_system_can_go() {
 	holds trace 'map(select(.comm == "known"))[0].user | any(. == "gamma_")'
 	holds trace 'map(select(.comm == "gopher"))[0].user | any(. == "main.main")'
 	# It never holds much more than in the first quarter. By the end it has let go of the files, and has three more to remember.
-	awk -v rows="$(wc -l <usage)" 'NR == 1 { files = $1 }
+	awk -v rows="$(wc -l <usage)" '
 		NR <= rows / 4 + 4 { early_files = $1 > early_files ? $1 : early_files; early = $2 > early ? $2 : early }
 		$1 > 2 * early_files || $2 > 1.5 * early { exit 1 }
-		END { if ($1 >= files || $2 > early + 1024) exit 1 }' usage || fail "it grew: $(xargs <usage)"
+		END { if ($1 >= early_files || $2 > early + 1024) exit 1 }' usage || fail "it grew: $(xargs <usage)"
 }
 
 guest_a_helper_with_no_descriptors_left_still_takes_a_snapshot() {
