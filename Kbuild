@@ -31,7 +31,7 @@ CFLAGS_session/sources/syscalls.o := $(CFLAGS_session/event.o)
 $(foreach probes,$(sr_probes),$(eval CFLAGS_$(probes) := $(CFLAGS_session/event.o) -g0 $(call cc-option,-fno-tree-loop-distribute-patterns)))
 $(addprefix $(obj)/,$(sr_probes)): $(src)/session/native/headers
 $(addprefix $(obj)/,$(sr_probes)): private LINUXINCLUDE := -I$(src)/session/native/include $(LINUXINCLUDE)
-$(addprefix $(obj)/,$(sr_probes)): private override CC := bash $(src)/session/native/compile $(objtree)/Module.symvers $(NM) $(CC)
+$(addprefix $(obj)/,$(sr_probes)): private override CC := NATIVE='$(NATIVE)' bash $(src)/session/native/compile $(objtree)/Module.symvers $(NM) $(CC)
 
 ifdef STACKRING_TESTS
 obj-m += tests/module/

@@ -49,7 +49,7 @@ void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin)
 
 		if (!sr_cursor_push(&cursor, sr_plain_address(READ_ONCE_NOCHECK(record->return_address))) ||
 		    sr_is_last_record(at, next)) {
-			if (unlikely(sr_has_return_hooks()))
+			if (unlikely(sr_has_return_hooks() || sr_plain_address(READ_ONCE_NOCHECK(origin->frame[1])) != origin->ip))
 				break;
 			sr_stack_close(&unwinder->stack, cursor, 0);
 			unwinder->hits += unwinder->stack.count;

@@ -8,6 +8,7 @@
 #include "context/x86/lookup.c"
 #include "context/x86/maps.c"
 #include "context/x86/regs.c"
+#include "context/x86/kernel-cache.c"
 #include "context/x86/replay.c"
 #include "context/x86/rules.c"
 #include "context/x86/user.c"

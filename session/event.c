@@ -58,16 +58,22 @@ static __always_inline bool sr_probe_wants(const struct sr_source *source)
 static bool sr_wants_subject(const struct sr_source *source, const void *record, u32 size)
 {
 	struct task_struct *task;
-	bool wanted;
+	bool wanted = false;
+	unsigned int depth;
 
 	if (!source->subject || source->subject + sizeof(pid_t) > size)
 		return false;
-	rcu_read_lock();
-	task = pid_task(find_pid_ns(*(const pid_t *)(record + source->subject), &init_pid_ns),
-			PIDTYPE_PID);
-	wanted = task && task != current && sr_target_has(&source->session->target, task) &&
-		 !sr_is_reader(source->session, task);
-	rcu_read_unlock();
+	/* The unlock can fire events, and so takes a level. */
+	depth = sr_level_enter();
+	if (depth < SR_LEVELS) {
+		rcu_read_lock();
+		task = pid_task(find_pid_ns(*(const pid_t *)(record + source->subject), &init_pid_ns),
+				PIDTYPE_PID);
+		wanted = task && task != current && sr_target_has(&source->session->target, task) &&
+			 !sr_is_reader(source->session, task);
+		rcu_read_unlock();
+	}
+	sr_level_leave(depth);
 	return wanted;
 }
 
@@ -283,13 +289,17 @@ static __always_inline u32 sr_size_of_fields(const struct sr_source *source, u32
 	return min(size - SR_FIELDS_OFFSET, source->fields_max);
 }
 
-/* A tracepoint has no registers to give: perf passes its probe's frame pointer as sp. */
+/* A tracepoint has no registers to give: perf passes its probe's frame pointer, on x86 as sp. */
 static __always_inline struct sr_origin sr_origin_of(const struct sr_source *source,
 						     struct pt_regs *regs)
 {
 	return (struct sr_origin) {
 		.ip = instruction_pointer(regs),
+#ifdef CONFIG_ARM64
+		.frame = (const unsigned long *)frame_pointer(regs),
+#else
 		.frame = (const unsigned long *)kernel_stack_pointer(regs),
+#endif
 		.dispatcher = source->dispatcher,
 	};
 }
