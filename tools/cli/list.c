@@ -2,8 +2,8 @@
 #include <fnmatch.h>
 
 #include "tools/cli/cli.h"
-#include "tools/record/drainer.h"
 #include "tools/record/catalog.h"
+#include "tools/record/drainer.h"
 #include "tools/record/module.h"
 #include "tools/record/source.h"
 
