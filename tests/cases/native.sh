@@ -19,11 +19,11 @@ guest_native_probes_give_what_perf_gives() {
 		stress-ng --temp-path /tmp --timeout 1 --seq 1 --with mmap,sock,udp,timer,fork,lockf,io-uring,migrate 2>&1 || true
 		echo 3 >/proc/sys/vm/drop_caches; insmod $MODULES/tests/module/sr_test.ko; rmmod sr_test
 	END
-	mkfifo /tmp/go
-	sh -c 'read -r _ </tmp/go; . /tmp/work' &
+	mkfifo /tmp/native-go
+	sh -c 'read -r _ </tmp/native-go; . /tmp/work' &
 	worker=$!
 	start_recording perf -p $worker --hook perf --stacks kernel --buffer 64M -e "$events"
-	stackring record -o native -p $worker --stacks kernel --buffer 64M -e "$events" -- sh -c 'echo >/tmp/go; while [ -e /proc/$0/exe ]; do sleep 0.2; done' $worker
+	stackring record -o native -p $worker --stacks kernel --buffer 64M -e "$events" -- sh -c 'echo >/tmp/native-go; while [ -e /proc/$0/exe ]; do sleep 0.2; done' $worker
 	stop_recording
 }
 
