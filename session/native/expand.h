@@ -51,7 +51,7 @@
 #define DEFINE_EVENT_PRINT(class, name, ...)	DEFINE_EVENT(class, name)
 #define DEFINE_EVENT_CONDITION(class, name, ...) DEFINE_EVENT(class, name)
 #define TRACE_EVENT(name, proto, args, fields, assign, ...) \
-	DECLARE_EVENT_CLASS(name, PARAMS(proto), PARAMS(args), PARAMS(fields), PARAMS(assign), ); DEFINE_EVENT(name, name)
+	DECLARE_EVENT_CLASS(name, PARAMS(proto), PARAMS(args), PARAMS(fields), PARAMS(assign), unused); DEFINE_EVENT(name, name)
 #define TRACE_EVENT_FN(name, proto, args, fields, assign, ...) \
 	TRACE_EVENT(name, PARAMS(proto), PARAMS(args), PARAMS(fields), PARAMS(assign))
 #define TRACE_EVENT_SYSCALL TRACE_EVENT_FN

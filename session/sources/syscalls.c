@@ -32,7 +32,8 @@ static __always_inline const struct sr_source *sr_syscall_source(const struct sr
 	return READ_ONCE(table->sources[array_index_nospec(number, NR_syscalls)]);
 }
 
-static void sr_syscall_enter_probe(void *table, struct pt_regs *regs, long number)
+static __always_inline void sr_syscall_probe(const struct sr_syscalls *table, struct pt_regs *regs, long number,
+					     bool is_exit)
 {
 	struct sr_syscall_record record;
 	const struct sr_source *source;
@@ -42,27 +43,23 @@ static void sr_syscall_enter_probe(void *table, struct pt_regs *regs, long numbe
 	if (source) {
 		memset(&record, 0, offsetof(struct sr_syscall_record, arguments));
 		record.number = number;
-		syscall_get_arguments(current, regs, record.arguments);
+		if (is_exit)
+			record.arguments[0] = syscall_get_return_value(current, regs);
+		else
+			syscall_get_arguments(current, regs, record.arguments);
 		sr_syscall_event(source, &record, source->record_size);
 	}
 	preempt_enable_notrace();
 }
 
+static void sr_syscall_enter_probe(void *table, struct pt_regs *regs, long number)
+{
+	sr_syscall_probe(table, regs, number, false);
+}
+
 static void sr_syscall_exit_probe(void *table, struct pt_regs *regs, long result)
 {
-	int number = syscall_get_nr(current, regs);
-	struct sr_syscall_record record;
-	const struct sr_source *source;
-
-	preempt_disable_notrace();
-	source = sr_syscall_source(table, regs, number);
-	if (source) {
-		memset(&record, 0, offsetof(struct sr_syscall_record, arguments));
-		record.number = number;
-		record.arguments[0] = syscall_get_return_value(current, regs);
-		sr_syscall_event(source, &record, source->record_size);
-	}
-	preempt_enable_notrace();
+	sr_syscall_probe(table, regs, syscall_get_nr(current, regs), true);
 }
 
 static bool sr_is_exit(const struct trace_event_call *call)

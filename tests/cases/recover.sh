@@ -71,6 +71,30 @@ bad_dumps_are_refused() {
 	same "$(cat kept) $(find . -name '.stackring-*')" 'old '
 }
 
+# A CPU that is stopped at random is inside a drain a few times in a hundred.
+a_running_guest_is_whole_at_every_pause() {
+	mkdir running
+	mkfifo running/monitor.{in,out}
+	QEMU_ARGS="-monitor pipe:$PWD/running/monitor" "$TOP/tests/vm/boot" "$1" --out running --memory 256M --job '
+		insmod $MODULES/tests/module/sr_test.ko
+		stackring start h --history 1M --stacks none -e sr_test:sr_test_event
+		touch ready
+		until [ -e enough ]; do echo task 1000000 >/sys/module/sr_test/parameters/fire; done' &
+	exec 5<>running/monitor.in 6<>running/monitor.out
+	timeout 300 sh -c 'until [ -e running/ready ]; do sleep 0.2; done; sleep 1'
+	for _ in $(seq "$2"); do
+		rm -f paused
+		printf 'dump-guest-memory %s\ninfo status\n' "$PWD/paused" >&5
+		grep -qa 'VM status' <&6
+		"$TOP/build/stackring" recover paused -o paused.data 2>paused.log
+		same "$(matches warning paused.log)" 0
+		"$TOP/build/stackring" script paused.data | grep -o 'number=[0-9]*' |
+			awk -F= 'NR > 1 && $2 != last + 1 { exit 1 } { last = $2 } END { if (NR < 10000) exit 1 }'
+	done
+	touch running/enough
+	wait $!
+}
+
 host_a_crash_kernel_and_qemu_leave_dumps_that_end_with_the_last_event() {
 	for kernel in $(size "$(stock_kernels | tail -n 1)" "$(stock_kernels)"); do
 		for how in $(size oops 'oops hang'); do
@@ -95,4 +119,5 @@ host_a_hung_or_oopsed_guest_is_recovered_and_damage_to_its_dump_is_borne() {
 			rm "$dead"/dump.*
 		done
 	done
+	[ -z "${FULL-}" ] || a_running_guest_is_whole_at_every_pause "$kernel" 300
 }
