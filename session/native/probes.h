@@ -7,23 +7,25 @@
 #include "session/native/native.h"
 
 /* These classes use private types, or symbols that are not exported. Their events go through perf. */
-#define SR_SKIP_sched_numa_pair_template	1
-#define SR_SKIP_sched_move_numa			1
-#define SR_SKIP_workqueue_queue_work		1
-#define SR_SKIP_rss_stat			1
-#define SR_SKIP_mm_page_alloc_extfrag		1
-#define SR_SKIP_mm_compaction_begin		1
-#define SR_SKIP_mm_compaction_end		1
-#define SR_SKIP_net_dev_xmit_timeout		1
-#define SR_SKIP_tcp_event_sk			1
-#define SR_SKIP_tcp_probe			1
-#define SR_SKIP_io_uring_queue_async_work	1
 #define SR_SKIP_io_uring_defer			1
 #define SR_SKIP_io_uring_fail_link		1
-#define SR_SKIP_io_uring_submit_req		1
 #define SR_SKIP_io_uring_poll_arm		1
-#define SR_SKIP_io_uring_task_add		1
+#define SR_SKIP_io_uring_queue_async_work	1
 #define SR_SKIP_io_uring_req_failed		1
+#define SR_SKIP_io_uring_submit_req		1
+#define SR_SKIP_io_uring_task_add		1
+#define SR_SKIP_mm_compaction_begin		1
+#define SR_SKIP_mm_compaction_end		1
+#define SR_SKIP_mm_page_alloc_extfrag		1
+#define SR_SKIP_net_dev_xmit_timeout		1
+#define SR_SKIP_rss_stat			1
+#define SR_SKIP_sched_move_numa			1
+#define SR_SKIP_sched_numa_pair_template	1
+#define SR_SKIP_sched_skip_cpuset_numa		1
+#define SR_SKIP_tcp_event_sk			1
+#define SR_SKIP_tcp_probe			1
+#define SR_SKIP_tcp_rcvbuf_grow			1
+#define SR_SKIP_workqueue_queue_work		1
 
 /* Slab's own is private. The probes that take one are given a copy of what they read. */
 struct kmem_cache {
