@@ -102,6 +102,12 @@ host_a_historys_first_event_is_whole_once_the_program_has_run_a_while() {
 		'[["getppid",true,"_start",[]]]'
 }
 
+# With no new shell, whose getppid would be recorded.
+has_its_threads() {
+	set -- "/proc/$recorder"/task/*
+	[ $# -ge 4 ]
+}
+
 # block COMMAND...: runs it as $recorder, into a pipe that nobody reads, and fires events until it is stuck there.
 block() {
 	rm -f /tmp/blocked
@@ -109,7 +115,7 @@ block() {
 	exec 3<>/tmp/blocked
 	"$@" >/tmp/blocked 2>log 3>&- &
 	recorder=$!
-	eventually sh -c "[ \$(ls /proc/$recorder/task | wc -l) -ge 4 ]"
+	eventually has_its_threads
 	echo 0 >/sys/module/sr_test/parameters/fired
 	eventually fire_unless_stuck
 }
