@@ -30,7 +30,7 @@ static void run_race(void)
 
 /* The swaps of a write, as before_swap() counts them. */
 enum { RESERVE = 1, CLAIM, PUBLISH };
-enum { REOPEN = 1, PUBLISH_APPEND };
+enum { PUBLISH_APPEND = 1 };
 enum { READER_SWAP = 1 };
 
 static struct fixture {

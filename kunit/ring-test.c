@@ -26,7 +26,8 @@ static void a_writer_claims_and_publishes_and_the_reader_frees(struct kunit *tes
 
 static void expect_reopened(void)
 {
-	EXPECT_STATE(0, SR_CHUNK_WRITING | SMALL);
+	EXPECT_STATE(0, SR_CHUNK_COMPLETE | SMALL);
+	KUNIT_EXPECT_TRUE(f.test, f.writers[0].is_appending);
 }
 
 static void a_writer_reopens_its_cached_chunk(struct kunit *test)
@@ -45,10 +46,10 @@ static void a_writer_reopens_its_cached_chunk(struct kunit *test)
 
 static void a_taken_chunk_is_skipped_until_acknowledged_and_then_reclaimed(struct kunit *test)
 {
-	write_as(0, 'a', SMALL);
-	reopen_for_small();
-	EXPECT_LOG("a");
-	EXPECT_STATE(0, SR_CHUNK_REWRITE | SMALL);
+	f.ring.header->positions = 1;
+	KUNIT_ASSERT_TRUE(test, sr_writer_claim(&f.writers[0], 0, 0));
+	EXPECT_LOG("");
+	EXPECT_STATE(0, SR_CHUNK_REWRITE);
 
 	for (int lap = 1; lap <= 2; lap++) {
 		for (int i = 0; i < CHUNKS; i++) {
@@ -57,13 +58,13 @@ static void a_taken_chunk_is_skipped_until_acknowledged_and_then_reclaimed(struc
 		}
 		if (lap == 2)
 			break;
-		EXPECT_STATE(0, SR_CHUNK_REWRITE | SMALL);
+		EXPECT_STATE(0, SR_CHUNK_REWRITE);
 		KUNIT_EXPECT_FALSE(test, sr_writer_publish(&f.writers[0], SMALL));
-		EXPECT_STATE(0, SR_CHUNK_ACKNOWLEDGED | SMALL);
+		EXPECT_STATE(0, SR_CHUNK_ACKNOWLEDGED);
 	}
 	EXPECT_STATE(0, SR_CHUNK_FREE | 3);
-	KUNIT_EXPECT_EQ(test, f.reader.skipped, 2);
-	EXPECT_LOG("abbbbbbbbbbbbbbbb");
+	KUNIT_EXPECT_EQ(test, f.reader.skipped, 3);
+	EXPECT_LOG("bbbbbbbbbbbbbbbb");
 }
 
 /* The four races, each in both orders. */
@@ -100,14 +101,14 @@ static void take_beats_publish(struct kunit *test)
 	before_swap(PUBLISH_APPEND, drain);
 	write_as(0, 'b', SMALL);
 	KUNIT_EXPECT_STREQ(test, f.log, "a");
-	EXPECT_STATE(0, SR_CHUNK_ACKNOWLEDGED | SMALL);
+	EXPECT_STATE(0, SR_CHUNK_FREE | 1);
 	EXPECT_LOG("ab");
 	KUNIT_EXPECT_EQ(test, f.writers[0].rewrites, 1);
 }
 
 static void publish(void)
 {
-	KUNIT_EXPECT_TRUE(f.test, sr_writer_publish(&f.writers[0], SMALL));
+	KUNIT_EXPECT_TRUE(f.test, sr_writer_extend(&f.writers[0], SMALL));
 }
 
 static void publish_beats_take(struct kunit *test)
@@ -123,7 +124,7 @@ static void publish_beats_take(struct kunit *test)
 static void consume_beats_reopen(struct kunit *test)
 {
 	write_as(0, 'a', SMALL);
-	before_swap(REOPEN, drain);
+	drain();
 	write_as(0, 'b', SMALL);
 	EXPECT_STATE(0, SR_CHUNK_FREE | 1);
 	EXPECT_LOG("ab");
@@ -135,13 +136,19 @@ static void reopen(void)
 	KUNIT_EXPECT_NOT_NULL(f.test, reopen_for_small());
 }
 
-static void reopen_beats_consume(struct kunit *test)
+static void no_writer_claims_a_chunk_under_an_append(struct kunit *test)
 {
 	write_as(0, 'a', SMALL);
 	before_swap(READER_SWAP, reopen);
 	drain();
-	EXPECT_STATE(0, SR_CHUNK_REWRITE | SMALL);
-	EXPECT_LOG("a");
+	/* The chunk is free, but a writer that interrupts the append passes over it. */
+	for (int i = 0; i < CHUNKS; i++) {
+		write_as(1, 'b', PAYLOAD);
+		KUNIT_EXPECT_EQ(test, *state_at(0) & SR_CHUNK_STATE, SR_CHUNK_FREE);
+		drain();
+	}
+	KUNIT_EXPECT_FALSE(test, sr_writer_extend(&f.writers[0], SMALL));
+	EXPECT_LOG("abbbbbbbb");
 }
 
 static void position_update_beats_reserve(struct kunit *test)
@@ -404,7 +411,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(take_beats_publish),
 	KUNIT_CASE(publish_beats_take),
 	KUNIT_CASE(consume_beats_reopen),
-	KUNIT_CASE(reopen_beats_consume),
+	KUNIT_CASE(no_writer_claims_a_chunk_under_an_append),
 	KUNIT_CASE(position_update_beats_reserve),
 	KUNIT_CASE(reserve_beats_position_update),
 	KUNIT_CASE(positions_roll_over_at_32_bits),

@@ -491,6 +491,9 @@ void sr_store_clear(struct sr_store *store)
 	store->cleared_to = store->head;
 	raw_spin_unlock_irq(&store->lock);
 	sr_trim(store);
+	/* A full store has no spares, and now it has nothing to recycle either. */
+	queue_work(system_highpri_wq, &store->refill);
+	flush_work(&store->refill);
 }
 
 static void sr_fill_spares(struct sr_store *store)

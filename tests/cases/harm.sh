@@ -24,7 +24,7 @@ memory_is_given_back() {
 # froze FAILURE EVENT FUNCTION
 froze() {
 	same "$(jq .frozen "$1.before" "$1.after" | xargs)" 'false true'
-	holds "$1" "all(.event == \"$2\") and any(.kernel[] == \"$3\")"
+	holds "$1" "all(.event == \"$2\") and any(.kernel | any(. == \"$3\"))"
 }
 
 host_histories_bear_a_shortage_of_memory_and_freeze_on_each_failure() {

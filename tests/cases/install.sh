@@ -88,7 +88,7 @@ use_staged_install() {
 
 	# shellcheck source=packaging/completion.bash
 	. /usr/local/share/bash-completion/completions/stackring
-	same "$(completes 'stackring rec')" record
+	same "$(completes 'stackring rec')" 'record recover'
 	same "$(completes 'stackring record --unw') $(completes 'stackring record --unwind d')" '--unwind dwarf'
 	same "$(completes 'stackring record -e sched_swi')" sched_switch
 	same "$(completes 'stackring record -e kmem:kfree,sched:sched_swi')" sched_switch
