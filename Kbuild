@@ -12,8 +12,8 @@ stackring-y += $(addprefix session/sources/, format.o perf-event.o source.o sysc
 # The probes' table runs from the first of these to the last.
 sr_probes := $(addprefix session/native/, probes-core.o probes-memory.o probes-io.o)
 stackring-y += session/native/native.o $(sr_probes) session/native/last.o
-stackring-$(CONFIG_X86_64) += $(addprefix context/x86/, lookup.o maps.o regs.o user.o user-copy.o \
-						       user-replay.o)
+stackring-$(CONFIG_X86_64)$(CONFIG_ARM64) += $(addprefix context/, lookup.o maps.o user-copy.o user-replay.o)
+stackring-$(CONFIG_X86_64) += context/x86/regs.o context/x86/user.o
 stackring-$(CONFIG_ARM64) += context/arm64/user.o
 stackring-$(CONFIG_UNWINDER_ORC) += $(addprefix context/x86/, kernel-cache.o replay.o rules.o)
 stackring-$(if $(CONFIG_UNWINDER_FRAME_POINTER)$(CONFIG_ARM64),y) += context/chain.o

@@ -5,7 +5,7 @@
 #   make demo         record a real workload in a QEMU guest, and show its stacks
 #   make test         every test; T=PATTERN for some of them
 #   make torture      the long forms of the torture, model and fuzz tests
-#   make test-kernels the guest tests on PREEMPT_RT, the newest kernel and arm64 too
+#   make test-kernels the guest tests on PREEMPT_RT, the newest kernel, arm64 and a frame-pointer kernel too
 #   make test-checkers the guest tests on parallel CPUs, under KCSAN, and with the tool under ASan and TSan
 #   make test-install the Debian packages and DKMS, in a guest
 #   make vm           a root shell in a guest with the module loaded; KERNEL=6.1|6.12|debug|DIR
@@ -32,6 +32,9 @@ include packaging/install.mk
 
 # kbuild writes beside its sources, so each kernel gets a tree of links to them.
 RELEASE = $(shell 2>/dev/null sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
+# A kernel that clang built passes flags that gcc does not take.
+is_set = $(shell grep -s '^CONFIG_$1=y' $(KDIR)/include/config/auto.conf)
+TOOLCHAIN = $(if $(call is_set,CC_IS_CLANG),$(if $(call is_set,LD_IS_LLD),LLVM=$(or $(LLVM),1),CC=clang))
 MODULE_SOURCES = Kbuild abi context examples ringbuf session $(if $(STACKRING_TESTS),kunit tests/module)
 
 module:
@@ -43,7 +46,7 @@ module:
 	@for source in $(MODULE_SOURCES); do \
 		mkdir -p $(BUILD)/$(RELEASE)/$$(dirname $$source) && \
 		cp -rsf $(CURDIR)/$$source $(BUILD)/$(RELEASE)/$$(dirname $$source) || exit; done
-	$(MAKE) -C $(KDIR) M=$(CURDIR)/$(BUILD)/$(RELEASE) CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	$(MAKE) -C $(KDIR) M=$(CURDIR)/$(BUILD)/$(RELEASE) $(TOOLCHAIN) CONFIG_DEBUG_INFO_BTF_MODULES= modules
 
 deps:
 	@scripts/deps all
@@ -53,18 +56,18 @@ demo:
 	@KERNEL=$(KERNEL) scripts/demo
 
 vm:
-	@scripts/deps $(if $(filter debug arm64,$(KERNEL)),kernels,guest)
+	@scripts/deps $(if $(filter debug arm64 fp,$(KERNEL)),kernels,guest)
 	@tests/vm/prepare '$(KERNEL)'
 	@tests/vm/boot '$(KERNEL)' $(if $(DUMP),--dump kdump-zlib) --shell
 
 torture: deps
 	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
 
-GUEST_CASES = ^(answers|busy|generated|history|live|markers|names|panic|probes|record|sanitized|sessions|sources|stacks|symbols|typed|unwind|zz)
+GUEST_CASES = ^(answers|arm64|busy|generated|history|live|markers|names|native|panic|probes|record|sanitized|sessions|sources|stacks|symbols|typed|unwind|zz)
 
 test-kernels:
 	@scripts/deps kernels
-	@FULL=1 KERNELS="$${KERNELS:-debug arm64 newest rt 6.1 6.12}" tests/run '$(or $(T),$(GUEST_CASES))'
+	@FULL=1 KERNELS="$${KERNELS:-debug arm64 fp newest rt 6.1 6.12}" tests/run '$(or $(T),$(GUEST_CASES))'
 
 test-checkers: deps
 	@EVERY=1 KERNELS="$${KERNELS:-debug+parallel kcsan+parallel 6.12+asan 6.12+tsan}" tests/run '$(or $(T),$(GUEST_CASES)|^parallel|^torture)'

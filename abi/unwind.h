@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * User stacks without frame pointers, for x86-64: the rules that a reader gives
- * the kernel, and the copies that it gets where there is none. docs/user-stacks.md
- * explains how they work together.
+ * User stacks without frame pointers, for x86-64 and arm64: the rules that a reader
+ * gives the kernel, and the copies that it gets where there is none.
+ * docs/user-stacks.md explains how they work together.
  *
  * A *place* names a byte of code whichever process maps it: a number that stands
  * for the file (see SR_IOC_PLACE) plus the offset in it. Anonymous code is place 0.
@@ -35,6 +35,17 @@ enum sr_user_rule_kind {
 #define SR_SAVED_BP(saved)	((saved) & 0xf)
 #define SR_SAVED_BX(saved)	((saved) >> 4)
 
+/*
+ * On arm64, bp is x29 and di is x30, the link register: so SR_USER_VFORK is every leaf's rule.
+ * There is no SR_USER_BX or SR_USER_REALIGNED. For SR_USER_SP and SR_USER_BP, the offset has two
+ * distances in words: from the base register up to top, and from top down to the return address.
+ */
+#define SR_ARM64_TOP(offset)	((offset) & 0xfffff)
+#define SR_ARM64_RETURN(offset)	((offset) >> 20)
+/* And "saved" has these. */
+#define SR_ARM64_RECORD		0x1	/* the caller's bp lies just below the return address */
+#define SR_ARM64_UPWARDS	0x2	/* the second distance is from the base register up */
+
 /**
  * struct sr_user_rule - how to get to the caller's frame
  * @from: where in the window it begins; it holds up to the next
@@ -64,7 +75,7 @@ SR_ASSERT_SIZE(sr_user_rule, 8);
  */
 #define SR_WITNESS_SALT(bias)		(((__u64)(bias) >> 12) * ((__u64)(bias) >> 12))
 
-/* Numbered as in DWARF. */
+/* Numbered as in the DWARF of x86-64. arm64 has all but bx. */
 enum sr_register {
 	SR_REG_BX = 3,
 	SR_REG_DI = 5,

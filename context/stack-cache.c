@@ -36,15 +36,16 @@ void sr_stack_cache_init(struct sr_stack_cache *cache, void *zeroed, u32 depth, 
 }
 
 /* The walk began with these registers, and noted at least one check, up to @end. */
-void sr_stack_cache_keep(struct sr_stack_cache *cache, unsigned long ip, unsigned long sp, unsigned long bp,
-			 u64 token, struct sr_check *end)
+void sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs, unsigned long bp, u64 token,
+			 struct sr_check *end)
 {
-	struct sr_stack_cache_slot *slot = sr_stack_cache_slot(cache, ip, sp);
+	struct sr_stack_cache_slot *slot = sr_stack_cache_slot(cache, regs);
 
 	for (; (end - cache->free) % SR_CHECK_GROUP; end++)
 		*end = end[-1];
-	slot->ip = ip;
-	slot->sp = sp;
+	slot->ip = instruction_pointer(regs);
+	slot->sp = user_stack_pointer(regs);
+	slot->link = sr_link_register(regs);
 	slot->bp = bp;
 	slot->token = token + cache->era;
 	slot->checks = cache->free;

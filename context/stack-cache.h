@@ -10,7 +10,17 @@
 #define SR_CONTEXT_STACK_CACHE_H
 
 #include <linux/hash.h>
+#include <linux/ptrace.h>
 #include <linux/sched.h>
+
+/* Where a leaf has its return address in a register, a walk depends on that too. */
+#ifdef CONFIG_ARM64
+#define SR_HAS_LINK		true
+#define sr_link_register(regs)	((regs)->regs[30])
+#else
+#define SR_HAS_LINK		false
+#define sr_link_register(regs)	0
+#endif
 
 /* Checks are made this many at a time. */
 #define SR_CHECK_GROUP 4
@@ -27,6 +37,7 @@ struct sr_stack_cache_slot {
 	unsigned long bp;		/* 0 if the walk had no use for it */
 	u64 token;			/* the era, plus whatever else the walk depended on */
 	const struct sr_check *checks, *end;
+	unsigned long link;
 	u32 id;
 } __aligned(64);
 
@@ -44,8 +55,8 @@ struct sr_stack_cache {
 
 size_t sr_stack_cache_size(u32 depth, size_t table_bytes);
 void sr_stack_cache_init(struct sr_stack_cache *cache, void *zeroed, u32 depth, size_t table_bytes);
-void sr_stack_cache_keep(struct sr_stack_cache *cache, unsigned long ip, unsigned long sp, unsigned long bp,
-			 u64 token, struct sr_check *end);
+void sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs, unsigned long bp, u64 token,
+			 struct sr_check *end);
 
 /* For when ids go stale. */
 static inline void sr_stack_cache_forget(struct sr_stack_cache *cache)
@@ -56,9 +67,11 @@ static inline void sr_stack_cache_forget(struct sr_stack_cache *cache)
 
 /* Forked processes share their addresses. Their ids are mostly in a row, and so then are their slots. */
 static __always_inline struct sr_stack_cache_slot *sr_stack_cache_slot(const struct sr_stack_cache *cache,
-								       unsigned long ip, unsigned long sp)
+								       struct pt_regs *regs)
 {
-	return cache->slots + ((hash_32(ip + sp, 16) + current->tgid) & cache->mask);
+	u32 key = instruction_pointer(regs) + user_stack_pointer(regs) + sr_link_register(regs);
+
+	return cache->slots + ((hash_32(key, 16) + current->tgid) & cache->mask);
 }
 
 /* Where a walk may note up to three checks for each frame, before sr_stack_cache_keep(). */

@@ -10,7 +10,6 @@
 #include "context/walker.h"
 
 #define SR_USER_STACKS	(IS_ENABLED(CONFIG_X86_64) || IS_ENABLED(CONFIG_ARM64))
-#define SR_USER_RULES	IS_ENABLED(CONFIG_X86_64)
 
 #define SR_COPY_ROOM	L1_CACHE_ALIGN(sizeof(struct sr_copy) + SR_COPY_BELOW + SR_COPY_MAX + \
 				       sizeof(struct sr_join))
@@ -60,15 +59,15 @@ struct sr_user_walk {
 	u64 guessed;
 };
 
+/* The functions below exist only where SR_USER_STACKS is true. */
+
 /*
  * Follows frame pointers into @stack, or empties it if the task has no user side.
  * If @at_entry, the task is at a function's first instruction. Any context, with preemption off.
  */
-#if defined(CONFIG_X86_64) || defined(CONFIG_ARM64)
 void sr_unwind_user(struct sr_stack *stack, bool at_entry);
-#else
-static inline void sr_unwind_user(struct sr_stack *stack, bool at_entry) { }
-#endif
+/* The same, leaving the walk in @cache. */
+void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache);
 
 /* For a stack that is whole. In verify mode, it goes on to sr_user_copy() all the same. */
 static __always_inline bool sr_user_wants_check(struct sr_user_walk *walk, unsigned long entry_at)
@@ -80,7 +79,6 @@ static __always_inline bool sr_user_wants_check(struct sr_user_walk *walk, unsig
 	return true;
 }
 
-/* These exist only where SR_USER_RULES is true. */
 size_t sr_maps_size(u32 slots);
 struct sr_maps *sr_maps_create(u32 slots, bool keep);
 int sr_maps_forget(struct sr_maps *maps, pid_t pid);
@@ -94,16 +92,10 @@ bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack, const struc
 		  u16 *id);
 void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack);
 
-#ifdef CONFIG_X86_64
-#include "context/x86/stack-cache.h"
-void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache);
+#if SR_USER_STACKS
+#include "context/user-cached.h"
 #else
-static inline bool sr_user_stack_cached(struct sr_user_walk *walk, u16 *id) { return false; }
-
-static inline void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache)
-{
-	sr_unwind_user(stack, false);
-}
+bool sr_user_stack_cached(struct sr_user_walk *walk, u16 *id);
 #endif
 
 #endif

@@ -5,14 +5,14 @@
 #include "context/intern.c"
 #include "context/stack-cache.c"
 #include "context/user-rules.c"
-#include "context/x86/lookup.c"
-#include "context/x86/maps.c"
+#include "context/lookup.c"
+#include "context/maps.c"
 #include "context/x86/regs.c"
 #include "context/x86/kernel-cache.c"
 #include "context/x86/replay.c"
 #include "context/x86/rules.c"
 #include "context/x86/user.c"
-#include "context/x86/user-replay.c"
+#include "context/user-replay.c"
 #include "session/geometry.c"
 
 /* Not as a suite's set-up: suites run inside a module notifier, and this registers one. */

@@ -48,7 +48,7 @@ static void *sr_cpu_init_walks(struct sr_cpu *cpu, void *memory)
 {
 	const struct sr_session *session = cpu->session;
 
-	if (SR_USER_RULES && session->user_rules) {
+	if (SR_USER_STACKS && session->user_rules) {
 		sr_replayer_init(memory, session->user_rules, session->maps);
 		for (u32 level = 0; level < SR_LEVELS; level++) {
 			cpu->levels[level].context.walk.replayer = memory;
@@ -126,7 +126,7 @@ void sr_cpu_destroy(struct sr_cpu *cpu)
 		irq_work_sync(&cpu->wakeup);
 		sr_push_destroy(&cpu->session->history->store, &cpu->drain.push);
 	}
-	if (SR_USER_RULES)
+	if (SR_USER_STACKS)
 		sr_replayer_destroy(cpu->levels->context.walk.replayer);
 	vfree(cpu->ring.header);
 	vfree(cpu);

@@ -108,7 +108,7 @@ static __always_inline u32 sr_event_unwind_user(struct sr_context *context, u32 
 		context->user.count = 0;
 		return unlikely(flags & SR_CONFIG_VERIFY) && sr_user_wants_check(&context->walk, 0) ? SR_NEEDS_COPY : 0;
 	}
-	if (SR_USER_RULES && flags & SR_CONFIG_BEYOND_FP)
+	if (flags & SR_CONFIG_BEYOND_FP)
 		return sr_user_replay(&context->walk, &context->user, at_entry) ? SR_NEEDS_IDS : SR_NEEDS_COPY;
 	if (at_entry)
 		sr_unwind_user(&context->user, true);
@@ -173,7 +173,9 @@ static __always_inline u32 sr_event_unwind(struct sr_context *context, u32 flags
 		needs = sr_event_unwind_kernel(context, flags, event, what->origin);
 	else
 		context->kernel.stack.count = 0;
-	return flags & SR_CONFIG_USER_STACKS ? needs | sr_event_unwind_user(context, flags, event, what->at_entry) : needs;
+	if (SR_USER_STACKS && flags & SR_CONFIG_USER_STACKS)
+		needs |= sr_event_unwind_user(context, flags, event, what->at_entry);
+	return needs;
 }
 
 /* Unwind, intern, write. */

@@ -29,8 +29,7 @@ static int sr_ioctl_hello(struct sr_file *file, void *argument)
 	hello->versions = SR_VERSIONS;
 	hello->features = SR_FEATURE_USER_JOINS | SR_FEATURE_IGNORING | SR_FEATURE_NOTES | SR_FEATURE_NATIVE |
 			  (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
-			  (SR_USER_STACKS ? SR_FEATURE_USER_STACKS : 0) |
-			  (SR_USER_RULES ? SR_FEATURE_USER_RULES : 0) |
+			  (SR_USER_STACKS ? SR_FEATURE_USER_STACKS | SR_FEATURE_USER_RULES : 0) |
 			  (SR_PLAIN_PROBES ? SR_FEATURE_PLAIN_PROBES : 0);
 	return cmpxchg(&file->version, 0, hello->version) ? -EBUSY : 0;
 }
@@ -157,7 +156,7 @@ static int sr_ioctl_place(struct sr_file *file, void *argument)
 {
 	struct sr_place *request = argument;
 
-	return request->flags || !SR_USER_RULES ? -EINVAL :
+	return request->flags || !SR_USER_STACKS ? -EINVAL :
 	       sr_user_place(file->session->maps, request->address, &request->place);
 }
 
@@ -179,7 +178,7 @@ static int sr_ioctl_forget(struct sr_file *file, void *argument)
 {
 	const struct sr_forget *request = argument;
 
-	return request->flags || request->reserved || !SR_USER_RULES ? -EINVAL :
+	return request->flags || request->reserved || !SR_USER_STACKS ? -EINVAL :
 	       sr_maps_forget(file->session->maps, request->pid);
 }
 

@@ -39,7 +39,7 @@ static int sr_session_set_up(struct sr_session *session, const struct sr_config 
 	session->cpus = alloc_percpu(struct sr_cpu *);
 	if (!session->cpus)
 		return -ENOMEM;
-	if (SR_USER_RULES && session->flags & SR_CONFIG_USER_RULES) {
+	if (SR_USER_STACKS && session->flags & SR_CONFIG_USER_RULES) {
 		session->user_rules = sr_user_rules_create(session->geometry.rules_memory);
 		session->maps = sr_maps_create(session->geometry.maps_slots,
 					       session->flags & SR_CONFIG_KEEP_MAPPINGS);

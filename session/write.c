@@ -57,7 +57,7 @@ enum sr_write_result sr_event_with_copy(struct sr_level *level, const struct sr_
 	struct sr_event event = bare;
 	enum sr_write_result result;
 
-	if (!SR_USER_RULES)
+	if (!SR_USER_STACKS)
 		return SR_WRITE_STOPPED;
 	if (sr_take_copy(level, session, &event.user)) {
 		sr_context_intern(context, &event, NULL);

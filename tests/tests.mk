@@ -36,7 +36,8 @@ LINK_packed = -no-pie -Wl,-z,noseparate-code,-Ttext-segment=0x7000000
 $(LAYOUTS:%=$(BUILD)/tests/known-%): $(BUILD)/tests/known-%: tests/programs/known.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread $(LINK_$*) -o $@ $<
 
-NO_FRAMES = -O2 -fno-inline -fno-optimize-sibling-calls -fomit-frame-pointer -fno-stack-clash-protection
+NO_FRAMES = -O2 -fno-inline -fno-optimize-sibling-calls -fomit-frame-pointer -fno-stack-clash-protection \
+	$(if $(IS_X86),,-mbranch-protection=standard)
 
 $(addprefix $(BUILD)/tests/,frameless crowd): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
 	$(COMPILE) $(NO_FRAMES) -pthread -o $@ $<
@@ -66,7 +67,7 @@ $(BUILD)/tests/libc-calls: tests/programs/libc-calls.c | $(BUILD)/tests
 	$(COMPILE) $(NO_FRAMES) -fno-builtin -fuse-ld=lld -o $@ $< -lm
 
 $(BUILD)/tests/gopher: tests/programs/gopher.go | $(BUILD)/tests
-	CGO_ENABLED=0 GOCACHE=$(abspath $(BUILD))/go go build -ldflags='-s -w' -o $@ $<
+	CGO_ENABLED=0 GOARCH=$(if $(IS_X86),amd64,arm64) GOCACHE=$(abspath $(BUILD))/go go build -ldflags='-s -w' -o $@ $<
 
 $(BUILD)/tests/Tower.class: tests/programs/Tower.java | $(BUILD)/tests
 	javac -d $(@D) $<
@@ -128,8 +129,8 @@ $(BUILD)/tsan/stackring: $(TSAN_OBJECTS)
 
 -include $(ASAN_OBJECTS:.o=.d) $(TSAN_OBJECTS:.o=.d)
 
-$(BUILD)/tests/elf-test: tests/host/elf-test.c $(call objects,asan,util trace symbols unwind) | $(BUILD)/tests
-	$(COMPILE) $(ASAN) -o $@ $^ $(CLI_LIBS)
+$(BUILD)/tests/elf-test: tests/host/elf-test.c $(call objects,$(if $(IS_X86),asan,obj),util trace symbols unwind) | $(BUILD)/tests
+	$(COMPILE) $(if $(IS_X86),$(ASAN)) -o $@ $^ $(CLI_LIBS)
 
 $(BUILD)/tests/dump-fuzz: tests/host/dump-fuzz.c $(filter-out $(BUILD)/asan/tools/cli/%,$(ASAN_OBJECTS)) | $(BUILD)/tests
 	$(COMPILE) $(ASAN) $(CLI_CFLAGS) -Wl,--wrap=dump_read,--wrap=dump_word -o $@ $^ $(CLI_LIBS)
@@ -151,11 +152,12 @@ $(BUILD)/tests/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(FUZZ_OBJECTS) | $(BUIL
 $(BUILD)/tests/file-test: tests/host/file-test.c $(call objects,obj,util trace) | $(BUILD)/tests
 	$(COMPILE) -o $@ $^ $(CLI_LIBS)
 
-PORTABLE = known mark hide bare64 app known-fixed known-other known-gold known-static known-packed device torture
-X86_ONLY = loops bare32 reader32 known-lld known-undescribed symbols first_plugin.so other_plugin.so \
-	frameless crowd relay32.so relay64.so rules $(TOWERS:%=tower-%) jit filters inner.so libc-calls gopher Tower.class
+PORTABLE = known mark hide bare64 app known-fixed known-other known-gold known-static known-packed device torture \
+	loops known-undescribed frameless relay32.so relay64.so rules gopher
+X86_ONLY = bare32 reader32 known-lld symbols first_plugin.so other_plugin.so crowd $(TOWERS:%=tower-%) jit filters \
+	inner.so libc-calls Tower.class
 ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test dump-fuzz $(FUZZERS)
 
 .PHONY: guest-programs host-programs
-guest-programs: $(addprefix $(BUILD)/tests/,$(PORTABLE) $(if $(IS_X86),$(X86_ONLY)))
+guest-programs: $(addprefix $(BUILD)/tests/,$(PORTABLE) $(if $(IS_X86),$(X86_ONLY),elf-test))
 host-programs: $(addprefix $(BUILD)/tests/,$(ON_HOST))

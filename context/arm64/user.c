@@ -1,60 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The frame-pointer walk over the current task's user stack. */
-#include <linux/sched/task_stack.h>
-#include <linux/uaccess.h>
-#include <asm/pointer_auth.h>
-
-#include "context/compat.h"
 #include "context/user.h"
 
-struct sr_frame_record {
-	unsigned long fp;
-	unsigned long lr;
-};
-
-/* Returns whether the chain ended as the ABI ends it, in a null frame pointer. */
-static bool sr_follow_records(struct sr_cursor *cursor, unsigned long fp, unsigned long least)
+/*
+ * Follows the chain of frame records, and returns whether it ended as the ABI ends it,
+ * in a null frame pointer. Notes what it loads at *@noted, unless @noted is NULL.
+ */
+static __always_inline bool sr_follow_records(struct sr_cursor *cursor, unsigned long fp, unsigned long least,
+					      struct sr_check **noted)
 {
-	struct sr_frame_record record;
+	const unsigned long bits = SR_USER_BITS;
+	unsigned long next, link;
+	bool whole = false;
 
-	for (; fp >= least && IS_ALIGNED(fp, sizeof(long)); least = fp + sizeof(record), fp = record.fp) {
-		const void __user *at = (const void __user *)fp;
-
-		if (!access_ok(at, sizeof(record)) || __copy_from_user_inatomic(&record, at, sizeof(record)))
+	sr_user_open();
+	for (; fp >= least && fp < bits - 16 && IS_ALIGNED(fp, sizeof(long)); least = fp + 16, fp = next) {
+		next = sr_peek(fp, bits);
+		link = sr_peek(fp + 8, bits);
+		if (noted) {
+			*(*noted)++ = (struct sr_check) { fp + 8, link };
+			*(*noted)++ = (struct sr_check) { fp, next };
+		}
+		if (link < PAGE_SIZE || !sr_cursor_push(cursor, sr_strip_pac(link)))
 			break;
-		/* That is how some start-up code ends it. */
-		if (record.lr < PAGE_SIZE)
-			return !record.lr && !record.fp;
-		if (!sr_cursor_push(cursor, sr_strip_pac(record.lr)) || !record.fp)
-			return true;
+		whole = !next;
 	}
-	return false;
+	sr_user_shut();
+	return whole;
 }
 
-/* Not in the middle of a task switch. Software PAN loads the current task's own for each access. */
-static bool sr_page_tables_are_loaded(void)
+void sr_follow_chain(struct sr_cursor *cursor, unsigned long fp, unsigned long sp)
 {
-	return system_uses_ttbr0_pan() ||
-	       !((read_sysreg(ttbr0_el1) ^ virt_to_phys(current->mm->pgd)) & GENMASK_ULL(47, 12));
+	if (!sr_walk_begin())
+		return;
+	sr_follow_records(cursor, fp, sp, NULL);
+	sr_walker_leave();
 }
 
-/* See context/user.h. A 32-bit process gets its first frame alone. */
-void sr_unwind_user(struct sr_stack *stack, bool at_entry)
+/* A 32-bit process gets its first frame alone. */
+static __always_inline void sr_unwind_by_records(struct sr_stack *stack, bool at_entry, struct sr_check **noted)
 {
-	struct pt_regs *regs = task_pt_regs(current);
+	struct pt_regs *regs = sr_user_regs();
 	struct sr_cursor cursor = sr_stack_open(stack);
 	bool whole = false;
 
-	if (!current->mm || !user_mode(regs) || !regs->pc) {
+	if (!regs) {
 		stack->count = 0;
 		return;
 	}
 	sr_cursor_push(&cursor, regs->pc);
-	if (!compat_user_mode(regs) && sr_page_tables_are_loaded() && sr_walker_enter()) {
-		if (!at_entry || sr_cursor_push(&cursor, regs->regs[30]))
-			whole = sr_follow_records(&cursor, regs->regs[29], regs->sp);
+	if (sr_is_native(regs) && sr_walk_begin()) {
+		if (!at_entry || sr_cursor_push(&cursor, sr_user_di(regs)))
+			whole = sr_follow_records(&cursor, frame_pointer(regs), regs->sp, noted);
 		sr_walker_leave();
 	}
 	sr_stack_close(stack, cursor, (whole ? 0 : SR_STACK_INCOMPLETE) |
 		       (in_syscall(regs) ? 0 : SR_STACK_EXACT) | (at_entry ? SR_STACK_AT_ENTRY : 0));
+}
+
+/* See context/user.h. */
+void sr_unwind_user(struct sr_stack *stack, bool at_entry)
+{
+	sr_unwind_by_records(stack, at_entry, NULL);
+}
+
+void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	struct sr_check *noted = sr_stack_cache_open(cache);
+
+	sr_unwind_by_records(stack, false, &noted);
+	/* Confirming a walk that ended in a fault would fault too. */
+	if (noted != cache->free && noted[-2].value)
+		sr_stack_cache_keep(cache, regs, frame_pointer(regs), 0, noted);
 }

@@ -1,32 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What every reader of the current task's user stack has to observe, in any context. */
-#ifndef SR_CONTEXT_X86_UACCESS_H
-#define SR_CONTEXT_X86_UACCESS_H
-
-#include <linux/mm.h>
-#include <linux/sched/task_stack.h>
-#include <linux/uaccess.h>
+/* The registers and the memory of a user task on x86-64. Through context/uaccess.h. */
 #include <asm/syscall.h>
-
-#include "context/stack.h"
-#include "context/walker.h"
 
 /* The bits that a user address may have. Masked with them, not even speculation leaves user space. */
 #define SR_USER_BITS (TASK_SIZE_MAX | ~PAGE_MASK)
 
-/* The old program's stack has gone with its address space, and the new one has yet to start. */
-static inline bool sr_is_mid_exec(void)
-{
-	return current->in_execve && !current->mm->end_code;
-}
-
-/* NULL if the task has no user side. */
-static __always_inline struct pt_regs *sr_user_regs(void)
-{
-	struct pt_regs *regs = task_pt_regs(current);
-
-	return current->mm && user_mode(regs) && regs->ip && !sr_is_mid_exec() ? regs : NULL;
-}
+#define sr_is_native(regs)		((u16)(regs)->cs == __USER_CS)
+#define sr_user_bx(regs)		((regs)->bx)
+#define sr_user_di(regs)		((regs)->di)
+#define sr_thread_pointer()		(current->thread.fsbase)
+#define sr_mm_id(mm)			((mm)->context.ctx_id)
+#define sr_user_open()			__uaccess_begin()
+#define sr_user_shut()			__uaccess_end()
+#define sr_read_user(to, from, size)	copy_from_user_nmi(to, from, size)
 
 /*
  * SYSCALL leaves its return address in cx; an exec, a restart or a signal moves ip
@@ -37,33 +23,57 @@ static __always_inline bool sr_user_ip_is_exact(struct pt_regs *regs)
 	return syscall_get_nr(current, regs) < 0 || regs->cx != regs->ip || !regs->ax;
 }
 
-/*
- * Also fails in the middle of a task switch, of an exec or of text patching: the
- * test of CR3 stands for nmi_uaccess_okay(), which is not exported.
- */
-static __always_inline bool sr_walk_begin(void)
+/* It stands for nmi_uaccess_okay(), which is not exported. */
+static __always_inline bool sr_page_tables_are_loaded(void)
 {
 	/* The bits around these hold the PCID, memory encryption and address masking. */
-	unsigned long other = (__read_cr3() + PAGE_OFFSET - (unsigned long)current->mm->pgd) & GENMASK(45, 12);
-
-	return likely(!other) && sr_walker_enter();
+	return !((__read_cr3() + PAGE_OFFSET - (unsigned long)current->mm->pgd) & GENMASK(45, 12));
 }
 
-/* A load into ax, where a fault leaves 0. unsafe_get_user() would double its cost. */
-#define SR_USER_LOAD(instruction)						\
-	"1:	" instruction "\n"						\
-	"2:\n"									\
-	_ASM_EXTABLE_TYPE(1b, 2b, EX_TYPE_DEFAULT | EX_FLAG_CLEAR_AX)
-
-/* Between __uaccess_begin() and __uaccess_end(). @bits is SR_USER_BITS. */
+/* Between sr_user_open() and sr_user_shut(). A fault gives 0. unsafe_get_user() would double its cost. */
 static __always_inline unsigned long sr_peek(unsigned long address, unsigned long bits)
 {
 	unsigned long word;
 
-	asm volatile(SR_USER_LOAD("movq (%1), %0") : "=a" (word) : "r" (address & bits));
+	asm volatile("1:	movq (%1), %0\n"
+		     "2:\n"
+		     _ASM_EXTABLE_TYPE(1b, 2b, EX_TYPE_DEFAULT | EX_FLAG_CLEAR_AX)
+		     : "=a" (word) : "r" (address & bits));
 	return word;
 }
 
-void sr_follow_chain(struct sr_cursor *cursor, unsigned long fp, unsigned long sp);
+#define SR_CHECK(index)								\
+	"	mov " #index "*16(%[at]), %[word]\n"				\
+	"1:	mov (%[word]), %[word]\n"					\
+	"	cmp " #index "*16+8(%[at]), %[word]\n"				\
+	"	jne 3f\n"							\
+	_ASM_EXTABLE(1b, 3f)
 
-#endif
+/* The addresses are ours, and were masked into user space. A fault is a mismatch. */
+static __always_inline bool sr_checks_hold(const struct sr_check *at, const struct sr_check *end)
+{
+	unsigned long word;
+
+	static_assert(sizeof(*at) == 16 && SR_CHECK_GROUP == 4);
+	__uaccess_begin();
+	asm volatile("2:\n" SR_CHECK(0) SR_CHECK(1) SR_CHECK(2) SR_CHECK(3)
+		     "	add $64, %[at]\n"
+		     "	cmp %[at], %[end]\n"
+		     "	jne 2b\n"
+		     "3:\n"
+		     : [at] "+&r" (at), [word] "=&r" (word) : [end] "r" (end) : "cc", "memory");
+	__uaccess_end();
+	return at == end;
+}
+
+/* Returns which of them it has. */
+static inline u32 sr_copy_registers(u64 to[SR_REGS], const struct pt_regs *regs)
+{
+	const u64 values[SR_REGS] = {
+		regs->ax, regs->dx, regs->cx, regs->bx, regs->si, regs->di, regs->bp, regs->sp, regs->r8,
+		regs->r9, regs->r10, regs->r11, regs->r12, regs->r13, regs->r14, regs->r15, regs->ip,
+	};
+
+	memcpy(to, values, sizeof(values));
+	return GENMASK(SR_REGS - 1, 0);
+}

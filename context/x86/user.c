@@ -65,7 +65,6 @@ static __always_inline bool sr_follow_frames(struct sr_cursor *cursor, unsigned 
 	return whole;
 }
 
-/* From a frame in the middle of a 64-bit stack. */
 void sr_follow_chain(struct sr_cursor *cursor, unsigned long fp, unsigned long sp)
 {
 	if (!sr_walk_begin())
@@ -112,7 +111,6 @@ void sr_unwind_user(struct sr_stack *stack, bool at_entry)
 	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole) | (at_entry ? SR_STACK_AT_ENTRY : 0));
 }
 
-/* The same, leaving the walk in @cache. */
 void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache)
 {
 	struct pt_regs *regs = sr_user_regs();
@@ -131,5 +129,5 @@ void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache)
 	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole));
 	/* Confirming a walk that ended in a fault would fault too, and fail. */
 	if (noted != cache->free && noted[-2].value)
-		sr_stack_cache_keep(cache, regs->ip, regs->sp, regs->bp, 0, noted);
+		sr_stack_cache_keep(cache, regs, regs->bp, 0, noted);
 }

@@ -140,9 +140,12 @@ guest_lost_names_are_counted_with_their_cure() {
 	# The helper hears of the fork and of taskset, on CPU 0, but not of what that runs on CPU 1.
 	pkill -STOP -x stackring
 	echo 1 >/sys/devices/system/cpu/cpu1/online
-	taskset 2 tower-two 20 150 &
-	eventually pgrep -x -r S tower-two
+	PAUSE=1 taskset 2 tower-two 20 50 &
+	eventually pgrep -x -r T tower-two
 	pkill -CONT -x stackring
+	# This returns once the helper has caught up.
+	stackring snapshot h -o early
+	kill -CONT $!
 	wait $!
 	stackring snapshot h -o history 2>history.log
 

@@ -160,15 +160,25 @@ static void other_stack(void)
 	raise(SIGUSR2);
 }
 
+/* On arm64, only a frame record tells where the frame of generated code's caller is. */
+#ifdef __aarch64__
+__attribute__((optimize("no-omit-frame-pointer")))
+#endif
 static void jitted(void)
 {
+#ifdef __x86_64__
 	/* push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret */
 	static const char code[] = "\x55\x48\x89\xe5\xff\xd7\x5d\xc3";
+#else
+	/* stp x29, x30, [sp, #-48]!; mov x29, sp; blr x0; ldp x29, x30, [sp], #48; ret */
+	static const unsigned int code[] = { 0xa9bd7bfd, 0x910003fd, 0xd63f0000, 0xa8c37bfd, 0xd65f03c0 };
+#endif
 	static void (*call)(void (*)(void));
 
 	if (!call)
 		call = memcpy(mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
 				   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), code, sizeof(code));
+	__builtin___clear_cache((char *)call, (char *)call + sizeof(code));
 	call(leaf);
 }
 

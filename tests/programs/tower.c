@@ -5,6 +5,7 @@
  */
 #include <alloca.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -40,6 +41,8 @@ static void *keep_on(void *argument)
 
 	for (int left = atoi(argv[1]); left; left--) {
 		base(left % 8 + 1);
+		if (getenv("PAUSE") && left == atoi(argv[1]) / 2)
+			raise(SIGSTOP);
 		usleep(argv[2] ? 1000 * atoi(argv[2]) : 0);
 	}
 	return NULL;

@@ -28,10 +28,6 @@ static void prepare(struct capture *capture, const struct sr_info *info)
 		unwinding_of(capture->session, info), capture->model, &capture->learner.jits,
 		&capture->learner.sideband.ksymbols, capture->postmortem
 	};
-#ifndef __x86_64__
-	/* Here "auto" has nothing but frame pointers, and the session cannot tell it from "fp". */
-	capture->resolver.how.trusts_frame_pointers = false;
-#endif
 	capture->learner.info = *info;
 	ordered_events_init(&capture->order, info->cpus, info->writers);
 }

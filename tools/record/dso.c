@@ -314,7 +314,7 @@ bool dso_is_signal_return(struct dso *dso, uint64_t offset)
 		unwind_data_span(data, offset, &span);
 		image_note_faults(&dso->symtab.image);
 	}
-	return span.described && span.fde.cie.signal;
+	return span.described ? span.fde.cie.signal : span.rule.kind == SR_USER_SIGNAL;
 }
 
 /* Only the kernel knows how it tells files apart, so it is shown our mapping. */

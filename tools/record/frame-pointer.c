@@ -2,13 +2,6 @@
 #include "tools/record/frame-pointer.h"
 #include "tools/unwind/prologue.h"
 
-/* A function that calls another has to save its return address, and arm64's ABI has it make a frame then. */
-#ifdef __aarch64__
-#define CALLERS_HAVE_FRAMES true
-#else
-#define CALLERS_HAVE_FRAMES false
-#endif
-
 static bool has_unwind_data(struct dso *dso, uint64_t offset)
 {
 	const struct unwind_data *data = dso_unwind_data(dso);
@@ -34,7 +27,8 @@ static bool code_has_frame(struct dso *dso, uint64_t offset, bool exact, bool ha
 	/* That is where the chain begins, with a null. */
 	if (is_last && is_named && !strcmp(symbol.name, "_start"))
 		return true;
-	if (has_called && CALLERS_HAVE_FRAMES)
+	/* A function that calls another has to save its return address, and arm64's ABI has it make a frame then. */
+	if (has_called && HAS_LINK)
 		return true;
 	if (!start || !before || (exact && is_in_epilogue(code, (struct cursor) { code.end, image->bytes + image->size })))
 		return false;

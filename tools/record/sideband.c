@@ -216,8 +216,10 @@ void sideband_listen(struct sideband *sideband, const struct sr_info *info)
 		listen_on(sideband, cpu, info);
 	sideband_drain(sideband);
 	close_first(sideband, old);
-	if (!old && sideband->cpus.count)
-		ksymbols_know_since(&sideband->ksymbols, now_ns());
+	if (!old && sideband->cpus.count) {
+		sideband->whole_until = now_ns();
+		ksymbols_know_since(&sideband->ksymbols, sideband->whole_until);
+	}
 }
 
 void sideband_update(struct sideband *sideband, const struct sr_info *info, const struct processes *known)
@@ -234,7 +236,7 @@ void sideband_update(struct sideband *sideband, const struct sr_info *info, cons
 	    (hotplug || (sideband->lost != sideband->made_up_for && now_ns() - sideband->scanned_at > SCAN_INTERVAL))) {
 		size_t heard = sideband->news.changes.count;
 
-		news_scan(&sideband->news, 0, hotplug && sideband->whole_until ? sideband->whole_until : now_ns());
+		news_scan(&sideband->news, 0, hotplug ? sideband->whole_until : now_ns());
 		/* A fork or an exec that the other CPUs told of meanwhile would undo what was found. */
 		if (hotplug)
 			processes_put_last(known, &sideband->news.changes, heard);

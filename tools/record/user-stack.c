@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/record/user-stack.h"
 #include "tools/unwind/cfi-eval.h"
+#include "tools/unwind/cfi-probe.h"
 
 /* Most frames are in the same mapping as the one before. */
 static inline const struct mapping *locate(const struct maps *space, const struct mapping *last,
@@ -104,7 +105,7 @@ static enum step return_from(struct machine *machine, uint64_t address)
 	return machine->load(machine, address, &machine->registers[SR_REG_IP]) ? STEPPED : STEP_FAILED;
 }
 
-/* For code with no rows. It must do as sr_step_rarely() does in the kernel. */
+/* For code with no rows. It must do as the kernel does, in user-step.h. */
 static enum step step_by_frame_pointer(struct user_stack *stack, struct machine *machine,
 				       enum sr_user_rule_kind kind)
 {
@@ -114,7 +115,8 @@ static enum step step_by_frame_pointer(struct user_stack *stack, struct machine 
 
 	if (stack->count == 1 && copy->head.record.flags & SR_COPY_AT_ENTRY) {
 		stack->flags |= SR_STACK_AT_ENTRY;
-		return return_from(machine, registers[SR_REG_SP]);
+		return HAS_LINK ? step_by_rule(machine, (struct sr_user_rule) { .kind = SR_USER_VFORK }) :
+				  return_from(machine, registers[SR_REG_SP]);
 	}
 	stack->flags |= SR_STACK_CHAINED;
 	if (!machine_knows(machine, SR_REG_BP))
@@ -151,6 +153,7 @@ static enum step step_past(struct user_stack *stack, struct user_frame *frame, s
 	uint64_t sp = machine->registers[SR_REG_SP];
 	const struct cfi_row *row = NULL;
 	enum step result;
+	uint64_t length;
 
 	if (dso && loader) {
 		rule = rule_loader_rule(loader, dso, user_frame_offset(frame), frame->exact);
@@ -165,6 +168,9 @@ static enum step step_past(struct user_stack *stack, struct user_frame *frame, s
 
 	if (!(row && row->frame) && (rule.kind == SR_USER_CHAIN || rule.kind == SR_USER_GAP))
 		return step_by_frame_pointer(stack, machine, rule.kind);
+	if (HAS_LINK && machine->chained &&
+	    !machine_find_sp(machine, row && row->frame ? rule_at(&dso->cfi, user_frame_offset(frame), &length) : rule))
+		return STEP_FAILED;
 	if (row && row->frame) {
 		frame->signal = row->signal;
 		result = step_by_row(machine, row);
@@ -226,6 +232,7 @@ bool user_stack_unwind(struct user_stack *stack, const struct stackring_copy *re
 		}
 		stack->count++;
 		result = step_past(stack, frame, &machine, loader);
+		machine.registers[SR_REG_IP] = plain_address(machine.registers[SR_REG_IP]);
 		exact = frame->signal;
 	}
 	if (result != STEP_ENDED)

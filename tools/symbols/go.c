@@ -23,6 +23,7 @@ static bool read_header(struct go_table *table, const struct cursor whole)
 		.functions = cursor_past(whole, words[7]),
 		.names = cursor_past(whole, words[3]),
 		.steps = cursor_past(whole, words[6]),
+		.quantum = sizes >> 16 & 0xff,
 		.flags_at = magic == MAGIC_1_18 ? 37 : 41,
 	};
 	table->count = words[0] < cursor_left(&table->functions) / 8 ? words[0] : 0;
@@ -116,7 +117,8 @@ bool go_function_at(const struct go_table *table, uint64_t address, struct go_fu
 }
 
 /* Pairs of steps: in the size, zigzag-coded and from -1, and in the address. */
-bool go_frame_size(const struct go_function *function, uint64_t address, uint32_t *size, uint64_t *length)
+bool go_frame_size(const struct go_table *table, const struct go_function *function, uint64_t address, uint32_t *size,
+		   uint64_t *length)
 {
 	struct cursor steps = function->frame_sizes;
 	uint64_t end = function->start;
@@ -124,7 +126,7 @@ bool go_frame_size(const struct go_function *function, uint64_t address, uint32_
 
 	for (*size = -1; end <= address && (step = cursor_uleb(&steps));) {
 		*size += step >> 1 ^ -(step & 1);
-		end += cursor_uleb(&steps);
+		end += cursor_uleb(&steps) * table->quantum;
 	}
 	*length = (end > address && end < function->end ? end : function->end) - address;
 	return end > address && *size < INT32_MAX;

@@ -10,6 +10,7 @@ struct go_table {
 	struct cursor functions, names, steps;
 	uint64_t count;
 	uint64_t text;			/* the address that the functions' are from */
+	uint32_t quantum;		/* of code, in bytes */
 	uint32_t flags_at;		/* in a function's record */
 };
 
@@ -29,7 +30,8 @@ struct go_function go_function(const struct go_table *table, uint64_t number);
 /* If there is none at @address, @function->start is where the next begins, or UINT64_MAX. */
 bool go_function_at(const struct go_table *table, uint64_t address, struct go_function *function);
 /* How far sp lies below the return address, and for how many bytes of code that holds. */
-bool go_frame_size(const struct go_function *function, uint64_t address, uint32_t *size, uint64_t *length);
+bool go_frame_size(const struct go_table *table, const struct go_function *function, uint64_t address, uint32_t *size,
+		   uint64_t *length);
 
 static inline bool go_function_is(const struct go_function *function, const char *name)
 {

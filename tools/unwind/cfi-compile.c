@@ -9,18 +9,18 @@
 #include "tools/unwind/cfi-probe.h"
 
 #define REMEMBERED_MAX	8
-#define SLOTS_MAX	15
+#define ODD_SLOT	((words_t)-1)
 #define ODD		0xff
 #define PLT		0xfe
 
-/* Where a register is saved: in that many words below the CFA, 0 for nowhere, or ODD. */
+/* Where a register is saved: in that many words below the CFA, 0 for nowhere, or ODD_SLOT. */
 enum { SLOT_IP, SLOT_BP, SLOT_BX, SLOT_SP, SLOT_OTHER, SLOTS };
 
 struct row {
 	uint64_t offset;
 	uint8_t base;			/* SR_USER_SP, SR_USER_BP, SR_USER_BX, ODD or PLT */
 	uint8_t pushed_from;		/* for PLT: the first byte of an entry that has pushed a word */
-	uint8_t slots[SLOTS];
+	words_t slots[SLOTS];
 };
 
 struct compiler {
@@ -46,21 +46,21 @@ struct program {
 
 static inline uint8_t base_of(uint64_t number)
 {
-	return number == SR_REG_SP ? SR_USER_SP : number == SR_REG_BP ? SR_USER_BP :
-	       number == SR_REG_BX ? SR_USER_BX : ODD;
+	return number == DWARF_SP ? SR_USER_SP : number == DWARF_BP ? SR_USER_BP :
+	       number == DWARF_BX ? SR_USER_BX : ODD;
 }
 
 static inline size_t slot_of(uint64_t number)
 {
-	return number == SR_REG_BX ? SLOT_BX : number == SR_REG_BP ? SLOT_BP :
-	       number == SR_REG_IP ? SLOT_IP : number == SR_REG_SP ? SLOT_SP : SLOT_OTHER;
+	return number == DWARF_BX ? SLOT_BX : number == DWARF_BP ? SLOT_BP :
+	       number == DWARF_RETURN ? SLOT_IP : number == DWARF_SP ? SLOT_SP : SLOT_OTHER;
 }
 
 static inline void save(struct program *program, uint64_t number, uint64_t factored)
 {
 	uint64_t below = -(factored * program->cie->data_factor);
 
-	program->row.slots[slot_of(number)] = below % 8 == 0 && below / 8 - 1 < SLOTS_MAX ? below / 8 : ODD;
+	program->row.slots[slot_of(number)] = below % 8 == 0 && below / 8 - 1 < ODD_SLOT ? below / 8 : ODD_SLOT;
 }
 
 /* Every PLT has this one: sp + 8 + ((ip & 15) >= N ? 8 : 0). */
@@ -110,8 +110,11 @@ static bool execute_rare(struct program *program, uint8_t opcode)
 		return true;
 	case DW_CFA_undefined:
 	case DW_CFA_same_value:
-		row->slots[slot_of(cursor_uleb(code))] = 0;
+		number = cursor_uleb(code);
+		row->slots[slot_of(number)] = HAS_LINK && opcode == DW_CFA_undefined && number == DWARF_RETURN ? ODD_SLOT : 0;
 		return true;
+	case DW_CFA_AARCH64_negate_ra_state:
+		return HAS_LINK;
 	case DW_CFA_offset_extended:
 	case DW_CFA_offset_extended_sf:
 		number = cursor_uleb(code);
@@ -120,7 +123,7 @@ static bool execute_rare(struct program *program, uint8_t opcode)
 	case DW_CFA_register:
 	case DW_CFA_expression:
 	case DW_CFA_val_expression:
-		row->slots[slot_of(cursor_uleb(code))] = ODD;
+		row->slots[slot_of(cursor_uleb(code))] = ODD_SLOT;
 		number = cursor_uleb(code);
 		cursor_take(code, opcode == DW_CFA_register ? 0 : number);
 		return true;
@@ -136,7 +139,7 @@ static bool execute_rare(struct program *program, uint8_t opcode)
 static __always_inline uint64_t next_row(struct program *program, uint64_t skip)
 {
 	struct cursor code = program->code;
-	uint64_t advance = 0;
+	uint64_t advance = 0, factor = HAS_LINK ? program->cie->code_factor : 1;
 
 	while (advance <= skip && !cursor_is_spent(&code)) {
 		uint8_t opcode = *code.at++, operand = opcode & 0x3f;
@@ -144,17 +147,17 @@ static __always_inline uint64_t next_row(struct program *program, uint64_t skip)
 		if (opcode == DW_CFA_def_cfa_offset) {
 			program->row.offset = cursor_uleb(&code);
 		} else if ((opcode & 0xc0) == DW_CFA_advance_loc) {
-			advance += operand;
+			advance += factor * operand;
 		} else if ((opcode & 0xc0) == DW_CFA_offset) {
 			save(program, operand, cursor_uleb(&code));
 		} else if ((opcode & 0xc0) == DW_CFA_restore) {
 			program->row.slots[slot_of(operand)] = program->initial->slots[slot_of(operand)];
 		} else if (opcode == DW_CFA_advance_loc1) {
-			advance += cursor_fixed(&code, 1);
+			advance += factor * cursor_fixed(&code, 1);
 		} else if (opcode == DW_CFA_advance_loc2) {
-			advance += cursor_fixed(&code, 2);
+			advance += factor * cursor_fixed(&code, 2);
 		} else if (opcode == DW_CFA_advance_loc4) {
-			advance += cursor_fixed(&code, 4);
+			advance += factor * cursor_fixed(&code, 4);
 		} else if (opcode != DW_CFA_nop) {
 			program->code = code;
 			if (!execute_rare(program, opcode)) {
@@ -203,14 +206,14 @@ static void emit_plt(struct compiler *compiler, uint64_t pushed_from, uint64_t l
 
 static inline void emit_row(struct compiler *compiler, const struct row *row, uint64_t length)
 {
-	const uint8_t *slots = row->slots;
-	bool plain = (slots[SLOT_BP] | slots[SLOT_BX]) <= SLOTS_MAX && !slots[SLOT_SP] && row->offset <= UINT32_MAX;
+	const words_t *slots = row->slots;
+	bool plain = slots[SLOT_IP] != ODD_SLOT && slots[SLOT_BP] != ODD_SLOT && slots[SLOT_BX] != ODD_SLOT && !slots[SLOT_SP];
 
-	if (plain && row->base < PLT && slots[SLOT_IP] == 1)
-		emit(compiler, (struct sr_user_rule) {
-			0, row->base, slots[SLOT_BX] << 4 | slots[SLOT_BP], row->offset
-		}, length);
-	else if (plain && row->base < PLT && !slots[SLOT_IP])
+	if (plain && row->base < PLT && (HAS_LINK || slots[SLOT_IP]))
+		emit(compiler, rule_of_shape((struct frame_shape) {
+			row->base, row->offset, slots[SLOT_IP], slots[SLOT_BP], slots[SLOT_BX]
+		}), length);
+	else if (plain && row->base < PLT)
 		emit(compiler, (struct sr_user_rule) { .kind = SR_USER_END }, length);
 	else if (plain && row->base == PLT && slots[SLOT_IP] == 1 && !slots[SLOT_BP] && !slots[SLOT_BX])
 		emit_plt(compiler, row->pushed_from, length);
@@ -237,8 +240,8 @@ static void run_cie(struct compiler *compiler, const struct cie *cie)
 	compiler->cie = cie->at;
 	compiler->initial = program.row;
 	/* With a CIE like this, every row is odd. */
-	if (!cursor_is_spent(&program.code) || program.depth || cie->signal || cie->code_factor != 1 ||
-	    cie->return_register != SR_REG_IP)
+	if (!cursor_is_spent(&program.code) || program.depth || cie->signal || cie->return_register != DWARF_RETURN ||
+	    (cie->code_factor != 1 && (!HAS_LINK || cie->code_factor != 4)))
 		compiler->cie = NULL;
 }
 

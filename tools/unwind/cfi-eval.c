@@ -4,7 +4,6 @@
 
 #include "tools/unwind/cfi-eval.h"
 
-#define CALLEE_SAVED	(1U << SR_REG_BX | 1U << SR_REG_BP | 0xfU << 12)
 #define DEPTH_MAX	16
 
 static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
@@ -35,6 +34,7 @@ static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
 
 static bool from_register(const struct machine *machine, uint64_t number, uint64_t add, uint64_t *value)
 {
+	number = register_of(number);
 	*value = machine_knows(machine, number) ? machine->registers[number] + add : 0;
 	return machine_knows(machine, number);
 }
@@ -97,6 +97,9 @@ static enum step restore(const struct machine *machine, Dwarf_Frame *frame, int 
 
 	if (dwarf_frame_register(frame, number, room, &ops, &count))
 		return STEP_FAILED;
+	/* With no operations, libdw gives NULL for "the same value". */
+	if (!count && !ops && HAS_LINK && number == DWARF_RETURN)
+		return from_register(machine, number, 0, value) ? STEPPED : STEP_FAILED;
 	if (!count)
 		return STEP_ENDED;
 	/* Nearly all are pushed, and this is quicker. */
@@ -118,10 +121,10 @@ enum step step_by_row(struct machine *machine, const struct cfi_row *row)
 	size_t count;
 	uint64_t top;
 
-	if (dwarf_frame_info(row->frame, NULL, NULL, NULL) != SR_REG_IP ||
+	if (dwarf_frame_info(row->frame, NULL, NULL, NULL) != DWARF_RETURN ||
 	    dwarf_frame_cfa(row->frame, &ops, &count) || !evaluate(machine, ops, count, 0, &top))
 		return STEP_FAILED;
-	result = restore(machine, row->frame, SR_REG_IP, top, &caller.registers[SR_REG_IP]);
+	result = restore(machine, row->frame, DWARF_RETURN, top, &caller.registers[SR_REG_IP]);
 	if (result != STEPPED)
 		return result;
 
@@ -130,7 +133,9 @@ enum step step_by_row(struct machine *machine, const struct cfi_row *row)
 	for (int number = 0; number < SR_REG_IP; number++) {
 		uint64_t value;
 
-		result = kept >> number & 1 ? restore(machine, row->frame, number, top, &value) : STEP_ENDED;
+		if (!(kept >> number & 1) || dwarf_number(number) < 0)
+			continue;
+		result = restore(machine, row->frame, dwarf_number(number), top, &value);
 		if (result == STEPPED) {
 			caller.registers[number] = value;
 			caller.known |= 1U << number;
@@ -168,7 +173,8 @@ enum step step_by_rule(struct machine *machine, struct sr_user_rule rule)
 		[SR_USER_SP] = SR_REG_SP, [SR_USER_BP] = SR_REG_BP, [SR_USER_BX] = SR_REG_BX,
 		[SR_USER_REALIGNED] = SR_REG_BP, [SR_USER_VFORK] = SR_REG_DI,
 	};
-	uint64_t *registers = machine->registers, base = registers[bases[rule.kind]], top = base + rule.offset;
+	const struct frame_shape shape = shape_of_rule(rule);
+	uint64_t *registers = machine->registers, base = registers[bases[rule.kind]], top = base + shape.offset;
 
 	if (rule.kind == SR_USER_END)
 		return STEP_ENDED;
@@ -188,10 +194,20 @@ enum step step_by_rule(struct machine *machine, struct sr_user_rule rule)
 		reload(machine, SR_REG_BP, base);
 		machine->known &= ~(1U << SR_REG_BX);
 	}
-	if (SR_SAVED_BP(rule.saved))
-		reload(machine, SR_REG_BP, top - SR_SAVED_BP(rule.saved) * 8);
-	if (SR_SAVED_BX(rule.saved))
-		reload(machine, SR_REG_BX, top - SR_SAVED_BX(rule.saved) * 8);
+	if (shape.bp)
+		reload(machine, SR_REG_BP, top - shape.bp * 8);
+	if (shape.bx)
+		reload(machine, SR_REG_BX, top - shape.bx * 8);
 	registers[SR_REG_SP] = top;
-	return machine->load(machine, top - 8, &registers[SR_REG_IP]) ? STEPPED : STEP_FAILED;
+	return machine->load(machine, top - shape.ip * 8, &registers[SR_REG_IP]) ? STEPPED : STEP_FAILED;
+}
+
+bool machine_find_sp(struct machine *machine, struct sr_user_rule rule)
+{
+	const struct frame_shape shape = shape_of_rule(rule);
+
+	if (rule.kind != SR_USER_SP || !shape.bp)
+		return rule.kind == SR_USER_BP || rule.kind == SR_USER_END;
+	machine->registers[SR_REG_SP] = machine->registers[SR_REG_BP] + shape.bp * 8 - shape.offset;
+	return true;
 }

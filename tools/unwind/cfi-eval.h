@@ -5,9 +5,6 @@
 
 #include "tools/unwind/cfi.h"
 
-/* Where a signal's frame, a struct ucontext, has them. */
-enum { SAVED_DI = 104, SAVED_BP = 120, SAVED_BX = 128, SAVED_SP = 160, SAVED_IP = 168 };
-
 struct machine {
 	uint64_t registers[SR_REGS];
 	uint32_t known;			/* bit N says that @registers[N] is */
@@ -28,5 +25,7 @@ static inline bool machine_knows(const struct machine *machine, uint64_t number)
 enum step step_by_row(struct machine *machine, const struct cfi_row *row);
 /* The same with the registers that the kernel keeps track of. @rule is none of CHAIN, GAP and OPAQUE. */
 enum step step_by_rule(struct machine *machine, struct sr_user_rule rule);
+/* arm64: a frame record tells nothing of its caller's sp. This finds it from the caller's own record, and @rule. */
+bool machine_find_sp(struct machine *machine, struct sr_user_rule rule);
 
 #endif

@@ -9,9 +9,6 @@
 #include "tools/unwind/cfi-probe.h"
 
 #define LOADED		(1ULL << 56)
-#define SLOTS_MAX	15
-
-static const struct sr_user_rule opaque = { .kind = SR_USER_OPAQUE };
 
 static bool load_made_up(const struct machine *machine, uint64_t address, uint64_t *word)
 {
@@ -28,7 +25,7 @@ static int slot_of(const struct machine *before, const struct machine *after, in
 		return -1;
 	if (after->registers[number] == before->registers[number])
 		return 0;
-	return below && below % 8 == 0 && below / 8 <= SLOTS_MAX ? (int)below / 8 : -1;
+	return below && below % 8 == 0 && below <= INT32_MAX ? (int)below / 8 : -1;
 }
 
 static bool is_signal_frame(const uint64_t *from, const uint64_t *to)
@@ -45,22 +42,17 @@ static struct sr_user_rule read_off(const struct machine *before, const struct m
 	static const uint8_t bases[] = { [SR_USER_SP] = SR_REG_SP, SR_REG_BP, SR_REG_BX };
 	int bp = slot_of(before, after, SR_REG_BP), bx = slot_of(before, after, SR_REG_BX);
 	const uint64_t *from = before->registers, *to = after->registers;
-	uint64_t top = to[SR_REG_SP], offset = top - from[SR_REG_SP];
+	uint64_t top = to[SR_REG_SP], offset = from[SR_REG_BP] + LOADED - top;
+	int ip = to[SR_REG_IP] == from[SR_REG_DI] ? 0 : slot_of(before, after, SR_REG_IP) ?: -1;
 
-	if (to[SR_REG_IP] == from[SR_REG_DI] && offset <= UINT32_MAX && !bp && !bx)
-		return (struct sr_user_rule) { .kind = SR_USER_VFORK, .offset = offset };
-	if (to[SR_REG_IP] != top - 8 + LOADED)
-		return opaque;
-
-	offset = from[SR_REG_BP] + LOADED - top;
-	if (offset <= UINT32_MAX && to[SR_REG_BP] == from[SR_REG_BP] + LOADED)
+	if (!HAS_LINK && ip == 1 && offset <= UINT32_MAX && to[SR_REG_BP] == from[SR_REG_BP] + LOADED)
 		return (struct sr_user_rule) { .kind = SR_USER_REALIGNED, .offset = offset };
-	for (uint8_t kind = SR_USER_SP; kind <= SR_USER_BX && bp >= 0 && bx >= 0; kind++) {
+	for (uint8_t kind = SR_USER_SP; kind <= SR_USER_BX && ip >= 0 && bp >= 0 && bx >= 0; kind++) {
 		offset = top - from[bases[kind]];
 		if (offset <= UINT32_MAX)
-			return (struct sr_user_rule) { .kind = kind, .saved = bx << 4 | bp, .offset = offset };
+			return rule_of_shape((struct frame_shape) { kind, offset, ip, bp, bx });
 	}
-	return opaque;
+	return OPAQUE_RULE;
 }
 
 /* @salt moves the registers, so that a second try shows up an expression that rounds them. */
@@ -80,11 +72,11 @@ static struct sr_user_rule try_row(const struct cfi_row *row, uint64_t ip, uint6
 	after = before;
 	result = step_by_row(&after, row);
 	if (result != STEPPED)
-		return result == STEP_ENDED ? (struct sr_user_rule) { .kind = SR_USER_END } : opaque;
+		return result == STEP_ENDED ? (struct sr_user_rule) { .kind = SR_USER_END } : OPAQUE_RULE;
 	if (!row->signal)
 		return read_off(&before, &after);
 	return is_signal_frame(before.registers, after.registers) ?
-	       (struct sr_user_rule) { .kind = SR_USER_SIGNAL } : opaque;
+	       (struct sr_user_rule) { .kind = SR_USER_SIGNAL } : OPAQUE_RULE;
 }
 
 static bool uses_ip(const Dwarf_Op *ops, size_t count)
@@ -111,7 +103,7 @@ static struct sr_user_rule rule_of_row(struct cfi_row *row, uint64_t offset)
 		return rule;
 	if (uses_ip(ops, count))
 		row->length = 1;
-	return rules_are_same(rule, try_row(row, offset, 8)) ? rule : opaque;
+	return rules_are_same(rule, try_row(row, offset, 8)) ? rule : OPAQUE_RULE;
 }
 
 struct sr_user_rule rule_at(struct cfi *cfi, uint64_t offset, uint64_t *length)

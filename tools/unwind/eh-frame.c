@@ -67,7 +67,7 @@ static bool read_augmentation(struct cie *cie, struct cursor letters, struct cur
 			cursor_fixed(&data, 1);
 		else if (letter == 'S')
 			cie->signal = true;
-		else
+		else if (letter != 'B' && letter != 'G')	/* arm64's second key, and its tagged stacks */
 			return false;
 	}
 	return (cie->encoding & 0xf0) <= DW_EH_PE_pcrel;
@@ -164,7 +164,7 @@ static bool ends_in_clone(const struct eh_frame *table, uint64_t offset, size_t 
 	struct fde child;
 
 	child.cie = *cie;
-	return code && read_indexed(table, next, &child) &&
+	return !HAS_LINK && code && read_indexed(table, next, &child) &&
 	       (child.cie.outermost || has_no_return(cursor_take(&child.program, 2))) && !memcmp(code, SYSCALL, 2);
 }
 
@@ -327,7 +327,7 @@ void eh_frame_open(struct eh_frame *table, const struct symtab *file)
 	GElf_Ehdr header;
 
 	*table = (struct eh_frame) { .file = file };
-	if (!gelf_getehdr(elf, &header) || header.e_machine != EM_X86_64)
+	if (!gelf_getehdr(elf, &header) || header.e_machine != OUR_MACHINE)
 		table->file = NULL;
 	else if (find_index(table, elf) || index_section(table, elf))
 		find_entry_code(table, elf, &header);

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Finds the entry of .eh_frame that describes a byte of code (its FDE), by a search of
- * .eh_frame_hdr that reads nothing else; or the same in .debug_frame. x86-64 only.
+ * .eh_frame_hdr that reads nothing else; or the same in .debug_frame. Only for this machine's files.
  */
 #ifndef UNWIND_EH_FRAME_H
 #define UNWIND_EH_FRAME_H
 
-#include "abi/unwind.h"
 #include "tools/symbols/symtab.h"
+#include "tools/unwind/arch.h"
 #include "tools/util/cursor.h"
 
 /* Both are from @index_address. */

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/unwind/unwind-data.h"
 
-#define PUSH_NUMBER 0x68
+#define PUSH_NUMBER	0x68
+/* arm64's "stp x16, x30, [sp, #-16]!", and its "mov x8, #__NR_rt_sigreturn; svc #0" */
+#define PUSH_LINK	"\xf0\x7b\xbf\xa9"
+#define SIGRETURN	"\x68\x11\x80\xd2\x01\x00\x00\xd4"
+#define RESOLVER_SIZE	32
 
 void unwind_data_open(struct unwind_data *data, const struct symtab *file)
 {
@@ -33,7 +37,12 @@ static struct sr_user_rule go_rule(const struct go_function *function, uint32_t 
 		return (struct sr_user_rule) { .kind = SR_USER_END };
 	if (function->flags & GO_SWITCHES_STACKS)
 		return (struct sr_user_rule) { .kind = SR_USER_GAP };
-	return (struct sr_user_rule) { .kind = SR_USER_SP, .saved = size ? 2 : 0, .offset = size + 8 };
+	if (!HAS_LINK)
+		return rule_of_shape((struct frame_shape) { SR_USER_SP, size + 8, 1, size ? 2 : 0 });
+	/* A signal's handler fakes a call to these, with a frame between that no table has. */
+	if (go_function_is(function, "runtime.asyncPreempt") || go_function_is(function, "runtime.sigpanic"))
+		return OPAQUE_RULE;
+	return rule_of_shape((struct frame_shape) { SR_USER_SP, size, size / 8, size ? size / 8 + 1 : 0 });
 }
 
 static bool describe_by_go(const struct go_table *table, uint64_t address, struct cfi_span *span)
@@ -46,10 +55,38 @@ static bool describe_by_go(const struct go_table *table, uint64_t address, struc
 		shorten(span, function.start - address);
 		return false;
 	}
-	if (go_frame_size(&function, address, &size, &length))
+	if (go_frame_size(table, &function, address, &size, &length))
 		span->rule = go_rule(&function, size);
 	shorten(span, length);
 	return true;
+}
+
+/* Only the resolver, with which .plt begins, pushes anything. */
+static void describe_arm64_stub(const struct plt_section *first, uint64_t address, struct cfi_span *span)
+{
+	const uint8_t *push = cursor_left(&first->code) < RESOLVER_SIZE ? NULL : memmem(first->code.at, 8, PUSH_LINK, 4);
+	uint64_t into = address - first->address, from = push ? push + 4 - first->code.at : RESOLVER_SIZE;
+
+	span->rule = (struct sr_user_rule) { .kind = SR_USER_VFORK, .offset = into >= from && into < RESOLVER_SIZE ? 16 : 0 };
+	shorten(span, into < from ? from - into : 0);
+}
+
+/* arm64's has no unwind data. A handler returns to its start, and so the instruction before counts too. */
+static void describe_sigreturn(const struct image *image, uint64_t offset, struct cfi_span *span)
+{
+	uint64_t from = offset < 8 ? 0 : offset - 8, end, start;
+	const uint8_t *code, *found;
+
+	shorten(span, SR_WINDOW);
+	end = offset + span->length + 12 < image->size ? offset + span->length + 12 : image->size;
+	code = from < end ? image_at(image, from, end - from) : NULL;
+	found = code ? memmem(code, end - from, SIGRETURN, 8) : NULL;
+	if (!found)
+		return;
+	start = from + (found - code) - 4;
+	if (start <= offset)
+		span->rule.kind = SR_USER_SIGNAL;
+	shorten(span, start <= offset ? start + 13 - offset : start - offset);
 }
 
 /* A stub that is not bound yet pushes its number, and the resolver one word more. */
@@ -61,6 +98,11 @@ static bool describe_by_plt(const struct plt *plt, uint64_t address, struct cfi_
 	if (!plt_stub_at(plt, address, &stub)) {
 		shorten(span, stub.start - address);
 		return false;
+	}
+	if (HAS_LINK) {
+		describe_arm64_stub(plt->sections, address, span);
+		shorten(span, stub.end - address);
+		return true;
 	}
 	if (stub.is_resolver)
 		pushed_from = stub.start + 6;
@@ -81,7 +123,11 @@ static __noinline void describe_otherwise(const struct unwind_data *data, uint64
 	uint64_t address;
 
 	if (!symtab_address(data->eh_frame.file, offset, &address) || describe_by_go(&data->go, address, span) ||
-	    describe_by_plt(&data->plt, address, span) || !data->debug_frame.index.count)
+	    describe_by_plt(&data->plt, address, span))
+		return;
+	if (HAS_LINK)
+		describe_sigreturn(&data->eh_frame.file->image, offset, span);
+	if (!data->debug_frame.index.count)
 		return;
 	eh_frame_span(&data->debug_frame, offset, &other);
 	shorten(&other, span->length);

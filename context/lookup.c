@@ -4,7 +4,7 @@
 
 #include "context/compat.h"
 #include "context/defer.h"
-#include "context/x86/lookup.h"
+#include "context/lookup.h"
 
 #define SR_INTERRUPTS_PER_TICK	256
 #define SR_FRUITLESS_WEIGHT	16	/* for one that cached no mapping, and so may be asked for again */

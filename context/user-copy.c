@@ -4,13 +4,7 @@
 
 static void sr_copy_all_registers(struct sr_copy *copy, struct pt_regs *regs)
 {
-	const u64 values[SR_REGS] = {
-		regs->ax, regs->dx, regs->cx, regs->bx, regs->si, regs->di, regs->bp, regs->sp, regs->r8,
-		regs->r9, regs->r10, regs->r11, regs->r12, regs->r13, regs->r14, regs->r15, regs->ip,
-	};
-
-	memcpy(copy->registers, values, sizeof(values));
-	copy->known = GENMASK(SR_REGS - 1, 0);
+	copy->known = sr_copy_registers(copy->registers, regs);
 	copy->record.flags = sr_user_ip_is_exact(regs) ? SR_COPY_EXACT : 0;
 }
 
@@ -33,7 +27,7 @@ static void sr_copy_walks_registers(struct sr_copy *copy, const struct sr_user_w
  */
 static size_t sr_stack_above(unsigned long sp)
 {
-	return min3(current->mm->start_stack - sp, current->thread.fsbase - sp,
+	return min3(current->mm->start_stack - sp, sr_thread_pointer() - sp,
 		    (unsigned long)SR_COPY_MAX);
 }
 
@@ -44,7 +38,7 @@ static size_t sr_copy_pages(u8 *to, unsigned long start, size_t size)
 
 	for (size_t done = 0; done < size; done += piece) {
 		piece = min(size - done, PAGE_SIZE - offset_in_page(start + done));
-		if (copy_from_user_nmi(to + done, (const void __user *)(start + done), piece))
+		if (sr_read_user(to + done, (const void __user *)(start + done), piece))
 			memset(to + done, 0, piece);
 		else
 			filled = done + piece;
@@ -66,7 +60,7 @@ static void sr_follow_checks(const struct sr_stack_cache_slot *slot, const u64 *
 	/* Without the padding. */
 	while (check - 1 > slot->checks && check[-1].address == check[-2].address)
 		check--;
-	__uaccess_begin();
+	sr_user_open();
 	while (check-- > slot->checks && join->frames + 1 < count) {
 		if (check->address < sp || sr_peek(check->address, bits) != check->value)
 			break;
@@ -79,7 +73,7 @@ static void sr_follow_checks(const struct sr_stack_cache_slot *slot, const u64 *
 		join->flags = bp && bp->address < join->sp ? SR_JOIN_BP : 0;
 		join->bp = join->flags ? bp->value : 0;
 	}
-	__uaccess_end();
+	sr_user_shut();
 }
 
 /*
@@ -128,7 +122,8 @@ bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack, const struc
 
 	if (!sr_walk_begin())
 		return false;
-	if (walk->joins && walk->need < SR_NEED_ALL)
+	/* Only on x86-64 does the place of a return address tell its caller's sp. */
+	if (!SR_HAS_LINK && walk->joins && walk->need < SR_NEED_ALL)
 		joined = sr_find_join(walk, table, &join);
 	from_top |= joined;
 	*copy = (struct sr_copy) { .record.type = SR_RECORD_USER_COPY };

@@ -6,13 +6,15 @@
  * again. The cache can still be out of date, since the lock that a look-up needs is only
  * ever tried. A stack's witness is how the reader finds that out.
  */
-#ifndef SR_CONTEXT_X86_MAPS_H
-#define SR_CONTEXT_X86_MAPS_H
+#ifndef SR_CONTEXT_MAPS_H
+#define SR_CONTEXT_MAPS_H
 
 #include <linux/hash.h>
 #include <linux/jiffies.h>
 #include <linux/mm_types.h>
 #include <linux/sched.h>
+
+#include "context/uaccess.h"
 
 #define SR_MAPS_GENERATIONS	8192
 #define SR_MAPS_PROBES		8
@@ -62,7 +64,7 @@ struct sr_space {
 static __always_inline struct sr_space sr_space_of(const struct sr_maps *maps,
 						   const struct mm_struct *mm, pid_t tgid)
 {
-	u64 key = mm->context.ctx_id * GOLDEN_RATIO_64;
+	u64 key = sr_mm_id(mm) * GOLDEN_RATIO_64;
 	u32 epoch = READ_ONCE(maps->generations[(u32)tgid % SR_MAPS_GENERATIONS]) +
 		    ((jiffies + key) >> maps->expiry_shift);
 

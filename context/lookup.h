@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Looking up a mapping that the cache lacks, from a context that cannot wait for the lock. */
-#ifndef SR_CONTEXT_X86_LOOKUP_H
-#define SR_CONTEXT_X86_LOOKUP_H
+#ifndef SR_CONTEXT_LOOKUP_H
+#define SR_CONTEXT_LOOKUP_H
 
 #include <linux/irq_work.h>
 #include <linux/workqueue.h>
 
-#include "context/x86/maps.h"
+#include "context/maps.h"
 
 /* One CPU's. It belongs to the user walk that is under way there, in whatever context. */
 struct sr_lookup {

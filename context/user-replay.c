@@ -5,24 +5,17 @@
  * frame, so that the depth limit bounds the walk.
  */
 #include <linux/hash.h>
-#include <linux/signal_types.h>
-#include <asm/sigcontext.h>
-#include <asm/ucontext.h>
 
+#include "context/lookup.h"
 #include "context/user-rules.h"
-#include "context/user.h"
-#include "context/x86/lookup.h"
+
+#ifdef CONFIG_X86_64
+#include "context/x86/user-step.h"
+#else
+#include "context/arm64/user-step.h"
+#endif
 
 #define SR_KNOWN_BITS 10
-
-/* A rule, unpacked. All zeroes is the one for anonymous code. */
-struct sr_known {
-	u64 place;
-	u32 offset;
-	u8 kind;
-	u8 bp;			/* bytes below the caller's sp, or 0 */
-	u8 bx;
-};
 
 /* One CPU's. It belongs to the walk that is under way there. */
 struct sr_replayer {
@@ -57,142 +50,17 @@ static noinline bool sr_fetch_rule(struct sr_user_walk *walk, u64 place, struct 
 									     SR_NEED_REST;
 		return false;
 	}
-	*known = (struct sr_known) {
-		place, rule.offset, rule.kind, SR_SAVED_BP(rule.saved) * 8, SR_SAVED_BX(rule.saved) * 8
-	};
+	*known = sr_unpack_rule(place, rule);
 	return true;
-}
-
-/* What every step needs. The rest stays in struct sr_user_walk. */
-struct sr_step {
-	unsigned long ip, sp, bp;
-	unsigned long code;	/* ip or, for a return address, the byte before */
-	struct sr_check *noted;
-};
-
-enum sr_outcome { SR_STEPPED, SR_ENDED, SR_LOST };
-
-/* Loads a word that the walk depends on. */
-static __always_inline unsigned long sr_load_noted(struct sr_step *step, unsigned long address,
-						   unsigned long bits)
-{
-	unsigned long word = sr_peek(address, bits);
-
-	*step->noted++ = (struct sr_check) { address & bits, word };
-	return word;
-}
-
-/* Most code keeps anything in bp, so it is noted only once a rule uses it. */
-static __always_inline unsigned long sr_use_bp(struct sr_user_walk *walk, struct sr_step *step)
-{
-	if (likely(walk->bp_from))
-		*step->noted++ = (struct sr_check) { walk->bp_from, step->bp };
-	else
-		walk->used_register = true;
-	return step->bp;
-}
-
-static __always_inline void sr_restore_bp(struct sr_user_walk *walk, struct sr_step *step,
-					  unsigned long address, unsigned long bits)
-{
-	walk->bp_from = address & bits;
-	step->bp = sr_peek(address, bits);
-}
-
-static __always_inline enum sr_outcome sr_return(struct sr_step *step, unsigned long top,
-						 unsigned long bits)
-{
-	if (unlikely(top <= step->sp))
-		return SR_LOST;
-	step->sp = top;
-	step->ip = sr_load_noted(step, top - 8, bits);
-	step->code = step->ip - 1;
-	return SR_STEPPED;
-}
-
-#define sr_peek_saved(sp, reg) sr_peek((sp) + offsetof(struct ucontext, uc_mcontext.reg), bits)
-
-/* The rules for all but ordinary frames. */
-static __always_inline enum sr_outcome sr_step_rarely(struct sr_user_walk *walk, struct sr_step *step,
-						      const struct sr_known *rule, unsigned long bits)
-{
-	unsigned long top;
-
-	if (rule->kind == SR_USER_END)
-		return SR_ENDED;
-	walk->unrepeatable |= rule->kind == SR_USER_SIGNAL || rule->kind == SR_USER_VFORK;
-	if (rule->kind == SR_USER_SIGNAL) {
-		walk->bx = sr_peek_saved(step->sp, bx);
-		walk->di = sr_peek_saved(step->sp, di);
-		step->bp = sr_peek_saved(step->sp, bp);
-		step->ip = sr_peek_saved(step->sp, ip);
-		step->sp = sr_peek_saved(step->sp, sp);
-		step->code = step->ip;
-		walk->di_at = step->sp;
-		return SR_STEPPED;
-	}
-	if (rule->kind == SR_USER_VFORK && walk->di_at == step->sp) {
-		step->sp += rule->offset;
-		step->ip = walk->di;
-		step->code = step->ip - 1;
-		walk->di_at = 0;
-		return SR_STEPPED;
-	}
-	if (rule->kind == SR_USER_VFORK)
-		return SR_LOST;
-
-	top = sr_use_bp(walk, step) + 16;
-	if (rule->kind == SR_USER_REALIGNED) {
-		top = sr_load_noted(step, step->bp - rule->offset, bits);
-	} else {
-		if (walk->entry_at == step->sp) {
-			walk->flags |= SR_STACK_AT_ENTRY;
-			return sr_return(step, step->sp + 8, bits);
-		}
-		walk->flags |= SR_STACK_CHAINED;
-	}
-	/* Only a null that a frame has saved ends the chain: other code uses bp for anything. */
-	if (step->bp < step->sp)
-		return rule->kind == SR_USER_CHAIN && !step->bp && walk->chained_at == step->sp ?
-		       SR_ENDED : SR_LOST;
-	/* Interrupted code may not have made its frame yet, and bp is then some caller's. */
-	if (rule->kind == SR_USER_GAP && step->code == step->ip)
-		walk->flags |= SR_STACK_INCOMPLETE;
-	sr_restore_bp(walk, step, step->bp, bits);
-	walk->bx = 0;
-	walk->chained_at = rule->kind == SR_USER_REALIGNED ? 0 : top;
-	return sr_return(step, top, bits);
-}
-
-static __always_inline enum sr_outcome sr_step(struct sr_user_walk *walk, struct sr_step *step,
-					       const struct sr_known *rule, unsigned long bits)
-{
-	unsigned long top = rule->offset;
-
-	if (rule->kind == SR_USER_SP) {
-		top += step->sp;
-	} else if (likely(rule->kind == SR_USER_BP)) {
-		top += sr_use_bp(walk, step);
-	} else if (rule->kind == SR_USER_BX) {
-		top += walk->bx;
-		walk->unrepeatable = true;
-	} else {
-		return sr_step_rarely(walk, step, rule, bits);
-	}
-	if (rule->bp)
-		sr_restore_bp(walk, step, top - rule->bp, bits);
-	if (rule->bx)
-		walk->bx = sr_peek(top - rule->bx, bits);
-	return sr_return(step, top, bits);
 }
 
 /* No function may be called while user memory is open to us. */
 #define sr_aside(call) ({			\
 	typeof(call) __result;			\
 						\
-	__uaccess_end();			\
+	sr_user_shut();				\
 	__result = (call);			\
-	__uaccess_begin();			\
+	sr_user_open();				\
 	__result;				\
 })
 
@@ -221,7 +89,7 @@ static void sr_walk_by_rules(struct sr_user_walk *walk)
 	const unsigned long bits = SR_USER_BITS;
 	u64 place, places = 0, salt = 0;
 
-	__uaccess_begin();
+	sr_user_open();
 	do {
 		struct sr_known *rule;
 
@@ -246,7 +114,7 @@ static void sr_walk_by_rules(struct sr_user_walk *walk)
 		places += place + salt;
 		outcome = sr_step(walk, &step, rule, bits);
 	} while (likely(outcome == SR_STEPPED));
-	__uaccess_end();
+	sr_user_shut();
 
 	walk->flags |= outcome == SR_LOST ? SR_STACK_INCOMPLETE : 0;
 	walk->witness = SR_WITNESS(places, min(cursor.next, cursor.limit - 1) - walk->cursor.next);
@@ -285,11 +153,11 @@ void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 
 static __always_inline void sr_walk_start(struct sr_user_walk *walk, const struct sr_stack *stack,
 					  struct pt_regs *regs, bool at_entry)
 {
-	walk->ip = regs->ip;
+	walk->ip = instruction_pointer(regs);
 	walk->sp = regs->sp;
-	walk->bp = regs->bp;
-	walk->bx = regs->bx;
-	walk->di = regs->di;
+	walk->bp = frame_pointer(regs);
+	walk->bx = sr_user_bx(regs);
+	walk->di = sr_user_di(regs);
 	walk->di_at = regs->sp;
 	walk->entry_at = at_entry ? regs->sp : 0;
 	walk->chained_at = 0;
@@ -318,7 +186,7 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	struct sr_replayer *replayer = walk->replayer;
 	struct pt_regs *regs = sr_user_regs();
 
-	if (unlikely(!regs || !user_64bit_mode(regs) || !sr_walk_begin())) {
+	if (unlikely(!regs || !sr_is_native(regs) || !sr_walk_begin())) {
 		sr_unwind_user(stack, at_entry);
 		return true;
 	}
@@ -333,13 +201,13 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 		return false;
 	/* Where the task is, is known even if no code is there. */
 	if (unlikely(walk->cursor.next == stack->frames)) {
-		sr_cursor_push(&walk->cursor, regs->ip);
+		sr_cursor_push(&walk->cursor, instruction_pointer(regs));
 		walk->flags |= SR_STACK_INCOMPLETE;
 	}
 	sr_user_close(walk, stack, 0);
 	walk->replayed++;
 	if (!(walk->flags & SR_STACK_INCOMPLETE) && !walk->unrepeatable && walk->noted != walk->cache.free)
-		sr_stack_cache_keep(&walk->cache, regs->ip, regs->sp, walk->used_register ? regs->bp : 0,
+		sr_stack_cache_keep(&walk->cache, regs, walk->used_register ? frame_pointer(regs) : 0,
 				    sr_space_token(replayer->lookup.space), walk->noted);
 	return !(stack->flags & SR_STACK_WITNESSED && sr_user_wants_check(walk, walk->entry_at));
 }

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The usual way to a user stack: confirming one that the stack cache has. */
+#ifndef SR_CONTEXT_USER_CACHED_H
+#define SR_CONTEXT_USER_CACHED_H
+
+#include "context/maps.h"
+
+/* A walk by rules also depends on the mappings. */
+static __always_inline u64 sr_space_token(struct sr_space space)
+{
+	return space.key + ((u64)space.stamp << 32);
+}
+
+/* That of a slot which holds for @mm now. */
+static __always_inline u64 sr_stack_cache_token(const struct sr_user_walk *walk, const struct mm_struct *mm)
+{
+	return walk->cache.era + (walk->maps ? sr_space_token(sr_space_of(walk->maps, mm, current->tgid)) : 0);
+}
+
+/*
+ * Finds the *@id of the current task's user stack, if it can. A system call, and an
+ * interrupt just after it, share an id: they differ in SR_STACK_EXACT alone.
+ * Any context, with preemption off.
+ */
+static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u16 *id)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	const struct sr_stack_cache_slot *slot = sr_stack_cache_slot(&walk->cache, regs);
+	const struct mm_struct *mm = current->mm;
+	bool same;
+
+	if (slot->ip != instruction_pointer(regs) || slot->sp != user_stack_pointer(regs) ||
+	    (slot->bp && slot->bp != frame_pointer(regs)) || (SR_HAS_LINK && slot->link != sr_link_register(regs)) ||
+	    unlikely(!mm || !sr_is_native(regs)) || slot->token != sr_stack_cache_token(walk, mm) || !sr_walk_begin())
+		return false;
+	same = sr_checks_hold(slot->checks, slot->end);
+	sr_walker_leave();
+	if (!same)
+		return false;
+	walk->cache.hits++;
+	*id = slot->id;
+	return true;
+}
+
+#endif

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016
+# User stacks on arm64, where a leaf has no frame. unwind.sh has what the two architectures share.
+
+guest_every_rule_for_arm64_is_libdws() {
+	for file in /lib/aarch64-linux-gnu/{libc.so.6,ld-linux-aarch64.so.1,libstdc++.so.6} /bin/bash "$BUILT/tests/frameless"; do
+		elf-test rules "$file"
+	done >kinds
+	cat kinds
+	# Gaps, frames from sp and from bp, leaves and outermost frames; and under one in a hundred takes a copy.
+	awk '{ for (i = 1; i <= NF; i++) sum[i] += $i }
+		END { exit !(sum[2] && sum[3] && sum[4] && sum[7] && sum[9] && sum[10] * 100 < sum[3] + sum[7]) }' kinds
+}
+
+guest_leaves_signals_and_large_frames_keep_their_callers() {
+	for way in auto dwarf fp; do
+		stackring record -o $way --unwind $way --verify -e sys_enter_getppid -- frameless 8 sorted signalled threaded realigned holed
+	done
+}
+
+host_leaves_signals_and_large_frames_keep_their_callers() {
+	local chains='map(.user | map(select(test("^(getppid|leaf|compare|sorted|handler|signalled|thread_main|realigned|holed|main|_start)$"))) |
+		join(" ")) | unique[]'
+
+	for way in auto dwarf; do
+		holds $way 'length == 40 and all(.flags == [])'
+		diff <(query $way "$chains" | tr -d '"') - <<-EOF
+			getppid leaf compare sorted main _start
+			getppid leaf handler signalled main _start
+			getppid leaf holed main _start
+			getppid leaf realigned main _start
+			getppid leaf thread_main
+		EOF
+	done
+	holds fp 'all(.user[1] != "leaf")'
+	same "$(info auto '.stats | [.user_replayed >= 20, .user_verified >= 20, .user_mismatches]')" '[true,true,0]'
+}
+
+guest_samples_of_stock_programs_and_of_go_are_whole() {
+	stackring record -o stock --verify --buffer 32M -F 300 -e raw_syscalls:sys_enter -- \
+		bash -c 'for i in $(seq 3000); do x=$((i * i)); done; find /usr/share | sort | sed s/a/b/ >/dev/null'
+	stackring record -o go --verify -F 200 -e sys_enter_getppid -- gopher
+}
+
+host_samples_of_stock_programs_and_of_go_are_whole() {
+	holds stock 'map(select(.user != [])) | length > 1000 and (map(select(.flags == [])) | length) >= 0.99 * length'
+	same "$(info stock '.stats | [.user_verified > 500, .user_mismatches]')" '[true,0]'
+	same "$(query go 'map(select(.user[0] == "main.counts") | .user + .flags) | unique')" \
+		'[["main.counts","main.works","main.main","runtime.main","runtime.goexit"]]'
+	holds go 'any(.user[-4:] == ["main.asks", "main.main", "runtime.main", "runtime.goexit"] and .flags == [])'
+}
