@@ -4,9 +4,9 @@ obj-m := stackring.o $(if $(wildcard $(src)/examples/Kbuild),examples/)
 stackring-y := context/requirements.o
 stackring-y += $(addprefix ringbuf/, reader.o store.o stream.o writer.o)
 stackring-y += $(addprefix context/, context.o intern.o kernel.o stack-cache.o user-rules.o)
-stackring-y += $(addprefix session/, boot.o cpu.o device.o driver.o event.o follow.o geometry.o \
+stackring-y += $(addprefix session/, boot.o compose.o cpu.o device.o driver.o event.o follow.o geometry.o \
 				     hotplug.o ioctl.o main.o marker.o named.o names.o scratch.o session.o \
-				     symbol.o target.o wakeup.o write.o)
+				     symbol.o target.o wakeup.o)
 stackring-y += $(addprefix session/history/, anchor.o drain.o history.o notes.o panic.o reclaim.o)
 stackring-y += $(addprefix session/sources/, format.o perf-event.o source.o syscalls.o)
 # The probes' table runs from the first of these to the last.
@@ -25,6 +25,7 @@ ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
 # Its frames hold small structures, all initialised, and no buffer that could overflow.
 CFLAGS_session/event.o := -fno-stack-protector $(call cc-option,-ftrivial-auto-var-init=uninitialized)
+CFLAGS_session/compose.o := $(CFLAGS_session/event.o)
 CFLAGS_session/sources/syscalls.o := $(CFLAGS_session/event.o)
 
 # They are mostly macros, whose debug information would take as long to make as their code.

@@ -41,7 +41,7 @@ void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin)
 	struct sr_cursor cursor = sr_stack_open(&unwinder->stack);
 	unsigned long at = (unsigned long)origin->frame, below = (unsigned long)task_stack_page(current);
 
-	cursor.next -= sr_text_has(origin->dispatcher, origin->ip);
+	cursor.next -= sr_is_dispatched(origin);
 	/* With registers there is no frame pointer. x86 marks one that leads to saved registers by its lowest bit. */
 	while (at > below && at <= top && at % sizeof(long) == 0) {
 		const struct sr_frame_record *record = (const struct sr_frame_record *)at;

@@ -83,7 +83,7 @@ static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
 	count = stack_trace_save(saved, stack->limit - stack->frames + SR_TRACER_FRAMES, 0);
 	while (i < count && saved[i] != origin->ip)
 		i++;
-	if (sr_text_has(origin->dispatcher, origin->ip))
+	if (sr_is_dispatched(origin))
 		i++;
 	if (i >= count || i > SR_TRACER_FRAMES)
 		flags |= SR_STACK_INCOMPLETE;

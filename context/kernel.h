@@ -25,7 +25,7 @@ struct sr_text {
  * @regs: the registers of interrupted kernel code, or NULL for a tracepoint
  * @ip: the first frame: where @regs were taken, or else where the probe returns to
  * @frame: for a tracepoint, the probe's frame pointer
- * @dispatcher: the function that calls a tracepoint's probes when it has
+ * @dispatcher: NULL, or the function that calls a tracepoint's probes when it has
  *	several. If @ip lies in it, the stack begins one frame further out.
  * @at_entry: @regs are those of a function's first instruction
  */
@@ -33,7 +33,7 @@ struct sr_origin {
 	struct pt_regs *regs;
 	unsigned long ip;
 	const unsigned long *frame;
-	struct sr_text dispatcher;
+	const struct sr_text *dispatcher;
 	bool at_entry;
 };
 
@@ -97,6 +97,11 @@ static inline bool sr_returns_are_traced(void)
 static __always_inline bool sr_text_has(struct sr_text text, unsigned long address)
 {
 	return address - text.start < text.size;
+}
+
+static __always_inline bool sr_is_dispatched(const struct sr_origin *origin)
+{
+	return origin->dispatcher && sr_text_has(*origin->dispatcher, origin->ip);
 }
 
 /* Fills @unwinder->stack. */

@@ -13,7 +13,7 @@ static u32 sr_stack_cache_slots(size_t table_bytes)
 
 static u32 sr_checks_per_walk(u32 depth)
 {
-	return 3 * (depth + 1) + SR_CHECK_GROUP;
+	return 3 * (depth + 1) + 1;
 }
 
 /* It keeps in proportion to the level's intern table. */
@@ -40,9 +40,9 @@ void sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs, uns
 			 struct sr_check *end)
 {
 	struct sr_stack_cache_slot *slot = sr_stack_cache_slot(cache, regs);
+	static const unsigned long zero;
 
-	for (; (end - cache->free) % SR_CHECK_GROUP; end++)
-		*end = end[-1];
+	*end = (struct sr_check) { (unsigned long)&zero, 1 };
 	slot->ip = instruction_pointer(regs);
 	slot->sp = user_stack_pointer(regs);
 	slot->link = sr_link_register(regs);
@@ -51,6 +51,6 @@ void sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs, uns
 	slot->checks = cache->free;
 	slot->end = end;
 	cache->id_wanted = &slot->id;
-	cache->free = end;
+	cache->free = end + 1;
 	cache->latest[(u32)current->pid % SR_STACK_CACHE_THREADS] = slot;
 }

@@ -22,9 +22,6 @@
 #define sr_link_register(regs)	0
 #endif
 
-/* Checks are made this many at a time. */
-#define SR_CHECK_GROUP 4
-
 #define SR_STACK_CACHE_THREADS 32
 
 struct sr_check {
@@ -36,7 +33,7 @@ struct sr_stack_cache_slot {
 	unsigned long ip, sp;
 	unsigned long bp;		/* 0 if the walk had no use for it */
 	u64 token;			/* the era, plus whatever else the walk depended on */
-	const struct sr_check *checks, *end;
+	const struct sr_check *checks, *end;	/* at @end is one that fails, and has a kernel address */
 	unsigned long link;
 	u32 id;
 } __aligned(64);

@@ -57,9 +57,6 @@ static void sr_follow_checks(const struct sr_stack_cache_slot *slot, const u64 *
 	const struct sr_check *check = slot->end, *bp = NULL;
 	const unsigned long bits = SR_USER_BITS;
 
-	/* Without the padding. */
-	while (check - 1 > slot->checks && check[-1].address == check[-2].address)
-		check--;
 	sr_user_open();
 	while (check-- > slot->checks && join->frames + 1 < count) {
 		if (check->address < sp || sr_peek(check->address, bits) != check->value)

@@ -116,26 +116,28 @@ static __always_inline void sr_copy_body(u8 *to, const u8 *from, size_t size)
 	}
 }
 
-/*
- * The usual case of sr_writer_write(), inline: a message of two parts that fits
- * the cached chunk. If this fails, nothing was written or counted.
- */
-static __always_inline bool sr_writer_append(struct sr_writer *writer, u64 tag,
-					     const void *head, u32 head_size,
-					     const void *body, u32 body_size)
+/* Ends a message whose head the caller has put at @to, after sr_writer_reopen(). If this fails, nothing was counted. */
+static __always_inline bool sr_writer_append_body(struct sr_writer *writer, u8 *to, u32 head_size,
+						  const void *body, u32 body_size)
 {
-	u32 size = head_size + body_size;
-	u8 *to;
-
-	if (unlikely(!sr_writer_reopen(writer, tag, size, &to)))
-		return false;
-	memcpy(to, head, head_size);
 	sr_copy_body(to + head_size, body, body_size);
-	if (unlikely(!sr_writer_extend(writer, size)))
+	if (unlikely(!sr_writer_extend(writer, head_size + body_size)))
 		return false;
 	writer->results[SR_WRITE_DONE]++;
-	writer->bytes += size;
+	writer->bytes += head_size + body_size;
 	return true;
+}
+
+/* The usual case of sr_writer_write(), inline: a message of two parts that fits the cached chunk. */
+static __always_inline bool sr_writer_append(struct sr_writer *writer, u64 tag, const void *head, u32 head_size,
+					     const void *body, u32 body_size)
+{
+	u8 *to;
+
+	if (unlikely(!sr_writer_reopen(writer, tag, head_size + body_size, &to)))
+		return false;
+	memcpy(to, head, head_size);
+	return sr_writer_append_body(writer, to, head_size, body, body_size);
 }
 
 #endif

@@ -3,29 +3,17 @@
  * The event path. All of it runs in any context, NMIs included, with preemption
  * off. It never sleeps, allocates or waits, and it trusts nothing in the mapping.
  *
- * In order: the task filter, unwinding, sr_event_record() and sr_event(), which
- * join the steps, and then the ways in, into each of which they are inlined.
+ * In order: the task filter, the usual event, and then the ways in, into each of which
+ * those are inlined. An event that needs a walk or a definition goes on in compose.c.
  */
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/timekeeping.h>
 
+#include "session/compose.h"
 #include "session/marker.h"
 #include "session/native/native.h"
 #include "session/sources/source.h"
-#include "session/write.h"
-
-/* One event. Each way in fills it with constants, and so gets a path of its own. */
-struct sr_occurrence {
-	u16 source;				/* its number, or SR_SOURCE_MARKER */
-	u8 flags;				/* SR_EVENT_*, but for the context */
-	bool is_marker;
-	bool at_entry;				/* of a user function */
-	const struct sr_origin *origin;		/* NULL if it came straight from user mode */
-	const struct stackring_capture *capture;
-	const void *fields;
-	u32 size;
-};
 
 static __always_inline struct sr_cpu *sr_this_cpu(const struct sr_session *session)
 {
@@ -87,140 +75,67 @@ static __always_inline void sr_count_filtered(const struct sr_source *source)
 	local_inc(&sr_this_cpu(source->session)->filtered);
 }
 
-static void sr_restore_stack(struct sr_stack *stack, const struct stackring_frames *from, bool wanted)
-{
-	u32 count = wanted ? min_t(u32, from->count, ARRAY_SIZE(from->frames)) : 0;
-	struct sr_cursor cursor = sr_stack_open(stack);
-
-	for (u32 i = 0; i < count && sr_cursor_push(&cursor, from->frames[i]); i++)
-		;
-	sr_stack_close(stack, cursor, from->flags);
-}
-
-/* What an event's stacks still need. In the usual case the caches have given both their ids, and that is nothing. */
-#define SR_NEEDS_IDS	BIT(0)
-#define SR_NEEDS_COPY	BIT(1)		/* for sr_event_with_copy() */
-
-static __always_inline u32 sr_event_unwind_user(struct sr_context *context, u32 flags,
-						struct sr_event *event, bool at_entry)
-{
-	if (likely(!at_entry && sr_user_stack_cached(&context->walk, &event->user))) {
-		context->user.count = 0;
-		return unlikely(flags & SR_CONFIG_VERIFY) && sr_user_wants_check(&context->walk, 0) ? SR_NEEDS_COPY : 0;
-	}
-	if (flags & SR_CONFIG_BEYOND_FP)
-		return sr_user_replay(&context->walk, &context->user, at_entry) ? SR_NEEDS_IDS : SR_NEEDS_COPY;
-	if (at_entry)
-		sr_unwind_user(&context->user, true);
-	else
-		sr_unwind_user_noting(&context->user, &context->walk.cache);
-	return SR_NEEDS_IDS;
-}
-
-/* Field by field, or the compiler would fill all of it with zeroes first. Only a walk needs it in memory. */
+/* Field by field, or the compiler would fill all of it with zeroes first. Only a walk needs these in memory. */
 #define SR_COPY_OF(origin) \
 	(&(struct sr_origin) { (origin)->regs, (origin)->ip, (origin)->frame, (origin)->dispatcher, (origin)->at_entry })
+#define SR_COPY_OF_OCCURRENCE(what) (&(struct sr_occurrence) {						\
+	(what)->source, (what)->flags, (what)->is_marker, (what)->at_entry, (what)->size,		\
+	(what)->origin ? SR_COPY_OF((what)->origin) : NULL, (what)->capture, (what)->fields		\
+})
 
-static __always_inline u32 sr_event_unwind_kernel(struct sr_context *context, u32 flags, struct sr_event *event,
-						  const struct sr_origin *origin)
+static __always_inline bool sr_kernel_stack_cached(struct sr_context *context, const struct sr_origin *origin, u16 *id)
 {
-	struct sr_unwinder *walk = &context->kernel;
 	const union sr_proof *proof;
 
-	if (IS_ENABLED(CONFIG_UNWINDER_ORC) &&
-	    likely(sr_kernel_cache_find(&context->kernel_cache, origin->frame, origin->ip, &proof))) {
-		event->kernel = context->kernel_cache.last;
-		walk->hits += proof->head.frames;
-		context->stacks++;
-		if (unlikely(flags & SR_CONFIG_VERIFY)) {
-			sr_context_refill(context, &walk->stack, event->kernel);
-			sr_unwind_verify(walk, SR_COPY_OF(origin));
-		}
-		walk->stack.count = 0;
-		return 0;
-	}
-	sr_unwind_kernel(walk, SR_COPY_OF(origin));
-	if (unlikely(flags & SR_CONFIG_VERIFY))
-		sr_unwind_verify(walk, SR_COPY_OF(origin));
-	return SR_NEEDS_IDS;
+	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) || !sr_kernel_cache_find(&context->kernel_cache, origin->frame, origin->ip, &proof))
+		return false;
+	*id = context->kernel_cache.last;
+	context->kernel.hits += proof->head.frames;
+	context->stacks++;
+	return true;
 }
 
-/* Once a kernel stack that was walked has its id. One that is new may be taken back, and may never come again. */
-static __always_inline void sr_event_learn(struct sr_context *context, const struct sr_event *event,
-					   const struct sr_origin *origin)
+/* The usual event has all its ids from the caches, and fits the cached chunk. Any other keeps the @ids that it got. */
+static __always_inline bool sr_event_append(struct sr_level *level, u32 flags, const struct sr_occurrence *what, u64 time,
+					    struct sr_ids *ids)
 {
-	struct sr_unwinder *walk = &context->kernel;
-
-	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) || !walk->stack.count || !origin || !walk->is_by_rules)
-		return;
-	if (!sr_intern_has_pending(&context->table) && !(walk->stack.flags & SR_STACK_TRUNCATED))
-		sr_kernel_cache_learn(&context->kernel_cache, origin->frame, event->kernel, walk->stack.count - 1);
-	context->kernel_cache.last = event->kernel;
-}
-
-static __always_inline u32 sr_event_unwind(struct sr_context *context, u32 flags,
-					   struct sr_event *event, const struct sr_occurrence *what)
-{
-	u32 needs = 0;
-
-	if (what->capture) {
-		sr_restore_stack(&context->kernel.stack, &what->capture->kernel,
-				 flags & SR_CONFIG_KERNEL_STACKS);
-		sr_restore_stack(&context->user, &what->capture->user, flags & SR_CONFIG_USER_STACKS);
-		return SR_NEEDS_IDS;
-	}
-	if (likely(flags & SR_CONFIG_KERNEL_STACKS && what->origin))
-		needs = sr_event_unwind_kernel(context, flags, event, what->origin);
-	else
-		context->kernel.stack.count = 0;
-	if (SR_USER_STACKS && flags & SR_CONFIG_USER_STACKS)
-		needs |= sr_event_unwind_user(context, flags, event, what->at_entry);
-	return needs;
-}
-
-/* Unwind, intern, write. */
-static __always_inline enum sr_write_result sr_event_record(struct sr_level *level,
-							    const struct sr_session *session,
-							    const struct sr_occurrence *what,
-							    bool may_retry)
-{
-	const struct sr_task *task = what->capture ? &what->capture->task : NULL;
 	struct sr_context *context = &level->context;
-	enum sr_write_result result = SR_WRITE_DONE;
-	u64 time = ktime_get_mono_fast_ns(), tag;
-	struct sr_event event = {
-		.record.units = DIV_ROUND_UP(sizeof(event) + what->size, SR_RECORD_UNIT),
-		.record.type = SR_RECORD_EVENT,
-		.record.flags = sr_current_context() | what->flags,
-		.time = time,
-		.source = what->source,
-	};
-	u32 epoch, needs;
+	bool has_kernel;
+	u8 *to;
+
+	if (what->capture)
+		return false;
+	has_kernel = !what->origin || unlikely(!(flags & SR_CONFIG_KERNEL_STACKS)) ||
+		     likely(sr_kernel_stack_cached(context, what->origin, &ids->kernel));
+	if (SR_USER_STACKS && flags & SR_CONFIG_USER_STACKS &&
+	    unlikely(what->at_entry || !sr_user_stack_cached(&context->walk, &ids->user)))
+		return false;
+	/* A marker's text would need padding. */
+	if (unlikely(!has_kernel || what->is_marker || flags & SR_CONFIG_VERIFY || !sr_context_has_task(context)) ||
+	    !sr_writer_reopen(&level->writer, SR_TAG(context->table.generation, time), sizeof(struct sr_event) + what->size, &to))
+		return false;
+	sr_event_fill((struct sr_event *)to, what, time, context->task_id, *ids);
+	return sr_writer_append_body(&level->writer, to, sizeof(struct sr_event), what->fields, what->size);
+}
+
+static __always_inline enum sr_write_result sr_event_record(struct sr_level *level, const struct sr_session *session,
+							    const struct sr_occurrence *what, bool may_retry)
+{
+	u64 time = ktime_get_mono_fast_ns();
+	enum sr_write_result result;
+	struct sr_ids ids = { };
+	u32 epoch;
 
 	/* The clock, and then the epoch, once: pairs with sr_start_epoch(). */
 	smp_rmb();
 	epoch = READ_ONCE(*session->epoch);
 	if (unlikely(epoch != level->writer.epoch)) {
 		sr_writer_set_epoch(&level->writer, epoch);
-		sr_context_restart(context);
+		sr_context_restart(&level->context);
+	} else if (likely(sr_event_append(level, session->flags, what, time, &ids))) {
+		return SR_WRITE_DONE;
 	}
-
-	needs = sr_event_unwind(context, session->flags, &event, what);
-	if (likely(!needs && sr_context_has_task(context))) {
-		event.task = context->task_id;
-	} else if (!(needs & SR_NEEDS_COPY)) {
-		sr_context_intern(context, &event, task);
-		if (!what->capture)
-			sr_event_learn(context, &event, what->origin);
-		needs = sr_intern_has_pending(&context->table) ? SR_NEEDS_IDS : 0;
-	}
-
-	tag = SR_TAG(context->table.generation, time);
-	if (unlikely(needs & SR_NEEDS_COPY))
-		result = sr_event_with_copy(level, session, event, time, what->fields, what->size);
-	else if (unlikely(needs || what->is_marker ||
-			  !sr_writer_append(&level->writer, tag, &event, sizeof(event), what->fields, what->size)))
-		result = sr_event_write(level, tag, &event, what->fields, what->size, NULL);
+	result = sr_event_compose(level, session, SR_COPY_OF_OCCURRENCE(what), time, ids);
 	if (unlikely(result != SR_WRITE_DONE) && (!may_retry || result != SR_WRITE_FULL))
 		sr_writer_drop(&level->writer, result);
 	return result;
@@ -264,7 +179,7 @@ static __always_inline enum sr_write_result sr_event(const struct sr_session *se
 static noinline void sr_plain_event(const struct sr_source *source, unsigned long ip,
 				    const unsigned long *frame)
 {
-	const struct sr_origin origin = { .ip = ip, .frame = frame, .dispatcher = source->dispatcher };
+	const struct sr_origin origin = { .ip = ip, .frame = frame, .dispatcher = &source->dispatcher };
 
 	sr_event(source->session, &(struct sr_occurrence) { source->id, .origin = &origin }, false);
 }
@@ -302,7 +217,7 @@ static __always_inline struct sr_origin sr_origin_of(const struct sr_source *sou
 #else
 		.frame = (const unsigned long *)kernel_stack_pointer(regs),
 #endif
-		.dispatcher = source->dispatcher,
+		.dispatcher = &source->dispatcher,
 	};
 }
 
@@ -442,7 +357,7 @@ static noinline void sr_any_native_event(const struct sr_source *source, void *r
 void sr_native_event(const struct sr_source *source, void *record, u32 size, unsigned long ip,
 		     const unsigned long *frame)
 {
-	const struct sr_origin origin = { .ip = ip, .frame = frame, .dispatcher = source->dispatcher };
+	const struct sr_origin origin = { .ip = ip, .frame = frame, .dispatcher = &source->dispatcher };
 
 	if (!sr_is_active(source))
 		return;

@@ -45,16 +45,11 @@ static __always_inline unsigned long sr_peek(unsigned long address, unsigned lon
 /* The addresses are ours, and were masked into user space. */
 static __always_inline bool sr_checks_hold(const struct sr_check *at, const struct sr_check *end)
 {
-	unsigned long differences = 0;
-
 	sr_user_open();
-	for (; at != end && !differences; at += SR_CHECK_GROUP) {
-#pragma GCC unroll 4
-		for (int i = 0; i < SR_CHECK_GROUP; i++)
-			differences |= sr_peek(at[i].address, ULONG_MAX) ^ at[i].value;
-	}
+	while (at != end && sr_peek(at->address, ULONG_MAX) == at->value)
+		at++;
 	sr_user_shut();
-	return !differences;
+	return at == end;
 }
 
 /* Returns which of them it has. */

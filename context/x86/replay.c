@@ -161,7 +161,7 @@ static noinline void sr_replay_any(struct sr_unwinder *unwinder, const struct sr
 	struct sr_cursor cursor = sr_stack_open(&unwinder->stack);
 	struct pt_regs *regs = origin->regs;
 
-	cursor.next -= sr_text_has(origin->dispatcher, origin->ip);
+	cursor.next -= sr_is_dispatched(origin);
 	sr_cursor_push(&cursor, origin->ip);
 	sr_replay_mixed(unwinder, cursor,
 			regs ? (struct sr_frame) { origin->ip, regs->sp, regs->bp } : sr_call_site(origin),
@@ -182,7 +182,7 @@ void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin)
 		struct sr_cursor cursor = sr_stack_open(&unwinder->stack);
 		struct sr_frame frame = sr_call_site(origin);
 
-		if (unlikely(sr_text_has(origin->dispatcher, origin->ip)))
+		if (unlikely(sr_is_dispatched(origin)))
 			cursor.next--;
 		sr_cursor_push(&cursor, origin->ip);
 		if (likely(sr_replay_run(&cursor, &frame, bottom + THREAD_SIZE))) {

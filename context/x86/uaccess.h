@@ -42,28 +42,27 @@ static __always_inline unsigned long sr_peek(unsigned long address, unsigned lon
 	return word;
 }
 
-#define SR_CHECK(index)								\
-	"	mov " #index "*16(%[at]), %[word]\n"				\
-	"1:	mov (%[word]), %[word]\n"					\
+#define SR_CHECK(index, jump)							\
+	"	mov " #index "*16(%[at]), %[address]\n"				\
+	"1:	mov (%[address]), %[word]\n"					\
 	"	cmp " #index "*16+8(%[at]), %[word]\n"				\
-	"	jne 3f\n"							\
+	"	" jump "\n"							\
 	_ASM_EXTABLE(1b, 3f)
 
-/* The addresses are ours, and were masked into user space. A fault is a mismatch. */
+/* It goes on until one fails or faults. All but the one at @end were masked into user space. */
 static __always_inline bool sr_checks_hold(const struct sr_check *at, const struct sr_check *end)
 {
-	unsigned long word;
+	unsigned long address, word;
 
-	static_assert(sizeof(*at) == 16 && SR_CHECK_GROUP == 4);
+	static_assert(sizeof(*at) == 16);
 	__uaccess_begin();
-	asm volatile("2:\n" SR_CHECK(0) SR_CHECK(1) SR_CHECK(2) SR_CHECK(3)
-		     "	add $64, %[at]\n"
-		     "	cmp %[at], %[end]\n"
-		     "	jne 2b\n"
+	asm volatile("2:	sub $-128, %[at]\n"
+		     SR_CHECK(-8, "jne 3f") SR_CHECK(-7, "jne 3f") SR_CHECK(-6, "jne 3f") SR_CHECK(-5, "jne 3f")
+		     SR_CHECK(-4, "jne 3f") SR_CHECK(-3, "jne 3f") SR_CHECK(-2, "jne 3f") SR_CHECK(-1, "je 2b")
 		     "3:\n"
-		     : [at] "+&r" (at), [word] "=&r" (word) : [end] "r" (end) : "cc", "memory");
+		     : [at] "+&r" (at), [address] "=&r" (address), [word] "=&r" (word) : : "cc", "memory");
 	__uaccess_end();
-	return at == end;
+	return (long)address < 0;
 }
 
 /* Returns which of them it has. */

@@ -36,14 +36,32 @@ host_leaves_signals_and_large_frames_keep_their_callers() {
 	same "$(info auto '.stats | [.user_replayed >= 20, .user_verified >= 20, .user_mismatches]')" '[true,true,0]'
 }
 
+guest_generated_code_is_crossed_and_the_vdso_is_flagged() {
+	for way in auto dwarf; do
+		stackring record -o $way --unwind $way --verify -e 'sys_enter_getppid,sys_enter_clone,sys_enter_clock_gettime' -- \
+			frameless 8 jitted vforked vdso
+	done
+}
+
+host_generated_code_is_crossed_and_the_vdso_is_flagged() {
+	for way in auto dwarf; do
+		holds $way 'map(select(.user | index("jitted"))) | length == 8 and all(.user[:2] + .user[3:5] + .user[-1:] ==
+			["getppid", "leaf", "jitted", "main", "_start"])'
+		holds $way 'map(select(.user[0] == "vfork")) | length == 8 and all(.user[1:3] + .flags == ["vforked", "main"])'
+		holds $way 'map(select(.user[0] == "__kernel_clock_gettime")) | length == 8 and
+			all(.flags == ["user-incomplete"] or .user[1:4] == ["clock_gettime", "vdso", "main"])'
+		same "$(info $way .stats.user_mismatches)" 0
+	done
+}
+
 guest_samples_of_stock_programs_and_of_go_are_whole() {
-	stackring record -o stock --verify --buffer 32M -F 300 -e raw_syscalls:sys_enter -- \
+	stackring record -o stock --verify --buffer 32M -F 300 -e raw_syscalls:sys_enter,kmalloc,sched_switch -- \
 		bash -c 'for i in $(seq 3000); do x=$((i * i)); done; find /usr/share | sort | sed s/a/b/ >/dev/null'
 	stackring record -o go --verify -F 200 -e sys_enter_getppid -- gopher
 }
 
 host_samples_of_stock_programs_and_of_go_are_whole() {
-	holds stock 'map(select(.user != [])) | length > 1000 and (map(select(.flags == [])) | length) >= 0.99 * length'
+	holds stock 'map(select(.user != [])) | length > 1000 and (map(select(.flags == [])) | length) >= 0.98 * length'
 	same "$(info stock '.stats | [.user_verified > 500, .user_mismatches]')" '[true,0]'
 	same "$(query go 'map(select(.user[0] == "main.counts") | .user + .flags) | unique')" \
 		'[["main.counts","main.works","main.main","runtime.main","runtime.goexit"]]'

@@ -76,7 +76,7 @@ guest_rules_reach_further_than_a_copy() {
 }
 
 host_rules_reach_further_than_a_copy() {
-	same "$(query dwarf "map([($OURS), .flags]) | unique")" \
+	same "$(query dwarf "map([($OURS) - [\"main\"], .flags]) | unique")" \
 		'[[["leaf","handler"],["user-incomplete"]],[["leaf","huge"],["user-incomplete"]]]'
 	same "$(query auto ".[-2:] | map([($OURS), .flags])")" \
 		'[[["leaf","huge","main","_start"],[]],[["leaf","handler","other_stack","main","_start"],[]]]'

@@ -35,7 +35,8 @@ void RELAY(void (*next)(void))
 	USE(room);
 }
 
-void relay(void (*next)(void))
+/* So that all else lies in the same place, whatever the ROOM. */
+__attribute__((aligned(256))) void relay(void (*next)(void))
 {
 	RELAY(next);
 }
