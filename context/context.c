@@ -34,7 +34,7 @@ void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t
 {
 	u32 words = sr_table_words(depth, table_bytes);
 
-	context->task.tid = SR_NO_TASK;
+	context->last_task = context->tasks;
 	sr_kernel_cache_init(&context->kernel_cache, zeroed, table_bytes);
 	zeroed += sr_kernel_cache_size(table_bytes);
 	sr_stack_cache_init(&context->walk.cache, zeroed, depth, table_bytes);
@@ -50,21 +50,22 @@ static u32 sr_local_id(const struct sr_context *context, u32 id)
 	return context->pid_ns ? pid_nr_ns(find_pid_ns(id, &init_pid_ns), context->pid_ns) : id;
 }
 
-/* Any context. */
-bool sr_context_intern_task(struct sr_context *context, const struct sr_task *other)
+/* Returns its id, or 0 if the table is full. Any context. */
+u32 sr_context_intern_task(struct sr_context *context, const struct sr_task *other)
 {
-	struct sr_task *task = &context->task;
+	struct sr_known_task *known = sr_context_task(context, other ? other->tid : current->pid);
+	struct sr_task *task = &known->task;
 	const u64 *words = (const u64 *)task;
 
+	context->last_task = known;
 	if (other)
 		*task = *other;
 	else
 		sr_describe_current(task);
 	task->local_pid = sr_local_id(context, task->pid);
 	task->local_tid = sr_local_id(context, task->tid);
-	context->task_id = sr_intern(&context->table, SR_RECORD_TASK, 0, words,
-				     sizeof(*task) / sizeof(u64), task->tid + words[1]);
-	return context->task_id;
+	known->id = sr_intern(&context->table, SR_RECORD_TASK, 0, words, sizeof(*task) / sizeof(u64), task->tid + words[1]);
+	return known->id;
 }
 
 /* Takes back what was interned for an event that is dropped. Any context. */
@@ -72,7 +73,7 @@ void sr_context_abort(struct sr_context *context)
 {
 	sr_intern_abort(&context->table);
 	sr_stack_cache_forget(&context->walk.cache);
-	context->task.tid = SR_NO_TASK;
+	context->last_task->id = 0;
 }
 
 /* Starts a new generation. Any context. */
@@ -81,7 +82,8 @@ void sr_context_restart(struct sr_context *context)
 	sr_intern_restart(&context->table);
 	sr_kernel_cache_forget(&context->kernel_cache);
 	sr_stack_cache_forget(&context->walk.cache);
-	context->task.tid = SR_NO_TASK;
+	for (u32 i = 0; i < SR_TASKS; i++)
+		context->tasks[i].id = 0;
 }
 
 /* Gives a stack that came from a cache its frames back, from the table. Any context. */

@@ -19,18 +19,24 @@
 #include "context/user.h"
 
 #define SR_LEVELS	4
-#define SR_NO_TASK	U32_MAX
+#define SR_TASKS	32
+
+/* A task that is interned, if @id is not 0. */
+struct sr_known_task {
+	struct sr_task task;
+	u32 id;
+} __aligned(8);
 
 struct sr_context {
 	struct sr_intern table;
-	struct sr_task task;		/* the last one interned, if its tid is not SR_NO_TASK */
-	u32 task_id;
 	struct pid_namespace *pid_ns;	/* for the local ids; NULL if it is the initial one */
 	struct sr_stack user;
 	u64 stacks;			/* looked up in the table */
 	struct sr_kernel_cache kernel_cache;
 	struct sr_unwinder kernel;
 	struct sr_user_walk walk;
+	struct sr_known_task *last_task;	/* to be interned */
+	struct sr_known_task tasks[SR_TASKS];	/* by thread id */
 };
 
 DECLARE_PER_CPU(unsigned int, sr_depth);
@@ -38,7 +44,7 @@ DECLARE_PER_CPU(unsigned int, sr_depth);
 size_t sr_context_size(u32 depth, size_t table_bytes);
 void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t table_bytes);
 void sr_context_restart(struct sr_context *context);
-bool sr_context_intern_task(struct sr_context *context, const struct sr_task *task);
+u32 sr_context_intern_task(struct sr_context *context, const struct sr_task *task);
 void sr_context_reintern(struct sr_context *context, struct sr_event *event,
 			 const struct sr_task *task);
 void sr_context_refill(const struct sr_context *context, struct sr_stack *stack, u32 id);
@@ -85,28 +91,37 @@ static inline void sr_describe_current(struct sr_task *task)
 	memcpy(task->comm, current->comm, sizeof(task->comm));
 }
 
-/* Most events come from the same task as the one before. */
-static __always_inline bool sr_context_has_task(const struct sr_context *context)
+static __always_inline struct sr_known_task *sr_context_task(struct sr_context *context, u32 tid)
+{
+	return context->tasks + tid % SR_TASKS;
+}
+
+/* The current task's, or 0. Most events come from one of a few. */
+static __always_inline u32 sr_context_task_id(struct sr_context *context)
 {
 	const struct task_struct *task = current;
-	const u64 *ours = (const u64 *)context->task.comm, *comm;
+	const struct sr_known_task *known;
+	const u64 *ours, *comm;
 
 	/* Or the compiler looks current up afresh for each. */
 	OPTIMIZER_HIDE_VAR(task);
+	known = sr_context_task(context, task->pid);
+	OPTIMIZER_HIDE_VAR(known);
+	ours = (const u64 *)known->task.comm;
 	comm = (const u64 *)task->comm;
-	return context->task.tid == task->pid && context->task.pid == task->tgid &&
-	       ours[0] == comm[0] && ours[1] == comm[1];
+	return known->task.tid == task->pid && known->task.pid == task->tgid &&
+	       ours[0] == comm[0] && ours[1] == comm[1] ? known->id : 0;
 }
 
 /* Fails if the table is full. */
 static __always_inline bool sr_context_try_intern(struct sr_context *context, struct sr_event *event,
 						  const struct sr_task *task)
 {
-	u32 id;
+	u32 id = task ? 0 : sr_context_task_id(context);
 
-	if (unlikely(task || !sr_context_has_task(context)) && !sr_context_intern_task(context, task))
+	event->task = id ?: sr_context_intern_task(context, task);
+	if (unlikely(!event->task))
 		return false;
-	event->task = context->task_id;
 	if (context->kernel.stack.count) {
 		id = sr_intern_stack(&context->table, SR_RECORD_KERNEL_STACK, &context->kernel.stack);
 		if (unlikely(!id))

@@ -59,7 +59,7 @@ static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level, 
 
 	if (sr_take_copy(level, session, &event.user)) {
 		sr_context_intern(context, &event, NULL);
-		walk->copy->local_pid = context->task.local_pid;
+		walk->copy->local_pid = sr_context_task(context, current->pid)->task.local_pid;
 		walk->copy->time = time;
 		if (sr_event_write(level, SR_TAG(context->table.generation, time), &event, fields, size,
 				   walk->copy) == SR_WRITE_DONE) {

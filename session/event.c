@@ -101,6 +101,7 @@ static __always_inline bool sr_event_append(struct sr_level *level, u32 flags, c
 {
 	struct sr_context *context = &level->context;
 	bool has_kernel;
+	u32 task;
 	u8 *to;
 
 	if (what->capture)
@@ -111,10 +112,13 @@ static __always_inline bool sr_event_append(struct sr_level *level, u32 flags, c
 	    unlikely(what->at_entry || !sr_user_stack_cached(&context->walk, &ids->user)))
 		return false;
 	/* A marker's text would need padding. */
-	if (unlikely(!has_kernel || what->is_marker || flags & SR_CONFIG_VERIFY || !sr_context_has_task(context)) ||
+	if (unlikely(!has_kernel || what->is_marker || flags & SR_CONFIG_VERIFY))
+		return false;
+	task = sr_context_task_id(context);
+	if (unlikely(!task) ||
 	    !sr_writer_reopen(&level->writer, SR_TAG(context->table.generation, time), sizeof(struct sr_event) + what->size, &to))
 		return false;
-	sr_event_fill((struct sr_event *)to, what, time, context->task_id, *ids);
+	sr_event_fill((struct sr_event *)to, what, time, task, *ids);
 	return sr_writer_append_body(&level->writer, to, sizeof(struct sr_event), what->fields, what->size);
 }
 

@@ -25,7 +25,7 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 	on_exit(leave_tracefs, capture);
 	if (opts->unwind == UNWIND_DWARF && opts->config.flags & SR_CONFIG_USER_STACKS &&
 	    !(stackring_info(capture->session)->flags & SR_CONFIG_USER_COPIES))
-		die("--unwind dwarf works on x86-64 only; leave it out, to follow frame pointers");
+		die("--unwind dwarf works on x86-64 and arm64 only; leave it out, to follow frame pointers");
 	tracefs_objects_begin();
 	evlist_attach(capture->session, opts->specs.at, opts->specs.count,
 		      (opts->no_fields ? SR_ADD_NO_FIELDS : 0) | (opts->only_perf ? SR_ADD_PERF : 0));
