@@ -30,7 +30,14 @@ static __always_inline bool sr_has_return_hooks(void)
 #define sr_is_last_record(at, next) ((void)(at), (next) == (unsigned long)&task_pt_regs(current)->stackframe)
 #define sr_plain_address(address) sr_strip_kernel_pac(address)
 #else
-#define sr_is_last_record(at, next) ((void)(next), (at) + sizeof(struct sr_frame_record) == (unsigned long)task_pt_regs(current))
+/* It lies just below those registers; or points at them, after an exception from user mode; or is the idle task's. */
+static __always_inline bool sr_is_last_record(unsigned long at, unsigned long next)
+{
+	unsigned long regs = (unsigned long)task_pt_regs(current);
+
+	return at + sizeof(struct sr_frame_record) == regs || next == regs + 1 || (!next && is_idle_task(current));
+}
+
 #define sr_plain_address(address) (address)
 #endif
 

@@ -18,7 +18,7 @@ host_a_known_program_gives_exact_counts_and_chains() {
 		same "$(query $file "$ours"' | length')" 1000
 		same "$(query $file "$ours"' | map(.user[:5]) | unique')" '[["gamma_","beta","alpha","chain","main"]]'
 		holds $file "$ours"' | map(.kernel) | unique | length == 1 and
-			(.[0] | (.[0] | test("^(syscall_trace|trace_syscall)_enter")) and
+			(.[0] | (.[0] | test("^(syscall_trace|trace_syscall|trace_sys)_enter")) and
 			length >= 3 and .[-1] == "'"$ENTRY"'")'
 		holds $file 'all(.comm == "known" and .context == "task" and .pid == .tid)'
 		holds $file 'map(.time) == (map(.time) | sort)'
