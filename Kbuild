@@ -7,7 +7,7 @@ stackring-y += $(addprefix context/, context.o intern.o kernel.o stack-cache.o u
 stackring-y += $(addprefix session/, boot.o compose.o cpu.o device.o driver.o event.o follow.o geometry.o \
 				     hotplug.o ioctl.o main.o marker.o named.o names.o scratch.o session.o \
 				     symbol.o target.o wakeup.o)
-stackring-y += $(addprefix session/history/, anchor.o drain.o history.o notes.o panic.o reclaim.o)
+stackring-y += $(addprefix session/history/, anchor.o drain.o history.o notes.o pairs.o panic.o reclaim.o)
 stackring-y += $(addprefix session/sources/, format.o perf-event.o source.o syscalls.o)
 # The probes' table runs from the first of these to the last.
 sr_probes := $(addprefix session/native/, probes-core.o probes-memory.o probes-io.o)

@@ -42,6 +42,8 @@
 #define SR_IOC_WANTED		_IO(SR_IOC_TYPE, 18)	/* struct sr_wanted */
 #define SR_IOC_FORGET		_IO(SR_IOC_TYPE, 19)	/* struct sr_forget */
 #define SR_IOC_HISTORY_NOTE	_IO(SR_IOC_TYPE, 20)	/* struct sr_history_note */
+#define SR_IOC_ADD_ROLE		_IO(SR_IOC_TYPE, 21)	/* struct sr_role */
+#define SR_IOC_SETTLE		_IO(SR_IOC_TYPE, 22)	/* see SR_ADD_EVERYONE */
 
 #define SR_FEATURE_REPLAY	0x1	/* kernel stacks come from learnt rules */
 #define SR_FEATURE_USER_STACKS	0x2
@@ -51,6 +53,7 @@
 #define SR_FEATURE_IGNORING	0x20	/* SR_FOLLOW_NEVER, SR_STACK_CHAINED, and SR_ADD_AT_ENTRY for kprobes */
 #define SR_FEATURE_NOTES	0x40	/* and SR_ADD_ANYWHERE, SR_READ_SINCE and SR_READ_JOURNAL */
 #define SR_FEATURE_NATIVE	0x80	/* SR_ADD_PERF and SR_ADD_ONLY_ASK */
+#define SR_FEATURE_PAIRS	0x100	/* the later SR_ADD_*, a source's purpose, SR_IOC_ADD_ROLE and SR_IOC_SETTLE */
 
 /**
  * struct sr_hello - agrees on a version; the first call on a file
@@ -193,6 +196,20 @@ SR_ASSERT_SIZE(sr_info, 96);
 #define SR_ADD_ANYWHERE		0x10	/* it freezes in any task and on any CPU, traced or not */
 #define SR_ADD_PERF		0x20	/* through perf, even if there is a faster way */
 #define SR_ADD_ONLY_ASK		0x40	/* attach nothing; the call returns an enum sr_hook */
+#define SR_ADD_NO_STACKS	0x80
+/*
+ * It is recorded whoever fires it, the reader included, and on every CPU. Where the session would not have
+ * wanted it, it is a bystander's and has no user stack. After SR_IOC_SETTLE only such events are
+ * recorded; that call also waits for the RCU callbacks that are queued.
+ */
+#define SR_ADD_EVERYONE		0x100
+/*
+ * A kprobe whose first two values are a count and the address of that many words, 64 bits each. It is recorded
+ * once for each word, which takes the place of the address. Any past SR_EACH_MAX count as one that was too large.
+ */
+#define SR_ADD_EACH		0x200
+#define SR_ADD_ROLES		0x400	/* SR_IOC_ADD_ROLE will be called for it */
+#define SR_EACH_MAX		8192
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128
 #define SR_LABEL_SIZE		256
@@ -217,6 +234,7 @@ enum sr_hook {
  * @subject: 0, or the offset in tracefs's layout of a field that holds a thread's
  *	id. The event is then also recorded if that thread is one the session wants.
  * @reserved: zero
+ * @purpose: any text, which SR_IOC_SOURCE gives back
  */
 struct sr_add_event {
 	__u32 size;
@@ -228,9 +246,61 @@ struct sr_add_event {
 	char freeze_filter[SR_INSTANCE_SIZE];
 	__u32 subject;
 	__u32 reserved;
+	char purpose[SR_LABEL_SIZE];
 };
 
-SR_ASSERT_SIZE(sr_add_event, 656);
+SR_ASSERT_SIZE(sr_add_event, 912);
+
+#define SR_ROLES_MAX		8	/* of one source */
+#define SR_OPEN_PAIRS_MAX	32768	/* in a session; a begin that finds no room is counted */
+
+/* A *pair* is a begin and an end with the same key. */
+enum sr_role_kind {
+	SR_ROLE_BEGIN,			/* if the pair is open already, its time starts again */
+	SR_ROLE_BEGIN_ONCE,		/* or it goes on */
+	SR_ROLE_BEGIN_NESTED,		/* or it goes on, and takes one end more */
+	SR_ROLE_END,
+	SR_ROLE_CANCEL,
+	SR_ROLE_KINDS
+};
+
+#define SR_ROLE_BY_THREAD	0x1	/* the key includes the thread or, in an interrupt, the CPU and the context */
+#define SR_ROLE_NOT_ZERO	0x2	/* it does not apply if the first field of its key is 0 */
+
+/* An unsigned field, by tracefs's layout. All zeroes is none, and reads as 0. */
+struct sr_field {
+	__u16 offset;
+	__u16 size;
+};
+
+/**
+ * struct sr_role - makes a source's events begin or end pairs, so that a slow one freezes the history
+ * @size: of this structure
+ * @source: one that was added with SR_ADD_ROLES. Its roles apply in the order given, to the events that it
+ *	records. A begin that only SR_ADD_EVERYONE let in is a cancel.
+ * @kind: an &enum sr_role_kind
+ * @flags: SR_ROLE_*
+ * @family: any number, which is part of the key
+ * @key: two more parts
+ * @addend: is added to the second of those
+ * @unless: if this has any bit of @unless_mask, the event is a cancel
+ * @unless_mask: see @unless
+ * @limit: for an end: the nanoseconds over which it freezes
+ */
+struct sr_role {
+	__u32 size;
+	__u32 source;
+	__u16 kind;
+	__u16 flags;
+	__u32 family;
+	struct sr_field key[2];
+	struct sr_field addend;
+	struct sr_field unless;
+	__u64 unless_mask;
+	__u64 limit;
+};
+
+SR_ASSERT_SIZE(sr_role, 48);
 
 #define SR_TIMER_HZ_MAX		100000
 
@@ -260,6 +330,7 @@ SR_ASSERT_SIZE(sr_add_timer, 8);
  * @system: out
  * @name: out
  * @label: out
+ * @purpose: out
  */
 struct sr_source_info {
 	__u32 size;
@@ -269,9 +340,10 @@ struct sr_source_info {
 	char system[SR_EVENT_NAME_SIZE];
 	char name[SR_EVENT_NAME_SIZE];
 	char label[SR_LABEL_SIZE];
+	char purpose[SR_LABEL_SIZE];
 };
 
-SR_ASSERT_SIZE(sr_source_info, 528);
+SR_ASSERT_SIZE(sr_source_info, 784);
 
 #define SR_FOLLOW_FROM_EXEC	0x1	/* begin at its next successful exec */
 #define SR_FOLLOW_NEVER		0x2	/* leave it out instead, but not its children; in any session */
@@ -327,6 +399,7 @@ enum sr_stat {
 	SR_STAT_USER_COPIED,
 	SR_STAT_USER_GUESSED,
 	SR_STAT_USER_RECALLED,
+	SR_STAT_PAIRS_UNTIMED,
 	SR_STATS
 };
 

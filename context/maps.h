@@ -71,6 +71,22 @@ static __always_inline struct sr_space sr_space_of(const struct sr_maps *maps,
 	return (struct sr_space) { key, (epoch << SR_STAMP_SIZE_BITS) + READ_ONCE(mm->exec_vm), tgid };
 }
 
+/* The same in one word, but for the time, and quicker to make. */
+static __always_inline u64 sr_space_token(const struct sr_maps *maps, const struct mm_struct *mm, pid_t tgid)
+{
+	u64 generation = READ_ONCE(maps->generations[(u32)tgid % SR_MAPS_GENERATIONS]);
+
+	return (sr_mm_id(mm) + (generation << 56) + (READ_ONCE(mm->exec_vm) << 36)) * GOLDEN_RATIO_64;
+}
+
+/* When time will change its stamp. */
+static inline unsigned long sr_space_expiry(const struct sr_maps *maps, u64 key)
+{
+	unsigned long now = jiffies;
+
+	return now + BIT(maps->expiry_shift) - (now + key) % BIT(maps->expiry_shift);
+}
+
 /*
  * The slots that may hold an address's mapping, each shared with fewer addresses than the
  * last. A process's first few mappings need one slot each whatever their size, and

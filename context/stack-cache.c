@@ -36,8 +36,8 @@ void sr_stack_cache_init(struct sr_stack_cache *cache, void *zeroed, u32 depth, 
 }
 
 /* The walk began with these registers, and noted at least one check, up to @end. */
-void sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs, unsigned long bp, u64 token,
-			 struct sr_check *end)
+struct sr_stack_cache_slot *sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs, unsigned long bp,
+						u64 token, struct sr_check *end)
 {
 	struct sr_stack_cache_slot *slot = sr_stack_cache_slot(cache, regs);
 	static const unsigned long zero;
@@ -49,8 +49,9 @@ void sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs, uns
 	slot->bp = bp;
 	slot->token = token + cache->era;
 	slot->checks = cache->free;
-	slot->end = end;
+	slot->count = end - cache->free;
 	cache->id_wanted = &slot->id;
 	cache->free = end + 1;
 	cache->latest[(u32)current->pid % SR_STACK_CACHE_THREADS] = slot;
+	return slot;
 }

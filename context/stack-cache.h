@@ -33,8 +33,10 @@ struct sr_stack_cache_slot {
 	unsigned long ip, sp;
 	unsigned long bp;		/* 0 if the walk had no use for it */
 	u64 token;			/* the era, plus whatever else the walk depended on */
-	const struct sr_check *checks, *end;	/* at @end is one that fails, and has a kernel address */
+	const struct sr_check *checks;
 	unsigned long link;
+	unsigned long expires;		/* of a walk by rules, in jiffies */
+	u32 count;			/* of the checks. After them comes one that fails, and has a kernel address. */
 	u32 id;
 } __aligned(64);
 
@@ -52,8 +54,8 @@ struct sr_stack_cache {
 
 size_t sr_stack_cache_size(u32 depth, size_t table_bytes);
 void sr_stack_cache_init(struct sr_stack_cache *cache, void *zeroed, u32 depth, size_t table_bytes);
-void sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs, unsigned long bp, u64 token,
-			 struct sr_check *end);
+struct sr_stack_cache_slot *sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs, unsigned long bp,
+						u64 token, struct sr_check *end);
 
 /* For when ids go stale. */
 static inline void sr_stack_cache_forget(struct sr_stack_cache *cache)

@@ -5,16 +5,13 @@
 
 #include "context/maps.h"
 
-/* A walk by rules also depends on the mappings. */
-static __always_inline u64 sr_space_token(struct sr_space space)
+/* Is @slot of this era and this address space? A walk by rules also depends on the mappings. */
+static __always_inline bool sr_stack_cache_holds(const struct sr_user_walk *walk, const struct sr_stack_cache_slot *slot,
+						 const struct mm_struct *mm)
 {
-	return space.key + ((u64)space.stamp << 32);
-}
-
-/* That of a slot which holds for @mm now. */
-static __always_inline u64 sr_stack_cache_token(const struct sr_user_walk *walk, const struct mm_struct *mm)
-{
-	return walk->cache.era + (walk->maps ? sr_space_token(sr_space_of(walk->maps, mm, current->tgid)) : 0);
+	if (!walk->maps)
+		return slot->token == walk->cache.era;
+	return slot->token == walk->cache.era + sr_space_token(walk->maps, mm, current->tgid) && time_before(jiffies, slot->expires);
 }
 
 /*
@@ -31,9 +28,9 @@ static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u16 
 
 	if (slot->ip != instruction_pointer(regs) || slot->sp != user_stack_pointer(regs) ||
 	    (slot->bp && slot->bp != frame_pointer(regs)) || (SR_HAS_LINK && slot->link != sr_link_register(regs)) ||
-	    unlikely(!mm || !sr_is_native(regs)) || slot->token != sr_stack_cache_token(walk, mm) || !sr_walk_begin())
+	    unlikely(!mm || !sr_is_native(regs)) || !sr_stack_cache_holds(walk, slot, mm) || !sr_walk_begin())
 		return false;
-	same = sr_checks_hold(slot->checks, slot->end);
+	same = sr_checks_hold(slot->checks, slot->checks + slot->count);
 	sr_walker_leave();
 	if (!same)
 		return false;

@@ -54,7 +54,7 @@ static size_t sr_copy_pages(u8 *to, unsigned long start, size_t size)
 static void sr_follow_checks(const struct sr_stack_cache_slot *slot, const u64 *frames, u32 count,
 			     unsigned long sp, struct sr_join *join)
 {
-	const struct sr_check *check = slot->end, *bp = NULL;
+	const struct sr_check *check = slot->checks + slot->count, *bp = NULL;
 	const unsigned long bits = SR_USER_BITS;
 
 	sr_user_open();
@@ -84,7 +84,7 @@ static u32 sr_find_join(const struct sr_user_walk *walk, const struct sr_intern 
 	unsigned long sp = task_pt_regs(current)->sp;
 	const struct sr_definition *entry;
 
-	if (!slot || slot->token != sr_stack_cache_token(walk, current->mm))
+	if (!slot || !sr_stack_cache_holds(walk, slot, current->mm))
 		return 0;
 	entry = sr_intern_entry(table, slot->id);
 	if ((entry->record.flags & ~SR_STACK_EXACT) != SR_STACK_WITNESSED)

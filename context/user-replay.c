@@ -185,16 +185,20 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 {
 	struct sr_replayer *replayer = walk->replayer;
 	struct pt_regs *regs = sr_user_regs();
+	u64 token = 0;
 
 	if (unlikely(!regs || !sr_is_native(regs) || !sr_walk_begin())) {
 		sr_unwind_user(stack, at_entry);
 		return true;
 	}
 	sr_walk_start(walk, stack, regs, at_entry);
-	if (likely(replayer))
+	if (likely(replayer)) {
+		/* From before the walk, so that any change meanwhile spoils it. */
+		token = sr_space_token(walk->maps, current->mm, current->tgid);
 		sr_walk_in_space(walk, &replayer->lookup);
-	else
+	} else {
 		walk->need = SR_NEED_ALL;
+	}
 	sr_walker_leave();
 
 	if (unlikely(walk->need))
@@ -207,7 +211,7 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	sr_user_close(walk, stack, 0);
 	walk->replayed++;
 	if (!(walk->flags & SR_STACK_INCOMPLETE) && !walk->unrepeatable && walk->noted != walk->cache.free)
-		sr_stack_cache_keep(&walk->cache, regs, walk->used_register ? frame_pointer(regs) : 0,
-				    sr_space_token(replayer->lookup.space), walk->noted);
+		sr_stack_cache_keep(&walk->cache, regs, walk->used_register ? frame_pointer(regs) : 0, token, walk->noted)->expires =
+			sr_space_expiry(walk->maps, replayer->lookup.space.key);
 	return !(stack->flags & SR_STACK_WITNESSED && sr_user_wants_check(walk, walk->entry_at));
 }

@@ -20,6 +20,9 @@ _stackring() {
 		[[ ${word##*,} == *:* || -z ${word##*,} ]] || choices+=" $(cut -sd: -f2 <<<"$choices")"
 		;;
 	*:--stacks) choices='kernel,user kernel user none' ;;
+	*:--latency) choices='syscalls locks block runq irqs work func:' ;;
+	*:--by) choices='comm pid tid cpu event module' ;;
+	*:--weight) choices='count latency leaked off-cpu' ;;
 	*:--hook) choices='auto perf' ;;
 	*:--unwind) choices='auto fp dwarf' ;;
 	*:--when-full) choices='drop stall stall-then-drop' ;;

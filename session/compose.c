@@ -135,7 +135,7 @@ enum sr_write_result sr_event_compose(struct sr_level *level, const struct sr_se
 {
 	const struct stackring_capture *capture = what->capture;
 	struct sr_context *context = &level->context;
-	u32 flags = session->flags;
+	u32 flags = session->flags & ~what->without;
 	struct sr_event event;
 	u64 tag;
 

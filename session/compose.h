@@ -9,6 +9,7 @@
 struct sr_occurrence {
 	u16 source;				/* its number, or SR_SOURCE_MARKER */
 	u8 flags;				/* SR_EVENT_*, but for the context */
+	u8 without;				/* SR_CONFIG_*_STACKS */
 	bool is_marker;
 	bool at_entry;				/* of a user function */
 	u32 size;				/* of @fields */

@@ -184,6 +184,7 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 	stats[SR_STAT_THROTTLES] = local_read(&cpu->throttles);
 	stats[SR_STAT_STALLS] = local_read(&cpu->stalls);
 	stats[SR_STAT_STALL_NS] = local_read(&cpu->stall_ns);
+	stats[SR_STAT_PAIRS_UNTIMED] = local_read(&cpu->pairs_untimed);
 	stats[SR_STAT_CHUNKS_READ] = READ_ONCE(cpu->drain.reader.chunks);
 	stats[SR_STAT_POSITIONS_SKIPPED] = READ_ONCE(cpu->drain.reader.skipped);
 	stats[SR_STAT_CHUNKS_MALFORMED] = READ_ONCE(cpu->drain.reader.malformed);

@@ -29,6 +29,7 @@ struct sr_cpu {
 	local_t throttles;
 	local_t stalls;
 	local_t stall_ns;
+	local_t pairs_untimed;
 	atomic_t attach_failures;
 	struct irq_work wakeup;
 	struct sr_session *session;

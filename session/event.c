@@ -11,6 +11,7 @@
 #include <linux/timekeeping.h>
 
 #include "session/compose.h"
+#include "session/history/pairs.h"
 #include "session/marker.h"
 #include "session/native/native.h"
 #include "session/sources/source.h"
@@ -26,14 +27,15 @@ static __always_inline bool sr_is_reader(const struct sr_session *session, struc
 }
 
 /* The task filter. It comes before all other work, the making of a stack frame included. */
+static __always_inline bool sr_session_wants_current(const struct sr_session *session)
+{
+	/* An interrupt that happens to strike the reader is not the reader's doing. */
+	return likely(sr_target_has(&session->target, current) && !(sr_is_reader(session, current) && in_task()));
+}
+
 static __always_inline bool sr_wants_current(const struct sr_source *source)
 {
-	const struct sr_session *session = source->session;
-
-	/* An interrupt that happens to strike the reader is not the reader's doing. */
-	return likely(sr_target_has(&session->target, current) &&
-		      !(sr_is_reader(session, current) && in_task()) &&
-		      !(unlikely(source->page_fault) && sr_user_walk_faulted()));
+	return sr_session_wants_current(source->session) && !(unlikely(source->page_fault) && sr_user_walk_faulted());
 }
 
 /* Unlike a counter, a probe is on every CPU or none. */
@@ -79,7 +81,7 @@ static __always_inline void sr_count_filtered(const struct sr_source *source)
 #define SR_COPY_OF(origin) \
 	(&(struct sr_origin) { (origin)->regs, (origin)->ip, (origin)->frame, (origin)->dispatcher, (origin)->at_entry })
 #define SR_COPY_OF_OCCURRENCE(what) (&(struct sr_occurrence) {						\
-	(what)->source, (what)->flags, (what)->is_marker, (what)->at_entry, (what)->size,		\
+	(what)->source, (what)->flags, (what)->without, (what)->is_marker, (what)->at_entry, (what)->size, \
 	(what)->origin ? SR_COPY_OF((what)->origin) : NULL, (what)->capture, (what)->fields		\
 })
 
@@ -100,19 +102,19 @@ static __always_inline bool sr_event_append(struct sr_level *level, u32 flags, c
 					    struct sr_ids *ids)
 {
 	struct sr_context *context = &level->context;
-	bool has_kernel;
 	u32 task;
 	u8 *to;
 
 	if (what->capture)
 		return false;
-	has_kernel = !what->origin || unlikely(!(flags & SR_CONFIG_KERNEL_STACKS)) ||
-		     likely(sr_kernel_stack_cached(context, what->origin, &ids->kernel));
+	if (what->origin && likely(flags & SR_CONFIG_KERNEL_STACKS) &&
+	    unlikely(!sr_kernel_stack_cached(context, what->origin, &ids->kernel)))
+		flags |= SR_CONFIG_VERIFY;	/* which also goes the long way */
 	if (SR_USER_STACKS && flags & SR_CONFIG_USER_STACKS &&
 	    unlikely(what->at_entry || !sr_user_stack_cached(&context->walk, &ids->user)))
 		return false;
 	/* A marker's text would need padding. */
-	if (unlikely(!has_kernel || what->is_marker || flags & SR_CONFIG_VERIFY))
+	if (unlikely(what->is_marker || flags & SR_CONFIG_VERIFY))
 		return false;
 	task = sr_context_task_id(context);
 	if (unlikely(!task) ||
@@ -136,7 +138,7 @@ static __always_inline enum sr_write_result sr_event_record(struct sr_level *lev
 	if (unlikely(epoch != level->writer.epoch)) {
 		sr_writer_set_epoch(&level->writer, epoch);
 		sr_context_restart(&level->context);
-	} else if (likely(sr_event_append(level, session->flags, what, time, &ids))) {
+	} else if (likely(sr_event_append(level, session->flags & ~what->without, what, time, &ids))) {
 		return SR_WRITE_DONE;
 	}
 	result = sr_event_compose(level, session, SR_COPY_OF_OCCURRENCE(what), time, ids);
@@ -253,14 +255,48 @@ void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sa
 		sr_count_filtered(source);
 }
 
+static bool sr_filter_passes(const struct trace_event_file *file, void *record)
+{
+	return !file || filter_match_preds(rcu_dereference_sched(file->filter), record);
+}
+
+/* Whether to record an event of a selective source, and what else it then means. */
+struct sr_choice {
+	bool record, freeze;
+	u8 flags;			/* SR_EVENT_* */
+	u8 without;			/* SR_CONFIG_*_STACKS */
+};
+
+static struct sr_choice sr_choose(const struct sr_source *source, void *record, u32 size)
+{
+	bool bystander = !sr_wants_current(source);
+	bool wanted = (!bystander || sr_wants_subject(source, record, size)) &&
+		      !sr_this_cpu(source->session)->ignored;
+	bool is_real = !(source->page_fault && sr_user_walk_faulted());
+	struct sr_choice choice = { .without = source->without };
+
+	choice.freeze = (wanted || (source->anywhere && is_real)) && source->freeze && sr_filter_passes(source->freeze_filter, record);
+	choice.record = choice.freeze || ((wanted || (source->everyone && is_real)) && !(source->freeze & SR_ADD_ONLY_FREEZE) &&
+					  sr_filter_passes(source->filter, record));
+	if (!choice.record) {
+		sr_count_filtered(source);
+		return choice;
+	}
+	choice.flags = (wanted ? bystander : source->everyone) ? SR_EVENT_BYSTANDER : 0;
+	choice.without |= wanted || choice.freeze ? 0 : SR_CONFIG_USER_STACKS;
+	choice.freeze |= unlikely(source->roles) && sr_pairs_time(source, record, size, wanted);
+	return choice;
+}
+
 /* Any kind of event that perf delivers. */
 static noinline void sr_counter_event(const struct sr_source *source, const void *record, u32 size,
-				      struct pt_regs *regs, u8 flags)
+				      struct pt_regs *regs, struct sr_choice choice)
 {
 	struct sr_origin origin = sr_origin_of(source, regs);
 	const struct sr_occurrence what = {
 		.source = source->id,
-		.flags = flags,
+		.flags = choice.flags,
+		.without = choice.without,
 		.at_entry = source->at_entry && user_mode(regs),
 		.origin = user_mode(regs) ? NULL : &origin,
 		.fields = record + SR_FIELDS_OFFSET,
@@ -278,30 +314,28 @@ static noinline void sr_counter_event(const struct sr_source *source, const void
 	sr_event(source->session, &what, false);
 }
 
-static bool sr_filter_passes(const struct trace_event_file *file, void *record)
+/* See SR_ADD_EACH. */
+static noinline void sr_each_event(const struct sr_source *source, const void *record, u32 size, struct pt_regs *regs,
+				   struct sr_choice choice)
 {
-	return !file || filter_match_preds(rcu_dereference_sched(file->filter), record);
-}
+	struct {
+		struct trace_entry common;
+		u64 ip, count, word;
+	} one;
+	const u64 *words;
 
-/* Whether to record an event of a selective source, and what else it then means. */
-struct sr_choice {
-	bool record, freeze;
-	u8 flags;			/* SR_EVENT_* */
-};
-
-static struct sr_choice sr_choose(const struct sr_source *source, void *record, u32 size)
-{
-	bool bystander = !sr_wants_current(source);
-	bool wanted = (!bystander || sr_wants_subject(source, record, size)) &&
-		      !sr_this_cpu(source->session)->ignored;
-	bool freeze = (wanted || (source->anywhere && !(source->page_fault && sr_user_walk_faulted()))) &&
-		      source->freeze && sr_filter_passes(source->freeze_filter, record);
-	bool passes = freeze || (wanted && !(source->freeze & SR_ADD_ONLY_FREEZE) &&
-				 sr_filter_passes(source->filter, record));
-
-	if (!passes)
-		sr_count_filtered(source);
-	return (struct sr_choice) { passes, freeze, bystander && wanted ? SR_EVENT_BYSTANDER : 0 };
+	if (size < sizeof(one))
+		return;
+	memcpy(&one, record, sizeof(one));
+	words = (const u64 *)one.word;
+	for (u64 i = 0; i < one.count; i++) {
+		if (i == SR_EACH_MAX || copy_from_kernel_nofault(&one.word, words + i, sizeof(*words))) {
+			local_inc(&sr_this_cpu(source->session)->oversize);
+			sr_ring_drop(&sr_this_cpu(source->session)->ring);
+			break;
+		}
+		sr_counter_event(source, &one, sizeof(one), regs, choice);
+	}
 }
 
 static noinline void sr_selective_event(const struct sr_source *source, void *record, u32 size,
@@ -309,8 +343,10 @@ static noinline void sr_selective_event(const struct sr_source *source, void *re
 {
 	const struct sr_choice choice = sr_choose(source, record, size);
 
-	if (choice.record)
-		sr_counter_event(source, record, size, regs, choice.flags);
+	if (choice.record && source->each)
+		sr_each_event(source, record, size, regs, choice);
+	else if (choice.record)
+		sr_counter_event(source, record, size, regs, choice);
 	if (choice.freeze)
 		sr_history_want_freeze(sr_this_cpu(source->session));
 }
@@ -320,7 +356,7 @@ bool sr_source_may_want(const struct sr_source *source)
 {
 	if (!sr_is_active(source))
 		return false;
-	if (source->subject || source->anywhere || sr_probe_wants(source))
+	if (source->subject || sr_source_is_on_all_cpus(source) || sr_probe_wants(source))
 		return true;
 	sr_count_filtered(source);
 	return false;
@@ -345,12 +381,13 @@ static noinline void sr_any_native_event(const struct sr_source *source, void *r
 	struct sr_choice choice = { true };
 
 	if (source->selective) {
-		sr_fill_common_fields(source, record);
+		if (source->filter || source->freeze_filter)
+			sr_fill_common_fields(source, record);
 		choice = sr_choose(source, record, size);
 	}
 	if (choice.record)
 		sr_event(source->session, &(struct sr_occurrence) {
-			source->id, choice.flags, .origin = origin, .fields = record + SR_FIELDS_OFFSET,
+			source->id, choice.flags, choice.without, .origin = origin, .fields = record + SR_FIELDS_OFFSET,
 			.size = sr_size_of_fields(source, size)
 		}, false);
 	if (choice.freeze)
@@ -367,7 +404,7 @@ void sr_native_event(const struct sr_source *source, void *record, u32 size, uns
 		return;
 	if (unlikely(source->selective))
 		sr_any_native_event(source, record, size, SR_COPY_OF(&origin));
-	else if (sr_probe_wants(source))
+	else if (sr_session_wants_current(source->session) && likely(!sr_this_cpu(source->session)->ignored))
 		sr_event(source->session, &(struct sr_occurrence) {
 			source->id, .origin = &origin, .fields = record + SR_FIELDS_OFFSET,
 			.size = sr_size_of_fields(source, size)
@@ -397,7 +434,7 @@ void sr_counter_probe(struct perf_event *counter, struct perf_sample_data *sampl
 	if (unlikely(source->selective))
 		sr_selective_event(source, sample->raw->frag.data, sample->raw->frag.size, regs);
 	else if (sr_wants_current(source))
-		sr_counter_event(source, sample->raw->frag.data, sample->raw->frag.size, regs, 0);
+		sr_counter_event(source, sample->raw->frag.data, sample->raw->frag.size, regs, (struct sr_choice) { });
 	else
 		sr_count_filtered(source);
 }
@@ -414,7 +451,7 @@ void sr_timer_probe(struct perf_event *counter, struct perf_sample_data *sample,
 	if (counter->hw.interrupts == ~0ULL)
 		local_inc(&sr_this_cpu(source->session)->throttles);
 	if (sr_wants_current(source))
-		sr_counter_event(source, no_fields, sizeof(no_fields), regs, 0);
+		sr_counter_event(source, no_fields, sizeof(no_fields), regs, (struct sr_choice) { });
 	else
 		sr_count_filtered(source);
 }

@@ -9,6 +9,7 @@
 #include "context/user-rules.h"
 #include "session/cpu.h"
 #include "session/file.h"
+#include "session/history/pairs.h"
 #include "session/sources/source.h"
 
 #define SR_VERSIONS BIT_ULL(SR_ABI_VERSION)
@@ -27,7 +28,7 @@ static int sr_ioctl_hello(struct sr_file *file, void *argument)
 
 	hello->version = common ? __fls(common) : 0;
 	hello->versions = SR_VERSIONS;
-	hello->features = SR_FEATURE_USER_JOINS | SR_FEATURE_IGNORING | SR_FEATURE_NOTES | SR_FEATURE_NATIVE |
+	hello->features = SR_FEATURE_USER_JOINS | SR_FEATURE_IGNORING | SR_FEATURE_NOTES | SR_FEATURE_NATIVE | SR_FEATURE_PAIRS |
 			  (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
 			  (SR_USER_STACKS ? SR_FEATURE_USER_STACKS | SR_FEATURE_USER_RULES : 0) |
 			  (SR_PLAIN_PROBES ? SR_FEATURE_PLAIN_PROBES : 0);
@@ -63,6 +64,18 @@ static int sr_ioctl_info(struct sr_file *file, void *argument)
 static int sr_ioctl_add_event(struct sr_file *file, void *argument)
 {
 	return sr_source_add(file->session, argument);
+}
+
+static int sr_ioctl_add_role(struct sr_file *file, void *argument)
+{
+	return sr_pairs_add_role(file->session, argument);
+}
+
+static int sr_ioctl_settle(struct sr_file *file, void *argument)
+{
+	sr_target_close(&file->session->target);
+	rcu_barrier();
+	return 0;
 }
 
 static int sr_ioctl_follow(struct sr_file *file, void *argument)
@@ -232,6 +245,8 @@ static const struct sr_ioctl sr_ioctls[] = {
 	SR_IOCTL(FORGET, sr_ioctl_forget, sizeof(struct sr_forget), 16,
 		 SR_NEEDS_SESSION | SR_NEEDS_RULES),
 	SR_IOCTL(HISTORY_NOTE, sr_ioctl_note, sizeof(struct sr_history_note), 24, SR_OF_HISTORY),
+	SR_IOCTL(ADD_ROLE, sr_ioctl_add_role, sizeof(struct sr_role), 48, SR_CONTROLS | SR_NEEDS_HISTORY),
+	SR_IOCTL(SETTLE, sr_ioctl_settle, 0, 0, SR_CONTROLS),
 };
 
 static int sr_ioctl_check(u32 needs, const struct sr_file *file)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Names for kernel addresses. An event is named some time after it fired, when its
- * code may have gone, so the functions of modules and of their init text are
- * kept here as they go.
+ * code may have gone, so the functions and variables of modules and of their
+ * init text are kept here as they go.
  */
 #include <linux/kallsyms.h>
 #include <linux/module.h>
@@ -124,7 +124,7 @@ static void sr_gone_code_keep(struct list_head *node, size_t limit)
 
 static bool sr_is_going(const struct module *mod, unsigned long state, const Elf_Sym *symbol)
 {
-	return ELF_ST_TYPE(symbol->st_info) == STT_FUNC &&
+	return (ELF_ST_TYPE(symbol->st_info) == STT_FUNC || ELF_ST_TYPE(symbol->st_info) == STT_OBJECT) &&
 	       (state == MODULE_STATE_GOING || within_module_init(symbol->st_value, mod));
 }
 

@@ -69,6 +69,13 @@ int sr_target_ignore(struct sr_target *target, pid_t pid)
 	return -ENOSPC;
 }
 
+void sr_target_close(struct sr_target *target)
+{
+	WRITE_ONCE(target->closed, true);
+	WRITE_ONCE(target->narrow, true);
+	WRITE_ONCE(target->everyone, false);
+}
+
 void sr_target_free(struct sr_target *target)
 {
 	for (int i = 0; i < SR_IGNORED_MAX; i++)

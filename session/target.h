@@ -10,8 +10,9 @@
 #include "session/follow.h"
 
 struct sr_target {
-	bool everyone;			/* none of the next three is in use */
-	bool narrow;			/* one of the last two is */
+	bool everyone;			/* none of the next four is in use */
+	bool narrow;			/* one is, other than @follower */
+	bool closed;			/* nobody is wanted any more */
 	struct sr_follower follower;
 	struct cgroup *cgroup;		/* or NULL */
 	struct pid *ignored[SR_IGNORED_MAX];	/* filled from the first on, and never emptied */
@@ -22,6 +23,7 @@ struct sr_target {
 int sr_target_init(struct sr_target *target, const struct sr_config *config);
 void sr_target_free(struct sr_target *target);
 int sr_target_ignore(struct sr_target *target, pid_t pid);
+void sr_target_close(struct sr_target *target);
 
 /* An interrupt that happens to strike such a process is not its doing. */
 static __always_inline bool sr_target_ignores(const struct sr_target *target, struct task_struct *task)
@@ -41,7 +43,7 @@ static __always_inline bool sr_target_has(const struct sr_target *target, struct
 	if (target->follower.followed && !test_bit(task->tgid, target->follower.followed))
 		return false;
 	return likely(!READ_ONCE(target->narrow)) ||
-	       ((!target->cgroup || task_under_cgroup_hierarchy(task, target->cgroup)) &&
+	       (!READ_ONCE(target->closed) && (!target->cgroup || task_under_cgroup_hierarchy(task, target->cgroup)) &&
 		!sr_target_ignores(target, task));
 }
 

@@ -62,6 +62,12 @@ info() {
 	stackring info --json "$1" | jq -c "$2"
 }
 
+# answer FILE FILTER OPTION...: the filter must give true on all the rows of that report.
+answer() {
+	stackring report "$1" --json --top 0 "${@:3}" >answer.json
+	jq -e "$2" answer.json >/dev/null || fail "not true of $1 with ${*:3}: $2"
+}
+
 # unpack_trace FILE: the items of all its blocks; see docs/trace-format.md.
 unpack_trace() {
 	perl -0777 -ne 'for ($at = 16; $at < length; $at += 16 + $size) {
@@ -132,6 +138,11 @@ with_test_module() {
 # fire WAY COUNT: see tests/module/sr_test.c.
 fire() {
 	echo "$1 $2" >/sys/module/sr_test/parameters/fire
+}
+
+with_faulty_driver() {
+	insmod "$MODULES/tests/module/sr_faulty.ko"
+	export FAULTY=/sys/module/sr_faulty/parameters
 }
 
 flamegraph_total() {

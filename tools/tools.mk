@@ -5,7 +5,7 @@ WARNINGS = -Wall -Wextra -Wno-missing-field-initializers -Wshadow $(if $(WERROR)
 COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(CPPFLAGS) $(CFLAGS)
 
 PKG_CONFIG ?= pkg-config
-PACKAGES = libtracefs libtraceevent libdw libelf libbpf libzstd liblzma zlib
+PACKAGES = libtracefs libtraceevent libdw libelf libbpf libseccomp libzstd liblzma zlib
 CLI_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lkdumpfile -liberty -pthread
 

@@ -191,5 +191,6 @@ void sr_history_destroy(struct sr_history *history)
 	sr_store_destroy(&history->store);
 	sr_store_destroy(&history->journal);
 	vfree(history->notes);
+	vfree(history->pairs);
 	vfree(history);
 }

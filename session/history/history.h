@@ -21,6 +21,7 @@ struct sr_history {
 	u64 journal_time;
 	struct sr_notes *notes;
 	size_t notes_room;
+	struct sr_pair_set *pairs;	/* made for the first role, and then the event path's */
 
 	/* For a dump alone. */
 	u64 anchor;

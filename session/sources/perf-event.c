@@ -6,7 +6,7 @@
 #include "session/sources/source.h"
 
 #define sr_for_each_wanted_cpu(cpu, source) \
-	for_each_cpu_and(cpu, cpu_online_mask, (source)->anywhere ? cpu_online_mask : &(source)->session->target.cpus)
+	for_each_cpu_and(cpu, cpu_online_mask, sr_source_is_on_all_cpus(source) ? cpu_online_mask : &(source)->session->target.cpus)
 
 static struct perf_event *sr_counter_create(struct sr_source *source, unsigned int cpu)
 {

@@ -4,6 +4,7 @@
 #include <linux/tracepoint.h>
 
 #include "session/history/history.h"
+#include "session/history/pairs.h"
 #include "session/native/native.h"
 #include "session/sources/source.h"
 
@@ -84,12 +85,13 @@ static int sr_source_attach(struct sr_source *source)
 		if (err)
 			return err;
 		source->page_fault = !strcmp(call->tp->name, "page_fault_kernel");
+		source->selective |= source->page_fault;
 		if (source->fields_max)
 			source->fields_max = sr_fields_size(call);
 	}
 	if (source->hook == SR_HOOK_PERF)
 		return sr_counters_attach(source);
-	if (source->hook == SR_HOOK_NATIVE && !source->anywhere &&
+	if (source->hook == SR_HOOK_NATIVE && !sr_source_is_on_all_cpus(source) &&
 	    !cpumask_intersects(&source->session->target.cpus, cpu_online_mask))
 		return -ENXIO;
 	return source->probe ? tracepoint_probe_register(call->tp, source->probe, source) : sr_syscall_attach(source);
@@ -114,6 +116,7 @@ static void sr_source_free(struct sr_source *source)
 			trace_put_event_file(files[i]);
 	}
 	kfree(source->counters);
+	kfree(source->roles);
 	kfree(source);
 }
 
@@ -137,6 +140,7 @@ static void sr_source_tell(const struct sr_source *source, struct sr_source_info
 
 	*info = (struct sr_source_info) { .source = source->id, .hz = source->hz };
 	strscpy(info->label, source->label, sizeof(info->label));
+	strscpy(info->purpose, source->purpose, sizeof(info->purpose));
 	if (!call)
 		return;
 	strscpy(info->system, call->class->system, sizeof(info->system));
@@ -147,7 +151,7 @@ static void sr_source_tell(const struct sr_source *source, struct sr_source_info
 }
 
 /* Before it can fire. If it then fails, the next to have its number replaces the notes. */
-static int sr_source_note(const struct sr_source *source)
+static noinline_for_stack int sr_source_note(const struct sr_source *source)
 {
 	struct sr_source_info info;
 
@@ -257,12 +261,12 @@ static bool sr_makes_sense(const struct sr_session *session, const struct sr_add
 		     *request->freeze_filter || request->flags & SR_ADD_ANYWHERE)
 		return false;
 	return !(request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY | SR_ADD_ANYWHERE |
-				    SR_ADD_PERF | SR_ADD_ONLY_ASK)) &&
+				    SR_ADD_PERF | SR_ADD_ONLY_ASK | SR_ADD_NO_STACKS | SR_ADD_EVERYONE | SR_ADD_EACH | SR_ADD_ROLES)) &&
 	       !(freeze == SR_ADD_ONLY_FREEZE && *request->filter) && !request->reserved &&
 	       request->subject % sizeof(pid_t) == 0 && request->subject <= U16_MAX &&
 	       sr_is_terminated(request->system) && sr_is_terminated(request->name) &&
 	       sr_is_terminated(request->label) && sr_is_terminated(request->filter) &&
-	       sr_is_terminated(request->freeze_filter);
+	       sr_is_terminated(request->freeze_filter) && sr_is_terminated(request->purpose);
 }
 
 int sr_source_add(struct sr_session *session, const struct sr_add_event *request)
@@ -282,6 +286,12 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 	if (!err && request->flags & SR_ADD_AT_ENTRY &&
 	    !(source->file->event_call->flags & (TRACE_EVENT_FL_UPROBE | TRACE_EVENT_FL_KPROBE)))
 		err = -EINVAL;
+	if (!err && request->flags & SR_ADD_EACH && !(source->file->event_call->flags & TRACE_EVENT_FL_KPROBE))
+		err = -EINVAL;
+	if (!err && request->flags & SR_ADD_ROLES) {
+		source->roles = kzalloc(sizeof(*source->roles), GFP_KERNEL);
+		err = source->roles ? 0 : -ENOMEM;
+	}
 	if (err) {
 		sr_source_free(source);
 		return err;
@@ -291,7 +301,12 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 	source->at_entry = request->flags & SR_ADD_AT_ENTRY;
 	source->anywhere = request->flags & SR_ADD_ANYWHERE;
 	source->subject = request->subject;
-	source->selective = source->filter || source->freeze || source->subject;
+	source->everyone = request->flags & SR_ADD_EVERYONE;
+	source->each = request->flags & SR_ADD_EACH;
+	source->without = request->flags & SR_ADD_NO_STACKS ? SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS : 0;
+	source->selective = source->filter || source->freeze || source->subject || source->everyone || source->each ||
+			    source->without || source->roles;
+	strscpy(source->purpose, request->purpose, sizeof(source->purpose));
 	source->type = source->file->event_call->event.type;
 	sr_source_choose_hook(source, request->flags & SR_ADD_PERF);
 	if (request->flags & SR_ADD_ONLY_ASK) {

@@ -20,9 +20,13 @@ struct sr_source {
 	bool tracepoint;		/* and so perf's registers are made up */
 	bool kprobe;
 	bool at_entry;			/* of a function, which has no frame yet */
+	bool selective;			/* it has any of the rest */
 	bool page_fault;		/* which our own user walk can fire */
 	bool anywhere;			/* SR_ADD_ANYWHERE */
-	bool selective;			/* it has any of the next four */
+	bool everyone;			/* SR_ADD_EVERYONE */
+	bool each;			/* SR_ADD_EACH */
+	u8 without;			/* SR_CONFIG_*_STACKS */
+	struct sr_roles *roles;
 	u32 subject;
 	u32 freeze;			/* SR_ADD_FREEZE or SR_ADD_ONLY_FREEZE */
 	struct trace_event_file *filter;	/* the event in the instances that hold its filters */
@@ -36,7 +40,13 @@ struct sr_source {
 	void *probe;			/* that is on its tracepoint, or NULL */
 	struct perf_event **counters;	/* by CPU, for SR_HOOK_PERF */
 	char label[SR_LABEL_SIZE];
+	char purpose[SR_LABEL_SIZE];
 };
+
+static inline bool sr_source_is_on_all_cpus(const struct sr_source *source)
+{
+	return source->anywhere || source->everyone;
+}
 
 int sr_source_init(void);
 void sr_source_exit(void);

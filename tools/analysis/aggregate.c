@@ -2,16 +2,9 @@
 #include "tools/analysis/aggregate.h"
 #include "tools/analysis/off-cpu.h"
 
-bool weighs_time(const struct profile *profile)
-{
-	return profile->weighed_by && !strcmp(profile->weighed_by, "off-cpu");
-}
-
 const char *weight_unit(const struct profile *profile)
 {
-	if (weighs_time(profile))
-		return "nanoseconds";
-	return profile->weighed_by && strstr(profile->weighed_by, "bytes") ? "bytes" : "count";
+	return profile->is_time ? "nanoseconds" : profile->is_bytes ? "bytes" : "count";
 }
 
 /* Of a wait that crosses an end of --time, the part inside counts. */
@@ -24,7 +17,7 @@ static void add_blockage(struct profile *profile, struct input *input, struct bl
 	if (end < from)
 		return;
 	*start = *start > from ? *start : from;
-	if (input_selects(input, &blockage->blocked))
+	if (input_selects(input, &blockage->blocked, NULL))
 		profile_add(profile, &blockage->blocked, (end < to ? end : to) - *start,
 			    blockage->waker.time ? &blockage->waker : NULL);
 }
@@ -38,12 +31,11 @@ static void add_up_blocked_time(struct profile *profile, struct input *input)
 	struct sample sample;
 
 	while (input_read(input, &sample)) {
-		uint64_t *off_cpu = map_at(&recordings, input->recording);
+		struct off_cpu *off_cpu = input_state(input, &recordings, sizeof(*off_cpu));
 
-		*off_cpu = *off_cpu ?: (uintptr_t)xcalloc(1, sizeof(struct off_cpu));
-		if (sample.lost && input_selects(input, &sample))
+		if (sample.lost && input_selects(input, &sample, NULL))
 			profile_add(profile, &sample, 0, NULL);
-		else if (off_cpu_feed((struct off_cpu *)*off_cpu, input->fields, &sample, &blockage))
+		else if (off_cpu_feed(off_cpu, input->fields, &sample, &blockage))
 			add_blockage(profile, input, &blockage);
 	}
 	map_for_each(entry, &recordings) {
@@ -82,7 +74,7 @@ static void add_up_events(struct profile *profile, struct input *input)
 	while (input_read(input, &sample)) {
 		int64_t weight = 1;
 
-		if (!input_selects(input, &sample))
+		if (!input_selects(input, &sample, NULL))
 			continue;
 		if (!sample.lost && profile->weighed_by &&
 		    !sample_number(input->fields, &sample, profile->weighed_by, &weight)) {
@@ -99,12 +91,35 @@ static void add_up_events(struct profile *profile, struct input *input)
 		say("%" PRIu64 " events have no field %s, and were left out", unweighed, profile->weighed_by);
 }
 
-void aggregate(struct profile *profile, struct input *input)
+/* A driver's event may have a field with the name of one of our weights. */
+static bool is_weight(const struct profile *profile, struct input *input, const char *name)
 {
-	if (weighs_time(profile))
+	const struct model *model = profile->model;
+
+	if (!profile->weighed_by || strcasecmp(profile->weighed_by, name))
+		return false;
+	for (uint32_t index = 1; !*input->merge.presets && index <= model->entries.count; index++) {
+		if (model->entries.at[index - 1]->kind == KIND_FORMAT && fields_find(input->fields, model_id_at(model, index), name))
+			return false;
+	}
+	return true;
+}
+
+void aggregate(struct profile *profile, struct details *details, struct input *input)
+{
+	details->kind = details->kind ?: is_weight(profile, input, WEIGHT_OFF_CPU) ? OF_WAITS :
+			is_weight(profile, input, WEIGHT_LATENCY) ? OF_PAIRS : is_weight(profile, input, WEIGHT_LEAKED) ? OF_LEAKS : OF_EVENTS;
+	if (details->kind == OF_WAITS)
 		add_up_blocked_time(profile, input);
+	else if (details->kind == OF_PAIRS)
+		latency_read(&details->latency, profile, input);
+	else if (details->kind == OF_LEAKS)
+		leaks_read(&details->leaks, profile, input);
 	else
 		add_up_events(profile, input);
+	details->events = details->kind >= OF_PAIRS ? input->events : profile->events;
+	profile->is_time = details->kind == OF_WAITS || details->kind == OF_PAIRS;
+	profile->is_bytes = details->kind == OF_LEAKS || (profile->weighed_by && strstr(profile->weighed_by, "bytes"));
 	profile->duration = input->duration;
 	profile->began = input->merge.realtime ? input->first_time + input->merge.realtime : 0;
 	profile->hz = input->merge.hz;

@@ -1,14 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Adding samples up by their count, by a field, or by the time that they blocked. */
+/* Adding samples up by their count, by a field, by the time that they blocked or took, or by what they leaked. */
 #ifndef ANALYSIS_AGGREGATE_H
 #define ANALYSIS_AGGREGATE_H
 
-#include "tools/analysis/input.h"
-#include "tools/analysis/profile.h"
+#include "tools/analysis/latency.h"
+#include "tools/analysis/leaks.h"
+
+/* What some weights need, and leave, beside the profile. */
+struct details {
+	enum { OF_EVENTS, OF_WAITS, OF_PAIRS, OF_LEAKS } kind;	/* if it is OF_EVENTS at first, the weight's name decides */
+	struct latency latency;
+	struct leaks leaks;
+	uint64_t events;		/* that were read */
+};
 
 /* Reads the rest of @input into @profile, and sorts that. */
-void aggregate(struct profile *profile, struct input *input);
-bool weighs_time(const struct profile *profile);
+void aggregate(struct profile *profile, struct details *details, struct input *input);
 /* "count", "bytes" or "nanoseconds". */
 const char *weight_unit(const struct profile *profile);
 

@@ -1,12 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "tools/analysis/input.h"
+#include "tools/util/values.h"
 
 void input_open(struct input *input, char *const *paths, size_t count)
 {
+	const char *machine;
+
+	*input = (struct input) { input->fields, input->selection, input->prepare, input->argument, .paths = paths, .count = count };
 	merge_open(&input->merge, paths, count, input->fields->model);
-	input->read = 0;
-	input->duration = 0;
-	input->selected = 0;
+	machine = input->merge.machine;
+	input->fields->machine = !strcmp(machine, "x86_64") ? MACHINE_X86_64 : !strcmp(machine, "aarch64") ? MACHINE_ARM64 : MACHINE_OTHER;
+}
+
+void input_keep_stdin(char *const *paths, size_t count)
+{
+	static char bytes[1 << 16];
+	FILE *copy;
+	ssize_t got;
+
+	while (count && strcmp(paths[count - 1], "-") && strcmp(paths[count - 1], "/dev/stdin"))
+		count--;
+	if (!count || isatty(STDIN_FILENO) || !lseek(STDIN_FILENO, 0, SEEK_CUR))
+		return;
+	copy = tmpfile();
+	while (copy && (got = read(STDIN_FILENO, bytes, sizeof(bytes))) > 0)
+		fwrite(bytes, 1, got, copy);
+	if (!copy || fflush(copy) || ferror(copy) || dup2(fileno(copy), STDIN_FILENO) < 0)
+		die("cannot keep a copy of standard input in /tmp: %m; save the trace to a file, and name that");
+	fclose(copy);
+	lseek(STDIN_FILENO, 0, SEEK_SET);
+}
+
+void input_rewind(struct input *input)
+{
+	input_close(input);
+	lseek(STDIN_FILENO, 0, SEEK_SET);
+	input_open(input, input->paths, input->count);
+	input->merge.is_quiet = true;
+}
+
+bool input_has_event(const struct input *input, const char *pattern)
+{
+	const struct model *model = input->fields->model;
+
+	vector_for_each(entry, &model->entries) {
+		const struct format *format = (const struct format *)(*entry)->words;
+
+		if ((*entry)->kind == KIND_FORMAT && event_matches(pattern, model_string(model, format->name)))
+			return true;
+	}
+	return false;
+}
+
+void *input_state(const struct input *input, struct map *states, size_t size)
+{
+	uint64_t state = map_get(states, input->recording);
+
+	return (void *)(state ?: (*map_at(states, input->recording) = (uintptr_t)xcalloc(1, size)));
+}
+
+/* Damage loses events too, and does not say how many. */
+static void note_gap(struct input *input, const struct sample *sample)
+{
+	if (input->damaged != input->merge.damaged)
+		input->gap = (struct gap) { sample->lost ? 0 : input->last_time, sample->time + 1 };
+	else if (sample->lost)
+		input->gap = (struct gap) { sample->lost_since, sample->missed_until ?: sample->time + 1, sample->missed_until };
+	else
+		input->gap.to = 0;
+	input->damaged = input->merge.damaged;
+	input->events += !sample->lost;
+	input->lost += sample->lost;
 }
 
 bool input_read(struct input *input, struct sample *sample)
@@ -17,6 +83,7 @@ bool input_read(struct input *input, struct sample *sample)
 		input->prepare(NULL, input->argument);
 		return false;
 	}
+	note_gap(input, sample);
 	if (!input->read++) {
 		input->first_time = sample->time;
 		input->selection->origin = sample->time;
@@ -31,9 +98,9 @@ bool input_read(struct input *input, struct sample *sample)
 	return true;
 }
 
-bool input_selects(struct input *input, const struct sample *sample)
+bool input_selects(struct input *input, const struct sample *sample, const struct sample *end)
 {
-	bool selected = selection_has(input->selection, input->fields->model, sample);
+	bool selected = selection_has(input->selection, input->fields, sample, end);
 
 	input->selected += selected && !sample->lost;
 	return selected;
@@ -42,7 +109,7 @@ bool input_selects(struct input *input, const struct sample *sample)
 bool input_next(struct input *input, struct sample *sample)
 {
 	while (input_read(input, sample)) {
-		if (input_selects(input, sample))
+		if (input_selects(input, sample, NULL))
 			return true;
 	}
 	return false;

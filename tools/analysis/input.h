@@ -7,6 +7,12 @@
 #include "tools/trace/fields.h"
 #include "tools/trace/merge.h"
 
+/* A time in which events may be missing. */
+struct gap {
+	uint64_t from, to;
+	bool is_of_kprobes;		/* only theirs are */
+};
+
 struct input {
 	/* The owner sets these. */
 	struct fields *fields;		/* and through it, the model */
@@ -21,6 +27,11 @@ struct input {
 	uint64_t recording;		/* of the last sample */
 	uint64_t first_time, last_time;
 	uint64_t read, selected;
+	uint64_t events, lost;		/* that have been read */
+	char *const *paths;
+	size_t count;
+	uint64_t damaged;		/* places that have been passed */
+	struct gap gap;			/* just before the last sample, or in it; none if it ends at 0 */
 };
 
 /* May follow input_close(), for other traces. */
@@ -29,7 +40,15 @@ void input_open(struct input *input, char *const *paths, size_t count);
 bool input_next(struct input *input, struct sample *sample);
 /* Its two halves, for a caller who must see every sample. */
 bool input_read(struct input *input, struct sample *sample);
-bool input_selects(struct input *input, const struct sample *sample);
+bool input_selects(struct input *input, const struct sample *sample, const struct sample *end);
+/* Lets input_rewind() work where a trace comes through a pipe. Before input_open(). */
+void input_keep_stdin(char *const *paths, size_t count);
+/* Goes back to the first sample, and gives no warning twice. */
+void input_rewind(struct input *input);
+/* Whether the traces define an event that @pattern matches. */
+bool input_has_event(const struct input *input, const char *pattern);
+/* A zeroed @size bytes of its own for the recording of the last sample. The caller frees those in @states. */
+void *input_state(const struct input *input, struct map *states, size_t size);
 void input_close(struct input *input);
 
 #endif

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/analysis/off-cpu.h"
+#include "tools/trace/preset.h"
 
-/* Of prev_state. A thread with none of the first was preempted; with the second, it has exited. */
-#define STATES_ASLEEP	0xff
-#define STATES_GONE	0x30
+/* Of prev_state: the thread has exited. */
+#define STATES_GONE 0x30
 
 static bool take(uint64_t *slot, uint64_t time, struct blockage *ended)
 {
@@ -12,6 +12,7 @@ static bool take(uint64_t *slot, uint64_t time, struct blockage *ended)
 	if (!blockage)
 		return false;
 	*ended = *blockage;
+	ended->blocked.fields = ended->fields;
 	ended->ns = time > ended->blocked.time ? time - ended->blocked.time : 0;
 	free(blockage);
 	*slot = 0;
@@ -28,8 +29,10 @@ static struct sample without_fields(struct sample sample)
 static void switch_out(struct off_cpu *off_cpu, const struct sample *sample, int64_t tid, int64_t state)
 {
 	uint64_t *slot = map_at(&off_cpu->blocked, tid);
-	struct blockage blockage = { .blocked = without_fields(*sample) };
+	struct blockage blockage = { .blocked = *sample };
 
+	blockage.blocked.fields_size = sample->fields_size < sizeof(blockage.fields) ? sample->fields_size : sizeof(blockage.fields);
+	memcpy(blockage.fields, sample->fields, blockage.blocked.fields_size);
 	/* If one is there, its end was lost, and there is no telling how long it took. */
 	free((void *)*slot);
 	*slot = 0;

@@ -8,10 +8,10 @@
 #define SWITCH_EVENT	"sched:sched_switch"
 #define WAKING_EVENT	"sched:sched_waking"
 
-/* The samples have no fields. */
 struct blockage {
 	struct sample blocked;
-	struct sample waker;		/* with a time of 0 if there was none */
+	struct sample waker;		/* without fields; with a time of 0 if there was none */
+	uint64_t fields[12];		/* of @blocked */
 	uint64_t ns;
 };
 

@@ -2,7 +2,7 @@
 #include "tools/analysis/profile.h"
 
 /* Two calls from the same function are the same step of a path. */
-static model_id path_of(struct profile *profile, model_id id)
+model_id profile_path(struct profile *profile, model_id id)
 {
 	struct model *model = profile->model;
 	const struct stack *stack = model_stack(model, id);
@@ -44,21 +44,22 @@ static model_id label_set(struct profile *profile, model_id format, const char *
 	return model_add(model, KIND_LABELS, labels, (2 + profile->detailed) * sizeof(*labels));
 }
 
-static struct site site_of(struct profile *profile, const struct sample *sample)
+static struct site site_of(struct profile *profile, const struct sample *sample, model_id labels)
 {
-	const struct task *task = model_task(profile->model, sample->task);
-	uint64_t *labels = map_at(&profile->labels, sample->format << 32 | model_index(sample->task));
+	if (!labels) {
+		const struct task *task = model_task(profile->model, sample->task);
+		uint64_t *usual = map_at(&profile->labels, sample->format << 32 | model_index(sample->task));
 
-	if (!*labels)
-		*labels = label_set(profile, sample->format, model_string(profile->model, task->comm),
-				    task->pid);
-	return (struct site) { *labels, path_of(profile, sample->kernel), path_of(profile, sample->user) };
+		*usual = *usual ?: label_set(profile, sample->format, model_string(profile->model, task->comm), task->pid);
+		labels = *usual;
+	}
+	return (struct site) { labels, profile_path(profile, sample->kernel), profile_path(profile, sample->user) };
 }
 
 /* An interrupt wakes a thread whichever task it happens to strike. */
 static model_id waker_of(struct profile *profile, const struct sample *waker)
 {
-	struct site site = site_of(profile, waker);
+	struct site site = site_of(profile, waker, 0);
 
 	if (waker->context != SR_CONTEXT_TASK) {
 		site.labels = label_set(profile, waker->format, "[interrupt]", 0);
@@ -67,53 +68,64 @@ static model_id waker_of(struct profile *profile, const struct sample *waker)
 	return model_add(profile->model, KIND_SITE, &site, sizeof(site));
 }
 
-void profile_add(struct profile *profile, const struct sample *sample, uint64_t weight,
-		 const struct sample *waker)
+struct profile_row *profile_row(struct profile *profile, const struct sample *sample, model_id labels, const struct sample *waker)
 {
-	struct model *model = profile->model;
-	uint64_t flags, *row;
-	struct site site;
+	struct site site = site_of(profile, sample, labels ?: profile->by ? grouping_labels(profile->by, profile->fields, sample, NULL) : 0);
+	uint64_t *row;
 	model_id id;
 
-	profile->lost += sample->lost;
-	if (sample->lost)
-		return;
+	site.waker = waker ? waker_of(profile, waker) : 0;
+	id = model_add(profile->model, KIND_SITE, &site, sizeof(site));
+	row = map_at(&profile->row_of_site, id);
+	if (!*row)
+		*row = 1 + vector_push(&profile->rows, (struct profile_row) { .site = id });
+	return &profile->rows.at[*row - 1];
+}
 
-	flags = model_stack(model, sample->kernel)->flags | model_stack(model, sample->user)->flags;
+void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight)
+{
+	const struct site *site = model_site(profile->model, row->site);
+	uint64_t flags = model_stack(profile->model, site->kernel)->flags | model_stack(profile->model, site->user)->flags;
+
 	profile->events++;
 	profile->truncated += !!(flags & SR_STACK_TRUNCATED);
 	profile->incomplete += !!(flags & SR_STACK_INCOMPLETE);
 	add_weight(&profile->weight, weight);
+	row->count++;
+	add_weight(&row->weight, weight);
+}
 
-	site = site_of(profile, sample);
-	site.waker = waker ? waker_of(profile, waker) : 0;
-	id = model_add(model, KIND_SITE, &site, sizeof(site));
-	row = map_at(&profile->row_of_site, id);
-	if (!*row)
-		*row = 1 + vector_push(&profile->rows, (struct profile_row) { .site = id });
-	profile->rows.at[*row - 1].count++;
-	add_weight(&profile->rows.at[*row - 1].weight, weight);
+void profile_add(struct profile *profile, const struct sample *sample, uint64_t weight,
+		 const struct sample *waker)
+{
+	profile->lost += sample->lost;
+	if (!sample->lost)
+		profile_count(profile, profile_row(profile, sample, 0, waker), weight);
 }
 
 static int busiest_first(const void *left, const void *right)
 {
 	const struct profile_row *a = left, *b = right;
 
-	return compare_values(b->weight, a->weight) ?: compare_values(a->site, b->site);
+	return compare_values(!a->count, !b->count) ?: compare_values(b->weight, a->weight) ?: compare_values(a->site, b->site);
 }
 
 void profile_sort(struct profile *profile)
 {
 	vector_sort(&profile->rows, busiest_first);
+	while (profile->rows.count && !profile->rows.at[profile->rows.count - 1].count)
+		*map_at(&profile->row_of_site, profile->rows.at[--profile->rows.count].site) = 0;
 	vector_for_each(row, &profile->rows)
 		*map_at(&profile->row_of_site, row->site) = 1 + row - profile->rows.at;
 }
 
 void profile_free(struct profile *profile)
 {
+	vector_for_each(row, &profile->rows)
+		free(row->latencies.buckets.at);
 	free(profile->rows.at);
 	map_clear(&profile->row_of_site);
 	map_clear(&profile->paths);
 	map_clear(&profile->labels);
-	*profile = (struct profile) { .model = profile->model };
+	*profile = (struct profile) { profile->model, profile->detailed, profile->weighed_by, profile->fields, profile->by };
 }

@@ -3,20 +3,33 @@
 #ifndef ANALYSIS_PROFILE_H
 #define ANALYSIS_PROFILE_H
 
-#include "tools/trace/model.h"
+#include "tools/analysis/group.h"
+#include "tools/analysis/histogram.h"
+
+#define WEIGHT_OFF_CPU	"off-cpu"
+#define WEIGHT_LATENCY	"latency"
+#define WEIGHT_LEAKED	"leaked"
 
 struct profile_row {
 	model_id site;
 	uint64_t count;
 	uint64_t weight;
 	uint64_t seen;			/* the caller's */
+	struct histogram latencies;	/* of pairs */
+	uint32_t kind;			/* their index in struct latency */
+	bool is_cache;			/* of allocations: the kernel can take them back */
+	uint64_t made;			/* how many there were, with those that were freed */
+	uint64_t requested;		/* bytes, of those that were not */
+	uint64_t oldest, youngest;	/* their ages */
 };
 
-/* Set @model and perhaps the next two, and leave the rest zero. */
+/* Set @model and perhaps the next four, and leave the rest zero. */
 struct profile {
 	struct model *model;
 	bool detailed;			/* keep addresses apart, and label by "pid" too */
-	const char *weighed_by;		/* a field or "off-cpu"; NULL to count */
+	const char *weighed_by;		/* a field or a WEIGHT_*; NULL to count */
+	struct fields *fields;
+	struct grouping *by;		/* with @fields: in place of the usual labels */
 	VECTOR(struct profile_row) rows;
 	struct map row_of_site;		/* to the index, plus one */
 	struct map paths;		/* a stack, to the same without its addresses */
@@ -29,15 +42,21 @@ struct profile {
 	uint64_t duration;		/* of the traces */
 	uint64_t began;			/* on the real-time clock, or 0 */
 	uint32_t hz;			/* of their timer, or 0 */
+	bool is_time, is_bytes;		/* its weights */
 	bool damaged;			/* part of them is missing */
 };
 
 /* A site has the labels "event" and "comm". @waker may be NULL. */
 void profile_add(struct profile *profile, const struct sample *sample, uint64_t weight,
 		 const struct sample *waker);
-/* Heaviest first. */
+/* Its two halves. @labels may be 0, for the usual. A row is valid until the next is made. */
+struct profile_row *profile_row(struct profile *profile, const struct sample *sample, model_id labels, const struct sample *waker);
+void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight);
+/* @stack, with no addresses. */
+model_id profile_path(struct profile *profile, model_id stack);
+/* Heaviest first. Rows that were never counted go. */
 void profile_sort(struct profile *profile);
-/* Leaves it ready for use again. */
+/* Leaves it ready for use again, with what its owner has set. */
 void profile_free(struct profile *profile);
 
 /* A field can hold anything, so sums stop at the most that every output can take. */

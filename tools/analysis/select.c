@@ -1,20 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+
 #include "tools/analysis/select.h"
 #include "tools/util/values.h"
 
-static bool matches(const struct choice *choice, const struct model *model, model_id id)
+/* @glob is of a function's name, or of MODULE:NAME. C++ names have colons too. */
+static bool passes_through(struct model *model, model_id stack, const char *glob)
 {
-	const struct task *task = choice->kind == BY_EVENT ? NULL : model_task(model, id);
+	const char *colon = strchr(glob, ':');
 
+	for (size_t i = 0, depth = model_depth(model, stack); i < depth; i++) {
+		model_id frame = model_stack(model, stack)->frames[i];
+		const char *path = model_string(model, model_object(model, model_frame(model, frame)->object)->path);
+		const char *name = model_frame_name(model, frame);
+
+		if (!fnmatch(glob, name, 0) || !strcmp(glob, name))
+			return true;
+		if (colon && *path == '[' && !strncmp(path + 1, glob, colon - glob) && path[1 + colon - glob] == ']' &&
+		    !fnmatch(colon + 1, name, 0))
+			return true;
+	}
+	return false;
+}
+
+static bool matches(const struct choice *choice, struct model *model, uint64_t id)
+{
+	const struct task *task = choice->kind == BY_COMM || choice->kind == BY_PID ? model_task(model, id) : NULL;
+
+	if (choice->kind == BY_CPU)
+		return id >= choice->first && id <= choice->last;
+	if (choice->kind == BY_FUNCTION)
+		return passes_through(model, id, choice->text) || (choice->whole && passes_through(model, id, choice->whole));
 	if (choice->kind == BY_EVENT)
 		return event_matches(choice->text, model_event_name(model, id));
 	if (choice->kind == BY_PID)
-		return choice->pid == task->pid || choice->pid == task->tid;
+		return choice->first == task->pid || choice->first == task->tid;
 	return !strcmp(choice->text, model_string(model, task->comm)) ||
 	       (choice->whole && !strcmp(choice->whole, model_string(model, task->comm)));
 }
 
-static bool passes(struct selection *selection, enum choice_kind kind, const struct model *model, model_id id)
+static bool passes(struct selection *selection, enum choice_kind kind, struct model *model, model_id id)
 {
 	bool any = false, chosen = false;
 
@@ -28,19 +53,24 @@ static bool passes(struct selection *selection, enum choice_kind kind, const str
 	return chosen || !any;
 }
 
-static bool is_chosen_event(struct selection *selection, const struct model *model, model_id format)
+static bool is_chosen_event(struct selection *selection, struct model *model, model_id format)
 {
 	return passes(selection, BY_EVENT, model, format);
 }
 
-static bool is_chosen_task(struct selection *selection, const struct model *model, model_id task)
+static bool is_chosen_task(struct selection *selection, struct model *model, model_id task)
 {
 	bool by_comm = passes(selection, BY_COMM, model, task);
 
 	return passes(selection, BY_PID, model, task) && by_comm;
 }
 
-static bool is_chosen(struct selection *selection, const struct model *model, model_id id,
+static bool is_chosen_stack(struct selection *selection, struct model *model, model_id stack)
+{
+	return passes(selection, BY_FUNCTION, model, stack);
+}
+
+static bool is_chosen(struct selection *selection, struct model *model, model_id id,
 		      __typeof__(is_chosen_task) *decide)
 {
 	uint64_t *verdict = map_at(&selection->verdicts, id);
@@ -51,17 +81,26 @@ static bool is_chosen(struct selection *selection, const struct model *model, mo
 }
 
 /* Nobody knows whose events a gap held, so only the time can rule one out. */
-bool selection_has(struct selection *selection, const struct model *model, const struct sample *sample)
+bool selection_has(struct selection *selection, struct fields *fields, const struct sample *sample, const struct sample *end)
 {
-	bool by_event;
+	struct model *model = fields->model;
+	bool is_in = true;
 
 	if (sample->time < selection_time(selection, selection->from) ||
 	    sample->time > selection_time(selection, selection->to))
 		return false;
-	if (sample->lost || !selection->choices.count)
+	if (sample->lost)
 		return true;
-	by_event = is_chosen(selection, model, sample->format, is_chosen_event);
-	return is_chosen(selection, model, sample->task, is_chosen_task) && by_event;
+	/* Each is asked, so that it is known which choices match nothing. */
+	if (selection->choices.count) {
+		bool is_through = is_chosen(selection, model, sample->kernel, is_chosen_stack);
+
+		is_in = is_chosen(selection, model, sample->user, is_chosen_stack) || is_through;
+		is_in &= is_chosen(selection, model, sample->format, is_chosen_event);
+		is_in &= is_chosen(selection, model, sample->task, is_chosen_task);
+		is_in &= passes(selection, BY_CPU, model, sample->cpu);
+	}
+	return is_in && (!selection->where || where_holds(selection->where, fields, sample, end));
 }
 
 void selection_free(struct selection *selection)
@@ -69,5 +108,6 @@ void selection_free(struct selection *selection)
 	vector_for_each(choice, &selection->choices)
 		free(choice->text);
 	free(selection->choices.at);
+	where_free(selection->where);
 	map_clear(&selection->verdicts);
 }

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_SELECT_H
 #define ANALYSIS_SELECT_H
 
-#include "tools/trace/model.h"
+#include "tools/analysis/where.h"
 
 /* One end of --time. */
 struct bound {
@@ -11,14 +11,14 @@ struct bound {
 	bool relative;
 };
 
-enum choice_kind { BY_EVENT, BY_COMM, BY_PID, CHOICE_KINDS };
+enum choice_kind { BY_EVENT, BY_COMM, BY_PID, BY_CPU, BY_FUNCTION, CHOICE_KINDS };
 
 /* One item of an option's list. */
 struct choice {
 	enum choice_kind kind;
 	const char *option;
 	char *text;
-	uint64_t pid;
+	uint64_t first, last;		/* the pid, or the CPUs */
 	const char *whole;		/* the list, which may be one name that has commas; or NULL */
 	bool has_matched;
 };
@@ -26,14 +26,16 @@ struct choice {
 /* Begin with SELECT_ALL. A sample must match a choice of each kind that has any. */
 struct selection {
 	VECTOR(struct choice) choices;
+	struct condition *where;	/* or NULL */
 	struct bound from, to;
 	uint64_t origin;		/* of the bounds that are relative */
-	struct map verdicts;		/* on formats and tasks: 1 for no, 2 for yes */
+	struct map verdicts;		/* on formats, tasks and stacks: 1 for no, 2 for yes */
 };
 
 #define SELECT_ALL ((struct selection) { .to.ns = UINT64_MAX })
 
-bool selection_has(struct selection *selection, const struct model *model, const struct sample *sample);
+/* @end is NULL, or that of the pair which @sample begins. */
+bool selection_has(struct selection *selection, struct fields *fields, const struct sample *sample, const struct sample *end);
 void selection_free(struct selection *selection);
 
 /* On the trace's clock. */

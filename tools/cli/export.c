@@ -3,6 +3,7 @@
 
 #include "tools/cli/reading.h"
 #include "tools/output/export.h"
+#include "tools/output/report.h"
 #include "tools/util/output-file.h"
 
 static const struct exporter {
@@ -39,7 +40,7 @@ static const struct exporter *choose(const char *format, const char *path)
 
 static void write_file(const struct exporter *exporter, struct reading *reading, const char *path)
 {
-	struct profile profile = { &reading->model, exporter->detailed, reading->opts->weight };
+	struct profile profile = { &reading->model, exporter->detailed, reading->opts->weight, &reading->fields };
 	struct output output;
 	FILE *out;
 
@@ -50,10 +51,14 @@ static void write_file(const struct exporter *exporter, struct reading *reading,
 		if (output_is(&output, reading->paths[i]))
 			die("%s is the trace itself; choose another file with -o", output.name);
 	}
-	if (exporter->write_profile)
-		aggregate(&profile, &reading->input);
-	else
+	if (exporter->write_profile) {
+		reading->opts->details.latency.is_exclusive = true;
+		aggregate(&profile, &reading->opts->details, &reading->input);
+		where_check(reading->opts->selection.where, &reading->fields);
+		print_uncertain(&reading->opts->details, stderr);
+	} else {
 		reading_prints_to(reading, output.fd);
+	}
 
 	output_begin(&output);
 	out = output.is_stdout ? stdout : fdopen(output.fd, "w");
@@ -88,8 +93,9 @@ static int export(int argc, char **argv)
 		if (option == 'f' || option == 'o')
 			*(option == 'f' ? &format : &path) = optarg;
 		else
-			read_opts_take(&opts, option);
+			read_opts_take(&opts, option, argv);
 	}
+	read_opts_check(&opts);
 	exporter = choose(format, path);
 	if (opts.weight && !exporter->write_profile)
 		die_usage("%s lists events and adds nothing up; for a weight, choose folded, html or pprof",

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "tools/cli/read-opts.h"
 
 static void parse_bound(struct bound *bound, const char *text, size_t length)
@@ -16,15 +18,59 @@ static void add_choices(struct selection *selection, enum choice_kind kind, cons
 	struct list list = { 0 };
 
 	parse_list(&list, option, optarg, separators);
-	vector_for_each(item, &list.items)
-		vector_push(&selection->choices, (struct choice) {
-			kind, option, xstrdup(*item), kind == BY_PID ? parse_number(option, *item, 0, INT32_MAX) : 0,
-			kind == BY_COMM ? optarg : NULL
-		});
+	vector_for_each(item, &list.items) {
+		struct choice choice = { kind, option, xstrdup(*item), .whole = kind == BY_COMM || kind == BY_FUNCTION ? optarg : NULL };
+		char *dash = kind == BY_CPU ? strchr(*item + 1, '-') : NULL;
+
+		if (dash)
+			*dash = '\0';
+		choice.first = kind == BY_PID || kind == BY_CPU ? parse_number(option, *item, 0, INT32_MAX) : 0;
+		choice.last = dash ? parse_number(option, dash + 1, choice.first, INT32_MAX) : choice.first;
+		vector_push(&selection->choices, choice);
+	}
 	list_free(&list);
 }
 
-void read_opts_take(struct read_opts *opts, int option)
+bool read_opts_weigh(const struct read_opts *opts, const char *weight)
+{
+	return opts->weight && !strcasecmp(opts->weight, weight);
+}
+
+static void set_weight(struct read_opts *opts, const char *weight)
+{
+	if (opts->details.kind && !read_opts_weigh(opts, weight ?: ""))
+		die_usage("a report has one weight, and %s is a second beside %s; leave one out", weight ?: "count", opts->weight);
+	opts->weight = weight;
+}
+
+/* People also write its value as they do for record, with a space. A file of that name comes first. */
+static void take_latency(struct read_opts *opts, char **argv)
+{
+	struct preset *next = !optarg && argv[optind] && access(argv[optind], F_OK) && !strchr("./-", *argv[optind]) ?
+			      preset_parse(argv[optind]) : NULL;
+	const char *text = next ? argv[optind++] : optarg;
+	struct list list = { 0 };
+
+	if (next)
+		preset_free(next);
+	if (text)
+		parse_list(&list, "--latency", text, ",");
+	vector_for_each(item, &list.items)
+		vector_push(&opts->details.latency.presets, preset_choose(*item));
+	list_free(&list);
+	set_weight(opts, WEIGHT_LATENCY);
+	opts->details.kind = OF_PAIRS;
+}
+
+void read_opts_check(const struct read_opts *opts)
+{
+	if (opts->details.latency.least && !read_opts_weigh(opts, WEIGHT_LATENCY))
+		die_usage("--min is the least time of a pair; add --latency");
+	if (opts->details.leaks.with_caches && !read_opts_weigh(opts, WEIGHT_LEAKED))
+		die_usage("--caches adds to what has leaked; add --leaks");
+}
+
+void read_opts_take(struct read_opts *opts, int option, char **argv)
 {
 	struct selection *selection = &opts->selection;
 	const char *comma = optarg ? strchr(optarg, ',') : NULL;
@@ -43,6 +89,15 @@ void read_opts_take(struct read_opts *opts, int option)
 	case OPT_PID:
 		add_choices(selection, BY_PID, "--pid", ", \t\n");
 		break;
+	case OPT_CPU:
+		add_choices(selection, BY_CPU, "--cpu", ",");
+		break;
+	case OPT_THROUGH:
+		add_choices(selection, BY_FUNCTION, "--through", ",");
+		break;
+	case OPT_WHERE:
+		selection->where = where_parse(optarg, selection->where);
+		break;
 	case OPT_TIME:
 		if (!comma)
 			die_usage("--time takes FROM,TO, and either may be empty; such as 12.5,13 or +1s,");
@@ -55,11 +110,24 @@ void read_opts_take(struct read_opts *opts, int option)
 		opts->with_lines = true;
 		break;
 	case OPT_WEIGHT:
-		opts->weight = strtok(optarg, " \t\r\n") ?: "";
-		opts->weight = strcasecmp(opts->weight, "count") ? opts->weight : NULL;
+		optarg = strtok(optarg, " \t\r\n") ?: "";
+		set_weight(opts, strcasecmp(optarg, "count") ? optarg : NULL);
 		break;
 	case OPT_WEIGHT_OFF_CPU:
-		opts->weight = "off-cpu";
+		set_weight(opts, WEIGHT_OFF_CPU);
+		break;
+	case OPT_WEIGHT_LATENCY:
+		take_latency(opts, argv);
+		break;
+	case OPT_WEIGHT_LEAKS:
+		set_weight(opts, WEIGHT_LEAKED);
+		opts->details.kind = OF_LEAKS;
+		break;
+	case OPT_MIN:
+		opts->details.latency.least = parse_time("--min", optarg);
+		break;
+	case OPT_CACHES:
+		opts->details.leaks.with_caches = true;
 		break;
 	}
 }

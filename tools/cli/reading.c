@@ -37,6 +37,8 @@ void reading_open(struct reading *reading, char *const *paths, size_t count)
 
 	reading->paths = count ? paths : fallback;
 	reading->count = count ?: 1;
+	if (read_opts_weigh(reading->opts, WEIGHT_LATENCY))
+		input_keep_stdin(reading->paths, reading->count);
 	input_open(&reading->input, reading->paths, reading->count);
 	reading->shown_at = now_ns();
 }
@@ -47,9 +49,16 @@ void reading_prints_to(struct reading *reading, int fd)
 	reading->quiet = isatty(fd) || lseek(fd, 0, SEEK_CUR) < 0;
 }
 
+/* Pairs and leaks may well be none. */
+static bool is_narrowed(const struct read_opts *opts)
+{
+	return opts->details.kind < OF_PAIRS || opts->selection.choices.count || opts->selection.where;
+}
+
 void reading_close(struct reading *reading)
 {
-	if (reading->input.read && !reading->input.selected && !ferror(stdout))
+	where_check(reading->opts->selection.where, &reading->fields);
+	if (reading->input.read && !reading->input.selected && is_narrowed(reading->opts) && !ferror(stdout))
 		warn("nothing in the trace was selected; \"stackring info\" shows its events and times");
 	vector_for_each(choice, &reading->opts->selection.choices) {
 		if (!choice->has_matched && reading->input.selected && !ferror(stdout))
@@ -61,6 +70,7 @@ void reading_close(struct reading *reading)
 void reading_free(struct reading *reading)
 {
 	selection_free(&reading->opts->selection);
+	latency_free(&reading->opts->details.latency);
 	srclines_free(&reading->srclines);
 	fields_free(&reading->fields);
 	model_reset(&reading->model);

@@ -47,12 +47,55 @@ static void add_filter(struct record_opts *opts, const char *filter)
 	if (!filter[strspn(filter, " ")])
 		die_usage("--filter got no expression; write one like 'bytes_alloc > 4096'");
 	for (size_t i = opts->last_option; i < opts->specs.count; i++) {
+		const struct part *part = opts->specs.at[i].part;
 		char *old = opts->specs.at[i].filter;
 
+		if (part && part != opts->specs.at[i].preset->parts)
+			continue;
 		opts->specs.at[i].filter = old ? xasprintf("(%s) && (%s)", old, filter) :
 						    xstrdup(filter);
 		free(old);
 	}
+}
+
+static void add_preset(struct record_opts *opts, const struct preset *preset, uint32_t flags)
+{
+	preset_for_each_part(part, preset) {
+		if ((part->flags & (PART_FALLBACK | PART_TO_FREEZE)) == flags)
+			vector_push(&opts->specs, (struct event_spec) {
+				xstrdup(part->event), .subject = part->subject, preset, part
+			});
+	}
+}
+
+static void add_latency(struct record_opts *opts, const char *text)
+{
+	struct preset *preset = preset_choose(text);
+
+	vector_for_each(other, &opts->latencies) {
+		if (!strcmp((*other)->name, preset->name)) {
+			preset_free(preset);
+			return;
+		}
+	}
+	vector_push(&opts->latencies, preset);
+	add_preset(opts, preset, 0);
+}
+
+static void finish_presets(struct record_opts *opts)
+{
+	if (opts->freeze_over && !opts->latencies.count)
+		die_usage("--freeze-over needs pairs to time; add --latency, such as --latency block");
+	if (opts->leaks && !(opts->config.flags & SR_CONFIG_KERNEL_STACKS))
+		die_usage("--leaks tells the allocators apart by their kernel stacks; add kernel to --stacks");
+	vector_for_each(preset, &opts->latencies) {
+		if (opts->freeze_over)
+			add_preset(opts, *preset, PART_TO_FREEZE);
+	}
+	vector_for_each(spec, &opts->specs)
+		spec->freeze_over = spec->part && spec->part->role != NO_ROLE ? opts->freeze_over : 0;
+	if (opts->leaks)
+		add_preset(opts, opts->leaks, 0);
 }
 
 /* @path is in the file system, or as /proc/PID/cgroup gives it. */
@@ -103,6 +146,15 @@ void record_opts_option(struct record_opts *opts, int option)
 		break;
 	case OPT_OFF_CPU:
 		opts->off_cpu = true;
+		break;
+	case OPT_LATENCY:
+		opts->last_option = opts->specs.count;
+		parse_list(&list, "--latency", value, ",");
+		vector_for_each(text, &list.items)
+			add_latency(opts, *text);
+		break;
+	case OPT_LEAKS:
+		opts->leaks = opts->leaks ?: preset_parse(LEAKS_PRESET);
 		break;
 	case 'F':
 		opts->hz = parse_frequency("-F", value, SR_TIMER_HZ_MAX);
@@ -176,6 +228,7 @@ void record_opts_finish(struct record_opts *opts, char **rest)
 		vector_push(&opts->specs, (struct event_spec) { xstrdup(SWITCH_EVENT), .subject = "next_pid" });
 		vector_push(&opts->specs, (struct event_spec) { xstrdup(WAKING_EVENT), .subject = "pid" });
 	}
+	finish_presets(opts);
 	if (!opts->specs.count && !opts->hz && !opts->config.name[0])
 		die_usage("no event was chosen; add -e EVENT (\"stackring list\" shows them) or -F HZ");
 	if (opts->all + !!opts->pids.count + !!opts->config.cgroup > 1)
@@ -209,6 +262,11 @@ void record_opts_free(struct record_opts *opts)
 		free(spec->filter);
 	}
 	free(opts->specs.at);
+	vector_for_each(preset, &opts->latencies)
+		preset_free(*preset);
+	free(opts->latencies.at);
+	if (opts->leaks)
+		preset_free(opts->leaks);
 	free(opts->pids.at);
 	free(opts->cpus);
 }

@@ -21,6 +21,8 @@ enum {
 	OPT_WHEN_FULL,
 	OPT_NAME,
 	OPT_FREEZE_ON,
+	OPT_LATENCY,
+	OPT_LEAKS,
 	OPT_RECORD_END
 };
 
@@ -30,6 +32,8 @@ enum {
 	{ "event", required_argument, NULL, 'e' },				\
 	{ "filter", required_argument, NULL, OPT_FILTER },			\
 	{ "off-cpu", no_argument, NULL, OPT_OFF_CPU },				\
+	{ "latency", required_argument, NULL, OPT_LATENCY },			\
+	{ "leaks", no_argument, NULL, OPT_LEAKS },				\
 	{ "freq", required_argument, NULL, 'F' },				\
 	{ "cgroup", required_argument, NULL, OPT_CGROUP },			\
 	{ "cpu", required_argument, NULL, 'C' },				\
@@ -56,10 +60,13 @@ enum {
 #define RECORD_HELP									\
 	"What to trace:\n"								\
 	"  -e EVENT[,EVENT...]  system:name, a unique bare name or a glob; repeatable;\n"	\
-	"                       also kprobe:FUNCTION and uprobe:PATH:FUNCTION\n"	\
-	"  --filter EXPR        for the -e before it, in ftrace's syntax\n"		\
+	"                       also kprobe:[MODULE:]GLOB and uprobe:PATH:FUNCTION\n" \
+	"  --filter EXPR        for the -e or --latency before it, in ftrace's syntax\n" \
 	"  -F HZ                sample every CPU this often\n"				\
 	"  --off-cpu            the events that \"report --off-cpu\" needs\n"		\
+	"  --latency WHAT       both ends of: syscalls, locks, block, runq, irqs or work;\n" \
+	"                       func:[MODULE:]GLOB; or BEGIN..END[/FIELD], any two events\n" \
+	"  --leaks              kernel allocations, and frees by anyone\n"		\
 	"  --stacks WHICH       kernel,user (the default), kernel, user or none\n"	\
 	"  --no-fields          leave out the events' fields: the cheapest path\n"	\
 	"  --hook auto|perf     perf: take every event from perf, which is slower\n"	\
@@ -88,6 +95,9 @@ struct record_opts {
 	struct sr_config config;
 	VECTOR(struct event_spec) specs;
 	size_t last_option;	/* the index of the last -e's first spec */
+	VECTOR(struct preset *) latencies;
+	struct preset *leaks;	/* or NULL */
+	uint64_t freeze_over;	/* or 0 */
 	uint32_t hz;
 	enum unwind unwind;
 	VECTOR(int) pids;

@@ -172,7 +172,8 @@ static void summarise(void)
 		say("no chosen event fired%s", recording.opts.config.flags & SR_CONFIG_FOLLOW ?
 		    " in the processes followed; -a records the whole system" : "");
 	else if (!trace->output.is_stdout)
-		say("next: stackring report%s%s%s%s", recording.opts.off_cpu ? " --off-cpu" : "",
+		say("next: stackring report%s%s%s%s", recording.opts.leaks ? " --leaks" : recording.opts.latencies.count ? " --latency" :
+		    recording.opts.off_cpu ? " --off-cpu" : "",
 		    is_default ? "" : " ", is_default ? "" : recording.path, rotates() ? ".*" : "");
 }
 

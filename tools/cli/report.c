@@ -1,99 +1,208 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
 #include "tools/cli/reading.h"
 #include "tools/output/report.h"
 
-enum { OPT_VIEW = OPT_READ_END, OPT_FUNCTION = OPT_VIEW + 16 };
+#define KEYS_MAX 16
 
-static const struct view {
+enum { OPT_VIEW = OPT_READ_END, OPT_FUNCTION = OPT_VIEW + 16, OPT_BY, OPT_JSON, OPT_OBJECT };
+
+struct view {
 	const char *option;
 	void (*print)(const struct report *report);
 	size_t top;
-} views[] = {
-	{ "stacks", report_stacks, 10 },
+	bool has_own_summary;
+	bool has_rows;			/* which --by and --json can take */
+};
+
+/* Those that an option asks for. */
+static const struct view views[] = {
+	{ "stacks", report_stacks, 10, .has_rows = true },
 	{ "functions", report_functions, 25 },
 	{ "callers", report_callers, 10 },
 	{ "callees", report_callees, 10 },
 	{ "diff", report_difference, 10 },
 };
 
-static void read_profile(struct profile *profile, struct reading *reading, char **paths, size_t count,
-			 const char *title)
+static const struct view object_view = { "object", report_object, 4, true };
+
+/* By what the rows are. */
+static const struct view default_views[] = {
+	[OF_EVENTS] = { .print = report_brief, 8 },
+	[OF_WAITS] = { .print = report_brief, 5 },
+	[OF_PAIRS] = { .print = report_latency, 5, true },
+	[OF_LEAKS] = { .print = report_leaks, 8, true },
+};
+
+struct request {
+	struct report report;
+	struct read_opts opts;
+	const struct view *view;	/* or NULL */
+	struct grouping by;
+	bool as_json;
+};
+
+static void add_keys(struct grouping *by, const char *text)
 {
-	*profile = (struct profile) { &reading->model, .weighed_by = reading->opts->weight };
-	reading_open(reading, paths, count);
-	aggregate(profile, &reading->input);
-	print_summary(profile, title);
-	reading_close(reading);
+	struct list list = { 0 };
+
+	parse_list(&list, "--by", text, ", \t");
+	vector_for_each(name, &list.items) {
+		struct key key = key_named(*name, false);
+
+		for (char *at = key.name; !key.field && *at; at++)
+			*at = tolower((unsigned char)*at);
+		grouping_add(by, (struct group_key) { key });
+	}
+	if (by->keys.count > KEYS_MAX)
+		die_usage("--by takes up to %d keys; give fewer", KEYS_MAX);
+	list_free(&list);
 }
 
-static const struct view *parse(struct report *report, struct read_opts *opts, int argc, char **argv)
+/* An oops prints one with no 0x. */
+static uint64_t parse_address(const char *text)
+{
+	char *digits = trimmed(text, strlen(text)), *end;
+	uint64_t address;
+
+	errno = 0;
+	address = strtoull(digits, &end, strlen(digits) > 16 && !digits[strspn(digits, "0123456789")] ? 10 : 16);
+	if (errno || *end || !address || *digits == '-')
+		die_usage("--object: \"%s\" is not an address; write one like 0xffff888004a3c018", text);
+	free(digits);
+	return address;
+}
+
+static void set_view(struct request *request, const struct view *view)
+{
+	if (request->view)
+		die_usage("--%s and --%s are two reports; choose one", request->view->option, view->option);
+	request->view = view;
+}
+
+static void check(const struct request *request, int files)
+{
+	const struct view *view = request->view;
+	void (*print)(const struct report *report) = view ? view->print : NULL;
+
+	read_opts_check(&request->opts);
+	if (request->report.function && print != report_callers && print != report_callees)
+		die_usage("--function is the root of a tree; add --callers or --callees");
+	if (print == report_difference && files != 2)
+		die_usage("--diff compares two traces; name the earlier and then the later");
+	if (view && !view->has_rows && (request->by.keys.count || (request->as_json && view != &object_view)))
+		die_usage("%s works on rows of stacks, and --%s has none; leave one out", request->by.keys.count ? "--by" : "--json",
+			  view->option);
+}
+
+static void parse(struct request *request, int argc, char **argv)
 {
 	struct option options[32] = {
 		[ARRAY_SIZE(views)] = { "top", required_argument, NULL, 'n' },
 		{ "function", required_argument, NULL, OPT_FUNCTION },
+		{ "by", required_argument, NULL, OPT_BY },
+		{ "json", no_argument, NULL, OPT_JSON },
+		{ "object", required_argument, NULL, OPT_OBJECT },
 		SELECT_OPTIONS,
 		WEIGHT_OPTIONS,
 	};
-	const struct view *view = NULL;
+	struct report *report = &request->report;
 	int option;
 
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
 		options[i] = (struct option) { views[i].option, no_argument, NULL, OPT_VIEW + i };
 	while ((option = next_option(argc, argv, ":n:", options)) != -1) {
-		if (option == 'n')
+		if (option == 'n') {
 			report->top = parse_number("--top", optarg, 0, UINT32_MAX) ?: SIZE_MAX;
-		else if (option == OPT_FUNCTION)
+		} else if (option == OPT_FUNCTION) {
 			report->function = optarg;
-		else if (option >= OPT_VIEW && view)
-			die_usage("--%s and --%s are two reports; choose one", view->option,
-				  views[option - OPT_VIEW].option);
-		else if (option >= OPT_VIEW)
-			view = &views[option - OPT_VIEW];
-		else
-			read_opts_take(opts, option);
+		} else if (option == OPT_BY) {
+			add_keys(&request->by, optarg);
+		} else if (option == OPT_JSON) {
+			request->as_json = true;
+		} else if (option == OPT_OBJECT) {
+			report->object.address = parse_address(optarg);
+			set_view(request, &object_view);
+		} else if (option >= OPT_VIEW) {
+			set_view(request, &views[option - OPT_VIEW]);
+		} else {
+			read_opts_take(&request->opts, option, argv);
+		}
 	}
-	view = view ?: &views[0];
-	if (report->function && view->print != report_callers && view->print != report_callees)
-		die_usage("--function is the root of a tree; add --callers or --callees");
-	if (view->print == report_difference && argc - optind != 2)
-		die_usage("--diff compares two traces; name the earlier and then the later");
-	report->top = report->top ?: view->top;
-	return view;
+	check(request, argc - optind);
+}
+
+static void hint_at_presets(const struct request *request, const char *presets)
+{
+	if (*presets && !request->opts.weight && !request->view && !request->as_json && !request->by.keys.count)
+		say("this counts the trace's events; for its answer, add %s", strstr(presets, LEAKS_PRESET "\n") ? "--leaks" : "--latency");
+}
+
+static void read_profile(struct request *request, struct profile *profile, struct reading *reading, char **paths, size_t count)
+{
+	*profile = (struct profile) {
+		&reading->model, .weighed_by = request->opts.weight, &reading->fields, request->by.keys.count ? &request->by : NULL
+	};
+	reading_open(reading, paths, count);
+	hint_at_presets(request, reading->input.merge.presets);
+	if (request->view == &object_view) {
+		object_read(&request->report.object, &reading->input);
+		request->opts.details.events = reading->input.events;
+	} else {
+		aggregate(profile, &request->opts.details, &reading->input);
+	}
+	vector_for_each(by, &request->by.keys)
+		key_check(&by->key, &reading->fields, "--by");
+	reading_close(reading);
 }
 
 static int run_report(int argc, char **argv)
 {
-	struct report report = { 0 };
-	struct read_opts opts = READ_OPTS_DEFAULT;
-	const struct view *view = parse(&report, &opts, argc, argv);
+	struct request request = { .report.details = &request.opts.details, .opts = READ_OPTS_DEFAULT };
+	struct report *report = &request.report;
+	const struct view *view;
 	struct reading reading;
+	bool is_difference;
 
-	reading_init(&reading, &opts);
-	if (view->print == report_difference) {
-		read_profile(&report.before, &reading, argv + optind, 1, "before: ");
-		read_profile(&report.profile, &reading, argv + optind + 1, 1, "after:  ");
-	} else {
-		read_profile(&report.profile, &reading, argv + optind, argc - optind, "");
+	parse(&request, argc, argv);
+	is_difference = request.view && request.view->print == report_difference;
+	request.opts.details.latency.is_exclusive = request.view && !request.view->has_rows;
+	reading_init(&reading, &request.opts);
+	if (is_difference) {
+		read_profile(&request, &report->before, &reading, argv + optind++, 1);
+		print_summary(&report->before, report->details, "before: ");
 	}
-	view->print(&report);
-	profile_free(&report.before);
-	profile_free(&report.profile);
+	read_profile(&request, &report->profile, &reading, argv + optind, argc - optind);
+
+	view = request.view ?: &default_views[report->details->kind];
+	report->top = report->top ?: request.as_json || request.by.keys.count ? 10 : view->top;
+	if (!view->has_own_summary && !request.as_json)
+		print_summary(&report->profile, report->details, is_difference ? "after:  " : "");
+	(!request.as_json ? view->print : view == &object_view ? report_object_json : report_json)(report);
+	profile_free(&report->before);
+	profile_free(&report->profile);
+	free(report->object.events.at);
+	grouping_free(&request.by);
 	reading_free(&reading);
 	return EXIT_SUCCESS;
 }
 
 const struct command report_command = {
 	.name = "report",
-	.summary = "Show the heaviest stacks, functions or call trees, or what changed",
+	.summary = "Show the heaviest stacks, what was slow, what leaked, or what changed",
 	.help = "[FILE...] [OPTIONS]\n\n"
-		SELECT_HELP WEIGHT_HELP
-		"\nWhich report:\n"
-		"  --stacks         whole stacks; the default\n"
+		SELECT_HELP "\nWhat to add up:\n" WEIGHT_HELP
+		"  --by KEY[,KEY]   group by a field, comm, pid, tid, cpu, event or module, then by stack\n"
+		"\nWhich report (by default the heaviest rows, with their stacks folded):\n"
+		"  --stacks         whole stacks\n"
+		"  --json           the same as one JSON object\n"
 		"  --functions      each function, by itself and with what it calls\n"
 		"  --callers        trees from each innermost function out to its callers\n"
 		"  --callees        trees from each process in to what it calls\n"
 		"  --function NAME  with those two: the tree from this function\n"
 		"  --diff           what changed from the first FILE to the second\n"
+		"  --object ADDRESS each allocation and free of what held this address\n"
 		"  -n, --top N      how many to show; 0 for all, and for every branch of a tree\n",
 	.run = run_report,
 };

@@ -11,7 +11,7 @@ static int script(int argc, char **argv)
 	int option;
 
 	while ((option = next_option(argc, argv, ":", options)) != -1)
-		read_opts_take(&opts, option);
+		read_opts_take(&opts, option, argv);
 	reading_init(&reading, &opts);
 	reading_open(&reading, argv + optind, argc - optind);
 	reading_prints_to(&reading, fileno(stdout));

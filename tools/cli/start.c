@@ -7,7 +7,7 @@
 #include "tools/record/diagnostics.h"
 #include "tools/record/history-daemon.h"
 
-enum { OPT_HISTORY = OPT_RECORD_END, OPT_MAX_AGE };
+enum { OPT_HISTORY = OPT_RECORD_END, OPT_MAX_AGE, OPT_FREEZE_OVER };
 
 static void parse(struct record_opts *opts, int argc, char **argv)
 {
@@ -16,6 +16,7 @@ static void parse(struct record_opts *opts, int argc, char **argv)
 		{ "history", required_argument, NULL, OPT_HISTORY },
 		{ "max-age", required_argument, NULL, OPT_MAX_AGE },
 		{ "freeze-on", required_argument, NULL, OPT_FREEZE_ON },
+		{ "freeze-over", required_argument, NULL, OPT_FREEZE_OVER },
 		{ 0 }
 	};
 	struct sr_config *config = &opts->config;
@@ -28,6 +29,8 @@ static void parse(struct record_opts *opts, int argc, char **argv)
 			config->history = parse_size("--history", optarg);
 		else if (option == OPT_MAX_AGE)
 			config->max_age = parse_time("--max-age", optarg) ?: 1;
+		else if (option == OPT_FREEZE_OVER)
+			opts->freeze_over = parse_time("--freeze-over", optarg) ?: 1;
 		else
 			record_opts_option(opts, option);
 	}
@@ -111,6 +114,7 @@ const struct command start_command = {
 		"  --history SIZE       for all CPUs together, 64K to 64G; default 64M\n"
 		"  --max-age TIME       also forget what is older than this\n"
 		"  --freeze-on EVENT    forget nothing more once this fires; takes a --filter\n"
-		"  --freeze-on FAILURE  the same for oops, warning, hung-task, lockup or oom, in any task\n",
+		"  --freeze-on FAILURE  the same for oops, warning, hung-task, lockup or oom, in any task\n"
+		"  --freeze-over TIME   the same once a pair of --latency has taken longer than this\n",
 	.run = start,
 };

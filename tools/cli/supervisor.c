@@ -12,6 +12,8 @@
 /* How long the output may take nothing: before we say so, and before Ctrl-C gives up on it. */
 #define BLOCKED_AFTER	NS_PER_S
 #define GIVE_UP_AFTER	(3 * NS_PER_S)
+#define SETTLE_ROUNDS	4
+#define SETTLE_PAUSE	(100 * NS_PER_MS)
 
 void supervisor_init(struct supervisor *supervisor)
 {
@@ -128,6 +130,13 @@ static void watch_output(struct supervisor *supervisor)
 	}
 }
 
+/* Much is freed a moment late: by a worker, after RCU's grace period, or by one after the other. */
+static void wait_for_frees(struct supervisor *supervisor)
+{
+	for (int round = 0; round < SETTLE_ROUNDS && !stackring_settle(supervisor->capture->session); round++)
+		usleep(SETTLE_PAUSE / 1000);
+}
+
 static void *supervise(void *argument)
 {
 	struct supervisor *supervisor = argument;
@@ -138,6 +147,8 @@ static void *supervise(void *argument)
 		if (!wait_until(supervisor, time < supervisor->deadline ? time : supervisor->deadline))
 			return NULL;
 	} while (!is_over(supervisor));
+	if (supervisor->opts->leaks)
+		wait_for_frees(supervisor);
 	capture_stop(supervisor->capture);
 	watch_output(supervisor);
 	return NULL;

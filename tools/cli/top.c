@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "tools/analysis/profile.h"
-#include "tools/cli/run.h"
+#include "tools/cli/live-pairs.h"
+#include "tools/output/fold.h"
 #include "tools/output/screen.h"
 #include "tools/record/diagnostics.h"
 
@@ -12,19 +12,34 @@
 #define LINES_PER_ROW	3
 
 static struct run run;
-static struct profile profile = { .model = &run.model };
+static struct fields fields = { &run.model };
+static struct profile profile = { &run.model, .fields = &fields };
 static uint64_t counting_since, drawn_at;
 
+static void count_pair(const struct pair *pair);
+
+static struct live_pairs pairs = { count_pair };
+
+static void count_pair(const struct pair *pair)
+{
+	profile_count(&profile, latency_row(&pairs.latency, &profile, pair), pair->ns);
+}
+
+/* Beside pairs, whose weight is their time, other events weigh nothing. */
 static void count(const struct sample *sample, void *unused)
 {
 	(void)unused;
-	profile_add(&profile, sample, 1, NULL);
+	if (!live_pairs_feed(&pairs, sample))
+		profile_add(&profile, sample, !pairs.pairer.count, NULL);
 }
 
 static void start_again(void)
 {
+	live_pairs_forget(&pairs);
 	profile_free(&profile);
+	fields_free(&fields);
 	capture_reset_model(&run.capture);
+	capture_name_sources(&run.capture);
 	counting_since = now_ns();
 }
 
@@ -47,19 +62,17 @@ static void draw(void)
 	       profile.events, profile.lost, profile.rows.count,
 	       (double)(now - counting_since) / NS_PER_S);
 	screen_newline();
-	printf("%10s %6s %9s  %s", "COUNT", "SHARE", "PER SEC", "EVENT AND PROCESS");
+	printf("%10s %6s %9s  %s", "COUNT", "SHARE", pairs.pairer.count ? "TOTAL" : "PER SEC", "EVENT AND PROCESS");
 
 	vector_for_each(row, &profile.rows) {
 		const struct site *site = model_site(&run.model, row->site);
 
 		if (rows-- > 0) {
 			screen_newline();
-			printf("%10" PRIu64 " %5.1f%% %9.0f  ", row->count,
-			       100.0 * row->count / profile.events,
-			       (double)(row->count - row->seen) * NS_PER_S / (now - drawn_at + 1));
-			put_text(stdout, model_site_text(&run.model, row->site, "event"));
-			fputs("  ", stdout);
-			put_text(stdout, model_site_text(&run.model, row->site, "comm"));
+			printf("%10" PRIu64 " %5.1f%% %9s", row->count, 100.0 * row->weight / (profile.weight ?: 1),
+			       pairs.pairer.count ? human_time(row->weight) :
+			       short_text("%.0f", (double)(row->count - row->seen) * NS_PER_S / (now - drawn_at + 1)));
+			print_labels(&run.model, row->site, NULL);
 			draw_stack("    [k] ", site->kernel);
 			draw_stack("    [u] ", site->user);
 		}
@@ -77,6 +90,7 @@ static int top(int argc, char **argv)
 
 	record_opts_parse_live(&opts, argc, argv);
 	run_start(&run, &opts, (struct run_options) { DELAY, STDOUT_FILENO });
+	live_pairs_begin(&pairs, &opts, &run.capture, &fields);
 	run.capture.deliver = count;
 	start_again();
 
@@ -94,7 +108,9 @@ static int top(int argc, char **argv)
 	/* What stays on the screen. */
 	draw();
 	print_diagnostics(&run.capture);
+	live_pairs_end(&pairs);
 	profile_free(&profile);
+	fields_free(&fields);
 	status = run_finish(&run);
 	record_opts_free(&opts);
 	return status;

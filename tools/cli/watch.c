@@ -2,8 +2,9 @@
 #include <stdio_ext.h>
 #include <unistd.h>
 
-#include "tools/cli/run.h"
-#include "tools/output/describe.h"
+#include "tools/cli/live-pairs.h"
+#include "tools/output/fold.h"
+#include "tools/output/report.h"
 #include "tools/record/diagnostics.h"
 
 /* With a drain every fifth of this, an event is shown well within 200 ms. */
@@ -12,19 +13,57 @@
 
 static struct run run;
 static struct fields fields = { .model = &run.model };
+static struct profile profile = { &run.model, .fields = &fields };
 static uint64_t events, lost;
+
+static void show_pair(const struct pair *pair);
+
+static struct live_pairs pairs = { show_pair };
+
+static void show_pair(const struct pair *pair)
+{
+	model_id site = latency_row(&pairs.latency, &profile, pair)->site;
+
+	printf("%9s  at %" PRIu64 ".%06" PRIu64 " on CPU %u", human_time(pair->ns), (uint64_t)(pair->begin.time / NS_PER_S),
+	       (uint64_t)(pair->begin.time % NS_PER_S / 1000), pair->begin.cpu);
+	print_labels(&run.model, site, NULL);
+	printf(" %" PRIu64 "\n", model_task(&run.model, pair->begin.task)->tid);
+	print_stacks(&run.model, model_site(&run.model, site)->kernel, model_site(&run.model, site)->user);
+	putchar('\n');
+}
 
 static void show(const struct sample *sample, void *unused)
 {
 	(void)unused;
-	print_sample(&fields, sample);
+	if (!live_pairs_feed(&pairs, sample))
+		print_sample(&fields, sample);
 	events += !sample->lost;
 	lost += sample->lost;
 	/* Nothing that has been printed is needed again. */
 	if (run.model.entries.count > ENTRIES_MAX) {
+		live_pairs_forget(&pairs);
+		profile_free(&profile);
 		fields_free(&fields);
 		capture_reset_model(&run.capture);
+		capture_name_sources(&run.capture);
 	}
+}
+
+static void parse(struct record_opts *opts, int argc, char **argv)
+{
+	static const struct option options[] = { LIVE_OPTIONS, { "min", required_argument, NULL, OPT_RECORD_END }, { 0 } };
+	int option;
+
+	record_opts_init(opts);
+	while ((option = next_option(argc, argv, LIVE_LETTERS, options)) != -1) {
+		if (option == OPT_RECORD_END)
+			pairs.latency.least = parse_time("--min", optarg);
+		else
+			record_opts_option(opts, option);
+	}
+	record_opts_finish(opts, argv + optind);
+	if (pairs.latency.least && !opts->latencies.count)
+		die_usage("--min is the least time of a pair; add --latency");
 }
 
 static int watch(int argc, char **argv)
@@ -33,8 +72,9 @@ static int watch(int argc, char **argv)
 	bool closed;
 	int status;
 
-	record_opts_parse_live(&opts, argc, argv);
+	parse(&opts, argc, argv);
 	run_start(&run, &opts, (struct run_options) { DELAY, STDOUT_FILENO });
+	live_pairs_begin(&pairs, &opts, &run.capture, &fields);
 	run.capture.deliver = show;
 	if (!opts.command && !opts.duration)
 		say("watching; press Ctrl-C to stop");
@@ -51,6 +91,8 @@ static int watch(int argc, char **argv)
 		say("%" PRIu64 " events, %" PRIu64 " lost", events, lost);
 		print_diagnostics(&run.capture);
 	}
+	live_pairs_end(&pairs);
+	profile_free(&profile);
 	fields_free(&fields);
 	status = run_finish(&run);
 	record_opts_free(&opts);
@@ -60,6 +102,7 @@ static int watch(int argc, char **argv)
 const struct command watch_command = {
 	.name = "watch",
 	.summary = "Print events with their stacks as they happen",
-	.help = "-e EVENT [OPTIONS] [-- COMMAND...]\n\n" LIVE_HELP,
+	.help = "-e EVENT [OPTIONS] [-- COMMAND...]\n\n" LIVE_HELP
+		"  --min TIME           with --latency: print only the pairs that take this long\n",
 	.run = watch,
 };

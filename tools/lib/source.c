@@ -63,6 +63,19 @@ int stackring_add_timer(struct stackring *session, uint32_t hz)
 	return source < 0 ? not_added("timer", "cpu-clock") : source;
 }
 
+int stackring_add_role(struct stackring *session, const struct sr_role *role)
+{
+	if (!ioctl(session->fd, SR_IOC_ADD_ROLE, role))
+		return 0;
+	return errno == ENOSPC ? sr_fail(errno, "an event can be part of %d kinds of pair at most; time fewer", SR_ROLES_MAX) :
+				 sr_refused(errno, "time a pair of events");
+}
+
+int stackring_settle(struct stackring *session)
+{
+	return ioctl(session->fd, SR_IOC_SETTLE, NULL) ? sr_refused(errno, "wait for memory to be freed") : 0;
+}
+
 int stackring_source(struct stackring *session, struct sr_source_info *info)
 {
 	return ioctl(session->fd, SR_IOC_SOURCE, info) ? sr_refused(errno, "describe a source") : 0;

@@ -42,6 +42,9 @@ int stackring_add_event(struct stackring *session, const char *system, const cha
 /* The same, with a label, filters, or as a trigger. */
 int stackring_add(struct stackring *session, const struct sr_add_event *request);
 int stackring_add_timer(struct stackring *session, uint32_t hz);
+int stackring_add_role(struct stackring *session, const struct sr_role *role);
+/* See SR_ADD_EVERYONE. */
+int stackring_settle(struct stackring *session);
 /* Describes @info->source. After the last, this gives -ENOENT. */
 int stackring_source(struct stackring *session, struct sr_source_info *info);
 /* Needs SR_CONFIG_FOLLOW. Returns the pid in the initial namespace. @flags are SR_FOLLOW_*. */

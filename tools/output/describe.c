@@ -21,11 +21,14 @@ const char *frame_title(struct model *model, model_id frame)
 	return model_string(model, title_of(model, frame));
 }
 
-static void add_step(struct path *path, struct model *model, model_id name, enum step_side side)
+static uint64_t make_step(struct model *model, model_id name, enum step_side side)
 {
-	if (!*model_string(model, name))
-		name = model_add_string(model, "[unknown]");
-	path->steps[path->count++] = (uint64_t)model_index(name) << 2 | side;
+	return (uint64_t)model_index(*model_string(model, name) ? name : model_add_string(model, "[unknown]")) << 2 | side;
+}
+
+static uint64_t process_step(struct model *model, model_id site)
+{
+	return make_step(model, model_add_string(model, model_site_text(model, site, "comm")), STEP_PROCESS);
 }
 
 static void add_steps(struct path *path, struct model *model, model_id stack, enum step_side side)
@@ -33,15 +36,32 @@ static void add_steps(struct path *path, struct model *model, model_id stack, en
 	const model_id *frames = model_stack(model, stack)->frames;
 
 	for (size_t i = model_depth(model, stack); i--;)
-		add_step(path, model, title_of(model, frames[i]), side);
+		path->steps[path->count++] = make_step(model, title_of(model, frames[i]), side);
 }
 
 void site_path(struct model *model, model_id site, struct path *path)
 {
-	path->count = 0;
-	add_step(path, model, model_add_string(model, model_site_text(model, site, "comm")), STEP_PROCESS);
+	path->steps[0] = process_step(model, site);
+	path->count = 1;
 	add_steps(path, model, model_site(model, site)->user, STEP_USER);
 	add_steps(path, model, model_site(model, site)->kernel, STEP_KERNEL);
+}
+
+size_t site_length(const struct model *model, model_id site)
+{
+	return 1 + model_depth(model, model_site(model, site)->user) + model_depth(model, model_site(model, site)->kernel);
+}
+
+uint64_t site_step(struct model *model, model_id id, size_t index)
+{
+	const struct site *site = model_site(model, id);
+	size_t user = model_depth(model, site->user);
+
+	if (!index)
+		return process_step(model, id);
+	if (index <= user)
+		return make_step(model, title_of(model, model_stack(model, site->user)->frames[user - index]), STEP_USER);
+	return make_step(model, title_of(model, model_stack(model, site->kernel)->frames[site_length(model, id) - 1 - index]), STEP_KERNEL);
 }
 
 size_t stack_flag_names(const struct model *model, model_id kernel, model_id user,
@@ -58,4 +78,27 @@ size_t stack_flag_names(const struct model *model, model_id kernel, model_id use
 	if (model_stack(model, user)->flags & SR_STACK_INCOMPLETE)
 		names[count++] = "user-incomplete";
 	return count;
+}
+
+static void put_frames(FILE *out, struct model *model, model_id id)
+{
+	for (size_t i = 0, depth = model_depth(model, id); i < depth; i++) {
+		fputs(i ? ", " : "", out);
+		put_json(out, frame_title(model, model_stack(model, id)->frames[i]));
+	}
+}
+
+void put_json_stacks(FILE *out, struct model *model, model_id kernel, model_id user)
+{
+	const char *flags[STACK_FLAGS_MAX];
+	size_t count = stack_flag_names(model, kernel, user, flags);
+
+	fputs("\"kernel\": [", out);
+	put_frames(out, model, kernel);
+	fputs("], \"user\": [", out);
+	put_frames(out, model, user);
+	fputs("], \"flags\": [", out);
+	for (size_t i = 0; i < count; i++)
+		fprintf(out, "%s\"%s\"", i ? ", " : "", flags[i]);
+	putc(']', out);
 }

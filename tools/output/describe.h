@@ -28,12 +28,17 @@ static inline const char *step_name(const struct model *model, uint64_t step)
 }
 
 void site_path(struct model *model, model_id site, struct path *path);
+/* The same, a step at a time. */
+size_t site_length(const struct model *model, model_id site);
+uint64_t site_step(struct model *model, model_id site, size_t index);
 /* model_frame_name(), and the source line if the frame has one. */
 const char *frame_title(struct model *model, model_id frame);
 
 /* Puts such as "user-truncated" in @names, and returns how many. */
 size_t stack_flag_names(const struct model *model, model_id kernel, model_id user,
 			const char *names[STACK_FLAGS_MAX]);
+/* The members "kernel", "user" and "flags" of an object. */
+void put_json_stacks(FILE *out, struct model *model, model_id kernel, model_id user);
 /* To standard output, as "stackring script" does. */
 void print_sample(struct fields *fields, const struct sample *sample);
 

@@ -31,21 +31,11 @@ static void put_fields(FILE *out, struct fields *fields, const struct sample *sa
 	}
 }
 
-static void put_frames(FILE *out, struct model *model, model_id id)
-{
-	for (size_t i = 0, depth = model_depth(model, id); i < depth; i++) {
-		fputs(i ? ", " : "", out);
-		put_json(out, frame_title(model, model_stack(model, id)->frames[i]));
-	}
-}
-
 static void put_event(FILE *out, struct fields *fields, const struct sample *sample)
 {
 	static const char *const contexts[] = { "task", "softirq", "hardirq", "nmi" };
 	struct model *model = fields->model;
 	const struct task *task = model_task(model, sample->task);
-	const char *flags[STACK_FLAGS_MAX];
-	size_t count = stack_flag_names(model, sample->kernel, sample->user, flags);
 
 	fprintf(out, "\"context\": \"%s\", \"pid\": %" PRIu64 ", \"tid\": %" PRIu64 ", \"comm\": ",
 		contexts[sample->context], task->pid, task->tid);
@@ -56,14 +46,8 @@ static void put_event(FILE *out, struct fields *fields, const struct sample *sam
 	put_fields(out, fields, sample, false);
 	fputs("}, \"hex\": {", out);
 	put_fields(out, fields, sample, true);
-	fputs("}, \"kernel\": [", out);
-	put_frames(out, model, sample->kernel);
-	fputs("], \"user\": [", out);
-	put_frames(out, model, sample->user);
-	fputs("], \"flags\": [", out);
-	for (size_t i = 0; i < count; i++)
-		fprintf(out, "%s\"%s\"", i ? ", " : "", flags[i]);
-	putc(']', out);
+	fputs("}, ", out);
+	put_json_stacks(out, model, sample->kernel, sample->user);
 }
 
 void export_jsonl(struct input *input, FILE *out)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/output/report.h"
+#include "tools/util/values.h"
 
 double percent(uint64_t part, uint64_t whole)
 {
@@ -8,7 +9,7 @@ double percent(uint64_t part, uint64_t whole)
 
 const char *weight_text(const struct profile *profile, uint64_t weight)
 {
-	return weighs_time(profile) ? short_text("%.3f ms", (double)weight / NS_PER_MS) :
+	return profile->is_time ? short_text("%.3f ms", (double)weight / NS_PER_MS) :
 				    short_text("%" PRIu64, weight);
 }
 
@@ -37,7 +38,7 @@ static void print_stack(struct model *model, model_id id, const char *side)
 
 		fputs(side, stdout);
 		put_text(stdout, frame_title(model, stack->frames[i]));
-		if (frame->function && strcmp(file, "[kernel.kallsyms]")) {
+		if (frame->function && strcmp(file, KERNEL_OBJECT)) {
 			fputs("  ", stdout);
 			put_text(stdout, frame->inlined ? "(inlined)" : file);
 		}
@@ -49,34 +50,64 @@ static void print_stack(struct model *model, model_id id, const char *side)
 		puts("        ... could not be followed further");
 }
 
+void print_stacks(struct model *model, model_id kernel, model_id user)
+{
+	print_stack(model, kernel, "    [k] ");
+	print_stack(model, user, "    [u] ");
+}
+
 static void print_task(struct model *model, model_id site)
 {
 	put_text(stdout, model_site_text(model, site, "comm"));
 	putchar('\n');
-	print_stack(model, model_site(model, site)->kernel, "    [k] ");
-	print_stack(model, model_site(model, site)->user, "    [u] ");
+	print_stacks(model, model_site(model, site)->kernel, model_site(model, site)->user);
 }
 
 void print_site(struct model *model, model_id site)
 {
-	put_text(stdout, model_site_text(model, site, "event"));
-	fputs("  ", stdout);
-	print_task(model, site);
+	const struct label *label;
+	const char *separator = "";
+
+	model_for_each_label(label, model, model_site(model, site)->labels) {
+		fputs(separator, stdout);
+		put_text(stdout, model_string(model, label->text));
+		separator = "  ";
+	}
+	putchar('\n');
+	print_stacks(model, model_site(model, site)->kernel, model_site(model, site)->user);
 	if (model_site(model, site)->waker) {
 		fputs("  woken by ", stdout);
 		print_task(model, model_site(model, site)->waker);
 	}
 }
 
-void print_summary(const struct profile *profile, const char *title)
+void print_uncertain(const struct details *details, FILE *out)
 {
+	const struct amount *leaks = &details->leaks.uncertain;
+	uint64_t pairs = 0;
+
+	for (size_t i = 0; details->kind == OF_PAIRS && i < details->latency.presets.count; i++)
+		pairs += details->latency.kinds[i].outcomes[PAIR_UNCERTAIN];
+	if (pairs)
+		fprintf(out, "%" PRIu64 " more are uncertain and left out: events were lost while they were open. A larger --buffer loses fewer.\n",
+			pairs);
+	if (details->kind == OF_LEAKS && leaks->count)
+		fprintf(out, "%s in %" PRIu64 " more are uncertain and left out: their frees may be among the lost events. A larger --buffer loses fewer.\n",
+			human_size(leaks->bytes), leaks->count);
+}
+
+void print_summary(const struct profile *profile, const struct details *details, const char *title)
+{
+	static const char *const nouns[] = { "events", "waits", "pairs", "allocations" };
+
 	printf("%s%" PRIu64 " %s, %" PRIu64 " lost, %zu distinct stacks; %.1f%% cut, %.1f%% incomplete",
-	       title, profile->events, weighs_time(profile) ? "waits" : "events", profile->lost,
+	       title, profile->events, nouns[details->kind], profile->lost,
 	       profile->rows.count, percent(profile->truncated, profile->events),
 	       percent(profile->incomplete, profile->events));
 	if (profile->weighed_by) {
 		printf("; %s ", weight_text(profile, profile->weight));
-		put_text(stdout, weighs_time(profile) ? "blocked" : profile->weighed_by);
+		put_text(stdout, details->kind == OF_WAITS ? "blocked" : details->kind == OF_LEAKS ? "bytes leaked" : profile->weighed_by);
 	}
 	puts(profile->damaged ? "; part of the file is missing" : "");
+	print_uncertain(details, stdout);
 }

@@ -71,11 +71,10 @@ void capture_name_sources(struct capture *capture)
 		source_format(source, capture->model);
 }
 
-void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t time, uint64_t lost)
+void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time, uint64_t lost)
 {
 	capture->accounted[cpu] += lost;
-	capture->deliver(&(struct sample) { .time = time, .cpu = cpu, .lost = lost },
-			 capture->argument);
+	capture->deliver(&(struct sample) { .time = time, .cpu = cpu, .lost = lost, .lost_since = since }, capture->argument);
 }
 
 /*
@@ -97,7 +96,7 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 	if (event->time < capture->since)
 		goto next;
 	if (event->lost) {
-		capture_deliver_gap(capture, event->cpu, event->time, event->lost);
+		capture_deliver_gap(capture, event->cpu, ordered_events_lost_since(&capture->order), event->time, event->lost);
 		goto next;
 	}
 	source = sources_find(&capture->sources, event->source);
@@ -129,7 +128,7 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 						 &capture->user_counts[event->cpu]);
 	}
 	vector_for_each(field, &source->pointers)
-		resolve_pointer(resolver, event, *field);
+		resolve_pointer(resolver, event, field);
 
 	unnamed_count(&capture->unnamed, sample.kernel);
 	unnamed_count(&capture->unnamed, sample.user);
@@ -234,7 +233,8 @@ static void deliver_probe_misses(struct capture *capture, uint64_t time)
 	capture->misses_counted_at = time;
 	if (misses <= capture->probe_misses)
 		return;
-	capture->deliver(&(struct sample) { .time = time, .lost = misses - capture->probe_misses }, capture->argument);
+	capture->deliver(&(struct sample) { .time = time, .lost = misses - capture->probe_misses, .missed_until = now_ns() },
+			 capture->argument);
 	capture->probe_misses = misses;
 }
 
@@ -278,7 +278,7 @@ void capture_finish(struct capture *capture)
 		taken = stats[SR_STAT_RECORDS] + count_dropped(stats);
 		capture->user_counts[cpu].unaccounted = taken > seen ? taken - seen : 0;
 		if (taken > seen)
-			capture_deliver_gap(capture, cpu, now_ns(), taken - seen);
+			capture_deliver_gap(capture, cpu, 0, now_ns(), taken - seen);
 	}
 }
 

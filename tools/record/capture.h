@@ -84,7 +84,7 @@ void capture_hear(struct capture *capture);
 void capture_take_batch(struct capture *capture, const struct stackring_batch *batch);
 /* Delivers up to @count of the earliest events that wait. Returns true only if none is left. */
 bool capture_deliver(struct capture *capture, uint64_t count);
-void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t time, uint64_t lost);
+void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time, uint64_t lost);
 
 /* Ends the threads, and closes the session. What is known of processes stays. */
 void capture_disconnect(struct capture *capture);

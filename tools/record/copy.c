@@ -70,6 +70,7 @@ static struct held *shrink(const struct found *first, const struct found *end)
 		size -= found->size - found->kept;
 	new = held_new(&old->batch, size, old->backlog);
 	new->next = old->next;
+	new->since = old->since;
 	to = new->data;
 	for (const struct found *found = first; found < end; found++) {
 		to = mempcpy(to, from, found->record + found->kept - from);

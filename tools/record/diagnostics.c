@@ -113,7 +113,7 @@ static void diagnose_hidden(const struct capture *capture)
 	warn_of_bpf(capture->session);
 	vector_for_each(source, &capture->sources.numbered) {
 		if (source->misses)
-			warn("%s missed %" PRIu64 " calls in all processes, which %s; it was hit inside another probe, or by over 4,096 tasks at once",
+			warn("%s missed %" PRIu64 " calls in all processes, which %s; it was hit inside another probe, or by too many tasks at once",
 			     source->name, source->misses, capture->probe_misses ? "count as lost" : "may be from before this snapshot");
 	}
 	if (capture->sources.has_system_calls && capture->learner.sideband.news.dsos.has_32_bit)
@@ -132,6 +132,9 @@ void print_diagnostics(struct capture *capture)
 	if (total[SR_STAT_THROTTLES])
 		warn("the kernel throttled the timer %" PRIu64 " times, so samples are missing; lower -F, or raise kernel.perf_event_max_sample_rate",
 		     total[SR_STAT_THROTTLES]);
+	if (total[SR_STAT_PAIRS_UNTIMED])
+		warn("%" PRIu64 " pairs began while too many were open, and could not have frozen the history; time fewer",
+		     total[SR_STAT_PAIRS_UNTIMED]);
 	if (total[SR_STAT_STALLS])
 		say("%" PRIu64 " markers waited for room, %.3f s in all", total[SR_STAT_STALLS],
 		    (double)total[SR_STAT_STALL_NS] / NS_PER_S);

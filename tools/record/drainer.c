@@ -23,7 +23,8 @@ static void take_batch(struct stackring_batch *batch, void *argument)
 
 static void pass(struct drainer *drainer, uint64_t now, bool due, bool final)
 {
-	drainer->load = (struct load) { .drained_at = now, .due = due, .final = final };
+	drainer->load = (struct load) { .drained_at = now, .since = drainer->last_pass, .due = due, .final = final };
+	drainer->last_pass = now;
 	checked(stackring_drain(drainer->session, take_batch, drainer));
 	drainer->load.hotplugs = stackring_info(drainer->session)->hotplugs;
 	queue_put(drainer->out, &drainer->load, true);

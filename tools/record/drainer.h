@@ -12,6 +12,7 @@ struct drainer {
 	_Atomic size_t *backlog;
 	uint64_t period;	/* between passes, at most */
 
+	uint64_t last_pass;
 	struct load load;
 	int stop_fd;
 	pthread_t thread;

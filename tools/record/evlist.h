@@ -4,14 +4,17 @@
 #define RECORD_EVLIST_H
 
 #include "tools/lib/stackring.h"
-#include "tools/util/util.h"
+#include "tools/trace/preset.h"
 
-/* One pattern of an -e or a --freeze-on. */
+/* One pattern of an -e or a --freeze-on, or one part of a preset. */
 struct event_spec {
 	char *pattern;
 	char *filter;		/* or NULL */
 	bool freeze;
 	const char *subject;	/* the field with the thread that it is about, or NULL */
+	const struct preset *preset;	/* or NULL */
+	const struct part *part;
+	uint64_t freeze_over;	/* or 0 */
 };
 
 /* Dies if a spec cannot be met. @flags are SR_ADD_*, for every event. */

@@ -2,6 +2,7 @@
 #include <bpf/btf.h>
 #include <ctype.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <gelf.h>
 #include <unistd.h>
 
@@ -11,12 +12,19 @@
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 /* ADDRESS TYPE NAME, and then a tab and [MODULE] for one that is a module's. */
-bool kallsyms_find(const char *name, struct kallsym *found)
+static const char *kallsyms(void)
 {
 	static char *all;
-	size_t length = strlen(name);
 
 	all = all ?: read_text(NULL, "/proc/kallsyms");
+	return all;
+}
+
+bool kallsyms_find(const char *name, struct kallsym *found)
+{
+	const char *all = kallsyms();
+	size_t length = strlen(name);
+
 	for (const char *at = all; all && length && (at = strstr(at + 1, name));) {
 		if (at - all < 19 || at[-1] != ' ' || (at[length] != '\n' && at[length] != '\t'))
 			continue;
@@ -28,22 +36,68 @@ bool kallsyms_find(const char *name, struct kallsym *found)
 	return false;
 }
 
-size_t kernel_read(uint64_t address, void *to, size_t size)
+/* Padding, and the part of a function that was moved away, have symbols too. */
+static bool is_function(const char *line, const char *name)
+{
+	return strchr("tTwW", line[17]) && strncmp(name, "__pfx_", 6) && strncmp(name, "__cfi_", 6) && !strstr(name, ".cold") &&
+	       *name != '$';
+}
+
+void kallsyms_functions(struct list *found, const char *module, const char *glob)
+{
+	for (const char *line = kallsyms(), *end; line && (end = strchr(line, '\n')); line = end + 1) {
+		size_t length = end - line > 19 ? strcspn(line + 19, "\t\n") : 0;
+		const char *owner = line + 19 + length;
+		char name[512], its_module[64] = "";
+
+		if (!length || length >= sizeof(name) || (module && *owner != '\t'))
+			continue;
+		*(char *)mempcpy(name, line + 19, length) = '\0';
+		if (fnmatch(glob, name, 0) || !is_function(line, name))
+			continue;
+		if (*owner == '\t')
+			snprintf(its_module, sizeof(its_module), "%.*s", (int)strcspn(owner + 2, "]"), owner + 2);
+		if (module ? !strcmp(module, its_module) : strcmp(its_module, "bpf") && strncmp(its_module, "__builtin", 9))
+			vector_push(&found->items, concat(its_module, *its_module ? ":" : "", name, NULL));
+	}
+}
+
+static int core_fd;
+
+static Elf *kernel_core(void)
 {
 	static Elf *core;
-	static int fd;
+
+	if (!core_fd) {
+		core_fd = open("/proc/kcore", O_RDONLY | O_CLOEXEC);
+		elf_version(EV_CURRENT);
+		core = core_fd < 0 ? NULL : elf_begin(core_fd, ELF_C_READ, NULL);
+	}
+	return core;
+}
+
+/* Of the segments that have a physical address, the kernel's image lies above those of the direct map. */
+uint64_t kernel_direct_map(void)
+{
+	GElf_Phdr segment, lowest = { 0 };
+
+	for (int i = 0; gelf_getphdr(kernel_core(), i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && segment.p_paddr != UINT64_MAX && (!lowest.p_vaddr || segment.p_vaddr < lowest.p_vaddr))
+			lowest = segment;
+	}
+	return lowest.p_vaddr - lowest.p_paddr;
+}
+
+size_t kernel_read(uint64_t address, void *to, size_t size)
+{
+	Elf *core = kernel_core();
 	GElf_Phdr segment;
 	ssize_t got;
 
-	if (!fd) {
-		fd = open("/proc/kcore", O_RDONLY | O_CLOEXEC);
-		elf_version(EV_CURRENT);
-		core = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
-	}
 	for (int i = 0; gelf_getphdr(core, i, &segment); i++) {
 		if (segment.p_type != PT_LOAD || address - segment.p_vaddr >= segment.p_filesz)
 			continue;
-		got = pread(fd, to, size, address - segment.p_vaddr + segment.p_offset);
+		got = pread(core_fd, to, size, address - segment.p_vaddr + segment.p_offset);
 		return got > 0 ? got : 0;
 	}
 	return 0;

@@ -3,7 +3,7 @@
 #ifndef RECORD_KERNEL_IMAGE_H
 #define RECORD_KERNEL_IMAGE_H
 
-#include "tools/util/util.h"
+#include "tools/util/values.h"
 
 struct kallsym {
 	uint64_t address;
@@ -11,6 +11,10 @@ struct kallsym {
 };
 
 bool kallsyms_find(const char *name, struct kallsym *found);
+/* Adds [MODULE:]NAME for each function that matches. @module may be NULL, for any and the kernel itself. */
+void kallsyms_functions(struct list *found, const char *module, const char *glob);
+/* What to add to a physical address for the kernel's own, or 0. */
+uint64_t kernel_direct_map(void);
 /* Through /proc/kcore. Returns how many bytes it got. */
 size_t kernel_read(uint64_t address, void *to, size_t size);
 /* @layout, which this frees, with values for the enums and variables that its print format still names. */

@@ -56,6 +56,8 @@ void ordered_events_pop(struct ordered_events *order)
 	struct ordered_events_queue **heap = order->heap.at, *queue = heap[0];
 	size_t at = 0, child;
 
+	if (!queue->event->lost)
+		queue->last_time = queue->event->time;
 	if (!advance(order, queue))
 		queue = heap[--order->heap.count];
 	for (; (child = 2 * at + 1) < order->heap.count; at = child) {

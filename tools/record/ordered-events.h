@@ -9,6 +9,7 @@ struct ordered_events_queue {
 	const struct stackring_event *event;	/* decoded from @first; NULL if that is */
 	struct held *first;
 	struct held *last;
+	uint64_t last_time;		/* of the last event that was popped */
 };
 
 struct ordered_events {
@@ -29,6 +30,14 @@ void ordered_events_free(struct ordered_events *order);
 static inline const struct stackring_event *ordered_events_peek(const struct ordered_events *order)
 {
 	return order->heap.count ? order->heap.at[0]->event : NULL;
+}
+
+/* If that is a gap: a time before which none of its events came. */
+static inline uint64_t ordered_events_lost_since(const struct ordered_events *order)
+{
+	const struct ordered_events_queue *queue = order->heap.at[0];
+
+	return queue->last_time > queue->first->since ? queue->last_time : queue->first->since;
 }
 
 #endif

@@ -15,6 +15,7 @@ struct postmortem {
 	struct sr_info info;
 	VECTOR(struct noted_source) sources;
 	const char *host, *release, *machine;
+	uint64_t page_size;
 	int64_t realtime;		/* as from realtime_offset() */
 
 	/* As SR_IOC_SYMBOL. */

@@ -31,6 +31,7 @@ void load_add(struct load *load, const struct stackring_batch *batch, _Atomic si
 {
 	struct held *held = held_new(batch, batch->size, backlog);
 
+	held->since = load->since;
 	if (batch->size)
 		memcpy(held->data, batch->data, batch->size);
 	append(load, held, held);

@@ -15,6 +15,7 @@ struct held {
 	struct held *next;
 	_Atomic size_t *backlog;	/* which counts @size */
 	size_t size;
+	uint64_t since;			/* any loss that it tells of came after this */
 	struct stackring_batch batch;
 	uint8_t data[];
 };
@@ -28,6 +29,7 @@ struct load {
 	struct held *first, *last;
 	struct changes changes;
 	uint64_t drained_at;		/* when the latest began */
+	uint64_t since;			/* for load_add(): when the pass before began */
 	uint32_t hotplugs;		/* as of then */
 	bool due;			/* one was made because its time had come */
 	bool final;			/* the session has stopped, and no more will follow */

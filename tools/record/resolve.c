@@ -2,13 +2,6 @@
 #include "tools/record/kernel-image.h"
 #include "tools/record/resolve.h"
 
-/* The kernel and its modules lie above this, and what kmalloc() gives lies below. */
-#ifdef __x86_64__
-#define IMAGES_START 0xffffffff80000000
-#else
-#define IMAGES_START 0xffff800000000000
-#endif
-
 #define STRING_MAX 256
 
 /* What we keep in the decoder's cookies. */
@@ -144,18 +137,14 @@ static model_id string_frame(struct resolver *resolver, uint64_t address, model_
 	return *known;
 }
 
-void resolve_pointer(struct resolver *resolver, const struct stackring_event *event, struct pointer_field field)
+void resolve_address(struct resolver *resolver, uint64_t address, uint64_t time, struct pointer_field *field)
 {
-	model_id before, frame;
-	uint64_t address;
+	const struct kernel_frame *known = kernel_frame(resolver, address, true, time);
+	model_id before, frame = known->id;
 
-	if (field.offset + sizeof(address) > event->fields_size)
-		return;
-	memcpy(&address, (const char *)event->fields + field.offset, sizeof(address));
-	if (address < IMAGES_START || address >= -4096ULL)
-		return;
-	frame = kernel_frame(resolver, address, true, event->time)->id;
-	frame = field.is_string ? string_frame(resolver, address, frame) : frame;
+	field->last = address;
+	field->frame = known->until == UINT64_MAX ? frame : 0;
+	frame = field->is_string ? string_frame(resolver, address, frame) : frame;
 	before = map_get(&resolver->pointers, address);
 	if (frame != before) {
 		MODEL_ADD(resolver->model, KIND_POINTER, pointer, frame, before ? resolver->model->entries.count : 0);

@@ -9,6 +9,13 @@
 #include "tools/record/source.h"
 #include "tools/record/user-stack.h"
 
+/* The kernel and its modules lie above this, and what kmalloc() gives lies below. */
+#ifdef __x86_64__
+#define IMAGES_START 0xffffffff80000000
+#else
+#define IMAGES_START 0xffff800000000000
+#endif
+
 /* What the recorder counts on one CPU. */
 struct user_counts {
 	uint64_t unvouched;		/* cut or flagged, since the witness did not hold */
@@ -63,8 +70,19 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 /* @process, as it was at the event, is NULL if nothing is known of it. */
 model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
 			    struct process *process, struct user_counts *counts);
-/* Names a field's value, or keeps the string there, if it points into the kernel's or a module's image. */
-void resolve_pointer(struct resolver *resolver, const struct stackring_event *event, struct pointer_field field);
+void resolve_address(struct resolver *resolver, uint64_t address, uint64_t time, struct pointer_field *field);
 void resolver_free(struct resolver *resolver);
+
+/* Names a field's value, or keeps the string there, if it points into the kernel's or a module's image. */
+static inline void resolve_pointer(struct resolver *resolver, const struct stackring_event *event, struct pointer_field *field)
+{
+	uint64_t address;
+
+	if (field->offset + sizeof(address) > event->fields_size)
+		return;
+	memcpy(&address, (const char *)event->fields + field->offset, sizeof(address));
+	if (address >= IMAGES_START && address < -4096ULL && (address != field->last || !model_has(resolver->model, field->frame)))
+		resolve_address(resolver, address, event->time, field);
+}
 
 #endif

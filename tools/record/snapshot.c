@@ -91,7 +91,7 @@ static uint64_t stream(struct history_output *output, struct reading *reading, u
 
 			history_output_flush(output);
 			if (stored > capture->taken + missed) {
-				capture_deliver_gap(capture, 0, is_over ? until : request->since, stored - capture->taken - missed);
+				capture_deliver_gap(capture, 0, output->last_time, is_over ? until : request->since, stored - capture->taken - missed);
 				missed = stored - capture->taken;
 			}
 			if (is_over)

@@ -17,19 +17,17 @@ const char *const hook_names[] = { "perf", "plain", "native" };
 /* Returns whether any is a string. */
 static bool find_pointers(struct source *source, const char *system)
 {
-	struct tep_event *event = source->layout ? layout_parse(source->layout) : NULL;
+	/* A system call's arguments point into user memory. */
+	struct tep_event *event = source->layout && !strstr(system, "syscalls") ? layout_parse(source->layout) : NULL;
 	bool is_string, has_strings = false;
 
 	if (!event)
 		return false;
 	for (struct tep_format_field *field = event->format.fields; field; field = field->next) {
-		if (field->size != sizeof(uint64_t) || field->offset < SR_FIELDS_OFFSET ||
-		    field->flags & TEP_FIELD_IS_ARRAY)
+		if (!field_may_be_address(field) || field->offset < SR_FIELDS_OFFSET)
 			continue;
-		/* A system call's arguments point into user memory. */
-		is_string = strstr(field->type, "char *") && strcmp(system, "syscalls");
-		if (is_string || layout_prints_symbols(source->layout))
-			vector_push(&source->pointers, (struct pointer_field) { field->offset - SR_FIELDS_OFFSET, is_string });
+		is_string = strstr(field->type, "char *");
+		vector_push(&source->pointers, (struct pointer_field) { field->offset - SR_FIELDS_OFFSET, is_string });
 		has_strings |= is_string;
 	}
 	tep_free(event->tep);
@@ -51,7 +49,7 @@ static void read_layout(struct source *source, const char *system, const char *n
 
 static struct source *add_source(struct sources *sources, const struct sr_source_info *info, uint32_t flags)
 {
-	struct source source = { .name = xstrdup(info->label), .event = xstrdup(info->name) };
+	struct source source = { .name = xstrdup(info->label), .purpose = xstrdup(info->purpose), .event = xstrdup(info->name) };
 	size_t number;
 
 	source.may_be_ours = !(flags & SR_CONFIG_OWN_EVENTS) && !strcmp(info->system, "kmem") &&
@@ -94,7 +92,7 @@ void sources_load(struct sources *sources, struct stackring *session)
 	for (; !stackring_source(session, &info); info.source++) {
 		struct source *source = add_source(sources, &info, stackring_info(session)->flags);
 
-		sources->may_have_kprobes |= !!strstr(info.label, "probe");
+		sources->may_have_kprobes |= strstr(info.label, "probe") || strstr(info.name, "probe");
 		if (info.flags & SR_SOURCE_FIELDS)
 			read_layout(source, info.system, info.name);
 	}
@@ -149,6 +147,7 @@ static void source_free(struct source *source)
 {
 	free(source->name);
 	free(source->event);
+	free(source->purpose);
 	free(source->layout);
 	free(source->strings);
 	free(source->pointers.at);

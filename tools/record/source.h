@@ -10,6 +10,8 @@
 struct pointer_field {
 	uint32_t offset;
 	bool is_string;
+	uint64_t last;			/* the address that it last held, */
+	model_id frame;			/* and its name if that is for good */
 };
 
 struct source {
@@ -18,6 +20,7 @@ struct source {
 	char *strings;
 	VECTOR(struct pointer_field) pointers;
 	const char *hook;		/* one of hook_names[], or NULL for a timer */
+	char *purpose;			/* the presets that asked for it, a line each */
 	char *event;			/* its name in tracefs */
 	uint64_t misses;		/* of a kprobe, as last counted */
 	uint64_t misses_before;

@@ -3,7 +3,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "tools/record/kernel-image.h"
 #include "tools/record/trace-output.h"
+#include "tools/trace/preset.h"
 #include "tools/util/values.h"
 
 static void write_notes(struct trace_writer *writer, char **argv, const struct capture *capture)
@@ -25,6 +27,35 @@ static void write_notes(struct trace_writer *writer, char **argv, const struct c
 	strftime(date, sizeof(date), "%FT%TZ", gmtime(&now));
 	trace_write_note(writer, "date", date);
 	trace_write_note(writer, "realtime", short_text("%" PRId64, dump ? dump->realtime : realtime_offset()));
+}
+
+/* What a reader needs to find the page that holds an address. */
+static void write_memory_notes(struct trace_writer *writer, const struct capture *capture, const char *purposes)
+{
+	uint64_t direct_map = capture->postmortem || !strstr(purposes, LEAKS_PRESET "\n") ? 0 : kernel_direct_map();
+
+	trace_write_note(writer, "page_size",
+			 short_text("%" PRIu64, capture->postmortem ? capture->postmortem->page_size : (uint64_t)getpagesize()));
+	if (direct_map)
+		trace_write_note(writer, "direct_map", short_text("%#" PRIx64, direct_map));
+}
+
+static void write_purposes(struct trace_writer *writer, const struct capture *capture)
+{
+	char *all = xstrdup("");
+	const char *last = "";
+
+	/* Those of one glob are in a row. */
+	vector_for_each(source, &capture->sources.numbered) {
+		if (*source->purpose && strcmp(source->purpose, last)) {
+			last = source->purpose;
+			all = reconcat(all, all, last, NULL);
+		}
+	}
+	if (*all)
+		trace_write_note(writer, "presets", all);
+	write_memory_notes(writer, capture, all);
+	free(all);
 }
 
 /* What tells this recording's files from another's, and how often it samples. */
@@ -102,6 +133,7 @@ void trace_output_begin(struct trace_output *trace, struct capture *capture, cha
 	trace_writer_init(&trace->writer, trace->output.fd, capture->model);
 	write_notes(&trace->writer, argv, capture);
 	write_session_notes(&trace->writer, capture);
+	write_purposes(&trace->writer, capture);
 	/* In the first file only: hundreds of formats could fill each of the next by themselves. */
 	if (!trace->bytes) {
 		capture_name_sources(capture);

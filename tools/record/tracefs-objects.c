@@ -13,14 +13,17 @@
 
 #define PREFIX "stackring_"
 
+/* Tasks that may be inside a kretprobe's function at once. The first is the kernel's limit; its default is about ten. */
+#define RETURNS_MAX	4096
+#define RETURNS_OF_MANY	512
+
 static const struct probe_kind {
 	const char *prefix;
 	const char *file;
 	const char *type;
 } kinds[] = {
 	{ "kprobe:", "kprobe_events", "p" },
-	/* For as many tasks inside the function at once as the kernel allows. Its default is about ten. */
-	{ "kretprobe:", "kprobe_events", "r4096" },
+	{ "kretprobe:", "kprobe_events", "r" },
 	{ "uprobe:", "uprobe_events", "p" },
 	{ "uretprobe:", "uprobe_events", "r" },
 };
@@ -152,8 +155,6 @@ static char *place_in_kernel(const char *place, const char *pattern, bool *at_en
 	bool has_module = strchr(place, ':');
 	struct kallsym symbol = { 0 };
 
-	if (is_off("/sys/kernel/debug/kprobes/enabled"))
-		die("%s would never fire, since kprobes are switched off; write 1 to /sys/kernel/debug/kprobes/enabled", pattern);
 	if (!strncmp(place, "__pfx_", strlen("__pfx_")))
 		die("%s would never fire, since it is in the padding before a function; leave out the __pfx_", pattern);
 	if (has_module && access(module, F_OK))
@@ -177,7 +178,18 @@ static const char *complaint(int err)
 	return text + strlen("error: ");
 }
 
-void tracefs_objects_probe(struct sr_add_event *request, const char *pattern)
+static void check_kprobes(const char *pattern)
+{
+	static bool are_on;
+
+	if (!are_on && !tracefs_file_exists(NULL, "kprobe_events"))
+		die("%s needs a kernel with CONFIG_KPROBE_EVENTS; use another, or choose tracepoints", pattern);
+	if (!are_on && is_off("/sys/kernel/debug/kprobes/enabled"))
+		die("%s would never fire, since kprobes are switched off; write 1 to /sys/kernel/debug/kprobes/enabled", pattern);
+	are_on = true;
+}
+
+bool tracefs_objects_probe(struct sr_add_event *request, const char *pattern, const char *found)
 {
 	const struct probe_kind *kind = kind_of(pattern);
 	const char *target = pattern + strlen(kind->prefix);
@@ -186,22 +198,25 @@ void tracefs_objects_probe(struct sr_add_event *request, const char *pattern)
 	const char *fetch = strchrnul(is_user ? strrchr(pattern, ':') : target, ' ');
 	char *given = xstrndup(target, fetch < target ? 0 : fetch - target), *place, *command;
 	static unsigned int count;
-	bool at_entry;
+	bool at_entry = true;
 	int err;
 
 	if (!*given || strpbrk(pattern, "\n#"))
 		die_usage("\"%s\" is not a probe; write kprobe:FUNCTION or uprobe:PATH:FUNCTION",
 			  pattern);
-	place = is_user ? place_in_file(given, pattern, &at_entry) : place_in_kernel(given, pattern, &at_entry);
+	if (!is_user)
+		check_kprobes(pattern);
+	place = is_user ? place_in_file(given, pattern, &at_entry) : found ? xstrdup(found) : place_in_kernel(given, pattern, &at_entry);
 	snprintf(request->system, sizeof(request->system), "%s", ours);
 	/* kprobe_profile has no groups, so the name alone must tell it from another run's. */
 	snprintf(request->name, sizeof(request->name), "probe%u_%s", count++, ours + strlen(PREFIX));
 	snprintf(request->label, sizeof(request->label), "%.*s", (int)(fetch - pattern), pattern);
 	request->flags |= at_entry && *kind->type == 'p' ? SR_ADD_AT_ENTRY : 0;
 
-	command = xasprintf("%s:%s/%s %s%s\n", kind->type, ours, request->name, place, fetch);
+	command = xasprintf("%s%.0d:%s/%s %s%s\n", kind->type, is_user || *kind->type == 'p' ? 0 : found ? RETURNS_OF_MANY : RETURNS_MAX,
+			    ours, request->name, place, fetch);
 	err = put(kind->file, command);
-	if (err)
+	if (err && !found)
 		die("cannot make %s: %s%s", pattern, complaint(err),
 		    is_user ? "" : "; tracefs's available_filter_functions lists those that can be probed");
 	if (is_user)
@@ -209,6 +224,7 @@ void tracefs_objects_probe(struct sr_add_event *request, const char *pattern)
 	free(command);
 	free(place);
 	free(given);
+	return !err;
 }
 
 static void __noreturn bad_filter(const struct sr_add_event *request, const char *expression,

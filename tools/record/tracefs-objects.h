@@ -19,7 +19,8 @@ void tracefs_objects_sweep(void);
 
 bool is_probe(const char *pattern);
 /* These fill in @request, or die. */
-void tracefs_objects_probe(struct sr_add_event *request, const char *pattern);
+/* @found is NULL, or the [MODULE:]FUNCTION that a glob has matched: if the kernel refuses that, this fails and does not die. */
+bool tracefs_objects_probe(struct sr_add_event *request, const char *pattern, const char *found);
 void tracefs_objects_filter(struct sr_add_event *request, const char *expression, bool for_freeze);
 
 #endif

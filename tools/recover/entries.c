@@ -143,7 +143,7 @@ static void recover_store(struct recovery *recovery)
 			stored += (uint32_t)epoch_of(store, from)->records;
 		history_output_flush(recovery->output);
 		if (stored > capture->taken + missed) {
-			capture_deliver_gap(capture, 0, epoch_of(store, more ? store->floor : store->epoch)->time,
+			capture_deliver_gap(capture, 0, 0, epoch_of(store, more ? store->floor : store->epoch)->time,
 					    stored - capture->taken - missed);
 			missed = stored - capture->taken;
 		}
@@ -280,7 +280,7 @@ uint64_t entries_recover(struct history_output *output, struct dump *dump, uint6
 	history_output_flush(output);
 	for (uint32_t i = 0; i < recovery.info->cpus; i++) {
 		if (lost[i])
-			capture_deliver_gap(capture, i, output->last_time, lost[i]);
+			capture_deliver_gap(capture, i, 0, output->last_time, lost[i]);
 	}
 	free(lost);
 	free(recovery.claims.at);

@@ -84,10 +84,11 @@ static void take_note(struct postmortem *postmortem, const struct sr_note *note,
 	while (postmortem->sources.count <= note->source)
 		vector_push(&postmortem->sources, (struct noted_source) { { .label = "[unknown event]" } });
 	source = &postmortem->sources.at[note->source];
-	if (note->type == SR_NOTE_SOURCE && note->size >= sizeof(source->info)) {
+	if (note->type == SR_NOTE_SOURCE && note->size >= offsetof(struct sr_source_info, purpose)) {
 		free(source->layout);
 		*source = (struct noted_source) { 0 };
-		memcpy(&source->info, text, sizeof(source->info));
+		memcpy(&source->info, text, note->size < sizeof(source->info) ? note->size : sizeof(source->info));
+		source->info.purpose[sizeof(source->info.purpose) - 1] = '\0';
 		source->info.system[sizeof(source->info.system) - 1] = '\0';
 		source->info.name[sizeof(source->info.name) - 1] = '\0';
 		source->info.label[sizeof(source->info.label) - 1] = '\0';
@@ -152,6 +153,7 @@ static void corpse_open(struct corpse *corpse, const char *path, const char *nam
 		{
 			.host = dump->anchor.host,
 			.release = dump->anchor.release,
+			.page_size = 1ULL << dump->anchor.page_shift,
 			.machine = dump->anchor.machine == EM_X86_64 ? "x86_64" : "aarch64",
 			.realtime = dump->anchor.booted,
 			.symbol = find_symbol,

@@ -26,6 +26,12 @@ bool field_is_string(const struct tep_format_field *field)
 	       strstr(field->type, "char") && !strstr(field->type, "unsigned");
 }
 
+bool field_may_be_address(const struct tep_format_field *field)
+{
+	return field->size == sizeof(uint64_t) && !field_is_array(field) && strcmp(field->type, "size_t") &&
+	       !strstr(field->name, "flags");
+}
+
 bool field_read(const struct tep_format_field *field, const struct sample *sample,
 		struct field_value *value)
 {

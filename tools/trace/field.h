@@ -20,9 +20,18 @@ struct field_value {
 
 bool field_is_array(const struct tep_format_field *field);
 bool field_is_string(const struct tep_format_field *field);
+bool field_may_be_address(const struct tep_format_field *field);
 /* Fails if the field lies outside the sample. */
 bool field_read(const struct tep_format_field *field, const struct sample *sample,
 		struct field_value *value);
 uint64_t field_number(const struct field_value *value, size_t index);
+
+/* Of a field that is no array; 0 if it is NULL, or lies outside the sample. */
+static inline uint64_t field_get(const struct tep_format_field *field, const struct sample *sample)
+{
+	struct field_value value;
+
+	return field && field_read(field, sample, &value) && !value.is_array ? field_number(&value, 0) : 0;
+}
 
 #endif

@@ -55,12 +55,7 @@ struct tep_event *layout_parse(const char *layout)
 	return parsing.event;
 }
 
-bool layout_prints_symbols(const char *layout)
-{
-	return strstr(layout, "%ps") || strstr(layout, "%pS");
-}
-
-static const struct frame *pointed_to(struct fields *fields, uint64_t address)
+model_id fields_pointer(struct fields *fields, uint64_t address)
 {
 	struct model *model = fields->model;
 
@@ -71,17 +66,17 @@ static const struct frame *pointed_to(struct fields *fields, uint64_t address)
 			*map_at(&fields->pointers, model_frame(model, entry->words[0])->address) =
 				entry->words[0];
 	}
-	return model_frame(model, map_get(&fields->pointers, address));
+	return map_get(&fields->pointers, address);
 }
 
 static const char *symbol_at(void *argument, uint64_t address, uint64_t *offset, const char **module)
 {
 	struct fields *fields = argument;
-	const struct frame *frame = pointed_to(fields, address);
+	const struct frame *frame = model_frame(fields->model, fields_pointer(fields, address));
 
 	*offset = frame->offset;
 	*module = model_string(fields->model, model_object(fields->model, frame->object)->path);
-	*module = strcmp(*module, "[kernel.kallsyms]") ? *module : "";
+	*module = strcmp(*module, KERNEL_OBJECT) ? *module : "";
 	return frame->function ? model_string(fields->model, model_function(fields->model, frame->function)->name) : NULL;
 }
 
@@ -89,7 +84,7 @@ static const char *symbol_at(void *argument, uint64_t address, uint64_t *offset,
 static const char *string_at(void *argument, uint64_t address)
 {
 	struct fields *fields = argument;
-	model_id text = pointed_to(fields, address)->file ?: map_get(&fields->strings, address);
+	model_id text = model_frame(fields->model, fields_pointer(fields, address))->file ?: map_get(&fields->strings, address);
 	const char *line;
 
 	line = text ? NULL : strstr(fields->printing->strings, short_text("%#" PRIx64 " : \"", address));
@@ -129,14 +124,35 @@ const struct tep_format_field *fields_of_format(struct fields *fields, model_id 
 	return event ? event->format.fields : NULL;
 }
 
-bool sample_number(struct fields *fields, const struct sample *sample, const char *name,
-		   int64_t *number)
+const struct tep_format_field *fields_find(struct fields *fields, model_id format, const char *name)
 {
-	const struct tep_format_field *field = fields_of_format(fields, sample->format);
-	struct field_value value;
+	const struct tep_format_field *field = fields_of_format(fields, format);
 
 	while (field && strcmp(field->name, name))
 		field = field->next;
+	return field;
+}
+
+const struct node *fields_print_fmt(struct fields *fields, model_id format)
+{
+	return layout_of(fields, format)->print_fmt;
+}
+
+char *fields_list(struct fields *fields, model_id format)
+{
+	char *list = xstrdup("");
+
+	for (const struct tep_format_field *field = fields_of_format(fields, format); field; field = field->next)
+		list = reconcat(list, list, *list ? ", " : "", field->name, NULL);
+	return *list ? list : reconcat(list, "none", NULL);
+}
+
+bool sample_number(struct fields *fields, const struct sample *sample, const char *name,
+		   int64_t *number)
+{
+	const struct tep_format_field *field = fields_find(fields, sample->format, name);
+	struct field_value value;
+
 	if (!field || !field_read(field, sample, &value) || value.is_array)
 		return false;
 	*number = field_number(&value, 0);
@@ -186,5 +202,5 @@ void fields_free(struct fields *fields)
 	if (fields->out)
 		fclose(fields->out);
 	free(fields->text);
-	*fields = (struct fields) { .model = fields->model };
+	*fields = (struct fields) { .model = fields->model, .machine = fields->machine };
 }

@@ -9,11 +9,13 @@
 struct tep_event *layout_parse(const char *layout);
 /* Its line after "print fmt:", or "". */
 const char *layout_print_fmt(const char *layout);
-bool layout_prints_symbols(const char *layout);
+
+enum machine_kind { MACHINE_THIS, MACHINE_X86_64, MACHINE_ARM64, MACHINE_OTHER };
 
 /* Set @model, and leave the rest zero. */
 struct fields {
 	struct model *model;
+	enum machine_kind machine;	/* that recorded the events */
 	struct map events;		/* a format's id, to its struct layout */
 	struct map pointers;		/* an address, to its frame */
 	size_t scanned;			/* entries of the model searched for pointers */
@@ -27,6 +29,14 @@ struct fields {
 
 /* The first of a format's own fields, which links to the rest; or NULL. */
 const struct tep_format_field *fields_of_format(struct fields *fields, model_id id);
+/* Or NULL. */
+const struct tep_format_field *fields_find(struct fields *fields, model_id format, const char *name);
+/* Their names, for a message. The caller frees it. */
+char *fields_list(struct fields *fields, model_id format);
+/* The print format's arguments, or NULL. */
+const struct node *fields_print_fmt(struct fields *fields, model_id format);
+/* The frame that names a kernel address which some field has held, or 0. */
+model_id fields_pointer(struct fields *fields, uint64_t address);
 /* Reads the field @name, if the sample has one and it is a single number. */
 bool sample_number(struct fields *fields, const struct sample *sample, const char *name,
 		   int64_t *number);

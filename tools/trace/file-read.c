@@ -201,6 +201,8 @@ static void get_sample(struct trace_reader *reader, struct item *item, enum item
 	if (type == ITEM_LOST) {
 		sample->lost = get_varint(item);
 		item->bad |= !sample->lost;
+		sample->lost_since = item->next < item->end ? get_varint(item) : 0;
+		sample->missed_until = item->next < item->end ? get_varint(item) : 0;
 		return;
 	}
 	sample->cpu = cpu >> 3;
@@ -257,6 +259,8 @@ static bool next_block(struct trace_reader *reader)
 		reader->time = 0;
 		return true;
 	}
+	if (reader->is_quiet)
+		return false;
 	if (reader->blocks.damaged)
 		warn("%s is damaged in %" PRIu64 " place(s); the events there are missing, and later ones may lack names",
 		     reader->blocks.name, reader->blocks.damaged);

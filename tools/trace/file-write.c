@@ -109,7 +109,9 @@ void trace_write_sample(struct trace_writer *writer, const struct sample *sample
 {
 	put_new_entries(writer);
 	if (sample->lost) {
-		const uint64_t gap[] = { time_step(writer, sample->time), sample->cpu, sample->lost };
+		const uint64_t gap[] = {
+			time_step(writer, sample->time), sample->cpu, sample->lost, sample->lost_since, sample->missed_until
+		};
 
 		writer->lost += sample->lost;
 		put_item(writer, ITEM_LOST, gap, ARRAY_SIZE(gap), NULL, 0);

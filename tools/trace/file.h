@@ -58,6 +58,7 @@ struct trace_reader {
 	uint64_t time;
 	uint64_t kept;		/* bytes, roughly */
 	bool has_looked_ahead;
+	bool is_quiet;		/* the owner sets this to have no warnings */
 	struct map late;	/* from a frame that awaits its name, to the one that has it */
 
 	/* What has been read so far. */

@@ -3,7 +3,9 @@
 
 #include "tools/trace/merge.h"
 
-#define USED_UP UINT64_MAX
+#define USED_UP		UINT64_MAX
+#define PAGE_SIZE_MIN	4096
+#define PAGE_SIZE_MAX	65536
 
 static void close_file(struct merge_file *file)
 {
@@ -14,10 +16,17 @@ static void close_file(struct merge_file *file)
 
 static void advance(struct merge *merge, struct merge_file *file)
 {
+	uint64_t damaged;
+	bool has_more;
+
 	if (!file->is_open)
 		trace_reader_open(&file->reader, file->path, merge->model);
 	file->is_open = true;
-	if (trace_read_sample(&file->reader, &file->next) && file->next.time != USED_UP)
+	file->reader.is_quiet = merge->is_quiet;
+	damaged = file->reader.blocks.damaged;
+	has_more = trace_read_sample(&file->reader, &file->next) && file->next.time != USED_UP;
+	merge->damaged += file->reader.blocks.damaged - damaged;
+	if (has_more)
 		return;
 	merge->incomplete |= !trace_is_complete(&file->reader);
 	file->next.time = USED_UP;
@@ -50,6 +59,12 @@ static void take_notes(struct merge *merge, const struct merge_file *file)
 {
 	struct tm date = { 0 };
 
+	free(merge->machine);
+	free(merge->presets);
+	merge->machine = xstrdup(trace_note(&file->reader, "machine"));
+	merge->presets = xstrdup(trace_note(&file->reader, "presets"));
+	merge->page_size = strtoull(trace_note(&file->reader, "page_size"), NULL, 10);
+	merge->direct_map = strtoull(trace_note(&file->reader, "direct_map"), NULL, 16);
 	merge->hz = strtoul(trace_note(&file->reader, "hz"), NULL, 10);
 	merge->realtime = strtoull(trace_note(&file->reader, "realtime"), NULL, 10);
 	/* The first format has only the second at which the file was begun. */
@@ -61,7 +76,7 @@ void merge_open(struct merge *merge, char *const *paths, size_t count, struct mo
 {
 	uint64_t earliest = USED_UP;
 
-	*merge = (struct merge) { .model = model };
+	*merge = (struct merge) { .model = model, .machine = xstrdup(""), .presets = xstrdup("") };
 	for (size_t i = 0; i < count; i++) {
 		struct merge_file file = { .path = paths[i] };
 		struct stat status;
@@ -79,6 +94,8 @@ void merge_open(struct merge *merge, char *const *paths, size_t count, struct mo
 		vector_push(&merge->files, file);
 	}
 	vector_sort(&merge->files, by_first_time);
+	if (merge->page_size < PAGE_SIZE_MIN || merge->page_size > PAGE_SIZE_MAX)
+		merge->page_size = PAGE_SIZE_MIN;
 }
 
 bool merge_next(struct merge *merge, struct sample *sample)
@@ -112,4 +129,6 @@ void merge_close(struct merge *merge)
 	vector_for_each(file, &merge->files)
 		close_file(file);
 	free(merge->files.at);
+	free(merge->machine);
+	free(merge->presets);
 }

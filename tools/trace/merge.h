@@ -23,6 +23,12 @@ struct merge {
 	/* Of the earliest file. */
 	int64_t realtime;		/* what to add to a time for the date's; 0 if it is not known */
 	uint32_t hz;			/* of its timer, or 0 */
+	char *machine;			/* these are its notes of the same names */
+	char *presets;
+	uint64_t page_size, direct_map;
+
+	bool is_quiet;			/* the owner sets this to have no more warnings */
+	uint64_t damaged;		/* places so far, in all files */
 };
 
 /* Dies if any is not a trace. */

@@ -33,7 +33,9 @@ enum kind {
 
 /* But for strings, an entry is 64-bit words alone, as its schema in model.c lists them. */
 
-/* A file of code, the kernel, or a module. */
+#define KERNEL_OBJECT "[kernel.kallsyms]"
+
+/* A file of code, the kernel, or a module, whose path is its name in brackets. */
 struct object {
 	model_id path;
 	model_id build_id;	/* in hexadecimal */
@@ -104,7 +106,7 @@ struct site {
 	model_id waker;		/* for time off the CPU: the site that ended it */
 };
 
-/* An event or, if @lost is not 0, a gap; that has only a time and a CPU. */
+/* An event or, if @lost is not 0, a gap; that has only its times and a CPU. */
 struct sample {
 	uint64_t time;
 	uint64_t lost;
@@ -117,6 +119,8 @@ struct sample {
 	model_id user;
 	const void *fields;	/* from SR_FIELDS_OFFSET on */
 	size_t fields_size;
+	uint64_t lost_since;	/* of a gap: its events came after this, and before @time; */
+	uint64_t missed_until;	/* or if they are calls that kprobes missed, before this */
 };
 
 struct model_entry {

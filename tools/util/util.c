@@ -74,7 +74,7 @@ void progress(const char *format, ...)
 
 const char *short_text(const char *format, ...)
 {
-	static _Thread_local char buffers[4][64];
+	static _Thread_local char buffers[8][64];
 	static _Thread_local size_t turn;
 	char *text = buffers[turn++ % ARRAY_SIZE(buffers)];
 	va_list arguments;

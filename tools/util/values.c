@@ -182,6 +182,17 @@ const char *human_size(uint64_t bytes)
 	return short_text("%.*f %s", size != (uint64_t)size, size, units[unit]);
 }
 
+const char *human_time(uint64_t ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	double time = ns;
+	size_t unit = 0;
+
+	for (; time >= 999.5 && unit + 1 < ARRAY_SIZE(units); unit++)
+		time /= 1000;
+	return short_text("%.*f %s", !unit || time >= 99.95 ? 0 : time >= 9.995 ? 1 : 2, time, units[unit]);
+}
+
 /* How many letters must be added, dropped or changed; case does not count. */
 size_t edit_distance(const char *a, const char *b)
 {

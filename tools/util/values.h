@@ -27,6 +27,8 @@ char *trimmed(const char *text, size_t length);
 
 /* Such as "1.5 MiB", as a short_text(). */
 const char *human_size(uint64_t bytes);
+/* Likewise, to three digits: such as "2.50 ms". */
+const char *human_time(uint64_t ns);
 size_t edit_distance(const char *a, const char *b);
 /* The part of the event's name @full that @pattern speaks of: with its system, or without. */
 const char *event_name_like(const char *pattern, const char *full);

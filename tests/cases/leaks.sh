@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016 # jq has variables too
+# Leaks and objects, against what the faulty driver is known to do.
+
+# The driver's rows, as its functions' bytes.
+DRIVERS='.rows | map(select(.kernel | any(test("^(leak_|tidy_|make_object)"))) |
+	{key: (.kernel | map(select(test("^(leak_|tidy_|make_object)")))[0]), value: .weight}) | group_by(.key) |
+	map({key: .[0].key, value: (map(.value) | add)}) | from_entries'
+
+guest_each_leak_is_found_to_the_byte_and_no_other() {
+	with_faulty_driver
+	stackring record -o trace --leaks -- sh -c "echo leak 10 >$FAULTY/run; echo tidy 30 >$FAULTY/run"
+	sed 's/.*-//' /sys/devices/system/cpu/possible >last-cpu
+	stackring record -o tight --leaks --buffer 64K --stacks kernel -- taskset 1 sh -c "
+		kill -STOP \$PPID; echo tidy 60 >$FAULTY/run; kill -CONT \$PPID; sleep 0.5; echo leak 1 >$FAULTY/run; sleep 0.3"
+}
+
+host_each_leak_is_found_to_the_byte_and_no_other() {
+	answer trace ".lost == 0 and ($DRIVERS) == {leak_small: 1920, leak_large: 655360, leak_cached: 10 * (.rows[] | select(.kernel |
+		index(\"leak_cached\")) | .weight / .count), leak_pages: 163840, leak_exact: 122880, leak_vmalloc: 204800,
+		leak_percpu: (640 * ($(cat last-cpu) + 1))}" --leaks
+	answer trace '.rows | map(select(.kernel | index("leak_small") // index("leak_cached") // index("leak_vmalloc")) | [.count, .requested]) ==
+		[[10, 203800], [10, 3200], [10, 1500]]' --leaks
+	answer trace '.rows[0].by.module == "sr_faulty" and .rows[0].oldest >= .rows[0].youngest' --leaks --by module
+	same "$(stackring export trace --weight leaked --through 'sr_faulty:leak_l*' | awk '{ print $NF }')" 655360
+	stackring report trace --leaks | sed -n '1,8p' | grep -A1 -E '^ +655360 .* 10 +0 ' | grep 'leak_large \[sr_faulty\]'
+
+	answer tight ".lost > 0 and .uncertain > 0 and ($DRIVERS | has(\"tidy_once\") | not)" --leaks
+	stackring report tight --leaks | grep 'uncertain and left out'
+}
+
+guest_a_history_tells_who_freed_an_object() {
+	with_faulty_driver
+	stackring start h --leaks --stacks kernel
+	echo dangle >"$FAULTY/run"
+	printf '%x' "$(cat "$FAULTY/object")" >slab
+	stackring snapshot h -o trace
+	stackring stop h
+	stackring record -o pages --leaks --stacks kernel -- sh -c "echo page >$FAULTY/run"
+	printf '%#x' "$(cat "$FAULTY/object")" >page
+}
+
+host_a_history_tells_who_freed_an_object() {
+	answer trace '.rows | (map(.kernel | index("make_object") != null) | index(true)) as $at | .[$at:$at + 2] |
+		map([.action, .weight]) == [["alloc", 4096], ["free", 4096]] and (.[1].kernel | index("free_in_worker"))' --object "$(cat slab)"
+	stackring report trace --object "$(cat slab)" | head -n 1 | grep -E 'is 24 bytes into [0-9]+ bytes of slab, last (freed|allocated) at'
+	answer pages '.rows | map(select(.kernel | index("page")) | [.action, .allocator, .weight]) ==
+		[["alloc", "pages", 32768], ["free", "pages", 32768]]' --object "$(cat page)"
+	stackring report trace --object 0x1234567 | grep '^nothing that held'
+	refused 2 'is not an address' stackring report trace --object here
+	refused 1 'record it with --leaks' stackring report "$TOP/tests/formats/version-1-off-cpu.data" --leaks
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/analysis/key.h"
+
+#define FIELD_PREFIX "fields."
+
+static const struct {
+	const char *name;
+	enum common_key key;
+} common_keys[] = {
+	{ "comm", KEY_COMM }, { "pid", KEY_PID }, { "tid", KEY_TID }, { "cpu", KEY_CPU }, { "event", KEY_EVENT },
+	{ "module", KEY_MODULE }, { "common_comm", KEY_COMM }, { "common_pid", KEY_TID }, { "common_cpu", KEY_CPU },
+};
+
+struct key key_named(const char *name, bool fields_first)
+{
+	struct key key = { xstrdup(name) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(common_keys); i++) {
+		if (!strcasecmp(name, common_keys[i].name))
+			key.common = common_keys[i].key;
+	}
+	if (fields_first || !key.common)
+		key.field = key.name + (strncmp(name, FIELD_PREFIX, strlen(FIELD_PREFIX)) ? 0 : strlen(FIELD_PREFIX));
+	return key;
+}
+
+static const struct meaning *meaning_in(struct key *key, struct fields *fields, model_id format)
+{
+	const struct meaning *meaning = (const struct meaning *)map_get(&key->meanings, format);
+
+	if (!meaning) {
+		struct meaning new = meaning_of(fields, format, key->field);
+
+		meaning = xmemdup(&new, sizeof(new), sizeof(new));
+		*map_at(&key->meanings, format) = (uintptr_t)meaning;
+	}
+	return meaning->field ? meaning : NULL;
+}
+
+struct key_value key_find(struct key *key, struct fields *fields, const struct sample *sample, const struct sample *end)
+{
+	struct key_value value = { sample, key->field ? meaning_in(key, fields, sample->format) : NULL };
+
+	if (!value.meaning && key->field && end)
+		value = (struct key_value) { end, meaning_in(key, fields, end->format) };
+	if (!value.meaning)
+		value.sample = key->common ? sample : NULL;
+	key->was_found |= !!value.sample;
+	key->example = key->example ?: sample->format;
+	return value;
+}
+
+/* That of the innermost frame which is in one. */
+static char *module_of(const struct model *model, model_id stack)
+{
+	for (size_t i = 0, depth = model_depth(model, stack); i < depth; i++) {
+		const struct frame *frame = model_frame(model, model_stack(model, stack)->frames[i]);
+		const char *path = model_string(model, model_object(model, frame->object)->path);
+
+		if (*path == '[' && strcmp(path, KERNEL_OBJECT))
+			return xstrndup(path + 1, strcspn(path + 1, "]"));
+	}
+	return xstrdup("kernel");
+}
+
+char *key_text(const struct key *key, struct fields *fields, struct key_value value)
+{
+	const struct model *model = fields->model;
+
+	if (value.meaning || !value.sample)
+		return value.sample ? meaning_text(fields, value.meaning, value.sample) : xstrdup("-");
+	if (key->common == KEY_COMM)
+		return xstrdup(model_string(model, model_task(model, value.sample->task)->comm));
+	if (key->common == KEY_EVENT)
+		return xstrdup(model_event_name(model, value.sample->format));
+	if (key->common == KEY_MODULE)
+		return module_of(model, value.sample->kernel);
+	return xasprintf("%" PRIu64, key_hash(key, fields, value));
+}
+
+uint64_t key_hash(const struct key *key, struct fields *fields, struct key_value value)
+{
+	const struct sample *sample = value.sample;
+
+	if (value.meaning || !sample)
+		return sample ? meaning_key(fields, value.meaning, sample) + (uintptr_t)value.meaning * 0x9e3779b97f4a7c15ULL : 0;
+	switch (key->common) {
+	case KEY_COMM:
+		return model_task(fields->model, sample->task)->comm;
+	case KEY_PID:
+		return model_task(fields->model, sample->task)->pid;
+	case KEY_TID:
+		return model_task(fields->model, sample->task)->tid;
+	case KEY_CPU:
+		return sample->cpu;
+	case KEY_EVENT:
+		return sample->format;
+	default:
+		return sample->kernel;
+	}
+}
+
+void key_check(const struct key *key, struct fields *fields, const char *option)
+{
+	if (key->example && !key->was_found)
+		die("%s: no selected event has a field \"%s\"; %s has: %s; and all have comm, pid, tid, cpu, event and module", option,
+		    key->field, model_event_name(fields->model, key->example), fields_list(fields, key->example));
+}
+
+void key_free(struct key *key)
+{
+	map_for_each(entry, &key->meanings)
+		free((void *)entry->value);
+	map_clear(&key->meanings);
+	free(key->name);
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+
+#include "tools/output/describe.h"
+#include "tools/output/fold.h"
+
+#define WIDTH		110
+#define NAME_MAX_BYTES	72
+#define INNER_FRAMES	3	/* that are always shown */
+#define MODULE_FRAMES	3
+
+/* How every stack of its kind begins. */
+static const char *const entry_functions[] = {
+	"entry_*", "do_syscall_64", "x64_sys_call", "ia32_sys_call", "*do_fast_syscall_32", "do_int80*", "asm_int80*", "do_SYSENTER_32",
+	"syscall_trace_enter*", "trace_syscall_enter*", "trace_sys_enter", "ret_from_fork*", "kthread", "asm_exc_*", "asm_sysvec_*",
+	"asm_common_interrupt", "secondary_startup_64*", "common_startup_64", "start_secondary", "x86_64_start_*", "start_kernel", "rest_init",
+	"arch_call_rest_init", "cpu_startup_entry", "el0t_*", "el0_svc*", "do_el0_svc*", "invoke_syscall*", "__secondary_switched",
+	"__primary_switched", "secondary_start_kernel",
+	"_start", "__libc_start_*", "start_thread", "*clone", "*clone3", "thread_start", "libc.so.6+0x*", "runtime.goexit", "runtime.main",
+};
+
+/* A frame, as often as it comes in a row. */
+struct run {
+	model_id frame;
+	uint32_t repeats;
+	bool is_shown;
+};
+
+struct runs {
+	size_t count;
+	struct run at[SR_DEPTH_MAX];
+};
+
+static void find_runs(const struct model *model, model_id stack, struct runs *runs)
+{
+	const model_id *frames = model_stack(model, stack)->frames;
+
+	runs->count = 0;
+	for (size_t i = 0, depth = model_depth(model, stack); i < depth; i++) {
+		if (i && frames[i] == frames[i - 1])
+			runs->at[runs->count - 1].repeats++;
+		else
+			runs->at[runs->count++] = (struct run) { frames[i], 1 };
+	}
+}
+
+static bool is_entry(struct model *model, model_id frame)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(entry_functions); i++) {
+		if (!fnmatch(entry_functions[i], model_frame_name(model, frame), 0))
+			return true;
+	}
+	return false;
+}
+
+static const char *module_of(const struct model *model, model_id id)
+{
+	const struct frame *frame = model_frame(model, id);
+	const char *path = lbasename(model_string(model, model_object(model, frame->object)->path));
+
+	return frame->function && strcmp(path, KERNEL_OBJECT) ? path : "";
+}
+
+/* The caller frees it. */
+static char *text_of(struct model *model, const struct run *run)
+{
+	const char *title = frame_title(model, run->frame), *module = module_of(model, run->frame);
+	size_t length = strlen(title), kept = length > NAME_MAX_BYTES ? NAME_MAX_BYTES - 3 : length;
+	char *name, *place = escaped(module + (*module == '['), strcspn(module + (*module == '['), "]"), ""), *text;
+
+	while (kept < length && kept && (title[kept] & 0xc0) == 0x80)
+		kept--;
+	name = escaped(title, kept, "");
+	text = concat(name, kept < length ? "..." : "", *place ? " [" : "", place, *place ? "]" : "",
+		      run->repeats > 1 ? short_text(" x%u", run->repeats) : "", NULL);
+	free(name);
+	free(place);
+	return text;
+}
+
+static void show(struct model *model, struct run *run, long *room)
+{
+	char *text = run->is_shown ? NULL : text_of(model, run);
+
+	*room -= text ? strlen(text) + strlen(" < ") : 0;
+	run->is_shown = true;
+	free(text);
+}
+
+static model_id stack_of(const struct model *model, model_id site, bool is_user)
+{
+	return is_user ? model_site(model, site)->user : model_site(model, site)->kernel;
+}
+
+/* The first frame, from the inside, in which it differs from each stack that begins as it does. */
+static void show_differences(struct model *model, struct runs *runs, bool is_user, struct neighbours neighbours, long *room)
+{
+	struct runs other;
+
+	for (size_t i = 0; i < neighbours.count; i++) {
+		size_t at = 0;
+
+		find_runs(model, stack_of(model, neighbours.sites[i], is_user), &other);
+		while (at < runs->count && at < other.count && runs->at[at].frame == other.at[at].frame &&
+		       runs->at[at].repeats == other.at[at].repeats)
+			at++;
+		if (at && at < runs->count)
+			show(model, &runs->at[at], room);
+	}
+}
+
+/* Returns how many are no entry frames. */
+static size_t choose(struct model *model, struct runs *runs, bool is_user, struct neighbours neighbours, long room)
+{
+	size_t count = runs->count, in_modules = 0;
+
+	while (count > is_user && is_entry(model, runs->at[count - 1].frame))
+		count--;
+	show_differences(model, runs, is_user, neighbours, &room);
+	for (size_t i = 0; i < count; i++) {
+		bool in_module = !is_user && *module_of(model, runs->at[i].frame) && in_modules++ < MODULE_FRAMES;
+
+		if (i < INNER_FRAMES || in_module || (i + 1 == count && !is_user))
+			show(model, &runs->at[i], &room);
+	}
+	for (size_t i = 0; i < count && room > 0; i++) {
+		bool was_shown = runs->at[i].is_shown;
+
+		show(model, &runs->at[i], &room);
+		runs->at[i].is_shown = room >= 0 || was_shown;
+	}
+	return count;
+}
+
+static void put_word(const char *word, int *column, int indent, const char *tag)
+{
+	if (!*column)
+		*column = printf("%*s%s %s", indent, "", tag, word);
+	else if (*column + strlen(" < ") + strlen(word) > WIDTH)
+		*column = printf("\n%*s  < %s", indent, "", word) - 1;
+	else
+		*column += printf(" < %s", word);
+}
+
+static void print_stack(struct model *model, model_id site, bool is_user, struct neighbours neighbours, int indent)
+{
+	model_id stack = stack_of(model, site, is_user);
+	uint64_t flags = model_stack(model, stack)->flags;
+	const char *tag = is_user ? "[u]" : "[k]";
+	struct runs runs;
+	int column = 0;
+	size_t count;
+
+	find_runs(model, stack, &runs);
+	count = choose(model, &runs, is_user, neighbours, (WIDTH - indent - 12) * (is_user ? 1 : 2) - (is_user ? 0 : 20));
+	for (size_t i = 0; i < runs.count; i++) {
+		char *text = runs.at[i].is_shown ? text_of(model, &runs.at[i]) : NULL;
+
+		if (text || (i < count && (!i || runs.at[i - 1].is_shown)))
+			put_word(text ?: "..", &column, indent, tag);
+		free(text);
+	}
+	if (flags & (SR_STACK_TRUNCATED | SR_STACK_INCOMPLETE))
+		put_word(flags & SR_STACK_INCOMPLETE ? "(incomplete)" : "(cut at the depth limit)", &column, indent, tag);
+	if (column)
+		putchar('\n');
+}
+
+void print_folded(struct model *model, model_id site, struct neighbours neighbours, int indent)
+{
+	model_id waker = model_site(model, site)->waker;
+
+	print_stack(model, site, false, neighbours, indent);
+	print_stack(model, site, true, neighbours, indent);
+	if (waker) {
+		printf("%*swoken by ", indent, "");
+		put_text(stdout, model_site_text(model, waker, "comm"));
+		putchar('\n');
+		print_folded(model, waker, (struct neighbours) { 0 }, indent + 2);
+	}
+}
+
+void print_labels(const struct model *model, model_id site, const char *except)
+{
+	const struct label *label;
+
+	model_for_each_label(label, model, model_site(model, site)->labels) {
+		if (except && !strcmp(model_string(model, label->key), except))
+			continue;
+		fputs("  ", stdout);
+		put_text(stdout, model_string(model, label->text));
+	}
+}

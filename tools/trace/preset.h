@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What --latency and --leaks stand for. A *pair* is a begin event and an end event with the same key.
+ * A preset lists its events and their roles: for the recorder, for the kernel's --freeze-over, and for reports.
+ */
+#ifndef TRACE_PRESET_H
+#define TRACE_PRESET_H
+
+#include "abi/ioctl.h"
+#include "tools/util/util.h"
+
+#define LEAKS_PRESET	"leaks"
+#define PARTS_MAX	16
+#define NO_ROLE		SR_ROLE_KINDS
+
+/* Beside SR_ROLE_*. */
+#define PART_STACKS	0x010	/* it is recorded with them */
+#define PART_EVERYONE	0x020	/* SR_ADD_EVERYONE */
+#define PART_EACH	0x040	/* SR_ADD_EACH */
+#define PART_OPTIONAL	0x080	/* some kernels lack it */
+#define PART_TO_FREEZE	0x100	/* only --freeze-over needs it */
+#define PART_FALLBACK	0x200	/* it is never asked for, but read where a trace lacks the first part */
+#define PART_FUNCTION	0x400	/* a begin and an end must be probes of the same function */
+#define PART_CHOSEN	0x800	/* a bystander's event is a cancel */
+
+struct part {
+	const char *event;		/* as -e takes it */
+	uint16_t role;			/* an enum sr_role_kind, or NO_ROLE */
+	uint16_t flags;
+	uint32_t family;		/* only the parts of one family pair up */
+	const char *key[2], *addend;	/* fields, as in struct sr_role */
+	const char *shown[2];		/* fields that tell a report's rows apart */
+	const char *subject;		/* see struct sr_add_event */
+	const char *asleep;		/* a field with a task's state: if it sleeps, the event is a cancel */
+	const char *label;		/* for a probe */
+};
+
+enum preset_style {
+	STYLE_PLAIN,
+	STYLE_BLOCK,			/* a completion ends all that it covers */
+	STYLE_RUN_QUEUE,		/* a pair has the stack with which its thread last left a CPU */
+	STYLE_HANDLER,			/* a pair has no stack, but for the handler that it shows */
+};
+
+struct preset {
+	const char *name;		/* as it was asked for */
+	const char *noun;		/* for its pairs */
+	const char *needs;		/* of a kernel */
+	enum preset_style style;
+	const char *actor;		/* in place of the task's name, or NULL */
+	struct part parts[PARTS_MAX];	/* up to the first that has no event */
+	VECTOR(char *) texts;		/* that it owns */
+};
+
+#define preset_for_each_part(part, preset) \
+	for (const struct part *part = (preset)->parts; part->event; part++)
+
+/* Of prev_state. A thread with none of these was preempted. */
+#define STATES_ASLEEP 0xff
+
+/* Those of --latency that have a name, up to NULL. */
+extern const char *const latency_presets[];
+
+/* Takes what --latency does, or LEAKS_PRESET. Returns NULL if it is neither. */
+struct preset *preset_parse(const char *text);
+/* The same for --latency, with a usage error. */
+struct preset *preset_choose(const char *text);
+void preset_free(struct preset *preset);
+/* Whether @part stands for the event of this name in a trace. */
+bool part_matches(const struct part *part, const char *event);
+/* What the events of one pair have in common, from the name of one. */
+uint32_t part_family(const struct part *part, const char *event);
+
+#endif
