@@ -63,7 +63,7 @@ vm:
 torture: deps
 	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
 
-GUEST_CASES = ^(answers|arm64|busy|generated|history|live|markers|names|native|panic|probes|record|sanitized|sessions|sources|stacks|symbols|typed|unwind|zz)
+GUEST_CASES = ^(answers|arm64|busy|generated|history|latency|leaks|live|markers|names|native|panic|probes|record|sanitized|select|sessions|sources|stacks|symbols|typed|unwind|zz)
 
 test-kernels:
 	@scripts/deps kernels
@@ -78,8 +78,9 @@ test: deps
 test-install: deps
 	@FULL=1 KERNELS=6.12 tests/run '^install\.sh:'
 
-bench: deps
-	@tests/bench/run; loops=$$?; tests/bench/busy && exit $$loops
+bench:
+	@scripts/deps kernels
+	@status=0; for part in run busy analysis; do tests/bench/$$part || status=1; done; exit $$status
 
 bench-full:
 	@scripts/deps peers

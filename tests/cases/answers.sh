@@ -5,7 +5,7 @@
 GETPPID=syscalls:sys_enter_getppid
 
 recipes() {
-	grep '^stackring ' "$TOP/docs/recipes.md"
+	sed -n '/^```sh/,/^```$/p' "$TOP/docs/recipes.md" | grep '^stackring '
 }
 
 guest_the_recipes_give_their_answers() {
@@ -23,19 +23,20 @@ host_the_recipes_give_their_answers() {
 		sh -c "$command" >answer$number
 	done < <(recipes | grep -v '^stackring record')
 
-	grep -A24 -m1 -E '^[0-9]+ \(' answer1 >first
-	grep -E '^819200 \(.*in 100 x kmem:kmalloc  app' first
-	grep allocate_much first
+	sed -n '4,7p' answer1 | tr -d '\n' | grep -E '^ +800 KiB .* 100  kmem:kmalloc  app .*allocate_much \[app\]'
+	stackring report memory.data --weight bytes_alloc --stacks | grep -E '^819200 \(.*in 100 x kmem:kmalloc  app'
 
-	sed -n '3,/^$/p' answer2 >first
+	stackring report waits.data --off-cpu --stacks | sed -n '3,/^$/p' >first
 	grep -E '^([4-9][0-9]{2}|1[0-9]{3})\.[0-9]{3} ms .* in 1 x sched:sched_switch  app' first
-	tr -d '\n' <first | grep -E 'pipe_read.*wait_for_child.*woken by app.*pipe_write.*wake_parent'
-	tr -d '\n' <answer2 | grep -E 'nap_briefly[^(]*woken by \[interrupt\][^(]*hrtimer_wakeup'
+	tr -d '\n' <answer2 | grep -E 'pipe_read[^%]*wait_for_child[^%]*woken by app[^%]*pipe_write[^%]*wake_parent'
+	tr -d '\n' <answer2 | grep -E 'nap_briefly[^%]*woken by \[interrupt\][^%]*hrtimer_wakeup'
 	same "$(stackring export waits.data --off-cpu | cut -d';' -f1 | uniq)" app
 	same "$(stackring export waits.data --off-cpu --time +0.9s,+0.9s | wc -l)" 0
 
 	drive cpu.html | jq -e '.rows | any(test("spin \\[user\\]"))'
 	sed -n '4,/^$/p' answer4 | tr -d '\n' | grep -E '^\+819200 \(819200 to 1638400\).*allocate_much'
+	grep -E '^system calls: [0-9]+; max' answer5
+	grep -E '%  ENOENT$' answer6
 }
 
 guest_the_manuals_other_examples_run() {

@@ -40,7 +40,7 @@ host_a_version_1_trace_opens_whole() {
 	same "$(info "$SAMPLE" '[.events, .lost, .complete, .format_version]')" '[101,0,true,1]'
 	same "$(query "$SAMPLE" '.[0] | [.comm, .event, .fields.id, .kernel[-1], .user]')" \
 		'["bare64","raw_syscalls:sys_enter",110,"entry_SYSCALL_64_after_hwframe",["inner","outer","run","_start"]]'
-	stackring report "${SAMPLE%.data}-off-cpu.data" --off-cpu | grep -A20 'woken by app' | grep wake_parent
+	stackring report "${SAMPLE%.data}-off-cpu.data" --off-cpu --stacks | grep -A20 'woken by app' | grep wake_parent
 	stackring export "$SAMPLE" -o by-extension.jsonl
 	same "$(wc -l <by-extension.jsonl)" 101
 }

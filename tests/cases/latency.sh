@@ -65,7 +65,7 @@ host_a_slow_disk_request_has_its_issuers_stack_and_freezes_a_history() {
 	done
 	same "$(stackring report disk --latency --json | jq '.pairs[0].count')" "$(info disk '.by_event["block:block_bio_queue"]')"
 	answer disk '.rows | map(.count) | add == 51' --latency --where "dev == $(cat device)"
-	same "$(jq -sc 'map((.frozen // 0) > 0)' before after)" '[false,true]'
+	same "$(jq -sc 'map(.frozen)' before after)" '[false,true]'
 }
 
 guest_only_a_slow_pair_freezes_and_is_watched() {
@@ -86,7 +86,7 @@ guest_only_a_slow_pair_freezes_and_is_watched() {
 }
 
 host_only_a_slow_pair_freezes_and_is_watched() {
-	same "$(jq -sc 'map((.frozen // 0) > 0)' before after)" '[false,true]'
+	same "$(jq -sc 'map(.frozen)' before after)" '[false,true]'
 	answer frozen '.pairs | map(.count) == [300, 2] and .[0].slowest[0].kernel[1] == "slow_path"' --latency
 	same "$(matches ' at [0-9.]* on CPU' watched) $(matches slow_path watched)" '1 1'
 	# Two loops share one CPU, so between them they wait for as long as both run.

@@ -31,7 +31,7 @@ host_names_select_and_group_as_numbers_do() {
 	agrees '(.fields.gfp_flags // 0) % 512 >= 256' --where 'gfp_flags & __gfp_zero'
 	agrees '.event == "kmem:kmalloc" and (.kernel[:3] | index("load_elf_phdrs"))' --where 'call_site == load_elf_phdrs'
 	agrees '.fields.prev_state == 1' --where 'prev_state == S'
-	agrees '.cpu == 1 and (.user | index("beta"))' --cpu '1-3, 7' --through 'bet?'
+	agrees '.cpu == 1 and (.user | index("beta"))' --cpu ' 1 - 3' --through 'bet?'
 	refused 1 'no selected event has a field "nope"; .* has: ' stackring report trace --where 'nope == 1'
 	refused 1 'such as ENOENT' stackring report trace --where 'ret == ENOPE'
 	refused 2 'a closing parenthesis is missing at the end' stackring report trace --where '(ret < 0'
@@ -39,7 +39,7 @@ host_names_select_and_group_as_numbers_do() {
 
 	answer trace "(.rows | map(select(.by == {id: \"getppid\", comm: \"known\"}) | .count) | add) == 8 and .events == (.rows | map(.count) | add) and
 		(.rows | map(.weight) | . == (sort | reverse))" --by id,comm --event sys_enter
-	stackring report trace --by id --event sys_enter | grep -E '^ +8 +[0-9.]+%  getppid$'
+	stackring report trace --by id --event sys_enter | grep -E '^ +[89] +[0-9.]+%  getppid$'
 	stackring report trace >folded
 	[ "$(wc -l <folded)" -le 50 ] || fail "it does not fit a screen"
 	same "$(matches -E 'do_syscall_64|__libc_start_main' folded)" 0

@@ -29,7 +29,7 @@ host_a_known_program_gives_exact_counts_and_chains() {
 	same "$(query plain 'map(.fields) | unique')" '[{}]'
 	stackring export fields --format folded |
 		grep -E "^known;.*;main;chain;alpha;beta;gamma_;${ENTRY}_\[k\];.*_\[k\] 1000\$"
-	stackring report fields | grep -E '^1000 \(9[0-9.]+%\)  raw_syscalls:sys_enter  known$'
+	stackring report fields --stacks | grep -E '^1000 \(9[0-9.]+%\)  raw_syscalls:sys_enter  known$'
 }
 
 guest_user_stacks_of_32_and_64_bit_programs_reach_start() {

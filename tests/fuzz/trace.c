@@ -14,7 +14,8 @@ int cli_main(int argc, char **argv);
 static const char *const commands[] = {
 	"info", "info --json", "report", "report --functions", "report --callers", "report --off-cpu",
 	"report --weight id", "export --format jsonl", "export --format folded", "export --format html",
-	"export --format pprof", "export --format ctf -o fuzz.ctf", "script",
+	"export --format pprof", "export --format ctf -o fuzz.ctf", "script", "report --latency", "report --leaks --json",
+	"report --object 0xffff888000001000", "report --by id,module,prev_state", "script --where ret==ENOENT||comm~a*",
 };
 
 static void run(const char *command)

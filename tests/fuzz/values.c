@@ -4,7 +4,7 @@
 #include "tools/cli/record-opts.h"
 
 static const int options[] = {
-	'e', 'F', 'd', 'p', OPT_STACKS, OPT_UNWIND, OPT_MAX_DEPTH, OPT_BUFFER, OPT_WHEN_FULL, OPT_NAME, OPT_FILTER,
+	'e', 'F', 'd', 'p', OPT_STACKS, OPT_UNWIND, OPT_MAX_DEPTH, OPT_BUFFER, OPT_WHEN_FULL, OPT_NAME, OPT_FILTER, OPT_LATENCY,
 };
 
 static void parse(struct record_opts *opts, size_t which, char *text)

@@ -18,6 +18,7 @@ union argument {
 	struct sr_history_read read;
 	struct sr_place place;
 	struct sr_rules rules;
+	struct sr_role role;
 	uint32_t words[1100];
 };
 
@@ -28,6 +29,7 @@ static const uint16_t sizes[] = {
 	sizeof(struct sr_symbol), sizeof(struct sr_add_timer), sizeof(struct sr_source_info),
 	sizeof(struct sr_history_read), sizeof(struct sr_history_status), 0, 0, 0,
 	sizeof(struct sr_place), sizeof(struct sr_rules), sizeof(struct sr_wanted), sizeof(struct sr_forget),
+	sizeof(struct sr_history_note), sizeof(struct sr_role), 0,
 };
 
 static void make_valid(union argument *argument, unsigned int command)
@@ -46,7 +48,7 @@ static void make_valid(union argument *argument, unsigned int command)
 			.name = "fuzz"
 		};
 	} else if (command == SR_IOC_ADD_EVENT) {
-		argument->event = (struct sr_add_event) { .flags = dice(2) ? dice(16) : 0, .subject = dice(4) * 12 };
+		argument->event = (struct sr_add_event) { .flags = dice(2) ? dice(16) : dice(16) * SR_ADD_NO_STACKS, .subject = dice(4) * 12 };
 		strcpy(argument->event.system, events[pick][0]);
 		strcpy(argument->event.name, events[pick][1]);
 	} else if (command == SR_IOC_FOLLOW || command == SR_IOC_FORGET) {
@@ -57,6 +59,8 @@ static void make_valid(union argument *argument, unsigned int command)
 		argument->timer.hz = 10;
 	} else if (command == SR_IOC_HISTORY_READ) {
 		argument->read = (struct sr_history_read) { 0, dice(2), 0, (uintptr_t)scratch, sizeof(scratch) };
+	} else if (command == SR_IOC_ADD_ROLE) {
+		argument->role = (struct sr_role) { 0, dice(2), dice(SR_ROLE_KINDS), dice(4), .key = { { dice(64) * 4, 4 } }, .limit = dice(1000) };
 	} else if (command == SR_IOC_PLACE) {
 		argument->place.address = (uintptr_t)make_valid;
 	} else if (command == SR_IOC_RULES) {

@@ -46,8 +46,12 @@ static const struct {
 	{ "kmalloc_order*", SLAB }, { "__vmalloc_node_range*", VMALLOC }, { "pcpu_alloc*", PERCPU },
 };
 
-/* Their objects are on lists that shrink when memory is short. */
-static const char *const cache_functions[] = { "kmem_cache_alloc_lru*", "alloc_buffer_head", "radix_tree_node_alloc*" };
+/* What these allocate is on lists that shrink when memory is short; or is a task's stack, which is kept for the next. */
+#define CACHE_DEPTH 4
+
+static const char *const cache_functions[] = {
+	"kmem_cache_alloc_lru*", "alloc_inode", "alloc_buffer_head", "radix_tree_node_alloc*", "alloc_thread_stack_node",
+};
 
 /* Beyond these lies whatever an interrupt struck. */
 static const char *const interrupt_functions[] = { "asm_*", "el1h_64_*", "handle_softirqs", "__do_softirq" };
@@ -120,7 +124,9 @@ static uint64_t judge_stack(struct memory *memory, struct model *model, model_id
 
 		if (is_any_of(name, interrupt_functions, ARRAY_SIZE(interrupt_functions)))
 			break;
-		*verdict |= i < 3 && is_any_of(name, cache_functions, ARRAY_SIZE(cache_functions)) ? STACK_CACHES : 0;
+		*verdict |= i < CACHE_DEPTH && (is_any_of(name, cache_functions, ARRAY_SIZE(cache_functions)) ||
+						(own == VMALLOC && strstr(" copy_process dup_task_struct ", short_text(" %s ", name)))) ?
+			    STACK_CACHES : 0;
 		for (size_t j = 0; j < ARRAY_SIZE(allocator_functions); j++) {
 			enum allocator allocator = allocator_functions[j].allocator;
 
@@ -187,6 +193,9 @@ bool memory_feed(struct memory *memory, struct input *input, const struct sample
 	/* Before Linux 6.3, it is given where the object's RCU head lies in it. */
 	if (change->is_deferred && change->address < ADDRESS_MIN)
 		change->address = size - change->address;
+	/* The event's own figure has the allocator's bookkeeping too. */
+	if (change->allocator == PERCPU && input->merge.cpus)
+		change->bytes = change->requested * input->merge.cpus;
 	if (change->allocator == PAGES) {
 		change->bytes = size <= ORDER_MAX ? input->merge.page_size << size : 0;
 		change->requested = change->bytes;

@@ -109,11 +109,31 @@ static void show_differences(struct model *model, struct runs *runs, bool is_use
 	}
 }
 
+/* How many of its outer frames all the others of its kind have too; or 0 if there are none. */
+static size_t count_shared(struct model *model, const struct runs *runs, bool is_user, struct neighbours neighbours)
+{
+	size_t least = runs->count;
+	struct runs other;
+
+	for (size_t i = 0; i < neighbours.count; i++) {
+		size_t shared = 0;
+
+		find_runs(model, stack_of(model, neighbours.sites[i], is_user), &other);
+		while (shared < least && shared < other.count &&
+		       runs->at[runs->count - 1 - shared].frame == other.at[other.count - 1 - shared].frame)
+			shared++;
+		least = other.count ? shared : least;
+	}
+	return least < runs->count ? least : 0;
+}
+
 /* Returns how many are no entry frames. */
 static size_t choose(struct model *model, struct runs *runs, bool is_user, struct neighbours neighbours, long room)
 {
-	size_t count = runs->count, in_modules = 0;
+	size_t count = runs->count, in_modules = 0, own = count - count_shared(model, runs, is_user, neighbours);
 
+	/* A stripped program's _start has no name. */
+	count -= is_user && count > 2 && !strcmp(model_frame_name(model, runs->at[count - 2].frame), "__libc_start_main");
 	while (count > is_user && is_entry(model, runs->at[count - 1].frame))
 		count--;
 	show_differences(model, runs, is_user, neighbours, &room);
@@ -123,7 +143,7 @@ static size_t choose(struct model *model, struct runs *runs, bool is_user, struc
 		if (i < INNER_FRAMES || in_module || (i + 1 == count && !is_user))
 			show(model, &runs->at[i], &room);
 	}
-	for (size_t i = 0; i < count && room > 0; i++) {
+	for (size_t i = 0; i < count && i < own && room > 0; i++) {
 		bool was_shown = runs->at[i].is_shown;
 
 		show(model, &runs->at[i], &room);
@@ -136,7 +156,7 @@ static void put_word(const char *word, int *column, int indent, const char *tag)
 {
 	if (!*column)
 		*column = printf("%*s%s %s", indent, "", tag, word);
-	else if (*column + strlen(" < ") + strlen(word) > WIDTH)
+	else if (*column + strlen(" < ") + strlen(word) > WIDTH && strcmp(word, ".."))
 		*column = printf("\n%*s  < %s", indent, "", word) - 1;
 	else
 		*column += printf(" < %s", word);
@@ -171,7 +191,11 @@ void print_folded(struct model *model, model_id site, struct neighbours neighbou
 	model_id waker = model_site(model, site)->waker;
 
 	print_stack(model, site, false, neighbours, indent);
-	print_stack(model, site, true, neighbours, indent);
+	if (neighbours.above && model_depth(model, model_site(model, site)->user) > 1 &&
+	    model_site(model, site)->user == model_site(model, neighbours.above)->user)
+		printf("%*s[u] the same\n", indent, "");
+	else
+		print_stack(model, site, true, neighbours, indent);
 	if (waker) {
 		printf("%*swoken by ", indent, "");
 		put_text(stdout, model_site_text(model, waker, "comm"));

@@ -9,6 +9,7 @@
 struct neighbours {
 	const model_id *sites;
 	size_t count;
+	model_id above;			/* the one that was printed just before, or 0 */
 };
 
 /* Both stacks of @site, and its waker's. */

@@ -5,7 +5,7 @@
 
 #define SLOWEST_SHOWN	3
 #define BAR_WIDTH	40
-#define BARS_MAX	12
+#define BARS_MAX	10
 
 /* Ranges of time begin at 1, 2 and 5 times a power of ten. */
 static uint64_t range_start(unsigned int range)
@@ -65,7 +65,8 @@ static void print_instances(struct model *model, const struct preset *preset, co
 		       (uint64_t)(instance->time % NS_PER_S / 1000), instance->cpu);
 		print_labels(model, instance->site, strchr(preset->name, '.') ? NULL : "event");
 		printf(preset->actor ? "\n" : " %" PRIu64 "\n", model_task(model, instance->task)->tid);
-		if (!i || sites[i] != sites[i - 1])
+		/* One that is far behind the first is no news. */
+		if (!i || (sites[i] != sites[i - 1] && (instance->ns >= slowest->at[0].ns / 4 || count > SLOWEST_SHOWN)))
 			print_folded(model, instance->site, (struct neighbours) { sites, count }, 14);
 	}
 }
@@ -76,15 +77,16 @@ static void print_overview(const struct report *report, const struct preset *pre
 	const uint64_t *outcomes = kind->outcomes;
 	uint64_t least = report->details->latency.least;
 
-	printf("%" PRIu64 " %s", histogram->count, preset->noun);
+	fputs(preset->noun, stdout);
 	if (strpbrk(preset->name, ":.")) {
 		fputs(" of ", stdout);
 		put_text(stdout, preset->name);
 	}
+	printf(": %" PRIu64, histogram->count);
 	if (least)
 		printf(" of %s or more, beside %" PRIu64 " shorter", human_time(least), kind->too_short);
 	if (histogram->count)
-		printf(": max %s, 99%% %s, median %s; %s in all", human_time(histogram_percentile(histogram, 100)),
+		printf("; max %s, 99%% %s, median %s; %s in all", human_time(histogram_percentile(histogram, 100)),
 		       human_time(histogram_percentile(histogram, 99)), human_time(histogram_percentile(histogram, 50)), human_time(kind->total));
 	putchar('\n');
 	if (outcomes[PAIR_OPEN] + outcomes[PAIR_ABANDONED] + outcomes[PAIR_UNBEGUN])

@@ -68,7 +68,7 @@ static void print_rows(const struct table *table, const struct profile_row *cons
 	model_id sites[NEIGHBOURS_MAX];
 
 	for (size_t i = 0; i < count && !ferror(stdout); i++) {
-		struct neighbours neighbours = { sites };
+		struct neighbours neighbours = { sites, .above = i ? rows[i - 1]->site : 0 };
 
 		for (size_t j = i - i % NEIGHBOURS_MAX; j < count && neighbours.count < NEIGHBOURS_MAX; j++)
 			sites[neighbours.count++] = rows[j]->site;

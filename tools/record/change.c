@@ -104,8 +104,7 @@ static void scan_maps(struct news *news, uint32_t pid, uint64_t time)
 		closedir(threads);
 }
 
-/* In a new pid namespace, /proc may still be the old one's. */
-static bool proc_is_ours(void)
+bool proc_is_ours(void)
 {
 	char self[16] = "";
 

@@ -44,5 +44,7 @@ void news_add_map(struct news *news, struct mapping mapping, struct file_hint hi
 void news_scan(struct news *news, uint32_t pid, uint64_t time);
 void changes_sort(struct changes *changes);
 void news_free(struct news *news);
+/* In a new pid namespace, /proc may still be the old one's. */
+bool proc_is_ours(void);
 
 #endif

@@ -103,7 +103,7 @@ static bool has_gone(uint32_t pid, const struct process *process)
 	if (kill(pid, 0) && errno == ESRCH)
 		return true;
 	/* It has a link for each thread, and two more. */
-	return process->exited && !stat(short_text("/proc/%u/task", pid), &threads) && threads.st_nlink <= 3;
+	return process->exited && proc_is_ours() && !stat(short_text("/proc/%u/task", pid), &threads) && threads.st_nlink <= 3;
 }
 
 /* It asks after all, since the news of an exit may have been lost. */

@@ -29,11 +29,12 @@ static void write_notes(struct trace_writer *writer, char **argv, const struct c
 	trace_write_note(writer, "realtime", short_text("%" PRId64, dump ? dump->realtime : realtime_offset()));
 }
 
-/* What a reader needs to find the page that holds an address. */
-static void write_memory_notes(struct trace_writer *writer, const struct capture *capture, const char *purposes)
+/* What a reader needs to work out the size of an allocation, and the page that holds an address. */
+static void write_memory_notes(struct trace_writer *writer, const struct capture *capture)
 {
-	uint64_t direct_map = capture->postmortem || !strstr(purposes, LEAKS_PRESET "\n") ? 0 : kernel_direct_map();
+	uint64_t direct_map = capture->postmortem ? 0 : kernel_direct_map();
 
+	trace_write_note(writer, "cpus", short_text("%u", capture->learner.info.cpus));
 	trace_write_note(writer, "page_size",
 			 short_text("%" PRIu64, capture->postmortem ? capture->postmortem->page_size : (uint64_t)getpagesize()));
 	if (direct_map)
@@ -54,7 +55,8 @@ static void write_purposes(struct trace_writer *writer, const struct capture *ca
 	}
 	if (*all)
 		trace_write_note(writer, "presets", all);
-	write_memory_notes(writer, capture, all);
+	if (strstr(all, LEAKS_PRESET "\n"))
+		write_memory_notes(writer, capture);
 	free(all);
 }
 

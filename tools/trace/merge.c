@@ -63,6 +63,7 @@ static void take_notes(struct merge *merge, const struct merge_file *file)
 	free(merge->presets);
 	merge->machine = xstrdup(trace_note(&file->reader, "machine"));
 	merge->presets = xstrdup(trace_note(&file->reader, "presets"));
+	merge->cpus = strtoull(trace_note(&file->reader, "cpus"), NULL, 10);
 	merge->page_size = strtoull(trace_note(&file->reader, "page_size"), NULL, 10);
 	merge->direct_map = strtoull(trace_note(&file->reader, "direct_map"), NULL, 16);
 	merge->hz = strtoul(trace_note(&file->reader, "hz"), NULL, 10);

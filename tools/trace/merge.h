@@ -25,7 +25,7 @@ struct merge {
 	uint32_t hz;			/* of its timer, or 0 */
 	char *machine;			/* these are its notes of the same names */
 	char *presets;
-	uint64_t page_size, direct_map;
+	uint64_t cpus, page_size, direct_map;
 
 	bool is_quiet;			/* the owner sets this to have no more warnings */
 	uint64_t damaged;		/* places so far, in all files */
