@@ -80,11 +80,11 @@ static __always_inline u64 sr_space_token(const struct sr_maps *maps, const stru
 }
 
 /* When time will change its stamp. */
-static inline unsigned long sr_space_expiry(const struct sr_maps *maps, u64 key)
+static inline unsigned long sr_space_expiry(const struct sr_maps *maps, const struct mm_struct *mm)
 {
-	unsigned long now = jiffies;
+	unsigned long now = jiffies, period = BIT(maps->expiry_shift);
 
-	return now + BIT(maps->expiry_shift) - (now + key) % BIT(maps->expiry_shift);
+	return now + period - ((now + sr_mm_id(mm) * GOLDEN_RATIO_64) & (period - 1));
 }
 
 /*

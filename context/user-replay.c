@@ -185,6 +185,7 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 {
 	struct sr_replayer *replayer = walk->replayer;
 	struct pt_regs *regs = sr_user_regs();
+	unsigned long expires = 0;
 	u64 token = 0;
 
 	if (unlikely(!regs || !sr_is_native(regs) || !sr_walk_begin())) {
@@ -195,6 +196,7 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	if (likely(replayer)) {
 		/* From before the walk, so that any change meanwhile spoils it. */
 		token = sr_space_token(walk->maps, current->mm, current->tgid);
+		expires = sr_space_expiry(walk->maps, current->mm);
 		sr_walk_in_space(walk, &replayer->lookup);
 	} else {
 		walk->need = SR_NEED_ALL;
@@ -211,7 +213,6 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	sr_user_close(walk, stack, 0);
 	walk->replayed++;
 	if (!(walk->flags & SR_STACK_INCOMPLETE) && !walk->unrepeatable && walk->noted != walk->cache.free)
-		sr_stack_cache_keep(&walk->cache, regs, walk->used_register ? frame_pointer(regs) : 0, token, walk->noted)->expires =
-			sr_space_expiry(walk->maps, replayer->lookup.space.key);
+		sr_stack_cache_keep(&walk->cache, regs, walk->used_register ? frame_pointer(regs) : 0, token, walk->noted)->expires = expires;
 	return !(stack->flags & SR_STACK_WITNESSED && sr_user_wants_check(walk, walk->entry_at));
 }

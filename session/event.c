@@ -321,12 +321,13 @@ static noinline void sr_each_event(const struct sr_source *source, const void *r
 	struct {
 		struct trace_entry common;
 		u64 ip, count, word;
-	} one;
+	} one = { };
 	const u64 *words;
 
-	if (size < sizeof(one))
-		return;
-	memcpy(&one, record, sizeof(one));
+	if (size >= sizeof(one))
+		memcpy(&one, record, sizeof(one));
+	if (!one.count)
+		sr_count_filtered(source);
 	words = (const u64 *)one.word;
 	for (u64 i = 0; i < one.count; i++) {
 		if (i == SR_EACH_MAX || copy_from_kernel_nofault(&one.word, words + i, sizeof(*words))) {

@@ -15,7 +15,8 @@
 #define sr_mm_id(mm)		((u64)atomic64_read(&(mm)->context.id))
 #define sr_user_open()		uaccess_ttbr0_enable()
 #define sr_user_shut()		uaccess_ttbr0_disable()
-#define sr_read_user(to, from, size) (!access_ok(from, size) || __copy_from_user_inatomic(to, from, size))
+/* Without the check of the buffer's size, which can take vmalloc's lock. */
+#define sr_read_user(to, from, size) (!access_ok(from, size) || raw_copy_from_user(to, from, size))
 
 /* An exec leaves a system call with x0 at 0, and so does a new thread, which never made it. */
 static __always_inline bool sr_user_ip_is_exact(struct pt_regs *regs)
@@ -23,11 +24,11 @@ static __always_inline bool sr_user_ip_is_exact(struct pt_regs *regs)
 	return !in_syscall(regs) || !regs->regs[0];
 }
 
-/* Software PAN loads the current task's own for each access. */
+/* Software PAN loads the current task's own for each access. A top table may be as small as 64 bytes. */
 static __always_inline bool sr_page_tables_are_loaded(void)
 {
 	return system_uses_ttbr0_pan() ||
-	       !((read_sysreg(ttbr0_el1) ^ virt_to_phys(current->mm->pgd)) & GENMASK_ULL(47, 12));
+	       !((read_sysreg(ttbr0_el1) ^ virt_to_phys(current->mm->pgd)) & GENMASK_ULL(47, 6));
 }
 
 /* Between sr_user_open() and sr_user_shut(). A fault gives 0. */

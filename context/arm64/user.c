@@ -10,8 +10,7 @@ static __always_inline bool sr_follow_records(struct sr_cursor *cursor, unsigned
 					      struct sr_check **noted)
 {
 	const unsigned long bits = SR_USER_BITS;
-	unsigned long next, link;
-	bool whole = false;
+	unsigned long next, link, last = 0, record[2];
 
 	sr_user_open();
 	for (; fp >= least && fp < bits - 16 && IS_ALIGNED(fp, sizeof(long)); least = fp + 16, fp = next) {
@@ -21,12 +20,14 @@ static __always_inline bool sr_follow_records(struct sr_cursor *cursor, unsigned
 			*(*noted)++ = (struct sr_check) { fp + 8, link };
 			*(*noted)++ = (struct sr_check) { fp, next };
 		}
+		/* Some start-up code ends it with a null return address too. */
+		last = !next && (!link || link >= PAGE_SIZE) ? fp : 0;
 		if (link < PAGE_SIZE || !sr_cursor_push(cursor, sr_strip_pac(link)))
 			break;
-		whole = !next;
 	}
 	sr_user_shut();
-	return whole;
+	/* A fault gives a null too. */
+	return last && !sr_read_user(record, (const void __user *)last, sizeof(record));
 }
 
 void sr_follow_chain(struct sr_cursor *cursor, unsigned long fp, unsigned long sp)

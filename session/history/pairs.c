@@ -12,6 +12,8 @@
 #include "session/history/pairs.h"
 
 #define SR_WAYS 8
+/* A pair that has been open this long may well have missed its end. It gives way where it is in the way. */
+#define SR_STALE (60 * NSEC_PER_SEC)
 
 /* A key may be in any way of one set. A way is free if its key is 0, and has a time only while it is not. */
 struct sr_pair_set {
@@ -40,10 +42,26 @@ static u64 sr_mix(u64 key, u64 part)
 	return key ^ key >> 29;
 }
 
-/* Each CPU has an idle task, and all have the id 0. */
+/* An id is used again. Each CPU has an idle task, and all have the id 0. */
 static u64 sr_thread_key(void)
 {
-	return in_task() && current->pid ? current->pid : (u64)(sr_current_context() + 1) << 32 | raw_smp_processor_id();
+	if (in_task() && current->pid)
+		return sr_mix(current->start_time, current->pid);
+	return (u64)(sr_current_context() + 1) << 32 | raw_smp_processor_id();
+}
+
+static bool sr_is_stale(const struct sr_pair_set *set, int way, u64 now)
+{
+	u64 began = READ_ONCE(set->ways[way].began);
+
+	return began && (s64)(now - began) > SR_STALE;
+}
+
+static void sr_pair_free(struct sr_pair_set *set, int way, u64 key)
+{
+	WRITE_ONCE(set->ways[way].began, 0);
+	/* Pairs with the acquire in sr_pair_end(). */
+	cmpxchg(&set->keys[way], key, 0);
 }
 
 static void sr_pair_begin(struct sr_cpu *cpu, struct sr_pair_set *set, u64 key, enum sr_role_kind kind, u64 now)
@@ -51,6 +69,10 @@ static void sr_pair_begin(struct sr_cpu *cpu, struct sr_pair_set *set, u64 key, 
 	for (int way = 0; way < SR_WAYS; way++) {
 		if (READ_ONCE(set->keys[way]) != key)
 			continue;
+		if (kind == SR_ROLE_BEGIN_NESTED && sr_is_stale(set, way, now)) {
+			sr_pair_free(set, way, key);
+			break;
+		}
 		if (kind == SR_ROLE_BEGIN)
 			WRITE_ONCE(set->ways[way].began, now);
 		else if (kind == SR_ROLE_BEGIN_NESTED)
@@ -65,6 +87,10 @@ static void sr_pair_begin(struct sr_cpu *cpu, struct sr_pair_set *set, u64 key, 
 		return;
 	}
 	local_inc(&cpu->pairs_untimed);
+	for (int way = 0; way < SR_WAYS; way++) {
+		if (sr_is_stale(set, way, now))
+			sr_pair_free(set, way, READ_ONCE(set->keys[way]));
+	}
 }
 
 /* Returns when it began, or 0. Two begins that raced may have left the key twice. */
@@ -75,7 +101,7 @@ static u64 sr_pair_end(struct sr_pair_set *set, u64 key, bool is_cancelled)
 	for (int way = 0; way < SR_WAYS; way++) {
 		u64 depth;
 
-		/* Pairs with the swap below: the way's last time has gone before this key came. */
+		/* Pairs with sr_pair_free(): the way's last time has gone before this key came. */
 		if (smp_load_acquire(&set->keys[way]) != key)
 			continue;
 		depth = READ_ONCE(set->ways[way].depth);
@@ -84,8 +110,7 @@ static u64 sr_pair_end(struct sr_pair_set *set, u64 key, bool is_cancelled)
 			continue;
 		}
 		began = max(began, READ_ONCE(set->ways[way].began));
-		WRITE_ONCE(set->ways[way].began, 0);
-		cmpxchg(&set->keys[way], key, 0);
+		sr_pair_free(set, way, key);
 	}
 	return is_cancelled ? 0 : began;
 }

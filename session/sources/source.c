@@ -288,6 +288,8 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 		err = -EINVAL;
 	if (!err && request->flags & SR_ADD_EACH && !(source->file->event_call->flags & TRACE_EVENT_FL_KPROBE))
 		err = -EINVAL;
+	if (!err && request->flags & SR_ADD_EACH && !capable(CAP_SYS_ADMIN))
+		err = -EACCES;
 	if (!err && request->flags & SR_ADD_ROLES) {
 		source->roles = kzalloc(sizeof(*source->roles), GFP_KERNEL);
 		err = source->roles ? 0 : -ENOMEM;
