@@ -11,13 +11,14 @@ guest_each_leak_is_found_to_the_byte_and_no_other() {
 	with_faulty_driver
 	stackring record -o trace --leaks -- sh -c "echo leak 10 >$FAULTY/run; echo tidy 30 >$FAULTY/run"
 	awk '$1 == "sr_faulty" { print $4 }' /proc/slabinfo >cached
+	awk '$1 == "kmalloc-192" { print $4 }' /proc/slabinfo >small
 	sed 's/.*-//' /sys/devices/system/cpu/possible >last-cpu
 	stackring record -o tight --leaks --buffer 64K --stacks kernel -- taskset 1 sh -c "
 		kill -STOP \$PPID; echo tidy 60 >$FAULTY/run; kill -CONT \$PPID; sleep 0.5; echo leak 1 >$FAULTY/run; sleep 0.3"
 }
 
 host_each_leak_is_found_to_the_byte_and_no_other() {
-	answer trace ".lost == 0 and ($DRIVERS) == {leak_small: 1920, leak_large: 655360, leak_cached: $((10 * $(cat cached))),
+	answer trace ".lost == 0 and ($DRIVERS) == {leak_small: $((10 * $(cat small))), leak_large: 655360, leak_cached: $((10 * $(cat cached))),
 		leak_pages: 163840, leak_exact: 122880, leak_vmalloc: 204800,
 		leak_percpu: (640 * ($(cat last-cpu) + 1))}" --leaks
 	answer trace '.rows | map(select(.kernel | index("leak_small") // index("leak_cached") // index("leak_vmalloc")) | [.count, .requested]) ==

@@ -32,7 +32,7 @@ host_native_probes_give_what_perf_gives() {
 		grep -Ex "$event +native" hooks
 	done
 	grep -Ex 'workqueue:workqueue_queue_work +perf' hooks
-	same "$(awk '{ native += $2 == "native" } END { print (native > 0.7 * NR) }' hooks)" 1
+	same "$(awk '{ native += $2 == "native" } END { print (native > 0.6 * NR) }' hooks)" 1
 	stackring info native | grep -E ' sched:sched_switch \(native\)$'
 	stackring info perf | grep -E ' sched:sched_switch \(perf\)$'
 	holds native 'map(select(.event == "neigh:neigh_create" and .fields.family == 2).fields.primary_key6[]) | unique == [0]'

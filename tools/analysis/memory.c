@@ -43,7 +43,7 @@ static const struct {
 	enum allocator allocator;
 } allocator_functions[] = {
 	{ "___slab_alloc*", SLAB }, { "allocate_slab*", SLAB }, { "new_slab*", SLAB }, { "*kmalloc_large*", SLAB },
-	{ "kmalloc_order*", SLAB }, { "__vmalloc_node_range*", VMALLOC }, { "pcpu_alloc*", PERCPU },
+	{ "kmalloc_order*", SLAB }, { "stack_depot_*", SLAB }, { "__vmalloc_node_range*", VMALLOC }, { "pcpu_alloc*", PERCPU },
 };
 
 /* What these allocate is on lists that shrink when memory is short; or is a task's stack, which is kept for the next. */
