@@ -19,7 +19,7 @@
 #define sr_link_register(regs)	((regs)->regs[30])
 #else
 #define SR_HAS_LINK		false
-#define sr_link_register(regs)	0
+#define sr_link_register(regs)	((void)(regs), 0)
 #endif
 
 #define SR_STACK_CACHE_THREADS 32

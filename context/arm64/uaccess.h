@@ -8,7 +8,7 @@
 #define SR_USER_BITS (TASK_SIZE_64 - 1)
 
 #define sr_is_native(regs)	(((regs)->pstate & (PSR_MODE32_BIT | PSR_MODE_MASK)) == PSR_MODE_EL0t)
-#define sr_user_bx(regs)	0
+#define sr_user_bx(regs)	((void)(regs), 0)
 #define sr_user_di(regs)	sr_strip_pac(sr_link_register(regs))
 #define sr_thread_pointer()	(current->thread.uw.tp_value)
 /* An ASID and its generation. One that changes, when they run out, only costs look-ups. */
@@ -31,6 +31,8 @@ static __always_inline bool sr_page_tables_are_loaded(void)
 	       !((read_sysreg(ttbr0_el1) ^ virt_to_phys(current->mm->pgd)) & GENMASK_ULL(47, 6));
 }
 
+#define SR_WORD %w0
+
 /* Between sr_user_open() and sr_user_shut(). A fault gives 0. */
 static __always_inline unsigned long sr_peek(unsigned long address, unsigned long bits)
 {
@@ -38,7 +40,7 @@ static __always_inline unsigned long sr_peek(unsigned long address, unsigned lon
 
 	asm volatile("1:	ldtr %0, [%1]\n"
 		     "2:\n"
-		     _ASM_EXTABLE_UACCESS_ERR_ZERO(1b, 2b, wzr, %w0)
+		     _ASM_EXTABLE_UACCESS_ERR_ZERO(1b, 2b, wzr, SR_WORD)
 		     : "=r" (word) : "r" (address & bits));
 	return word;
 }

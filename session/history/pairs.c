@@ -4,7 +4,7 @@
  * follow one another, as a request and its completion do. If two do race, a pair is timed too short or not at all.
  */
 #include <linux/hash.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/vmalloc.h>
 
 #include "session/cpu.h"

@@ -115,13 +115,13 @@ STEP int faulty_step(unsigned int ms)
 }
 
 /* Through a pointer, so that the compiler makes no copies of it. */
-static int (*volatile step)(unsigned int ms) = faulty_step;
+static int (*step)(unsigned int ms) __used = faulty_step;
 
 STEP void slow_path(void)
 {
 	u64 began = ktime_get_ns();
 
-	step(SLOW_MS);
+	READ_ONCE(step)(SLOW_MS);
 	took = ktime_get_ns() - began;
 }
 
@@ -131,17 +131,17 @@ static void calls(unsigned int count)
 		if (i == count / 2)
 			slow_path();
 		else
-			step(0);
+			READ_ONCE(step)(0);
 	}
 }
 
 static void faulty_nest(unsigned int depth);
-static void (*volatile nest)(unsigned int depth) = faulty_nest;
+static void (*nest)(unsigned int depth) __used = faulty_nest;
 
 static noinline void faulty_nest(unsigned int depth)
 {
 	if (depth > 1)
-		nest(depth - 1);
+		READ_ONCE(nest)(depth - 1);
 	msleep(50);
 	DONE();
 }
@@ -150,7 +150,7 @@ static void recurse(unsigned int depth)
 {
 	u64 began = ktime_get_ns();
 
-	nest(min(depth, 10U));
+	READ_ONCE(nest)(min(depth, 10U));
 	took = ktime_get_ns() - began;
 }
 

@@ -8,23 +8,23 @@
 /* Of one device. A driver that never tells of its completions would leave them all open. */
 #define OPEN_MAX 16384
 
-/* The chain at @key has a device's open bios, the oldest first. */
-void block_begin(struct pairer *pairer, uint64_t key, struct pair *pair)
+struct pair *block_begin(struct pair **chain, struct pair *bio)
 {
-	uint64_t *slot = map_at(&pairer->open, key);
-	struct pair *first = (struct pair *)*slot, **link = &first;
+	struct pair **link = chain, *oldest = *chain;
 	size_t open = 0;
 
 	for (; *link; link = &(*link)->outer, open++) {
-		if (pair->part->role == SR_ROLE_BEGIN_ONCE && (*link)->first + (*link)->count == pair->first + pair->count) {
-			free(pair);
-			return;
+		if (bio->part->role == SR_ROLE_BEGIN_ONCE && (*link)->first + (*link)->count == bio->first + bio->count) {
+			free(bio);
+			return NULL;
 		}
 	}
-	*link = pair;
-	*slot = (uintptr_t)(open < OPEN_MAX ? first : first->outer);
-	if (open >= OPEN_MAX)
-		pair_finish(pairer, first, NULL, PAIR_ABANDONED);
+	*link = bio;
+	if (open < OPEN_MAX)
+		return NULL;
+	*chain = oldest->outer;
+	oldest->outer = NULL;
+	return oldest;
 }
 
 static uint64_t overlap(const struct pair *a, const struct pair *b)
@@ -35,11 +35,9 @@ static uint64_t overlap(const struct pair *a, const struct pair *b)
 	return to > from ? to - from : 0;
 }
 
-/* If @is_whole, @completion is of one bio, which may have been worked through up to its end. */
-void block_end(struct pairer *pairer, uint64_t key, struct pair *completion, bool is_whole)
+struct pair *block_end(struct pair **chain, struct pair *completion, bool is_whole)
 {
-	struct pair *first = (struct pair *)map_get(&pairer->open, key), **link = &first, *pair;
-	uint64_t *slot = first ? map_at(&pairer->open, key) : NULL;
+	struct pair **link = chain, *ended = NULL, *pair;
 
 	while ((pair = *link)) {
 		bool is_exact = pair->first + pair->count == completion->first + completion->count &&
@@ -55,7 +53,8 @@ void block_end(struct pairer *pairer, uint64_t key, struct pair *completion, boo
 		completion->left -= covered < completion->left ? covered : completion->left;
 		if (is_exact || !pair->left) {
 			*link = pair->outer;
-			pair_finish(pairer, pair, completion->end, PAIR_ENDED);
+			pair->outer = ended;
+			ended = pair;
 		} else {
 			link = &pair->outer;
 		}
@@ -63,7 +62,6 @@ void block_end(struct pairer *pairer, uint64_t key, struct pair *completion, boo
 		if (is_exact || !completion->left)
 			break;
 	}
-	if (slot)
-		*slot = (uintptr_t)first;
 	free(completion);
+	return ended;
 }

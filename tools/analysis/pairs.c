@@ -80,7 +80,7 @@ static __noinline const struct roles *find_roles(struct pairer *pairer, model_id
 	return roles;
 }
 
-struct pair *pair_new(const struct sample *begin, uint32_t kind, const struct part *part)
+static struct pair *pair_new(const struct sample *begin, uint32_t kind, const struct part *part)
 {
 	struct pair *pair = xmalloc(sizeof(*pair) + begin->fields_size);
 
@@ -89,7 +89,7 @@ struct pair *pair_new(const struct sample *begin, uint32_t kind, const struct pa
 	return pair;
 }
 
-void pair_finish(struct pairer *pairer, struct pair *pair, const struct sample *end, enum pair_outcome outcome)
+static void pair_finish(struct pairer *pairer, struct pair *pair, const struct sample *end, enum pair_outcome outcome)
 {
 	pair->end = end;
 	pair->ns = pairer->last_time > pair->begin.time ? pairer->last_time - pair->begin.time : 0;
@@ -197,6 +197,8 @@ static void note_switch_out(struct pairer *pairer, const struct sample *event, u
 static void play_block(struct pairer *pairer, const struct role *role, const struct sample *event, uint64_t key)
 {
 	struct pair *pair = pair_new(event, role->kind, role->part);
+	struct pair *chain = (struct pair *)map_get(&pairer->open, key), *taken;
+	bool ends = role->part->role == SR_ROLE_END;
 	struct field_value direction = { 0 };
 
 	pair->first = field_get(role->key[1], event);
@@ -205,13 +207,13 @@ static void play_block(struct pairer *pairer, const struct role *role, const str
 	if (role->direction && field_read(role->direction, event, &direction)) {
 		pair->is_write = !memchr(direction.data, 'R', direction.count);
 		/* The block layer's own flush, on behalf of requests that complete after it. */
-		pair->left |= direction.count == 2 && !memcmp(direction.data, "FF", 2) && role->part->role == SR_ROLE_END;
+		pair->left |= direction.count == 2 && !memcmp(direction.data, "FF", 2) && ends;
 	}
-	if (role->part->role == SR_ROLE_END) {
-		pair->end = event;
-		block_end(pairer, key, pair, role->ends_whole);
-	} else {
-		block_begin(pairer, key, pair);
+	taken = ends ? block_end(&chain, pair, role->ends_whole) : block_begin(&chain, pair);
+	*map_at(&pairer->open, key) = (uintptr_t)chain;
+	while ((pair = taken)) {
+		taken = pair->outer;
+		pair_finish(pairer, pair, ends ? event : NULL, ends ? PAIR_ENDED : PAIR_ABANDONED);
 	}
 }
 

@@ -53,10 +53,9 @@ void pairer_flush(struct pairer *pairer, enum pair_outcome outcome);
 /* After that. Leaves it ready for use again, as after model_reset(). */
 void pairer_free(struct pairer *pairer);
 
-/* For pairs-block.c. */
-struct pair *pair_new(const struct sample *begin, uint32_t kind, const struct part *part);
-void pair_finish(struct pairer *pairer, struct pair *pair, const struct sample *end, enum pair_outcome outcome);
-void block_begin(struct pairer *pairer, uint64_t key, struct pair *pair);
-void block_end(struct pairer *pairer, uint64_t key, struct pair *completion, bool is_whole);
+/* pairs-block.c. *@chain has a device's open bios, the oldest first. Each returns those that it took off, linked likewise. */
+struct pair *block_begin(struct pair **chain, struct pair *bio);
+/* If @is_whole, @completion is of one bio, which may have been worked through up to its end. */
+struct pair *block_end(struct pair **chain, struct pair *completion, bool is_whole);
 
 #endif

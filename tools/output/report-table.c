@@ -37,9 +37,9 @@ static void print_heading(const struct table *table)
 		printf(" %9s %9s %9s", "MEDIAN", "99%", "MAX");
 	if (kind == OF_LEAKS)
 		printf(" %9s %9s %9s", "FREED", "OLDEST", "YOUNGEST");
-	vector_for_each(by, profile->by ? &profile->by->keys : &(struct grouping) { 0 }.keys) {
+	for (size_t i = 0; profile->by && i < profile->by->keys.count; i++) {
 		fputs("  ", stdout);
-		put_text(stdout, by->key.name);
+		put_text(stdout, profile->by->keys.at[i].key.name);
 	}
 	putchar('\n');
 	free(weight);

@@ -185,6 +185,12 @@ const char *fields_text(struct fields *fields, const struct sample *sample, size
 	return fields->text;
 }
 
+char *fields_argument(struct fields *fields, const struct node *argument, const struct sample *sample)
+{
+	fields->printing = layout_of(fields, sample->format);
+	return print_argument(argument, sample, &(struct printk_names) { symbol_at, string_at, fields });
+}
+
 void fields_free(struct fields *fields)
 {
 	map_for_each(entry, &fields->events) {

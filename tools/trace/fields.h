@@ -35,6 +35,8 @@ const struct tep_format_field *fields_find(struct fields *fields, model_id forma
 char *fields_list(struct fields *fields, model_id format);
 /* The print format's arguments, or NULL. */
 const struct node *fields_print_fmt(struct fields *fields, model_id format);
+/* One of those as text, which the caller frees; or NULL. */
+char *fields_argument(struct fields *fields, const struct node *argument, const struct sample *sample);
 /* The frame that names a kernel address which some field has held, or 0. */
 model_id fields_pointer(struct fields *fields, uint64_t address);
 /* Reads the field @name, if the sample has one and it is a single number. */

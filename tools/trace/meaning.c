@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <seccomp.h>
 
+#include "tools/trace/expression.h"
 #include "tools/trace/meaning.h"
-#include "tools/trace/print-fmt.h"
 
 #define ERRNO_MAX	4095
 #define MINOR_BITS	20
@@ -131,7 +131,7 @@ char *meaning_text(struct fields *fields, const struct meaning *meaning, const s
 	if (meaning->kind == MEANS_ERROR && error_name(value))
 		return xstrdup(error_name(value));
 	if (meaning->kind == MEANS_TABLE)
-		text = print_argument(meaning->shown, sample);
+		text = fields_argument(fields, meaning->shown, sample);
 	else if (meaning->kind == MEANS_SYSCALL && value <= INT32_MAX && fields->machine != MACHINE_OTHER)
 		text = seccomp_syscall_resolve_num_arch(architecture(fields->machine, is_32_bit_call(fields->model, sample->kernel)),
 							value);

@@ -243,21 +243,9 @@ void print_fmt(FILE *out, const struct node *list, const struct tep_event *event
 	free(printer.texts.at);
 }
 
-static const char *no_symbol(void *argument, uint64_t address, uint64_t *offset, const char **module)
+char *print_argument(const struct node *node, const struct sample *sample, const struct printk_names *names)
 {
-	(void)argument, (void)address, (void)offset, (void)module;
-	return NULL;
-}
-
-static const char *no_string(void *argument, uint64_t address)
-{
-	(void)argument, (void)address;
-	return NULL;
-}
-
-char *print_argument(const struct node *node, const struct sample *sample)
-{
-	struct printer printer = { sample, &(struct printk_names) { no_symbol, no_string } };
+	struct printer printer = { sample, names };
 	struct value value = evaluate(&printer, node);
 	char *result = value.kind == VALUE_BYTES ? xstrndup((const char *)value.bytes, value.number) : NULL;
 

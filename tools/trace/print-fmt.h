@@ -10,6 +10,6 @@
 void print_fmt(FILE *out, const struct node *list, const struct tep_event *event, const struct sample *sample,
 	       const struct printk_names *names);
 /* The text of one of its arguments, which the caller frees; or NULL if that is no text. */
-char *print_argument(const struct node *node, const struct sample *sample);
+char *print_argument(const struct node *node, const struct sample *sample, const struct printk_names *names);
 
 #endif
