@@ -9,7 +9,6 @@
 #include "context/user-rules.h"
 #include "session/cpu.h"
 #include "session/file.h"
-#include "session/history/pairs.h"
 #include "session/sources/source.h"
 
 #define SR_VERSIONS BIT_ULL(SR_ABI_VERSION)
@@ -68,7 +67,7 @@ static int sr_ioctl_add_event(struct sr_file *file, void *argument)
 
 static int sr_ioctl_add_role(struct sr_file *file, void *argument)
 {
-	return sr_pairs_add_role(file->session, argument);
+	return sr_source_add_role(file->session, argument);
 }
 
 static int sr_ioctl_settle(struct sr_file *file, void *argument)

@@ -31,17 +31,15 @@ static __always_inline bool sr_page_tables_are_loaded(void)
 	       !((read_sysreg(ttbr0_el1) ^ virt_to_phys(current->mm->pgd)) & GENMASK_ULL(47, 6));
 }
 
-#define SR_WORD %w0
-
 /* Between sr_user_open() and sr_user_shut(). A fault gives 0. */
 static __always_inline unsigned long sr_peek(unsigned long address, unsigned long bits)
 {
-	unsigned long word;
+	unsigned long word = 0;
 
 	asm volatile("1:	ldtr %0, [%1]\n"
 		     "2:\n"
-		     _ASM_EXTABLE_UACCESS_ERR_ZERO(1b, 2b, wzr, SR_WORD)
-		     : "=r" (word) : "r" (address & bits));
+		     _ASM_EXTABLE_UACCESS(1b, 2b)
+		     : "+r" (word) : "r" (address & bits));
 	return word;
 }
 

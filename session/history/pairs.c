@@ -151,29 +151,23 @@ static bool sr_is_field(struct sr_field field)
 	return !field.size ? !field.offset : field.size <= sizeof(u64) && is_power_of_2(field.size) && !(field.offset % field.size);
 }
 
-int sr_pairs_add_role(struct sr_session *session, const struct sr_role *role)
+int sr_pairs_add_role(struct sr_source *source, const struct sr_role *role)
 {
-	struct sr_history *history = session->history;
-	struct sr_source *source;
-	int err = 0;
+	struct sr_history *history = source->session->history;
+	struct sr_roles *roles = source->roles;
 
+	lockdep_assert_held(&source->session->lock);
 	if (role->kind >= SR_ROLE_KINDS || role->flags & ~(SR_ROLE_BY_THREAD | SR_ROLE_NOT_ZERO) || !sr_is_field(role->key[0]) ||
 	    !sr_is_field(role->key[1]) || !sr_is_field(role->addend) || !sr_is_field(role->unless))
 		return -EINVAL;
-
-	mutex_lock(&session->lock);
-	source = sr_source_find(session, role->source);
+	if (roles->count == SR_ROLES_MAX)
+		return -ENOSPC;
 	if (!history->pairs)
 		history->pairs = __vmalloc(SR_SETS * sizeof(*history->pairs), GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
-	if (!source || !source->roles) {
-		err = -ENOENT;
-	} else if (!history->pairs || source->roles->count == SR_ROLES_MAX) {
-		err = history->pairs ? -ENOSPC : -ENOMEM;
-	} else {
-		source->roles->at[source->roles->count] = *role;
-		/* Publishes the role and the table to sr_pairs_time(). */
-		smp_store_release(&source->roles->count, source->roles->count + 1);
-	}
-	mutex_unlock(&session->lock);
-	return err;
+	if (!history->pairs)
+		return -ENOMEM;
+	roles->at[roles->count] = *role;
+	/* Publishes the role and the table to sr_pairs_time(). */
+	smp_store_release(&roles->count, roles->count + 1);
+	return 0;
 }

@@ -11,7 +11,7 @@ struct sr_roles {
 	struct sr_role at[SR_ROLES_MAX];
 };
 
-int sr_pairs_add_role(struct sr_session *session, const struct sr_role *role);
+int sr_pairs_add_role(struct sr_source *source, const struct sr_role *role);
 /* Returns whether the event ends a pair that took too long. Any context, with preemption off. */
 bool sr_pairs_time(const struct sr_source *source, const void *record, u32 size, bool may_begin);
 

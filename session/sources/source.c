@@ -348,6 +348,18 @@ struct sr_source *sr_source_find(struct sr_session *session, u32 id)
 	return NULL;
 }
 
+int sr_source_add_role(struct sr_session *session, const struct sr_role *role)
+{
+	struct sr_source *source;
+	int err;
+
+	mutex_lock(&session->lock);
+	source = sr_source_find(session, role->source);
+	err = source && source->roles ? sr_pairs_add_role(source, role) : -ENOENT;
+	mutex_unlock(&session->lock);
+	return err;
+}
+
 int sr_source_describe(struct sr_session *session, struct sr_source_info *info)
 {
 	const struct sr_source *source;

@@ -53,6 +53,7 @@ void sr_source_exit(void);
 
 int sr_source_add(struct sr_session *session, const struct sr_add_event *request);
 int sr_source_add_timer(struct sr_session *session, const struct sr_add_timer *request);
+int sr_source_add_role(struct sr_session *session, const struct sr_role *role);
 struct sr_source *sr_source_find(struct sr_session *session, u32 id);
 int sr_source_describe(struct sr_session *session, struct sr_source_info *info);
 void sr_sources_revive(struct sr_session *session);
