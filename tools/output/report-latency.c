@@ -109,7 +109,8 @@ static void print_kind(const struct report *report, size_t index)
 		return;
 	puts("\nThe slowest");
 	print_instances(model, preset, &kind->slowest, report->top == SIZE_MAX ? SLOWEST_MAX : SLOWEST_SHOWN);
-	print_histogram(&kind->histogram);
+	if (kind->histogram.count > 1)
+		print_histogram(&kind->histogram);
 	print_table(report, index);
 }
 

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Leaks, and the history of one object. */
+#include "tools/output/fold.h"
 #include "tools/output/report.h"
 #include "tools/util/values.h"
+
+#define EARLIER_MAX		32
+#define SLAB_CALLER_FRAMES	3	/* the allocator, perhaps a wrapper, and who asked */
 
 void report_leaks(const struct report *report)
 {
@@ -54,7 +58,44 @@ static void print_verdict(const struct report *report, const struct object_event
 		printf("%" PRIu64 " events were lost, so this is uncertain: its allocations and frees may be among them.\n", report->object.lost);
 }
 
-/* Here every frame may matter, so the stacks are whole. */
+static void print_change(const struct model *model, const struct object_event *event)
+{
+	printf("%s  %s %#" PRIx64, time_text(&event->sample), event->is_deferred ? "freed after RCU" : event->is_free ? "freed" : "allocated",
+	       event->start);
+	printf(event->bytes ? ", %" PRIu64 " bytes, by " : ", by ", event->bytes);
+	print_actor(model, &event->sample);
+	putchar('\n');
+}
+
+/* A place is soon handed out again, often many times to one user. That must not hide who had it before. */
+static void print_earlier(struct model *model, const struct object_event *events, size_t count)
+{
+	const struct object_event *shown[EARLIER_MAX];
+	model_id callers[EARLIER_MAX];
+	size_t used = 0;
+
+	for (size_t i = count; i-- && used < EARLIER_MAX;) {
+		model_id stack = events[i].sample.kernel;
+		size_t depth = model_depth(model, stack), same = 0;
+
+		if (events[i].allocator == SLAB && depth > SLAB_CALLER_FRAMES)
+			stack = model_add_stack(model, 0, model_stack(model, stack)->frames, SLAB_CALLER_FRAMES);
+		callers[used] = stack;
+		while (callers[same] != stack)
+			same++;
+		if (same == used && !events[i].sample.lost)
+			shown[used++] = &events[i];
+	}
+	printf("\nOf %zu earlier, the last from each of %zu callers; --top 0 shows them all\n", count, used);
+	while (used--) {
+		const struct sample *sample = &shown[used]->sample;
+
+		print_change(model, shown[used]);
+		print_folded(model, MODEL_ADD(model, KIND_SITE, site, .kernel = sample->kernel, .user = sample->user), (struct neighbours) { 0 }, 4);
+	}
+}
+
+/* Here every frame may matter, so the latest stacks are whole. */
 void report_object(const struct report *report)
 {
 	const struct object_event *events = report->object.events.at, *last = NULL;
@@ -70,7 +111,7 @@ void report_object(const struct report *report)
 	}
 	print_verdict(report, last);
 	if (first)
-		printf("\n%zu earlier; --top 0 shows them all\n", first);
+		print_earlier(model, events, first);
 	for (const struct object_event *event = events + first; event < events + count; event++) {
 		const struct sample *sample = &event->sample;
 
@@ -78,11 +119,8 @@ void report_object(const struct report *report)
 			printf("\n%s  %" PRIu64 " events were lost\n", time_text(sample), sample->lost);
 			continue;
 		}
-		printf("\n%s  %s %#" PRIx64, time_text(sample), event->is_deferred ? "freed after RCU" : event->is_free ? "freed" : "allocated",
-		       event->start);
-		printf(event->bytes ? ", %" PRIu64 " bytes, by " : ", by ", event->bytes);
-		print_actor(model, sample);
 		putchar('\n');
+		print_change(model, event);
 		print_stacks(model, sample->kernel, sample->user);
 	}
 }
