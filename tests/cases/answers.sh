@@ -36,7 +36,7 @@ host_the_recipes_give_their_answers() {
 	drive cpu.html | jq -e '.rows | any(test("spin \\[user\\]"))'
 	sed -n '4,/^$/p' answer4 | tr -d '\n' | grep -E '^\+819200 \(819200 to 1638400\).*allocate_much'
 	grep -E '^system calls: [0-9]+; max' answer5
-	grep -E '%  ENOENT$' answer6
+	grep -E ' 100.0% .*s  ENOENT$' answer6
 }
 
 guest_the_manuals_other_examples_run() {
