@@ -41,7 +41,8 @@ static int sr_symbol_find_live(struct sr_symbol *symbol)
 
 	strscpy_pad(symbol->name, strsep(&rest, "+"), sizeof(symbol->name));
 	memset(symbol->module, 0, sizeof(symbol->module));
-	if (rest && sscanf(strsep(&rest, "["), "%llx/%llx", &offset, &symbol->length) == 2) {
+	/* Without CONFIG_KALLSYMS_ALL, a module's variable is given as its last function, and far past the end. */
+	if (rest && sscanf(strsep(&rest, "["), "%llx/%llx", &offset, &symbol->length) == 2 && offset < symbol->length) {
 		symbol->start = symbol->address - offset;
 		if (rest)
 			strscpy(symbol->module, strsep(&rest, "]"), sizeof(symbol->module));

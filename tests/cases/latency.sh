@@ -17,6 +17,8 @@ guest_one_slow_call_among_thousands_is_found() {
 }
 
 host_one_slow_call_among_thousands_is_found() {
+	local lock
+
 	answer calls "(.rows | map(select(.event == \"kprobe:sr_faulty:faulty_step\")) | map(.count) == [1, 1999] and
 		(.[0] | .kernel[:2] == [\"faulty_step\", \"slow_path\"] and (.max | $(close calls.took))) and .[1].p99 < 20e6)" --latency
 	answer calls '.rows[0] | .by.id == "write" and .comm == "sh" and .user[0] == "write"' --latency syscalls --min 300ms
@@ -31,10 +33,12 @@ host_one_slow_call_among_thousands_is_found() {
 	answer nested ".pairs[0] | .count == 4 and (.max | $(close nested.took)) and .total == .max" --latency
 	same "$(stackring export nested --weight latency --through faulty_nest | awk '{ sum += $NF } END { printf "%d", sum }')" \
 		"$(stackring report nested --latency --json | jq '.pairs[0].max')"
-	answer nested ".rows[0] | .by == {lock_addr: \"faulty_lock\"} and (.kernel | index(\"wait_for_lock\")) and (.max | $(close lock.took))" \
+	# Debian's arm64 kernel keeps no names of variables.
+	lock=$(by_machine faulty_lock '0xffff[0-9a-f]{12}')
+	answer nested ".rows[0] | (.by.lock_addr | test(\"^$lock\$\")) and (.kernel | index(\"wait_for_lock\")) and (.max | $(close lock.took))" \
 		--latency locks --by lock_addr
 	answer nested '.rows[0] | .by.function == "hold_lock" and .max > 400e6' --latency work
-	stackring report - --latency locks < <(cat nested) | grep -A1 'The slowest' | grep faulty_lock
+	stackring report - --latency locks < <(cat nested) | grep -A1 'The slowest' | grep -E "CPU [0-9]+  $(by_machine 'faulty_lock  ' '')sh "
 }
 
 # It is 64 MiB of memory, behind a delay of 300 ms for reads of its second half.

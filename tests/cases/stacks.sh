@@ -23,7 +23,7 @@ host_a_known_program_gives_exact_counts_and_chains() {
 		holds $file 'all(.comm == "known" and .context == "task" and .pid == .tid)'
 		holds $file 'map(.time) == (map(.time) | sort)'
 		same "$(info $file '[.lost, .complete, .stats.stacks_reused + .stats.user_copied >= 1990, .stats.unwind_hits >= 1990]')" \
-			"[0,true,true,$(by_machine true false)]"
+			'[0,true,true,true]'
 	done
 	same "$(query fields "$ours"' | map(.fields.id) | unique')" "[$(by_machine 110 173)]"
 	same "$(query plain 'map(.fields) | unique')" '[{}]'
@@ -172,8 +172,9 @@ host_no_stack_starts_in_a_tracer_with_either_unwinder() {
 }
 
 guest_verify_mode_finds_no_mismatch() {
-	local events='sched:sched_s*,sched:sched_wak*,kmem:k*,irq:*,timer:hrtimer_*,raw_syscalls:*,exceptions:*,power:cpu_idle'
+	local events='sched:sched_s*,sched:sched_wak*,kmem:k*,irq:*,timer:hrtimer_*,raw_syscalls:*,power:cpu_idle'
 
+	events+=$(by_machine ',exceptions:*' '')
 	echo 'r:back path_openat' >/sys/kernel/tracing/kprobe_events
 	echo 'p:into vfs_open' >>/sys/kernel/tracing/kprobe_events
 	# Among the pushes of its prologue, where each byte has another rule. Not all are instructions.
@@ -184,11 +185,13 @@ guest_verify_mode_finds_no_mismatch() {
 		stackring record -o "trace$way" -a --verify --unwind fp --buffer 32M -e "$events,kprobes:*" $way -- \
 			sh -c 'ls -l /proc/self/ /sys/kernel | sort; sleep 0.1' >/dev/null
 	done
+	# Without ORC, the stacks of interrupts are left to the kernel.
+	{ grep -qw unwind_module_init /proc/kallsyms && echo 2 || echo 0.2; } >ratio
 }
 
 host_verify_mode_finds_no_mismatch() {
 	for file in trace trace--no-fields; do
-		same "$(info $file '.stats | [.verified == .records, .records > 2000, .mismatches, .unwind_hits > 2 * .unwind_misses]')" \
+		same "$(info $file '.stats | [.verified == .records, .records > 2000, .mismatches, .unwind_hits > '"$(cat ratio)"' * .unwind_misses]')" \
 			'[true,true,0,true]'
 		same "$(query $file "map(.kernel[0] | select(test(\"$TRACER\") and (test(\"^perf_event_\") | not))) | unique")" '[]'
 		holds $file 'map(select(.event | startswith("kprobes:into"))) | (map(.event) | unique | length > 3) and

@@ -60,7 +60,7 @@ static void make_valid(union argument *argument, unsigned int command)
 	} else if (command == SR_IOC_HISTORY_READ) {
 		argument->read = (struct sr_history_read) { 0, dice(2), 0, (uintptr_t)scratch, sizeof(scratch) };
 	} else if (command == SR_IOC_ADD_ROLE) {
-		argument->role = (struct sr_role) { 0, dice(2), dice(SR_ROLE_KINDS), dice(4), .key = { { dice(64) * 4, 4 } }, .limit = dice(1000) };
+		argument->role = (struct sr_role) { 0, !dice(4), dice(SR_ROLE_KINDS), dice(4), .key = { { dice(64) * 4, 4 } }, .limit = dice(1000) };
 	} else if (command == SR_IOC_PLACE) {
 		argument->place.address = (uintptr_t)make_valid;
 	} else if (command == SR_IOC_RULES) {
@@ -121,6 +121,10 @@ void torture_ioctls(int rounds)
 		/* Most rounds have a session from the start, since nearly every call needs one. */
 		if (dice(8) && call(fds[0], 0, false) && call(fds[0], 1, !dice(3)))
 			fds[1] = open(SR_DEVICE "-fuzz", O_RDWR | O_NONBLOCK);
+		/* In a history, this gives roles a source. */
+		ioctl(fds[0], SR_IOC_ADD_EVENT, &(struct sr_add_event) {
+			sizeof(struct sr_add_event), .flags = SR_ADD_ROLES, .system = "sched", .name = "sched_switch"
+		});
 		for (int i = 0; i < CALLS_PER_FILE; i++) {
 			uint32_t number = dice(COUNT(worked));
 			int fd = fds[fds[1] >= 0 && !dice(3)];
