@@ -14,6 +14,7 @@ guest_one_slow_call_among_thousands_is_found() {
 	stackring record -o nested --latency 'func:sr-faulty:faulty_n*' --latency ' Locks' --latency work -- \
 		sh -c "echo recurse 4 >$FAULTY/run; cp $FAULTY/took nested.took; echo contend >$FAULTY/run"
 	cp "$FAULTY/took" lock.took
+	awk '$3 == "init_task"' /proc/kallsyms >variables
 }
 
 host_one_slow_call_among_thousands_is_found() {
@@ -33,12 +34,12 @@ host_one_slow_call_among_thousands_is_found() {
 	answer nested ".pairs[0] | .count == 4 and (.max | $(close nested.took)) and .total == .max" --latency
 	same "$(stackring export nested --weight latency --through faulty_nest | awk '{ sum += $NF } END { printf "%d", sum }')" \
 		"$(stackring report nested --latency --json | jq '.pairs[0].max')"
-	# Debian's arm64 kernel keeps no names of variables.
-	lock=$(by_machine faulty_lock '0xffff[0-9a-f]{12}')
+	# Not every kernel keeps the names of variables.
+	lock=$([ -s variables ] && echo faulty_lock || echo '0xffff[0-9a-f]{12}')
 	answer nested ".rows[0] | (.by.lock_addr | test(\"^$lock\$\")) and (.kernel | index(\"wait_for_lock\")) and (.max | $(close lock.took))" \
 		--latency locks --by lock_addr
 	answer nested '.rows[0] | .by.function == "hold_lock" and .max > 400e6' --latency work
-	stackring report - --latency locks < <(cat nested) | grep -A1 'The slowest' | grep -E "CPU [0-9]+  $(by_machine 'faulty_lock  ' '')sh "
+	stackring report - --latency locks < <(cat nested) | grep -A1 'The slowest' | grep -E "CPU [0-9]+  $(sed 's/.*/faulty_lock  /' variables)sh "
 }
 
 # It is 64 MiB of memory, behind a delay of 300 ms for reads of its second half.

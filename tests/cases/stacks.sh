@@ -195,7 +195,8 @@ host_verify_mode_finds_no_mismatch() {
 			'[true,true,0,true]'
 		same "$(query $file "map(.kernel[0] | select(test(\"$TRACER\") and (test(\"^perf_event_\") | not))) | unique")" '[]'
 		holds $file 'map(select(.event | startswith("kprobes:into"))) | (map(.event) | unique | length > 3) and
-			all(.kernel[0] == "vfs_open" and (.kernel[1] | test("open")))'
+			all(.kernel[0] == "vfs_open" and ((.kernel[1] | test("'"$(by_machine 'path_openat|do_o' open)"'")) or (.flags | index("kernel-incomplete"))))'
+		holds $file 'map(select(.event == "kprobes:into16")) | all(.flags | index("kernel-incomplete") | not)'
 		holds $file 'map(select(.event == "kprobes:into")) | all(.kernel | any(test("rethook")) | not)'
 	done
 }
