@@ -45,7 +45,7 @@ guest_a_history_tells_who_freed_an_object() {
 host_a_history_tells_who_freed_an_object() {
 	answer trace '.rows | (map(.kernel | index("make_object") != null) | index(true)) as $at | .[$at:$at + 2] |
 		map([.action, .weight]) == [["alloc", 4096], ["free", 4096]] and (.[1].kernel | index("free_in_worker"))' --object "$(cat slab)"
-	stackring report trace --object "$(cat slab)" | head -n 1 | grep -E 'is 24 bytes into [0-9]+ bytes of slab, last (freed|allocated) at'
+	stackring report trace --object "$(cat slab)" | sed -n 1p | grep -E 'is 24 bytes into [0-9]+ bytes of slab, last (freed|allocated) at'
 	stackring report trace --object "$(cat slab)" --top 1 | grep -F 'free_in_worker'
 	answer pages '.rows | map(select(.kernel | index("page")) | [.action, .allocator, .weight]) ==
 		[["alloc", "pages", 32768], ["free", "pages", 32768]]' --object "$(cat page)"

@@ -4,7 +4,9 @@
 
 #include "tests/torture/torture.h"
 
-#define CALLS_PER_FILE 100
+#define CALLS_PER_FILE	100
+#define ROUNDS_MAX	100
+#define KINDS_MIN	((int)COUNT(sizes) - 2)
 
 static uint64_t scratch[8192];
 
@@ -113,9 +115,10 @@ static void use_otherwise(int fd)
 
 void torture_ioctls(int rounds)
 {
-	int worked[COUNT(sizes) + 1] = { 0 }, kinds = 0;
+	int worked[COUNT(sizes) + 1] = { 0 }, kinds = 0, round;
 
-	for (int round = 0; round < rounds; round++) {
+	/* A short run goes on until it has reached nearly every kind. */
+	for (round = 0; round < rounds || (kinds < KINDS_MIN && round < ROUNDS_MAX); round++) {
 		int fds[] = { open(SR_DEVICE, O_RDWR), -1 };
 
 		/* Most rounds have a session from the start, since nearly every call needs one. */
@@ -137,9 +140,10 @@ void torture_ioctls(int rounds)
 		ioctl(fds[0], SR_IOC_HISTORY_END, NULL);
 		close(fds[0]);
 		close(fds[1]);
+		kinds = 0;
+		for (size_t i = 0; i < COUNT(worked); i++)
+			kinds += !!worked[i];
 	}
-	for (size_t i = 0; i < COUNT(worked); i++)
-		kinds += !!worked[i];
-	printf("%d calls; %d of %zu kinds succeeded at least once\n", rounds * CALLS_PER_FILE, kinds, COUNT(sizes));
-	EXPECT(!worked[COUNT(sizes)] && kinds >= (int)COUNT(sizes) - 2);
+	printf("%d calls; %d of %zu kinds succeeded at least once\n", round * CALLS_PER_FILE, kinds, COUNT(sizes));
+	EXPECT(!worked[COUNT(sizes)] && kinds >= KINDS_MIN);
 }

@@ -51,6 +51,7 @@ static const struct {
 
 static const char *const cache_functions[] = {
 	"kmem_cache_alloc_lru*", "alloc_inode", "alloc_buffer_head", "radix_tree_node_alloc*", "alloc_thread_stack_node",
+	"__pcs_replace_*", "*alloc_empty_sheaf*", "__kfree_rcu_sheaf",
 };
 
 /* Beyond these lies whatever an interrupt struck. */
