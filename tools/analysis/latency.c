@@ -111,6 +111,7 @@ static void add_pair(const struct pair *pair, enum pair_outcome outcome, void *a
 	struct latency *latency = recording->reader->latency;
 	struct profile *profile = recording->reader->profile;
 	struct latency_kind *kind = &latency->kinds[pair->kind];
+	uint64_t own_ns = pair->inner_ns < pair->ns ? pair->ns - pair->inner_ns : 0;
 	struct profile_row *row;
 	struct sample sample;
 	model_id labels;
@@ -144,9 +145,9 @@ static void add_pair(const struct pair *pair, enum pair_outcome outcome, void *a
 	if (is_among(&kind->slowest, pair->ns))
 		note_slow(&kind->slowest, profile, &sample, labels, pair->ns);
 	histogram_add(&kind->histogram, pair->ns, 1);
-	add_weight(&kind->total, pair->inner_ns < pair->ns ? pair->ns - pair->inner_ns : 0);
+	add_weight(&kind->total, own_ns);
 	row = row_of(profile, pair, &sample, labels);
-	profile_count(profile, row, !latency->is_exclusive ? pair->ns : pair->inner_ns < pair->ns ? pair->ns - pair->inner_ns : 0);
+	profile_count(profile, row, latency->is_exclusive ? own_ns : pair->ns);
 	histogram_add(&row->latencies, pair->ns, 1);
 }
 

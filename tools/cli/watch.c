@@ -24,8 +24,7 @@ static void show_pair(const struct pair *pair)
 {
 	model_id site = latency_row(&pairs.latency, &profile, pair)->site;
 
-	printf("%9s  at %" PRIu64 ".%06" PRIu64 " on CPU %u", human_time(pair->ns), (uint64_t)(pair->begin.time / NS_PER_S),
-	       (uint64_t)(pair->begin.time % NS_PER_S / 1000), pair->begin.cpu);
+	printf("%9s  at %s on CPU %u", human_time(pair->ns), timestamp_text(pair->begin.time), pair->begin.cpu);
 	print_labels(&run.model, site, NULL);
 	printf(" %" PRIu64 "\n", model_task(&run.model, pair->begin.task)->tid);
 	print_stacks(&run.model, model_site(&run.model, site)->kernel, model_site(&run.model, site)->user);

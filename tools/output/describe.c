@@ -26,27 +26,6 @@ static uint64_t make_step(struct model *model, model_id name, enum step_side sid
 	return (uint64_t)model_index(*model_string(model, name) ? name : model_add_string(model, "[unknown]")) << 2 | side;
 }
 
-static uint64_t process_step(struct model *model, model_id site)
-{
-	return make_step(model, model_add_string(model, model_site_text(model, site, "comm")), STEP_PROCESS);
-}
-
-static void add_steps(struct path *path, struct model *model, model_id stack, enum step_side side)
-{
-	const model_id *frames = model_stack(model, stack)->frames;
-
-	for (size_t i = model_depth(model, stack); i--;)
-		path->steps[path->count++] = make_step(model, title_of(model, frames[i]), side);
-}
-
-void site_path(struct model *model, model_id site, struct path *path)
-{
-	path->steps[0] = process_step(model, site);
-	path->count = 1;
-	add_steps(path, model, model_site(model, site)->user, STEP_USER);
-	add_steps(path, model, model_site(model, site)->kernel, STEP_KERNEL);
-}
-
 size_t site_length(const struct model *model, model_id site)
 {
 	return 1 + model_depth(model, model_site(model, site)->user) + model_depth(model, model_site(model, site)->kernel);
@@ -58,10 +37,17 @@ uint64_t site_step(struct model *model, model_id id, size_t index)
 	size_t user = model_depth(model, site->user);
 
 	if (!index)
-		return process_step(model, id);
+		return make_step(model, model_add_string(model, model_site_text(model, id, "comm")), STEP_PROCESS);
 	if (index <= user)
 		return make_step(model, title_of(model, model_stack(model, site->user)->frames[user - index]), STEP_USER);
 	return make_step(model, title_of(model, model_stack(model, site->kernel)->frames[site_length(model, id) - 1 - index]), STEP_KERNEL);
+}
+
+void site_path(struct model *model, model_id site, struct path *path)
+{
+	path->count = site_length(model, site);
+	for (size_t i = 0; i < path->count; i++)
+		path->steps[i] = site_step(model, site, i);
 }
 
 size_t stack_flag_names(const struct model *model, model_id kernel, model_id user,

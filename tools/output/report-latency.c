@@ -61,8 +61,7 @@ static void print_instances(struct model *model, const struct preset *preset, co
 	for (size_t i = 0; i < count; i++) {
 		const struct instance *instance = &slowest->at[i];
 
-		printf("%12s  at %" PRIu64 ".%06" PRIu64 " on CPU %u", human_time(instance->ns), (uint64_t)(instance->time / NS_PER_S),
-		       (uint64_t)(instance->time % NS_PER_S / 1000), instance->cpu);
+		printf("%12s  at %s on CPU %u", human_time(instance->ns), timestamp_text(instance->time), instance->cpu);
 		print_labels(model, instance->site, strchr(preset->name, '.') ? NULL : "event");
 		printf(preset->actor ? "\n" : " %" PRIu64 "\n", model_task(model, instance->task)->tid);
 		/* One that is far behind the first is no news. */

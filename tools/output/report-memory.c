@@ -27,11 +27,6 @@ void report_leaks(const struct report *report)
 		puts("\nA leak grows with the work, and a cache or a pool does not: record twice the work, and compare with --diff.");
 }
 
-static const char *time_text(const struct sample *sample)
-{
-	return short_text("%" PRIu64 ".%06" PRIu64, (uint64_t)(sample->time / NS_PER_S), (uint64_t)(sample->time % NS_PER_S / 1000));
-}
-
 static void print_actor(const struct model *model, const struct sample *sample)
 {
 	const struct task *task = model_task(model, sample->task);
@@ -51,7 +46,7 @@ static void print_verdict(const struct report *report, const struct object_event
 		printf("%" PRIu64 " bytes of %s", last->bytes, allocator_names[last->allocator]);
 	else
 		printf("an object of %s whose allocation is not in the trace", allocator_names[last->allocator]);
-	printf(", last %s at %s by ", last->is_free ? "freed" : "allocated", time_text(&last->sample));
+	printf(", last %s at %s by ", last->is_free ? "freed" : "allocated", timestamp_text(last->sample.time));
 	print_actor(report->profile.model, &last->sample);
 	putchar('\n');
 	if (report->object.lost)
@@ -60,8 +55,8 @@ static void print_verdict(const struct report *report, const struct object_event
 
 static void print_change(const struct model *model, const struct object_event *event)
 {
-	printf("%s  %s %#" PRIx64, time_text(&event->sample), event->is_deferred ? "freed after RCU" : event->is_free ? "freed" : "allocated",
-	       event->start);
+	printf("%s  %s %#" PRIx64, timestamp_text(event->sample.time),
+	       event->is_deferred ? "freed after RCU" : event->is_free ? "freed" : "allocated", event->start);
 	printf(event->bytes ? ", %" PRIu64 " bytes, by " : ", by ", event->bytes);
 	print_actor(model, &event->sample);
 	putchar('\n');
@@ -116,7 +111,7 @@ void report_object(const struct report *report)
 		const struct sample *sample = &event->sample;
 
 		if (sample->lost) {
-			printf("\n%s  %" PRIu64 " events were lost\n", time_text(sample), sample->lost);
+			printf("\n%s  %" PRIu64 " events were lost\n", timestamp_text(sample->time), sample->lost);
 			continue;
 		}
 		putchar('\n');

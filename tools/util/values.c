@@ -193,6 +193,11 @@ const char *human_time(uint64_t ns)
 	return short_text("%.*f %s", !unit || time >= 99.95 ? 0 : time >= 9.995 ? 1 : 2, time, units[unit]);
 }
 
+const char *timestamp_text(uint64_t ns)
+{
+	return short_text("%" PRIu64 ".%06" PRIu64, (uint64_t)(ns / NS_PER_S), (uint64_t)(ns % NS_PER_S / 1000));
+}
+
 /* How many letters must be added, dropped or changed; case does not count. */
 size_t edit_distance(const char *a, const char *b)
 {

@@ -29,6 +29,8 @@ char *trimmed(const char *text, size_t length);
 const char *human_size(uint64_t bytes);
 /* Likewise, to three digits: such as "2.50 ms". */
 const char *human_time(uint64_t ns);
+/* Likewise: an event's time in seconds, such as "14.473492". */
+const char *timestamp_text(uint64_t ns);
 size_t edit_distance(const char *a, const char *b);
 /* The part of the event's name @full that @pattern speaks of: with its system, or without. */
 const char *event_name_like(const char *pattern, const char *full);
