@@ -8,7 +8,7 @@ stackring-y += $(addprefix session/, boot.o compose.o cpu.o device.o driver.o ev
 				     hotplug.o ioctl.o main.o marker.o named.o names.o scratch.o session.o \
 				     symbol.o target.o wakeup.o)
 stackring-y += $(addprefix session/history/, anchor.o drain.o history.o notes.o pairs.o panic.o reclaim.o)
-stackring-y += $(addprefix session/sources/, format.o perf-event.o source.o syscalls.o)
+stackring-y += $(addprefix session/sources/, catalog.o format.o modules.o perf-event.o source.o syscalls.o watchpoint.o)
 # The probes' table runs from the first of these to the last.
 sr_probes := $(addprefix session/native/, probes-core.o probes-memory.o probes-io.o)
 stackring-y += session/native/native.o $(sr_probes) session/native/last.o

@@ -83,6 +83,9 @@ enum sr_member {
 	SR_DENTRY_PARENT,
 	SR_DENTRY_NAME,			/* points to text */
 	SR_MOUNT_ROOT,
+
+	SR_MODULE_CONSTANTS,		/* points to memory that has its ELF notes */
+	SR_MODULE_CONSTANTS_SIZE,	/* 32 bits */
 	SR_MEMBERS
 };
 
@@ -184,6 +187,8 @@ struct sr_gone_function {
  * @size: of all this, with the names that follow
  * @count: of @functions
  * @module: its name
+ * @build_id: or zeroes
+ * @reserved: zero
  * @functions: in no order
  *
  * It comes after its struct list_head.
@@ -193,6 +198,8 @@ struct sr_gone_text {
 	__u32 size;
 	__u32 count;
 	char module[64];
+	__u8 build_id[SR_BUILD_ID_SIZE];
+	__u32 reserved;
 	struct sr_gone_function functions[];
 };
 

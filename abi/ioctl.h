@@ -44,6 +44,7 @@
 #define SR_IOC_HISTORY_NOTE	_IO(SR_IOC_TYPE, 20)	/* struct sr_history_note */
 #define SR_IOC_ADD_ROLE		_IO(SR_IOC_TYPE, 21)	/* struct sr_role */
 #define SR_IOC_SETTLE		_IO(SR_IOC_TYPE, 22)	/* see SR_ADD_EVERYONE */
+#define SR_IOC_LOADS		_IO(SR_IOC_TYPE, 23)	/* struct sr_loads */
 
 #define SR_FEATURE_REPLAY	0x1	/* kernel stacks come from learnt rules */
 #define SR_FEATURE_USER_STACKS	0x2
@@ -54,6 +55,7 @@
 #define SR_FEATURE_NOTES	0x40	/* and SR_ADD_ANYWHERE, SR_READ_SINCE and SR_READ_JOURNAL */
 #define SR_FEATURE_NATIVE	0x80	/* SR_ADD_PERF and SR_ADD_ONLY_ASK */
 #define SR_FEATURE_PAIRS	0x100	/* the later SR_ADD_*, a source's purpose, SR_IOC_ADD_ROLE and SR_IOC_SETTLE */
+#define SR_FEATURE_DRIVERS	0x200	/* SR_CONFIG_AWAIT_MODULES, watchpoints, and a symbol's build id */
 
 /**
  * struct sr_hello - agrees on a version; the first call on a file
@@ -86,6 +88,11 @@ SR_ASSERT_SIZE(sr_hello, 24);
  * such as a memfd's, counts as anonymous. A file on btrfs keeps its places only while it is held open.
  */
 #define SR_CONFIG_KEEP_MAPPINGS	0x100
+/*
+ * Each module that is loaded waits for the reader to add its events; see struct sr_loads. Those do not
+ * keep it from being unloaded, and go with it. Not for a history. It needs CAP_SYS_MODULE.
+ */
+#define SR_CONFIG_AWAIT_MODULES	0x200
 
 #define SR_RING_SIZE_MIN	(64ULL << 10)
 #define SR_RING_SIZE_MAX	(1ULL << 30)
@@ -210,6 +217,7 @@ SR_ASSERT_SIZE(sr_info, 96);
  */
 #define SR_ADD_EACH		0x200
 #define SR_ADD_ROLES		0x400	/* SR_IOC_ADD_ROLE will be called for it */
+#define SR_ADD_READS		0x800	/* a watchpoint fires on those too */
 #define SR_EACH_MAX		8192
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128
@@ -236,6 +244,10 @@ enum sr_hook {
  *	id. The event is then also recorded if that thread is one the session wants.
  * @reserved: zero
  * @purpose: any text, which SR_IOC_SOURCE gives back
+ * @address: 0, or that of kernel memory to watch for writes. Such a *watchpoint* has a @label and no @system,
+ *	@name, filters or @subject. Its one field is the __u64 that the memory holds afterwards. It goes with
+ *	the module that has the memory. It needs x86 and CAP_SYS_ADMIN.
+ * @length: of that memory: 1, 2, 4 or 8 bytes, and so aligned
  */
 struct sr_add_event {
 	__u32 size;
@@ -248,9 +260,31 @@ struct sr_add_event {
 	__u32 subject;
 	__u32 reserved;
 	char purpose[SR_LABEL_SIZE];
+	__u64 address;
+	__u64 length;
 };
 
-SR_ASSERT_SIZE(sr_add_event, 912);
+SR_ASSERT_SIZE(sr_add_event, 928);
+
+#define SR_LOAD_WAIT_SECONDS	60
+
+/**
+ * struct sr_loads - tells of modules that are waiting to be initialised, and lets them go on
+ * @size: of this structure
+ * @done: in: what @begun was before the reader last looked for events to add; at first, 0
+ * @begun: out: how many loads have begun since the session was created. poll() gives POLLRDBAND
+ *	while this is not @done.
+ * @missed: out: how many went on without the reader. One waits for SR_LOAD_WAIT_SECONDS, and after
+ *	that none does until the next call.
+ */
+struct sr_loads {
+	__u32 size;
+	__u32 done;
+	__u32 begun;
+	__u32 missed;
+};
+
+SR_ASSERT_SIZE(sr_loads, 16);
 
 #define SR_ROLES_MAX		8	/* of one source */
 #define SR_OPEN_PAIRS_MAX	32768	/* in a session; a begin that finds no room is counted */
@@ -321,6 +355,8 @@ SR_ASSERT_SIZE(sr_add_timer, 8);
 #define SR_SOURCE_HIDDEN	0x2	/* a BPF program is attached that can keep events from us */
 #define SR_SOURCE_PLAIN		0x4	/* its enum sr_hook, if that is not perf */
 #define SR_SOURCE_NATIVE	0x8
+#define SR_SOURCE_WATCHPOINT	0x10
+#define SR_SOURCE_GONE		0x20	/* with its module; it has no @system or @name any more */
 
 /**
  * struct sr_source_info - describes a source
@@ -422,6 +458,8 @@ struct sr_stats {
 
 SR_ASSERT_SIZE(sr_stats, 24);
 
+#define SR_BUILD_ID_SIZE	20
+
 /**
  * struct sr_symbol - names a kernel address
  * @size: of this structure
@@ -433,6 +471,8 @@ SR_ASSERT_SIZE(sr_stats, 24);
  * @length: out: how far it reaches
  * @module: out: empty for the kernel itself
  * @name: out
+ * @build_id: out: that of the module if the code has gone, or else zeroes; sysfs has the others
+ * @reserved: out: zero
  */
 struct sr_symbol {
 	__u32 size;
@@ -444,9 +484,11 @@ struct sr_symbol {
 	__u64 length;
 	char module[64];
 	char name[512];
+	__u8 build_id[SR_BUILD_ID_SIZE];
+	__u32 reserved;
 };
 
-SR_ASSERT_SIZE(sr_symbol, 624);
+SR_ASSERT_SIZE(sr_symbol, 648);
 
 #define SR_READ_FLUSH		0x1	/* first move all that the rings hold into the store */
 #define SR_READ_SINCE		0x2	/* with no index: pass over the epochs that ended by @since */

@@ -19,6 +19,15 @@ void rcu_unexpedite_gp(void);
 #define sr_vm_flags_set(vma, flags) vm_flags_set(vma, flags)
 #endif
 
+/* Of a struct module. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+#define sr_constants			core_layout.base
+#define sr_constants_size		core_layout.ro_size
+#else
+#define sr_constants			mem[MOD_RODATA].base
+#define sr_constants_size		mem[MOD_RODATA].size
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
 #define sr_inode_mtime(inode) ((inode)->i_mtime)
 #else

@@ -67,7 +67,7 @@ static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
 				const struct sr_origin *origin)
 {
 	struct sr_cursor cursor = sr_stack_open(stack);
-	u32 flags = origin->regs ? SR_STACK_EXACT : 0;
+	u32 flags = sr_origin_flags(origin);
 	unsigned long caller = sr_unlinked_caller(origin);
 	u32 count, i = 0;
 

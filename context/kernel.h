@@ -28,6 +28,7 @@ struct sr_text {
  * @dispatcher: NULL, or the function that calls a tracepoint's probes when it has
  *	several. If @ip lies in it, the stack begins one frame further out.
  * @at_entry: @regs are those of a function's first instruction
+ * @is_past: or of the one after that which the event is about, as at a return address
  */
 struct sr_origin {
 	struct pt_regs *regs;
@@ -35,7 +36,13 @@ struct sr_origin {
 	const unsigned long *frame;
 	const struct sr_text *dispatcher;
 	bool at_entry;
+	bool is_past;
 };
+
+static inline u32 sr_origin_flags(const struct sr_origin *origin)
+{
+	return origin->regs && !origin->is_past ? SR_STACK_EXACT : 0;
+}
 
 /* For a function that is called, not inlined, from where the stack is to begin. */
 #define SR_ORIGIN_CALLER { .ip = _RET_IP_, .frame = __builtin_frame_address(0) }

@@ -11,7 +11,7 @@
 
 static char *events;
 module_param(events, charp, 0444);
-MODULE_PARM_DESC(events, "Start a history session on these events: system:name[,system:name...]");
+MODULE_PARM_DESC(events, "Start a history session on these events: system:name or a glob, with commas between");
 
 static char *history;
 module_param(history, charp, 0444);
@@ -30,27 +30,53 @@ static u64 sr_parse_size(const char *text)
 	return !*rest || !strcasecmp(rest, "b") || !strcasecmp(rest, "ib") ? size : 0;
 }
 
-static int sr_boot_add(struct sr_session *session, char *event)
+struct sr_boot_choice {
+	struct sr_session *session;
+	bool is_glob;
+	unsigned int count;
+};
+
+static int sr_boot_add_event(const char *system, const char *event, void *argument)
 {
 	struct sr_add_event *request = kzalloc(sizeof(*request), GFP_KERNEL);
-	char *system = strsep(&event, ":");
+	struct sr_boot_choice *choice = argument;
 	int result = -ENOENT;
 
 	if (!request)
 		return -ENOMEM;
-	if (event && strscpy(request->system, system, sizeof(request->system)) > 0 &&
-	    strscpy(request->name, event, sizeof(request->name)) > 0)
-		result = sr_source_add(session, request);
+	if (strscpy(request->system, system, sizeof(request->system)) > 0 && strscpy(request->name, event, sizeof(request->name)) > 0)
+		result = sr_source_add(choice->session, request);
 	kfree(request);
 
-	if (result == -ENOENT)
-		pr_err("events: no event \"%s%s%s\"; write system:name, as in tracefs's available_events\n",
-		       system, event ? ":" : "", event ?: "");
-	else if (result < 0 && result != -EEXIST)
-		pr_err("events: %s:%s cannot be attached (%pe); choose another\n", system, event,
-		       ERR_PTR(result));
+	choice->count += result >= 0 || result == -EEXIST;
+	/* ftrace's own records have folders too, and are no events. */
+	if (result >= 0 || result == -EEXIST || result == -ENOENT)
+		return 0;
+	if (choice->is_glob && (result == -EOPNOTSUPP || result == -EBUSY)) {
+		pr_notice("events: %s:%s cannot be attached (%pe), and is left out\n", system, event, ERR_PTR(result));
+		return 0;
+	}
+	pr_err("events: %s:%s cannot be attached (%pe); choose another\n", system, event, ERR_PTR(result));
+	return result;
+}
+
+static int sr_boot_add(struct sr_session *session, char *event)
+{
+	struct sr_boot_choice choice = { session, strpbrk(event, "*?[") };
+	const char *first = strim(strsep(&event, ":"));
+	int err = 0;
+
+	event = event ? strim(event) : NULL;
+	if (choice.is_glob)
+		err = sr_catalog_for_each(event ? first : "*", event ?: first, sr_boot_add_event, &choice);
+	else if (event)
+		err = sr_boot_add_event(first, event, &choice);
+	if (err || choice.count)
+		return err;
+	pr_err("events: no event \"%s%s%s\"; write system:name or a glob, as in tracefs's available_events\n",
+	       first, event ? ":" : "", event ?: "");
 	/* insmod would take ENOENT for an unknown symbol. */
-	return result >= 0 || result == -EEXIST ? 0 : result == -ENOENT ? -EINVAL : result;
+	return -EINVAL;
 }
 
 static int sr_boot_add_all(struct sr_session *session)

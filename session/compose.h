@@ -8,7 +8,7 @@
 /* One event. Each way in fills it with constants, and so gets a path of its own. */
 struct sr_occurrence {
 	u16 source;				/* its number, or SR_SOURCE_MARKER */
-	u8 flags;				/* SR_EVENT_*, but for the context */
+	u8 flags;				/* SR_EVENT_*. Bits of the context flip those of the CPU's. */
 	u8 without;				/* SR_CONFIG_*_STACKS */
 	bool is_marker;
 	bool at_entry;				/* of a user function */
@@ -29,7 +29,7 @@ static __always_inline void sr_event_fill(struct sr_event *event, const struct s
 {
 	event->record.units = DIV_ROUND_UP(sizeof(*event) + what->size, SR_RECORD_UNIT);
 	event->record.type = SR_RECORD_EVENT;
-	event->record.flags = sr_current_context() | what->flags;
+	event->record.flags = sr_current_context() ^ what->flags;
 	event->time = time;
 	event->source = what->source;
 	event->task = task;

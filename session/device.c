@@ -92,6 +92,8 @@ static __poll_t sr_device_poll(struct file *filp, poll_table *wait)
 	}
 	if (atomic_read(&session->hotplugs) != READ_ONCE(session->hotplugs_reported))
 		ready |= EPOLLPRI;
+	if (READ_ONCE(session->loads_begun) != READ_ONCE(session->loads_done))
+		ready |= EPOLLRDBAND;
 	return ready;
 }
 

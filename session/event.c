@@ -79,7 +79,7 @@ static __always_inline void sr_count_filtered(const struct sr_source *source)
 
 /* Field by field, or the compiler would fill all of it with zeroes first. Only a walk needs these in memory. */
 #define SR_COPY_OF(origin) \
-	(&(struct sr_origin) { (origin)->regs, (origin)->ip, (origin)->frame, (origin)->dispatcher, (origin)->at_entry })
+	(&(struct sr_origin) { (origin)->regs, (origin)->ip, (origin)->frame, (origin)->dispatcher, (origin)->at_entry, (origin)->is_past })
 #define SR_COPY_OF_OCCURRENCE(what) (&(struct sr_occurrence) {						\
 	(what)->source, (what)->flags, (what)->without, (what)->is_marker, (what)->at_entry, (what)->size, \
 	(what)->origin ? SR_COPY_OF((what)->origin) : NULL, (what)->capture, (what)->fields		\
@@ -310,6 +310,8 @@ static noinline void sr_counter_event(const struct sr_source *source, const void
 		/* On x86 a kprobe's ip is one past its address, which is its first field. */
 		if (source->kprobe && *(const unsigned long *)what.fields == origin.ip - 1)
 			origin.ip--;
+		/* That of a kretprobe is the function which has returned. */
+		origin.is_past = source->address || (source->kprobe && *(const unsigned long *)what.fields != origin.ip);
 	}
 	sr_event(source->session, &what, false);
 }
@@ -455,6 +457,30 @@ void sr_timer_probe(struct perf_event *counter, struct perf_sample_data *sample,
 		sr_counter_event(source, no_fields, sizeof(no_fields), regs, (struct sr_choice) { });
 	else
 		sr_count_filtered(source);
+}
+
+/* It is called after the access, in a trap that counts as an NMI. The CPU's watchpoints are off meanwhile. */
+void sr_watchpoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
+			 struct pt_regs *regs)
+{
+	const struct sr_source *source = counter->overflow_handler_context;
+	enum sr_event_context context = hardirq_count() > HARDIRQ_OFFSET ? SR_CONTEXT_HARDIRQ :
+					in_serving_softirq() ? SR_CONTEXT_SOFTIRQ : SR_CONTEXT_TASK;
+	struct {
+		struct trace_entry common;
+		u64 value;
+	} record = { };
+	struct sr_choice choice;
+
+	if (!sr_is_active(source))
+		return;
+	copy_from_kernel_nofault(&record.value, (const void *)source->address, source->length);
+	choice = sr_choose(source, &record, sizeof(record));
+	choice.flags |= context ^ sr_current_context();
+	if (choice.record)
+		sr_counter_event(source, &record, sizeof(record), regs, choice);
+	if (choice.freeze)
+		sr_history_want_freeze(sr_this_cpu(source->session));
 }
 
 enum sr_write_result sr_event_mark(struct sr_session *session, const struct sr_marker *marker,

@@ -9,6 +9,7 @@
 #include "context/user-rules.h"
 #include "session/cpu.h"
 #include "session/file.h"
+#include "session/sources/modules.h"
 #include "session/sources/source.h"
 
 #define SR_VERSIONS BIT_ULL(SR_ABI_VERSION)
@@ -28,7 +29,7 @@ static int sr_ioctl_hello(struct sr_file *file, void *argument)
 	hello->version = common ? __fls(common) : 0;
 	hello->versions = SR_VERSIONS;
 	hello->features = SR_FEATURE_USER_JOINS | SR_FEATURE_IGNORING | SR_FEATURE_NOTES | SR_FEATURE_NATIVE | SR_FEATURE_PAIRS |
-			  (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
+			  SR_FEATURE_DRIVERS | (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
 			  (SR_USER_STACKS ? SR_FEATURE_USER_STACKS | SR_FEATURE_USER_RULES : 0) |
 			  (SR_PLAIN_PROBES ? SR_FEATURE_PLAIN_PROBES : 0);
 	return cmpxchg(&file->version, 0, hello->version) ? -EBUSY : 0;
@@ -75,6 +76,11 @@ static int sr_ioctl_settle(struct sr_file *file, void *argument)
 	sr_target_close(&file->session->target);
 	rcu_barrier();
 	return 0;
+}
+
+static int sr_ioctl_loads(struct sr_file *file, void *argument)
+{
+	return sr_modules_loads(file->session, argument);
 }
 
 static int sr_ioctl_follow(struct sr_file *file, void *argument)
@@ -246,6 +252,7 @@ static const struct sr_ioctl sr_ioctls[] = {
 	SR_IOCTL(HISTORY_NOTE, sr_ioctl_note, sizeof(struct sr_history_note), 24, SR_OF_HISTORY),
 	SR_IOCTL(ADD_ROLE, sr_ioctl_add_role, sizeof(struct sr_role), 48, SR_CONTROLS | SR_NEEDS_HISTORY),
 	SR_IOCTL(SETTLE, sr_ioctl_settle, 0, 0, SR_CONTROLS),
+	SR_IOCTL(LOADS, sr_ioctl_loads, sizeof(struct sr_loads), 16, SR_CONTROLS | SR_ANSWERS),
 };
 
 static int sr_ioctl_check(u32 needs, const struct sr_file *file)

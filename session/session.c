@@ -9,18 +9,21 @@
 #include "context/user-rules.h"
 #include "session/cpu.h"
 #include "session/marker.h"
+#include "session/sources/modules.h"
 #include "session/sources/source.h"
 
 #define SR_CONFIG_FLAGS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS | SR_CONFIG_FOLLOW | \
-			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_OF_RULES)
+			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_OF_RULES | SR_CONFIG_AWAIT_MODULES)
 
 static const u32 sr_no_epoch;
 
 static int sr_config_check(const struct sr_config *config)
 {
 	if (config->flags & ~SR_CONFIG_FLAGS || config->when_full > SR_FULL_STALL_THEN_DROP ||
-	    (config->history ? !config->name[0] : config->max_age))
+	    (config->history ? !config->name[0] || config->flags & SR_CONFIG_AWAIT_MODULES : config->max_age))
 		return -EINVAL;
+	if (config->flags & SR_CONFIG_AWAIT_MODULES && !capable(CAP_SYS_MODULE))
+		return -EACCES;
 	return config->flags & SR_CONFIG_USER_STACKS && !SR_USER_STACKS ? -EOPNOTSUPP : 0;
 }
 
@@ -76,6 +79,7 @@ struct sr_session *sr_session_create(const struct sr_config *config)
 	INIT_LIST_HEAD(&session->sources);
 	init_waitqueue_head(&session->readers);
 	init_waitqueue_head(&session->stalled);
+	sr_modules_join(session);
 
 	err = sr_session_set_up(session, config);
 	if (err) {
@@ -117,6 +121,7 @@ void sr_session_stop(struct sr_session *session)
 	synchronize_rcu();
 	mutex_unlock(&session->lock);
 	sr_markers_retry(session);
+	sr_modules_release();
 }
 
 /*
@@ -136,12 +141,14 @@ void sr_session_end(struct sr_session *session)
 		return;
 
 	sr_markers_retry(session);
+	sr_modules_release();
 	if (session->kept)
 		sr_anchor_remove(session->history);
 	sr_name_remove(session);
 	sr_hotplug_stop_reviving(session);
 	sr_follower_detach(&session->target.follower);
 	sr_sources_remove(session);
+	sr_modules_leave(session);
 	sr_hotplug_leave(session);
 
 	if (session->holds_module)

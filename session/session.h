@@ -68,6 +68,11 @@ struct sr_session {
 	struct miscdevice device;
 	struct list_head named;
 
+	/* session/sources/modules.c, under its lock */
+	struct list_head modules_node;
+	u32 loads_begun, loads_done, loads_missed;
+	bool is_late;			/* a load has given up waiting for it */
+
 	/* session/hotplug.c */
 	struct hlist_node prepare_node;
 	struct hlist_node online_node;

@@ -10,9 +10,11 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "context/compat.h"
 #include "session/symbol.h"
 
-#define SR_GONE_CODE_MAX SZ_8M
+#define SR_GONE_CODE_MAX	SZ_8M
+#define SR_NT_GNU_BUILD_ID	3
 
 /* Each follows its node, in whole pages, since a dump must have it. */
 #define sr_gone_text(node)	((struct sr_gone_text *)((struct list_head *)(node) + 1))
@@ -63,6 +65,7 @@ static bool sr_gone_text_find(const struct sr_gone_text *gone, struct sr_symbol 
 		strscpy_pad(symbol->name, (const char *)gone + gone->functions[i].name,
 			    sizeof(symbol->name));
 		strscpy_pad(symbol->module, gone->module, sizeof(symbol->module));
+		memcpy(symbol->build_id, gone->build_id, sizeof(symbol->build_id));
 		return true;
 	}
 	return false;
@@ -84,6 +87,8 @@ int sr_symbol_find(struct sr_symbol *symbol)
 	/* This first: names are kept before their code goes, so one of the two looks finds it. */
 	int err = sr_symbol_find_live(symbol);
 
+	memset(symbol->build_id, 0, sizeof(symbol->build_id));
+	symbol->reserved = 0;
 	/* Modules, JIT code and trampolines all take turns at the same addresses. The kernel stays. */
 	symbol->until = !err && !*symbol->module && !sr_is_bpf_code(symbol->name) ? U64_MAX : now;
 	if (!symbol->time || symbol->until == U64_MAX)
@@ -129,6 +134,25 @@ static bool sr_is_going(const struct module *mod, unsigned long state, const Elf
 	       (state == MODULE_STATE_GOING || within_module_init(symbol->st_value, mod));
 }
 
+/* Its note lies among its constants, and KASAN's red zones between those; only the loader knows where. */
+static __no_sanitize_address noinline void sr_find_build_id(const struct module *mod, u8 id[SR_BUILD_ID_SIZE])
+{
+	const struct {
+		struct elf_note head;
+		__le32 name;
+		u8 id[SR_BUILD_ID_SIZE];
+	} *note;
+
+	for (size_t at = 0; at + sizeof(*note) <= mod->sr_constants_size; at += __alignof__(*note)) {
+		note = mod->sr_constants + at;
+		if (note->head.n_namesz == sizeof(note->name) && note->head.n_descsz == SR_BUILD_ID_SIZE &&
+		    note->head.n_type == SR_NT_GNU_BUILD_ID && note->name == cpu_to_le32('G' | 'N' << 8 | 'U' << 16)) {
+			memcpy(id, note->id, SR_BUILD_ID_SIZE);
+			return;
+		}
+	}
+}
+
 /* A module that goes live is about to lose its init text. */
 static int sr_keep_names(struct notifier_block *block, unsigned long state, void *data)
 {
@@ -163,6 +187,7 @@ static int sr_keep_names(struct notifier_block *block, unsigned long state, void
 	gone->until = ktime_get_ns();
 	gone->size = at + names;
 	strscpy(gone->module, mod->name, sizeof(gone->module));
+	sr_find_build_id(mod, gone->build_id);
 	for (u32 i = 0; i < symbols->num_symtab; i++) {
 		const Elf_Sym *symbol = &symbols->symtab[i];
 

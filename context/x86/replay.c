@@ -89,7 +89,7 @@ static bool sr_is_in_jit_frame(const struct sr_frame *frame, bool plain, const s
 
 /* Ends the walk from @frame, which is pushed, mixing real steps with replayed ones. */
 static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cursor cursor,
-				     struct sr_frame frame, struct pt_regs *regs)
+				     struct sr_frame frame, struct pt_regs *regs, u32 flags)
 {
 	struct unwind_state state = {
 		.task = current,
@@ -100,7 +100,7 @@ static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cur
 		.full_regs = regs,
 		.signal = regs,
 	};
-	u32 flags = regs ? SR_STACK_EXACT : 0, stepped = 0;
+	u32 stepped = 0;
 
 	sr_guess_stack(unwinder, &state);
 	do {
@@ -165,7 +165,7 @@ static noinline void sr_replay_any(struct sr_unwinder *unwinder, const struct sr
 	sr_cursor_push(&cursor, origin->ip);
 	sr_replay_mixed(unwinder, cursor,
 			regs ? (struct sr_frame) { origin->ip, regs->sp, regs->bp } : sr_call_site(origin),
-			regs);
+			regs, sr_origin_flags(origin));
 }
 
 /*

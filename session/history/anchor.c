@@ -83,6 +83,9 @@ static const u32 sr_offsets[SR_MEMBERS] = {
 	[SR_DENTRY_PARENT] = offsetof(struct dentry, d_parent),
 	[SR_DENTRY_NAME] = offsetof(struct dentry, d_name.name),
 	[SR_MOUNT_ROOT] = offsetof(struct vfsmount, mnt_root),
+
+	[SR_MODULE_CONSTANTS] = offsetof(struct module, sr_constants),
+	[SR_MODULE_CONSTANTS_SIZE] = offsetof(struct module, sr_constants_size),
 };
 
 #ifdef CONFIG_X86_64

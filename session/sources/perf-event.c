@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A source's perf counters, one on each CPU that the session wants. */
+#include <linux/hw_breakpoint.h>
+#include <linux/module.h>
 #include <linux/slab.h>
 
 #include "session/cpu.h"
@@ -18,13 +20,28 @@ static struct perf_event *sr_counter_create(struct sr_source *source, unsigned i
 		attr.sample_period = NSEC_PER_SEC / source->hz;
 		return perf_event_create_kernel_counter(&attr, cpu, NULL, sr_timer_probe, source);
 	}
+	attr.sample_period = 1;
+	if (source->address) {
+		attr.type = PERF_TYPE_BREAKPOINT;
+		attr.bp_addr = source->address;
+		attr.bp_len = source->length;
+		attr.bp_type = source->watches_reads ? HW_BREAKPOINT_RW : HW_BREAKPOINT_W;
+		return perf_event_create_kernel_counter(&attr, cpu, NULL, sr_watchpoint_probe, source);
+	}
 	attr.type = PERF_TYPE_TRACEPOINT;
 	attr.config = source->file->event_call->event.type;
-	attr.sample_period = 1;
 	/* Without PERIOD, an event that counts N would call us N times. */
 	attr.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
 	return perf_event_create_kernel_counter(&attr, cpu, NULL, source->tracepoint && !source->selective ?
 						sr_tracepoint_probe : sr_counter_probe, source);
+}
+
+static void sr_counter_release(const struct sr_source *source, struct perf_event *counter)
+{
+	if (counter) {
+		__module_get(source->unpinned);
+		perf_event_release_kernel(counter);
+	}
 }
 
 /* A counter dies with its CPU, and does not come back with it. */
@@ -39,9 +56,9 @@ static int sr_counter_revive(struct sr_source *source, unsigned int cpu)
 	if (IS_ERR(new))
 		return PTR_ERR(new);
 	source->counters[cpu] = new;
+	module_put(source->unpinned);
 	/* Only now: dropping an event's last counter would wait for the hotplug lock. */
-	if (old)
-		perf_event_release_kernel(old);
+	sr_counter_release(source, old);
 	return 0;
 }
 
@@ -62,10 +79,8 @@ void sr_counters_detach(struct sr_source *source)
 	unsigned int cpu;
 
 	lockdep_assert_held(&source->session->lock);
-	for_each_possible_cpu(cpu) {
-		if (source->counters[cpu])
-			perf_event_release_kernel(source->counters[cpu]);
-	}
+	for_each_possible_cpu(cpu)
+		sr_counter_release(source, source->counters[cpu]);
 }
 
 int sr_counters_attach(struct sr_source *source)
@@ -89,6 +104,9 @@ int sr_counters_attach(struct sr_source *source)
 		sr_counters_detach(source);
 		tracepoint_synchronize_unregister();
 	}
+	/* ENOSPC is for a session that is full. */
+	if (result == -ENOSPC)
+		return -EBUSY;
 	/* The caller has had its permissions checked: this is the event's own refusal. */
 	return result == -ENODEV || result == -EPERM || result == -EINVAL ? -EOPNOTSUPP : result;
 }

@@ -6,6 +6,7 @@
 #include "session/history/history.h"
 #include "session/history/pairs.h"
 #include "session/native/native.h"
+#include "session/sources/modules.h"
 #include "session/sources/source.h"
 
 #define SR_ADD_FREEZES (SR_ADD_FREEZE | SR_ADD_ONLY_FREEZE)
@@ -107,15 +108,26 @@ static void sr_source_detach(struct sr_source *source)
 		sr_syscall_detach(source);
 }
 
-static void sr_source_free(struct sr_source *source)
+/* Once it is detached, and none of its probes is running. */
+static void sr_source_let_go(struct sr_source *source)
 {
-	struct trace_event_file *files[] = { source->file, source->filter, source->freeze_filter };
+	struct trace_event_file **files[] = { &source->file, &source->filter, &source->freeze_filter };
 
 	for (int i = 0; i < ARRAY_SIZE(files); i++) {
-		if (files[i])
-			trace_put_event_file(files[i]);
+		if (*files[i]) {
+			__module_get(source->unpinned);
+			trace_put_event_file(*files[i]);
+			*files[i] = NULL;
+		}
 	}
+	source->unpinned = NULL;
 	kfree(source->counters);
+	source->counters = NULL;
+}
+
+static void sr_source_free(struct sr_source *source)
+{
+	sr_source_let_go(source);
 	kfree(source->roles);
 	kfree(source);
 }
@@ -128,7 +140,7 @@ static int sr_source_check(const struct sr_session *session, const struct sr_sou
 	if (session->ended)
 		return -ENODEV;
 	list_for_each_entry(other, &session->sources, node) {
-		if (other->file == source->file)
+		if (source->file ? other->file == source->file : source->hz && other->hz)
 			return -EEXIST;
 	}
 	return session->source_count < SR_SOURCES_MAX ? 0 : -ENOSPC;
@@ -141,13 +153,14 @@ static void sr_source_tell(const struct sr_source *source, struct sr_source_info
 	*info = (struct sr_source_info) { .source = source->id, .hz = source->hz };
 	strscpy(info->label, source->label, sizeof(info->label));
 	strscpy(info->purpose, source->purpose, sizeof(info->purpose));
+	info->flags = (source->address ? SR_SOURCE_WATCHPOINT : 0) | (source->is_gone ? SR_SOURCE_GONE : 0) |
+		      (source->fields_max ? SR_SOURCE_FIELDS : 0);
 	if (!call)
 		return;
 	strscpy(info->system, call->class->system, sizeof(info->system));
 	strscpy(info->name, trace_event_name(call), sizeof(info->name));
-	info->flags = (source->fields_max ? SR_SOURCE_FIELDS : 0) |
-		      (source->hook == SR_HOOK_NATIVE ? SR_SOURCE_NATIVE : source->hook == SR_HOOK_PLAIN ? SR_SOURCE_PLAIN : 0) |
-		      (source->counters && sr_has_bpf_program(call) ? SR_SOURCE_HIDDEN : 0);
+	info->flags |= (source->hook == SR_HOOK_NATIVE ? SR_SOURCE_NATIVE : source->hook == SR_HOOK_PLAIN ? SR_SOURCE_PLAIN : 0) |
+		       (source->counters && sr_has_bpf_program(call) ? SR_SOURCE_HIDDEN : 0);
 }
 
 /* Before it can fire. If it then fails, the next to have its number replaces the notes. */
@@ -185,24 +198,6 @@ static int sr_source_install(struct sr_session *session, struct sr_source *sourc
 	return result;
 }
 
-/*
- * A module whose init fails is freed, however it is pinned. So its events are
- * refused, and it is held up for as long as it takes to find that out.
- */
-static DEFINE_MUTEX(sr_pinning_lock);
-
-static int sr_hold_up_module(struct notifier_block *block, unsigned long state, void *module)
-{
-	if (state == MODULE_STATE_GOING) {
-		mutex_lock(&sr_pinning_lock);
-		mutex_unlock(&sr_pinning_lock);
-	}
-	return NOTIFY_DONE;
-}
-
-/* Ahead of tracing's own, which frees the module's events. */
-static struct notifier_block sr_source_notifier = { .notifier_call = sr_hold_up_module, .priority = 2 };
-
 int sr_source_init(void)
 {
 	int err = sr_scratch_init();
@@ -210,7 +205,7 @@ int sr_source_init(void)
 	if (err)
 		return err;
 	sr_cache_offsets_learn();
-	err = register_module_notifier(&sr_source_notifier);
+	err = sr_modules_init();
 	if (err)
 		sr_scratch_exit();
 	return err;
@@ -218,37 +213,48 @@ int sr_source_init(void)
 
 void sr_source_exit(void)
 {
-	unregister_module_notifier(&sr_source_notifier);
+	sr_modules_exit();
 	sr_scratch_exit();
 }
 
-static bool sr_is_loading(const struct trace_event_call *call)
-{
-	const struct module *module = call->flags & TRACE_EVENT_FL_DYNAMIC ? NULL : call->module;
-
-	return module && READ_ONCE(module->state) != MODULE_STATE_LIVE;
-}
-
 /* Finds and pins the event in a tracefs instance, or at the top for NULL. */
-static int sr_get_event(struct trace_event_file **result, const char *instance,
-			const struct sr_add_event *request)
+static int sr_get_event(struct trace_event_file **result, const char *instance, const struct sr_add_event *request)
 {
 	struct trace_event_file *file;
 
 	if (instance && !*instance)
 		return 0;
-	mutex_lock(&sr_pinning_lock);
 	file = trace_get_event_file(instance, request->system, request->name);
-	if (!IS_ERR(file) && sr_is_loading(file->event_call)) {
-		trace_put_event_file(file);
-		file = ERR_PTR(-EBUSY);
-	}
-	mutex_unlock(&sr_pinning_lock);
-
 	if (IS_ERR(file))
 		return PTR_ERR(file) == -EINVAL ? -ENOENT : PTR_ERR(file);
 	*result = file;
 	return 0;
+}
+
+static int sr_source_get_event(struct sr_source *source, const struct sr_session *session, const struct sr_add_event *request)
+{
+	const struct trace_event_call *call;
+	struct module *module;
+	int err = sr_get_event(&source->file, NULL, request) ?:
+		  sr_get_event(&source->filter, request->filter, request) ?:
+		  sr_get_event(&source->freeze_filter, request->freeze_filter, request);
+
+	if (err)
+		return err;
+	call = source->file->event_call;
+	module = call->flags & TRACE_EVENT_FL_DYNAMIC ? NULL : call->module;
+	if (!sr_module_may_be_traced(session, module))
+		return -EBUSY;
+	if (session->flags & SR_CONFIG_AWAIT_MODULES) {
+		source->unpinned = module;
+		for (int files = 1 + !!source->filter + !!source->freeze_filter; files; files--)
+			module_put(module);
+	}
+	if ((request->flags & SR_ADD_AT_ENTRY && !(call->flags & (TRACE_EVENT_FL_UPROBE | TRACE_EVENT_FL_KPROBE))) ||
+	    (request->flags & SR_ADD_EACH && !(call->flags & TRACE_EVENT_FL_KPROBE)) || request->flags & SR_ADD_READS || request->length)
+		return -EINVAL;
+	source->type = call->event.type;
+	return request->flags & SR_ADD_EACH && !capable(CAP_SYS_ADMIN) ? -EACCES : 0;
 }
 
 #define sr_is_terminated(text) (strnlen(text, sizeof(text)) < sizeof(text))
@@ -261,7 +267,8 @@ static bool sr_makes_sense(const struct sr_session *session, const struct sr_add
 		     *request->freeze_filter || request->flags & SR_ADD_ANYWHERE)
 		return false;
 	return !(request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY | SR_ADD_ANYWHERE |
-				    SR_ADD_PERF | SR_ADD_ONLY_ASK | SR_ADD_NO_STACKS | SR_ADD_EVERYONE | SR_ADD_EACH | SR_ADD_ROLES)) &&
+				    SR_ADD_PERF | SR_ADD_ONLY_ASK | SR_ADD_NO_STACKS | SR_ADD_EVERYONE | SR_ADD_EACH | SR_ADD_ROLES |
+				    SR_ADD_READS)) &&
 	       !(freeze == SR_ADD_ONLY_FREEZE && *request->filter) && !request->reserved &&
 	       request->subject % sizeof(pid_t) == 0 && request->subject <= U16_MAX &&
 	       sr_is_terminated(request->system) && sr_is_terminated(request->name) &&
@@ -269,27 +276,14 @@ static bool sr_makes_sense(const struct sr_session *session, const struct sr_add
 	       sr_is_terminated(request->freeze_filter) && sr_is_terminated(request->purpose);
 }
 
-int sr_source_add(struct sr_session *session, const struct sr_add_event *request)
+static int sr_source_create(struct sr_session *session, const struct sr_add_event *request)
 {
-	struct sr_source *source;
+	struct sr_source *source = kzalloc(sizeof(*source), GFP_KERNEL);
 	int err;
 
-	if (!sr_makes_sense(session, request))
-		return -EINVAL;
-
-	source = kzalloc(sizeof(*source), GFP_KERNEL);
 	if (!source)
 		return -ENOMEM;
-	err = sr_get_event(&source->file, NULL, request) ?:
-	      sr_get_event(&source->filter, request->filter, request) ?:
-	      sr_get_event(&source->freeze_filter, request->freeze_filter, request);
-	if (!err && request->flags & SR_ADD_AT_ENTRY &&
-	    !(source->file->event_call->flags & (TRACE_EVENT_FL_UPROBE | TRACE_EVENT_FL_KPROBE)))
-		err = -EINVAL;
-	if (!err && request->flags & SR_ADD_EACH && !(source->file->event_call->flags & TRACE_EVENT_FL_KPROBE))
-		err = -EINVAL;
-	if (!err && request->flags & SR_ADD_EACH && !capable(CAP_SYS_ADMIN))
-		err = -EACCES;
+	err = request->address ? sr_watchpoint_init(source, request) : sr_source_get_event(source, session, request);
 	if (!err && request->flags & SR_ADD_ROLES) {
 		source->roles = kzalloc(sizeof(*source->roles), GFP_KERNEL);
 		err = source->roles ? 0 : -ENOMEM;
@@ -309,8 +303,8 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 	source->selective = source->filter || source->freeze || source->subject || source->everyone || source->each ||
 			    source->without || source->roles;
 	strscpy(source->purpose, request->purpose, sizeof(source->purpose));
-	source->type = source->file->event_call->event.type;
-	sr_source_choose_hook(source, request->flags & SR_ADD_PERF);
+	if (source->file)
+		sr_source_choose_hook(source, request->flags & SR_ADD_PERF);
 	if (request->flags & SR_ADD_ONLY_ASK) {
 		err = source->hook;
 		sr_source_free(source);
@@ -320,6 +314,18 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 		snprintf(source->label, sizeof(source->label), "%s:%s", request->system,
 			 request->name);
 	return sr_source_install(session, source);
+}
+
+int sr_source_add(struct sr_session *session, const struct sr_add_event *request)
+{
+	int result;
+
+	if (!sr_makes_sense(session, request))
+		return -EINVAL;
+	mutex_lock(&sr_modules_lock);
+	result = sr_source_create(session, request);
+	mutex_unlock(&sr_modules_lock);
+	return result;
 }
 
 int sr_source_add_timer(struct sr_session *session, const struct sr_add_timer *request)
@@ -390,29 +396,67 @@ void sr_sources_revive(struct sr_session *session)
 	mutex_unlock(&session->lock);
 }
 
-/* Detaches and frees them all. Afterwards, no probe of any kind is running for @session. */
-void sr_sources_remove(struct sr_session *session)
+static bool sr_source_is_of(const struct sr_source *source, const struct module *module, bool only_init)
 {
-	struct sr_source *source, *next;
+	if (source->address)
+		return only_init ? within_module_init(source->address, module) : within_module(source->address, module);
+	return !only_init && source->unpinned == module;
+}
+
+/* Those of @module, or all for NULL. */
+static void sr_sources_detach(struct sr_session *session, const struct module *module, bool only_init)
+{
+	struct sr_source *source;
+	unsigned int count = 0;
 	bool hurry;
 
-	mutex_lock(&session->lock);
+	lockdep_assert_held(&session->lock);
+	list_for_each_entry(source, &session->sources, node)
+		count += !source->is_gone && (!module || sr_source_is_of(source, module, only_init));
+	if (module && !count)
+		return;
 	/*
 	 * perf waits for a grace period for each event, under event_mutex, so the waits cannot
 	 * overlap: a thousand events hold up all tracing for most of a minute. Expediting
 	 * interrupts every CPU instead, so it is kept for such sessions. rcu_normal overrides it.
 	 */
-	hurry = session->source_count > SR_SOURCES_UNHURRIED;
+	hurry = count > SR_SOURCES_UNHURRIED;
 	if (hurry)
 		rcu_expedite_gp();
-	list_for_each_entry(source, &session->sources, node)
-		sr_source_detach(source);
+	list_for_each_entry(source, &session->sources, node) {
+		if (!source->is_gone && (!module || sr_source_is_of(source, module, only_init))) {
+			sr_source_detach(source);
+			source->is_gone = true;
+		}
+	}
 	tracepoint_synchronize_unregister();
 	/* Markers hold only preemption off, and newer kernels' tracepoints use SRCU. */
 	synchronize_rcu();
 	if (hurry)
 		rcu_unexpedite_gp();
+}
 
+/* Ends the sources that lie in @module, or in its init sections. They keep their numbers and labels. */
+void sr_sources_drop(struct sr_session *session, const struct module *module, bool only_init)
+{
+	struct sr_source *source;
+
+	mutex_lock(&session->lock);
+	sr_sources_detach(session, module, only_init);
+	list_for_each_entry(source, &session->sources, node) {
+		if (source->is_gone)
+			sr_source_let_go(source);
+	}
+	mutex_unlock(&session->lock);
+}
+
+/* Detaches and frees them all. Afterwards, no probe of any kind is running for @session. */
+void sr_sources_remove(struct sr_session *session)
+{
+	struct sr_source *source, *next;
+
+	mutex_lock(&session->lock);
+	sr_sources_detach(session, NULL, false);
 	list_for_each_entry_safe(source, next, &session->sources, node)
 		sr_source_free(source);
 	INIT_LIST_HEAD(&session->sources);

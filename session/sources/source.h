@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where a session's events come from: a tracefs event, or a timer. */
+/* Where a session's events come from: a tracefs event, a timer or a watchpoint. */
 #ifndef SR_SESSION_SOURCES_SOURCE_H
 #define SR_SESSION_SOURCES_SOURCE_H
 
@@ -31,10 +31,15 @@ struct sr_source {
 	u32 freeze;			/* SR_ADD_FREEZE or SR_ADD_ONLY_FREEZE */
 	struct trace_event_file *filter;	/* the event in the instances that hold its filters */
 	struct trace_event_file *freeze_filter;
+	unsigned long address;		/* of a watchpoint, or 0 */
+	u8 length;
 
 	/* Under the session's lock. */
 	struct list_head node;
-	struct trace_event_file *file;	/* pins the event, and its module; NULL for a timer */
+	struct trace_event_file *file;	/* pins the event and its module; or NULL */
+	struct module *unpinned;	/* that module, if every reference to it is given back; see modules.c */
+	bool is_gone;			/* with its module, and so detached */
+	bool watches_reads;
 	u32 hz;
 	enum sr_hook hook;
 	void *probe;			/* that is on its tracepoint, or NULL */
@@ -58,6 +63,12 @@ struct sr_source *sr_source_find(struct sr_session *session, u32 id);
 int sr_source_describe(struct sr_session *session, struct sr_source_info *info);
 void sr_sources_revive(struct sr_session *session);
 void sr_sources_remove(struct sr_session *session);
+void sr_sources_drop(struct sr_session *session, const struct module *module, bool only_init);
+
+int sr_watchpoint_init(struct sr_source *source, const struct sr_add_event *request);
+
+typedef int sr_catalog_fn(const char *system, const char *name, void *argument);
+int sr_catalog_for_each(const char *systems, const char *names, sr_catalog_fn *visit, void *argument);
 
 int sr_format_note(const struct sr_source *source);
 
@@ -82,5 +93,7 @@ void sr_counter_probe(struct perf_event *counter, struct perf_sample_data *sampl
 		      struct pt_regs *regs);
 void sr_timer_probe(struct perf_event *counter, struct perf_sample_data *sample,
 		    struct pt_regs *regs);
+void sr_watchpoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
+			 struct pt_regs *regs);
 
 #endif

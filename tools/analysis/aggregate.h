@@ -8,9 +8,14 @@
 
 /* What some weights need, and leave, beside the profile. */
 struct details {
-	enum { OF_EVENTS, OF_WAITS, OF_PAIRS, OF_LEAKS } kind;	/* if it is OF_EVENTS at first, the weight's name decides */
+	enum { OF_EVENTS, OF_WAITS, OF_PAIRS, OF_LEAKS, OF_ERRORS } kind;	/* if it is OF_EVENTS at first, the weight's name decides */
 	struct latency latency;
 	struct leaks leaks;
+	struct {
+		bool is_wanted;
+		uint64_t count, ns;	/* that were left out */
+	} idle;				/* waits of kernel threads that have nothing to do */
+	uint64_t uncertain_errors;
 	uint64_t events;		/* that were read */
 };
 

@@ -55,10 +55,11 @@ static char *module_of(const struct model *model, model_id stack)
 {
 	for (size_t i = 0, depth = model_depth(model, stack); i < depth; i++) {
 		const struct frame *frame = model_frame(model, model_stack(model, stack)->frames[i]);
-		const char *path = model_string(model, model_object(model, frame->object)->path);
+		char *module = model_module_name(model_string(model, model_object(model, frame->object)->path));
 
-		if (*path == '[' && strcmp(path, KERNEL_OBJECT))
-			return xstrndup(path + 1, strcspn(path + 1, "]"));
+		if (*module)
+			return module;
+		free(module);
 	}
 	return xstrdup("kernel");
 }

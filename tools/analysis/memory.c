@@ -120,9 +120,13 @@ static uint64_t judge_stack(struct memory *memory, struct model *model, model_id
 	if (*verdict)
 		return *verdict;
 	*verdict = STACK_KNOWN;
-	for (size_t i = 0, depth = model_depth(model, stack); i < depth; i++) {
-		const char *name = model_frame_name(model, model_stack(model, stack)->frames[i]);
+	for (size_t at = 0, i = -1, depth = model_depth(model, stack); at < depth; at++) {
+		const char *name = model_frame_name(model, model_stack(model, stack)->frames[at]);
 
+		/* --lines must not change the verdict. */
+		if (model_frame(model, model_stack(model, stack)->frames[at])->inlined)
+			continue;
+		i++;
 		if (is_any_of(name, interrupt_functions, ARRAY_SIZE(interrupt_functions)))
 			break;
 		*verdict |= i < CACHE_DEPTH && (is_any_of(name, cache_functions, ARRAY_SIZE(cache_functions)) ||

@@ -2,8 +2,21 @@
 #include "tools/analysis/off-cpu.h"
 #include "tools/trace/preset.h"
 
-/* Of prev_state: the thread has exited. */
-#define STATES_GONE 0x30
+bool is_idle(struct model *model, model_id stack, int64_t state)
+{
+	bool is_kernels = false;
+
+	if (state & (STATES_IDLE | STATE_UNINTERRUPTIBLE))
+		return state & STATES_IDLE;
+	for (size_t i = model_depth(model, stack); i--;) {
+		const char *name = model_frame_name(model, model_stack(model, stack)->frames[i]);
+
+		if (!strcmp(name, "process_one_work") || !strcmp(name, "process_scheduled_works") || !strcmp(name, "irq_thread_fn"))
+			return false;
+		is_kernels |= !strcmp(name, "kthread") || !strcmp(name, "kthreadd");
+	}
+	return is_kernels;
+}
 
 static bool take(uint64_t *slot, uint64_t time, struct blockage *ended)
 {
@@ -29,7 +42,7 @@ static struct sample without_fields(struct sample sample)
 static void switch_out(struct off_cpu *off_cpu, const struct sample *sample, int64_t tid, int64_t state)
 {
 	uint64_t *slot = map_at(&off_cpu->blocked, tid);
-	struct blockage blockage = { .blocked = *sample };
+	struct blockage blockage = { .blocked = *sample, .state = state };
 
 	blockage.blocked.fields_size = sample->fields_size < sizeof(blockage.fields) ? sample->fields_size : sizeof(blockage.fields);
 	memcpy(blockage.fields, sample->fields, blockage.blocked.fields_size);

@@ -13,6 +13,7 @@ struct blockage {
 	struct sample waker;		/* without fields; with a time of 0 if there was none */
 	uint64_t fields[12];		/* of @blocked */
 	uint64_t ns;
+	int64_t state;			/* prev_state */
 };
 
 /* All zeroes to begin with. */
@@ -28,6 +29,8 @@ bool off_cpu_feed(struct off_cpu *off_cpu, struct fields *fields, const struct s
 		  struct blockage *ended);
 /* After the last sample: each thread that is still blocked, until this fails. */
 bool off_cpu_next_left(struct off_cpu *off_cpu, struct blockage *left);
+/* Is a thread that sleeps in @state, with this kernel stack, one of the kernel's own that waits for work? */
+bool is_idle(struct model *model, model_id stack, int64_t state);
 void off_cpu_free(struct off_cpu *off_cpu);
 
 #endif

@@ -89,22 +89,22 @@ static int export(int argc, char **argv)
 	struct reading reading;
 	int option;
 
-	while ((option = next_option(argc, argv, ":f:o:", options)) != -1) {
+	while ((option = next_option(argc, argv, READ_LETTERS "f:o:", options)) != -1) {
 		if (option == 'f' || option == 'o')
 			*(option == 'f' ? &format : &path) = optarg;
 		else
 			read_opts_take(&opts, option, argv);
 	}
-	read_opts_check(&opts);
+	read_opts_finish(&opts, argv);
 	exporter = choose(format, path);
-	if (opts.weight && !exporter->write_profile)
+	if ((opts.weight || opts.wants_errors) && !exporter->write_profile)
 		die_usage("%s lists events and adds nothing up; for a weight, choose folded, html or pprof",
 			  exporter->name);
 	if (exporter->write_folder && !strcmp(path, "-"))
 		die_usage("%s is a folder of files; name it with -o", exporter->name);
 
 	reading_init(&reading, &opts);
-	reading_open(&reading, argv + optind, argc - optind);
+	reading_open(&reading, opts.files.at, opts.files.count);
 	if (exporter->write_folder)
 		exporter->write_folder(&reading.input, path);
 	else

@@ -145,11 +145,14 @@ static int info(int argc, char **argv)
 {
 	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
 	struct summary summary = { 0 };
+	const char *path = DEFAULT_TRACE;
 	bool json = false;
 
-	while (next_option(argc, argv, ":", options) != -1)
-		json = true;
-	trace_reader_open(&summary.reader, only_argument(argc, argv, DEFAULT_TRACE), &summary.model);
+	for (int option; (option = next_option(argc, argv, ":i:", options)) != -1;) {
+		json |= option == 'j';
+		path = option == 'i' ? optarg : path;
+	}
+	trace_reader_open(&summary.reader, only_argument(argc, argv, path), &summary.model);
 	gather(&summary);
 	if (json)
 		print_json(&summary);

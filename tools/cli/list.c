@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
+#include <tracefs.h>
 
 #include "tools/cli/cli.h"
 #include "tools/record/catalog.h"
 #include "tools/record/drainer.h"
 #include "tools/record/module.h"
 #include "tools/record/source.h"
+#include "tools/util/text.h"
 
 /* Only the module knows which of its probes fit the running kernel. */
 static const char *hook_of(struct stackring *session, const struct event_name *event)
@@ -13,6 +15,20 @@ static const char *hook_of(struct stackring *session, const struct event_name *e
 	int hook = stackring_add_event(session, event->system, event->name, SR_ADD_ONLY_ASK);
 
 	return hook >= 0 && hook <= SR_HOOK_NATIVE ? hook_names[hook] : "none";
+}
+
+/* As the format file declares them, after the common ones and an empty line. */
+static void print_fields(const struct event_name *event)
+{
+	char *layout = tracefs_event_file_read(NULL, event->system, event->name, "format", NULL);
+
+	for (const char *at = layout ? strstr(layout, "\n\n") : NULL; at && (at = strstr(at, "\n\tfield:"));) {
+		at += strlen("\n\tfield:");
+		fputs("    ", stdout);
+		put_escaped(stdout, at, strcspn(at, ";\n"), "");
+		putchar('\n');
+	}
+	free(layout);
 }
 
 static int list(int argc, char **argv)
@@ -40,12 +56,13 @@ static int list(int argc, char **argv)
 			if (session)
 				printf("%*s %s", strlen(event->full) < 56 ? 56 - (int)strlen(event->full) : 0, "", hook_of(session, event));
 			putchar('\n');
+			if (session)
+				print_fields(event);
 			count++;
 		}
 	}
-	/* For its advice. */
 	if (!count)
-		catalog_find(&catalog, pattern);
+		catalog_refuse(&catalog, pattern);
 	catalog_free(&catalog);
 	if (session)
 		stackring_close(session);
@@ -56,7 +73,7 @@ const struct command list_command = {
 	.name = "list",
 	.summary = "List the events that can be recorded",
 	.help = "[-v] [GLOB]\n\n"
-		"  -v      with the hook that each would be taken from: native, or the slower perf\n"
+		"  -v      with each one's fields, and its hook: native, or the slower perf\n"
 		"  GLOB    such as 'sched:*' or '*alloc*'; a plain word matches anywhere\n",
 	.run = list,
 };

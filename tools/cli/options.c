@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What every command does with its arguments. */
 #include "tools/cli/cli.h"
+#include "tools/cli/perf-habits.h"
 #include "tools/util/output-file.h"
 
 static const struct command *current;
@@ -32,6 +33,8 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 		word = letter;
 	if (!strcmp(word, "-h") || !strcmp(word, "--help"))
 		print_help(current);
+	if (perf_equivalent(current->name, word))
+		die_usage("%s does not take perf's %s; %s", current->name, word, perf_equivalent(current->name, word));
 	die_usage("%s does not take %s; see \"stackring %s --help\"", current->name, word,
 		  current->name);
 }

@@ -62,8 +62,31 @@ static void take_latency(struct read_opts *opts, char **argv)
 	opts->details.kind = OF_PAIRS;
 }
 
-void read_opts_check(const struct read_opts *opts)
+/* perf's takes such as "graph,0.5,caller", with a space before it. */
+static void skip_call_graph(char **argv)
 {
+	const char *next = optarg ? NULL : argv[optind];
+
+	optind += next && access(next, F_OK) &&
+		  strstr(" graph flat fractal folded none caller callee ", short_text(" %.*s ", (int)strcspn(next, ","), next));
+}
+
+static const char *existing(const char *option, const char *path)
+{
+	if (access(path, R_OK))
+		die("%s: cannot read %s: %m; check the path", option, path);
+	return path;
+}
+
+void read_opts_finish(struct read_opts *opts, char **argv)
+{
+	for (char **rest = argv + optind; *rest; rest++)
+		vector_push(&opts->files, *rest);
+	if (opts->details.idle.is_wanted && !read_opts_weigh(opts, WEIGHT_OFF_CPU))
+		die_usage("--idle adds to the time that was spent blocked; add --off-cpu");
+	if (opts->wants_errors && opts->weight)
+		die_usage("--errors counts, and %s is a second weight; leave one out", opts->weight);
+	opts->details.kind = opts->wants_errors ? OF_ERRORS : opts->details.kind;
 	if (opts->details.latency.least && !read_opts_weigh(opts, WEIGHT_LATENCY))
 		die_usage("--min is the least time of a pair; add --latency");
 	if (opts->details.leaks.with_caches && !read_opts_weigh(opts, WEIGHT_LEAKED))
@@ -108,6 +131,26 @@ void read_opts_take(struct read_opts *opts, int option, char **argv)
 		break;
 	case OPT_LINES:
 		opts->with_lines = true;
+		break;
+	case OPT_VMLINUX:
+		opts->vmlinux = existing("--vmlinux", optarg);
+		opts->with_lines = true;
+		break;
+	case OPT_DEBUG_DIR:
+		vector_push(&opts->debug_folders.items, xstrdup(existing("--debug-dir", optarg)));
+		opts->with_lines = true;
+		break;
+	case 'i':
+		vector_push(&opts->files, optarg);
+		break;
+	case 'g':
+		skip_call_graph(argv);
+		break;
+	case OPT_ORIGINS:
+		opts->wants_errors = true;
+		break;
+	case OPT_IDLE:
+		opts->details.idle.is_wanted = true;
 		break;
 	case OPT_WEIGHT:
 		optarg = strtok(optarg, " \t\r\n") ?: "";

@@ -11,14 +11,18 @@ static void prepare(struct sample *sample, void *argument)
 
 	if (!sample) {
 		progress(NULL);
+		srclines_check(&reading->srclines);
 		return;
 	}
 	if (reading->input.read % 4096 == 0 && !reading->quiet && now_ns() - reading->shown_at > PROGRESS_INTERVAL) {
 		reading->shown_at = now_ns();
 		progress("reading: %" PRIu64 " events", reading->input.read);
 	}
-	if (reading->opts->with_lines)
-		sample->user = srclines_add(&reading->srclines, sample->user);
+	if (reading->opts->with_lines) {
+		reading->srclines.places.release = reading->input.merge.kernel;
+		sample->kernel = srclines_add(&reading->srclines, sample->kernel, true);
+		sample->user = srclines_add(&reading->srclines, sample->user, false);
+	}
 }
 
 void reading_init(struct reading *reading, struct read_opts *opts)
@@ -27,7 +31,7 @@ void reading_init(struct reading *reading, struct read_opts *opts)
 		.fields.model = &reading->model,
 		.input = { &reading->fields, &opts->selection, prepare, reading },
 		.opts = opts,
-		.srclines.model = &reading->model,
+		.srclines = { &reading->model, { opts->vmlinux, &opts->debug_folders } },
 	};
 }
 
@@ -72,6 +76,8 @@ void reading_free(struct reading *reading)
 	selection_free(&reading->opts->selection);
 	latency_free(&reading->opts->details.latency);
 	srclines_free(&reading->srclines);
+	list_free(&reading->opts->debug_folders);
+	free(reading->opts->files.at);
 	fields_free(&reading->fields);
 	model_reset(&reading->model);
 }

@@ -4,7 +4,9 @@
 #include <sys/vfs.h>
 
 #include "tools/analysis/off-cpu.h"
+#include "tools/cli/perf-habits.h"
 #include "tools/cli/record-opts.h"
+#include "tools/cli/workload.h"
 
 #define BOTH_STACKS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS)
 
@@ -43,7 +45,8 @@ static void add_cpus(struct record_opts *opts, const struct list *list)
 static void add_filter(struct record_opts *opts, const char *filter)
 {
 	if (opts->last_option == opts->specs.count)
-		die_usage("--filter applies to the events before it; put it after an -e");
+		die_usage("--filter applies to the events before it; put it after an -e%s",
+			  opts->errors.count ? ". Errors are selected when you read them, with --where" : "");
 	if (!filter[strspn(filter, " ")])
 		die_usage("--filter got no expression; write one like 'bytes_alloc > 4096'");
 	for (size_t i = opts->last_option; i < opts->specs.count; i++) {
@@ -156,6 +159,25 @@ void record_opts_option(struct record_opts *opts, int option)
 	case OPT_LEAKS:
 		opts->leaks = opts->leaks ?: preset_parse(LEAKS_PRESET);
 		break;
+	case OPT_ERRORS:
+		parse_list(&list, "--errors", value, ",");
+		vector_for_each(text, &list.items) {
+			size_t index = vector_push(&opts->errors, preset_for_errors(*text));
+
+			add_preset(opts, opts->errors.at[index], 0);
+		}
+		opts->last_option = opts->specs.count;
+		break;
+	case OPT_AWAIT_MODULES:
+		config->flags |= SR_CONFIG_AWAIT_MODULES;
+		break;
+	case OPT_CALL_GRAPH:
+		opts->unwind = perf_call_graph(value) ? UNWIND_FP : UNWIND_AUTO;
+		break;
+	case 't':
+		perf_refuse_thread(value);
+	case 'u':
+		perf_refuse_user(value);
 	case 'F':
 		opts->hz = parse_frequency("-F", value, SR_TIMER_HZ_MAX);
 		break;
@@ -235,6 +257,8 @@ void record_opts_finish(struct record_opts *opts, char **rest)
 		die_usage("-a, -p and --cgroup each say whose events to take; give only one");
 	if (opts->pids.count || (opts->command && !opts->all && !opts->config.cgroup))
 		opts->config.flags |= SR_CONFIG_FOLLOW;
+	if (opts->command && opts->specs.count && command_handles_modules(opts->command))
+		opts->config.flags |= SR_CONFIG_AWAIT_MODULES;
 	if (opts->unwind == UNWIND_AUTO)
 		opts->config.flags |= SR_CONFIG_USER_RULES | SR_CONFIG_KEEP_MAPPINGS;
 	/* Nobody would take the copies out of a history, where each has the room of a hundred events. */
@@ -246,7 +270,7 @@ void record_opts_finish(struct record_opts *opts, char **rest)
 
 void record_opts_parse_live(struct record_opts *opts, int argc, char **argv)
 {
-	static const struct option options[] = { LIVE_OPTIONS, { 0 } };
+	static const struct option options[] = { LIVE_OPTIONS, { "stdio", no_argument, NULL, 'g' }, { 0 } };
 	int option;
 
 	record_opts_init(opts);
@@ -265,6 +289,9 @@ void record_opts_free(struct record_opts *opts)
 	vector_for_each(preset, &opts->latencies)
 		preset_free(*preset);
 	free(opts->latencies.at);
+	vector_for_each(preset, &opts->errors)
+		preset_free(*preset);
+	free(opts->errors.at);
 	if (opts->leaks)
 		preset_free(opts->leaks);
 	free(opts->pids.at);

@@ -23,10 +23,13 @@ enum {
 	OPT_FREEZE_ON,
 	OPT_LATENCY,
 	OPT_LEAKS,
+	OPT_ERRORS,
+	OPT_AWAIT_MODULES,
+	OPT_CALL_GRAPH,
 	OPT_RECORD_END
 };
 
-#define RECORD_LETTERS "e:ap:F:C:"
+#define RECORD_LETTERS "e:ap:F:C:gt:u:"
 
 #define RECORD_OPTIONS								\
 	{ "event", required_argument, NULL, 'e' },				\
@@ -34,6 +37,10 @@ enum {
 	{ "off-cpu", no_argument, NULL, OPT_OFF_CPU },				\
 	{ "latency", required_argument, NULL, OPT_LATENCY },			\
 	{ "leaks", no_argument, NULL, OPT_LEAKS },				\
+	{ "errors", required_argument, NULL, OPT_ERRORS },			\
+	{ "call-graph", required_argument, NULL, OPT_CALL_GRAPH },		\
+	{ "tid", required_argument, NULL, 't' },				\
+	{ "uid", required_argument, NULL, 'u' },				\
 	{ "freq", required_argument, NULL, 'F' },				\
 	{ "cgroup", required_argument, NULL, OPT_CGROUP },			\
 	{ "cpu", required_argument, NULL, 'C' },				\
@@ -55,23 +62,27 @@ enum {
 #define LIVE_OPTIONS								\
 	RECORD_OPTIONS,								\
 	{ "duration", required_argument, NULL, 'd' },				\
+	{ "await-modules", no_argument, NULL, OPT_AWAIT_MODULES },		\
 	{ "name", required_argument, NULL, OPT_NAME }
 
 #define RECORD_HELP									\
 	"What to trace:\n"								\
 	"  -e EVENT[,EVENT...]  system:name, a unique bare name or a glob; repeatable;\n"	\
-	"                       also kprobe:[MODULE:]GLOB and uprobe:PATH:FUNCTION\n" \
+	"                       also kprobe:[MODULE:]GLOB and uprobe:PATH:FUNCTION, and\n" \
+	"                       mem:SYMBOL|ADDRESS[/SIZE][:w|:rw] for who writes a variable\n" \
 	"  --filter EXPR        for the -e or --latency before it, in ftrace's syntax\n" \
 	"  -F HZ                sample every CPU this often\n"				\
 	"  --off-cpu            the events that \"report --off-cpu\" needs\n"		\
 	"  --latency WHAT       both ends of: syscalls, locks, block, runq, irqs or work;\n" \
 	"                       func:[MODULE:]GLOB; or BEGIN..END[/FIELD], any two events\n" \
 	"  --leaks              kernel allocations, and frees by anyone\n"		\
+	"  --errors FUNCTIONS   where the errors of [MODULE:]GLOB begin\n"		\
 	"  --stacks WHICH       kernel,user (the default), kernel, user or none\n"	\
 	"  --no-fields          leave out the events' fields: the cheapest path\n"	\
 	"  --hook auto|perf     perf: take every event from perf, which is slower\n"	\
 	"  --unwind HOW         user stacks: auto (the default) by learnt rules, fp by\n"	\
 	"                       frame pointers, or dwarf from a copy of the stack each time\n" \
+	"  -g, --call-graph HOW as in perf; stacks are on anyway, and fp is --unwind fp\n" \
 	"  --max-depth N        frames per stack; default 128, at most 512\n"		\
 	"  --buffer SIZE        ring size per CPU, 64K to 1G\n"				\
 	"  --when-full POLICY   for markers: drop (the default), stall or stall-then-drop\n" \
@@ -87,6 +98,8 @@ enum {
 	RECORD_HELP									\
 	"\nThe run (it ends with COMMAND or the -p processes, or on Ctrl-C):\n"		\
 	"  -d TIME              stop after this long, such as 500ms or 2m\n"		\
+	"  --await-modules      attach to modules as they load, and let them unload;\n"	\
+	"                       the default if COMMAND runs insmod, modprobe or rmmod\n" \
 	"  --name NAME          take markers that are written to /dev/stackring-NAME\n"
 
 enum unwind { UNWIND_AUTO, UNWIND_FP, UNWIND_DWARF };
@@ -96,6 +109,7 @@ struct record_opts {
 	VECTOR(struct event_spec) specs;
 	size_t last_option;	/* the index of the last -e's first spec */
 	VECTOR(struct preset *) latencies;
+	VECTOR(struct preset *) errors;
 	struct preset *leaks;	/* or NULL */
 	uint64_t freeze_over;	/* or 0 */
 	uint32_t hz;

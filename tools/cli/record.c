@@ -5,6 +5,7 @@
 #include "tools/cli/run.h"
 #include "tools/record/diagnostics.h"
 #include "tools/record/trace-output.h"
+#include "tools/record/tracefs-objects.h"
 
 /* With the capture's delay, this bounds what a killed recorder leaves out. */
 #define FLUSH_INTERVAL		(500 * NS_PER_MS)
@@ -158,6 +159,40 @@ static void record_until_done(void)
 	}
 }
 
+/* The kernel counts the events that it turned down, but not why. */
+static void explain_emptiness(void)
+{
+	const struct record_opts *opts = &recording.opts;
+	const struct capture *capture = &recording.run.capture;
+	bool is_narrow = opts->config.flags & SR_CONFIG_FOLLOW || opts->config.cgroup || opts->cpus, has_filter = false, has_probes = false;
+	uint64_t total[SR_STATS];
+
+	vector_for_each(spec, &opts->specs) {
+		has_filter |= !!spec->filter;
+		has_probes |= !strncmp(spec->pattern, "k", 1) && is_probe(spec->pattern);
+	}
+	add_up_stats(capture->session, total);
+	if (total[SR_STAT_RECORDS] && opts->errors.count)
+		say("no function returned an error, in about %" PRIu64 " calls%s", total[SR_STAT_RECORDS] / 2,
+		    is_narrow && total[SR_STAT_FILTERED] ? "; other tasks called them too, and -a records those" : "");
+	else if (total[SR_STAT_FILTERED] && has_filter)
+		say("no event was recorded: all %" PRIu64 " that fired failed --filter%s; try without it", total[SR_STAT_FILTERED],
+		    is_narrow ? ", or were in other tasks" : "");
+	else if (total[SR_STAT_FILTERED] && is_narrow)
+		say("no chosen event fired in the processes followed, but %" PRIu64 " did in other tasks or in interrupts; -a records the whole system",
+		    total[SR_STAT_FILTERED]);
+	else if (!opts->specs.count && opts->hz)
+		say("no sample was taken: the run was over too soon; run for longer, or raise -F");
+	else if (capture->sources.numbered.count || !opts->specs.count)
+		say("no chosen event fired %s: that code did not run while it was recorded%s", opts->cpus ? "on those CPUs" : "in any process but this one",
+		    has_probes ? ", or ran only where it is inlined" : "");
+}
+
+static const char *report_option(const struct record_opts *opts)
+{
+	return opts->errors.count ? " --errors" : opts->leaks ? " --leaks" : opts->latencies.count ? " --latency" : opts->off_cpu ? " --off-cpu" : "";
+}
+
 static void summarise(void)
 {
 	const struct trace_output *trace = &recording.trace;
@@ -169,11 +204,9 @@ static void summarise(void)
 	free(where);
 	print_diagnostics(&recording.run.capture);
 	if (!trace->events && !trace->lost)
-		say("no chosen event fired%s", recording.opts.config.flags & SR_CONFIG_FOLLOW ?
-		    " in the processes followed; -a records the whole system" : "");
+		explain_emptiness();
 	else if (!trace->output.is_stdout)
-		say("next: stackring report%s%s%s%s", recording.opts.leaks ? " --leaks" : recording.opts.latencies.count ? " --latency" :
-		    recording.opts.off_cpu ? " --off-cpu" : "",
+		say("next: stackring report%s%s%s%s", report_option(&recording.opts),
 		    is_default ? "" : " ", is_default ? "" : recording.path, rotates() ? ".*" : "");
 }
 

@@ -33,6 +33,7 @@ static const struct view default_views[] = {
 	[OF_WAITS] = { .print = report_brief, 5 },
 	[OF_PAIRS] = { .print = report_latency, 5, true },
 	[OF_LEAKS] = { .print = report_leaks, 8, true },
+	[OF_ERRORS] = { .print = report_errors, 8, true },
 };
 
 struct request {
@@ -81,15 +82,14 @@ static void set_view(struct request *request, const struct view *view)
 	request->view = view;
 }
 
-static void check(const struct request *request, int files)
+static void check(const struct request *request)
 {
 	const struct view *view = request->view;
 	void (*print)(const struct report *report) = view ? view->print : NULL;
 
-	read_opts_check(&request->opts);
 	if (request->report.function && print != report_callers && print != report_callees)
 		die_usage("--function is the root of a tree; add --callers or --callees");
-	if (print == report_difference && files != 2)
+	if (print == report_difference && request->opts.files.count != 2)
 		die_usage("--diff compares two traces; name the earlier and then the later");
 	if (view && !view->has_rows && (request->by.keys.count || (request->as_json && view != &object_view)))
 		die_usage("%s works on rows of stacks, and --%s has none; leave one out", request->by.keys.count ? "--by" : "--json",
@@ -98,7 +98,7 @@ static void check(const struct request *request, int files)
 
 static void parse(struct request *request, int argc, char **argv)
 {
-	struct option options[32] = {
+	struct option options[48] = {
 		[ARRAY_SIZE(views)] = { "top", required_argument, NULL, 'n' },
 		{ "function", required_argument, NULL, OPT_FUNCTION },
 		{ "by", required_argument, NULL, OPT_BY },
@@ -112,7 +112,7 @@ static void parse(struct request *request, int argc, char **argv)
 
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
 		options[i] = (struct option) { views[i].option, no_argument, NULL, OPT_VIEW + i };
-	while ((option = next_option(argc, argv, ":n:", options)) != -1) {
+	while ((option = next_option(argc, argv, READ_LETTERS "n:", options)) != -1) {
 		if (option == 'n') {
 			report->top = parse_number("--top", optarg, 0, UINT32_MAX) ?: SIZE_MAX;
 		} else if (option == OPT_FUNCTION) {
@@ -130,13 +130,17 @@ static void parse(struct request *request, int argc, char **argv)
 			read_opts_take(&request->opts, option, argv);
 		}
 	}
-	check(request, argc - optind);
+	read_opts_finish(&request->opts, argv);
+	check(request);
 }
 
-static void hint_at_presets(const struct request *request, const char *presets)
+static void hint_at_presets(const struct request *request, const struct input *input)
 {
-	if (*presets && !request->opts.weight && !request->view && !request->as_json && !request->by.keys.count)
-		say("this counts the trace's events; for its answer, add %s", strstr(presets, LEAKS_PRESET "\n") ? "--leaks" : "--latency");
+	const char *presets = input->merge.presets;
+
+	if (*presets && !request->opts.weight && !request->opts.wants_errors && !request->view && !request->as_json && !request->by.keys.count)
+		say("this counts the trace's events; for its answer, add %s", input_has_event(input, ERROR_EVENT) ? "--errors" :
+		    strstr(presets, LEAKS_PRESET "\n") ? "--leaks" : "--latency");
 }
 
 static void read_profile(struct request *request, struct profile *profile, struct reading *reading, char **paths, size_t count)
@@ -145,7 +149,7 @@ static void read_profile(struct request *request, struct profile *profile, struc
 		&reading->model, .weighed_by = request->opts.weight, &reading->fields, request->by.keys.count ? &request->by : NULL
 	};
 	reading_open(reading, paths, count);
-	hint_at_presets(request, reading->input.merge.presets);
+	hint_at_presets(request, &reading->input);
 	if (request->view == &object_view) {
 		object_read(&request->report.object, &reading->input);
 		request->opts.details.events = reading->input.events;
@@ -170,10 +174,10 @@ static int run_report(int argc, char **argv)
 	request.opts.details.latency.is_exclusive = request.view && !request.view->has_rows;
 	reading_init(&reading, &request.opts);
 	if (is_difference) {
-		read_profile(&request, &report->before, &reading, argv + optind++, 1);
+		read_profile(&request, &report->before, &reading, request.opts.files.at, 1);
 		print_summary(&report->before, report->details, "before: ");
 	}
-	read_profile(&request, &report->profile, &reading, argv + optind, argc - optind);
+	read_profile(&request, &report->profile, &reading, request.opts.files.at + is_difference, request.opts.files.count - is_difference);
 
 	view = request.view ?: &default_views[report->details->kind];
 	report->top = report->top ?: request.as_json || request.by.keys.count ? 10 : view->top;
@@ -190,7 +194,7 @@ static int run_report(int argc, char **argv)
 
 const struct command report_command = {
 	.name = "report",
-	.summary = "Show the heaviest stacks, what was slow, what leaked, or what changed",
+	.summary = "Show the heaviest stacks, or what was slow, leaked, failed or changed",
 	.help = "[FILE...] [OPTIONS]\n\n"
 		SELECT_HELP "\nWhat to add up:\n" WEIGHT_HELP
 		"  --by KEY[,KEY]   group by a field, comm, pid, tid, cpu, event or module, then by stack\n"

@@ -36,6 +36,8 @@ int run_finish(struct run *run)
 
 	supervisor_join(&run->supervisor);
 	status = workload_finish(&run->workload);
+	if (!evlist_diagnose(&run->capture.evlist))
+		status = status ?: EXIT_FAILURE;
 	capture_free(&run->capture);
 	model_reset(&run->model);
 	return status;

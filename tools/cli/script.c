@@ -10,10 +10,11 @@ static int script(int argc, char **argv)
 	struct sample sample;
 	int option;
 
-	while ((option = next_option(argc, argv, ":", options)) != -1)
+	while ((option = next_option(argc, argv, READ_LETTERS, options)) != -1)
 		read_opts_take(&opts, option, argv);
+	read_opts_finish(&opts, argv);
 	reading_init(&reading, &opts);
-	reading_open(&reading, argv + optind, argc - optind);
+	reading_open(&reading, opts.files.at, opts.files.count);
 	reading_prints_to(&reading, fileno(stdout));
 	while (!ferror(stdout) && input_next(&reading.input, &sample))
 		print_sample(&reading.fields, &sample);

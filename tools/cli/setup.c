@@ -26,12 +26,15 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 	if (opts->unwind == UNWIND_DWARF && opts->config.flags & SR_CONFIG_USER_STACKS &&
 	    !(stackring_info(capture->session)->flags & SR_CONFIG_USER_COPIES))
 		die("--unwind dwarf works on x86-64 and arm64 only; leave it out, to follow frame pointers");
-	tracefs_objects_begin();
-	evlist_attach(capture->session, opts->specs.at, opts->specs.count,
-		      (opts->no_fields ? SR_ADD_NO_FIELDS : 0) | (opts->only_perf ? SR_ADD_PERF : 0));
+	capture->evlist = (struct evlist) {
+		capture->session, opts->specs.at, opts->specs.count,
+		(opts->no_fields ? SR_ADD_NO_FIELDS : 0) | (opts->only_perf ? SR_ADD_PERF : 0),
+		opts->config.flags & SR_CONFIG_FOLLOW && !opts->pids.count && !opts->cpus, opts->config.flags & SR_CONFIG_AWAIT_MODULES,
+		{ sizeof(struct sr_loads) }
+	};
+	evlist_attach(&capture->evlist);
 	if (opts->hz)
 		checked(stackring_add_timer(capture->session, opts->hz));
-	tracefs_objects_end();
 	capture_connect(capture, capture->session);
 }
 

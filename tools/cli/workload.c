@@ -5,7 +5,29 @@
 
 #include "tools/cli/workload.h"
 
-#define TERM_GRACE (2 * NS_PER_S)
+#define TERM_GRACE	(2 * NS_PER_S)
+#define SCRIPT_MAX	65536
+
+static bool names_module_tool(const char *text)
+{
+	return strstr(text, "insmod") || strstr(text, "modprobe") || strstr(text, "rmmod");
+}
+
+bool command_handles_modules(char *const *command)
+{
+	bool does = false;
+
+	for (size_t i = 0; command[i] && !does; i++) {
+		struct stat file;
+		/* A script is the command itself, or what a shell is given. */
+		char *script = i < 3 && !stat(command[i], &file) && S_ISREG(file.st_mode) && file.st_size && file.st_size < SCRIPT_MAX ?
+			       read_text(NULL, "%s", command[i]) : NULL;
+
+		does = names_module_tool(command[i]) || (script && names_module_tool(script));
+		free(script);
+	}
+	return does;
+}
 
 void workload_prepare(struct workload *workload, char **command, int private, const sigset_t *mask,
 		      bool keep_stdout)

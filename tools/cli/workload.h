@@ -16,6 +16,8 @@ struct workload {
 	int status;		/* to exit with */
 };
 
+/* Whether it seems to load or unload a module, itself or in a script. */
+bool command_handles_modules(char *const *command);
 /*
  * Forks its process, which closes @private, takes @mask and waits to be released.
  * Its output goes to standard error if @keep_stdout.

@@ -38,7 +38,8 @@ static int greet(int fd, uint32_t flags)
 
 	if (ioctl(fd, SR_IOC_HELLO, &hello))
 		return sr_fail(errno, SR_DEVICE " is not stackring's device (%m); remove it and reload the module");
-	if (flags & (SR_CONFIG_USER_JOINS | SR_CONFIG_KEEP_MAPPINGS) && !(hello.features & SR_FEATURE_USER_JOINS))
+	if ((flags & (SR_CONFIG_USER_JOINS | SR_CONFIG_KEEP_MAPPINGS) && !(hello.features & SR_FEATURE_USER_JOINS)) ||
+	    (flags & SR_CONFIG_AWAIT_MODULES && !(hello.features & SR_FEATURE_DRIVERS)))
 		return sr_mismatch(EPROTONOSUPPORT);
 	return hello.version ? 0 : sr_mismatch(EPROTONOSUPPORT);
 }
@@ -66,6 +67,8 @@ static int create(int fd, const struct sr_config *config)
 	case ENOENT:
 		return sr_fail(errno, "the cgroup has gone, or lies outside this cgroup namespace");
 	default:
+		if (errno == EACCES && config->flags & SR_CONFIG_AWAIT_MODULES)
+			return sr_fail(errno, "no permission to wait for modules: it needs CAP_PERFMON and CAP_SYS_MODULE; run as root (sudo)");
 		return sr_refused(errno, "create a session");
 	}
 }

@@ -35,10 +35,31 @@ static int not_added(const char *system, const char *name)
 	}
 }
 
+static int not_watched(const struct sr_add_event *request)
+{
+	switch (errno) {
+	case EBUSY:
+		return sr_fail(errno, "no debug register is left for %s: a CPU has four, for all tracers and debuggers together; watch fewer",
+			       request->label);
+	case EFAULT:
+		return sr_fail(errno, "%s cannot be watched: %#llx is not mapped, or is no ordinary kernel memory; check the address",
+			       request->label, request->address);
+	case EOPNOTSUPP:
+		return sr_fail(errno, "%s cannot be watched: that needs x86, and is refused in the kernel's entry data; use a kprobe",
+			       request->label);
+	case EACCES:
+		return sr_fail(errno, "no permission to watch %s: it needs CAP_SYS_ADMIN; run as root (sudo)", request->label);
+	default:
+		return not_added("", request->label);
+	}
+}
+
 int stackring_add(struct stackring *session, const struct sr_add_event *request)
 {
 	int source = ioctl(session->fd, SR_IOC_ADD_EVENT, request);
 
+	if (source < 0 && request->size > offsetof(struct sr_add_event, length) && request->address)
+		return not_watched(request);
 	return source < 0 ? not_added(request->system, request->name) : source;
 }
 
@@ -74,6 +95,11 @@ int stackring_add_role(struct stackring *session, const struct sr_role *role)
 int stackring_settle(struct stackring *session)
 {
 	return ioctl(session->fd, SR_IOC_SETTLE, NULL) ? sr_refused(errno, "wait for memory to be freed") : 0;
+}
+
+int stackring_loads(struct stackring *session, struct sr_loads *loads)
+{
+	return ioctl(session->fd, SR_IOC_LOADS, loads) ? sr_refused(errno, "hear of modules") : 0;
 }
 
 int stackring_source(struct stackring *session, struct sr_source_info *info)

@@ -6,7 +6,7 @@
  * A call that fails returns a negative errno, and stackring_error() then has a
  * sentence for the user. A session or decoder is for one thread at a time, except
  * that while one thread drains a session, others may name symbols, exchange rules,
- * ask for its descriptor and describe its sources.
+ * ask for its descriptor, and add and describe sources.
  *
  * The caller sets the size field of every struct sr_* that it passes. That is how
  * those can grow, and a later library still write no more than the caller has.
@@ -39,12 +39,14 @@ const struct sr_info *stackring_info(const struct stackring *session);
 /* Returns the source number that the event's records will carry. @flags are SR_ADD_*. */
 int stackring_add_event(struct stackring *session, const char *system, const char *name,
 			uint32_t flags);
-/* The same, with a label, filters, or as a trigger. */
+/* The same, with a label, filters, or as a trigger; or a watchpoint. */
 int stackring_add(struct stackring *session, const struct sr_add_event *request);
 int stackring_add_timer(struct stackring *session, uint32_t hz);
 int stackring_add_role(struct stackring *session, const struct sr_role *role);
 /* See SR_ADD_EVERYONE. */
 int stackring_settle(struct stackring *session);
+/* See SR_CONFIG_AWAIT_MODULES. */
+int stackring_loads(struct stackring *session, struct sr_loads *loads);
 /* Describes @info->source. After the last, this gives -ENOENT. */
 int stackring_source(struct stackring *session, struct sr_source_info *info);
 /* Needs SR_CONFIG_FOLLOW. Returns the pid in the initial namespace. @flags are SR_FOLLOW_*. */

@@ -127,6 +127,10 @@ void report_json(const struct report *report)
 		put_number("uncertain_bytes", details->leaks.uncertain.bytes);
 		put_number("cache_bytes", details->leaks.caches.bytes);
 	}
+	if (details->kind == OF_ERRORS)
+		put_number("uncertain", details->uncertain_errors);
+	if (details->kind == OF_WAITS)
+		put_number("idle", details->idle.ns);
 	fputs(", \"rows\": [", stdout);
 	for (size_t i = 0; i < profile->rows.count && i < report->top && !ferror(stdout); i++) {
 		fputs(i ? "," : "", stdout);

@@ -29,8 +29,8 @@ static void print_heading(const struct table *table)
 	int kind = table->report->details->kind;
 	char *weight = escaped(profile->weighed_by ?: "", strlen(profile->weighed_by ?: ""), "");
 
-	printf("\n%12s %6s", kind == OF_PAIRS ? "TOTAL" : kind == OF_WAITS ? "BLOCKED" : kind == OF_LEAKS ? "BYTES" : *weight ? weight : "EVENTS",
-	       "SHARE");
+	printf("\n%12s %6s", kind == OF_PAIRS ? "TOTAL" : kind == OF_WAITS ? "BLOCKED" : kind == OF_LEAKS ? "BYTES" :
+	       kind == OF_ERRORS ? "ERRORS" : *weight ? weight : "EVENTS", "SHARE");
 	if (profile->weighed_by)
 		printf(" %9s", "COUNT");
 	if (kind == OF_PAIRS)
@@ -158,7 +158,7 @@ void print_table(const struct report *report, int kind)
 	const struct preset *preset = details->kind == OF_PAIRS && kind >= 0 ? details->latency.presets.at[kind] : NULL;
 	struct table table = {
 		report, &report->profile, preset ? details->latency.kinds[kind].total : report->profile.weight,
-		details->kind == OF_LEAKS || details->kind == OF_WAITS || (preset && !strchr(preset->name, '.')) ? "event" : NULL
+		(details->kind != OF_EVENTS && details->kind != OF_PAIRS) || (preset && !strchr(preset->name, '.')) ? "event" : NULL
 	};
 	VECTOR(const struct profile_row *) rows = { 0 };
 

@@ -91,6 +91,12 @@ void print_uncertain(const struct details *details, FILE *out)
 	if (pairs)
 		fprintf(out, "%" PRIu64 " more are uncertain and left out: events were lost while they were open. A larger --buffer loses fewer.\n",
 			pairs);
+	if (details->uncertain_errors)
+		fprintf(out, "%" PRIu64 " more are uncertain and left out: their calls began unseen, and so may the errors have. \"script\" shows them.\n",
+			details->uncertain_errors);
+	if (details->idle.count)
+		fprintf(out, "%s in %" PRIu64 " more are left out: they are kernel threads that waited for work. --idle adds them.\n",
+			human_time(details->idle.ns), details->idle.count);
 	if (details->kind == OF_LEAKS && leaks->count)
 		fprintf(out, "%s in %" PRIu64 " more are uncertain and left out: their frees may be among the lost events. A larger --buffer loses fewer.\n",
 			human_size(leaks->bytes), leaks->count);
@@ -98,7 +104,7 @@ void print_uncertain(const struct details *details, FILE *out)
 
 void print_summary(const struct profile *profile, const struct details *details, const char *title)
 {
-	static const char *const nouns[] = { "events", "waits", "pairs", "allocations" };
+	static const char *const nouns[] = { "events", "waits", "pairs", "allocations", "errors" };
 
 	printf("%s%" PRIu64 " %s, %" PRIu64 " lost, %zu distinct stacks; %.1f%% cut, %.1f%% incomplete",
 	       title, profile->events, nouns[details->kind], profile->lost,

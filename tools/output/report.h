@@ -19,6 +19,7 @@ struct report {
 void report_brief(const struct report *report);
 void report_latency(const struct report *report);
 void report_leaks(const struct report *report);
+void report_errors(const struct report *report);
 void report_object(const struct report *report);
 void report_json(const struct report *report);
 void report_object_json(const struct report *report);
@@ -30,7 +31,7 @@ void report_difference(const struct report *report);
 
 /* The line that every report begins with: what it cannot show. */
 void print_summary(const struct profile *profile, const struct details *details, const char *title);
-/* A line for what lost events have made uncertain, if anything. */
+/* A line for what was left out as uncertain or idle, if anything. */
 void print_uncertain(const struct details *details, FILE *out);
 /* The rows of one @kind, or of all for -1, with their stacks folded. */
 void print_table(const struct report *report, int kind);

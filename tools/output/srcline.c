@@ -9,6 +9,8 @@
 struct srcline_file {
 	int fd;
 	struct symtab symtab;
+	struct kernel_debug kernel;	/* in place of those two */
+	char *module;			/* with that; empty for the kernel itself */
 	Dwarf *dwarf;			/* NULL if there is nothing to be had */
 };
 
@@ -18,7 +20,40 @@ struct frames {
 	bool cut;
 };
 
-static struct srcline_file *srcline_file(struct srclines *srclines, model_id id)
+static void open_kernel_file(struct srclines *srclines, struct srcline_file *file, const char *path, const char *build_id)
+{
+	const struct kernel_debug *debug = &file->kernel;
+	const char *name;
+
+	file->module = model_module_name(path);
+	name = *file->module ? file->module : "the kernel";
+	kernel_debug_open(&file->kernel, &srclines->places, file->module, build_id);
+	file->dwarf = debug->dwarf;
+	if (file->dwarf || !strcmp(file->module, "bpf") || !strncmp(file->module, "__builtin", strlen("__builtin")))
+		return;
+	if (!*build_id && (srclines->places.vmlinux || srclines->places.folders->items.count))
+		warn("no source lines for %s: the trace has no build id to check a file against; record it again", name);
+	else if (debug->rejected && debug->is_stale)
+		warn("no source lines for %s: %s is of another build than %s; give that one's folder with --debug-dir", name, debug->rejected,
+		     build_id);
+	else if (debug->rejected)
+		say("no source lines for %s: %s has no debug information; install its debug package, or keep it unstripped", name,
+		    debug->rejected);
+	else if (*build_id)
+		say("no source lines for %s: no file here has its build id; %s", name,
+		    *file->module ? "give the folder of its .ko with --debug-dir" : "install its debug package, or give --vmlinux");
+}
+
+static bool find_debug_file(const struct srclines *srclines, struct symtab *symtab, const char *path)
+{
+	vector_for_each(folder, &srclines->places.folders->items) {
+		if (debug_file_find(&symtab->debug, "", *folder, NULL, path, symtab->build_id))
+			return true;
+	}
+	return symtab_find_debug_file(symtab, "", path);
+}
+
+static struct srcline_file *srcline_file(struct srclines *srclines, model_id id, bool is_kernel)
 {
 	const struct object *object = model_object(srclines->model, id);
 	const char *path = model_string(srclines->model, object->path);
@@ -34,6 +69,8 @@ static struct srcline_file *srcline_file(struct srclines *srclines, model_id id)
 	file->fd = *path == '/' ? open_regular(path, 0, &status) : -1;
 	if (file->fd >= 0)
 		symtab_open(&file->symtab, file->fd, 0);
+	if (is_kernel && *path == '[')
+		open_kernel_file(srclines, file, path, build_id);
 	if (*path != '/')
 		return file;
 	if (!*build_id || strcmp(build_id, file->symtab.build_id)) {
@@ -43,7 +80,7 @@ static struct srcline_file *srcline_file(struct srclines *srclines, model_id id)
 	}
 
 	file->dwarf = dwarf_begin_elf(file->symtab.elf, DWARF_C_READ, NULL);
-	if (!file->dwarf && symtab_find_debug_file(&file->symtab, "", path)) {
+	if (!file->dwarf && find_debug_file(srclines, &file->symtab, path)) {
 		file->symtab.debug_elf = image_elf(&file->symtab.debug.image);
 		file->dwarf = dwarf_begin_elf(file->symtab.debug_elf, DWARF_C_READ, NULL);
 	}
@@ -115,16 +152,27 @@ static void push_inlined(struct frames *frames, struct model *model, Dwarf_Die *
 	free(scopes);
 }
 
-static void expand(struct srclines *srclines, struct frames *frames, struct frame frame, bool exact)
+static bool find_address(const struct model *model, struct srcline_file *file, const struct frame *frame, bool exact, uint64_t *address)
 {
-	struct srcline_file *file = srcline_file(srclines, frame.object);
+	const char *function = model_string(model, model_function(model, frame->function)->name);
+
+	if (!file->module)
+		return symtab_address(&file->symtab, frame->address - !exact, address);
+	if (!kernel_debug_address(&file->kernel, function, frame->address - frame->offset, address))
+		return false;
+	*address += frame->offset - (!exact && frame->offset);
+	return true;
+}
+
+static void expand(struct srclines *srclines, struct frames *frames, struct frame frame, bool exact, bool is_kernel)
+{
+	struct srcline_file *file = srcline_file(srclines, frame.object, is_kernel);
 	Dwarf_Line *line = NULL;
 	uint64_t address;
 	Dwarf_Die unit;
 	int number;
 
-	if (file->dwarf && symtab_address(&file->symtab, frame.address - !exact, &address) &&
-	    find_unit(file->dwarf, address, &unit))
+	if (file->dwarf && find_address(srclines->model, file, &frame, exact, &address) && find_unit(file->dwarf, address, &unit))
 		line = dwarf_getsrc_die(&unit, address);
 	if (line && !dwarf_lineno(line, &number)) {
 		frame.file = model_add_string(srclines->model, dwarf_linesrc(line, NULL, NULL) ?: "");
@@ -134,7 +182,7 @@ static void expand(struct srclines *srclines, struct frames *frames, struct fram
 	push(frames, srclines->model, &frame);
 }
 
-model_id srclines_add(struct srclines *srclines, model_id id)
+model_id srclines_add(struct srclines *srclines, model_id id, bool is_kernel)
 {
 	const struct stack *stack = model_stack(srclines->model, id);
 	uint64_t *cached = map_at(&srclines->stacks, id);
@@ -144,7 +192,8 @@ model_id srclines_add(struct srclines *srclines, model_id id)
 
 		for (size_t i = 0; i < model_depth(srclines->model, id); i++)
 			expand(srclines, &frames, *model_frame(srclines->model, stack->frames[i]),
-			       !i && stack->flags & SR_STACK_EXACT);
+			       i ? is_kernel && is_entry_code(model_frame_name(srclines->model, stack->frames[i - 1])) :
+				   stack->flags & SR_STACK_EXACT, is_kernel);
 		*cached = model_add_stack(srclines->model,
 					  stack->flags | (frames.cut ? SR_STACK_TRUNCATED : 0),
 					  frames.at, frames.count);
@@ -152,12 +201,37 @@ model_id srclines_add(struct srclines *srclines, model_id id)
 	return *cached;
 }
 
+static bool has_lines_of(const struct srclines *srclines, const char *module)
+{
+	map_for_each(entry, &srclines->files) {
+		const struct srcline_file *file = (const struct srcline_file *)entry->value;
+
+		if (file->dwarf && file->module && !strcmp(file->module, module))
+			return true;
+	}
+	return false;
+}
+
+/* A trace may have two builds of one module, and the folder only the later. */
+void srclines_check(const struct srclines *srclines)
+{
+	map_for_each(entry, &srclines->files) {
+		const struct srcline_file *file = (const struct srcline_file *)entry->value;
+
+		if (!file->dwarf && file->kernel.was_given && file->kernel.is_stale && !has_lines_of(srclines, file->module))
+			die("%s is stale: it is not the build that was recorded; record again, or leave its folder out of --debug-dir",
+			    file->kernel.rejected);
+	}
+}
+
 void srclines_free(struct srclines *srclines)
 {
 	map_for_each(entry, &srclines->files) {
 		struct srcline_file *file = (struct srcline_file *)entry->value;
 
-		dwarf_end(file->dwarf);
+		dwarf_end(file->module ? NULL : file->dwarf);
+		kernel_debug_close(&file->kernel);
+		free(file->module);
 		symtab_free(&file->symtab);
 		if (file->fd >= 0)
 			close(file->fd);
@@ -165,4 +239,5 @@ void srclines_free(struct srclines *srclines)
 	}
 	map_clear(&srclines->files);
 	map_clear(&srclines->stacks);
+	debug_places_free(&srclines->places);
 }

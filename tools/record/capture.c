@@ -68,12 +68,13 @@ void capture_reset_model(struct capture *capture)
 void capture_name_sources(struct capture *capture)
 {
 	vector_for_each(source, &capture->sources.numbered)
-		source_format(source, capture->model);
+		source_format(source->errors ? &capture->sources.origin : source, capture->model);
 }
 
 void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time, uint64_t lost)
 {
 	capture->accounted[cpu] += lost;
+	errors_forget(&capture->errors);
 	capture->deliver(&(struct sample) { .time = time, .cpu = cpu, .lost = lost, .lost_since = since }, capture->argument);
 }
 
@@ -87,7 +88,9 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 	const struct stackring_event *event = ordered_events_peek(&capture->order);
 	struct processes *processes = &capture->processes;
 	struct resolver *resolver = &capture->resolver;
+	struct stackring_event failure;
 	struct source *source;
+	struct origin origin;
 	struct sample sample;
 
 	if (!event || event->time >= time)
@@ -102,6 +105,18 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 	source = sources_find(&capture->sources, event->source);
 	if (!source)
 		goto next;
+	capture->accounted[event->cpu]++;
+	if (source->errors) {
+		if (!errors_feed(&capture->errors, source, event, &origin)) {
+			capture->user_counts[event->cpu].calls++;
+			goto next;
+		}
+		failure = *event;
+		failure.fields = &origin;
+		failure.fields_size = sizeof(origin);
+		event = &failure;
+		source = &capture->sources.origin;
+	}
 
 	sample = (struct sample) {
 		.time = event->time,
@@ -114,7 +129,8 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 		.fields = event->fields,
 		.fields_size = event->fields_size,
 	};
-	capture->accounted[event->cpu]++;
+	if (event == &failure)
+		sample.kernel = resolve_returned(resolver, sample.kernel, &origin.function, event->time);
 	if (source->may_be_ours && event->context == SR_CONTEXT_TASK && map_get(&resolver->own_stacks, sample.kernel)) {
 		capture->user_counts[event->cpu].own++;
 		goto next;
@@ -240,11 +256,16 @@ static void deliver_probe_misses(struct capture *capture, uint64_t time)
 
 bool capture_step(struct capture *capture)
 {
-	struct pollfd queue = { .fd = capture->learnt.fd, .events = POLLIN };
+	struct pollfd fds[] = { { capture->learnt.fd, POLLIN }, { stackring_fd(capture->session), POLLRDBAND } };
 	uint64_t until;
 
-	poll(&queue, 1, capture->is_behind || capture->is_final ? 0 : ms_until(capture->delay, 0));
-	take_load(capture, queue_take(&capture->learnt, queue.revents));
+	poll(fds, 1 + capture->evlist.awaits_modules, capture->is_behind || capture->is_final ? 0 : ms_until(capture->delay, 0));
+	/* A module's formats are read while it waits, since it may be gone a moment later. */
+	while (fds[1].revents && evlist_attach_loaded(&capture->evlist)) {
+		sources_load(&capture->sources, capture->session);
+		capture_name_sources(capture);
+	}
+	take_load(capture, queue_take(&capture->learnt, fds->revents));
 	until = capture->backlog > BACKLOG_HIGH ? UINT64_MAX : capture->settled;
 	capture->is_behind = !deliver_until(capture, until, EVENTS_PER_STEP);
 	if (!capture->is_behind)
@@ -295,6 +316,8 @@ void capture_disconnect(struct capture *capture)
 		capture->has_threads = false;
 	}
 	sources_free(&capture->sources);
+	evlist_free(&capture->evlist);
+	errors_forget(&capture->errors);
 	free(capture->accounted);
 	free(capture->user_counts);
 	ordered_events_free(&capture->order);

@@ -10,6 +10,8 @@
 #define RECORD_CAPTURE_H
 
 #include "tools/record/drainer.h"
+#include "tools/record/errors.h"
+#include "tools/record/evlist.h"
 #include "tools/record/learner.h"
 #include "tools/record/ordered-events.h"
 #include "tools/record/resolve.h"
@@ -31,6 +33,8 @@ struct capture {
 	sample_fn *deliver;
 	void *argument;
 
+	struct evlist evlist;		/* of a session that it has set up itself */
+
 	/* From capture_connect() to capture_disconnect(). */
 	struct stackring *session;
 	const struct postmortem *postmortem;	/* or this, in its place */
@@ -40,6 +44,7 @@ struct capture {
 	uint64_t *accounted;		/* by CPU: events delivered, or told of as lost */
 	struct user_counts *user_counts;	/* by CPU */
 	struct unnamed unnamed;
+	struct errors errors;
 	uint64_t probe_misses;		/* told of as lost */
 	uint64_t taken;			/* events, whether delivered or not */
 	uint64_t since;			/* earlier events are passed over */

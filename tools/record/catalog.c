@@ -2,6 +2,8 @@
 #include <tracefs.h>
 
 #include "tools/record/catalog.h"
+#include "tools/record/kallsyms.h"
+#include "tools/record/tracefs-objects.h"
 
 static int by_name(const void *left, const void *right)
 {
@@ -29,8 +31,12 @@ void catalog_load(struct catalog *catalog)
 	*catalog = (struct catalog) { 0 };
 	for (char *line = strtok_r(list, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
 		size_t colon = strcspn(line, ":");
-		char *full = xstrdup(line);
+		char *full;
 
+		/* The probes of this run and of others. */
+		if (!strncmp(line, PROBE_GROUP_PREFIX, strlen(PROBE_GROUP_PREFIX)) && strspn(line + strlen(PROBE_GROUP_PREFIX), "0123456789abcdef") == 8)
+			continue;
+		full = xstrdup(line);
 		vector_push(&catalog->events, (struct event_name) {
 			full, xstrndup(line, colon), full + colon + !!line[colon]
 		});
@@ -39,35 +45,91 @@ void catalog_load(struct catalog *catalog)
 	vector_sort(&catalog->events, by_name);
 }
 
-static void __noreturn no_such_event(const struct catalog *catalog, const char *pattern)
+/* Or NULL, if none is within @limit edits. */
+static const struct event_name *nearest_event(const struct catalog *catalog, const char *pattern, size_t limit)
+{
+	const struct event_name *nearest = NULL;
+
+	vector_for_each(event, &catalog->events) {
+		size_t distance = strcmp(event_name_like("", pattern), event->name) ? edit_distance(pattern, event_name_like(pattern, event->full)) : 0;
+
+		if (distance <= limit && !strpbrk(pattern, "*?[")) {
+			nearest = event;
+			if (!distance)
+				break;
+			limit = distance - 1;
+		}
+	}
+	return nearest;
+}
+
+static bool has_system(const struct catalog *catalog, const char *system, size_t length)
+{
+	vector_for_each(event, &catalog->events) {
+		if (strlen(event->system) == length && !strncmp(event->system, system, length))
+			return true;
+	}
+	return false;
+}
+
+/* What perf counts, and has no tracepoint for. */
+static void refuse_counter(const char *pattern)
+{
+	static const char *const counters[][2] = {
+		{ " cpu-clock task-clock cycles cpu-cycles ", "to sample what the CPUs run, use -F HZ, such as -F 999" },
+		{ " instructions branches branch-misses cache-misses cache-references ", "there are no hardware counters here; -F HZ samples by time" },
+		{ " cs context-switches ", "use sched:sched_switch, or --off-cpu" },
+		{ " migrations cpu-migrations ", "use sched:sched_migrate_task" },
+		{ " faults page-faults minor-faults major-faults ", "on x86, use exceptions:page_fault_user" },
+	};
+	const char *name = short_text(" %.*s ", (int)strcspn(pattern, ":/"), pattern);
+
+	for (size_t i = 0; i < ARRAY_SIZE(counters); i++) {
+		if (strcasestr(counters[i][0], name))
+			die("%s is one of perf's counters, and no tracepoint; %s", pattern, counters[i][1]);
+	}
+}
+
+static bool matches_symbol(const char *pattern, bool functions)
+{
+	struct kallsyms found = kallsyms_match(pattern, functions);
+	bool any = found.symbols.count;
+
+	kallsyms_free(&found);
+	return any;
+}
+
+void catalog_refuse(const struct catalog *catalog, const char *pattern)
 {
 	const char *bare = event_name_like("", pattern);
-	const struct event_name *nearest = NULL;
-	size_t best = strlen(bare) / 2 + 1;
+	const struct event_name *same = nearest_event(catalog, pattern, 0), *nearest = nearest_event(catalog, pattern, strlen(bare) / 2);
 
 	if (!strncmp(pattern, "ftrace:", strlen("ftrace:")))
 		die("%s cannot be recorded: ftrace's own records are not tracepoints; \"stackring list\" shows those that are",
 		    pattern);
-	vector_for_each(event, &catalog->events) {
-		size_t distance = edit_distance(pattern, event_name_like(pattern, event->full));
-
-		if (!strcmp(pattern, event->system))
-			die("\"%s\" is a group of events; for all of them, write '%s:*'", pattern,
-			    pattern);
-		if (!strcmp(bare, event->name))
-			distance = 0;
-		if (distance < best) {
-			best = distance;
-			nearest = event;
-		}
-	}
-	if (nearest && !strpbrk(pattern, "*?["))
+	if (has_system(catalog, pattern, strlen(pattern)))
+		die("\"%s\" is a group of events; for all of them, write '%s:*'", pattern, pattern);
+	refuse_counter(pattern);
+	pattern += strncmp(pattern, "probe:", strlen("probe:")) ? 0 : strlen("probe:");
+	if (!same && matches_symbol(pattern, true))
+		die("no event \"%s\", but there is such a function; write 'kprobe:%s'", pattern, pattern);
+	if (!same && module_is_loaded(pattern))
+		die("no event \"%s\", but there is such a module; for its functions, write 'kprobe:%s:*'", pattern, pattern);
+	if (!same && !strpbrk(pattern, "*?[") && matches_symbol(pattern, false))
+		die("no event \"%s\", but there is such a variable; to see who writes it, write mem:%s", pattern, pattern);
+	if (nearest)
 		die("no event \"%s\"; did you mean %s?", pattern, nearest->full);
-	die("no event \"%s\"; \"stackring list\" shows them all, and a module's appear once it is loaded",
+	die("no event \"%s\"; \"stackring list\" shows them all. If a module has it, load that first, or record with --await-modules",
 	    pattern);
 }
 
-struct matches catalog_find(const struct catalog *catalog, const char *pattern)
+bool catalog_may_gain(const struct catalog *catalog, const char *pattern)
+{
+	refuse_counter(pattern);
+	return !has_system(catalog, pattern, strcspn(pattern, ":")) && (strchr(pattern, ':') || !nearest_event(catalog, pattern, 1));
+}
+
+struct matches catalog_match(const struct catalog *catalog, const char *pattern)
 {
 	struct matches matches = { 0 };
 
@@ -75,8 +137,6 @@ struct matches catalog_find(const struct catalog *catalog, const char *pattern)
 		if (event_matches(pattern, event->full))
 			vector_push(&matches.events, event);
 	}
-	if (!matches.events.count)
-		no_such_event(catalog, pattern);
 	if (matches.events.count > 1 && !strpbrk(pattern, "*?["))
 		die("\"%s\" could be %s or %s; write the one you mean in full", pattern,
 		    matches.events.at[0]->full, matches.events.at[1]->full);

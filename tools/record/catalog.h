@@ -21,8 +21,11 @@ struct matches {
 
 /* Dies if tracefs cannot be read. */
 void catalog_load(struct catalog *catalog);
-/* Returns what @pattern stands for, or dies with advice: never nothing. The caller frees it. */
-struct matches catalog_find(const struct catalog *catalog, const char *pattern);
+/* What @pattern stands for, which the caller frees. Dies if it is ambiguous. */
+struct matches catalog_match(const struct catalog *catalog, const char *pattern);
+/* For a pattern that matches nothing: whether it may be a module's, and is no slip; and the advice to die with. */
+bool catalog_may_gain(const struct catalog *catalog, const char *pattern);
+void catalog_refuse(const struct catalog *catalog, const char *pattern) __noreturn;
 void catalog_free(struct catalog *catalog);
 
 #endif

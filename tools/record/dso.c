@@ -266,7 +266,7 @@ static void seek_debug_file(struct dso *dso)
 	Elf *elf = dso->debug_file_sought || !image_is_intact(&symtab->image) ? NULL : image_elf(&symtab->image);
 
 	if (!dso->debug_file_sought)
-		debug_file_find(&symtab->debug, "", elf, dso->path, symtab->build_id);
+		debug_file_find(&symtab->debug, "", debug_store(""), elf, dso->path, symtab->build_id);
 	dso->debug_file_sought = true;
 	elf_end(elf);
 }

@@ -4,6 +4,7 @@
 #include <tracefs.h>
 
 #include "tools/record/filter.h"
+#include "tools/record/kallsyms.h"
 #include "tools/record/kernel-image.h"
 #include "tools/trace/comparison.h"
 #include "tools/trace/meaning.h"

@@ -2,65 +2,15 @@
 #include <bpf/btf.h>
 #include <ctype.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <gelf.h>
 #include <unistd.h>
 
+#include "tools/record/kallsyms.h"
 #include "tools/record/kernel-image.h"
+#include "tools/symbols/debug-file.h"
 #include "tools/trace/fields.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-
-/* ADDRESS TYPE NAME, and then a tab and [MODULE] for one that is a module's. */
-static const char *kallsyms(void)
-{
-	static char *all;
-
-	all = all ?: read_text(NULL, "/proc/kallsyms");
-	return all;
-}
-
-bool kallsyms_find(const char *name, struct kallsym *found)
-{
-	const char *all = kallsyms();
-	size_t length = strlen(name);
-
-	for (const char *at = all; all && length && (at = strstr(at + 1, name));) {
-		if (at - all < 19 || at[-1] != ' ' || (at[length] != '\n' && at[length] != '\t'))
-			continue;
-		*found = (struct kallsym) { strtoull(at - 19, NULL, 16) };
-		if (at[length] == '\t')
-			snprintf(found->module, sizeof(found->module), "%.*s", (int)strcspn(at + length + 2, "]"), at + length + 2);
-		return true;
-	}
-	return false;
-}
-
-/* Padding, and the part of a function that was moved away, have symbols too. */
-static bool is_function(const char *line, const char *name)
-{
-	return strchr("tTwW", line[17]) && strncmp(name, "__pfx_", 6) && strncmp(name, "__cfi_", 6) && !strstr(name, ".cold") &&
-	       *name != '$';
-}
-
-void kallsyms_functions(struct list *found, const char *module, const char *glob)
-{
-	for (const char *line = kallsyms(), *end; line && (end = strchr(line, '\n')); line = end + 1) {
-		size_t length = end - line > 19 ? strcspn(line + 19, "\t\n") : 0;
-		const char *owner = line + 19 + length;
-		char name[512], its_module[64] = "";
-
-		if (!length || length >= sizeof(name) || (module && *owner != '\t'))
-			continue;
-		*(char *)mempcpy(name, line + 19, length) = '\0';
-		if (fnmatch(glob, name, 0) || !is_function(line, name))
-			continue;
-		if (*owner == '\t')
-			snprintf(its_module, sizeof(its_module), "%.*s", (int)strcspn(owner + 2, "]"), owner + 2);
-		if (module ? !strcmp(module, its_module) : strcmp(its_module, "bpf") && strncmp(its_module, "__builtin", 9))
-			vector_push(&found->items, concat(its_module, *its_module ? ":" : "", name, NULL));
-	}
-}
 
 static int core_fd;
 
@@ -101,6 +51,22 @@ size_t kernel_read(uint64_t address, void *to, size_t size)
 		return got > 0 ? got : 0;
 	}
 	return 0;
+}
+
+void kernel_build_id(const char *module, char text[BUILD_ID_TEXT])
+{
+	size_t size = 0;
+	char *notes = *module ? read_text(&size, "/sys/module/%s/notes/.note.gnu.build-id", module) : read_text(&size, "/sys/kernel/notes");
+	Elf64_Nhdr note;
+
+	*text = '\0';
+	for (size_t at = 0, body; notes && at + sizeof(note) <= size; at = body + (note.n_descsz + 3) / 4 * 4) {
+		memcpy(&note, notes + at, sizeof(note));
+		body = at + sizeof(note) + (note.n_namesz + 3ULL) / 4 * 4;
+		if (note.n_type == NT_GNU_BUILD_ID && body + note.n_descsz <= size && !strcmp(notes + at + sizeof(note), "GNU"))
+			format_build_id((const uint8_t *)notes + body, note.n_descsz, text);
+	}
+	free(notes);
 }
 
 /* The kernel's enumerators, by the hash of their names. One that two enums disagree on is left out. */

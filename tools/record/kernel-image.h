@@ -1,18 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the recorder reads of the running kernel: its symbols, its constants and its types. Any may be missing. */
+/* What the recorder reads of the running kernel: its build ids, its constants and its enums. Any may be missing. */
 #ifndef RECORD_KERNEL_IMAGE_H
 #define RECORD_KERNEL_IMAGE_H
 
+#include "tools/symbols/debug-file.h"
 #include "tools/util/values.h"
 
-struct kallsym {
-	uint64_t address;
-	char module[64];		/* empty for the kernel itself */
-};
-
-bool kallsyms_find(const char *name, struct kallsym *found);
-/* Adds [MODULE:]NAME for each function that matches. @module may be NULL, for any and the kernel itself. */
-void kallsyms_functions(struct list *found, const char *module, const char *glob);
+/* That of a loaded module, or of the kernel for "". */
+void kernel_build_id(const char *module, char text[BUILD_ID_TEXT]);
 /* What to add to a physical address for the kernel's own, or 0. */
 uint64_t kernel_direct_map(void);
 /* Through /proc/kcore. Returns how many bytes it got. */

@@ -4,6 +4,12 @@
 
 #define STRING_MAX 256
 
+/* What sysfs said of the kernel or a module. */
+struct build {
+	uint64_t read_at;
+	char id[BUILD_ID_TEXT];
+};
+
 /* What we keep in the decoder's cookies. */
 enum { COOKIE_ID, COOKIE_UNTIL };
 
@@ -15,13 +21,6 @@ model_id resolve_task(struct resolver *resolver, struct stackring_task *task)
 		task->cookie[COOKIE_ID] = MODEL_ADD(model, KIND_TASK, task, task->local_pid,
 						    task->local_tid, model_add_string(model, task->comm));
 	return task->cookie[COOKIE_ID];
-}
-
-/* The frame beyond an interrupt's entry code is where it struck, and no return address. */
-static bool is_entry_code(const char *name)
-{
-	return !strncmp(name, "asm_", 4) || !strcmp(name, "end_repeat_nmi") ||
-	       (!strncmp(name, "el1h_64_", 8) && !strstr(name, "_handler"));
 }
 
 /* Fills in @symbol from its address and time, as SR_IOC_SYMBOL does. */
@@ -51,6 +50,27 @@ static bool find_kernel_symbol(struct resolver *resolver, struct sr_symbol *symb
 	return true;
 }
 
+/* The module gives the build id of code that has gone. Any other was there from the symbol's time until now. */
+static model_id build_id_of(struct resolver *resolver, struct sr_symbol symbol)
+{
+	static const uint8_t none[SR_BUILD_ID_SIZE];
+	uint64_t *known = map_at(&resolver->builds, hash_bytes(symbol.module, strlen(symbol.module), 0));
+	struct build *build = (struct build *)(*known ?: (*known = (uintptr_t)xcalloc(1, sizeof(*build))));
+	char gone[BUILD_ID_TEXT];
+
+	if (!resolver->postmortem && !memcmp(symbol.build_id, none, sizeof(none)) && build->read_at < symbol.time) {
+		build->read_at = *symbol.module ? now_ns() : UINT64_MAX;
+		kernel_build_id(symbol.module, build->id);
+		/* It may have gone meanwhile, and another build have come. */
+		if (*symbol.module)
+			stackring_symbol(resolver->how.session, &symbol);
+	}
+	if (!memcmp(symbol.build_id, none, sizeof(none)))
+		return model_add_string(resolver->model, build->id);
+	format_build_id(symbol.build_id, sizeof(symbol.build_id), gone);
+	return model_add_string(resolver->model, gone);
+}
+
 static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *resolver, uint64_t address,
 							       bool exact, uint64_t time)
 {
@@ -66,7 +86,7 @@ static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *
 		known.is_ours = !strncmp(symbol.name, "perf_event_mmap", strlen("perf_event_mmap"));
 		known.is_entry_code = is_entry_code(symbol.name);
 		strcpy(stpcpy(path + 1, *symbol.module ? symbol.module : "kernel.kallsyms"), "]");
-		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path), 0);
+		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path), build_id_of(resolver, symbol));
 		frame.function = MODEL_ADD(model, KIND_FUNCTION, function,
 					   model_add_string(model, symbol.name), frame.object);
 		frame.offset = address > symbol.start ? address - symbol.start : 0;
@@ -120,6 +140,18 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 	return stack->cookie[COOKIE_ID];
 }
 
+model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *function, uint64_t time)
+{
+	model_id frames[SR_DEPTH_MAX] = { kernel_frame(resolver, *function, true, time)->id };
+	const struct stack *callers = model_stack(resolver->model, stack);
+	size_t depth = model_depth(resolver->model, stack), kept = depth - (depth == SR_DEPTH_MAX);
+
+	*function -= model_frame(resolver->model, *frames)->offset;
+	memcpy(frames + 1, callers->frames, kept * sizeof(*frames));
+	return model_add_stack(resolver->model, callers->flags | SR_STACK_EXACT | (kept < depth || !stack ? SR_STACK_TRUNCATED : 0),
+			       frames, 1 + kept);
+}
+
 /* It is read once for each @symbol that its address has, since modules take turns. */
 static model_id string_frame(struct resolver *resolver, uint64_t address, model_id symbol)
 {
@@ -161,4 +193,7 @@ void resolver_free(struct resolver *resolver)
 	map_clear(&resolver->strings);
 	map_clear(&resolver->own_stacks);
 	free(resolver->late.at);
+	map_for_each(entry, &resolver->builds)
+		free((void *)entry->value);
+	map_clear(&resolver->builds);
 }

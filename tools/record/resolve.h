@@ -22,6 +22,7 @@ struct user_counts {
 	uint64_t verified;
 	uint64_t mismatches;
 	uint64_t own;			/* left out, since only our listening caused them */
+	uint64_t calls;			/* entries and returns of --errors that were no origin */
 	uint64_t unaccounted;		/* events of any kind that the kernel counted, and no chunk told of */
 };
 
@@ -63,10 +64,13 @@ struct resolver {
 	struct map pointers;		/* an address, to the frame last written for it */
 	struct map strings;		/* the frame that names an address, to the one with its text */
 	struct trunk trunk;
+	struct map builds;		/* by the hash of a module's name: its struct build */
 };
 
 model_id resolve_task(struct resolver *resolver, struct stackring_task *task);
 model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack, uint64_t time);
+/* @stack, which a function has just returned to, with that function as its first frame. Moves *@function to its start. */
+model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *function, uint64_t time);
 /* @process, as it was at the event, is NULL if nothing is known of it. */
 model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
 			    struct process *process, struct user_counts *counts);

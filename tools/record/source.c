@@ -4,6 +4,7 @@
 #include "tools/record/kernel-image.h"
 #include "tools/record/source.h"
 #include "tools/trace/fields.h"
+#include "tools/trace/preset.h"
 
 /* As tracefs would have it, so that a marker needs no code of its own anywhere else. */
 static const char marker_layout[] =
@@ -11,6 +12,21 @@ static const char marker_layout[] =
 	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
 	"\tfield:char text[];\toffset:8;\tsize:0;\tsigned:0;\n\n"
 	"print fmt: \"%s\", REC->text\n";
+
+static const char watchpoint_layout[] =
+	"name: watchpoint\nID: 1\nformat:\n"
+	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+	"\tfield:u64 value;\toffset:8;\tsize:8;\tsigned:0;\n\n"
+	"print fmt: \"value=%llu (0x%llx)\", REC->value, REC->value\n";
+
+static const char origin_layout[] =
+	"name: origin\nID: 1\nformat:\n"
+	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+	"\tfield:void * function;\toffset:8;\tsize:8;\tsigned:0;\n"
+	"\tfield:int error;\toffset:16;\tsize:4;\tsigned:1;\n"
+	"\tfield:unsigned int uncertain;\toffset:20;\tsize:4;\tsigned:0;\n"
+	"\tfield:char name[24];\toffset:24;\tsize:24;\tsigned:0;\n\n"
+	"print fmt: \"%ps returned %d %s%s\", REC->function, REC->error, REC->name, REC->uncertain ? \" (uncertain)\" : \"\"\n";
 
 const char *const hook_names[] = { "perf", "plain", "native" };
 
@@ -42,9 +58,26 @@ static void read_layout(struct source *source, const char *system, const char *n
 		     source->name);
 		return;
 	}
+	if (source->errors)
+		return;
 	if (find_pointers(source, system))
 		source->strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
 	source->layout = kernel_resolve_names(source->layout);
+}
+
+static void find_return_type(struct source *source)
+{
+	if (source->errors == ERRORS_UNKNOWN && source->layout)
+		source->errors = strstr(source->layout, "s32 ret;") ? ERRORS_INT : strstr(source->layout, "s64 ret;") ? ERRORS_WORD : ERRORS_UNKNOWN;
+}
+
+static void add_own_sources(struct sources *sources)
+{
+	if (sources->marker.name)
+		return;
+	sources->marker = (struct source) { xstrdup("marker"), xstrdup(marker_layout) };
+	sources->origin = (struct source) { xstrdup(ERROR_EVENT), xstrdup(origin_layout) };
+	vector_push(&sources->origin.pointers, (struct pointer_field) { 0 });
 }
 
 static struct source *add_source(struct sources *sources, const struct sr_source_info *info, uint32_t flags)
@@ -57,6 +90,12 @@ static struct source *add_source(struct sources *sources, const struct sr_source
 	if (*info->name)
 		source.hook = hook_names[info->flags & SR_SOURCE_NATIVE ? SR_HOOK_NATIVE :
 					 info->flags & SR_SOURCE_PLAIN ? SR_HOOK_PLAIN : SR_HOOK_PERF];
+	if (!strcmp(info->purpose, ERRORS_PRESET "\n"))
+		source.errors = strncmp(info->label, "kprobe:", strlen("kprobe:")) ? ERRORS_UNKNOWN : ERRORS_ENTRY;
+	if (info->flags & SR_SOURCE_WATCHPOINT && info->flags & SR_SOURCE_FIELDS) {
+		source.layout = xstrdup(watchpoint_layout);
+		vector_push(&source.pointers, (struct pointer_field) { 0 });
+	}
 	sources->hz = sources->hz ?: info->hz;
 	sources->has_system_calls |= !strcmp(info->system, "syscalls");
 	number = vector_push(&sources->numbered, source);
@@ -86,16 +125,20 @@ uint64_t sources_count_misses(struct sources *sources)
 
 void sources_load(struct sources *sources, struct stackring *session)
 {
-	struct sr_source_info info = { .size = sizeof(info) };
+	struct sr_source_info info = { sizeof(info), sources->numbered.count };
+	bool is_first = !sources->marker.name;
 
-	sources->marker = (struct source) { xstrdup("marker"), xstrdup(marker_layout) };
+	add_own_sources(sources);
 	for (; !stackring_source(session, &info); info.source++) {
 		struct source *source = add_source(sources, &info, stackring_info(session)->flags);
 
 		sources->may_have_kprobes |= strstr(info.label, "probe") || strstr(info.name, "probe");
-		if (info.flags & SR_SOURCE_FIELDS)
+		if (info.flags & SR_SOURCE_FIELDS && *info.name && source->errors != ERRORS_ENTRY)
 			read_layout(source, info.system, info.name);
+		find_return_type(source);
 	}
+	if (!is_first)
+		return;
 	/* A probe that someone else made may have a past. Ours have one only in a history, where it counts. */
 	sources_count_misses(sources);
 	vector_for_each(source, &sources->numbered) {
@@ -116,13 +159,15 @@ void sources_note(const struct sources *sources, struct stackring *session)
 
 void sources_load_noted(struct sources *sources, const struct postmortem *postmortem)
 {
-	sources->marker = (struct source) { xstrdup("marker"), xstrdup(marker_layout) };
+	add_own_sources(sources);
 	vector_for_each(noted, &postmortem->sources) {
 		struct source *source = add_source(sources, &noted->info, postmortem->info.flags);
 
-		if (noted->layout && noted->info.flags & SR_SOURCE_FIELDS)
-			source->layout = xstrdup(noted->layout);
+		if (source->layout || !noted->layout || !(noted->info.flags & SR_SOURCE_FIELDS))
+			continue;
+		source->layout = xstrdup(noted->layout);
 		find_pointers(source, noted->info.system);
+		find_return_type(source);
 	}
 }
 
@@ -158,6 +203,7 @@ void sources_free(struct sources *sources)
 	vector_for_each(source, &sources->numbered)
 		source_free(source);
 	source_free(&sources->marker);
+	source_free(&sources->origin);
 	free(sources->numbered.at);
 	*sources = (struct sources) { 0 };
 }

@@ -14,6 +14,9 @@ struct pointer_field {
 	model_id frame;			/* and its name if that is for good */
 };
 
+/* A source's part in --errors. A return is told by how its value is read. */
+enum errors_part { ERRORS_NONE, ERRORS_ENTRY, ERRORS_UNKNOWN, ERRORS_INT, ERRORS_WORD };
+
 struct source {
 	char *name;
 	char *layout;
@@ -25,12 +28,14 @@ struct source {
 	uint64_t misses;		/* of a kprobe, as last counted */
 	uint64_t misses_before;
 	bool may_be_ours;		/* the kernel fires it as it tells us of a mapping */
+	enum errors_part errors;
 	model_id format;
 };
 
 struct sources {
 	VECTOR(struct source) numbered;
 	struct source marker;
+	struct source origin;		/* what those of --errors come down to */
 	uint32_t hz;			/* of the timer, or 0 */
 	bool has_system_calls;
 	bool may_have_kprobes;
@@ -39,6 +44,7 @@ struct sources {
 /* By enum sr_hook. */
 extern const char *const hook_names[SR_HOOK_NATIVE + 1];
 
+/* Those that it does not have yet. */
 void sources_load(struct sources *sources, struct stackring *session);
 /* Gives a history their formats, for a memory dump's sake. */
 void sources_note(const struct sources *sources, struct stackring *session);

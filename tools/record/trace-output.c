@@ -77,7 +77,7 @@ static void write_hook_notes(struct trace_writer *writer, const struct sources *
 		FILE *list = open_memstream(&names, &size);
 
 		vector_for_each(source, &sources->numbered) {
-			if (list && source->hook == hook_names[i])
+			if (list && source->hook == hook_names[i] && !source->errors)
 				fprintf(list, "%s\n", source->name);
 		}
 		if (list && !fclose(list) && size)
@@ -121,6 +121,7 @@ static void write_stats(struct trace_writer *writer, const struct capture *captu
 		trace_write_stat(writer, cpu, "unaccounted", capture->user_counts[cpu].unaccounted);
 		trace_write_stat(writer, cpu, "memory", info->cpu_memory);
 		trace_write_stat(writer, cpu, "own", capture->user_counts[cpu].own);
+		trace_write_stat(writer, cpu, "not_origins", capture->user_counts[cpu].calls);
 		trace_write_stat(writer, cpu, "probe_misses", misses);
 		misses = 0;
 	}

@@ -7,11 +7,11 @@
 #include <tracefs.h>
 #include <unistd.h>
 
-#include "tools/record/kernel-image.h"
+#include "tools/record/kallsyms.h"
 #include "tools/record/tracefs-objects.h"
 #include "tools/symbols/locate.h"
 
-#define PREFIX "stackring_"
+#define PREFIX PROBE_GROUP_PREFIX
 
 /* Tasks that may be inside a kretprobe's function at once. The first is the kernel's limit; its default is about ten. */
 #define RETURNS_MAX	4096
@@ -94,10 +94,12 @@ void tracefs_objects_begin(void)
 {
 	uint32_t token = getpid();
 
-	tracefs_objects_sweep();
-	if (getrandom(&token, sizeof(token), GRND_INSECURE) < 0)
-		token ^= now_ns();
-	snprintf(ours, sizeof(ours), PREFIX "%08x", token);
+	if (!*ours) {
+		tracefs_objects_sweep();
+		if (getrandom(&token, sizeof(token), GRND_INSECURE) < 0)
+			token ^= now_ns();
+		snprintf(ours, sizeof(ours), PREFIX "%08x", token);
+	}
 	lock = root() ? open(root(), O_RDONLY | O_CLOEXEC) : -1;
 	flock(lock, LOCK_SH);
 }
@@ -151,20 +153,19 @@ static bool is_off(const char *path)
 /* The kernel sets a probe again when its module comes back, but only one that names the module. */
 static char *place_in_kernel(const char *place, const char *pattern, bool *at_entry)
 {
-	char *name = xstrndup(place, strcspn(place, "+:%")), *module = xasprintf("/sys/module/%s", name);
+	char *name = xstrndup(place, strcspn(place, "+:%"));
 	bool has_module = strchr(place, ':');
 	struct kallsym symbol = { 0 };
 
 	if (!strncmp(place, "__pfx_", strlen("__pfx_")))
 		die("%s would never fire, since it is in the padding before a function; leave out the __pfx_", pattern);
-	if (has_module && access(module, F_OK))
+	if (has_module && !module_is_loaded(module_in(place)) && !kallsyms_find(strchr(place, ':') + 1, &symbol))
 		warn("no module %s is loaded, so %s will fire only once one is", name, pattern);
 	else if (!has_module)
 		kallsyms_find(name, &symbol);
 	*at_entry = !strpbrk(place, "+%") && strncmp(place, "0x", 2);
-	free(module);
 	free(name);
-	return concat(symbol.module, *symbol.module ? ":" : "", place, NULL);
+	return has_module ? concat(module_in(place), strchr(place, ':'), NULL) : concat(symbol.module, *symbol.module ? ":" : "", place, NULL);
 }
 
 /* The last thing that the kernel had against a probe. */

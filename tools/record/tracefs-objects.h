@@ -10,7 +10,9 @@
 #include "abi/ioctl.h"
 #include "tools/util/values.h"
 
-/* Removes leftovers, and takes the lock. */
+#define PROBE_GROUP_PREFIX "stackring_"
+
+/* Takes the lock. The first time, it removes leftovers. */
 void tracefs_objects_begin(void);
 /* The session has all that was made. */
 void tracefs_objects_end(void);
@@ -19,7 +21,7 @@ void tracefs_objects_sweep(void);
 
 bool is_probe(const char *pattern);
 /* These fill in @request, or die. */
-/* @found is NULL, or the [MODULE:]FUNCTION that a glob has matched: if the kernel refuses that, this fails and does not die. */
+/* @found is NULL, or the [MODULE:]FUNCTION or address that a glob has matched: if the kernel refuses that, this fails and does not die. */
 bool tracefs_objects_probe(struct sr_add_event *request, const char *pattern, const char *found);
 void tracefs_objects_filter(struct sr_add_event *request, const char *expression, bool for_freeze);
 

@@ -6,6 +6,7 @@
 #define SYMBOLS_MAX	(1U << 21)
 #define NAMES_MAX	(96U << 20)
 #define NAME_SIZE	512
+#define CONSTANTS_MAX	(16U << 20)
 #define MODULES_MAX	8192
 #define LENGTH_MAX	(1U << 20)
 /* How many that begin nearer to an address may be passed over: aliases, labels, and code that took turns. */
@@ -19,6 +20,16 @@ static uint32_t add_name(struct dead_symbols *table, const char *name)
 		return 0;
 	memcpy(vector_reserve(&table->names, size), name, size);
 	table->names.count += size;
+	return at;
+}
+
+/* Its build id follows its name. */
+static uint32_t add_module(struct dead_symbols *table, const char *name, const uint8_t build_id[SR_BUILD_ID_SIZE])
+{
+	uint32_t at = add_name(table, name);
+
+	memcpy(vector_reserve(&table->names, SR_BUILD_ID_SIZE), build_id, SR_BUILD_ID_SIZE);
+	table->names.count += SR_BUILD_ID_SIZE;
 	return at;
 }
 
@@ -112,16 +123,35 @@ static bool load_kernel(struct dead_symbols *table, struct dump *dump, const cha
 	return table->symbols.count;
 }
 
+static void find_build_id(struct dump *dump, uint64_t module, uint8_t id[SR_BUILD_ID_SIZE])
+{
+	static const struct {
+		Elf64_Nhdr head;
+		char name[4];
+	} note = { { sizeof(note.name), SR_BUILD_ID_SIZE, NT_GNU_BUILD_ID }, "GNU" };
+	size_t size = member32(dump, module, SR_MODULE_CONSTANTS_SIZE);
+	uint8_t *constants = xmalloc(size = size < CONSTANTS_MAX ? size : CONSTANTS_MAX);
+	const uint8_t *found;
+
+	size = dump_read(dump, member64(dump, module, SR_MODULE_CONSTANTS), constants, size);
+	found = size > SR_BUILD_ID_SIZE ? memmem(constants, size - SR_BUILD_ID_SIZE, &note, sizeof(note)) : NULL;
+	if (found)
+		memcpy(id, found + sizeof(note), SR_BUILD_ID_SIZE);
+	free(constants);
+}
+
 static void load_module(struct dead_symbols *table, struct dump *dump, uint64_t module)
 {
 	uint64_t symbols = member64(dump, module, SR_MODULE_SYMBOLS), entries = member64(dump, symbols, SR_SYMBOLS_TABLE);
 	uint64_t names = member64(dump, symbols, SR_SYMBOLS_NAMES);
 	uint32_t count = member32(dump, symbols, SR_SYMBOLS_COUNT), module_name;
 	char name[NAME_SIZE];
+	uint8_t build_id[SR_BUILD_ID_SIZE] = { 0 };
 	Elf64_Sym entry;
 
+	find_build_id(dump, module, build_id);
 	dump_text(dump, member_at(dump, module, SR_MODULE_NAME), name, 56);
-	module_name = add_name(table, name);
+	module_name = add_module(table, name, build_id);
 	for (uint32_t i = 1; i < count && dump_read(dump, entries + i * sizeof(entry), &entry, sizeof(entry)); i++) {
 		if (!entry.st_shndx || !entry.st_size || entry.st_size > LENGTH_MAX)
 			continue;
@@ -158,7 +188,7 @@ static void load_gone(struct dead_symbols *table, struct dump *dump)
 
 		dump_read(dump, text, &gone, sizeof(gone));
 		gone.module[sizeof(gone.module) - 1] = '\0';
-		module = add_name(table, gone.module);
+		module = add_module(table, gone.module, gone.build_id);
 		for (uint32_t j = 0; j < gone.count && j < SYMBOLS_MAX &&
 		     dump_read(dump, text + sizeof(gone) + j * sizeof(function), &function, sizeof(function)); j++) {
 			dump_text(dump, text + function.name, name, sizeof(name));
@@ -184,11 +214,16 @@ void dead_symbols_load(struct dead_symbols *table, struct dump *dump)
 		char text[8192];
 	} note;
 	struct tokens *tokens = xmalloc(sizeof(*tokens));
+	uint8_t build_id[SR_BUILD_ID_SIZE] = { 0 };
+	const char *digits;
 
 	*table = (struct dead_symbols) { 0 };
-	add_name(table, "");
 	dump_read_physical(dump, dump->anchor.vmcoreinfo, &note, sizeof(note));
 	note.text[note.head.n_descsz < sizeof(note.text) ? note.head.n_descsz : sizeof(note.text) - 1] = '\0';
+	digits = strstr(note.text, "BUILD-ID=");
+	for (size_t i = 0; digits && strlen(digits) >= strlen("BUILD-ID=") + 2 * SR_BUILD_ID_SIZE && i < SR_BUILD_ID_SIZE; i++)
+		build_id[i] = strtoul(short_text("%.2s", digits + strlen("BUILD-ID=") + 2 * i), NULL, 16);
+	add_module(table, "", build_id);
 	if (!load_kernel(table, dump, note.text, tokens))
 		warn(dump->anchor.vmcoreinfo ? "the kernel's own symbols cannot be read from this dump, so its frames are addresses" :
 		     "this kernel was built without CONFIG_VMCORE_INFO or CONFIG_CRASH_CORE, so its own frames are addresses");
@@ -224,6 +259,7 @@ bool dead_symbols_find(const struct dead_symbols *table, struct sr_symbol *symbo
 	symbol->length = best->length;
 	snprintf(symbol->name, sizeof(symbol->name), "%s", table->names.at + best->name);
 	snprintf(symbol->module, sizeof(symbol->module), "%s", table->names.at + best->module);
+	memcpy(symbol->build_id, strchr(table->names.at + best->module, '\0') + 1, SR_BUILD_ID_SIZE);
 	return true;
 }
 

@@ -10,14 +10,19 @@
 #define CHECKED_MAX		(4ULL << 30)	/* by its checksum; a sparse file can be of any size */
 #define ANOTHER_BUILD		"%s is of another build, and was not used; install the one that matches"
 
+void format_build_id(const uint8_t *id, size_t size, char text[BUILD_ID_TEXT])
+{
+	*text = '\0';
+	for (size_t i = 0; i < size && 2 * i + 2 < BUILD_ID_TEXT; i++)
+		sprintf(text + 2 * i, "%02x", id[i]);
+}
+
 void read_build_id(Elf *elf, char text[BUILD_ID_TEXT])
 {
-	const unsigned char *id;
+	const uint8_t *id = NULL;
 	ssize_t size = elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, (const void **)&id) : 0;
 
-	*text = '\0';
-	for (ssize_t i = 0; i < size && 2 * i + 2 < BUILD_ID_TEXT; i++)
-		sprintf(text + 2 * i, "%02x", id[i]);
+	format_build_id(id, size > 0 ? size : 0, text);
 }
 
 /* Frees @path. Another build's file would give wrong names, which is worse than none. */
@@ -59,9 +64,13 @@ static bool try_link(struct debug_file *debug, const char *root, const char *sto
 	       try_file(debug, xasprintf("%s%s%.*s%s", root, store, folder, path, link), build_id, sum);
 }
 
-bool debug_file_find(struct debug_file *debug, const char *root, Elf *elf, const char *path, const char *build_id)
+const char *debug_store(const char *root)
 {
-	const char *store = (*root ? NULL : getenv("STACKRING_DEBUG_DIR")) ?: "/usr/lib/debug";
+	return (*root ? NULL : getenv("STACKRING_DEBUG_DIR")) ?: "/usr/lib/debug";
+}
+
+bool debug_file_find(struct debug_file *debug, const char *root, const char *store, Elf *elf, const char *path, const char *build_id)
+{
 	size_t digits = strspn(build_id, "0123456789abcdef");
 
 	return (digits > 2 && !build_id[digits] &&

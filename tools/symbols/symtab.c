@@ -133,7 +133,7 @@ static void index_table(const struct symtab *symtab, struct symbol_table *table)
 
 bool symtab_find_debug_file(struct symtab *symtab, const char *root, const char *path)
 {
-	return debug_file_find(&symtab->debug, root, image_is_intact(&symtab->image) ? symtab->elf : NULL, path,
+	return debug_file_find(&symtab->debug, root, debug_store(root), image_is_intact(&symtab->image) ? symtab->elf : NULL, path,
 			       symtab->build_id);
 }
 

@@ -5,7 +5,6 @@
 #include "tools/trace/expression.h"
 #include "tools/trace/meaning.h"
 
-#define ERRNO_MAX	4095
 #define MINOR_BITS	20
 
 /* The kernel's own, which libc does not know. */
@@ -17,7 +16,7 @@ static const char *const inner_errors[] = {
 	"EIOCBQUEUED", "ERECALLCONFLICT", "ENOGRACE",
 };
 
-static const char *error_name(uint64_t value)
+const char *error_name(uint64_t value)
 {
 	if (-value - FIRST_INNER_ERROR < ARRAY_SIZE(inner_errors))
 		return inner_errors[-value - FIRST_INNER_ERROR];

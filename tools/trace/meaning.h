@@ -5,6 +5,8 @@
 
 #include "tools/trace/fields.h"
 
+#define ERRNO_MAX 4095
+
 enum meaning_kind { MEANS_NUMBER, MEANS_BYTES, MEANS_SYSCALL, MEANS_ERROR, MEANS_TABLE, MEANS_DEVICE };
 
 struct meaning {
@@ -24,6 +26,8 @@ char *meaning_text(struct fields *fields, const struct meaning *meaning, const s
 uint64_t meaning_key(struct fields *fields, const struct meaning *meaning, const struct sample *sample);
 /* Reads a number or a name, or several with | between. Kernel symbols are left to the caller. */
 bool meaning_parse(const struct fields *fields, const struct meaning *meaning, const char *text, uint64_t *number);
+/* Such as "ENOENT" for -2; or NULL. */
+const char *error_name(uint64_t value);
 /* What kind of name the field takes, for a message. */
 const char *meaning_hint(const struct meaning *meaning);
 

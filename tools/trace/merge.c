@@ -61,6 +61,8 @@ static void take_notes(struct merge *merge, const struct merge_file *file)
 
 	free(merge->machine);
 	free(merge->presets);
+	free(merge->kernel);
+	merge->kernel = xstrdup(trace_note(&file->reader, "kernel"));
 	merge->machine = xstrdup(trace_note(&file->reader, "machine"));
 	merge->presets = xstrdup(trace_note(&file->reader, "presets"));
 	merge->cpus = strtoull(trace_note(&file->reader, "cpus"), NULL, 10);
@@ -77,7 +79,7 @@ void merge_open(struct merge *merge, char *const *paths, size_t count, struct mo
 {
 	uint64_t earliest = USED_UP;
 
-	*merge = (struct merge) { .model = model, .machine = xstrdup(""), .presets = xstrdup("") };
+	*merge = (struct merge) { .model = model, .machine = xstrdup(""), .presets = xstrdup(""), .kernel = xstrdup("") };
 	for (size_t i = 0; i < count; i++) {
 		struct merge_file file = { .path = paths[i] };
 		struct stat status;
@@ -132,4 +134,5 @@ void merge_close(struct merge *merge)
 	free(merge->files.at);
 	free(merge->machine);
 	free(merge->presets);
+	free(merge->kernel);
 }

@@ -24,7 +24,7 @@ struct merge {
 	int64_t realtime;		/* what to add to a time for the date's; 0 if it is not known */
 	uint32_t hz;			/* of its timer, or 0 */
 	char *machine;			/* these are its notes of the same names */
-	char *presets;
+	char *presets, *kernel;
 	uint64_t cpus, page_size, direct_map;
 
 	bool is_quiet;			/* the owner sets this to have no more warnings */

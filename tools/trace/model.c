@@ -163,3 +163,8 @@ const char *model_event_name(const struct model *model, model_id format)
 {
 	return format ? model_string(model, model_format(model, format)->name) : "[unknown]";
 }
+
+char *model_module_name(const char *path)
+{
+	return *path == '[' && strcmp(path, KERNEL_OBJECT) ? xstrndup(path + 1, strcspn(path + 1, "]")) : xstrdup("");
+}

@@ -67,6 +67,13 @@ static inline bool frame_awaits_name(const struct frame *frame)
 	return !frame->object && !frame->function && frame->offset;
 }
 
+/* The frame beyond an interrupt's entry code is where it struck, and no return address. */
+static inline bool is_entry_code(const char *name)
+{
+	return !strncmp(name, "asm_", 4) || !strcmp(name, "end_repeat_nmi") ||
+	       (!strncmp(name, "el1h_64_", 8) && !strstr(name, "_handler"));
+}
+
 struct stack {
 	uint64_t flags;		/* SR_STACK_* */
 	model_id frames[];	/* innermost first; see model_depth() */
@@ -205,6 +212,8 @@ void model_demangle(struct model *model, struct function *function);
 model_id model_name_frame(struct model *model, model_id frame);
 /* The text of the label @key of @site, or "". */
 const char *model_site_text(const struct model *model, model_id site, const char *key);
+/* The module of a kernel frame's @path, or "" for the kernel itself. The caller frees it. */
+char *model_module_name(const char *path);
 const char *model_event_name(const struct model *model, model_id format);
 
 static inline const char *model_frame_name(struct model *model, model_id frame)

@@ -162,6 +162,20 @@ struct preset *preset_choose(const char *text)
 	return preset;
 }
 
+/* tools/record/errors.c reads these. */
+struct preset *preset_for_errors(const char *functions)
+{
+	struct preset *preset = xcalloc(1, sizeof(*preset));
+
+	preset->name = ERRORS_PRESET;
+	parse_functions(preset, functions + (strncasecmp(functions, "func:", strlen("func:")) ? 0 : strlen("func:")));
+	if (!preset->parts->event || strchr(preset->parts->event, ' '))
+		die_usage("--errors takes functions as [MODULE:]GLOB, such as 'mydriver:*'");
+	preset->parts[0] = (struct part) { preset->parts[0].event, NO_ROLE, PART_ERRORS };
+	preset->parts[1] = (struct part) { preset->parts[1].event, NO_ROLE, PART_ERRORS | STACKS };
+	return preset;
+}
+
 void preset_free(struct preset *preset)
 {
 	vector_for_each(text, &preset->texts)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What --latency and --leaks stand for. A *pair* is a begin event and an end event with the same key.
+ * What --latency, --leaks and --errors stand for. A *pair* is a begin event and an end event with the same key.
  * A preset lists its events and their roles: for the recorder, for the kernel's --freeze-over, and for reports.
  */
 #ifndef TRACE_PRESET_H
@@ -10,6 +10,8 @@
 #include "tools/util/util.h"
 
 #define LEAKS_PRESET	"leaks"
+#define ERRORS_PRESET	"errors"
+#define ERROR_EVENT	"errors:origin"	/* what the recorder makes of its events */
 #define PARTS_MAX	16
 #define NO_ROLE		SR_ROLE_KINDS
 
@@ -22,6 +24,7 @@
 #define PART_FALLBACK	0x200	/* it is never asked for, but read where a trace lacks the first part */
 #define PART_FUNCTION	0x400	/* a begin and an end must be probes of the same function */
 #define PART_CHOSEN	0x800	/* a bystander's event is a cancel */
+#define PART_ERRORS	0x1000	/* a probe of --errors */
 
 struct part {
 	const char *event;		/* as -e takes it */
@@ -55,8 +58,11 @@ struct preset {
 #define preset_for_each_part(part, preset) \
 	for (const struct part *part = (preset)->parts; part->event; part++)
 
-/* Of prev_state. A thread with none of these was preempted. */
-#define STATES_ASLEEP 0xff
+/* Of prev_state. A thread with none of the first was preempted. */
+#define STATES_ASLEEP		0xff
+#define STATE_UNINTERRUPTIBLE	0x02
+#define STATES_GONE		0x30
+#define STATES_IDLE		0xc0	/* or parked */
 
 /* Those of --latency that have a name, up to NULL. */
 extern const char *const latency_presets[];
@@ -65,6 +71,8 @@ extern const char *const latency_presets[];
 struct preset *preset_parse(const char *text);
 /* The same for --latency, with a usage error. */
 struct preset *preset_choose(const char *text);
+/* For --errors [MODULE:]GLOB. */
+struct preset *preset_for_errors(const char *functions);
 void preset_free(struct preset *preset);
 /* Whether @part stands for the event of this name in a trace. */
 bool part_matches(const struct part *part, const char *event);

@@ -1,0 +1,189 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
+# What a driver's developer asks: errors, watchpoints, source lines, a module's first moments, and perf's habits.
+
+TRACING=/sys/kernel/tracing
+SENSOR=/sys/module/sr_sensor/parameters
+
+with_sensor() {
+	cp "$MODULES/tests/module/sr_sensor.ko" .
+	insmod sr_sensor.ko
+}
+
+tracefs_is_clean() {
+	same "$(cat $TRACING/dynamic_events; ls $TRACING/instances)" ''
+}
+
+guest_an_error_counts_once_where_it_began() {
+	with_sensor
+	stackring record -o trace --errors 'sr_sensor:*' -- bash -c \
+		"for hz in 7 7 7 100 0 1 x 8000; do echo \$hz >$SENSOR/rate; done; true" 2>log
+	stackring watch --errors sr_sensor:sensor_find_divider -- sh -c "echo 100 >$SENSOR/rate; echo 7 >$SENSOR/rate; true" >watched
+	refused 1 'no module nonesuch is loaded' stackring record --errors 'nonesuch:*' -- true
+	refused 2 'with --where' stackring record --errors 'sr_sensor:*' --filter 'ret == 1' -- true
+	tracefs_is_clean
+}
+
+# 7 and 0 have no divider, and 0 gets there by a jump. Only 8000 has a preset; 1 fails with the same error, just after that was handled.
+host_an_error_counts_once_where_it_began() {
+	answer trace '.lost == 0 and .uncertain == 0' --errors
+	same "$(jq -r '.rows | group_by(.kernel[0], .by.error)[] | "\(.[0].kernel[0]) \(.[0].by.error) \(map(.count) | add)"' answer.json | xargs)" \
+		'sensor_find_divider ERANGE 4 sensor_find_preset ENOENT 5 sensor_set_rate ENOENT 1 sensor_store_rate EINVAL 1'
+	answer trace '.weight == 4 and all(.rows[]; .kernel[:3] == ["sensor_find_divider", "sensor_program_clock", "sensor_set_rate"] and
+		any(.kernel[]; . == "vfs_write") and (.user[0] | test("write")) and .flags == [])' --errors --where 'error == ERANGE'
+	stackring report --errors trace >report
+	grep -E '^ +[0-9]+ +[0-9.]+%  ERANGE  sensor_find_divider  bash' report
+	same "$(matches 'errors:origin' watched) $(matches 'sensor_find_divider.* returned -34 ERANGE' watched)" '1 1'
+	refused 1 'record it with --errors' stackring report --errors "$TOP/tests/formats/version-2.data"
+}
+
+guest_btf_tells_what_functions_return_and_take() {
+	refused 1 'no such function returns an integer or a pointer' stackring record --errors fd_install -- true
+	refused 1 'nonesuch: No such file' stackring record -o errors --errors do_filp_open,path_openat,do_sys_openat2 -- cat /tmp/nonesuch
+	same "$(matches 'no BTF' refusal)" 0
+	stackring record -o named -e 'kprobe:vfs_write count pos:x64' --filter 'count == 777' -- dd if=/dev/zero of=/dev/null bs=777 count=3
+	refused 1 'no such argument; it has: file, buf, count, pos' stackring record -e 'kprobe:vfs_write size' -- true
+	with_sensor
+	refused 1 'no BTF names the arguments' stackring record -e 'kprobe:sensor_set_rate hz' -- true
+	tracefs_is_clean
+}
+
+host_btf_tells_what_functions_return_and_take() {
+	answer errors '(.rows | length) > 0 and all(.rows[]; .kernel[0] == "path_openat" and .by.error == "ENOENT")' --errors
+	same "$(query named 'map(.fields.count)')" '[777,777,777]'
+}
+
+guest_every_write_to_a_variable_is_seen_with_its_line() {
+	local address
+
+	with_sensor
+	address=$(awk '$3 == "sensor_gain" { print $1 }' /proc/kallsyms)
+	stackring record -o trace -e mem:sr-sensor:sensor_gain -- bash -c "for gain in \$(seq 20); do echo \$gain >$SENSOR/gain; done"
+	stackring record -o by-address -e "mem:$address/1:w" -a -- sh -c "echo 258 >$SENSOR/gain"
+	stackring record -o reads -e mem:nr_threads/4:rw -- cat /proc/loadavg
+	stackring record -o writes -e mem:nr_threads/4 -- cat /proc/loadavg
+
+	refused 1 'no debug register is left for mem:total_forks' \
+		stackring record -e mem:sensor_gain,mem:sensor_divider,mem:jiffies,mem:nr_threads,mem:total_forks -- true
+	refused 2 'misaligned' stackring record -e kprobe:vfs_read,mem:sensor_gain+2/4 -- true
+	refused 2 '1, 2, 4 or 8' stackring record -e mem:sensor_gain/3 -- true
+	refused 1 'no such variable' stackring record -e mem:nonesuch -- true
+	refused 1 'use kprobe:vfs_read' stackring record -e mem:vfs_read -- true
+	refused 1 "not in the kernel's memory" stackring record -e mem:0x400000 -- true
+	refused 1 'is not mapped' stackring record -e mem:0xffffffffffff0000 -- true
+	tracefs_is_clean
+
+	# Its memory is soon another's, and its register free again.
+	start_recording gone -e mem:sensor_gain
+	rmmod sr_sensor
+	stackring record -o four -e mem:jiffies,mem:nr_threads,mem:total_forks,mem:max_threads -- true
+	stop_recording
+}
+
+host_every_write_to_a_variable_is_seen_with_its_line() {
+	local function offset start
+
+	holds trace 'map([.context, .kernel[0], .fields.value]) ==
+		[range(1; 21) | ["task", "sensor_store_gain", .], ["hardirq", "sensor_calibrate", 0]]'
+	holds trace 'all(.[] | select(.context == "task"); (.user[0] | test("write")) and .flags == [])'
+	same "$(query by-address 'map(.fields.value)')" '[2,0]'
+	holds reads 'any(.kernel[0] == "loadavg_proc_show")'
+	holds writes 'all(.kernel[0] != "loadavg_proc_show")'
+
+	# Away from the current folder, which is searched too.
+	mkdir good stale
+	mv sr_sensor.ko good
+	stackring script trace --debug-dir good >lines
+	for function in sensor_store_gain sensor_calibrate; do
+		offset=$(sed -n "s/.* $function (.*)+\(0x[0-9a-f]*\) .*/\1/p" lines | sort -u)
+		start=0x$(nm good/sr_sensor.ko | awk -v name=$function '$3 == name { print $1 }')
+		same "$(grep -m1 -B1 " $function (" lines | sed -E 's/^\s*\S+ (\S+) \((.*)\)\+.*/\1 \2/' | xargs)" \
+			"$(addr2line -fi -j .text -e good/sr_sensor.ko "$(printf %x $((start + offset - 1)))" | cut -d' ' -f1 | xargs)"
+	done
+	grep -q 'sensor_write_gain (.*sr_sensor.c:[0-9]*)+0x[0-9a-f]* (inlined)' lines
+	answer trace 'all(.rows[]; .kernel[0] | test("^sensor_write_gain .sr_sensor.c:[0-9]+.$"))' --debug-dir good
+	stackring export trace --debug-dir good -o graph.html
+	grep -q 'sensor_calibrate (sr_sensor.c:' graph.html
+	stackring export trace --debug-dir good -o profile.pprof
+	pprof -top -lines profile.pprof >top
+	grep 'sensor_write_gain .*sr_sensor.c:[0-9]* (inline)' top
+
+	cp "$BUILT/$(cat "$("$TOP/tests/vm/kernel" "$KERNEL")/release")/tests/module/sr_faulty.ko" stale/sr_sensor.ko
+	refused 1 'stale/sr_sensor.ko is stale' stackring report trace --debug-dir stale
+	refused 1 'is not the kernel that was recorded' stackring report trace --vmlinux good/sr_sensor.ko
+	refused 1 'cannot read nowhere' stackring report trace --debug-dir nowhere
+	[ "$KERNEL" != debug ] || refused 1 'is the kernel that was recorded .* no debug information' \
+		stackring report trace --vmlinux "$("$TOP/tests/vm/kernel" debug)/build/vmlinux"
+}
+
+guest_a_module_is_seen_from_its_init_to_its_exit_and_again() {
+	cp "$MODULES/tests/module/sr_sensor.ko" .
+	echo 'insmod sr_sensor.ko broken=1; insmod sr_sensor.ko && rmmod sr_sensor && insmod sr_sensor.ko && rmmod sr_sensor' >script
+	stackring record -o trace -e 'sr_sensor:*' --filter 'state != 77' -e 'kprobe:sr_sensor:*_init,mem:sensor_gain' \
+		--errors 'sr_sensor:*' -- sh script
+	refused 1 'sr_sensors:\* never matched' stackring record -o none -e 'sr_sensors:*' -- insmod sr_sensor.ko
+	refused 1 'did you mean sched:sched_switch' stackring record -e sched:shed_switch -- rmmod sr_sensor
+
+	# It was there before, with its init gone; and the recorder dies while it holds a load up.
+	stackring record -o reloaded --no-fields -e 'sr_sensor:*,kprobe:sr_sensor:sensor_*' -- sh -c 'rmmod sr_sensor; insmod sr_sensor.ko'
+	start_recording killed --await-modules -e 'sr_sensor:*'
+	rmmod sr_sensor
+	kill -STOP "$recorder"
+	insmod sr_sensor.ko &
+	eventually grep -q 'sr_sensor .* Loading' /proc/modules
+	kill -KILL "$recorder"
+	wait $!
+	same "$(cat /sys/module/sr_sensor/refcnt)" 0
+
+	rmmod stackring
+	refused 1 'Invalid parameters' insmod "$MODULES/stackring.ko" 'events=nonesuch:*'
+	insmod "$MODULES/stackring.ko" 'events=sr_sen*:*,sched_process_e?ec'
+	echo 100 >$SENSOR/rate
+	stackring snapshot boot -o boot
+	rmmod stackring
+	tracefs_is_clean
+}
+
+host_a_module_is_seen_from_its_init_to_its_exit_and_again() {
+	same "$(query trace 'map(select(.event == "sr_sensor:sensor_state") | "\(.kernel[0]):\(.fields.state)") | join(" ")')" \
+		'"sensor_init:0 sensor_set_rate:-34 sensor_init:0 sensor_init:1 sensor_exit:2 sensor_init:0 sensor_init:1 sensor_exit:2"'
+	same "$(info trace '[.by_event["kprobe:sr_sensor:sensor_init"], .by_event["mem:sensor_gain"], .lost]')" '[3,3,0]'
+	# Its build id outlives a module that never got as far as being live.
+	answer trace '.rows | map(.kernel[:5] | map(sub(" .sr_sensor.c:[0-9]+.$"; "@"))) ==
+		[["sensor_find_divider@", "sensor_program_clock@", "sensor_apply@", "sensor_set_rate@", "sensor_init@"]]' \
+		--errors --where 'error == ERANGE' --lines
+	same "$(info reloaded '[.by_event["kprobe:sr_sensor:sensor_init"], .by_event["sr_sensor:sensor_state"]]')" '[1,3]'
+	same "$(info boot '.by_event | keys')" '["sched:sched_process_exec","sr_sensor:sensor_state"]'
+}
+
+guest_perfs_habits_work_and_hints_are_true() {
+	with_faulty_driver
+	stackring record -g -o trace -e sys_enter_getppid -- known chain 3
+	stackring record --call-graph dwarf,16384 -o dwarf -e sys_enter_getppid -- known chain 3
+	refused 2 'lbr' stackring record --call-graph lbr -e kmalloc -- true
+	refused 2 'record with -p 1,.*--tid 1' stackring record -t 1 -e kmalloc
+	refused 2 'pgrep -d, -u root' stackring record -u root -e kmalloc
+	refused 2 '--buffer' stackring record -m 512 -e kmalloc
+	refused 1 "write 'kprobe:vfs_read'" stackring record -e vfs_read -- true
+	refused 1 "write 'kprobe:sr_faulty:\*'" stackring record -e 'sr_faulty:*' -- true
+	refused 1 'use -F HZ' stackring record -e cpu-clock -- true
+	refused 1 'at most 1024' stackring record -e 'kprobe:*' -- true
+	refused 0 'failed --filter' stackring record -o none -e sys_enter_getppid --filter 'common_pid == 0' -- known chain 3
+	refused 0 'did not run .* inlined' stackring record -o none -e kprobe:sr_faulty:slow_path -- true
+	while sleep 0.1; do :; done &
+	refused 0 'did in other tasks' stackring record -o none -e sched_process_fork -- sleep 1
+	kill $!
+	stackring list -v sched_waking >fields
+	same "$(xargs <fields | cut -d' ' -f3-)" "$(sed -n '/common_/d; s/^\tfield:\([^;]*\);.*/\1/p' $TRACING/events/sched/sched_waking/format | xargs)"
+	stackring record -o waits --off-cpu -a -- sh -c "echo contend >$FAULTY/run; sleep 0.5"
+}
+
+host_perfs_habits_work_and_hints_are_true() {
+	same "$(stackring report -i trace --stdio -g graph,0.5,caller)" "$(stackring report trace)"
+	same "$(stackring script -i trace) $(stackring info -i trace)" "$(stackring script trace) $(stackring info trace)"
+	same "$(chains dwarf)" "$(chains trace)"
+	refused 2 'write report --by' stackring report trace --sort comm
+	answer waits '.idle > 0 and any(.rows[]; any(.kernel[]; . == "hold_lock")) and
+		all(.rows[]; .kernel[2] | IN("worker_thread", "smpboot_thread_fn") | not)' --off-cpu
+	answer waits '.idle == 0 and any(.rows[]; .kernel[2] == "worker_thread")' --off-cpu --idle
+}

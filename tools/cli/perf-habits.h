@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What people type because perf takes it. */
+#ifndef CLI_PERF_HABITS_H
+#define CLI_PERF_HABITS_H
+
+#include "tools/util/values.h"
+
+/* For record's --call-graph. Returns whether it asks for frame pointers. */
+bool perf_call_graph(const char *value);
+void perf_refuse_thread(const char *tid) __noreturn;
+void perf_refuse_user(const char *name) __noreturn;
+/* What to write for an option of perf's that @command does not take; or NULL. */
+const char *perf_equivalent(const char *command, const char *option);
+
+#endif

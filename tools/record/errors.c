@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/record/errors.h"
+#include "tools/trace/meaning.h"
+
+#define DEPTH_MAX	512
+#define GIVEN_MAX	6
+
+/* A function that has yet to return. */
+struct call {
+	uint64_t function;
+	/* The last few errors that its callees gave it. An interrupt's are told apart by their context. */
+	uint16_t given[GIVEN_MAX];
+};
+
+/* A thread's, the outermost first. That one stands for all whose entries were not seen. */
+struct calls {
+	VECTOR(struct call) open;
+};
+
+static struct calls *calls_of(struct errors *errors, const struct stackring_event *event)
+{
+	uint64_t *calls = map_at(&errors->threads, event->task->tid ?: (1ULL << 32) + event->cpu);
+
+	if (!*calls) {
+		*calls = (uintptr_t)xcalloc(1, sizeof(struct calls));
+		vector_push(&((struct calls *)*calls)->open, (struct call) { 0 });
+	}
+	return (struct calls *)*calls;
+}
+
+/* A kprobe's fields begin with its address; a kretprobe's with the same, then where it returns to, then the value. */
+static uint64_t word_at(const struct stackring_event *event, size_t index, size_t size)
+{
+	uint64_t word = 0;
+
+	if (index * sizeof(word) + size <= event->fields_size)
+		memcpy(&word, (const uint64_t *)event->fields + index, size);
+	return word;
+}
+
+/* As a positive number, or 0. A function that returns an int leaves the rest of the register zero. */
+static uint16_t error_in(const struct source *source, const struct stackring_event *event)
+{
+	uint64_t value = word_at(event, 2, source->errors == ERRORS_INT ? sizeof(int32_t) : sizeof(value));
+
+	if (source->errors != ERRORS_WORD && value <= UINT32_MAX)
+		value = (int32_t)value;
+	return -value <= ERRNO_MAX ? -value : 0;
+}
+
+static bool was_given(const struct call *call, uint16_t error)
+{
+	for (size_t i = 0; i < GIVEN_MAX; i++) {
+		if (call->given[i] == error)
+			return true;
+	}
+	return false;
+}
+
+static void give(struct call *call, uint16_t error)
+{
+	if (was_given(call, error))
+		return;
+	memmove(call->given + 1, call->given, sizeof(call->given) - sizeof(*call->given));
+	*call->given = error;
+}
+
+bool errors_feed(struct errors *errors, const struct source *source, const struct stackring_event *event, struct origin *origin)
+{
+	struct calls *calls = calls_of(errors, event);
+	uint64_t function = word_at(event, 0, sizeof(function));
+	size_t depth = calls->open.count - 1;
+	uint16_t error, marked;
+	struct call call;
+
+	if (source->errors == ERRORS_ENTRY) {
+		calls->open.count = depth < DEPTH_MAX ? calls->open.count : 1;
+		vector_push(&calls->open, (struct call) { function });
+		return false;
+	}
+	/* Those inside it had returns that a kretprobe missed. */
+	while (depth && calls->open.at[depth].function != function)
+		depth--;
+	call = calls->open.at[depth];
+	calls->open.count = depth ?: calls->open.count;
+	error = error_in(source, event);
+	marked = error | event->context * (ERRNO_MAX + 1);
+	if (!error)
+		return false;
+	give(&calls->open.at[calls->open.count - 1], marked);
+	*origin = (struct origin) { function, -error, !depth };
+	snprintf(origin->name, sizeof(origin->name), "%s", error_name(-(uint64_t)error) ?: "");
+	return !was_given(&call, marked);
+}
+
+void errors_forget(struct errors *errors)
+{
+	map_for_each(entry, &errors->threads) {
+		free(((struct calls *)entry->value)->open.at);
+		free((void *)entry->value);
+	}
+	map_clear(&errors->threads);
+}
