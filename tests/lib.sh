@@ -83,13 +83,17 @@ eventually() {
 	fail "gave up waiting for: $*"
 }
 
+has_begun_or_ended() {
+	grep -qs 'press Ctrl-C' "$1" || ! kill -0 "$recorder" 2>/dev/null
+}
+
 # start_recording FILE ARGUMENT...: in the background, as $recorder.
 start_recording() {
 	local file=$1
 	shift
 	stackring record -o "$file" "$@" 2>"$file.log" &
 	recorder=$!
-	eventually grep -qs '^stackring: ' "$file.log"
+	eventually has_begun_or_ended "$file.log"
 	grep -q 'press Ctrl-C' "$file.log" || fail "$(cat "$file.log")"
 }
 

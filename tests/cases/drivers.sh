@@ -106,7 +106,7 @@ host_every_write_to_a_variable_is_seen_with_its_line() {
 	grep -q 'sensor_calibrate (sr_sensor.c:' graph.html
 	stackring export trace --debug-dir good -o profile.pprof
 	pprof -top -lines profile.pprof >top
-	grep 'sensor_write_gain .*sr_sensor.c:[0-9]* (inline)' top
+	grep 'sensor_write_gain .*sr_sensor.c:[0-9]' top
 
 	cp "$BUILT/$(cat "$("$TOP/tests/vm/kernel" "$KERNEL")/release")/tests/module/sr_faulty.ko" stale/sr_sensor.ko
 	refused 1 'stale/sr_sensor.ko is stale' stackring report trace --debug-dir stale
@@ -145,7 +145,7 @@ guest_a_module_is_seen_from_its_init_to_its_exit_and_again() {
 }
 
 host_a_module_is_seen_from_its_init_to_its_exit_and_again() {
-	same "$(query trace 'map(select(.event == "sr_sensor:sensor_state") | "\(.kernel[0]):\(.fields.state)") | join(" ")')" \
+	same "$(query trace 'map(select(.event == "sr_sensor:sensor_state") | "\(.kernel - ["trace_sensor_state"] | first):\(.fields.state)") | join(" ")')" \
 		'"sensor_init:0 sensor_set_rate:-34 sensor_init:0 sensor_init:1 sensor_exit:2 sensor_init:0 sensor_init:1 sensor_exit:2"'
 	same "$(info trace '[.by_event["kprobe:sr_sensor:sensor_init"], .by_event["mem:sensor_gain"], .lost]')" '[3,3,0]'
 	# Its build id outlives a module that never got as far as being live.

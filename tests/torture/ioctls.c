@@ -31,7 +31,7 @@ static const uint16_t sizes[] = {
 	sizeof(struct sr_symbol), sizeof(struct sr_add_timer), sizeof(struct sr_source_info),
 	sizeof(struct sr_history_read), sizeof(struct sr_history_status), 0, 0, 0,
 	sizeof(struct sr_place), sizeof(struct sr_rules), sizeof(struct sr_wanted), sizeof(struct sr_forget),
-	sizeof(struct sr_history_note), sizeof(struct sr_role), 0,
+	sizeof(struct sr_history_note), sizeof(struct sr_role), 0, sizeof(struct sr_loads),
 };
 
 static void make_valid(union argument *argument, unsigned int command)
@@ -48,6 +48,11 @@ static void make_valid(union argument *argument, unsigned int command)
 		argument->config = (struct sr_config) {
 			0, dice(512), SR_RING_SIZE_MIN, dice(SR_DEPTH_MAX), dice(3), dice(2) * SR_HISTORY_MIN,
 			.name = "fuzz"
+		};
+		argument->config.flags |= argument->config.history ? 0 : dice(2) * SR_CONFIG_AWAIT_MODULES;
+	} else if (command == SR_IOC_ADD_EVENT && !dice(8)) {
+		argument->event = (struct sr_add_event) {
+			.flags = dice(2) * SR_ADD_READS, .label = "watched", .address = -(uint64_t)dice(1U << 31) & ~7ULL, .length = 1 << dice(4)
 		};
 	} else if (command == SR_IOC_ADD_EVENT) {
 		argument->event = (struct sr_add_event) { .flags = dice(2) ? dice(16) : dice(16) * SR_ADD_NO_STACKS, .subject = dice(4) * 12 };

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The commands that the manual shows after a root prompt, in a block marked "console".
+
+# A page starts in a folder that has the programs and the drivers that it speaks of.
+begin_page() {
+	mkdir /tmp/page
+	cd /tmp/page || exit
+	cp "$BUILT/tests/app" "$MODULES"/tests/module/sr_{sensor,faulty}.ko .
+}
+
+end_page() {
+	local module
+
+	for module in sr_sensor sr_faulty; do
+		[ ! -e /sys/module/$module ] || rmmod $module
+	done
+	cd /
+	rm -r /tmp/page
+}
+
+# commands_of PAGE: as a script. A command must fail if its output speaks of an error, and succeed otherwise.
+commands_of() {
+	awk 'function flush() {
+		if (command != "") printf fails ? "if { %s\n}; then exit 1; fi\n" : "%s\n", command
+		command = ""; fails = 0
+	}
+	/^```/ { flush(); shown = /console/ }
+	shown && /^# / { flush(); command = substr($0, 3) }
+	shown && /^[a-z]+: (ERROR|.*error: )/ { fails = 1 }' "$1"
+}
+
+guest_the_manuals_commands_run() {
+	local page here=$PWD
+
+	for page in "$TOP"/README.md "$TOP"/docs/*.md; do
+		commands_of "$page" >"$here/script"
+		[ -s "$here/script" ] || continue
+		begin_page
+		bash -ex "$here/script" >"$here/${page##*/}.out"
+		end_page
+	done
+	grep 'ERANGE  sensor_find_divider' "$here/drivers.md.out"
+}
