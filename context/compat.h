@@ -77,8 +77,12 @@ void rcu_unexpedite_gp(void);
 
 #ifdef CONFIG_X86_64
 #define sr_is_compat_syscall(regs) ((void)(regs), in_ia32_syscall())
+#define sr_fault_address() read_cr2()
+#define sr_set_fault_address(address) write_cr2(address)
 #else
 #define sr_is_compat_syscall(regs) ((void)(regs), is_compat_task())
+#define sr_fault_address() 0UL
+#define sr_set_fault_address(address) ((void)(address))
 #endif
 
 /* arm64: a return address without its signature. */

@@ -470,10 +470,15 @@ void sr_watchpoint_probe(struct perf_event *counter, struct perf_sample_data *sa
 		struct trace_entry common;
 		u64 value;
 	} record = { };
+	unsigned long fault_address = sr_fault_address();
 	struct sr_choice choice;
 
 	if (!sr_is_active(source))
 		return;
+	if (context == SR_CONTEXT_TASK && sr_is_reader(source->session, current)) {
+		sr_count_filtered(source);
+		return;
+	}
 	copy_from_kernel_nofault(&record.value, (const void *)source->address, source->length);
 	choice = sr_choose(source, &record, sizeof(record));
 	choice.flags |= context ^ sr_current_context();
@@ -481,6 +486,9 @@ void sr_watchpoint_probe(struct perf_event *counter, struct perf_sample_data *sa
 		sr_counter_event(source, &record, sizeof(record), regs, choice);
 	if (choice.freeze)
 		sr_history_want_freeze(sr_this_cpu(source->session));
+	/* It may have struck as a page fault began, and a walk can fault too. Unlike an NMI, this trap saves nothing. */
+	if (sr_fault_address() != fault_address)
+		sr_set_fault_address(fault_address);
 }
 
 enum sr_write_result sr_event_mark(struct sr_session *session, const struct sr_marker *marker,

@@ -56,9 +56,9 @@ static int sr_catalog_walk(const struct path *root, const char *system, const ch
 	/* A module may just have taken its events away. */
 	if (IS_ERR(file))
 		return PTR_ERR(file) == -ENOENT ? 0 : PTR_ERR(file);
-	/* tracefs may give 1 for success. */
+	/* tracefs may give 1 for success, and EINVAL for a folder that has gone since. */
 	err = iterate_dir(file, &listing.context);
-	err = err < 0 ? err : listing.err;
+	err = err < 0 && !(system && (err == -EINVAL || err == -ENOENT)) ? err : listing.err;
 	fput(file);
 	list_for_each_entry_safe(folder, next, &listing.folders, node) {
 		if (!err)

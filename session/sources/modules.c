@@ -91,6 +91,9 @@ static int sr_module_going(struct notifier_block *block, unsigned long state, vo
 	if (state != MODULE_STATE_GOING && state != MODULE_STATE_LIVE)
 		return NOTIFY_DONE;
 	mutex_lock(&sr_modules_lock);
+	/* When a notifier has failed the load, the loader says so only after the events are freed. Nobody must pin one meanwhile. */
+	if (state == MODULE_STATE_GOING)
+		WRITE_ONCE(((struct module *)module)->state, MODULE_STATE_GOING);
 	list_for_each_entry(session, &sr_sessions, modules_node)
 		sr_sources_drop(session, module, state == MODULE_STATE_LIVE);
 	mutex_unlock(&sr_modules_lock);
@@ -112,6 +115,18 @@ bool sr_module_may_be_traced(const struct sr_session *session, const struct modu
 			return session->flags & SR_CONFIG_AWAIT_MODULES;
 	}
 	return !module || READ_ONCE(module->state) == MODULE_STATE_LIVE;
+}
+
+/* An rmmod that has just found no references must get to say so, or others could take theirs on the back of ours. */
+void sr_module_retake(struct module *module)
+{
+	while (!try_module_get(module)) {
+		if (READ_ONCE(module->state) == MODULE_STATE_GOING) {
+			__module_get(module);
+			return;
+		}
+		schedule_timeout_uninterruptible(1);
+	}
 }
 
 int sr_modules_loads(struct sr_session *session, struct sr_loads *loads)

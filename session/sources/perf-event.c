@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A source's perf counters, one on each CPU that the session wants. */
 #include <linux/hw_breakpoint.h>
-#include <linux/module.h>
 #include <linux/slab.h>
 
 #include "session/cpu.h"
+#include "session/sources/modules.h"
 #include "session/sources/source.h"
 
 #define sr_for_each_wanted_cpu(cpu, source) \
@@ -39,7 +39,7 @@ static struct perf_event *sr_counter_create(struct sr_source *source, unsigned i
 static void sr_counter_release(const struct sr_source *source, struct perf_event *counter)
 {
 	if (counter) {
-		__module_get(source->unpinned);
+		sr_module_retake(source->unpinned);
 		perf_event_release_kernel(counter);
 	}
 }
@@ -52,6 +52,12 @@ static int sr_counter_revive(struct sr_source *source, unsigned int cpu)
 	lockdep_assert_held(&source->session->lock);
 	if (old && READ_ONCE(old->attach_state) & PERF_ATTACH_CONTEXT)
 		return 0;
+	/* A dead watchpoint still has its debug register. */
+	if (source->address) {
+		sr_counter_release(source, old);
+		old = NULL;
+		source->counters[cpu] = NULL;
+	}
 	new = sr_counter_create(source, cpu);
 	if (IS_ERR(new))
 		return PTR_ERR(new);

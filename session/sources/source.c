@@ -115,7 +115,7 @@ static void sr_source_let_go(struct sr_source *source)
 
 	for (int i = 0; i < ARRAY_SIZE(files); i++) {
 		if (*files[i]) {
-			__module_get(source->unpinned);
+			sr_module_retake(source->unpinned);
 			trace_put_event_file(*files[i]);
 			*files[i] = NULL;
 		}

@@ -76,7 +76,8 @@ guest_every_write_to_a_variable_is_seen_with_its_line() {
 	# Its memory is soon another's, and its register free again.
 	start_recording gone -e mem:sensor_gain
 	rmmod sr_sensor
-	stackring record -o four -e mem:jiffies,mem:nr_threads,mem:total_forks,mem:max_threads -- true
+	stackring record -o four -e mem:jiffies,mem:nr_threads,mem:total_forks,mem:max_threads -- sh -c \
+		'cd /sys/devices/system/cpu/cpu1; echo 0 >online; echo 1 >online; taskset 2 bash -c "/bin/true; /bin/true; exit"'
 	stop_recording
 }
 
@@ -87,6 +88,7 @@ host_every_write_to_a_variable_is_seen_with_its_line() {
 		[range(1; 21) | ["task", "sensor_store_gain", .], ["hardirq", "sensor_calibrate", 0]]'
 	holds trace 'all(.[] | select(.context == "task"); (.user[0] | test("write")) and .flags == [])'
 	same "$(query by-address 'map(.fields.value)')" '[2,0]'
+	holds four 'any(.cpu == 1 and .comm == "bash" and .event == "mem:total_forks")'
 	holds reads 'any(.kernel[0] == "loadavg_proc_show")'
 	holds writes 'all(.kernel[0] != "loadavg_proc_show")'
 

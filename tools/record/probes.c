@@ -93,6 +93,7 @@ static void add_function(struct probes *probes, const struct kallsym *function, 
 
 static void keep_those_that_fail(struct probes *probes, struct kallsyms *functions)
 {
+	struct evlist *evlist = probes->pass->evlist;
 	struct kallsym *kept = functions->symbols.at;
 
 	vector_for_each(function, &functions->symbols) {
@@ -102,8 +103,10 @@ static void keep_those_that_fail(struct probes *probes, struct kallsyms *functio
 			*kept++ = *function;
 	}
 	functions->symbols.count = kept - functions->symbols.at;
-	if (!functions->symbols.count)
-		die("--errors %s: by BTF, no such function returns an integer or a pointer; choose others", probes->target);
+	/* In a run that has begun, the rest is still worth having. */
+	if (!functions->symbols.count && !(*map_at(&evlist->attached, hash_bytes(probes->target, strlen(probes->target), 0)))++)
+		(evlist->passes ? warn : die)("--errors %s: by BTF, no such function returns an integer or a pointer; choose others",
+					      probes->target);
 }
 
 static void tell_outcome(const struct probes *probes)
