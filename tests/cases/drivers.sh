@@ -97,7 +97,7 @@ host_every_write_to_a_variable_is_seen_with_its_line() {
 	mv sr_sensor.ko good
 	stackring script trace --debug-dir good >lines
 	for function in sensor_store_gain sensor_calibrate; do
-		offset=$(sed -n "s/.* $function (.*)+\(0x[0-9a-f]*\) .*/\1/p" lines | sort -u)
+		offset=$(grep -m1 " $function (" lines | sed 's/.*)+\(0x[0-9a-f]*\) .*/\1/')
 		start=0x$(nm good/sr_sensor.ko | awk -v name=$function '$3 == name { print $1 }')
 		same "$(grep -m1 -B1 " $function (" lines | sed -E 's/^\s*\S+ (\S+) \((.*)\)\+.*/\1 \2/' | xargs)" \
 			"$(addr2line -fi -j .text -e good/sr_sensor.ko "$(printf %x $((start + offset - 1)))" | cut -d' ' -f1 | xargs)"

@@ -128,8 +128,8 @@ static int __init sensor_init(void)
 
 static void __exit sensor_exit(void)
 {
-	hrtimer_cancel(&sensor_timer);
 	trace_sensor_state(SENSOR_GONE);
+	hrtimer_cancel(&sensor_timer);
 }
 
 module_init(sensor_init);
