@@ -10,7 +10,6 @@
  * before that one lets go of it.
  */
 #include "session/sources/modules.h"
-#include "session/sources/source.h"
 
 struct sr_loader {
 	struct list_head node;
@@ -23,6 +22,7 @@ DEFINE_MUTEX(sr_modules_lock);
 static LIST_HEAD(sr_sessions);
 static LIST_HEAD(sr_loaders);
 static u32 sr_loads;
+static sr_drop_fn *sr_drop __ro_after_init;
 
 /* Does the session have yet to deal with the load that had this @turn? */
 static bool sr_session_owes(const struct sr_session *session, u32 turn)
@@ -95,7 +95,7 @@ static int sr_module_going(struct notifier_block *block, unsigned long state, vo
 	if (state == MODULE_STATE_GOING)
 		WRITE_ONCE(((struct module *)module)->state, MODULE_STATE_GOING);
 	list_for_each_entry(session, &sr_sessions, modules_node)
-		sr_sources_drop(session, module, state == MODULE_STATE_LIVE);
+		sr_drop(session, module, state == MODULE_STATE_LIVE);
 	mutex_unlock(&sr_modules_lock);
 	return NOTIFY_OK;
 }
@@ -167,10 +167,12 @@ void sr_modules_leave(struct sr_session *session)
 	mutex_unlock(&sr_modules_lock);
 }
 
-int sr_modules_init(void)
+int sr_modules_init(sr_drop_fn *drop)
 {
-	int err = register_module_notifier(&sr_going_notifier);
+	int err;
 
+	sr_drop = drop;
+	err = register_module_notifier(&sr_going_notifier);
 	if (err)
 		return err;
 	err = register_module_notifier(&sr_coming_notifier);

@@ -31,8 +31,8 @@ host_an_error_counts_once_where_it_began() {
 		'sensor_find_divider ERANGE 4 sensor_find_preset ENOENT 5 sensor_set_rate ENOENT 1 sensor_store_rate EINVAL 1'
 	answer trace '.weight == 4 and all(.rows[]; .kernel[:3] == ["sensor_find_divider", "sensor_program_clock", "sensor_set_rate"] and
 		any(.kernel[]; . == "vfs_write") and (.user[0] | test("write")) and .flags == [])' --errors --where 'error == ERANGE'
-	stackring report --errors trace >report
-	grep -E '^ +[0-9]+ +[0-9.]+%  ERANGE  sensor_find_divider  bash' report
+	stackring report --errors trace >text
+	grep -E '^ +[0-9]+ +[0-9.]+%  ERANGE  sensor_find_divider  bash' text
 	same "$(matches 'errors:origin' watched) $(matches 'sensor_find_divider.* returned -34 ERANGE' watched)" '1 1'
 	refused 1 'record it with --errors' stackring report --errors "$TOP/tests/formats/version-2.data"
 }

@@ -68,8 +68,9 @@ static bool try_store(struct kernel_debug *debug, const char *store, const char 
 static void list_folder(struct debug_places *places, char *folder, bool is_deep)
 {
 	FTS *tree = fts_open((char *[]) { folder, NULL }, FTS_COMFOLLOW | FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+	FTSENT *entry;
 
-	for (FTSENT *entry; tree && (entry = fts_read(tree));) {
+	while (tree && (entry = fts_read(tree))) {
 		const char *name = entry->fts_name;
 
 		if (entry->fts_info == FTS_D && entry->fts_level && (!is_deep || !strcmp(name, ".git") || !strcmp(name, ".build-id")))
