@@ -55,7 +55,7 @@
 #define SR_FEATURE_NOTES	0x40	/* and SR_ADD_ANYWHERE, SR_READ_SINCE and SR_READ_JOURNAL */
 #define SR_FEATURE_NATIVE	0x80	/* SR_ADD_PERF and SR_ADD_ONLY_ASK */
 #define SR_FEATURE_PAIRS	0x100	/* the later SR_ADD_*, a source's purpose, SR_IOC_ADD_ROLE and SR_IOC_SETTLE */
-#define SR_FEATURE_DRIVERS	0x200	/* SR_CONFIG_AWAIT_MODULES, watchpoints, and a symbol's build id */
+#define SR_FEATURE_DRIVERS	0x200	/* SR_CONFIG_AWAIT_MODULES, watchpoints, SR_ADD_OWN_USER_STACK, and a symbol's build id */
 
 /**
  * struct sr_hello - agrees on a version; the first call on a file
@@ -218,6 +218,7 @@ SR_ASSERT_SIZE(sr_info, 96);
 #define SR_ADD_EACH		0x200
 #define SR_ADD_ROLES		0x400	/* SR_IOC_ADD_ROLE will be called for it */
 #define SR_ADD_READS		0x800	/* a watchpoint fires on those too */
+#define SR_ADD_OWN_USER_STACK	0x1000	/* in an interrupt it has none: that would be of whichever task was struck */
 #define SR_EACH_MAX		8192
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128

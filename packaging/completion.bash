@@ -26,7 +26,7 @@ _stackring() {
 	*:--hook) choices='auto perf' ;;
 	*:--unwind) choices='auto fp dwarf' ;;
 	*:--when-full) choices='drop stall stall-then-drop' ;;
-	*:--format) choices='folded html pprof ctf jsonl' ;;
+	*:--format) choices='folded html perfetto pprof ctf jsonl' ;;
 	3:snapshot | 3:status | 3:clear | 3:resume | 3:stop)
 		choices=$(compgen -G '/dev/stackring-*' | cut -d- -f2-)
 		;;

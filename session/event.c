@@ -283,7 +283,8 @@ static struct sr_choice sr_choose(const struct sr_source *source, void *record, 
 		return choice;
 	}
 	choice.flags = (wanted ? bystander : source->everyone) ? SR_EVENT_BYSTANDER : 0;
-	choice.without |= wanted || choice.freeze ? 0 : SR_CONFIG_USER_STACKS;
+	if (!(wanted || choice.freeze) || (source->own_user_stack && !in_task()))
+		choice.without |= SR_CONFIG_USER_STACKS;
 	choice.freeze |= unlikely(source->roles) && sr_pairs_time(source, record, size, wanted);
 	return choice;
 }

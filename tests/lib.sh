@@ -149,6 +149,20 @@ with_faulty_driver() {
 	export FAULTY=/sys/module/sr_faulty/parameters
 }
 
+# It is 64 MiB of memory, behind a delay of 300 ms for reads of its second half.
+with_slow_disk() {
+	with_stock_module loop dm_mod dm_delay
+	truncate -s 64M /tmp/disk
+	loop=$(losetup -f --show /tmp/disk)
+	printf '0 65536 linear %s 0\n65536 65536 delay %s 65536 300 %s 65536 0\n' "$loop" "$loop" "$loop" | dmsetup create slow --noudevsync
+	trap 'dmsetup remove slow --noudevsync; losetup -d $loop; rm /tmp/disk' EXIT
+}
+
+# in_perfetto FILE SQL...: the rows that Perfetto's trace processor gives for an export.
+in_perfetto() {
+	"$TOP/build/tests/trace-processor" "$("$TOP/tests/vm/kernel" perfetto)/libtest_trace_processor.so" "$@"
+}
+
 flamegraph_total() {
 	perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl | grep -o '<title>all ([0-9,]*' | tr -dc 0-9
 }

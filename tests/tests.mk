@@ -19,10 +19,13 @@ $(BUILD)/tests/loops: tests/bench/loops.c | $(BUILD)/tests
 $(BUILD)/tests/nothing: tests/bench/nothing.c | $(BUILD)/tests
 	$(COMPILE) -nostdlib -static -fno-pie -o $@ $<
 
+$(BUILD)/tests/trace-processor: tests/host/trace-processor.c | $(BUILD)/tests
+	$(COMPILE) -o $@ $<
+
 $(BUILD)/tests/ring-bench: tests/bench/ring-bench.c $(RING_FILES) | $(BUILD)/tests
 	$(COMPILE) -pthread -o $@ $< $(RING_SOURCES)
 
-$(addprefix $(BUILD)/tests/,known mark hide app): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
+$(addprefix $(BUILD)/tests/,known mark hide app stall): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -o $@ $<
 
 LAYOUTS = fixed other gold lld static packed
@@ -152,7 +155,7 @@ $(BUILD)/tests/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(FUZZ_OBJECTS) | $(BUIL
 $(BUILD)/tests/file-test: tests/host/file-test.c $(call objects,obj,util trace) | $(BUILD)/tests
 	$(COMPILE) -o $@ $^ $(CLI_LIBS)
 
-PORTABLE = known mark hide bare64 app known-fixed known-other known-gold known-static known-packed device torture \
+PORTABLE = known mark hide bare64 app stall known-fixed known-other known-gold known-static known-packed device torture \
 	loops known-undescribed frameless relay32.so relay64.so rules gopher
 X86_ONLY = bare32 reader32 known-lld symbols first_plugin.so other_plugin.so crowd $(TOWERS:%=tower-%) jit filters \
 	inner.so libc-calls Tower.class

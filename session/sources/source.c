@@ -198,25 +198,6 @@ static int sr_source_install(struct sr_session *session, struct sr_source *sourc
 	return result;
 }
 
-int sr_source_init(void)
-{
-	int err = sr_scratch_init();
-
-	if (err)
-		return err;
-	sr_cache_offsets_learn();
-	err = sr_modules_init();
-	if (err)
-		sr_scratch_exit();
-	return err;
-}
-
-void sr_source_exit(void)
-{
-	sr_modules_exit();
-	sr_scratch_exit();
-}
-
 /* Finds and pins the event in a tracefs instance, or at the top for NULL. */
 static int sr_get_event(struct trace_event_file **result, const char *instance, const struct sr_add_event *request)
 {
@@ -268,7 +249,7 @@ static bool sr_makes_sense(const struct sr_session *session, const struct sr_add
 		return false;
 	return !(request->flags & ~(SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY | SR_ADD_ANYWHERE |
 				    SR_ADD_PERF | SR_ADD_ONLY_ASK | SR_ADD_NO_STACKS | SR_ADD_EVERYONE | SR_ADD_EACH | SR_ADD_ROLES |
-				    SR_ADD_READS)) &&
+				    SR_ADD_READS | SR_ADD_OWN_USER_STACK)) &&
 	       !(freeze == SR_ADD_ONLY_FREEZE && *request->filter) && !request->reserved &&
 	       request->subject % sizeof(pid_t) == 0 && request->subject <= U16_MAX &&
 	       sr_is_terminated(request->system) && sr_is_terminated(request->name) &&
@@ -299,9 +280,10 @@ static int sr_source_create(struct sr_session *session, const struct sr_add_even
 	source->subject = request->subject;
 	source->everyone = request->flags & SR_ADD_EVERYONE;
 	source->each = request->flags & SR_ADD_EACH;
+	source->own_user_stack = request->flags & SR_ADD_OWN_USER_STACK;
 	source->without = request->flags & SR_ADD_NO_STACKS ? SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS : 0;
 	source->selective = source->filter || source->freeze || source->subject || source->everyone || source->each ||
-			    source->without || source->roles;
+			    source->own_user_stack || source->without || source->roles;
 	strscpy(source->purpose, request->purpose, sizeof(source->purpose));
 	if (source->file)
 		sr_source_choose_hook(source, request->flags & SR_ADD_PERF);
@@ -436,8 +418,8 @@ static void sr_sources_detach(struct sr_session *session, const struct module *m
 		rcu_unexpedite_gp();
 }
 
-/* Ends the sources that lie in @module, or in its init sections. They keep their numbers and labels. */
-void sr_sources_drop(struct sr_session *session, const struct module *module, bool only_init)
+/* They keep their numbers and labels. */
+static void sr_sources_drop(struct sr_session *session, const struct module *module, bool only_init)
 {
 	struct sr_source *source;
 
@@ -463,4 +445,23 @@ void sr_sources_remove(struct sr_session *session)
 	kfree(session->syscalls);
 	session->syscalls = NULL;
 	mutex_unlock(&session->lock);
+}
+
+int sr_source_init(void)
+{
+	int err = sr_scratch_init();
+
+	if (err)
+		return err;
+	sr_cache_offsets_learn();
+	err = sr_modules_init(sr_sources_drop);
+	if (err)
+		sr_scratch_exit();
+	return err;
+}
+
+void sr_source_exit(void)
+{
+	sr_modules_exit();
+	sr_scratch_exit();
 }

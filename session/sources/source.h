@@ -25,6 +25,7 @@ struct sr_source {
 	bool anywhere;			/* SR_ADD_ANYWHERE */
 	bool everyone;			/* SR_ADD_EVERYONE */
 	bool each;			/* SR_ADD_EACH */
+	bool own_user_stack;		/* SR_ADD_OWN_USER_STACK */
 	u8 without;			/* SR_CONFIG_*_STACKS */
 	struct sr_roles *roles;
 	u32 subject;
@@ -63,7 +64,6 @@ struct sr_source *sr_source_find(struct sr_session *session, u32 id);
 int sr_source_describe(struct sr_session *session, struct sr_source_info *info);
 void sr_sources_revive(struct sr_session *session);
 void sr_sources_remove(struct sr_session *session);
-void sr_sources_drop(struct sr_session *session, const struct module *module, bool only_init);
 
 int sr_watchpoint_init(struct sr_source *source, const struct sr_add_event *request);
 

@@ -42,15 +42,6 @@ host_one_slow_call_among_thousands_is_found() {
 	stackring report - --latency locks < <(cat nested) | grep -A1 'The slowest' | grep -E "CPU [0-9]+  $(sed 's/.*/faulty_lock  /' variables)sh "
 }
 
-# It is 64 MiB of memory, behind a delay of 300 ms for reads of its second half.
-with_slow_disk() {
-	with_stock_module loop dm_mod dm_delay
-	truncate -s 64M /tmp/disk
-	loop=$(losetup -f --show /tmp/disk)
-	printf '0 65536 linear %s 0\n65536 65536 delay %s 65536 300 %s 65536 0\n' "$loop" "$loop" "$loop" | dmsetup create slow --noudevsync
-	trap 'dmsetup remove slow --noudevsync; losetup -d $loop; rm /tmp/disk' EXIT
-}
-
 guest_a_slow_disk_request_has_its_issuers_stack_and_freezes_a_history() {
 	with_slow_disk
 	stackring start h --latency block --freeze-over 200ms --stacks kernel

@@ -35,9 +35,12 @@ void input_keep_stdin(char *const *paths, size_t count)
 
 void input_rewind(struct input *input)
 {
+	uint64_t selected = input->selected;
+
 	input_close(input);
 	lseek(STDIN_FILENO, 0, SEEK_SET);
 	input_open(input, input->paths, input->count);
+	input->selected = selected;
 	input->merge.is_quiet = true;
 }
 
@@ -56,9 +59,7 @@ bool input_has_event(const struct input *input, const char *pattern)
 
 void *input_state(const struct input *input, struct map *states, size_t size)
 {
-	uint64_t state = map_get(states, input->recording);
-
-	return (void *)(state ?: (*map_at(states, input->recording) = (uintptr_t)xcalloc(1, size)));
+	return map_state(states, input->recording, size);
 }
 
 /* Damage loses events too, and does not say how many. */

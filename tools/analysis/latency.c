@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A gap is told of after its events were lost, and pairs on other CPUs may have ended meanwhile, wrongly.
- * So a trace that has gaps is read twice: the first time finds them.
- */
+/* A trace that has gaps is read twice: the first time finds them. */
+#include "tools/analysis/gaps.h"
 #include "tools/analysis/latency.h"
 
 struct recording {
 	struct pairer pairer;
 	struct reader *reader;
-	VECTOR(struct gap) gaps;	/* for the second time: in order, and apart */
+	struct gaps gaps;		/* for the second time */
 };
 
 struct reader {
@@ -81,6 +79,24 @@ struct profile_row *latency_row(struct latency *latency, struct profile *profile
 	return row_of(profile, pair, &sample, labels);
 }
 
+char *latency_name(struct latency *latency, struct profile *profile, const struct pair *pair)
+{
+	const struct preset *preset = latency->presets.at[pair->kind];
+	const struct model *model = profile->model;
+	const struct label *label;
+	char *name = NULL;
+	model_id labels;
+
+	if (pair->part->flags & PART_FUNCTION)
+		return xstrdup(strrchr(model_event_name(model, pair->begin.format), ':') + 1);
+	describe(latency, profile, pair, &labels);
+	model_for_each_label(label, model, labels) {
+		if (!strstr(" event comm pid ", short_text(" %s ", model_string(model, label->key))))
+			name = reconcat(name, name ?: "", name ? " " : "", model_string(model, label->text), NULL);
+	}
+	return name ?: xstrdup(preset->name);
+}
+
 static void note_slow(struct slowest *slowest, struct profile *profile, const struct sample *sample, model_id labels, uint64_t ns)
 {
 	size_t at = slowest->count < SLOWEST_MAX ? slowest->count++ : SLOWEST_MAX - 1;
@@ -96,13 +112,6 @@ static void note_slow(struct slowest *slowest, struct profile *profile, const st
 static bool is_among(const struct slowest *slowest, uint64_t ns)
 {
 	return slowest->count < SLOWEST_MAX || ns > slowest->at[SLOWEST_MAX - 1].ns;
-}
-
-static bool spans_gap(const struct recording *recording, const struct pair *pair)
-{
-	size_t next = vector_upper_bound(&recording->gaps, from, pair->begin.time + pair->ns);
-
-	return next && recording->gaps.at[next - 1].to > pair->begin.time;
 }
 
 static void add_pair(const struct pair *pair, enum pair_outcome outcome, void *argument)
@@ -124,7 +133,7 @@ static void add_pair(const struct pair *pair, enum pair_outcome outcome, void *a
 		return;
 	}
 	sample = describe(latency, profile, pair, &labels);
-	outcome = outcome != PAIR_ABANDONED && spans_gap(recording, pair) ? PAIR_UNCERTAIN : outcome;
+	outcome = outcome != PAIR_ABANDONED && gaps_overlap(&recording->gaps, pair->begin.time, pair->begin.time + pair->ns) ? PAIR_UNCERTAIN : outcome;
 	/* Its end's fields are not known, so it might have been selected. */
 	if (outcome == PAIR_UNCERTAIN && !pair->end && recording->reader->input->selection->where) {
 		kind->outcomes[outcome]++;
@@ -174,7 +183,7 @@ static bool trace_serves(const struct input *input, const struct preset *preset)
 /* Unless it is there already, makes no sense, or @must_serve and does not. */
 static void add_preset(struct latency *latency, const struct input *input, const char *text, bool must_serve)
 {
-	struct preset *preset = strcmp(text, LEAKS_PRESET) ? preset_parse(text) : NULL;
+	struct preset *preset = preset_parse_latency(text);
 	bool is_wanted = preset && (!must_serve || trace_serves(input, preset));
 
 	vector_for_each(other, &latency->presets)
@@ -185,7 +194,7 @@ static void add_preset(struct latency *latency, const struct input *input, const
 		preset_free(preset);
 }
 
-static void choose_presets(struct latency *latency, const struct input *input)
+void latency_choose(struct latency *latency, const struct input *input, const char *const *usual)
 {
 	char *noted = xstrdup(input->merge.presets), *rest;
 
@@ -197,38 +206,17 @@ static void choose_presets(struct latency *latency, const struct input *input)
 		for (char *line = strtok_r(noted, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
 			add_preset(latency, input, line, false);
 	}
-	if (!latency->presets.count) {
-		for (const char *const *name = latency_presets; *name; name++)
+	if (!latency->presets.count && usual) {
+		for (const char *const *name = usual; *name; name++)
 			add_preset(latency, input, *name, true);
 		add_preset(latency, input, "func:*", true);
 	}
 	free(noted);
-	if (!latency->presets.count)
-		die("the trace has no pairs; record it with --latency, or name two of its events with --latency=BEGIN..END[/FIELD]");
+	latency_clear(latency);
+	latency_begin(latency);
 }
 
-static int by_start(const void *left, const void *right)
-{
-	const struct gap *a = left, *b = right;
-
-	return compare_values(a->from, b->from);
-}
-
-static void join_gaps(struct recording *recording)
-{
-	struct gap *last = recording->gaps.at;
-
-	vector_sort(&recording->gaps, by_start);
-	vector_for_each(gap, &recording->gaps) {
-		if (gap->from > last->to)
-			*++last = *gap;
-		else if (gap->to > last->to)
-			last->to = gap->to;
-	}
-	recording->gaps.count = last ? last + 1 - recording->gaps.at : 0;
-}
-
-/* Returns whether it has to be read again. A call that a kprobe missed leaves a begin with no end, which does no harm. */
+/* Returns whether it has to be read again. */
 static bool read_once(struct reader *reader, bool knows_gaps)
 {
 	struct input *input = reader->input;
@@ -243,11 +231,9 @@ static bool read_once(struct reader *reader, bool knows_gaps)
 			recording->reader = reader;
 			recording->pairer = (struct pairer) { input->fields, latency->presets.at, latency->presets.count, add_pair, recording };
 		}
-		if (input->gap.to && !input->gap.is_of_kprobes) {
+		if (gaps_note(knows_gaps ? NULL : &recording->gaps, input)) {
 			pairer_flush(&recording->pairer, PAIR_UNCERTAIN);
 			has_gaps = !knows_gaps;
-			if (has_gaps)
-				vector_push(&recording->gaps, input->gap);
 		}
 		if (sample.lost && input_selects(input, &sample, NULL))
 			reader->profile->lost += sample.lost;
@@ -256,7 +242,7 @@ static bool read_once(struct reader *reader, bool knows_gaps)
 	}
 	map_for_each(entry, &reader->recordings) {
 		pairer_flush(&((struct recording *)entry->value)->pairer, PAIR_OPEN);
-		join_gaps((struct recording *)entry->value);
+		gaps_join(&((struct recording *)entry->value)->gaps);
 	}
 	return has_gaps;
 }
@@ -265,9 +251,9 @@ void latency_read(struct latency *latency, struct profile *profile, struct input
 {
 	struct reader reader = { latency, profile, input };
 
-	choose_presets(latency, input);
-	latency_clear(latency);
-	latency_begin(latency);
+	latency_choose(latency, input, latency_presets);
+	if (!latency->presets.count)
+		die("the trace has no pairs; record it with --latency, or name two of its events with --latency=BEGIN..END[/FIELD]");
 	if (read_once(&reader, false)) {
 		latency_clear(latency);
 		latency_begin(latency);
@@ -279,7 +265,7 @@ void latency_read(struct latency *latency, struct profile *profile, struct input
 		struct recording *recording = (struct recording *)entry->value;
 
 		pairer_free(&recording->pairer);
-		free(recording->gaps.at);
+		free(recording->gaps.list.at);
 		free(recording);
 	}
 	map_clear(&reader.recordings);

@@ -43,6 +43,10 @@ struct latency {
 
 /* Reads the rest of @input. */
 void latency_read(struct latency *latency, struct profile *profile, struct input *input);
+/* Unless its owner has set presets: those that the trace was recorded with, or else any of @usual, or NULL, that it serves. */
+void latency_choose(struct latency *latency, const struct input *input, const char *const *usual);
+/* Such as a system call's, or a lock's. The caller frees it. */
+char *latency_name(struct latency *latency, struct profile *profile, const struct pair *pair);
 /* For a live run. After the presets have been set. */
 void latency_begin(struct latency *latency);
 /* A pair's labels and stacks. */

@@ -109,10 +109,8 @@ static uint64_t key_part(const struct tep_format_field *field, const struct samp
 /* 0 for a task outside the recorder's pid namespace: those cannot be told apart. */
 static uint64_t thread_of(const struct model *model, const struct sample *event)
 {
-	const struct task *task = model_task(model, event->task);
-
-	if (event->context == SR_CONTEXT_TASK && (task->tid || strncmp(model_string(model, task->comm), "swapper", strlen("swapper"))))
-		return task->tid;
+	if (event->context == SR_CONTEXT_TASK && !is_idle_task(model, event->task))
+		return model_task(model, event->task)->tid;
 	return (uint64_t)(event->context + 1) << 32 | event->cpu;
 }
 

@@ -13,10 +13,12 @@ static const struct exporter {
 	void (*write_profile)(const struct profile *profile, FILE *out);
 	void (*write)(struct input *input, FILE *out);
 	void (*write_folder)(struct input *input, const char *path);
+	void (*write_timeline)(struct input *input, struct details *details, FILE *out);
 } exporters[] = {
 	{ "folded", "|.folded|.collapsed|.txt|", false, export_folded },
 	{ "html", "|.html|.htm|", false, export_html },
 	{ "pprof", "|.pprof|.pb|.gz|.prof|", true, export_pprof },
+	{ "perfetto", "|.pftrace|.perfetto-trace|.perfetto|", true, .write_timeline = export_perfetto },
 	{ "ctf", "|.ctf|.ctf/|", .write_folder = export_ctf },
 	{ "jsonl", "|.jsonl|.ndjson|.json|", .write = export_jsonl },
 };
@@ -66,6 +68,8 @@ static void write_file(const struct exporter *exporter, struct reading *reading,
 		die("cannot write %s: %m", output.name);
 	if (exporter->write_profile)
 		exporter->write_profile(&profile, out);
+	else if (exporter->write_timeline)
+		exporter->write_timeline(&reading->input, &reading->opts->details, out);
 	else
 		exporter->write(&reading->input, out);
 	profile_free(&profile);
@@ -97,7 +101,8 @@ static int export(int argc, char **argv)
 	}
 	read_opts_finish(&opts, argv);
 	exporter = choose(format, path);
-	if ((opts.weight || opts.wants_errors) && !exporter->write_profile)
+	opts.rereads = exporter->write_timeline;
+	if ((opts.weight || opts.wants_errors) && !exporter->write_profile && !(opts.rereads && read_opts_weigh(&opts, WEIGHT_LATENCY)))
 		die_usage("%s lists events and adds nothing up; for a weight, choose folded, html or pprof",
 			  exporter->name);
 	if (exporter->write_folder && !strcmp(path, "-"))
@@ -116,13 +121,14 @@ static int export(int argc, char **argv)
 
 const struct command export_command = {
 	.name = "export",
-	.summary = "Make a flame graph, or convert a trace for other tools",
+	.summary = "Make a flame graph or a timeline, or convert a trace for other tools",
 	.help = "[FILE...] [OPTIONS] [--format FORMAT] [-o OUT]\n\n"
 		SELECT_HELP WEIGHT_HELP
 		"\n  -o OUT           default standard output; its extension sets the format\n"
 		"  --format html    a flame graph, as one page that works offline\n"
 		"  --format folded  one line a stack, for flamegraph.pl and others\n"
 		"  --format pprof   for go tool pprof\n"
+		"  --format perfetto  a timeline for ui.perfetto.dev; the extension is .pftrace\n"
 		"  --format ctf     a CTF 1.8 folder, for babeltrace2\n"
 		"  --format jsonl   one JSON object an event, in time order\n",
 	.run = export,

@@ -89,6 +89,7 @@ struct read_opts {
 	const char *vmlinux;		/* or NULL */
 	struct list debug_folders;
 	bool wants_errors;
+	bool rereads;			/* the command sets this if it reads a trace more than once */
 	const char *weight;		/* NULL to count */
 	struct details details;
 };

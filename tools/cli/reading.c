@@ -41,7 +41,7 @@ void reading_open(struct reading *reading, char *const *paths, size_t count)
 
 	reading->paths = count ? paths : fallback;
 	reading->count = count ?: 1;
-	if (read_opts_weigh(reading->opts, WEIGHT_LATENCY))
+	if (reading->opts->rereads || read_opts_weigh(reading->opts, WEIGHT_LATENCY))
 		input_keep_stdin(reading->paths, reading->count);
 	input_open(&reading->input, reading->paths, reading->count);
 	reading->shown_at = now_ns();

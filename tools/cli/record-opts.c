@@ -66,7 +66,7 @@ static void add_preset(struct record_opts *opts, const struct preset *preset, ui
 	preset_for_each_part(part, preset) {
 		if ((part->flags & (PART_FALLBACK | PART_TO_FREEZE)) == flags)
 			vector_push(&opts->specs, (struct event_spec) {
-				xstrdup(part->event), .subject = part->subject, preset, part
+				xstrdup(part->event), part->filter ? xstrdup(part->filter) : NULL, .subject = part->subject, preset, part
 			});
 	}
 }
@@ -99,6 +99,8 @@ static void finish_presets(struct record_opts *opts)
 		spec->freeze_over = spec->part && spec->part->role != NO_ROLE ? opts->freeze_over : 0;
 	if (opts->leaks)
 		add_preset(opts, opts->leaks, 0);
+	if (opts->timeline)
+		add_preset(opts, opts->timeline, 0);
 }
 
 /* @path is in the file system, or as /proc/PID/cgroup gives it. */
@@ -158,6 +160,9 @@ void record_opts_option(struct record_opts *opts, int option)
 		break;
 	case OPT_LEAKS:
 		opts->leaks = opts->leaks ?: preset_parse(LEAKS_PRESET);
+		break;
+	case OPT_TIMELINE:
+		opts->timeline = opts->timeline ?: preset_parse(TIMELINE_PRESET);
 		break;
 	case OPT_ERRORS:
 		parse_list(&list, "--errors", value, ",");
@@ -294,6 +299,8 @@ void record_opts_free(struct record_opts *opts)
 	free(opts->errors.at);
 	if (opts->leaks)
 		preset_free(opts->leaks);
+	if (opts->timeline)
+		preset_free(opts->timeline);
 	free(opts->pids.at);
 	free(opts->cpus);
 }

@@ -24,6 +24,7 @@ enum {
 	OPT_LATENCY,
 	OPT_LEAKS,
 	OPT_ERRORS,
+	OPT_TIMELINE,
 	OPT_AWAIT_MODULES,
 	OPT_CALL_GRAPH,
 	OPT_RECORD_END
@@ -37,6 +38,7 @@ enum {
 	{ "off-cpu", no_argument, NULL, OPT_OFF_CPU },				\
 	{ "latency", required_argument, NULL, OPT_LATENCY },			\
 	{ "leaks", no_argument, NULL, OPT_LEAKS },				\
+	{ "timeline", no_argument, NULL, OPT_TIMELINE },			\
 	{ "errors", required_argument, NULL, OPT_ERRORS },			\
 	{ "call-graph", required_argument, NULL, OPT_CALL_GRAPH },		\
 	{ "tid", required_argument, NULL, 't' },				\
@@ -76,6 +78,7 @@ enum {
 	"  --latency WHAT       both ends of: syscalls, locks, block, runq, irqs or work;\n" \
 	"                       func:[MODULE:]GLOB; or BEGIN..END[/FIELD], any two events\n" \
 	"  --leaks              kernel allocations, and frees by anyone\n"		\
+	"  --timeline           what \"report --why\" and \"export --format perfetto\" need\n" \
 	"  --errors FUNCTIONS   where the errors of [MODULE:]GLOB begin\n"		\
 	"  --stacks WHICH       kernel,user (the default), kernel, user or none\n"	\
 	"  --no-fields          leave out the events' fields: the cheapest path\n"	\
@@ -110,7 +113,7 @@ struct record_opts {
 	size_t last_option;	/* the index of the last -e's first spec */
 	VECTOR(struct preset *) latencies;
 	VECTOR(struct preset *) errors;
-	struct preset *leaks;	/* or NULL */
+	struct preset *leaks, *timeline;	/* or NULL */
 	uint64_t freeze_over;	/* or 0 */
 	uint32_t hz;
 	enum unwind unwind;

@@ -190,7 +190,8 @@ static void explain_emptiness(void)
 
 static const char *report_option(const struct record_opts *opts)
 {
-	return opts->errors.count ? " --errors" : opts->leaks ? " --leaks" : opts->latencies.count ? " --latency" : opts->off_cpu ? " --off-cpu" : "";
+	return opts->errors.count ? " --errors" : opts->leaks ? " --leaks" : opts->timeline ? " --why" :
+	       opts->latencies.count ? " --latency" : opts->off_cpu ? " --off-cpu" : "";
 }
 
 static void summarise(void)

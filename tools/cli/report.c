@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <unistd.h>
 
 #include "tools/cli/reading.h"
 #include "tools/output/report.h"
 
 #define KEYS_MAX 16
 
-enum { OPT_VIEW = OPT_READ_END, OPT_FUNCTION = OPT_VIEW + 16, OPT_BY, OPT_JSON, OPT_OBJECT };
+enum { OPT_VIEW = OPT_READ_END, OPT_FUNCTION = OPT_VIEW + 16, OPT_BY, OPT_JSON, OPT_OBJECT, OPT_WHY };
 
 struct view {
 	const char *option;
@@ -14,6 +15,7 @@ struct view {
 	size_t top;
 	bool has_own_summary;
 	bool has_rows;			/* which --by and --json can take */
+	void (*print_json)(const struct report *report);	/* or NULL, if it has none of its own */
 };
 
 /* Those that an option asks for. */
@@ -25,7 +27,8 @@ static const struct view views[] = {
 	{ "diff", report_difference, 10 },
 };
 
-static const struct view object_view = { "object", report_object, 4, true };
+static const struct view object_view = { "object", report_object, 4, true, .print_json = report_object_json };
+static const struct view why_view = { "why", report_why, 4, true, .print_json = report_why_json };
 
 /* By what the rows are. */
 static const struct view default_views[] = {
@@ -75,6 +78,24 @@ static uint64_t parse_address(const char *text)
 	return address;
 }
 
+/* Its value may follow a space. A file of that name comes first. */
+static void parse_why(struct why *why, char **argv)
+{
+	const char *next = argv[optind];
+	char *text;
+
+	if (!optarg && next && access(next, F_OK) && (*next == '@' || (*next && !next[strspn(next, "0123456789.")])))
+		optarg = argv[optind++];
+	text = trimmed(optarg ?: "", strlen(optarg ?: ""));
+	if (*text == '@')
+		why->at = (struct bound) { parse_time("--why", text + 1 + (text[1] == '+')) ?: 1, text[1] == '+' };
+	else if (strchr(text, '.'))
+		die_usage("--why takes a thread's id, or a time after an @; write --why @%s", text);
+	else if (*text)
+		why->thread = parse_number("--why", text, 1, INT32_MAX);
+	free(text);
+}
+
 static void set_view(struct request *request, const struct view *view)
 {
 	if (request->view)
@@ -89,9 +110,12 @@ static void check(const struct request *request)
 
 	if (request->report.function && print != report_callers && print != report_callees)
 		die_usage("--function is the root of a tree; add --callers or --callees");
+	if (view == &why_view && (request->opts.wants_errors || (request->opts.weight && !read_opts_weigh(&request->opts, WEIGHT_LATENCY) &&
+								 !read_opts_weigh(&request->opts, WEIGHT_OFF_CPU))))
+		die_usage("--why explains one pair or one sleep; of the weights, it takes --latency and --off-cpu");
 	if (print == report_difference && request->opts.files.count != 2)
 		die_usage("--diff compares two traces; name the earlier and then the later");
-	if (view && !view->has_rows && (request->by.keys.count || (request->as_json && view != &object_view)))
+	if (view && !view->has_rows && (request->by.keys.count || (request->as_json && !view->print_json)))
 		die_usage("%s works on rows of stacks, and --%s has none; leave one out", request->by.keys.count ? "--by" : "--json",
 			  view->option);
 }
@@ -104,6 +128,7 @@ static void parse(struct request *request, int argc, char **argv)
 		{ "by", required_argument, NULL, OPT_BY },
 		{ "json", no_argument, NULL, OPT_JSON },
 		{ "object", required_argument, NULL, OPT_OBJECT },
+		{ "why", optional_argument, NULL, OPT_WHY },
 		SELECT_OPTIONS,
 		WEIGHT_OPTIONS,
 	};
@@ -124,6 +149,10 @@ static void parse(struct request *request, int argc, char **argv)
 		} else if (option == OPT_OBJECT) {
 			report->object.address = parse_address(optarg);
 			set_view(request, &object_view);
+		} else if (option == OPT_WHY) {
+			parse_why(&report->why, argv);
+			set_view(request, &why_view);
+			request->opts.rereads = true;
 		} else if (option >= OPT_VIEW) {
 			set_view(request, &views[option - OPT_VIEW]);
 		} else {
@@ -140,7 +169,7 @@ static void hint_at_presets(const struct request *request, const struct input *i
 
 	if (*presets && !request->opts.weight && !request->opts.wants_errors && !request->view && !request->as_json && !request->by.keys.count)
 		say("this counts the trace's events; for its answer, add %s", input_has_event(input, ERROR_EVENT) ? "--errors" :
-		    strstr(presets, LEAKS_PRESET "\n") ? "--leaks" : "--latency");
+		    strstr(presets, LEAKS_PRESET "\n") ? "--leaks" : strstr(presets, TIMELINE_PRESET "\n") ? "--why" : "--latency");
 }
 
 static void read_profile(struct request *request, struct profile *profile, struct reading *reading, char **paths, size_t count)
@@ -153,6 +182,9 @@ static void read_profile(struct request *request, struct profile *profile, struc
 	if (request->view == &object_view) {
 		object_read(&request->report.object, &reading->input);
 		request->opts.details.events = reading->input.events;
+	} else if (request->view == &why_view) {
+		request->report.why.is_of_sleep = read_opts_weigh(&request->opts, WEIGHT_OFF_CPU);
+		why_read(&request->report.why, &request->opts.details.latency, profile, &reading->input);
 	} else {
 		aggregate(profile, &request->opts.details, &reading->input);
 	}
@@ -183,10 +215,11 @@ static int run_report(int argc, char **argv)
 	report->top = report->top ?: request.as_json || request.by.keys.count ? 10 : view->top;
 	if (!view->has_own_summary && !request.as_json)
 		print_summary(&report->profile, report->details, is_difference ? "after:  " : "");
-	(!request.as_json ? view->print : view == &object_view ? report_object_json : report_json)(report);
+	(!request.as_json ? view->print : view->print_json ?: report_json)(report);
 	profile_free(&report->before);
 	profile_free(&report->profile);
 	free(report->object.events.at);
+	why_free(&report->why);
 	grouping_free(&request.by);
 	reading_free(&reading);
 	return EXIT_SUCCESS;
@@ -207,6 +240,7 @@ const struct command report_command = {
 		"  --function NAME  with those two: the tree from this function\n"
 		"  --diff           what changed from the first FILE to the second\n"
 		"  --object ADDRESS each allocation and free of what held this address\n"
+		"  --why [TID|@TIME]  what the slowest pair or the longest sleep waited for\n"
 		"  -n, --top N      how many to show; 0 for all, and for every branch of a tree\n",
 	.run = run_report,
 };

@@ -41,7 +41,7 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 void setup_following(const struct record_opts *opts, struct capture *capture, int child)
 {
 	/* Markers and wakeups can come from any process. */
-	if (!(opts->config.flags & SR_CONFIG_FOLLOW) || opts->config.name[0] || opts->off_cpu)
+	if (!(opts->config.flags & SR_CONFIG_FOLLOW) || opts->config.name[0] || opts->off_cpu || opts->timeline)
 		capture_follow(capture, 0, 0);
 	if (opts->config.flags & SR_CONFIG_FOLLOW && !opts->pids.count)
 		capture_follow(capture, child, SR_FOLLOW_FROM_EXEC);

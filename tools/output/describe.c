@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/output/describe.h"
 
+const char *const context_names[] = { "task", "softirq", "hardirq", "nmi" };
+
 static model_id title_of(struct model *model, model_id id)
 {
 	const struct frame *frame = model_frame(model, id);

@@ -34,6 +34,9 @@ uint64_t site_step(struct model *model, model_id site, size_t index);
 /* model_frame_name(), and the source line if the frame has one. */
 const char *frame_title(struct model *model, model_id frame);
 
+/* By enum sr_event_context. */
+extern const char *const context_names[];
+
 /* Puts such as "user-truncated" in @names, and returns how many. */
 size_t stack_flag_names(const struct model *model, model_id kernel, model_id user,
 			const char *names[STACK_FLAGS_MAX]);

@@ -33,12 +33,11 @@ static void put_fields(FILE *out, struct fields *fields, const struct sample *sa
 
 static void put_event(FILE *out, struct fields *fields, const struct sample *sample)
 {
-	static const char *const contexts[] = { "task", "softirq", "hardirq", "nmi" };
 	struct model *model = fields->model;
 	const struct task *task = model_task(model, sample->task);
 
 	fprintf(out, "\"context\": \"%s\", \"pid\": %" PRIu64 ", \"tid\": %" PRIu64 ", \"comm\": ",
-		contexts[sample->context], task->pid, task->tid);
+		context_names[sample->context], task->pid, task->tid);
 	put_json(out, model_string(model, task->comm));
 	fputs(", \"event\": ", out);
 	put_json(out, model_event_name(model, sample->format));

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "tools/output/export.h"
+#include "tools/output/protobuf.h"
 
 /* The numbers of the fields that we write, by message. */
 enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, TIME = 9, DURATION, PERIOD_TYPE, PERIOD, COMMENT };
@@ -14,44 +15,12 @@ enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4 };
 
-struct message {
-	VECTOR(uint8_t) bytes;
-};
-
 struct pprof {
 	struct model *model;
 	struct message profile;
 	struct map strings;		/* to their places in the table */
 	struct map written;		/* objects and frames */
 };
-
-static void add_varint(struct message *message, uint64_t value)
-{
-	uint8_t *at = vector_reserve(&message->bytes, VARINT_MAX);
-
-	message->bytes.count += put_varint(at, value) - at;
-}
-
-static void put_number(struct message *message, int field, uint64_t value)
-{
-	add_varint(message, field << 3);
-	add_varint(message, value);
-}
-
-static void put_bytes(struct message *message, int field, const void *bytes, size_t size)
-{
-	add_varint(message, field << 3 | 2);
-	add_varint(message, size);
-	memcpy(vector_reserve(&message->bytes, size), bytes, size);
-	message->bytes.count += size;
-}
-
-/* Frees @inner. */
-static void put_message(struct message *message, int field, struct message *inner)
-{
-	put_bytes(message, field, inner->bytes.at, inner->bytes.count);
-	free(inner->bytes.at);
-}
 
 static void put_string(struct pprof *pprof, struct message *message, int field, const char *text)
 {
@@ -61,11 +30,11 @@ static void put_string(struct pprof *pprof, struct message *message, int field, 
 		char *plain = escaped(text, strlen(text), "");
 
 		*place = pprof->strings.used;
-		put_bytes(&pprof->profile, STRING, plain, strlen(plain));
+		proto_bytes(&pprof->profile, STRING, plain, strlen(plain));
 		free(plain);
 	}
 	if (message)
-		put_number(message, field, *place - 1);
+		proto_number(message, field, *place - 1);
 }
 
 static void put_type(struct pprof *pprof, int field, const char *name, const char *unit)
@@ -74,7 +43,7 @@ static void put_type(struct pprof *pprof, int field, const char *name, const cha
 
 	put_string(pprof, &type, TYPE_NAME, name);
 	put_string(pprof, &type, TYPE_UNIT, unit);
-	put_message(&pprof->profile, field, &type);
+	proto_message(&pprof->profile, field, &type);
 }
 
 /* A file is mapped where it was linked. The kernel, and a file of the first format, fill the address space. */
@@ -85,14 +54,14 @@ static void put_mapping(struct pprof *pprof, model_id id)
 
 	if (!id || (*map_at(&pprof->written, id))++)
 		return;
-	put_number(&mapping, ID, model_index(id));
-	put_number(&mapping, MAPPING_START, object->code_address);
-	put_number(&mapping, MAPPING_LIMIT, object->code_size ? object->code_address + object->code_size + 1 : UINT64_MAX);
-	put_number(&mapping, MAPPING_OFFSET, object->code_offset);
+	proto_number(&mapping, ID, model_index(id));
+	proto_number(&mapping, MAPPING_START, object->code_address);
+	proto_number(&mapping, MAPPING_LIMIT, object->code_size ? object->code_address + object->code_size + 1 : UINT64_MAX);
+	proto_number(&mapping, MAPPING_OFFSET, object->code_offset);
 	put_string(pprof, &mapping, MAPPING_FILE, model_string(pprof->model, object->path));
 	put_string(pprof, &mapping, MAPPING_BUILD_ID, model_string(pprof->model, object->build_id));
-	put_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
-	put_message(&pprof->profile, MAPPING, &mapping);
+	proto_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
+	proto_message(&pprof->profile, MAPPING, &mapping);
 }
 
 static void put_location(struct pprof *pprof, model_id id)
@@ -106,18 +75,18 @@ static void put_location(struct pprof *pprof, model_id id)
 	if ((*map_at(&pprof->written, id))++)
 		return;
 	put_mapping(pprof, frame->object);
-	put_number(&function, ID, number);
+	proto_number(&function, ID, number);
 	put_string(pprof, &function, FUNCTION_NAME, model_frame_name(pprof->model, id));
 	put_string(pprof, &function, FUNCTION_FILE, model_string(pprof->model, frame->file));
-	put_message(&pprof->profile, FUNCTION, &function);
+	proto_message(&pprof->profile, FUNCTION, &function);
 
-	put_number(&line, LINE_FUNCTION, number);
-	put_number(&line, LINE_NUMBER, frame->line);
-	put_number(&location, ID, number);
-	put_number(&location, LOCATION_MAPPING, model_index(frame->object));
-	put_number(&location, LOCATION_ADDRESS, frame->address - object->code_offset + object->code_address);
-	put_message(&location, LOCATION_LINE, &line);
-	put_message(&pprof->profile, LOCATION, &location);
+	proto_number(&line, LINE_FUNCTION, number);
+	proto_number(&line, LINE_NUMBER, frame->line);
+	proto_number(&location, ID, number);
+	proto_number(&location, LOCATION_MAPPING, model_index(frame->object));
+	proto_number(&location, LOCATION_ADDRESS, frame->address - object->code_offset + object->code_address);
+	proto_message(&location, LOCATION_LINE, &line);
+	proto_message(&pprof->profile, LOCATION, &location);
 }
 
 static void put_stack(struct pprof *pprof, struct message *sample, model_id stack)
@@ -126,7 +95,7 @@ static void put_stack(struct pprof *pprof, struct message *sample, model_id stac
 		model_id frame = model_stack(pprof->model, stack)->frames[i];
 
 		put_location(pprof, frame);
-		put_number(sample, SAMPLE_LOCATION, model_index(frame) + 1);
+		proto_number(sample, SAMPLE_LOCATION, model_index(frame) + 1);
 	}
 }
 
@@ -138,9 +107,9 @@ static void put_label(struct pprof *pprof, struct message *sample, const char *p
 
 	put_string(pprof, &message, LABEL_KEY, key);
 	put_string(pprof, &message, LABEL_TEXT, model_string(pprof->model, label->text));
-	put_number(&message, LABEL_NUMBER, label->number);
+	proto_number(&message, LABEL_NUMBER, label->number);
 	put_string(pprof, &message, LABEL_UNIT, model_string(pprof->model, label->unit));
-	put_message(sample, SAMPLE_LABEL, &message);
+	proto_message(sample, SAMPLE_LABEL, &message);
 	free(key);
 }
 
@@ -152,14 +121,14 @@ static void put_sample(struct pprof *pprof, const struct profile_row *row, bool 
 
 	put_stack(pprof, &sample, site->kernel);
 	put_stack(pprof, &sample, site->user);
-	put_number(&sample, SAMPLE_VALUE, row->count);
+	proto_number(&sample, SAMPLE_VALUE, row->count);
 	if (weighed)
-		put_number(&sample, SAMPLE_VALUE, row->weight);
+		proto_number(&sample, SAMPLE_VALUE, row->weight);
 	model_for_each_label(label, pprof->model, site->labels)
 		put_label(pprof, &sample, "", label);
 	model_for_each_label(label, pprof->model, model_site(pprof->model, site->waker)->labels)
 		put_label(pprof, &sample, "waker_", label);
-	put_message(&pprof->profile, SAMPLE, &sample);
+	proto_message(&pprof->profile, SAMPLE, &sample);
 }
 
 /* pprof takes the first mapping for the main program's. This is the one that the heaviest stack has. */
@@ -214,9 +183,9 @@ void export_pprof(const struct profile *profile, FILE *out)
 	vector_for_each(row, &profile->rows)
 		put_sample(&pprof, row, profile->weighed_by);
 	put_type(&pprof, PERIOD_TYPE, profile->hz ? "cpu" : "events", profile->hz ? "nanoseconds" : "count");
-	put_number(&pprof.profile, PERIOD, profile->hz ? NS_PER_S / profile->hz : 1);
-	put_number(&pprof.profile, TIME, profile->began);
-	put_number(&pprof.profile, DURATION, profile->duration);
+	proto_number(&pprof.profile, PERIOD, profile->hz ? NS_PER_S / profile->hz : 1);
+	proto_number(&pprof.profile, TIME, profile->began);
+	proto_number(&pprof.profile, DURATION, profile->duration);
 	put_string(&pprof, &pprof.profile, COMMENT, comment);
 
 	write_gzip(&pprof.profile, out);

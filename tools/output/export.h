@@ -14,6 +14,7 @@ void export_pprof(const struct profile *profile, FILE *out);
 
 /* These read the samples, one by one. */
 void export_jsonl(struct input *input, FILE *out);
+void export_perfetto(struct input *input, struct details *details, FILE *out);
 void export_ctf(struct input *input, const char *folder);
 
 #endif

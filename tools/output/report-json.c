@@ -169,3 +169,75 @@ void report_object_json(const struct report *report)
 	}
 	puts("]}");
 }
+
+static void put_task(const struct model *model, model_id id)
+{
+	put_number("tid", model_task(model, id)->tid);
+	put_member("comm", model_string(model, model_task(model, id)->comm));
+}
+
+static void put_link(struct model *model, const struct link *link);
+
+static void put_stretch(struct model *model, const struct stretch *stretch)
+{
+	static const char *const states[] = { "unknown", "running", "runnable", "blocked", "unborn" };
+	const struct cause *cause = &stretch->waker;
+
+	printf("\n {\"weight\": %" PRIu64, stretch->ns);
+	put_number("count", stretch->count);
+	printf(", \"by\": {\"state\": \"%s\"}, \"uncertain\": %s, \"before_trace\": %s, ", states[stretch->state],
+	       stretch->is_uncertain ? "true" : "false", stretch->began_unseen && !stretch->is_uncertain ? "true" : "false");
+	put_json_stacks(stdout, model, stretch->kernel, stretch->user);
+	fputs(", \"holders\": [", stdout);
+	vector_for_each(holder, &stretch->holders) {
+		printf("%s{\"weight\": %" PRIu64, holder == stretch->holders.at ? "" : ", ", holder->ns);
+		put_task(model, holder->task);
+		putchar('}');
+	}
+	fputs("], \"wakers\": [", stdout);
+	for (const struct actor *actor = cause->at; actor < cause->at + cause->count; actor++) {
+		printf("%s\n  {\"time\": %" PRIu64, actor == cause->at ? "" : ",", actor->time);
+		put_number("cpu", actor->cpu);
+		put_member("kind", handler_names[actor->handler]);
+		put_member("name", model_string(model, actor->name));
+		if (actor->tid)
+			put_task(model, actor->task);
+		fputs(", ", stdout);
+		put_json_stacks(stdout, model, actor->kernel, actor->user);
+		putchar('}');
+	}
+	putchar(']');
+	if (stretch->next) {
+		fputs(", \"next\": {", stdout);
+		put_link(model, stretch->next);
+		putchar('}');
+	}
+	putchar('}');
+}
+
+static void put_link(struct model *model, const struct link *link)
+{
+	printf("\"time\": %" PRIu64, link->from);
+	put_number("weight", link->to - link->from);
+	put_task(model, link->task);
+	fputs(", \"rows\": [", stdout);
+	vector_for_each(stretch, &link->stretches) {
+		fputs(stretch == link->stretches.at ? "" : ",", stdout);
+		put_stretch(model, stretch);
+	}
+	putchar(']');
+}
+
+void report_why_json(const struct report *report)
+{
+	const struct why *why = &report->why;
+
+	printf("{\"events\": %" PRIu64, why->events);
+	put_number("lost", why->lost);
+	put_member("unit", "nanoseconds");
+	put_member("stall", why->name ? "pair" : "sleep");
+	put_member("name", why->name ?: "");
+	printf(", \"open\": %s, ", why->is_open ? "true" : "false");
+	put_link(report->profile.model, &why->stall);
+	puts("}");
+}

@@ -5,6 +5,7 @@
 
 #include "tools/analysis/aggregate.h"
 #include "tools/analysis/object.h"
+#include "tools/analysis/why.h"
 #include "tools/output/describe.h"
 
 struct report {
@@ -14,13 +15,19 @@ struct report {
 	const char *function;		/* at the root of a tree, or NULL */
 	struct profile before;		/* for a difference */
 	struct object_history object;
+	struct why why;
 };
+
+/* By enum handler. */
+extern const char *const handler_names[];
 
 void report_brief(const struct report *report);
 void report_latency(const struct report *report);
 void report_leaks(const struct report *report);
 void report_errors(const struct report *report);
 void report_object(const struct report *report);
+void report_why(const struct report *report);
+void report_why_json(const struct report *report);
 void report_json(const struct report *report);
 void report_object_json(const struct report *report);
 void report_stacks(const struct report *report);

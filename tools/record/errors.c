@@ -19,13 +19,11 @@ struct calls {
 
 static struct calls *calls_of(struct errors *errors, const struct stackring_event *event)
 {
-	uint64_t *calls = map_at(&errors->threads, event->task->tid ?: (1ULL << 32) + event->cpu);
+	struct calls *calls = map_state(&errors->threads, event->task->tid ?: (1ULL << 32) + event->cpu, sizeof(*calls));
 
-	if (!*calls) {
-		*calls = (uintptr_t)xcalloc(1, sizeof(struct calls));
-		vector_push(&((struct calls *)*calls)->open, (struct call) { 0 });
-	}
-	return (struct calls *)*calls;
+	if (!calls->open.count)
+		vector_push(&calls->open, (struct call) { 0 });
+	return calls;
 }
 
 /* A kprobe's fields begin with its address; a kretprobe's with the same, then where it returns to, then the value. */

@@ -15,7 +15,7 @@ static bool kernel_has_part(const struct catalog *catalog, const struct event_sp
 			return true;
 	}
 	if (spec->preset->needs && !(spec->part->flags & PART_OPTIONAL))
-		die("--%s%s needs the event %s, which this kernel lacks; use one with %s", strcmp(spec->preset->name, LEAKS_PRESET) ?
+		die("--%s%s needs the event %s, which this kernel lacks; use one with %s", spec->part->role != NO_ROLE ?
 		    "latency " : "", spec->preset->name, spec->pattern, spec->preset->needs);
 	return !spec->preset->needs;
 }
@@ -107,7 +107,7 @@ static void add_event(struct evlist *evlist, struct evsel *event)
 	request->size = sizeof(*request);
 	/* Who an event is about is in its fields, and so are what has failed and what pairs up. */
 	request->flags |= request->subject || request->flags & SR_ADD_ANYWHERE || event->parts.count ? flags & ~SR_ADD_NO_FIELDS : flags;
-	request->flags |= event->needs_stacks ? 0 : SR_ADD_NO_STACKS;
+	request->flags |= !event->needs_stacks ? SR_ADD_NO_STACKS : event->needs_any_user_stack ? 0 : SR_ADD_OWN_USER_STACK;
 	if (event->freeze.wanted)
 		request->flags |= event->record.wanted ? SR_ADD_FREEZE : SR_ADD_ONLY_FREEZE;
 	add_filter(session, request, event->record.filter, false);

@@ -48,6 +48,7 @@ struct evsel *evsel_get(struct pass *pass, const char *key, const struct event_s
 	event->was_refused = map_get(&pass->evlist->attached, hash) == NOT_PROBED;
 	widen(spec->freeze ? &event->freeze : &event->record, spec->filter);
 	event->needs_stacks |= !spec->part || spec->part->flags & PART_STACKS;
+	event->needs_any_user_stack |= !spec->part || (spec->part->flags & (PART_STACKS | PART_OWN_USER)) == PART_STACKS;
 	if (spec->part)
 		add_part(event, spec);
 	return event;

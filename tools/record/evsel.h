@@ -23,6 +23,7 @@ struct evsel {
 	struct use record, freeze;
 	VECTOR(const struct event_spec *) parts;	/* those of presets that asked for it */
 	bool needs_stacks;
+	bool needs_any_user_stack;
 	bool is_settled;	/* an earlier pass has attached it, or never can */
 	bool was_refused;	/* in an earlier pass; an init function can be probed only as it loads */
 	bool is_refused;	/* a probe that the kernel would not make */

@@ -54,8 +54,7 @@ static bool find_kernel_symbol(struct resolver *resolver, struct sr_symbol *symb
 static model_id build_id_of(struct resolver *resolver, struct sr_symbol symbol)
 {
 	static const uint8_t none[SR_BUILD_ID_SIZE];
-	uint64_t *known = map_at(&resolver->builds, hash_bytes(symbol.module, strlen(symbol.module), 0));
-	struct build *build = (struct build *)(*known ?: (*known = (uintptr_t)xcalloc(1, sizeof(*build))));
+	struct build *build = map_state(&resolver->builds, hash_bytes(symbol.module, strlen(symbol.module), 0), sizeof(*build));
 	char gone[BUILD_ID_TEXT];
 
 	if (!resolver->postmortem && !memcmp(symbol.build_id, none, sizeof(none)) && build->read_at < symbol.time) {

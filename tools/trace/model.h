@@ -216,6 +216,12 @@ const char *model_site_text(const struct model *model, model_id site, const char
 char *model_module_name(const char *path);
 const char *model_event_name(const struct model *model, model_id format);
 
+/* A task outside the recorder's pid namespace has no id either. */
+static inline bool is_idle_task(const struct model *model, model_id id)
+{
+	return !model_task(model, id)->tid && !strncmp(model_string(model, model_task(model, id)->comm), "swapper", strlen("swapper"));
+}
+
 static inline const char *model_frame_name(struct model *model, model_id frame)
 {
 	return model_string(model, model_name_frame(model, frame));

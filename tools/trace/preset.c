@@ -7,6 +7,7 @@
 #define EVERYONE	PART_EVERYONE
 #define OPTIONAL	PART_OPTIONAL
 #define FALLBACK	PART_FALLBACK
+#define CAUSE		(PART_STACKS | PART_EVERYONE | PART_OWN_USER)
 
 /* A request is known by where it ends, which stays the same as a driver works through it. */
 #define SECTORS		.key = { "dev", "sector" }, .addend = "nr_sector"
@@ -73,6 +74,27 @@ static const struct preset presets[] = {
 		{ "kprobe:kvfree_call_rcu head=$arg1 ptr=$arg2", NO_ROLE, STACKS | EVERYONE, .label = "memory:free_rcu" },
 		{ "kprobe:vfree ptr=$arg1", NO_ROLE, STACKS | EVERYONE, .label = "memory:vfree" },
 		{ "kprobe:vfree_atomic ptr=$arg1", NO_ROLE, STACKS | EVERYONE, .label = "memory:vfree_atomic" },
+	} },
+	/* tools/analysis/sched.c reads these. Any task may be what the chosen ones wait for. */
+	{ TIMELINE_PRESET, "switches", "CONFIG_TRACING", .parts = {
+		{ "sched:sched_switch", NO_ROLE, STACKS | EVERYONE },
+		{ "sched:sched_waking", NO_ROLE, CAUSE, .subject = "pid" },
+		{ "task:task_newtask", NO_ROLE, CAUSE },
+		{ "sched:sched_process_exec", NO_ROLE, EVERYONE },
+		{ "sched:sched_process_exit", NO_ROLE, EVERYONE },
+		{ "irq:irq_handler_entry", NO_ROLE, EVERYONE },
+		{ "irq:irq_handler_exit", NO_ROLE, EVERYONE },
+		/* Not those that the tick raises: TIMER, SCHED, HRTIMER and RCU. */
+		{ "irq:softirq_raise", NO_ROLE, CAUSE, .filter = "vec != 1 && vec < 7" },
+		{ "irq:softirq_entry", NO_ROLE, EVERYONE },
+		{ "irq:softirq_exit", NO_ROLE, EVERYONE },
+		{ "timer:timer_start", NO_ROLE, CAUSE },
+		{ "timer:timer_expire_entry", NO_ROLE, EVERYONE },
+		{ "timer:hrtimer_start", NO_ROLE, CAUSE },
+		{ "timer:hrtimer_expire_entry", NO_ROLE, EVERYONE },
+		{ "workqueue:workqueue_queue_work", NO_ROLE, CAUSE },
+		{ "workqueue:workqueue_execute_start", NO_ROLE, EVERYONE },
+		{ "workqueue:workqueue_execute_end", NO_ROLE, EVERYONE },
 	} },
 };
 
@@ -152,9 +174,14 @@ struct preset *preset_parse(const char *text)
 	return NULL;
 }
 
+struct preset *preset_parse_latency(const char *text)
+{
+	return strcasecmp(text, LEAKS_PRESET) && strcasecmp(text, TIMELINE_PRESET) ? preset_parse(text) : NULL;
+}
+
 struct preset *preset_choose(const char *text)
 {
-	struct preset *preset = strcasecmp(text, LEAKS_PRESET) ? preset_parse(text) : NULL;
+	struct preset *preset = preset_parse_latency(text);
 
 	if (!preset)
 		die_usage("--latency: no \"%s\"; choose syscalls, locks, block, runq, irqs, work, func:[MODULE:]GLOB or BEGIN..END[/FIELD]",

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What --latency, --leaks and --errors stand for. A *pair* is a begin event and an end event with the same key.
+ * What --latency, --leaks, --errors and --timeline stand for. A *pair* is a begin event and an end event with the same key.
  * A preset lists its events and their roles: for the recorder, for the kernel's --freeze-over, and for reports.
  */
 #ifndef TRACE_PRESET_H
@@ -10,9 +10,10 @@
 #include "tools/util/util.h"
 
 #define LEAKS_PRESET	"leaks"
+#define TIMELINE_PRESET	"timeline"
 #define ERRORS_PRESET	"errors"
 #define ERROR_EVENT	"errors:origin"	/* what the recorder makes of its events */
-#define PARTS_MAX	16
+#define PARTS_MAX	20
 #define NO_ROLE		SR_ROLE_KINDS
 
 /* Beside SR_ROLE_*. */
@@ -25,6 +26,7 @@
 #define PART_FUNCTION	0x400	/* a begin and an end must be probes of the same function */
 #define PART_CHOSEN	0x800	/* a bystander's event is a cancel */
 #define PART_ERRORS	0x1000	/* a probe of --errors */
+#define PART_OWN_USER	0x2000	/* SR_ADD_OWN_USER_STACK */
 
 struct part {
 	const char *event;		/* as -e takes it */
@@ -36,6 +38,7 @@ struct part {
 	const char *subject;		/* see struct sr_add_event */
 	const char *asleep;		/* a field with a task's state: if it sleeps, the event is a cancel */
 	const char *label;		/* for a probe */
+	const char *filter;
 };
 
 enum preset_style {
@@ -67,9 +70,10 @@ struct preset {
 /* Those of --latency that have a name, up to NULL. */
 extern const char *const latency_presets[];
 
-/* Takes what --latency does, or LEAKS_PRESET. Returns NULL if it is neither. */
+/* Takes what --latency does, LEAKS_PRESET or TIMELINE_PRESET. Returns NULL if it is none of those. */
 struct preset *preset_parse(const char *text);
-/* The same for --latency, with a usage error. */
+/* The same for --latency alone; and with a usage error. */
+struct preset *preset_parse_latency(const char *text);
 struct preset *preset_choose(const char *text);
 /* For --errors [MODULE:]GLOB. */
 struct preset *preset_for_errors(const char *functions);

@@ -36,3 +36,10 @@ void map_clear(struct map *map)
 	free(map->entries);
 	*map = (struct map) { 0 };
 }
+
+void *map_state(struct map *map, uint64_t key, size_t size)
+{
+	uint64_t state = map_get(map, key);
+
+	return (void *)(state ?: (*map_at(map, key) = (uintptr_t)xcalloc(1, size)));
+}

@@ -38,6 +38,8 @@ static inline uint64_t map_get(const struct map *map, uint64_t key)
 
 /* The place of @key's value, until the map next changes. Store 0 there to remove it. */
 uint64_t *map_at(struct map *map, uint64_t key);
+/* The value as @size bytes of memory, which are zeroed at first. The caller frees them. */
+void *map_state(struct map *map, uint64_t key, size_t size);
 void map_clear(struct map *map);
 
 #define map_for_each(entry, map)						\
