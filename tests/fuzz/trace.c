@@ -16,6 +16,7 @@ static const char *const commands[] = {
 	"report --weight id", "export --format jsonl", "export --format folded", "export --format html",
 	"export --format pprof", "export --format ctf -o fuzz.ctf", "script", "report --latency", "report --leaks --json",
 	"report --object 0xffff888000001000", "report --by id,module,prev_state", "script --where ret==ENOENT||comm~a*",
+	"export --format perfetto", "report --why", "report --why --json", "report --errors", "script --lines",
 };
 
 static void run(const char *command)
