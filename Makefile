@@ -2,19 +2,20 @@
 #
 #   make [KDIR=DIR]   build/stackring and build/RELEASE/stackring.ko; installs nothing
 #   make install      also uninstall, install-dkms, deb and static; see docs/install.md
-#   make demo         record a real workload in a QEMU guest, and show its stacks
+#   make demo         record in a QEMU guest: a flame graph, a latency report and a timeline
+#   make picture      redraw the README's picture from that
 #   make test         every test; T=PATTERN for some of them
 #   make torture      the long forms of the torture, model and fuzz tests
 #   make test-kernels the guest tests on PREEMPT_RT, the newest kernel, arm64 and a frame-pointer kernel too
 #   make test-checkers the guest tests on parallel CPUs, under KCSAN, and with the tool under ASan and TSan
-#   make test-install the Debian packages and DKMS, in a guest
-#   make vm           a root shell in a guest with the module loaded; KERNEL=6.1|6.12|debug|DIR
+#   make test-install the Debian packages and DKMS in a guest, and the demo in bare Debian roots
+#   make vm           a root shell in a guest with the module loaded; KERNEL=6.1|6.12|host|debug|DIR
 #   make bench        the benchmarks; bench-full adds bpftrace and LTTng
 #   make lint         the linters
 #   make deps         the Debian packages that all of these need
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
-KERNEL ?= 6.12
+KERNEL ?= $(if $(shell bash -c '. tests/vm/common.sh; debian_release'),6.12,host)
 BUILD = build
 CFLAGS ?= -O2 -g
 WERROR ?= $(if $(CI),1)
@@ -22,7 +23,7 @@ export WERROR
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all module tools static deps demo test test-install torture test-kernels test-checkers vm bench bench-full lint clean
+.PHONY: all module tools static deps demo picture test test-install torture test-kernels test-checkers vm bench bench-full lint clean
 
 all: tools module
 
@@ -52,18 +53,21 @@ deps:
 	@scripts/deps all
 
 demo:
-	@scripts/deps guest
-	@KERNEL=$(KERNEL) scripts/demo
+	@scripts/deps guest '$(KERNEL)'
+	@scripts/demo '$(KERNEL)'
+
+picture: deps demo
+	@bash -ec '. tests/lib.sh; cd build/demo; browse flame-graph.html --screenshot=$(CURDIR)/docs/flame-graph.png'
 
 vm:
-	@scripts/deps $(if $(filter debug arm64 fp,$(KERNEL)),kernels,guest)
+	@scripts/deps guest '$(KERNEL)'
 	@tests/vm/prepare '$(KERNEL)'
 	@tests/vm/boot '$(KERNEL)' $(if $(DUMP),--dump kdump-zlib) --shell
 
 torture: deps
 	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
 
-GUEST_CASES = ^(answers|arm64|busy|drivers|generated|history|latency|leaks|live|markers|names|native|panic|probes|record|sanitized|select|sessions|sources|stacks|symbols|timeline|typed|unwind|zz)
+GUEST_CASES = ^(answers|arm64|busy|drivers|generated|history|latency|leaks|live|markers|names|native|panic|probes|record|release|sanitized|select|sessions|sources|stacks|symbols|timeline|typed|unwind|zz)
 
 test-kernels:
 	@scripts/deps kernels
@@ -76,7 +80,7 @@ test: deps
 	@tests/run $(if $(T),'$(T)')
 
 test-install: deps
-	@FULL=1 KERNELS=6.12 tests/run '^install\.sh:'
+	@FULL=1 KERNELS=6.12 tests/run '^(install|distributions)\.sh:'
 
 bench:
 	@scripts/deps kernels

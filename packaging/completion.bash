@@ -23,6 +23,7 @@ _stackring() {
 	*:--latency) choices='syscalls locks block runq irqs work func:' ;;
 	*:--by) choices='comm pid tid cpu event module' ;;
 	*:--weight) choices='count latency leaked off-cpu' ;;
+	*:--call-graph) choices='fp dwarf' ;;
 	*:--hook) choices='auto perf' ;;
 	*:--unwind) choices='auto fp dwarf' ;;
 	*:--when-full) choices='drop stall stall-then-drop' ;;
@@ -32,7 +33,7 @@ _stackring() {
 		;;
 	*)
 		[[ $word == -* ]] || return 0
-		choices=$("$program" "${words[1]}" --help 2>/dev/null | grep -oE '^  -[-a-zA-Z]+')
+		choices=$("$program" "${words[1]}" --help 2>/dev/null | grep -oE '(^ +| |, )--?[a-zA-Z][-a-z]*' | tr -d ' ,')
 		;;
 	esac
 	mapfile -t COMPREPLY < <(compgen -P "$before" -W "$choices" -- "${word#"$before"}")

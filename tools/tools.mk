@@ -24,7 +24,7 @@ static: $(BUILD)/static/stackring
 .PHONY: have-libraries
 have-libraries:
 	@$(PKG_CONFIG) --exists $(PACKAGES) libkdumpfile || { \
-		echo "The CLI needs $(PACKAGES), libkdumpfile and libiberty; 'scripts/deps build' installs them." >&2; exit 1; }
+		echo "The CLI needs $(PACKAGES), libkdumpfile and libiberty; 'scripts/deps build' installs or names them." >&2; exit 1; }
 
 $(LIB_OBJECTS): $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

@@ -6,8 +6,30 @@ TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 CACHE=${STACKRING_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/stackring}
 export TOP CACHE
 
+# Where this machine's own kernel and its os-release are. The tests give another.
+HOST_ROOT=${STACKRING_HOST_ROOT-}
+
+os_release() {
+	sed -n "s/^$1=//p" "$HOST_ROOT/etc/os-release" 2>/dev/null | tr -d '"'
+}
+
+# 12 or 13, on a Debian whose packages the test kernels come from; or else nothing.
+debian_release() {
+	[[ $(os_release ID) != debian ]] || ! command -v apt-get >/dev/null || os_release VERSION_ID | grep -xE '12|13' || true
+}
+
+# unpacked FILE: a kernel's module, which may be compressed.
+unpacked() {
+	case $1 in
+	*.xz) xz -dc "$1" ;;
+	*.zst) zstd -qdc "$1" ;;
+	*.gz) gzip -dc "$1" ;;
+	*) cat "$1" ;;
+	esac
+}
+
 say() {
-	printf '%s\n' "$*" >&2
+	printf '%s\n' "$@" >&2
 }
 
 die() {

@@ -8,7 +8,7 @@ depends() {
 }
 
 no_package() {
-	die "apt does not know $1; the test kernels come from Debian 12, so check its sources and run 'apt-get update'"
+	die "apt does not know $1; the test kernels come from Debian 12 or 13, so check its sources and run 'apt-get update'"
 }
 
 # extract DIR DEB...
@@ -32,12 +32,16 @@ unpack() {
 	extract "$dir" "$dir"/*.deb
 }
 
+debian_mirror() {
+	# shellcheck disable=SC2016 # apt fills it in
+	env -u APT_CONFIG apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
+}
+
 # use_suites DIR ARCHITECTURE SUITE...: from here on apt sees these alone, on this machine's mirror.
 use_suites() {
 	local dir=$1 architecture=$2 mirror suite
 	shift 2
-	# shellcheck disable=SC2016 # apt fills it in
-	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+	mirror=$(debian_mirror)
 	[ -n "$mirror" ] || no_package "a Debian mirror"
 	mkdir -p "$dir"/{lists,archives}/partial "$dir/none"
 	touch "$dir/status"

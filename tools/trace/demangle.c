@@ -3,8 +3,6 @@
 
 #include "tools/trace/demangle.h"
 
-#include <libiberty/demangle.h>
-
 struct sink {
 	char *room;
 	size_t length;

@@ -3,8 +3,6 @@
 
 #include "tools/trace/expression.h"
 
-#include <libiberty/objalloc.h>
-
 #define DEPTH_MAX	200
 #define NODES_MAX	100000
 #define LETTERS		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"

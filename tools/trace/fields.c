@@ -3,8 +3,6 @@
 #include "tools/trace/guard.h"
 #include "tools/trace/print-fmt.h"
 
-#include <libiberty/objalloc.h>
-
 #define PRINT_FMT "\nprint fmt:"
 
 struct layout {

@@ -4,8 +4,6 @@
 #include "tools/trace/demangle.h"
 #include "tools/trace/model.h"
 
-#include <libiberty/objalloc.h>
-
 const struct schema schemas[KINDS] = {
 	[KIND_OBJECT]	= { 6, { KIND_STRING, KIND_STRING }, 0 },
 	[KIND_FUNCTION]	= { 3, { KIND_STRING, KIND_OBJECT, 0 }, 0 },

@@ -13,8 +13,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/libiberty.h>
+#include "tools/util/libiberty.h"
 
 #define EXIT_USAGE 2
 
