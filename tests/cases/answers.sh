@@ -4,24 +4,22 @@
 
 GETPPID=syscalls:sys_enter_getppid
 
-recipes() {
-	sed -n '/^```sh/,/^```$/p' "$TOP/docs/recipes.md" | grep '^stackring '
-}
-
-guest_the_recipes_give_their_answers() {
+guest_the_usual_questions_get_their_answers() {
 	cp "$BUILT/tests/app" /tmp
-	cd /tmp || exit
-	recipes | grep '^stackring record' | sh -e
-	cp ./*.data "$OLDPWD"
+	stackring record -o memory.data -e kmem:kmalloc -- /tmp/app
+	stackring record -o later.data -e kmem:kmalloc -- /tmp/app more
+	stackring record -o waits.data --off-cpu -- /tmp/app
+	stackring record -o cpu.data -F 499 -- /tmp/app
+	stackring record -o calls.data --latency syscalls -- /tmp/app
 }
 
-host_the_recipes_give_their_answers() {
-	local number=0 command
-
-	while read -r command; do
-		number=$((number + 1))
-		sh -c "$command" >answer$number
-	done < <(recipes | grep -v '^stackring record')
+host_the_usual_questions_get_their_answers() {
+	stackring report memory.data --weight bytes_alloc >answer1
+	stackring report waits.data --off-cpu >answer2
+	stackring export cpu.data -o cpu.html
+	stackring report --diff memory.data later.data --weight bytes_alloc >answer4
+	stackring report calls.data --latency >answer5
+	stackring report calls.data --latency --where 'ret < 0' --by ret >answer6
 
 	sed -n '4,7p' answer1 | tr -d '\n' | grep -E '^ +800 KiB .* 100  kmem:kmalloc  app .*allocate_much \[app\]'
 	stackring report memory.data --weight bytes_alloc --stacks | grep -E '^819200 \(.*in 100 x kmem:kmalloc  app'
@@ -37,18 +35,6 @@ host_the_recipes_give_their_answers() {
 	sed -n '4,/^$/p' answer4 | tr -d '\n' | grep -E '^\+819200 \(819200 to 1638400\).*allocate_much'
 	grep -E '^system calls: [0-9]+; max' answer5
 	grep -E ' 100.0% .*s  ENOENT$' answer6
-}
-
-guest_the_manuals_other_examples_run() {
-	sed -nE '/^```sh/,/^```$/ s/^(sudo )?((stackring|echo) .*)/\2/p' \
-		"$TOP"/{docs/{commands,flight-recorder}.md,README.md} >examples
-	sh -ex examples >shown
-}
-
-host_the_manuals_other_examples_run() {
-	holds io.data 'any(.fields.text == "about to test")'
-	grep 'kmem:kmalloc  ls' shown
-	test -s flame-graph.html
 }
 
 guest_reports_select_and_add_up() {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The ./app of docs/recipes.md: it allocates, blocks and spins. An argument makes it allocate more. */
+/* The ./app of the manual: it allocates, blocks and spins. An argument makes it allocate more. */
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/syscall.h>

@@ -24,7 +24,7 @@ static const struct command *const commands[] = {
 static void print_overview(FILE *out)
 {
 	fputs("usage: stackring COMMAND [OPTIONS]\n\n"
-	      "Kernel and user callstacks on any tracepoint.\n\n", out);
+	      "Kernel and user callstacks on tracepoints, probes and watchpoints.\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nFor a start:  stackring record -e sched_switch -- sleep 1; stackring report\n"
