@@ -36,5 +36,5 @@ $(addprefix $(obj)/,$(sr_probes)): private override CC := NATIVE='$(NATIVE)' bas
 
 ifdef STACKRING_TESTS
 obj-m += tests/module/
-obj-$(if $(CONFIG_KUNIT),m) += kunit/
+obj-$(if $(filter drivers,$(STACKRING_TESTS)),,$(if $(CONFIG_KUNIT),m)) += kunit/
 endif

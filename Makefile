@@ -61,7 +61,7 @@ picture: deps demo
 
 vm:
 	@scripts/deps guest '$(KERNEL)'
-	@tests/vm/prepare '$(KERNEL)'
+	@STACKRING_TESTS=drivers tests/vm/prepare '$(KERNEL)' tour-programs
 	@tests/vm/boot '$(KERNEL)' $(if $(DUMP),--dump kdump-zlib) --shell
 
 torture: deps

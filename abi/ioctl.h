@@ -105,7 +105,7 @@ SR_ASSERT_SIZE(sr_hello, 24);
 #define SR_NAME_LETTERS	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 #define SR_NAMES_MAX		32
 
-/* What a write() of a marker does when its ring is full, and a reader is attached. */
+/* What a write() of a marker does when its ring is full, and a reader is attached or it is a history's. */
 enum sr_when_full {
 	SR_FULL_DROP,
 	SR_FULL_STALL,			/* for up to 30 s, and then it fails */

@@ -40,7 +40,7 @@ SR_ASSERT_SIZE(sr_record, 4);
 
 /* An event's flags. */
 #define SR_EVENT_CONTEXT	0x03
-#define SR_EVENT_BYSTANDER	0x04	/* recorded for its subject, and not for the running task */
+#define SR_EVENT_BYSTANDER	0x04	/* recorded though the running task was not chosen */
 
 enum sr_event_context {
 	SR_CONTEXT_TASK,

@@ -59,11 +59,11 @@ SR_ASSERT_AT(sr_ring_header, lost, 64);
  *
  *	who	from		to		if the swap loses
  *	writer	FREE(p)		WRITING(0)	leave a hole, reserve again
- *	writer	WRITING(N)	COMPLETE(M)	acknowledge, write it elsewhere
- *	writer	COMPLETE(N)	WRITING(N)	it was consumed: reserve
+ *	writer	WRITING(0)	COMPLETE(N)	acknowledge, write it elsewhere
+ *	writer	COMPLETE(N)	COMPLETE(M)	it was consumed: write it elsewhere
  *	writer	REWRITE		ACKNOWLEDGED	cannot happen
  *	reader	FREE(p)		FREE(p + n)	look at p again
- *	reader	WRITING(N)	REWRITE(N)	look at p again
+ *	reader	WRITING(0)	REWRITE(0)	look at p again
  *	reader	COMPLETE	FREE(p + n)	look at p again
  *	reader	ACKNOWLEDGED	FREE(p + n)	cannot happen
  */

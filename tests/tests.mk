@@ -168,6 +168,7 @@ X86_ONLY = bare32 reader32 known-lld symbols first_plugin.so other_plugin.so cro
 	inner.so libc-calls Tower.class
 ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test dump-fuzz $(FUZZERS)
 
-.PHONY: guest-programs host-programs
+.PHONY: tour-programs guest-programs host-programs
+tour-programs: $(BUILD)/tests/app
 guest-programs: $(addprefix $(BUILD)/tests/,$(PORTABLE) $(if $(IS_X86),$(X86_ONLY),elf-test)) $(if $(IS_X86),$(BUILD)/release/build/reader-shared)
 host-programs: $(addprefix $(BUILD)/tests/,$(ON_HOST))

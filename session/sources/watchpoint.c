@@ -25,7 +25,7 @@ static int sr_watchpoint_check(unsigned long address)
 int sr_watchpoint_init(struct sr_source *source, const struct sr_add_event *request)
 {
 	if (!*request->label || *request->system || *request->name || *request->filter || *request->freeze_filter ||
-	    request->subject || request->flags & (SR_ADD_AT_ENTRY | SR_ADD_EACH | SR_ADD_ROLES) ||
+	    request->subject || request->flags & (SR_ADD_AT_ENTRY | SR_ADD_EACH | SR_ADD_ROLES | SR_ADD_OWN_USER_STACK) ||
 	    request->length > sizeof(long) || !is_power_of_2(request->length) || !IS_ALIGNED(request->address, request->length))
 		return -EINVAL;
 	if (!capable(CAP_SYS_ADMIN))

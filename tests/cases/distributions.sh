@@ -59,7 +59,7 @@ in_root() {
 }
 
 # The packages' module is built by DKMS as they are installed, for the kernel that the guest then boots.
-host_in_the_long_form_the_demo_and_the_packages_work_in_bare_debian_roots() {
+host_apt_is_not_run_twice_and_in_the_long_form_the_demo_and_packages_work_in_bare_roots() {
 	local suite
 
 	"$TOP/scripts/deps" guest 6.12 2>said

@@ -2,11 +2,11 @@
 # shellcheck shell=bash
 # The commands that the manual shows after a root prompt, in a block marked "console"; its links; and the options in the help.
 
-# A page starts in a folder that has the programs and the drivers that it speaks of.
+# A page starts as the tour does, in a folder that has the program and the drivers that it speaks of.
 begin_page() {
 	mkdir /tmp/page
 	cd /tmp/page || exit
-	cp "$BUILT/tests/app" "$MODULES"/tests/module/sr_{sensor,faulty}.ko .
+	eval "$(grep '^cp ' "$TOP/docs/tour.md")"
 }
 
 end_page() {
@@ -70,6 +70,8 @@ host_every_option_is_in_the_help_the_man_page_and_the_completion() {
 	for command in $(stackring --help | awk '/^  [a-z]/ { print $1 }'); do
 		COMP_LINE="stackring $command -" COMP_WORDBREAKS=' :'
 		COMP_POINT=${#COMP_LINE}
+		# It is no failure that a command has no options.
+		trap - ERR
 		_stackring "$BUILT/stackring" || true
 		printf '%s\n' "${COMPREPLY[@]}"
 	done >completed

@@ -85,6 +85,20 @@ static void set_off(struct causes *causes, const struct sched_event *event, uint
 	*map_at(&causes->pending, key) = (uintptr_t)cause;
 }
 
+/* It runs once for all who have raised it meanwhile, and there is no telling whose work it then does. */
+static void raise_softirq(struct causes *causes, const struct sched_event *event)
+{
+	struct cause *first = (struct cause *)map_get(&causes->pending, softirq_key(event)), again;
+
+	if (!first) {
+		set_off(causes, event, softirq_key(event));
+		return;
+	}
+	causes_of(causes, event, &again);
+	if (again.at->tid != first->at->tid || again.at->name != first->at->name)
+		first->count = 0;
+}
+
 static void begin(struct causes *causes, const struct sched_event *event, enum handler handler, model_id name, uint64_t key)
 {
 	uint64_t place = place_of(event, handler == IN_TIMER);
@@ -109,8 +123,7 @@ void causes_feed(struct causes *causes, const struct sched_event *event)
 
 	switch (event->kind) {
 	case IS_SOFTIRQ_RAISE:
-		if (!map_get(&causes->pending, softirq_key(event)))
-			set_off(causes, event, softirq_key(event));
+		raise_softirq(causes, event);
 		break;
 	case IS_TIMER_START:
 	case IS_WORK_QUEUED:

@@ -61,7 +61,8 @@ static bool concerns(struct reader *reader, const struct memory_change *change, 
 		event->bytes = known->start == event->start ? known->bytes : 0;
 		return true;
 	}
-	if (!known->start && change->allocator == SLAB && into < REACH_MAX && event->start >= reader->nearest.start)
+	if (!known->start && change->allocator == SLAB && into < REACH_MAX && event->start >= reader->nearest.start &&
+	    input_selects(reader->input, change->sample, NULL))
 		reader->nearest = *event;
 	return false;
 }

@@ -12,6 +12,7 @@ static const struct {
 } known[] = {
 	{ "sched:sched_switch", IS_SWITCH, { "prev_pid", "prev_state", "prev_prio", "next_pid", "next_prio" }, { "prev_comm", "next_comm" } },
 	{ "sched:sched_waking", IS_WAKING, { "pid", "target_cpu", "prio" }, { "comm" } },
+	{ "sched:sched_migrate_task", IS_MIGRATION, { "pid", "dest_cpu" } },
 	{ "task:task_newtask", IS_NEW_TASK, { "pid", "clone_flags" }, { "comm" } },
 	{ "irq:irq_handler_entry", IS_IRQ_ENTRY, { "irq" }, { "name" } },
 	{ "irq:irq_handler_exit", IS_IRQ_EXIT, { "irq", "ret" } },
@@ -74,12 +75,12 @@ void sched_read(struct sched *sched, const struct sample *sample, struct sched_e
 		field_get(numbers[2], sample), field_get(numbers[3], sample), field_get(numbers[4], sample),
 		name_in(layout->names[0], sample), name_in(layout->names[1], sample)
 	};
-	/* The recorder was in a pid namespace, where tasks have other ids or none. */
-	if (sched->initial_tids.used && running && !sched->lacks_switches)
+	if (sched->is_namespaced && running && !sched->lacks_switches)
 		event->tid = running - 1;
 	if (event->kind != IS_SWITCH)
 		return;
-	if (own != event->subject)
+	sched->is_namespaced |= own != event->subject;
+	if (own && own != event->subject)
 		*map_at(&sched->initial_tids, sample->task) = event->subject;
 	event->tid = event->subject;
 	sched->lacks_switches |= running && running - 1 != event->subject;

@@ -31,7 +31,8 @@ static void follow(struct why *why, struct link *link, struct profile *profile, 
 
 	why_fill_link(why, link, profile, input);
 	vector_for_each(stretch, &link->stretches) {
-		if (stretch->ns < least || stretch->ns < (link->to - link->from) / OF_LINK || !find_next(stretch, &next) || ++*links > LINKS_MAX)
+		if (stretch->is_uncertain || stretch->ns < least || stretch->ns < (link->to - link->from) / OF_LINK ||
+		    !find_next(stretch, &next) || ++*links > LINKS_MAX)
 			continue;
 		stretch->next = xmemdup(&next, sizeof(next), sizeof(next));
 		follow(why, stretch->next, profile, input, links);

@@ -7,6 +7,7 @@
 
 #define TIMER_EVENT	"cpu-clock"
 #define NAMES_KEPT	65536
+#define LANES_TRIED	256
 
 /* The numbers of the fields that we write, by message; and of some values. */
 enum { CLOCK = 1, PRIMARY_CLOCK, CLOCK_ID = 1, CLOCK_TIME, MONOTONIC = 3, BOOTTIME = 6 };
@@ -29,6 +30,7 @@ struct track {
 	uint64_t uuid;			/* 0 until it is described */
 	model_id task;
 	VECTOR(struct lane) lanes;
+	size_t turn;			/* among those, once there are many */
 };
 
 /* A field, with the names of its annotations. */
@@ -327,7 +329,9 @@ static uint64_t lane_of(struct timeline *timeline, const struct pair *pair)
 	struct lane new = { pair->kind, 0, pair->begin.time + pair->ns };
 
 	track = track ?: track_of(timeline, tid, pair->begin.task);
-	vector_for_each(lane, &track->lanes) {
+	for (size_t i = 0; i < track->lanes.count && i < LANES_TRIED; i++) {
+		struct lane *lane = &track->lanes.at[(track->lanes.count > LANES_TRIED ? track->turn++ : i) % track->lanes.count];
+
 		if (lane->kind == pair->kind && (nests || lane->busy_until <= pair->begin.time)) {
 			lane->busy_until = new.busy_until;
 			return lane->uuid;

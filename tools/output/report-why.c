@@ -28,9 +28,10 @@ static void print_handler(const struct model *model, const struct actor *actor)
 
 static void print_actor(const struct model *model, const struct actor *actor)
 {
-	if (actor->handler == IN_THREAD || actor->handler == IN_WORK)
+	/* A work item can run in a softirq too. */
+	if (actor->handler == IN_THREAD || actor->tid)
 		print_task(model, actor->task);
-	fputs(actor->handler == IN_WORK ? ", in " : "", stdout);
+	fputs(actor->handler != IN_THREAD && actor->tid ? ", in " : "", stdout);
 	if (actor->handler != IN_THREAD)
 		print_handler(model, actor);
 }
@@ -110,8 +111,8 @@ static void print_stretch(const struct report *report, const struct link *link, 
 	if (is_opened)
 		print_two_stacks(model, stretch->kernel, stretch->user, INDENT);
 	print_cause(report, link, stretch, is_opened);
-	if (!stretch->waker.count)
-		printf("%*sthe chain breaks here: %s\n", INDENT, "", stretch->is_uncertain ? "its wakeup may be among the lost events" :
+	if (!stretch->waker.count || stretch->is_uncertain)
+		printf("%*sthe chain breaks here: %s\n", INDENT, "", stretch->is_uncertain ? "an earlier wakeup may be among the lost events" :
 		       stretch->to == link->to ? "it was not woken in this time" : "its wakeup is not in the trace");
 }
 
@@ -160,7 +161,8 @@ static void print_chain(const struct model *model, const struct link *link, bool
 
 	print_task(model, link->task);
 	if (stretch->next || stretch->waker.count || stretch->state == STATE_RUNNING || stretch->state == STATE_RUNNABLE)
-		printf("%s %s", is_first ? "" : ", which", stretch->state == STATE_RUNNING ? "mostly ran" : "waited for ");
+		printf("%s%s %s", is_first ? "" : ", which", stretch->is_uncertain ? " perhaps" : "",
+		       stretch->state == STATE_RUNNING ? "mostly ran" : "waited for ");
 	if (stretch->next)
 		print_chain(model, stretch->next, false);
 	else if (stretch->waker.count)

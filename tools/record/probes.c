@@ -23,11 +23,11 @@ static bool is_return(const struct probes *probes)
 	return probes->kind_length == strlen("kretprobe:");
 }
 
-/* @place is NULL unless a glob has found it. */
-static bool add_probe(struct probes *probes, const char *pattern, const char *place)
+/* @place is NULL unless a glob has found it. If its name @is_shared with other functions, that tells them apart. */
+static bool add_probe(struct probes *probes, const char *pattern, const char *place, bool is_shared)
 {
 	const struct event_spec *spec = probes->spec;
-	char *key = concat(pattern, place && *place == '0' ? place : NULL, NULL);
+	char *key = concat(pattern, is_shared ? place : NULL, NULL);
 	struct evsel *event = evsel_get(probes->pass, key, spec);
 
 	free(key);
@@ -65,24 +65,24 @@ static char *fetch_of(struct probes *probes, const struct kallsym *function)
  * The kernel sets a probe again when its module comes back, but only one that names the module. It takes no name
  * that several functions have, or else the first. So those of the kernel go by address, and those of a module not at all.
  */
-static char *place_of(const struct kallsym *function, const struct kallsyms *all)
+static char *place_of(const struct kallsym *function, bool is_shared)
 {
-	bool is_shared = function + 1 < all->symbols.at + all->symbols.count && !strcmp(function[1].name, function->name);
-
 	if (*function->module)
 		return function->has_twin ? xstrdup("") : concat(function->module, ":", function->name, NULL);
-	return function->has_twin || is_shared ? xasprintf("%#" PRIx64, function->address) : xstrdup(function->name);
+	return is_shared ? xasprintf("%#" PRIx64, function->address) : xstrdup(function->name);
 }
 
 static void add_function(struct probes *probes, const struct kallsym *function, const struct kallsyms *all)
 {
 	bool has_module = strchr(probes->target, ':');
-	char *fetch = fetch_of(probes, function), *place = fetch ? place_of(function, all) : xstrdup("");
+	bool is_shared = (function > all->symbols.at && !strcmp(function[-1].name, function->name)) ||
+			 (function + 1 < all->symbols.at + all->symbols.count && !strcmp(function[1].name, function->name));
+	char *fetch = fetch_of(probes, function), *place = fetch ? place_of(function, is_shared) : xstrdup("");
 	char *pattern = xasprintf("%.*s%s%s%s%s", probes->kind_length, probes->spec->pattern, has_module ? function->module : "",
 				  has_module ? ":" : "", function->name, fetch ?: "");
 	size_t tried = probes->tried;
 
-	if (!add_probe(probes, pattern, probes->is_glob || all->symbols.count > 1 ? place : NULL) && probes->failures++ < REFUSED_SHOWN)
+	if (!add_probe(probes, pattern, probes->is_glob || is_shared ? place : NULL, is_shared) && probes->failures++ < REFUSED_SHOWN)
 		probes->refused = reconcat(probes->refused, probes->refused ?: "", probes->refused ? ", " : "", function->name, NULL);
 	probes->guessed += probes->tried > tried && is_for_errors(probes->spec) && is_return(probes) &&
 			   prototype_returns(&probes->pass->prototypes, function) == RETURNS_UNKNOWN;
@@ -136,7 +136,7 @@ static bool add_functions(struct probes *probes)
 		goto out;
 	/* The kernel has its say on a single name, and may wait for its module. */
 	if (!found && !probes->is_glob) {
-		found = add_probe(probes, probes->spec->pattern, NULL);
+		found = add_probe(probes, probes->spec->pattern, NULL, false);
 		goto out;
 	}
 	if (!found && lacks_module)
@@ -166,7 +166,7 @@ bool evsel_add_probes(struct pass *pass, const struct event_spec *spec)
 
 	probes.is_glob = strpbrk(probes.target, "*?[") || is_for_errors(spec);
 	if (*spec->pattern == 'u' || !*probes.target || strpbrk(probes.target, "+%") || !strncmp(target, "0x", 2))
-		found = add_probe(&probes, spec->pattern, NULL);
+		found = add_probe(&probes, spec->pattern, NULL, false);
 	else
 		found = add_functions(&probes);
 	free(probes.refused);

@@ -79,6 +79,7 @@ static const struct preset presets[] = {
 	{ TIMELINE_PRESET, "switches", "CONFIG_TRACING", .parts = {
 		{ "sched:sched_switch", NO_ROLE, STACKS | EVERYONE },
 		{ "sched:sched_waking", NO_ROLE, CAUSE, .subject = "pid" },
+		{ "sched:sched_migrate_task", NO_ROLE, EVERYONE },
 		{ "task:task_newtask", NO_ROLE, CAUSE },
 		{ "sched:sched_process_exec", NO_ROLE, EVERYONE },
 		{ "sched:sched_process_exit", NO_ROLE, EVERYONE },
