@@ -44,9 +44,12 @@ refused() {
 	same "$status" "$wanted"
 }
 
+# For filters. Since glibc 2.41 a system call that can be cancelled goes through two functions that have no symbols.
+JQ_NAMED='def named: map(select(startswith("libc.so.6+") | not));'
+
 # query FILE FILTER: jq over the array of a trace's events and gaps.
 query() {
-	stackring export --format jsonl "$1" | jq -sc "$2"
+	stackring export --format jsonl "$1" | jq -sc "$JQ_NAMED $2"
 }
 
 # holds FILE FILTER: the same, and it must give true.
@@ -65,7 +68,7 @@ info() {
 # answer FILE FILTER OPTION...: the filter must give true on all the rows of that report.
 answer() {
 	stackring report "$1" --json --top 0 "${@:3}" >answer.json
-	jq -e "$2" answer.json >/dev/null || fail "not true of $1 with ${*:3}: $2"
+	jq -e "$JQ_NAMED $2" answer.json >/dev/null || fail "not true of $1 with ${*:3}: $2"
 }
 
 # unpack_trace FILE: the items of all its blocks; see docs/trace-format.md.

@@ -15,6 +15,7 @@ CLI_SOURCES = $(wildcard $(CLI_FOLDERS:%=tools/%/*.c))
 LIB_OBJECTS = $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS = $(CLI_SOURCES:%.c=$(BUILD)/obj/%.o)
 STATIC_OBJECTS = $(CLI_OBJECTS:%/recover/compressed.o=%/recover/static/compressed.o)
+LAST_OBJECT = $(BUILD)/obj/tools/symbols/static/eu-search.o
 
 SONAME = libstackring.so.1
 
@@ -30,7 +31,7 @@ $(LIB_OBJECTS): $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -fPIC -MMD -MP -c -o $@ $<
 
-$(sort $(CLI_OBJECTS) $(STATIC_OBJECTS)): $(BUILD)/obj/%.o: %.c | have-libraries
+$(sort $(CLI_OBJECTS) $(STATIC_OBJECTS) $(LAST_OBJECT)): $(BUILD)/obj/%.o: %.c | have-libraries
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) $(CLI_CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -47,10 +48,11 @@ $(BUILD)/$(SONAME): $(LIB_OBJECTS) tools/lib/stackring.map
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script,tools/lib/stackring.map \
 		-o $@ $(LIB_OBJECTS)
 
-$(BUILD)/static/stackring: $(STATIC_OBJECTS) $(BUILD)/libstackring.a
+$(BUILD)/static/stackring: $(STATIC_OBJECTS) $(BUILD)/libstackring.a | $(LAST_OBJECT)
 	@mkdir -p $(@D)
+	$(AR) rcs $(@D)/last.a $(LAST_OBJECT)
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -Wl,--gc-sections -o $@ $^ -liberty \
-		$(shell $(PKG_CONFIG) --static --libs $(PACKAGES))
+		$(shell $(PKG_CONFIG) --static --libs $(PACKAGES)) $(@D)/last.a
 
 $(BUILD)/stackring: $(CLI_OBJECTS) $(BUILD)/libstackring.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS)

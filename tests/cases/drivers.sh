@@ -30,7 +30,7 @@ host_an_error_counts_once_where_it_began() {
 	same "$(jq -r '.rows | group_by(.kernel[0], .by.error)[] | "\(.[0].kernel[0]) \(.[0].by.error) \(map(.count) | add)"' answer.json | xargs)" \
 		'sensor_find_divider ERANGE 4 sensor_find_preset ENOENT 5 sensor_set_rate ENOENT 1 sensor_store_rate EINVAL 1'
 	answer trace '.weight == 4 and all(.rows[]; .kernel[:3] == ["sensor_find_divider", "sensor_program_clock", "sensor_set_rate"] and
-		any(.kernel[]; . == "vfs_write") and (.user[0] | test("write")) and .flags == [])' --errors --where 'error == ERANGE'
+		any(.kernel[]; . == "vfs_write") and ((.user | named)[0] | test("write")) and .flags == [])' --errors --where 'error == ERANGE'
 	stackring report --errors trace >text
 	grep -E '^ +[0-9]+ +[0-9.]+%  ERANGE  sensor_find_divider  bash' text
 	same "$(matches 'errors:origin' watched) $(matches 'sensor_find_divider.* returned -34 ERANGE' watched)" '1 1'
@@ -86,7 +86,7 @@ host_every_write_to_a_variable_is_seen_with_its_line() {
 
 	holds trace 'map([.context, .kernel[0], .fields.value]) ==
 		[range(1; 21) | ["task", "sensor_store_gain", .], ["hardirq", "sensor_calibrate", 0]]'
-	holds trace 'all(.[] | select(.context == "task"); (.user[0] | test("write")) and .flags == [])'
+	holds trace 'all(.[] | select(.context == "task"); ((.user | named)[0] | test("write")) and .flags == [])'
 	same "$(query by-address 'map(.fields.value)')" '[2,0]'
 	holds four 'any(.cpu == 1 and .comm == "bash" and .event == "mem:total_forks")'
 	holds reads 'any(.kernel[0] == "loadavg_proc_show")'

@@ -91,7 +91,9 @@ guest_short_programs_keep_their_names_and_their_file_system_can_go() {
 }
 
 host_short_programs_keep_their_names_and_their_file_system_can_go() {
-	holds trace "map(select(.comm | test(\"^[0-9]+$\"))) | length == $(size 200 20000) and all(.user[:2] == [\"getppid\", \"one\"])"
+	# Until the helper has given the kernel libc's rules, a stack is flagged and may skip a caller.
+	holds trace "map(select(.comm | test(\"^[0-9]+$\"))) | length == $(size 200 20000) and
+		all(.user[:2] == [\"getppid\", \"one\"] or (.flags != [] and .user[:2] == [\"getppid\", \"keep_on\"]))"
 	holds trace 'map(select(.comm == "tower-two"))[0].user[1] == "two"'
 	holds trace 'map(select(.comm == "known"))[0].user | any(. == "gamma_")'
 	holds trace 'map(select(.comm == "gopher"))[0].user | any(. == "main.main")'

@@ -31,7 +31,7 @@ host_a_snapshot_holds_the_newest_event_and_three_quarters_of_the_limit() {
 	same "$(query early 'map(.fields.number)')" '[1,2,3,4,5,6,7,8,9,10]'
 	for round in 2 3 4; do
 		holds late$round "$UNBROKEN and .[-1].fields.number == $round * 17000 + 10 and
-			all(.kernel[:2] == [\"sr_test_inner\", \"sr_test_outer\"] and .user[0] == \"write\")"
+			all(.kernel[:2] == [\"sr_test_inner\", \"sr_test_outer\"] and (.user | named)[0] == \"write\")"
 		# Of records alone: 16 bytes, and 20 of fields.
 		holds late$round 'length * 36 >= 1048576 * 3 / 4'
 		same "$(jq -c '[.pushed, .memory <= .limit, .failed, .lost, .recycled > 0]' late$round.json)" \

@@ -22,7 +22,7 @@ host_one_slow_call_among_thousands_is_found() {
 
 	answer calls "(.rows | map(select(.event == \"kprobe:sr_faulty:faulty_step\")) | map(.count) == [1, 1999] and
 		(.[0] | .kernel[:2] == [\"faulty_step\", \"slow_path\"] and (.max | $(close calls.took))) and .[1].p99 < 20e6)" --latency
-	answer calls '.rows[0] | .by.id == "write" and .comm == "sh" and .user[0] == "write"' --latency syscalls --min 300ms
+	answer calls '.rows[0] | .by.id == "write" and .comm == "sh" and (.user | named)[0] == "write"' --latency syscalls --min 300ms
 	answer calls '.rows | map([.by.ret, .count]) == [["ETIMEDOUT", 1], ["0", 1999]]' --latency=func:sr_faulty:* --by ret
 	answer calls '.rows | map(.count) == [1]' --latency --where 'ret == -ETIMEDOUT'
 	answer calls '.pairs[1] | .preset == "syscalls" and .unended == 1 and .open == 0' --latency

@@ -22,6 +22,14 @@ is_recovered() {
 		"[$(cat "$dead/last"),\"last\",1,[\"sr_test_inner\",\"sr_test_outer\"]]"
 	holds "$1" 'map(.fields.number // empty) | length > 3000 and . == [range(.[0]; .[-1] + 1)]'
 
+	# It has the build ids of the kernel and of the driver, which a refusal and a line show.
+	for which in "$dead/$2.before" "$1"; do
+		refused 1 'whose build id is [0-9a-f]{40}' stackring report "$which" --vmlinux "$dead/console"
+		cat refusal
+	done | uniq | same "$(wc -l)" 1
+	stackring report "$1" --debug-dir "$BUILT/$(stackring info --json "$1" | jq -r .notes.kernel)/tests" >with-lines
+	grep -q 'sr_test_inner (sr_test.c:' with-lines
+
 	# A history with no helper has names only for what is still running, and the snapshot had other processes.
 	local shown='select(.time >= $from and .time <= $to)'
 	[ "$2" = h ] || shown+='| if .comm == "known" and .time == $linger then . else del(.user, .flags) end'

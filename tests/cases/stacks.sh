@@ -105,7 +105,7 @@ host_events_come_from_all_four_contexts() {
 			"$(jq -nc '{hardirq: "sr_test_irq_work", nmi: "sr_test_nmi", softirq: "sr_test_timer", task: "in_task_context"} |
 				'"$(by_machine . 'del(.nmi)')"' | to_entries | map([.key, 20, ["sr_test_inner", "sr_test_outer", .value]])')"
 		holds $file 'map(select(.context == "nmi")) |
-			all((.kernel | index("exc_nmi") and index("sr_test_fire")) and .user[0] == "write")'
+			all((.kernel | index("exc_nmi") and index("sr_test_fire")) and (.user | named)[0] == "write")'
 		same "$(info $file '.stats | [.verified, .mismatches]')" "[$(by_machine 80 60),0]"
 	done
 	holds trace 'all(.fields.text == .context and .fields.pair == [-1, 2]) and map(.fields.number) == [range(length) + 1]'

@@ -101,7 +101,7 @@ host_a_stall_is_followed_through_a_lock_to_the_disk() {
 						any(.wakers[]; .name == \"handle_delayed_timer\"))))" --why "$tid"
 	done
 	answer frozen ".stall == \"pair\" and .name == \"flock\" and .tid == $tid" --why
-	answer trace '.rows[0] | .user[1] == "serve_request" and .next.rows[0].user[1] == "fill_cache"' --why "$tid"
+	answer trace '.rows[0] | (.user | named)[1] == "serve_request" and (.next.rows[0].user | named)[1] == "fill_cache"' --why "$tid"
 	stackring report trace --why "$tid" >text
 	grep "^stall $tid waited for refresher [0-9]*, which waited for softirq BLOCK" text
 	[ "$(wc -l <text)" -le 45 ] || fail "it does not fit a screen"

@@ -2,6 +2,7 @@
 #include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include "tools/analysis/off-cpu.h"
 #include "tools/cli/perf-habits.h"
@@ -262,7 +263,7 @@ void record_opts_finish(struct record_opts *opts, char **rest)
 		die_usage("-a, -p and --cgroup each say whose events to take; give only one");
 	if (opts->pids.count || (opts->command && !opts->all && !opts->config.cgroup))
 		opts->config.flags |= SR_CONFIG_FOLLOW;
-	if (opts->command && opts->specs.count && command_handles_modules(opts->command))
+	if (opts->command && opts->specs.count && !geteuid() && command_handles_modules(opts->command))
 		opts->config.flags |= SR_CONFIG_AWAIT_MODULES;
 	if (opts->unwind == UNWIND_AUTO)
 		opts->config.flags |= SR_CONFIG_USER_RULES | SR_CONFIG_KEEP_MAPPINGS;
