@@ -60,14 +60,15 @@ in_root() {
 
 # The packages' module is built by DKMS as they are installed, for the kernel that the guest then boots.
 host_apt_is_not_run_twice_and_in_the_long_form_the_demo_and_packages_work_in_bare_roots() {
-	local suite
+	local suite mirror
 
 	"$TOP/scripts/deps" guest 6.12 2>said
 	same "$(cat said)" ''
 	[ -n "${FULL-}" ] || return 0
 	[ "$(id -u)" = 0 ] || fail "debootstrap needs root"
+	mirror=$(bash -c '. "$TOP/tests/vm/packages.sh"; debian_mirror')
 	for suite in bookworm trixie; do
-		debootstrap --variant=minbase --include=make $suite $suite "$(. "$TOP/tests/vm/packages.sh"; debian_mirror)"
+		debootstrap --variant=minbase --include=make $suite $suite "$mirror"
 		[ $suite != bookworm ] || echo 'deb http://deb.debian.org/debian-security bookworm-security main' >>$suite/etc/apt/sources.list
 		mkdir $suite/stackring
 		tar -C "$TOP" --exclude=./build --exclude=./.git -c . | tar -C $suite/stackring -x

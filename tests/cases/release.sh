@@ -11,7 +11,7 @@ guest_the_first_releases_programs_work_with_this_module() {
 	known chain 7
 	echo marked >/dev/stackring-h
 	"$OLD/stackring" snapshot h -o old-snapshot
-	stackring status h --json >status
+	stackring status h --json >state
 	"$OLD/stackring" stop h
 
 	# Its example: with its own library, and with this one.
@@ -26,7 +26,7 @@ host_the_first_releases_programs_work_with_this_module() {
 
 	holds trace 'map(select(.comm == "known" and .user[:2] == ["gamma_", "beta"])) | length == 30'
 	holds old-snapshot 'any(.fields.text == "marked") and (map(select(.comm == "known")) | length == 7)'
-	jq -e '.pushed >= 8' status
+	jq -e '.pushed >= 8' state
 	grep -q __schedule reader
 	grep -q __schedule reader-shared
 	for file in trace waits old-snapshot "$TOP"/tests/formats/version-1*.data; do

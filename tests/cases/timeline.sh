@@ -81,7 +81,7 @@ guest_a_stall_is_followed_through_a_lock_to_the_disk() {
 	with_slow_disk
 	stackring start h --timeline --latency syscalls --filter 'id == flock' --freeze-over 200ms
 	stackring record -o trace --timeline -- stall /dev/dm-0 40960000 >waited
-	stackring status h --json >status
+	stackring status h --json >state
 	stackring snapshot h -o frozen
 	stackring record -o crowded --timeline --latency runq -- taskset 1 sh -c 'timeout 1 yes >/dev/null & timeout 1 sha1sum /dev/zero; wait'
 }
@@ -90,7 +90,7 @@ host_a_stall_is_followed_through_a_lock_to_the_disk() {
 	local tid ns file
 
 	read -r tid ns <waited
-	same "$(jq .frozen status)" true
+	same "$(jq .frozen state)" true
 	# The program's own time takes in the way into the kernel and out, which an emulator can make long.
 	for file in trace frozen; do
 		answer $file "
