@@ -33,7 +33,7 @@ _stackring() {
 		;;
 	*)
 		[[ $word == -* ]] || return 0
-		choices=$("$program" "${words[1]}" --help 2>/dev/null | grep -oE '(^ +| |, )--?[a-zA-Z][-a-z]*' | tr -d ' ,')
+		choices=$("$program" "${words[1]}" --help 2>/dev/null | grep -oE '^  -[-a-zA-Z]+(, -[-a-z]+)*' | tr -d ,)
 		;;
 	esac
 	mapfile -t COMPREPLY < <(compgen -P "$before" -W "$choices" -- "${word#"$before"}")

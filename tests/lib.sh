@@ -45,7 +45,9 @@ refused() {
 }
 
 # For filters. Since glibc 2.41 a system call that can be cancelled goes through two functions that have no symbols.
-JQ_NAMED='def named: map(select(startswith("libc.so.6+") | not));'
+# A walk by frame pointer gets no further than those, so "innermost" takes them for the write() that they serve.
+JQ_NAMED='def named: map(select(startswith("libc.so.6+") | not));
+	def innermost: .user[0] | if . and startswith("libc.so.6+") then "write" else . end;'
 
 # query FILE FILTER: jq over the array of a trace's events and gaps.
 query() {

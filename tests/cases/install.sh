@@ -62,7 +62,7 @@ prepare() {
 records_and_reports() {
 	stackring record -o /tmp/trace -e raw_syscalls:sys_enter -- ls / 2>said >/dev/null
 	grep 'loaded the stackring module' said
-	stackring report /tmp/trace --stacks | grep -w __libc_start_main >/dev/null
+	stackring report /tmp/trace --stacks --top 0 | grep -w __libc_start_main >/dev/null
 }
 
 # completes LINE: the choices.

@@ -66,7 +66,7 @@ host_rotated_files_open_alone_with_no_event_lost_or_doubled() {
 			same "$(info "$file" .complete)" true
 			stackring export --format jsonl "$file"
 		done >all
-		same "$(jq -sc "$JQ_NAMED"'[map(.fields.number) == [range(20000) + 1], (map([.kernel[0], (.user | named)[0]]) | unique[])]' all)" \
+		same "$(jq -sc "$JQ_NAMED"'[map(.fields.number) == [range(20000) + 1], (map([.kernel[0], innermost]) | unique[])]' all)" \
 			'[true,["sr_test_inner","write"]]'
 	done
 	same "$(find . -name 'by16K.0*' -size +24k)" ''

@@ -125,6 +125,6 @@ guest_the_example_driver_tells_who_queued_its_work_and_freezes() {
 }
 
 host_the_example_driver_tells_who_queued_its_work_and_freezes() {
-	same "$(query trace 'map([.fields.text, .comm[:4], .kernel[0], (.user | named)[0]])')" \
+	same "$(query trace 'map([.fields.text, .comm[:4], .kernel[0], innermost])')" \
 		'[["request 7 runs","bash","example_submit","write"],["request 13 runs","bash","example_submit","write"],["it failed","kwor","example_work",null]]'
 }

@@ -25,7 +25,7 @@ is_recovered() {
 	# It has the build ids of the kernel and of the driver, which a refusal and a line show.
 	for which in "$dead/$2.before" "$1"; do
 		refused 1 'whose build id is [0-9a-f]{40}' stackring report "$which" --vmlinux "$dead/console"
-		cat refusal
+		grep -o 'whose build id is [0-9a-f]*' refusal
 	done | uniq | same "$(wc -l)" 1
 	stackring report "$1" --debug-dir "$BUILT/$(stackring info --json "$1" | jq -r .notes.kernel)/tests" >with-lines
 	grep -q 'sr_test_inner (sr_test.c:' with-lines

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <pwd.h>
-
 #include "tools/cli/perf-habits.h"
 
 #define RECORDERS	" record watch top start "
@@ -58,8 +56,6 @@ void perf_refuse_thread(const char *tid)
 
 void perf_refuse_user(const char *name)
 {
-	const struct passwd *user = getpwnam(name);
-
-	die_usage("-u: for that user's processes, write -p \"$(pgrep -d, -u %s)\"; or under systemd, --cgroup user.slice/user-%s.slice", name,
-		  user ? short_text("%u", user->pw_uid) : name);
+	die_usage("-u: for that user's processes, write -p \"$(pgrep -d, -u %s)\"; or under systemd, --cgroup user.slice/user-$(id -u %s).slice",
+		  name, name);
 }

@@ -59,10 +59,11 @@ enum {
 
 #define SELECT_HELP									\
 	"  FILE...          default " DEFAULT_TRACE "; - is standard input; several are merged\n" \
-	"  -i FILE          the same, as in perf; -g, --call-graph and --stdio change nothing\n" \
+	"  -i FILE          the same\n"							\
+	"  -g, --call-graph, --stdio  are taken as perf takes them, and change nothing\n" \
 	"  --event GLOB     only these events; this and the next five can be repeated\n"	\
 	"  --comm NAME      only tasks of this name\n"					\
-	"  --pid PID        only this process, or thread; also --tid\n"			\
+	"  --pid, --tid ID  only this process, or thread\n"				\
 	"  --cpu LIST       only these CPUs, such as 0,2-3\n"				\
 	"  --through GLOB   only stacks with such a function, or MODULE:GLOB\n"		\
 	"  --where EXPR     only where fields pass, as for --filter: 'ret == ENOENT'\n"	\
