@@ -5,7 +5,7 @@
 
 #define HAVE_DECL_BASENAME 1
 
-#if __has_include(<libiberty/libiberty.h>)
+#if __has_include("libiberty/libiberty.h")
 #include <libiberty/demangle.h>
 #include <libiberty/libiberty.h>
 #include <libiberty/objalloc.h>
