@@ -18,8 +18,9 @@ guest_perfetto_reads_what_was_recorded() {
 		"loops pingpong 200; echo recurse 3 >$FAULTY/run; echo contend >$FAULTY/run; printf 'a\033b' >/dev/stackring-marks; app"
 	stackring record -o partial --off-cpu -- loops pingpong 50
 	mkfifo /tmp/outside
-	app >/tmp/outside &
-	stackring record -o outside --off-cpu -- cat /tmp/outside
+	# It gets the CPU from cat, and so is seen to start running, but not to sleep.
+	taskset 1 chrt --idle 0 sh -c 'exec >/tmp/outside; sleep 0.5; echo' &
+	stackring record -o outside --off-cpu -- taskset 1 cat /tmp/outside
 	stackring record -o lossy --timeline --latency syscalls --buffer 64K -- sh -c \
 		'sleep 0.3; kill -STOP $PPID; loops pingpong 3000; kill -CONT $PPID; sleep 0.3'
 }
@@ -68,7 +69,7 @@ host_perfetto_reads_what_was_recorded() {
 	stackring report lossy --why | grep 'events were lost'
 	answer partial '.stall == "sleep" and .comm == "loops"' --why
 	# Its waker was not followed, and so nothing is known of that.
-	answer outside '.rows[0] | .wakers[0].comm == "app" and (.next.rows | map(.by.state) == ["unknown"])' --why
+	answer outside '.rows[0] | .wakers[0].comm == "sh" and (.next.rows | map(.by.state) == ["unknown"])' --why
 	refused 1 'record it with --timeline' stackring report --why "$TOP/tests/formats/version-1.data"
 	refused 1 'no pair or sleep of thread 999999' stackring report trace --why 999999
 
