@@ -14,7 +14,7 @@ guest_names_select_and_group_as_numbers_do() {
 }
 
 host_names_select_and_group_as_numbers_do() {
-	local openat
+	local openat entry
 
 	# agrees JQ-TEST OPTION...
 	agrees() {
@@ -42,8 +42,9 @@ host_names_select_and_group_as_numbers_do() {
 	stackring report trace --by id --event sys_enter | grep -E '^ +[89] +[0-9.]+%  getppid$'
 	stackring report trace >folded
 	[ "$(wc -l <folded)" -le 50 ] || fail "it does not fit a screen"
-	same "$(matches -E 'do_syscall_64|__libc_start_main' folded)" 0
-	stackring report trace --stacks | grep '^    \[k\] do_syscall_64' >/dev/null
+	entry=$(by_machine do_syscall_64 do_el0_svc)
+	same "$(matches -E "$entry|__libc_start_main" folded)" 0
+	stackring report trace --stacks | grep "^    \[k\] $entry" >/dev/null
 
 	same "$(query filtered 'map(select(.event != "kmem:kmalloc")) | group_by(.event) | map(length) | unique')" \
 		"$(query trace "map(select(.fields.id == $openat and .fields.ret == -2)) | [length]")"

@@ -60,7 +60,7 @@ host_perfetto_reads_what_was_recorded() {
 		where t.name = 'loops' and w.name = 'loops'" 'select count(*) > 150 from flow' | xargs)" '1 1'
 	same "$(in_perfetto trace.pftrace "select extract_arg(arg_set_id, 'debug.text') from slice where name = 'marker'")" 'a\x1bb'
 	same "$(in_perfetto trace.pftrace "select extract_arg(arg_set_id, 'debug.id_name') from slice where category = 'syscalls' and
-		extract_arg(arg_set_id, 'debug.ret_name') = 'ENOENT' limit 1")" access
+		extract_arg(arg_set_id, 'debug.ret_name') = 'ENOENT' limit 1")" "$(by_machine access faccessat)"
 	same "$(in_perfetto lossy.pftrace "select sum(extract_arg(arg_set_id, 'debug.count')) from slice where name = 'lost events'")" "$(info lossy .lost)"
 	holds lossy 'any(.lost)'
 
