@@ -39,7 +39,7 @@ host_an_error_counts_once_where_it_began() {
 
 guest_btf_tells_what_functions_return_and_take() {
 	refused 1 'no such function returns an integer or a pointer' stackring record --errors fd_install -- true
-	refused 1 'nonesuch: No such file' stackring record -o errors --errors do_filp_open,path_openat,do_sys_openat2 -- cat /tmp/nonesuch
+	refused 1 'nonesuch: No such file' stackring record -o errors --errors 'do_fil?_open',path_openat,do_sys_openat2 -- cat /tmp/nonesuch
 	same "$(matches 'no BTF' refusal)" 0
 	stackring record -o named -e 'kprobe:vfs_write count pos:x64' --filter 'count == 777' -- dd if=/dev/zero of=/dev/null bs=777 count=3
 	refused 1 'no such argument; it has: file, buf, count, pos' stackring record -e 'kprobe:vfs_write size' -- true
@@ -99,8 +99,8 @@ host_every_write_to_a_variable_is_seen_with_its_line() {
 	for function in sensor_store_gain sensor_calibrate; do
 		offset=$(grep -m1 " $function (" lines | sed 's/.*)+\(0x[0-9a-f]*\) .*/\1/')
 		start=0x$(nm good/sr_sensor.ko | awk -v name=$function '$3 == name { print $1 }')
-		same "$(grep -m1 -B1 " $function (" lines | sed -E 's/^\s*\S+ (\S+) \((.*)\)\+.*/\1 \2/' | xargs)" \
-			"$(addr2line -fi -j .text -e good/sr_sensor.ko "$(printf %x $((start + offset - 1)))" | cut -d' ' -f1 | xargs)"
+		same "$(grep -m1 -B1 " $function (" lines | sed -E 's/^\s*\S+ (\S+) \((.*)\)\+.*/\1 \2/; s| .*/| |' | xargs)" \
+			"$(addr2line -fis -j .text -e good/sr_sensor.ko "$(printf %x $((start + offset - 1)))" | cut -d' ' -f1 | xargs)"
 	done
 	grep -q 'sensor_write_gain (.*sr_sensor.c:[0-9]*)+0x[0-9a-f]* (inlined)' lines
 	answer trace 'all(.rows[]; .kernel[0] | test("^sensor_write_gain .sr_sensor.c:[0-9]+.$"))' --debug-dir good

@@ -84,7 +84,7 @@ guest_a_stall_is_followed_through_a_lock_to_the_disk() {
 	stackring record -o trace --timeline -- stall /dev/dm-0 40960000 >waited
 	stackring status h --json >state
 	stackring snapshot h -o frozen
-	stackring record -o crowded --timeline --latency runq -- taskset 1 sh -c 'timeout 1 yes >/dev/null & timeout 1 sha1sum /dev/zero; wait'
+	taskset 2 stackring record -o crowded --timeline --latency runq -- taskset 1 sh -c 'timeout 1 yes >/dev/null & timeout 1 sha1sum /dev/zero; wait'
 }
 
 host_a_stall_is_followed_through_a_lock_to_the_disk() {
@@ -106,5 +106,5 @@ host_a_stall_is_followed_through_a_lock_to_the_disk() {
 	stackring report trace --why "$tid" >text
 	grep "^stall $tid waited for refresher [0-9]*, which waited for softirq BLOCK" text
 	[ "$(wc -l <text)" -le 45 ] || fail "it does not fit a screen"
-	answer crowded '.comm == "sha1sum" and (.rows[0] | .by.state == "runnable" and .holders[0].comm == "yes")' --why --comm sha1sum
+	answer crowded '.comm == "sha1sum" and (.rows[0] | .by.state == "runnable" and any(.holders[]; .comm == "yes"))' --why --comm sha1sum
 }

@@ -9,11 +9,24 @@
 #define NAME_AT	19
 
 static char *all;
+static struct kallsym text_end, init_text, init_text_end;
 
 static const char *kallsyms(void)
 {
-	all = all ?: read_text(NULL, "/proc/kallsyms");
+	if (all)
+		return all;
+	all = read_text(NULL, "/proc/kallsyms");
+	if (all) {
+		kallsyms_find("_etext", &text_end);
+		kallsyms_find("_sinittext", &init_text);
+		kallsyms_find("_einittext", &init_text_end);
+	}
 	return all;
+}
+
+static bool is_init_text(const struct kallsym *symbol)
+{
+	return symbol->address >= init_text.address && symbol->address < init_text_end.address;
 }
 
 void kallsyms_forget(void)
@@ -29,6 +42,9 @@ static struct kallsym parse_line(const char *line, size_t length)
 
 	if (*owner == '\t')
 		snprintf(symbol.module, sizeof(symbol.module), "%.*s", (int)strcspn(owner + 2, "]"), owner + 2);
+	/* In some kernels, such as Debian's 7.3, .data is marked executable, and so its variables have a function's type. */
+	else if (text_end.address && symbol.address > text_end.address && !is_init_text(&symbol))
+		symbol.is_function = false;
 	return symbol;
 }
 
@@ -123,11 +139,8 @@ struct kallsyms kallsyms_match(const char *pattern, bool functions)
 {
 	const char *glob = strchr(pattern, ':') ? strchr(pattern, ':') + 1 : pattern;
 	char *module = xstrdup(module_in(pattern)), name[512];
-	struct kallsym init = { 0 }, init_end = { 0 };
 	struct kallsyms found = { 0 };
 
-	if (functions && !*module && kallsyms_find("_sinittext", &init))
-		kallsyms_find("_einittext", &init_end);
 	for (const char *line = kallsyms(), *end; line && (end = strchr(line, '\n')); line = end + 1) {
 		size_t length = end - line > NAME_AT ? strcspn(line + NAME_AT, "\t\n") : 0;
 		struct kallsym symbol;
@@ -139,7 +152,7 @@ struct kallsyms kallsyms_match(const char *pattern, bool functions)
 			continue;
 		symbol = parse_line(line, length);
 		if (symbol.is_function != functions || (*module && fnmatch(module, symbol.module, 0)) || !is_whole_function(&symbol, name) ||
-		    (symbol.address >= init.address && symbol.address < init_end.address))
+		    is_init_text(&symbol))
 			continue;
 		symbol.name = xstrdup(name);
 		vector_push(&found.symbols, symbol);
