@@ -81,8 +81,8 @@ static struct sr_user_rule try_row(const struct cfi_row *row, uint64_t ip, uint6
 
 static bool uses_ip(const Dwarf_Op *ops, size_t count)
 {
-	for (const Dwarf_Op *op = ops; op < ops + count; op++) {
-		if (op->atom == DW_OP_breg16 || (op->atom == DW_OP_bregx && op->number == SR_REG_IP))
+	for (size_t i = 0; i < count; i++) {
+		if (ops[i].atom == DW_OP_breg16 || (ops[i].atom == DW_OP_bregx && ops[i].number == SR_REG_IP))
 			return true;
 	}
 	return false;
