@@ -5,13 +5,20 @@
 
 #include "context/maps.h"
 
-/* Is @slot of this era and this address space? A walk by rules also depends on the mappings. */
+/* Is @slot, of a walk by rules, of this era, this address space and these mappings? */
+static __always_inline bool sr_stack_cache_matches(const struct sr_user_walk *walk, const struct sr_stack_cache_slot *slot,
+						   const struct mm_struct *mm)
+{
+	return slot->token == walk->cache.era + sr_space_token(walk->maps, mm, current->tgid);
+}
+
+/* Can @slot stand for a walk? One by rules expires with the mappings that it used. */
 static __always_inline bool sr_stack_cache_holds(const struct sr_user_walk *walk, const struct sr_stack_cache_slot *slot,
 						 const struct mm_struct *mm)
 {
 	if (!walk->maps)
 		return slot->token == walk->cache.era;
-	return slot->token == walk->cache.era + sr_space_token(walk->maps, mm, current->tgid) && time_before(jiffies, slot->expires);
+	return sr_stack_cache_matches(walk, slot, mm) && time_before(jiffies, slot->expires);
 }
 
 /*

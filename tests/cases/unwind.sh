@@ -86,7 +86,7 @@ host_rules_reach_further_than_a_copy() {
 
 guest_a_copy_joins_an_earlier_stack_only_where_it_really_meets_it() {
 	for way in wander sag; do
-		stackring record -o $way -e $GETPPID -- taskset 1 frameless 11 $way
+		stackring record -o $way -e $GETPPID -- taskset 1 frameless 11 $way "$(size - doze)"
 	done
 }
 

@@ -152,6 +152,15 @@ static void sag(void)
 	fork_in_road(turn++);
 }
 
+/* Its tenth time, it outlasts what the kernel knows of the mappings. */
+static void doze(void)
+{
+	static int turn;
+
+	if (++turn == 10)
+		sleep(17);
+}
+
 static void other_stack(void)
 {
 	static char memory[65536];
@@ -253,7 +262,7 @@ static const struct {
 } ways[] = {
 	WAY(sorted), WAY(signalled), WAY(threaded), WAY(realigned), WAY(holed), WAY(huge),
 	WAY(other_stack), WAY(jitted), WAY(vdso), WAY(vforked), WAY(deleted), WAY(secret),
-	WAY(wander), WAY(sag),
+	WAY(wander), WAY(sag), WAY(doze),
 };
 
 int main(int argc, char **argv)
