@@ -124,7 +124,8 @@ host_make_install_gives_all_that_a_user_needs_and_uninstall_takes_it_back() {
 	local prefix=$PWD/stage/usr/local flags
 
 	prepare
-	in_clone install static DESTDIR="$PWD/stage" KDIR="$kernel/build"
+	# All the native probes take most of a minute to compile.
+	NATIVE=$(size 'sched|syscalls' '') in_clone install static DESTDIR="$PWD/stage" KDIR="$kernel/build"
 
 	same "$(nm -D --defined-only "$prefix/lib/libstackring.so" | matches -vE ' (stackring_|STACKRING_)')" 0
 	same "$(nm -g --defined-only "$prefix/lib/libstackring.a" | grep -E '^[0-9a-f]+ ' | matches -v ' stackring_')" 0
