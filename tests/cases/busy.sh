@@ -41,20 +41,34 @@ host_hundreds_of_processes_in_turn_have_whole_stacks() {
 	same "$(info trace "[.lost, .stats.user_copied < $count * 2]")" '[0,true]'
 }
 
+copied_so_far() {
+	stackring status many --json | jq .stats.user_copied | tee "$1"
+}
+
+# Until few of them need a copy, however slow the recorder is. Leaves the count so far in $1.
+learn_libraries() {
+	local before
+
+	before=$(copied_so_far "$1")
+	crowd libraries 100 100
+	[ $(($(copied_so_far "$1") - before)) -lt 20 ]
+}
+
 guest_a_hundred_libraries_keep_their_own_rules() {
 	mkdir /tmp/libraries
 	cd /tmp/libraries || exit
 	for i in $(seq 0 99); do
 		cp "$BUILT/tests/relay$((i % 2 ? 64 : 32)).so" "$i.so"
 	done
-	stackring record -o "$OLDPWD/trace" --buffer 32M -e $GETPPID -- \
-		sh -c 'crowd libraries 100 100; sleep 1; exec crowd libraries 100 3000'
+	export -f eventually fail copied_so_far learn_libraries
+	stackring record -o "$OLDPWD/trace" --name many --buffer 32M -e $GETPPID -- \
+		bash -ec 'eventually learn_libraries "$0"; exec crowd libraries 100 3000' "$OLDPWD/copied"
 }
 
 host_a_hundred_libraries_keep_their_own_rules() {
 	holds trace '.[-3000:] | map([.user[1:5], .flags]) ==
 		[range(3000) | [["leaf", "relay\([32, 64][. % 2])", "relay", "libraries"], []]]'
-	same "$(info trace '.stats.user_copied < 500')" true
+	same "$(info trace ".stats.user_copied - $(cat copied) < 300")" true
 }
 
 guest_events_that_only_fire_under_the_mapping_lock_have_whole_stacks() {
