@@ -5,7 +5,7 @@
 OLD=$TOP/build/release/build
 
 guest_the_first_releases_programs_work_with_this_module() {
-	"$OLD/stackring" record -o trace -e sys_enter_getppid,sched_process_exit,kprobe:do_exit -F 99 -- sh -c 'known chain 30; frameless; true'
+	"$OLD/stackring" record -o trace -e sys_enter_getppid,sched_process_exit,kprobe:do_exit -F 99 -- sh -c 'known chain 30; frameless 1 sorted'
 	"$OLD/stackring" record -o waits --off-cpu -- app
 	"$OLD/stackring" start h -e sys_enter_getppid --history 1M
 	known chain 7
@@ -24,7 +24,7 @@ guest_the_first_releases_programs_work_with_this_module() {
 host_the_first_releases_programs_work_with_this_module() {
 	local file command
 
-	holds trace 'map(select(.comm == "known" and .user[:2] == ["gamma_", "beta"])) | length == 30'
+	holds trace 'map(select(.event == "syscalls:sys_enter_getppid" and .user[:2] == ["gamma_", "beta"])) | length == 30'
 	holds old-snapshot 'any(.fields.text == "marked") and (map(select(.comm == "known")) | length == 7)'
 	jq -e '.pushed >= 8' state
 	grep -q __schedule reader
