@@ -23,6 +23,8 @@ subdir-ccflags-y := -I$(src) -Wno-declaration-after-statement $(if $(WERROR),-We
 # The function-graph tracer would swap the return address that a probe starts from.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
+CFLAGS_session/main.o := -DSTACKRING_COMMIT='"$(STACKRING_COMMIT)"'
+
 # Its frames hold small structures, all initialised, and no buffer that could overflow.
 CFLAGS_session/event.o := -fno-stack-protector $(call cc-option,-ftrivial-auto-var-init=uninitialized)
 CFLAGS_session/compose.o := $(CFLAGS_session/event.o)

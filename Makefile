@@ -19,7 +19,10 @@ KERNEL ?= $(if $(shell bash -c '. tests/vm/common.sh; debian_release'),6.12,host
 BUILD = build
 CFLAGS ?= -O2 -g
 WERROR ?= $(if $(CI),1)
+# What follows the release in a version. A tree with no git has none.
+COMMIT := $(or $(STACKRING_COMMIT),$(shell [ ! -e .git ] || git describe --always --dirty --exclude='*' 2>/dev/null | sed 's/^/+g/'))
 export WERROR
+export STACKRING_COMMIT = $(COMMIT)
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:

@@ -199,7 +199,7 @@ SR_ASSERT_SIZE(sr_info, 96);
 #define SR_ADD_NO_FIELDS	0x1
 #define SR_ADD_FREEZE		0x2	/* it freezes the history, and is then always recorded */
 #define SR_ADD_ONLY_FREEZE	0x4	/* the same, and it is not recorded otherwise */
-#define SR_ADD_AT_ENTRY		0x8	/* a uprobe or a kprobe on a function's first instruction */
+#define SR_ADD_AT_ENTRY		0x8	/* a probe where its function has no frame, as at its entry */
 #define SR_ADD_ANYWHERE		0x10	/* it freezes in any task and on any CPU, traced or not */
 #define SR_ADD_PERF		0x20	/* through perf, even if there is a faster way */
 #define SR_ADD_ONLY_ASK		0x40	/* attach nothing; the call returns an enum sr_hook */
@@ -267,6 +267,7 @@ struct sr_add_event {
 
 SR_ASSERT_SIZE(sr_add_event, 928);
 
+#define SR_LOAD_NOTICE_MS	1500
 #define SR_LOAD_WAIT_SECONDS	60
 
 /**
@@ -275,8 +276,9 @@ SR_ASSERT_SIZE(sr_add_event, 928);
  * @done: in: what @begun was before the reader last looked for events to add; at first, 0
  * @begun: out: how many loads have begun since the session was created. poll() gives POLLRDBAND
  *	while this is not @done.
- * @missed: out: how many went on without the reader. One waits for SR_LOAD_WAIT_SECONDS, and after
- *	that none does until the next call.
+ * @missed: out: how many went on without the reader. A load waits SR_LOAD_NOTICE_MS for this call,
+ *	and then up to SR_LOAD_WAIT_SECONDS for the one that lets it go. Once a load has given
+ *	up, none waits until the next call.
  */
 struct sr_loads {
 	__u32 size;
@@ -358,6 +360,7 @@ SR_ASSERT_SIZE(sr_add_timer, 8);
 #define SR_SOURCE_NATIVE	0x8
 #define SR_SOURCE_WATCHPOINT	0x10
 #define SR_SOURCE_GONE		0x20	/* with its module; it has no @system or @name any more */
+#define SR_SOURCE_AT_ENTRY	0x40	/* it was added with SR_ADD_AT_ENTRY */
 
 /**
  * struct sr_source_info - describes a source

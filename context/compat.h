@@ -85,6 +85,18 @@ void rcu_unexpedite_gp(void);
 #define sr_set_fault_address(address) ((void)(address))
 #endif
 
+/* x86: the first per-CPU variable that the entry code uses, and those that it uses most. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+#define sr_first_percpu			fixed_percpu_data
+#else
+#define sr_first_percpu			cpu_tss_rw
+#endif
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+#define sr_hot_percpu			pcpu_hot
+#else
+#define sr_hot_percpu			current_task
+#endif
+
 /* arm64: a return address without its signature. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
 #define sr_strip_pac(address) ptrauth_strip_insn_pac(address)

@@ -3,11 +3,11 @@
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
-VERSION := $(shell sed -n 's/.*STACKRING_VERSION "\(.*\)"/\1/p' abi/version.h)
+VERSION := $(shell sed -n 's/.*STACKRING_RELEASE "\(.*\)"/\1/p' abi/version.h)
 MODULE_DIR = $(DESTDIR)/lib/modules/$(RELEASE)/updates
 DKMS_DIR = $(DESTDIR)/usr/src/stackring-$(VERSION)
 INCLUDE_DIR = $(DESTDIR)$(PREFIX)/include/stackring
-FILL_IN = sed 's|@VERSION@|$(VERSION)|; s|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|'
+FILL_IN = sed 's|@VERSION@|$(VERSION)|; s|@COMMIT@|$(COMMIT)|; s|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|'
 # A staged install leaves the system's indexes alone.
 UNLESS_STAGED = $(if $(DESTDIR),@true)
 

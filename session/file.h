@@ -17,6 +17,7 @@ struct sr_file {
 extern const struct file_operations sr_named_ops;
 
 int sr_may_trace(void);
+int sr_opener_may_trace(const struct file *filp);
 long sr_file_ioctl(struct file *filp, unsigned int command, unsigned long argument);
 int sr_file_release(struct inode *inode, struct file *filp);
 

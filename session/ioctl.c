@@ -14,11 +14,26 @@
 
 #define SR_VERSIONS BIT_ULL(SR_ABI_VERSION)
 
-int sr_may_trace(void)
+static int sr_check_privilege(bool is_capable)
 {
-	if (!perfmon_capable())
+	if (!is_capable)
 		return -EACCES;
 	return security_locked_down(LOCKDOWN_PERF) ? -EPERM : 0;
+}
+
+int sr_may_trace(void)
+{
+	return sr_check_privilege(perfmon_capable());
+}
+
+/*
+ * Whoever opened a named device decides what it may be used for. Otherwise anyone who may write
+ * markers could hand the file to a setuid program, and have that read the history.
+ */
+int sr_opener_may_trace(const struct file *filp)
+{
+	return sr_check_privilege(file_ns_capable(filp, &init_user_ns, CAP_PERFMON) ||
+				  file_ns_capable(filp, &init_user_ns, CAP_SYS_ADMIN));
 }
 
 static int sr_ioctl_hello(struct sr_file *file, void *argument)
@@ -255,8 +270,10 @@ static const struct sr_ioctl sr_ioctls[] = {
 	SR_IOCTL(LOADS, sr_ioctl_loads, sizeof(struct sr_loads), 16, SR_CONTROLS | SR_ANSWERS),
 };
 
-static int sr_ioctl_check(u32 needs, const struct sr_file *file)
+static int sr_ioctl_check(u32 needs, const struct file *filp)
 {
+	const struct sr_file *file = filp->private_data;
+
 	if ((needs & (SR_NEEDS_VERSION | SR_NEEDS_SESSION) && !READ_ONCE(file->version)) ||
 	    (needs & SR_NEEDS_SESSION && !sr_file_session(file)) ||
 	    (needs & SR_NEEDS_CREATOR && file->by_name))
@@ -264,10 +281,10 @@ static int sr_ioctl_check(u32 needs, const struct sr_file *file)
 	if ((needs & SR_NEEDS_HISTORY && !file->session->history) ||
 	    (needs & SR_NEEDS_RULES && !file->session->user_rules))
 		return -ENODATA;
-	/* A named device may have been opened up, so that anyone can write markers. */
-	if (needs & SR_NEEDS_PRIVILEGE || (needs & SR_NEEDS_SESSION && file->by_name))
+	if (needs & SR_NEEDS_PRIVILEGE)
 		return sr_may_trace();
-	return 0;
+	/* A named device may have been opened up, so that anyone can write markers. */
+	return needs & SR_NEEDS_SESSION && file->by_name ? sr_opener_may_trace(filp) : 0;
 }
 
 static int sr_ioctl_run(const struct sr_ioctl *ioctl, struct sr_file *file, u32 __user *user)
@@ -307,5 +324,5 @@ long sr_file_ioctl(struct file *filp, unsigned int command, unsigned long argume
 		return -ENOTTY;
 	ioctl = &sr_ioctls[array_index_nospec(index, ARRAY_SIZE(sr_ioctls))];
 
-	return sr_ioctl_check(ioctl->flags, file) ?: sr_ioctl_run(ioctl, file, (u32 __user *)argument);
+	return sr_ioctl_check(ioctl->flags, filp) ?: sr_ioctl_run(ioctl, file, (u32 __user *)argument);
 }

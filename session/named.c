@@ -62,7 +62,7 @@ static ssize_t sr_named_read(struct file *filp, char __user *user, size_t count,
 		.buffer = (__force unsigned long)user,
 		.length = count,
 	};
-	int err = history ? sr_may_trace() : -ENODATA;
+	int err = history ? sr_opener_may_trace(filp) : -ENODATA;
 
 	if (err || !count)
 		return err;

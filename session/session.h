@@ -70,7 +70,7 @@ struct sr_session {
 
 	/* session/sources/modules.c, under its lock */
 	struct list_head modules_node;
-	u32 loads_begun, loads_done, loads_missed;
+	u32 loads_begun, loads_seen, loads_done, loads_missed;
 	bool is_late;			/* a load has given up waiting for it */
 
 	/* session/hotplug.c */

@@ -40,7 +40,7 @@ refused() {
 	local wanted=$1 pattern=$2 status=0
 	shift 2
 	"$@" 2>refusal >/dev/null || status=$?
-	grep -qE -- "$pattern" refusal || fail "'$*' said: $(cat refusal)"
+	grep -qE -- "$pattern" refusal || fail "'$(cut -c-200 <<<"$*")' said: $(cat refusal)"
 	same "$status" "$wanted"
 }
 

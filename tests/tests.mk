@@ -69,7 +69,13 @@ $(BUILD)/tests/inner.so: tests/programs/inner.c | $(BUILD)/tests
 $(BUILD)/tests/libc-calls: tests/programs/libc-calls.c | $(BUILD)/tests
 	$(COMPILE) $(NO_FRAMES) -fno-builtin -fuse-ld=lld -o $@ $< -lm
 
-$(BUILD)/tests/gopher: tests/programs/gopher.go | $(BUILD)/tests
+$(BUILD)/tests/thrower: tests/programs/thrower.cc | $(BUILD)/tests
+	$(CXX) -O2 -o $@ $<
+
+$(addprefix $(BUILD)/tests/,tails tails-looks): tests/programs/tails.c | $(BUILD)/tests
+	$(COMPILE) -O2 $(if $(filter %-looks,$@),-DLOOKS) -o $@ $<
+
+$(addprefix $(BUILD)/tests/,gopher climber): $(BUILD)/tests/%: tests/programs/%.go | $(BUILD)/tests
 	CGO_ENABLED=0 GOARCH=$(if $(IS_X86),amd64,arm64) GOCACHE=$(abspath $(BUILD))/go go build -ldflags='-s -w' -o $@ $<
 
 $(BUILD)/tests/Tower.class: tests/programs/Tower.java | $(BUILD)/tests
@@ -163,9 +169,9 @@ $(BUILD)/release/build/reader-shared: tests/formats/release-23f208c.tar.xz
 	cd $(BUILD)/release && $(CC) -D_GNU_SOURCE -I. -Itools/lib -o build/reader-shared tools/examples/reader.c build/libstackring.so.1
 
 PORTABLE = known mark hide bare64 app stall known-fixed known-other known-gold known-static known-packed device torture \
-	loops known-undescribed frameless relay32.so relay64.so rules gopher
+	loops known-undescribed frameless relay32.so relay64.so rules gopher climber tails tails-looks
 X86_ONLY = bare32 reader32 known-lld symbols first_plugin.so other_plugin.so crowd $(TOWERS:%=tower-%) jit filters \
-	inner.so libc-calls Tower.class
+	inner.so libc-calls Tower.class thrower
 ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test dump-fuzz $(FUZZERS)
 
 .PHONY: tour-programs guest-programs host-programs

@@ -2,11 +2,11 @@
 # libstackring, the CLI and the example. Included by the top Makefile.
 
 WARNINGS = -Wall -Wextra -Wno-missing-field-initializers -Wshadow $(if $(WERROR),-Werror)
-COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(STAMP) $(CPPFLAGS) $(CFLAGS)
 
 PKG_CONFIG ?= pkg-config
-PACKAGES = libtracefs libtraceevent libdw libelf libbpf libseccomp libzstd liblzma zlib
-CLI_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
+PACKAGES = libtracefs libdw libelf libbpf libseccomp libzstd liblzma zlib
+CLI_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) capstone))
 CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lkdumpfile -liberty -pthread
 
 LIB_SOURCES = $(wildcard tools/lib/*.c) ringbuf/reader.c ringbuf/stream.c
@@ -14,7 +14,8 @@ CLI_FOLDERS = util trace symbols unwind record recover analysis output cli
 CLI_SOURCES = $(wildcard $(CLI_FOLDERS:%=tools/%/*.c))
 LIB_OBJECTS = $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS = $(CLI_SOURCES:%.c=$(BUILD)/obj/%.o)
-STATIC_OBJECTS = $(CLI_OBJECTS:%/recover/compressed.o=%/recover/static/compressed.o)
+STATIC_OBJECTS = $(patsubst %/disassemble.o,%/static/disassemble.o,\
+	$(CLI_OBJECTS:%/compressed.o=%/static/compressed.o))
 LAST_OBJECT = $(BUILD)/obj/tools/symbols/static/eu-search.o
 
 SONAME = libstackring.so.1
@@ -22,10 +23,10 @@ SONAME = libstackring.so.1
 tools: $(BUILD)/stackring $(BUILD)/libstackring.a $(BUILD)/$(SONAME) $(BUILD)/reader
 static: $(BUILD)/static/stackring
 
-.PHONY: have-libraries
+.PHONY: have-libraries FORCE
 have-libraries:
-	@$(PKG_CONFIG) --exists $(PACKAGES) libkdumpfile || { \
-		echo "The CLI needs $(PACKAGES), libkdumpfile and libiberty; 'scripts/deps build' installs or names them." >&2; exit 1; }
+	@$(PKG_CONFIG) --exists $(PACKAGES) capstone libkdumpfile || { \
+		echo "The CLI needs $(PACKAGES), capstone, libkdumpfile and libiberty; 'scripts/deps build' installs or names them." >&2; exit 1; }
 
 $(LIB_OBJECTS): $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -36,6 +37,15 @@ $(sort $(CLI_OBJECTS) $(STATIC_OBJECTS) $(LAST_OBJECT)): $(BUILD)/obj/%.o: %.c |
 	$(COMPILE) $(WARNINGS) $(CLI_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/tools/output/export-html.o $(BUILD)/asan/tools/output/export-html.o: tools/output/flame-graph.html
+
+# These two show the commit, and are compiled again when it changes.
+STAMPED = $(BUILD)/obj/tools/cli/main.o $(BUILD)/obj/tools/lib/error.o
+$(STAMPED): STAMP = -DSTACKRING_COMMIT='"$(COMMIT)"'
+$(STAMPED): $(BUILD)/commit
+
+$(BUILD)/commit: FORCE
+	@mkdir -p $(@D)
+	@echo '$(COMMIT)' | cmp -s - $@ || echo '$(COMMIT)' >$@
 
 # As one object, so that only the API is left for a program's names to clash with.
 $(BUILD)/libstackring.a: $(LIB_OBJECTS)
@@ -52,7 +62,7 @@ $(BUILD)/static/stackring: $(STATIC_OBJECTS) $(BUILD)/libstackring.a | $(LAST_OB
 	@mkdir -p $(@D)
 	$(AR) rcs $(@D)/last.a $(LAST_OBJECT)
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -Wl,--gc-sections -o $@ $^ -liberty \
-		$(shell $(PKG_CONFIG) --static --libs $(PACKAGES)) $(@D)/last.a
+		$(shell $(PKG_CONFIG) --static --libs $(PACKAGES) capstone) $(@D)/last.a
 
 $(BUILD)/stackring: $(CLI_OBJECTS) $(BUILD)/libstackring.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS)

@@ -47,11 +47,32 @@ static void sr_release_loaders(void)
 	}
 }
 
+/*
+ * Waits for the readers to add their sources. A reader that is not working on any load when a
+ * notice period ends is stopped or stuck, and the machine does not wait for it.
+ */
+static void sr_loader_wait(struct sr_loader *loader)
+{
+	const unsigned long notice = msecs_to_jiffies(SR_LOAD_NOTICE_MS);
+	const unsigned long deadline = jiffies + SR_LOAD_WAIT_SECONDS * HZ;
+	struct sr_session *session;
+
+	while (!wait_for_completion_killable_timeout(&loader->may_go_on, notice)) {
+		mutex_lock(&sr_modules_lock);
+		list_for_each_entry(session, &sr_sessions, modules_node) {
+			if (sr_session_owes(session, loader->turn))
+				session->is_late |= session->loads_seen == session->loads_done ||
+						    time_after_eq(jiffies, deadline);
+		}
+		sr_release_loaders();
+		mutex_unlock(&sr_modules_lock);
+	}
+}
+
 static int sr_module_coming(struct notifier_block *block, unsigned long state, void *module)
 {
 	struct sr_loader loader = { .module = module };
 	struct sr_session *session;
-	bool timed_out;
 
 	if (state != MODULE_STATE_COMING)
 		return NOTIFY_DONE;
@@ -68,17 +89,12 @@ static int sr_module_coming(struct notifier_block *block, unsigned long state, v
 	sr_release_loaders();
 	mutex_unlock(&sr_modules_lock);
 
-	timed_out = !wait_for_completion_killable_timeout(&loader.may_go_on, SR_LOAD_WAIT_SECONDS * HZ);
+	sr_loader_wait(&loader);
 
 	mutex_lock(&sr_modules_lock);
 	list_del(&loader.node);
-	list_for_each_entry(session, &sr_sessions, modules_node) {
-		if (sr_session_owes(session, loader.turn)) {
-			session->loads_missed++;
-			session->is_late |= timed_out;
-		}
-	}
-	sr_release_loaders();
+	list_for_each_entry(session, &sr_sessions, modules_node)
+		session->loads_missed += sr_session_owes(session, loader.turn);
 	mutex_unlock(&sr_modules_lock);
 	return NOTIFY_OK;
 }
@@ -137,6 +153,7 @@ int sr_modules_loads(struct sr_session *session, struct sr_loads *loads)
 	if (session->flags & SR_CONFIG_AWAIT_MODULES && loads->done - session->loads_done <= session->loads_begun - session->loads_done) {
 		WRITE_ONCE(session->loads_done, loads->done);
 		session->is_late = false;
+		session->loads_seen = session->loads_begun;
 		loads->begun = session->loads_begun;
 		loads->missed = session->loads_missed;
 		sr_release_loaders();

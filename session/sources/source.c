@@ -10,7 +10,7 @@
 #include "session/sources/source.h"
 
 #define SR_ADD_FREEZES (SR_ADD_FREEZE | SR_ADD_ONLY_FREEZE)
-#define SR_SOURCES_UNHURRIED 16
+#define SR_PERF_EVENTS_UNHURRIED 16
 
 static int sr_source_find_dispatcher(struct sr_source *source, const struct tracepoint *tracepoint)
 {
@@ -154,7 +154,8 @@ static void sr_source_tell(const struct sr_source *source, struct sr_source_info
 	strscpy(info->label, source->label, sizeof(info->label));
 	strscpy(info->purpose, source->purpose, sizeof(info->purpose));
 	info->flags = (source->address ? SR_SOURCE_WATCHPOINT : 0) | (source->is_gone ? SR_SOURCE_GONE : 0) |
-		      (source->fields_max ? SR_SOURCE_FIELDS : 0);
+		      (source->fields_max ? SR_SOURCE_FIELDS : 0) |
+		      (source->at_entry ? SR_SOURCE_AT_ENTRY : 0);
 	if (!call)
 		return;
 	strscpy(info->system, call->class->system, sizeof(info->system));
@@ -388,21 +389,26 @@ static bool sr_source_is_of(const struct sr_source *source, const struct module 
 /* Those of @module, or all for NULL. */
 static void sr_sources_detach(struct sr_session *session, const struct module *module, bool only_init)
 {
+	unsigned int count = 0, perf_events = 0;
 	struct sr_source *source;
-	unsigned int count = 0;
 	bool hurry;
 
 	lockdep_assert_held(&session->lock);
-	list_for_each_entry(source, &session->sources, node)
-		count += !source->is_gone && (!module || sr_source_is_of(source, module, only_init));
+	list_for_each_entry(source, &session->sources, node) {
+		if (source->is_gone || (module && !sr_source_is_of(source, module, only_init)))
+			continue;
+		count++;
+		perf_events += source->file && source->hook == SR_HOOK_PERF;
+	}
 	if (module && !count)
 		return;
 	/*
 	 * perf waits for a grace period for each event, under event_mutex, so the waits cannot
 	 * overlap: a thousand events hold up all tracing for most of a minute. Expediting
-	 * interrupts every CPU instead, so it is kept for such sessions. rcu_normal overrides it.
+	 * interrupts every CPU instead, so it is kept for such sessions. Our own probes share
+	 * one grace period, and need no hurry.
 	 */
-	hurry = count > SR_SOURCES_UNHURRIED;
+	hurry = perf_events > SR_PERF_EVENTS_UNHURRIED;
 	if (hurry)
 		rcu_expedite_gp();
 	list_for_each_entry(source, &session->sources, node) {

@@ -215,6 +215,41 @@ host_time_limits_and_ctrl_c_work_while_the_output_is_blocked() {
 	same "$(info trace '[.events, .lost, .complete]')" "[$(cat fired),0,true]"
 }
 
+# held_for COMMAND...: how many milliseconds the guest's clock has it wait for recorders.
+held_for() {
+	local tracing=/sys/kernel/tracing
+
+	echo >$tracing/trace
+	printf '%s:held/%s blocking_notifier_call_chain_robust\n' p in r out >>$tracing/kprobe_events
+	echo 1 >$tracing/events/held/enable
+	"$@"
+	echo 0 >$tracing/events/held/enable
+	grep -oP '[0-9.]+(?=: (in|out):)' $tracing/trace | xargs | awk '{ printf "%d", 1000 * ($NF - $1) }'
+	echo -:held/ >>$tracing/kprobe_events
+}
+
+guest_a_blocked_or_stopped_recorder_does_not_hold_up_a_modules_load() {
+	local sensor=$MODULES/tests/module/sr_sensor.ko
+
+	with_test_module
+	block stackring record -o - --await-modules -e 'sr_test_event,sr_sensor:*'
+	held_for insmod "$MODULES/tests/module/sr_faulty.ko" >blocked
+	insmod "$sensor"
+	rmmod sr_sensor
+	kill -STOP "$recorder"
+	eventually grep -q 'T (stopped)' "/proc/$recorder/status"
+	held_for insmod "$sensor" >stopped
+	kill -CONT "$recorder"
+	kill -INT "$recorder"
+	unblock trace
+}
+
+host_a_blocked_or_stopped_recorder_does_not_hold_up_a_modules_load() {
+	same "$(($(cat blocked) < 2000)) $(($(cat stopped) > 1000 && $(cat stopped) < 2000))" '1 1'
+	same "$(query trace 'map(select(.event == "sr_sensor:sensor_state") | .fields.state)[:3]')" '[0,1,2]'
+	grep '1 modules started without waiting' log
+}
+
 # With no build id, a debug file is read to its end for its checksum.
 guest_a_huge_debug_file_delays_names_and_loses_no_event() {
 	cp "$BUILT/tests/known" /tmp/slow.debug

@@ -118,6 +118,31 @@ host_every_write_to_a_variable_is_seen_with_its_line() {
 		stackring report trace --vmlinux "$("$TOP/tests/vm/kernel" debug)/build/vmlinux"
 }
 
+guest_the_entry_codes_data_cannot_be_watched() {
+	local name address offset base refusals=0
+
+	# Per-CPU variables are listed by their offsets, and a kprobe tells where this CPU's begin.
+	grep -E ' (cpu_tss_rw|current_task|pcpu_hot|__preempt_count|cpu_current_top_of_stack|nmi_state|cpu_dr7|cpu_tlbstate|irq_stat|x86_spec_ctrl_current|context_tracking|process_counts)$' \
+		/proc/kallsyms >variables
+	offset=$(awk '$3 == "__per_cpu_offset" { print $1 }' /proc/kallsyms)
+	stackring record -o base -e "kprobe:do_exit base=@0x$offset:x64" -- true
+	base=$(stackring script base | sed -n 's/.* base=//p')
+	while read -r offset _ name; do
+		address=$(printf %#x $((base + 0x$offset)))
+		if [ "$name" = process_counts ]; then
+			stackring record -o ordinary -e "mem:$address/8" -- taskset 1 sh -c '/bin/true; :'
+		else
+			refused 1 "entry code uses that memory" stackring record -e "mem:$address/1:rw" -- true
+			refusals=$((refusals + 1))
+		fi
+	done <variables
+	[ $refusals -ge 7 ] || fail "only $refusals of the variables are there"
+}
+
+host_the_entry_codes_data_cannot_be_watched() {
+	holds ordinary 'any(.kernel[0] == "copy_process")'
+}
+
 guest_a_module_is_seen_from_its_init_to_its_exit_and_again() {
 	cp "$MODULES/tests/module/sr_sensor.ko" .
 	echo 'insmod sr_sensor.ko broken=1; insmod sr_sensor.ko && rmmod sr_sensor && insmod sr_sensor.ko && rmmod sr_sensor' >script
@@ -132,7 +157,7 @@ guest_a_module_is_seen_from_its_init_to_its_exit_and_again() {
 	rmmod sr_sensor
 	kill -STOP "$recorder"
 	insmod sr_sensor.ko &
-	eventually grep -q 'sr_sensor .* Loading' /proc/modules
+	eventually grep -qE 'sr_sensor .* (Loading|Live)' /proc/modules
 	kill -KILL "$recorder"
 	wait $!
 	same "$(cat /sys/module/sr_sensor/refcnt)" 0

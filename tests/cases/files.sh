@@ -96,10 +96,38 @@ host_absurd_sizes_are_refused_under_a_memory_cap() {
 	done
 }
 
-host_export_never_overwrites_its_input_and_reports_a_failed_write() {
-	cp "$SAMPLE" trace.txt
-	refused 1 'is the trace itself' stackring export trace.txt -o trace.txt
-	cmp trace.txt "$SAMPLE"
+host_a_glob_or_a_list_past_its_limit_is_refused() {
+	local glob
+
+	glob=$(printf '*a%.0s' {1..30000})
+	for option in --comm --event --through; do
+		refused 2 'limit is 256' stackring report "$SAMPLE" $option "$glob"
+	done
+	refused 2 'limit is 256' stackring report "$SAMPLE" --where "comm ~ \"${glob:0:300}\""
+	refused 2 'limit is 256' stackring record -e "$glob"
+	refused 2 'limit is 256' stackring list "$glob"
+	refused 2 'limit is 256' stackring report "$SAMPLE" --comm "$(seq -s, -f '*%g' 257)"
+	refused 2 'limit is 8192' stackring report "$SAMPLE" --comm "$(seq -s, 8193)"
+	stackring report "$SAMPLE" --comm "*,${glob:0:256}" | grep '^101 events'
+}
+
+# Either of the first two keeps libiberty busy for years.
+host_the_demanglers_work_is_bounded() {
+	local slow=_Z1fIDp1BI1A long
+
+	for k in 1 2 3 4 5 6 7 8 9 {A..Z}; do
+		slow+=S0_IS${k}_S${k}_E
+	done
+	long=_Z5000$(printf 'a%.0s' {1..5000})v
+	for symbol in "${slow}EEvv" _RNvMINvC1a1bFGzzzzzzzzzz_EuEu1c "$long"; do
+		file-test symbol "$symbol"
+		timeout 100 stackring export trace | grep -F "$symbol"
+	done
+	file-test symbol _ZN6shapes3BoxIiE4openEv
+	stackring export trace | grep -F 'shapes::Box<int>::open'
+}
+
+host_export_reports_a_failed_write() {
 	refused 1 'cannot write /dev/full' stackring export "$SAMPLE" --format jsonl -o /dev/full
 }
 

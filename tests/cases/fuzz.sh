@@ -64,6 +64,15 @@ host_fuzzing_print_formats_finds_nothing() {
 	fuzz print-fmt 50000
 }
 
+host_fuzzing_event_layouts_finds_nothing() {
+	local field='\\tfield:%s;\\toffset:%s;\\tsize:%s;\\tsigned:1;\\n'
+
+	# shellcheck disable=SC2059
+	seed "name: e\\n\\n$(printf "$field" 'long n' 8 8 'char comm[8]' 16 8 '__data_loc u32[] d' 24 4 \
+		'__rel_loc char[] r' 28 4 'void * p' 8 8)\\nprint fmt: \"%%ld %%s\", REC->n, REC->comm"
+	fuzz layout 50000
+}
+
 host_fuzzing_jit_maps_finds_nothing() {
 	seed '\x081000 20 first\n1010 8 _ZN3fooC2Ev\r\n0x2000 10 a b'
 	fuzz jit 20000

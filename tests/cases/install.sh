@@ -82,7 +82,7 @@ use_staged_install() {
 	depmod 2>/dev/null
 	records_and_reports
 	LD_LIBRARY_PATH=/usr/local/lib ./reader sched sched_switch 1 | grep __schedule >/dev/null
-	refused 1 'loaded module \(version [0-9.]+\) lacks what this program \(version 99\)' ./newer sched sched_switch
+	refused 1 'loaded module \(version [0-9.]+\+g[0-9a-f]+\) lacks what this program \(version 99\)' ./newer sched sched_switch
 	insmod example/stackring_example.ko
 	rmmod stackring_example
 
@@ -140,7 +140,7 @@ host_make_install_gives_all_that_a_user_needs_and_uninstall_takes_it_back() {
 	env -u MAKEFLAGS make -s -C "$kernel/build" M="$PWD/example" KCFLAGS="-I$prefix/include/stackring" \
 		KBUILD_EXTRA_SYMBOLS="$prefix/share/stackring/$(cat "$kernel/release").symvers" CONFIG_DEBUG_INFO_BTF_MODULES=
 	sed -i -E 's/(SR_ABI_VERSION\s+)1/\19/' clone/abi/ioctl.h
-	sed -i 's/VERSION ".*"/VERSION "99"/' clone/abi/version.h
+	sed -i 's/RELEASE ".*"/RELEASE "99"/' clone/abi/version.h
 	(cd clone && gcc -D_GNU_SOURCE -I. -Itools/lib -o ../newer tools/examples/reader.c tools/lib/*.c ringbuf/{reader,stream}.c)
 	git -C clone checkout -q abi
 	in_guest use_staged_install
@@ -169,7 +169,7 @@ use_packages() {
 host_the_dkms_source_compiles_and_in_the_long_form_the_packages_install() {
 	[ -n "${FULL-}" ] || {
 		make -s -C "$TOP" install-dkms DESTDIR="$PWD"
-		grep -x "PACKAGE_VERSION=\"$("$BUILT/stackring" --version | cut -d' ' -f2)\"" usr/src/stackring-*/dkms.conf
+		grep -x "PACKAGE_VERSION=\"$("$BUILT/stackring" --version | sed 's/.* //; s/+.*//')\"" usr/src/stackring-*/dkms.conf
 		env -u MAKEFLAGS make -s -C "$("$TOP/tests/vm/kernel" 6.12)/build" M="$(echo "$PWD"/usr/src/*)" session/main.o
 		return
 	}

@@ -11,6 +11,19 @@ guest_list_shows_events_by_glob_or_word() {
 	refused 1 'no event "nothing\*"' stackring list 'nothing*'
 }
 
+guest_the_tool_and_the_module_show_their_release_and_commit() {
+	stackring --version >tool
+	cp /sys/module/stackring/version module
+}
+
+host_the_tool_and_the_module_show_their_release_and_commit() {
+	local release commit=''
+
+	release=$(awk '/^## / { print $2; exit }' "$TOP/CHANGELOG.md")
+	[ ! -e "$TOP/.git" ] || commit=+g$(git -C "$TOP" rev-parse --short HEAD)
+	same "$(sed 's/-dirty$//' tool module | xargs)" "stackring $release$commit $release$commit"
+}
+
 guest_record_passes_on_the_commands_status_and_output() {
 	refused 7 '0 lost' stackring record -e sched_switch -- sh -c 'exit 7'
 	refused 137 '0 lost' stackring record -e sched_switch -- sh -c 'kill -KILL $$'

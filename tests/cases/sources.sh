@@ -112,6 +112,19 @@ host_a_glob_takes_hundreds_of_events() {
 		'[true,{"syscalls:sys_enter_exit":1,"syscalls:sys_enter_getppid":100}]'
 }
 
+guest_only_many_perf_events_hurry_rcu_as_they_go() {
+	local tracing=/sys/kernel/tracing hook
+
+	echo 'p:hurry rcu_expedite_gp' >$tracing/kprobe_events
+	echo 1 >$tracing/events/kprobes/hurry/enable
+	for hook in auto perf; do
+		stackring record -o $hook --hook $hook -e 'syscalls:sys_enter_get*' -- true
+		awk '{ print $2 }' $tracing/kprobe_profile >>hurries
+	done
+	echo 0 >$tracing/events/kprobes/hurry/enable
+	same "$(xargs <hurries)" '0 1'
+}
+
 guest_a_cgroup_or_some_cpus_can_be_chosen() {
 	local group=/sys/fs/cgroup/chosen
 

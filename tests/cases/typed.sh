@@ -22,12 +22,6 @@ host_lists_and_values_may_have_spaces_and_units() {
 }
 
 guest_a_file_holds_one_recording_and_only_its_owner_reads_it() {
-	stackring record -o turns --rotate 4K -e $GETPPID -- known paths 2000
-	test -e turns.000003
-	echo mine >turns.000099
-	stackring record -o turns --rotate 4K --stacks none -e $GETPPID -- known chain 5
-	same "$(echo turns.*)" 'turns.000001 turns.000099'
-
 	stackring record -o /dev/stdout -e $GETPPID -- sh -c 'echo noise; known chain 4' | cat >piped
 	refused 2 'is standard error' stackring record -o /dev/stderr -e $GETPPID -- true
 	install -m 644 /dev/null /tmp/open

@@ -2,6 +2,7 @@
 /* A program's file, through the readers of its symbols and of its unwind data. */
 #include "tests/fuzz/fuzz.h"
 #include "tools/unwind/cfi-compile.h"
+#include "tools/unwind/function-body.h"
 
 #define WINDOWS_MAX 16
 
@@ -18,6 +19,18 @@ static void read_window(struct symtab *symtab, struct cfi *cfi, uint64_t start)
 		assert(!i || rules[i].from > rules[i - 1].from);
 		symtab_find(symtab, start + rules[i].from, &found);
 	}
+}
+
+/* The one that the input's unused header bytes point to. */
+static void read_function(struct symtab *symtab)
+{
+	const uint8_t *padding = image_at(&symtab->image, EI_PAD, 2);
+	struct returns returns;
+
+	if (!symtab->elf || !padding)
+		return;
+	MAY_REFUSE(returns = function_returns(symtab, 0x1000 + padding[0] + 256 * padding[1]);
+		   free(returns.places.at); free(returns.obstacle));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -37,6 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		for (uint64_t done = 0; done < segment->p_filesz && left > 0; done += SR_WINDOW, left--)
 			read_window(&symtab, &cfi, (segment->p_offset + done) & -(uint64_t)SR_WINDOW);
 	}
+	read_function(&symtab);
 	cfi_free(&cfi);
 	unwind_data_free(&table);
 	symtab_free(&symtab);

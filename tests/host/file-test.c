@@ -3,6 +3,7 @@
  *	file-test cut		reads a trace that is cut at each byte in turn
  *	file-test damaged	and one with each byte spoilt in turn
  *	file-test absurd	writes files whose sizes make no sense, for the CLI to refuse
+ *	file-test symbol NAME	writes a trace whose one frame has that mangled name
  */
 #include <assert.h>
 #include <fcntl.h>
@@ -50,7 +51,7 @@ static void expect_all_but(uint64_t from, uint64_t to)
 	struct sample sample;
 
 	model_reset(&model);
-	trace_reader_open(&reader, "trace", &model);
+	trace_reader_open(&reader, &(struct input_file) { .path = "trace" }, &model);
 	for (uint64_t i = 0; i < BLOCKS * PER_BLOCK; i++) {
 		uint64_t block = i / PER_BLOCK;
 
@@ -131,9 +132,28 @@ static void absurd(void)
 	block_write(&writer, "\x44", 2);
 }
 
+static void symbol(const char *name)
+{
+	model_id function = MODEL_ADD(&model, KIND_FUNCTION, function,
+				      .name = model_add_string(&model, name), .mangled = 1);
+	model_id frame = MODEL_ADD(&model, KIND_FRAME, frame, .function = function);
+	struct trace_writer writer;
+
+	trace_writer_init(&writer, create("trace"), &model);
+	trace_write_sample(&writer, &(struct sample) { .user = model_add_stack(&model, 0, &frame, 1) });
+	trace_writer_finish(&writer);
+}
+
 int main(int argc, char **argv)
 {
-	assert(argc == 2);
-	(!strcmp(argv[1], "cut") ? cut : !strcmp(argv[1], "damaged") ? damaged : absurd)();
+	assert(argc >= 2);
+	if (!strcmp(argv[1], "cut"))
+		cut();
+	else if (!strcmp(argv[1], "damaged"))
+		damaged();
+	else if (!strcmp(argv[1], "absurd"))
+		absurd();
+	else
+		symbol(argv[2]);
 	return 0;
 }

@@ -105,6 +105,20 @@ static void mappings(void)
 	assert(system("rmmod stackring 2>/dev/null") && !ring[0]);
 }
 
+/* Root may not read, or ask about, a history through a file that an unprivileged user has opened. */
+static void opener(void)
+{
+	struct sr_hello *hello = SIZED(sr_hello, .versions = 1 << SR_ABI_VERSION);
+	char bytes[1 << 16];
+	int fd;
+
+	assert(!seteuid(65534));
+	fd = open(SR_DEVICE "-h", O_RDWR);
+	assert(fd >= 0 && !seteuid(0) && !ioctl(fd, SR_IOC_HELLO, hello));
+	REFUSED(read(fd, bytes, sizeof(bytes)), EACCES);
+	REFUSED(ioctl(fd, SR_IOC_INFO, SIZED(sr_info)), EACCES);
+}
+
 static struct stackring *trace_own_getppid(void)
 {
 	struct stackring *session;
@@ -348,6 +362,7 @@ int main(int argc, char **argv)
 		{ "versions", versions }, { "arguments", arguments }, { "mappings", mappings },
 		{ "polling", polling }, { "corruption", corruption }, { "readers", readers },
 		{ "sizes", sizes }, { "holes", holes }, { "indexes", indexes }, { "wraps", wraps },
+		{ "opener", opener },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {

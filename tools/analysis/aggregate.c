@@ -70,11 +70,11 @@ static void add_up_blocked_time(struct profile *profile, struct details *details
 
 static void __noreturn no_such_field(struct profile *profile, struct input *input, model_id format)
 {
-	const struct tep_format_field *field = fields_of_format(input->fields, format);
+	const struct field *field = fields_of_format(input->fields, format);
 	char *list = xstrdup("count");
 
 	for (; field; field = field->next) {
-		if (!(field->flags & TEP_FIELD_IS_ARRAY))
+		if (!field->is_array)
 			list = reconcat(list, list, ", ", field->name, NULL);
 	}
 	die("no selected event has a numeric field \"%s\"; %s can be weighed by: %s", profile->weighed_by,

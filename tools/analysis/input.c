@@ -1,36 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
 #include "tools/analysis/input.h"
 #include "tools/util/values.h"
 
-void input_open(struct input *input, char *const *paths, size_t count)
+void input_open(struct input *input, const struct input_file *files, size_t count)
 {
 	const char *machine;
 
-	*input = (struct input) { input->fields, input->selection, input->prepare, input->argument, .paths = paths, .count = count };
-	merge_open(&input->merge, paths, count, input->fields->model);
+	*input = (struct input) { input->fields, input->selection, input->prepare, input->argument, .files = files, .count = count };
+	merge_open(&input->merge, files, count, input->fields->model);
 	machine = input->merge.machine;
 	input->fields->machine = !strcmp(machine, "x86_64") ? MACHINE_X86_64 : !strcmp(machine, "aarch64") ? MACHINE_ARM64 : MACHINE_OTHER;
-}
-
-void input_keep_stdin(char *const *paths, size_t count)
-{
-	static char bytes[1 << 16];
-	FILE *copy;
-	ssize_t got;
-
-	while (count && strcmp(paths[count - 1], "-") && strcmp(paths[count - 1], "/dev/stdin"))
-		count--;
-	if (!count || isatty(STDIN_FILENO) || !lseek(STDIN_FILENO, 0, SEEK_CUR))
-		return;
-	copy = tmpfile();
-	while (copy && (got = read(STDIN_FILENO, bytes, sizeof(bytes))) > 0)
-		fwrite(bytes, 1, got, copy);
-	if (!copy || fflush(copy) || ferror(copy) || dup2(fileno(copy), STDIN_FILENO) < 0)
-		die("cannot keep a copy of standard input in /tmp: %m; save the trace to a file, and name that");
-	fclose(copy);
-	lseek(STDIN_FILENO, 0, SEEK_SET);
 }
 
 void input_rewind(struct input *input)
@@ -38,8 +17,7 @@ void input_rewind(struct input *input)
 	uint64_t selected = input->selected;
 
 	input_close(input);
-	lseek(STDIN_FILENO, 0, SEEK_SET);
-	input_open(input, input->paths, input->count);
+	input_open(input, input->files, input->count);
 	input->selected = selected;
 	input->merge.is_quiet = true;
 }

@@ -28,22 +28,20 @@ struct input {
 	uint64_t first_time, last_time;
 	uint64_t read, selected;
 	uint64_t events, lost;		/* that have been read */
-	char *const *paths;
+	const struct input_file *files;
 	size_t count;
 	uint64_t damaged;		/* places that have been passed */
 	struct gap gap;			/* just before the last sample, or in it; none if it ends at 0 */
 };
 
 /* May follow input_close(), for other traces. */
-void input_open(struct input *input, char *const *paths, size_t count);
+void input_open(struct input *input, const struct input_file *files, size_t count);
 /* The next selected event, or gap. */
 bool input_next(struct input *input, struct sample *sample);
 /* Its two halves, for a caller who must see every sample. */
 bool input_read(struct input *input, struct sample *sample);
 bool input_selects(struct input *input, const struct sample *sample, const struct sample *end);
-/* Lets input_rewind() work where a trace comes through a pipe. Before input_open(). */
-void input_keep_stdin(char *const *paths, size_t count);
-/* Goes back to the first sample, and gives no warning twice. */
+/* Goes back to the first sample, and gives no warning twice. No file may be a pipe. */
 void input_rewind(struct input *input);
 /* Whether the traces define an event that @pattern matches. */
 bool input_has_event(const struct input *input, const char *pattern);

@@ -2,6 +2,7 @@
 /* A trace that has gaps is read twice: the first time finds them. */
 #include "tools/analysis/gaps.h"
 #include "tools/analysis/latency.h"
+#include "tools/util/values.h"
 
 struct recording {
 	struct pairer pairer;
@@ -36,7 +37,7 @@ static model_id handler_stack(struct fields *fields, const struct pair *pair, mo
 {
 	struct model *model = fields->model;
 	const char *name = pair->part->shown[0];
-	const struct tep_format_field *field = name ? fields_find(fields, pair->begin.format, name) : NULL;
+	const struct field *field = name ? fields_find(fields, pair->begin.format, name) : NULL;
 	model_id frame = field && field_may_be_address(field) ? fields_pointer(fields, field_get(field, &pair->begin)) : 0;
 	model_id kernel = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, KERNEL_OBJECT));
 	model_id text = model_label(model, model_entry(model, labels, KIND_LABELS)->words[0])->text;
@@ -183,7 +184,7 @@ static bool trace_serves(const struct input *input, const struct preset *preset)
 /* Unless it is there already, makes no sense, or @must_serve and does not. */
 static void add_preset(struct latency *latency, const struct input *input, const char *text, bool must_serve)
 {
-	struct preset *preset = preset_parse_latency(text);
+	struct preset *preset = pattern_fits(text) ? preset_parse_latency(text) : NULL;
 	bool is_wanted = preset && (!must_serve || trace_serves(input, preset));
 
 	vector_for_each(other, &latency->presets)
@@ -203,8 +204,12 @@ void latency_choose(struct latency *latency, const struct input *input, const ch
 			die("the trace lacks the events of %s; record it with --latency %s", (*preset)->name, (*preset)->name);
 	}
 	if (!latency->presets.count) {
-		for (char *line = strtok_r(noted, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+		for (char *line = strtok_r(noted, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+			if (latency->presets.count == LIST_GLOBS_MAX)
+				die("the trace has over %d kinds of pair; choose some with --latency=WHAT",
+				    LIST_GLOBS_MAX);
 			add_preset(latency, input, line, false);
+		}
 	}
 	if (!latency->presets.count && usual) {
 		for (const char *const *name = usual; *name; name++)

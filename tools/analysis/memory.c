@@ -63,7 +63,7 @@ static const char *const interrupt_functions[] = { "asm_*", "el1h_64_*", "handle
 
 struct rule {
 	const struct memory_event *event;	/* or NULL */
-	const struct tep_format_field *address, *size, *requested, *flags;
+	const struct field *address, *size, *requested, *flags;
 };
 
 struct asked {

@@ -10,7 +10,7 @@ struct role {
 	const struct part *part;
 	enum preset_style style;
 	uint32_t family;
-	const struct tep_format_field *key[2], *addend, *asleep, *direction;
+	const struct field *key[2], *addend, *asleep, *direction;
 	bool ends_whole;		/* a bio, and not a request */
 };
 
@@ -39,9 +39,9 @@ static bool applies(const struct model *model, const struct preset *preset, cons
 	return !(part->flags & PART_FALLBACK) || !has_format(model, preset->parts, preset->parts->family);
 }
 
-static const struct tep_format_field *field_of(struct fields *fields, model_id format, const char *name)
+static const struct field *field_of(struct fields *fields, model_id format, const char *name)
 {
-	const struct tep_format_field *field = name ? fields_find(fields, format, name) : NULL;
+	const struct field *field = name ? fields_find(fields, format, name) : NULL;
 
 	if (name && !field)
 		die("pairs need the field \"%s\" of %s, whose fields in this trace are: %s", name,
@@ -97,7 +97,7 @@ static void pair_finish(struct pairer *pairer, struct pair *pair, const struct s
 	free(pair);
 }
 
-static uint64_t key_part(const struct tep_format_field *field, const struct sample *event)
+static uint64_t key_part(const struct field *field, const struct sample *event)
 {
 	struct field_value value;
 
@@ -129,7 +129,7 @@ static void pop(struct pairer *pairer, uint64_t *slot, const struct sample *end,
 static bool describe_waiter(struct pairer *pairer, struct pair *pair, const struct sample *end, uint64_t tid)
 {
 	const struct sample *before = (const struct sample *)map_get(&pairer->switched_out, tid);
-	const struct tep_format_field *comm = before ? NULL : fields_find(pairer->fields, end->format, "next_comm");
+	const struct field *comm = before ? NULL : fields_find(pairer->fields, end->format, "next_comm");
 	struct model *model = pairer->fields->model;
 	struct field_value name = { 0 };
 

@@ -30,7 +30,7 @@ static const struct {
 
 struct sched_layout {
 	enum sched_kind kind;
-	const struct tep_format_field *numbers[NUMBERS], *names[NAMES];
+	const struct field *numbers[NUMBERS], *names[NAMES];
 };
 
 /* An event that was recorded without its fields is like any other. */
@@ -51,7 +51,7 @@ static __noinline const struct sched_layout *find_layout(struct sched *sched, mo
 	return layout;
 }
 
-static struct field_value name_in(const struct tep_format_field *field, const struct sample *sample)
+static struct field_value name_in(const struct field *field, const struct sample *sample)
 {
 	struct field_value value;
 
@@ -67,7 +67,7 @@ void sched_read(struct sched *sched, const struct sample *sample, struct sched_e
 {
 	const struct sched_layout *layout = (const struct sched_layout *)map_get(&sched->layouts, sample->format) ?:
 					    find_layout(sched, sample->format);
-	const struct tep_format_field *const *numbers = layout->numbers;
+	const struct field *const *numbers = layout->numbers;
 	uint64_t own = model_task(sched->fields->model, sample->task)->tid, running = map_get(&sched->running, sample->cpu);
 
 	*event = (struct sched_event) {

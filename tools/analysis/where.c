@@ -5,6 +5,7 @@
 #include "tools/analysis/key.h"
 #include "tools/analysis/where.h"
 #include "tools/trace/comparison.h"
+#include "tools/util/values.h"
 
 #define SPACES		" \t\r\n"
 #define LENGTH_MAX	4096		/* as for the kernel; it also bounds the depth */
@@ -75,6 +76,8 @@ static struct condition *parse_one(struct parser *parser)
 	if (!end)
 		refuse(parser, "a comparison, FIELD == VALUE or the like,");
 	parser->at = end;
+	if (comparison.test == TEST_GLOB)
+		check_pattern("--where", comparison.value);
 	/* Here any address may be compared with a function. */
 	suffix = strstr(comparison.field, ".function");
 	if (suffix && !suffix[strlen(".function")])
@@ -190,7 +193,7 @@ static bool compare(struct condition *condition, struct fields *fields, struct k
 	if (is_named && meaning->kind == MEANS_TABLE && text_fits(condition, fields, value))
 		return test == TEST_EQUAL;
 	left = meaning ? meaning_value(meaning, value.sample) : key_hash(&condition->key, fields, value);
-	return compare_numbers(test, left, right, meaning && (meaning->field->flags & TEP_FIELD_IS_SIGNED || meaning->kind == MEANS_ERROR));
+	return compare_numbers(test, left, right, meaning && (meaning->field->is_signed || meaning->kind == MEANS_ERROR));
 }
 
 /* Both sides are always looked at, so that where_check() can speak of both. */

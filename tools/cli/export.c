@@ -4,7 +4,7 @@
 #include "tools/cli/reading.h"
 #include "tools/output/export.h"
 #include "tools/output/report.h"
-#include "tools/util/output-file.h"
+#include "tools/trace/output-file.h"
 
 static const struct exporter {
 	const char *name;
@@ -44,15 +44,10 @@ static void write_file(const struct exporter *exporter, struct reading *reading,
 {
 	struct profile profile = { &reading->model, exporter->detailed, reading->opts->weight, &reading->fields };
 	struct output output;
-	FILE *out;
+	FILE *out = output_open_export(&output, path);
 
-	output_open(&output, path, 0666);
 	if (exporter->detailed && isatty(output.fd))
 		die_usage("%s is binary, and %s is a terminal; use -o FILE", exporter->name, output.name);
-	for (size_t i = 0; i < reading->count; i++) {
-		if (output_is(&output, reading->paths[i]))
-			die("%s is the trace itself; choose another file with -o", output.name);
-	}
 	if (exporter->write_profile) {
 		reading->opts->details.latency.is_exclusive = true;
 		aggregate(&profile, &reading->opts->details, &reading->input);
@@ -62,10 +57,6 @@ static void write_file(const struct exporter *exporter, struct reading *reading,
 		reading_prints_to(reading, output.fd);
 	}
 
-	output_begin(&output);
-	out = output.is_stdout ? stdout : fdopen(output.fd, "w");
-	if (!out)
-		die("cannot write %s: %m", output.name);
 	if (exporter->write_profile)
 		exporter->write_profile(&profile, out);
 	else if (exporter->write_timeline)
@@ -73,9 +64,10 @@ static void write_file(const struct exporter *exporter, struct reading *reading,
 	else
 		exporter->write(&reading->input, out);
 	profile_free(&profile);
-	finish_output(out, output.name);
-	if (!output.is_stdout && fclose(out))
-		die("cannot write %s: %m", output.name);
+	/* A mistake in the selection may show only once all has been read. */
+	where_check(reading->opts->selection.where, &reading->fields);
+	output_close_export(&output, out);
+	output_publish_export(&output);
 }
 
 static int export(int argc, char **argv)

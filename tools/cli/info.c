@@ -145,14 +145,15 @@ static int info(int argc, char **argv)
 {
 	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
 	struct summary summary = { 0 };
-	const char *path = DEFAULT_TRACE;
+	struct input_file file = { .path = DEFAULT_TRACE };
 	bool json = false;
 
 	for (int option; (option = next_option(argc, argv, ":i:", options)) != -1;) {
 		json |= option == 'j';
-		path = option == 'i' ? optarg : path;
+		file.path = option == 'i' ? optarg : file.path;
 	}
-	trace_reader_open(&summary.reader, only_argument(argc, argv, path), &summary.model);
+	file.path = only_argument(argc, argv, file.path);
+	trace_reader_open(&summary.reader, &file, &summary.model);
 	gather(&summary);
 	if (json)
 		print_json(&summary);

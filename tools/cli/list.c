@@ -36,13 +36,13 @@ static int list(int argc, char **argv)
 	struct catalog catalog;
 	const char *pattern;
 	size_t count = 0;
-	bool is_glob, is_verbose = false;
+	bool is_verbose = false;
 	struct stackring *session = NULL;
 
 	while (next_option(argc, argv, ":v", (const struct option[]) { { "verbose", no_argument, NULL, 'v' }, { 0 } }) != -1)
 		is_verbose = true;
 	pattern = only_argument(argc, argv, "*");
-	is_glob = strpbrk(pattern, "*?[");
+	check_pattern("list", pattern);
 
 	catalog_load(&catalog);
 	if (is_verbose) {
@@ -50,7 +50,7 @@ static int list(int argc, char **argv)
 		checked(stackring_open(&session, &(struct sr_config) { .size = sizeof(struct sr_config), .ring_size = SR_RING_SIZE_MIN }));
 	}
 	vector_for_each(event, &catalog.events) {
-		if (is_glob ? event_matches(pattern, event->full) || !fnmatch(pattern, event->full, 0) :
+		if (is_glob(pattern) ? event_matches(pattern, event->full) || !fnmatch(pattern, event->full, 0) :
 			      !!strstr(event->full, pattern)) {
 			put_text(stdout, event->full);
 			if (session)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "abi/version.h"
 #include "tools/cli/cli.h"
-#include "tools/util/output-file.h"
+#include "tools/trace/output-file.h"
 
 static const struct command *const commands[] = {
 	&list_command,

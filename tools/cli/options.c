@@ -2,7 +2,7 @@
 /* What every command does with its arguments. */
 #include "tools/cli/cli.h"
 #include "tools/cli/perf-habits.h"
-#include "tools/util/output-file.h"
+#include "tools/trace/output-file.h"
 
 static const struct command *current;
 

@@ -37,13 +37,13 @@ void reading_init(struct reading *reading, struct read_opts *opts)
 
 void reading_open(struct reading *reading, char *const *paths, size_t count)
 {
-	static char *const fallback[] = { DEFAULT_TRACE };
-
-	reading->paths = count ? paths : fallback;
-	reading->count = count ?: 1;
-	if (reading->opts->rereads || read_opts_weigh(reading->opts, WEIGHT_LATENCY))
-		input_keep_stdin(reading->paths, reading->count);
-	input_open(&reading->input, reading->paths, reading->count);
+	for (size_t i = 0; i < (count ?: 1); i++)
+		vector_push(&reading->files, (struct input_file) { .path = count ? paths[i] : DEFAULT_TRACE });
+	vector_for_each(file, &reading->files) {
+		if (reading->opts->rereads || read_opts_weigh(reading->opts, WEIGHT_LATENCY))
+			input_file_keep(file);
+	}
+	input_open(&reading->input, reading->files.at, reading->files.count);
 	reading->shown_at = now_ns();
 }
 
@@ -69,6 +69,9 @@ void reading_close(struct reading *reading)
 			warn("%s \"%s\" matches nothing; \"stackring report\" shows what the trace has", choice->option, choice->text);
 	}
 	input_close(&reading->input);
+	vector_for_each(file, &reading->files)
+		input_file_free(file);
+	reading->files.count = 0;
 }
 
 void reading_free(struct reading *reading)
@@ -78,6 +81,7 @@ void reading_free(struct reading *reading)
 	srclines_free(&reading->srclines);
 	list_free(&reading->opts->debug_folders);
 	free(reading->opts->files.at);
+	free(reading->files.at);
 	fields_free(&reading->fields);
 	model_reset(&reading->model);
 }

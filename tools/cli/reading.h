@@ -11,8 +11,7 @@ struct reading {
 	struct model model;
 	struct fields fields;
 	struct input input;
-	char *const *paths;
-	size_t count;
+	VECTOR(struct input_file) files;
 
 	struct read_opts *opts;
 	struct srclines srclines;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dirent.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "tools/cli/run.h"
@@ -10,6 +11,7 @@
 /* With the capture's delay, this bounds what a killed recorder leaves out. */
 #define FLUSH_INTERVAL		(500 * NS_PER_MS)
 #define PROGRESS_INTERVAL	(200 * NS_PER_MS)
+#define PADDED_NUMBERS		100000
 #define ROTATE_SIZE_MIN		(4U << 10)
 #define ROTATE_TIME_MIN		(100 * NS_PER_MS)
 
@@ -24,7 +26,7 @@ static struct recording {
 
 	uint64_t rotate_size, rotate_time;
 	uint64_t rotate_at;		/* by the samples' time */
-	unsigned int files;
+	unsigned int files, number;	/* how many there are, and that of the last */
 	char *numbered_path;
 } recording = { .path = DEFAULT_TRACE, .rotate_at = UINT64_MAX };
 
@@ -62,39 +64,74 @@ static void parse(int argc, char **argv)
 		die_usage("--rotate writes several files; give their common name with -o");
 }
 
+static void set_number(unsigned int number)
+{
+	free(recording.numbered_path);
+	recording.numbered_path = xasprintf("%s.%06u", recording.path, number);
+	recording.number = number;
+}
+
 static void open_next_file(void)
 {
-	if (rotates()) {
-		free(recording.numbered_path);
-		recording.numbered_path = xasprintf("%s.%06u", recording.path, ++recording.files);
+	struct stat file;
+
+	while (rotates()) {
+		set_number(recording.number + 1);
+		if (lstat(recording.numbered_path, &file) ||
+		    is_trace_file(recording.numbered_path, O_NOFOLLOW))
+			break;
+		warn("%s is no trace, so it is left alone and its number is skipped",
+		     recording.numbered_path);
 	}
+	recording.files++;
 	output_open_trace(&recording.trace.output, recording.numbered_path ?: recording.path);
 }
 
-/* As any output is overwritten; and FILE.* would take them for part of this recording. */
+/*
+ * FILE.* would take an earlier recording's files for part of this one. A large number is more
+ * likely a date, unless it follows on from the last.
+ */
 static void remove_earlier_files(void)
 {
 	const char *name = lbasename(recording.path);
 	char *folder = xasprintf("%.*s.", (int)(name - recording.path), recording.path);
-	DIR *files = opendir(folder);
-	unsigned int removed = 0;
+	struct dirent **files = NULL;
+	int count = scandir(folder, &files, NULL, alphasort);
+	unsigned long last = 0, removed = 0;
 
-	for (const struct dirent *file; files && (file = readdir(files));) {
-		const char *number = strrchr(file->d_name, '.');
-		char *path;
+	for (int i = 0; i < count; free(files[i++])) {
+		unsigned long number = strtoul((strrchr(files[i]->d_name, '.') ?: ".") + 1, NULL, 10);
+		char *path = xasprintf("%s.%06lu", recording.path, number);
 
-		if (!number || number != file->d_name + strlen(name) || strncmp(file->d_name, name, strlen(name)) ||
-		    strlen(number) < 7 || number[1 + strspn(number + 1, "0123456789")] || atol(number + 1) <= 1)
-			continue;
-		path = concat(recording.path, number, NULL);
-		removed += is_trace_file(path) && !unlink(path);
+		if (!strcmp(lbasename(path), files[i]->d_name) && number &&
+		    (number < PADDED_NUMBERS || number == last + 1) &&
+		    is_trace_file(path, O_NOFOLLOW) && !unlink(path)) {
+			last = number;
+			removed++;
+		}
 		free(path);
 	}
 	if (removed)
-		say("removed %u more files of an earlier recording, %s.*", removed, recording.path);
-	if (files)
-		closedir(files);
+		say("removed %lu files of an earlier recording, %s.*", removed, recording.path);
+	free(files);
 	free(folder);
+}
+
+/* From here on, what has been saved is in the file, however the run ends. */
+static void publish(void)
+{
+	if (recording.trace.output.draft && recording.files == 1 && rotates())
+		remove_earlier_files();
+	output_publish_trace(&recording.trace.output);
+}
+
+/* A run whose events all wait for a module may yet turn out to be a typing mistake. */
+static bool has_begun(void)
+{
+	const struct capture *capture = &recording.run.capture;
+
+	return !recording.opts.specs.count || capture->sources.numbered.count ||
+	       recording.trace.writer.events;
 }
 
 static void begin_file(void)
@@ -104,6 +141,8 @@ static void begin_file(void)
 	trace_output_begin(&recording.trace, &recording.run.capture, recording.argv);
 	if (recording.rotate_size && recording.rotate_size < writer->block_size)
 		writer->block_size = recording.rotate_size;
+	if (has_begun() && !writer->blocks.error)
+		publish();
 }
 
 /* Only between samples: the ids in one go stale with the model. */
@@ -114,7 +153,7 @@ static void rotate_if_due(uint64_t time)
 	if (time < recording.rotate_at &&
 	    (!recording.rotate_size || trace->writer.blocks.bytes < recording.rotate_size))
 		return;
-	if (trace->writer.blocks.error)
+	if (trace->writer.blocks.error || trace->output.draft)
 		return;
 	while (recording.rotate_at <= time)
 		recording.rotate_at += recording.rotate_time;
@@ -143,6 +182,8 @@ static void record_until_done(void)
 	while (!writer->blocks.error && capture_step(&run->capture)) {
 		uint64_t now = now_ns();
 
+		if (has_begun())
+			publish();
 		if (!ordered_events_peek(&run->capture.order))
 			rotate_if_due(run->capture.settled);
 		if (now - flushed >= FLUSH_INTERVAL) {
@@ -208,7 +249,7 @@ static void summarise(void)
 		explain_emptiness();
 	else if (!trace->output.is_stdout)
 		say("next: stackring report%s%s%s%s", report_option(&recording.opts),
-		    is_default ? "" : " ", is_default ? "" : recording.path, rotates() ? ".*" : "");
+		    is_default ? "" : " ", is_default ? "" : recording.path, rotates() ? ".[0-9]*" : "");
 }
 
 static int record(int argc, char **argv)
@@ -224,16 +265,16 @@ static int record(int argc, char **argv)
 	});
 	if (recording.rotate_time)
 		recording.rotate_at = recording.run.started + recording.rotate_time;
-	if (rotates())
-		remove_earlier_files();
 	begin_file();
 	capture->deliver = write_sample;
 	capture->argument = &recording.trace.writer;
 	record_until_done();
 
 	capture_finish(capture);
+	if (has_begun() && !recording.trace.writer.blocks.error)
+		publish();
 	saved = trace_output_finish(&recording.trace, capture, true);
-	if (saved)
+	if (saved && !recording.trace.output.draft)
 		summarise();
 	status = run_finish(&recording.run);
 	record_opts_free(&recording.opts);

@@ -9,6 +9,7 @@ static int recover(int argc, char **argv)
 		{ 0 }
 	};
 	const char *path = DEFAULT_TRACE;
+	struct stat target, dump;
 	struct output output;
 	int status;
 
@@ -17,11 +18,12 @@ static int recover(int argc, char **argv)
 	if (optind == argc || argc - optind > 2)
 		die_usage("give a memory dump, and the name of a history if it has several");
 	output_open_trace(&output, path);
-	if (output_is(&output, argv[optind]))
+	if (!stat(path, &target) && !stat(argv[optind], &dump) && target.st_dev == dump.st_dev &&
+	    target.st_ino == dump.st_ino)
 		die_usage("%s is the dump itself; choose another file with -o", path);
-	output_draft(&output);
 	status = recover_history(argv[optind], argv[optind + 1], &output);
-	output_publish();
+	if (status == EXIT_SUCCESS)
+		output_publish_trace(&output);
 	return status;
 }
 

@@ -27,13 +27,13 @@ static int snapshot(int argc, char **argv)
 	checked(stackring_attach(&session, name));
 	checked(stackring_history_status(session, &history));
 	output_open_trace(&output, path);
-	output_draft(&output);
 
 	status = daemon_snapshot(session, name, &output, last);
 	if (status < 0)
 		status = snapshot_alone(name, &output, last,
 					stackring_info(session)->flags & SR_CONFIG_USER_STACKS);
-	output_publish();
+	if (status == EXIT_SUCCESS)
+		output_publish_trace(&output);
 	stackring_close(session);
 	return status;
 }

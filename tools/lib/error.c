@@ -27,9 +27,9 @@ const char *stackring_error(void)
 int sr_mismatch(int err)
 {
 	FILE *file = fopen("/sys/module/stackring/version", "re");
-	char version[32];
+	char version[64];
 
-	if (!file || fscanf(file, "%31s", version) != 1)
+	if (!file || fscanf(file, "%63s", version) != 1)
 		strcpy(version, "unknown");
 	if (file)
 		fclose(file);

@@ -45,8 +45,13 @@ static int not_watched(const struct sr_add_event *request)
 		return sr_fail(errno, "%s cannot be watched: %#llx is not mapped, or is no ordinary kernel memory; check the address",
 			       request->label, request->address);
 	case EOPNOTSUPP:
-		return sr_fail(errno, "%s cannot be watched: that needs x86, and is refused in the kernel's entry data; use a kprobe",
+#ifdef __aarch64__
+		return sr_fail(errno, "%s cannot be watched: that needs x86; use a kprobe",
 			       request->label);
+#else
+		return sr_fail(errno, "%s cannot be watched: the kernel's entry code uses that memory, and the CPU could hang; use a kprobe",
+			       request->label);
+#endif
 	case EACCES:
 		return sr_fail(errno, "no permission to watch %s: it needs CAP_SYS_ADMIN; run as root (sudo)", request->label);
 	default:

@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* CTF 1.8 as LTTng lays it out: a metadata file, and a stream of packets for each CPU. */
+#include <dirent.h>
 #include <endian.h>
-#include <glob.h>
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "tools/output/export.h"
-#include "tools/util/output-file.h"
+#include "tools/trace/output-file.h"
+#include "tools/util/values.h"
 
+#define METADATA	"metadata"
+#define STREAM		"channel0_"
+#define GENERATOR	"generator = \"stackring\";"
 #define PACKET_MAGIC	0xc1fc1fc1
 #define PACKET_HEAD	48
 #define PACKET_TARGET	(64U << 10)
@@ -19,7 +25,7 @@ static const char preamble[] =
 	"typealias integer { size = 64; align = 8; signed = false; base = 16; } := address_t;\n"
 	"trace { major = 1; minor = 8; byte_order = le; packet.header := struct { uint32_t magic; }; };\n"
 	/* Trace Compass picks the names of events and fields by the tracer's, and ours are perf's. */
-	"env { domain = \"kernel\"; sysname = \"Linux\"; tracer_name = \"perf\"; generator = \"stackring\"; };\n"
+	"env { domain = \"kernel\"; sysname = \"Linux\"; tracer_name = \"perf\"; " GENERATOR " };\n"
 	"clock { name = monotonic; freq = 1000000000; offset_s = %" PRId64 "; offset = %" PRId64 "; absolute = true; };\n"
 	"typealias integer { size = 64; align = 8; signed = false; map = clock.monotonic.value; } := time_t;\n"
 	"stream {\n"
@@ -38,6 +44,7 @@ static const char preamble[] =
 	"};\n";
 
 struct stream {
+	size_t output;			/* its index */
 	FILE *file;
 	uint32_t cpu;
 	FILE *packet;			/* its events so far */
@@ -47,6 +54,7 @@ struct stream {
 };
 
 struct ctf {
+	VECTOR(struct output) outputs;
 	struct fields *fields;
 	const char *folder;
 	FILE *metadata;
@@ -54,15 +62,11 @@ struct ctf {
 	struct map declared;		/* formats */
 };
 
-static FILE *create(const struct ctf *ctf, const char *name)
+static FILE *create(struct ctf *ctf, const char *name)
 {
-	char *path = xasprintf("%s/%s", ctf->folder, name);
-	FILE *file = fopen(path, "we");
+	size_t index = vector_push(&ctf->outputs, (struct output) { 0 });
 
-	if (!file)
-		die("cannot write %s: %m; choose another folder with -o", path);
-	free(path);
-	return file;
+	return output_open_export(&ctf->outputs.at[index], xasprintf("%s/%s", ctf->folder, name));
 }
 
 static void put_number(FILE *out, uint64_t value, size_t size)
@@ -104,12 +108,15 @@ static struct stream *stream_of(struct ctf *ctf, const struct sample *sample)
 {
 	uint64_t *slot = map_at(&ctf->streams, sample->cpu);
 	struct stream *stream = (struct stream *)*slot;
-	char name[32];
 
 	if (!stream) {
-		snprintf(name, sizeof(name), "channel0_%u", sample->cpu);
 		stream = xmalloc(sizeof(*stream));
-		*stream = (struct stream) { create(ctf, name), sample->cpu, .end = sample->time };
+		*stream = (struct stream) {
+			.file = create(ctf, short_text(STREAM "%u", sample->cpu)),
+			.cpu = sample->cpu,
+			.end = sample->time,
+		};
+		stream->output = ctf->outputs.count - 1;
 		begin_packet(stream);
 		*slot = (uintptr_t)stream;
 	}
@@ -124,7 +131,7 @@ static bool is_identifier(const char *name)
 /* Every number is written as 64 bits, and every array with its length. */
 static void declare(struct ctf *ctf, model_id format)
 {
-	const struct tep_format_field *field = fields_of_format(ctf->fields, format);
+	const struct field *field = fields_of_format(ctf->fields, format);
 	const char *name = model_event_name(ctf->fields->model, format);
 	char *plain = escaped(name, strlen(name), "\"");
 
@@ -133,14 +140,14 @@ static void declare(struct ctf *ctf, model_id format)
 		fprintf(ctf->metadata, *c == '\\' ? "\\%c" : "%c", *c);
 	fprintf(ctf->metadata, "\";\n\tid = %u;\n\tfields := struct {\n", model_index(format));
 	for (; field; field = field->next) {
-		const char *type = field->flags & TEP_FIELD_IS_SIGNED ? "int64_t" :
-				   field->flags & TEP_FIELD_IS_POINTER ? "address_t" : "uint64_t";
+		const char *type = field->is_signed ? "int64_t" :
+				   field->is_pointer ? "address_t" : "uint64_t";
 
 		if (!is_identifier(field->name))
 			continue;
-		if (field_is_string(field))
+		if (field->is_string)
 			fprintf(ctf->metadata, "\t\tstring _%s;\n", field->name);
-		else if (field_is_array(field))
+		else if (field->is_array)
 			fprintf(ctf->metadata, "\t\tuint32_t __%1$s_length; %2$s _%1$s[__%1$s_length];\n",
 				field->name, type);
 		else
@@ -165,15 +172,15 @@ static void put_stack(FILE *out, struct model *model, model_id id)
 	}
 }
 
-static void put_field(FILE *out, const struct tep_format_field *field, const struct sample *sample)
+static void put_field(FILE *out, const struct field *field, const struct sample *sample)
 {
 	struct field_value value;
 
 	if (!field_read(field, sample, &value))
 		value.count = 0;
-	if (field_is_string(field)) {
+	if (field->is_string) {
 		put_string(out, value.count ? (const char *)value.data : "", value.count);
-	} else if (field_is_array(field)) {
+	} else if (field->is_array) {
 		put_number(out, value.count, 4);
 		for (size_t i = 0; i < value.count; i++)
 			put_number(out, field_number(&value, i), 8);
@@ -184,7 +191,7 @@ static void put_field(FILE *out, const struct tep_format_field *field, const str
 
 static void put_event(struct ctf *ctf, struct stream *stream, const struct sample *sample)
 {
-	const struct tep_format_field *field = fields_of_format(ctf->fields, sample->format);
+	const struct field *field = fields_of_format(ctf->fields, sample->format);
 	struct model *model = ctf->fields->model;
 	const struct task *task = model_task(model, sample->task);
 	const char *comm = model_string(model, task->comm);
@@ -204,30 +211,63 @@ static void put_event(struct ctf *ctf, struct stream *stream, const struct sampl
 	}
 }
 
-/* A reader takes every file there for a stream, so those of an earlier export must go. */
-static void prepare_folder(const char *folder)
+/*
+ * Lists the files of an earlier export, and returns whether the folder has no others.
+ * Dies if files of those names are anything else, such as a trace that LTTng made.
+ */
+static bool find_earlier_export(const char *folder, struct list *files)
 {
-	char *pattern = xasprintf("%s/channel0_[0-9]*", folder);
-	glob_t old = { 0 };
+	char *path = concat(folder, "/" METADATA, NULL), *metadata = NULL;
+	DIR *entries = opendir(folder);
+	bool is_alone = true;
+	struct stat file;
 
-	if (mkdir(folder, 0777) && errno != EEXIST)
-		die("cannot make the folder %s: %m; choose another with -o", folder);
-	if (!strpbrk(folder, "*?[\\"))
-		glob(pattern, 0, NULL, &old);
-	for (size_t i = 0; i < old.gl_pathc; i++)
-		unlink(old.gl_pathv[i]);
-	globfree(&old);
-	free(pattern);
+	if (!entries)
+		die("cannot write in %s: %m; choose another folder with -o", folder);
+	if (!stat(path, &file) && S_ISREG(file.st_mode))
+		metadata = read_text(NULL, "/proc/self/fd/%d/" METADATA, dirfd(entries));
+	for (const struct dirent *entry; (entry = readdir(entries));) {
+		const char *name = entry->d_name;
+
+		if (strcmp(name, METADATA) && fnmatch(STREAM "[0-9]*", name, 0)) {
+			is_alone &= !strcmp(name, ".") || !strcmp(name, "..");
+			continue;
+		}
+		path = reconcat(path, folder, "/", name, NULL);
+		if (!metadata || !strstr(metadata, GENERATOR) || is_trace_file(path, 0))
+			die("%s is not from an earlier export, and would be lost; choose another folder with -o",
+			    path);
+		vector_push(&files->items, xstrdup(path));
+	}
+	closedir(entries);
+	free(metadata);
+	free(path);
+	return is_alone;
+}
+
+/* A reader takes every file in the folder for a stream, so those of an earlier export must go. */
+static void publish(struct ctf *ctf, const struct list *earlier)
+{
+	vector_for_each(path, &earlier->items)
+		unlink(*path);
+	vector_for_each(output, &ctf->outputs) {
+		output_publish_export(output);
+		free((char *)output->name);
+	}
+	free(ctf->outputs.at);
 }
 
 void export_ctf(struct input *input, const char *folder)
 {
 	int64_t realtime = input->merge.realtime > 0 ? input->merge.realtime : 0;
-	struct ctf ctf = { input->fields, folder };
+	struct ctf ctf = { .fields = input->fields, .folder = folder };
+	struct list earlier = { 0 };
 	struct sample sample;
+	bool is_alone;
 
-	prepare_folder(folder);
-	ctf.metadata = create(&ctf, "metadata");
+	output_make_folder(folder);
+	is_alone = find_earlier_export(folder, &earlier);
+	ctf.metadata = create(&ctf, METADATA);
 	fprintf(ctf.metadata, preamble, realtime / (int64_t)NS_PER_S, realtime % (int64_t)NS_PER_S);
 	while (input_next(input, &sample)) {
 		struct stream *stream = stream_of(&ctf, &sample);
@@ -244,16 +284,19 @@ void export_ctf(struct input *input, const char *folder)
 			put_event(&ctf, stream, &sample);
 	}
 
+	where_check(input->selection->where, input->fields);
 	map_for_each(entry, &ctf.streams) {
 		struct stream *stream = (struct stream *)entry->value;
 
 		end_packet(stream);
-		finish_output(stream->file, folder);
-		fclose(stream->file);
+		output_close_export(&ctf.outputs.at[stream->output], stream->file);
 		free(stream);
 	}
-	finish_output(ctf.metadata, folder);
-	fclose(ctf.metadata);
+	output_close_export(ctf.outputs.at, ctf.metadata);
+	publish(&ctf, &earlier);
+	if (is_alone)
+		output_make_folder_private(folder);
+	list_free(&earlier);
 	map_clear(&ctf.streams);
 	map_clear(&ctf.declared);
 }

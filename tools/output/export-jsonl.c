@@ -17,7 +17,7 @@ static void put_value(FILE *out, const struct field_value *value, bool as_hex)
 /* jq and JavaScript round a number to 53 bits. So @as_hex, the fields that can have more come again, as text. */
 static void put_fields(FILE *out, struct fields *fields, const struct sample *sample, bool as_hex)
 {
-	const struct tep_format_field *field = fields_of_format(fields, sample->format);
+	const struct field *field = fields_of_format(fields, sample->format);
 	struct field_value value;
 
 	for (const char *separator = ""; field; field = field->next) {

@@ -194,7 +194,7 @@ static const struct columns *columns_of(struct timeline *timeline, model_id form
 	struct columns *columns = map_state(&timeline->columns, format, sizeof(*columns));
 	struct fields *fields = timeline->input->fields;
 
-	for (const struct tep_format_field *field = columns->is_known ? NULL : fields_of_format(fields, format); field; field = field->next) {
+	for (const struct field *field = columns->is_known ? NULL : fields_of_format(fields, format); field; field = field->next) {
 		char *as_text = concat(field->name, "_name", NULL);
 
 		vector_push(&columns->list, (struct column) {
@@ -232,7 +232,7 @@ static const char *name_of_value(struct timeline *timeline, const struct meaning
 static void annotate_fields(struct timeline *timeline, const struct sample *sample)
 {
 	vector_for_each(column, &columns_of(timeline, sample->format)->list) {
-		const struct tep_format_field *field = column->meaning.field;
+		const struct field *field = column->meaning.field;
 		struct field_value value;
 		uint64_t number;
 		const char *name;

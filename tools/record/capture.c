@@ -142,6 +142,8 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 		sample.user = resolve_user_stack(resolver, event,
 						 is_known ? processes_find(processes, event->task->local_pid) : NULL,
 						 &capture->user_counts[event->cpu]);
+		if (source->is_at_return)
+			sample.user = resolve_callers(resolver, sample.user);
 	}
 	vector_for_each(field, &source->pointers)
 		resolve_pointer(resolver, event, field);
@@ -238,6 +240,8 @@ void capture_start(struct capture *capture, uint64_t delay)
 	checked(stackring_start(capture->session));
 	drainer_start(&capture->drainer);
 	learner_start(learner);
+	if (capture->evlist.awaits_modules)
+		attacher_start(&capture->attacher, &capture->evlist, &capture->sources);
 	capture->has_threads = true;
 }
 
@@ -254,18 +258,26 @@ static void deliver_probe_misses(struct capture *capture, uint64_t time)
 	capture->probe_misses = misses;
 }
 
+/* If a module's events cannot be attached, the run ends, and keeps what it has. */
+static void collect_attached(struct capture *capture)
+{
+	size_t known = capture->sources.numbered.count;
+
+	if (!attacher_collect(&capture->attacher, &capture->sources))
+		capture_stop(capture);
+	if (capture->sources.numbered.count != known)
+		capture_name_sources(capture);
+}
+
 bool capture_step(struct capture *capture)
 {
-	struct pollfd fds[] = { { capture->learnt.fd, POLLIN }, { stackring_fd(capture->session), POLLRDBAND } };
+	struct pollfd learnt = { .fd = capture->learnt.fd, .events = POLLIN };
 	uint64_t until;
 
-	poll(fds, 1 + capture->evlist.awaits_modules, capture->is_behind || capture->is_final ? 0 : ms_until(capture->delay, 0));
-	/* A module's formats are read while it waits, since it may be gone a moment later. */
-	while (fds[1].revents && evlist_attach_loaded(&capture->evlist)) {
-		sources_load(&capture->sources, capture->session);
-		capture_name_sources(capture);
-	}
-	take_load(capture, queue_take(&capture->learnt, fds->revents));
+	poll(&learnt, 1, capture->is_behind || capture->is_final ? 0 : ms_until(capture->delay, 0));
+	take_load(capture, queue_take(&capture->learnt, learnt.revents));
+	if (capture->attacher.evlist)
+		collect_attached(capture);
 	until = capture->backlog > BACKLOG_HIGH ? UINT64_MAX : capture->settled;
 	capture->is_behind = !deliver_until(capture, until, EVENTS_PER_STEP);
 	if (!capture->is_behind)
@@ -287,6 +299,8 @@ void capture_finish(struct capture *capture)
 	capture_stop(capture);
 	while (capture_step(capture))
 		;
+	if (capture->attacher.evlist)
+		attacher_join(&capture->attacher);
 	capture_deliver(capture, UINT64_MAX);
 	deliver_probe_misses(capture, now_ns());
 
@@ -309,6 +323,8 @@ void capture_disconnect(struct capture *capture)
 		return;
 	if (capture->has_threads) {
 		capture_stop(capture);
+		if (capture->attacher.evlist)
+			attacher_join(&capture->attacher);
 		drainer_join(&capture->drainer);
 		learner_join(&capture->learner);
 		queue_free(&capture->drained);

@@ -9,9 +9,9 @@
 #ifndef RECORD_CAPTURE_H
 #define RECORD_CAPTURE_H
 
+#include "tools/record/attacher.h"
 #include "tools/record/drainer.h"
 #include "tools/record/errors.h"
-#include "tools/record/evlist.h"
 #include "tools/record/learner.h"
 #include "tools/record/ordered-events.h"
 #include "tools/record/resolve.h"
@@ -52,6 +52,7 @@ struct capture {
 	/* From capture_start() on. */
 	bool has_threads;
 	struct drainer drainer;
+	struct attacher attacher;	/* if it awaits modules */
 	struct queue drained, learnt;
 	uint64_t delay;			/* how long after its time an event may still be published */
 	uint64_t misses_counted_at;

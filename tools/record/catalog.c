@@ -50,10 +50,12 @@ static const struct event_name *nearest_event(const struct catalog *catalog, con
 {
 	const struct event_name *nearest = NULL;
 
+	if (is_glob(pattern) || strlen(pattern) > 2 * SR_EVENT_NAME_SIZE)
+		return NULL;
 	vector_for_each(event, &catalog->events) {
 		size_t distance = strcmp(event_name_like("", pattern), event->name) ? edit_distance(pattern, event_name_like(pattern, event->full)) : 0;
 
-		if (distance <= limit && !strpbrk(pattern, "*?[")) {
+		if (distance <= limit) {
 			nearest = event;
 			if (!distance)
 				break;
@@ -115,7 +117,7 @@ void catalog_refuse(const struct catalog *catalog, const char *pattern)
 		die("no event \"%s\", but there is such a function; write 'kprobe:%s'", pattern, pattern);
 	if (!same && module_is_loaded(pattern))
 		die("no event \"%s\", but there is such a module; for its functions, write 'kprobe:%s:*'", pattern, pattern);
-	if (!same && !strpbrk(pattern, "*?[") && matches_symbol(pattern, false))
+	if (!same && !is_glob(pattern) && matches_symbol(pattern, false))
 		die("no event \"%s\", but there is such a variable; to see who writes it, write mem:%s", pattern, pattern);
 	if (nearest)
 		die("no event \"%s\"; did you mean %s?", pattern, nearest->full);
@@ -137,7 +139,7 @@ struct matches catalog_match(const struct catalog *catalog, const char *pattern)
 		if (event_matches(pattern, event->full))
 			vector_push(&matches.events, event);
 	}
-	if (matches.events.count > 1 && !strpbrk(pattern, "*?["))
+	if (matches.events.count > 1 && !is_glob(pattern))
 		die("\"%s\" could be %s or %s; write the one you mean in full", pattern,
 		    matches.events.at[0]->full, matches.events.at[1]->full);
 	return matches;

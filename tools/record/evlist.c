@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <tracefs.h>
+
 #include "tools/record/drainer.h"
 #include "tools/record/evsel.h"
 #include "tools/record/filter.h"
 #include "tools/record/roles.h"
 #include "tools/record/tracefs-objects.h"
 #include "tools/record/trigger.h"
+#include "tools/record/uprobe.h"
 #include "tools/record/watchpoint.h"
 
 /* Dies if it is missing and needed. The events that the user has named get the usual advice. */
@@ -60,6 +63,7 @@ static bool add_tracepoints(struct pass *pass, const struct event_spec *spec)
 	vector_for_each(match, &matches.events) {
 		struct evsel *event = evsel_get(pass, (*match)->full, spec);
 
+		uprobe_check_defined(pass->uprobes, (*match)->system, (*match)->name);
 		snprintf(event->request.system, SR_EVENT_NAME_SIZE, "%s", (*match)->system);
 		snprintf(event->request.name, SR_EVENT_NAME_SIZE, "%s", (*match)->name);
 		snprintf(event->request.label, SR_LABEL_SIZE, "%s", (*match)->full);
@@ -139,9 +143,11 @@ static void run_pass(struct evlist *evlist)
 
 	tracefs_objects_begin();
 	catalog_load(&pass.catalog);
+	pass.uprobes = tracefs_instance_file_read(NULL, "uprobe_events", NULL);
 	for (size_t i = 0; i < evlist->count; i++)
 		evlist->was_met[i] |= add_spec(&pass, &evlist->specs[i]);
 	catalog_free(&pass.catalog);
+	free(pass.uprobes);
 	prototypes_free(&pass.prototypes);
 	if (pass.events.count > SR_SOURCES_MAX)
 		die("a session takes at most %d events; choose fewer", SR_SOURCES_MAX);
@@ -201,12 +207,23 @@ bool evlist_attach_loaded(struct evlist *evlist)
 	return true;
 }
 
+void evlist_give_up(struct evlist *evlist)
+{
+	evlist->has_failed = true;
+	do {
+		evlist->loads.done = evlist->loads.begun;
+	} while (!stackring_loads(evlist->session, &evlist->loads) &&
+		 evlist->loads.done != evlist->loads.begun);
+}
+
 bool evlist_diagnose(struct evlist *evlist)
 {
 	bool all_met = true;
 
+	if (evlist->has_failed)
+		return false;
 	if (evlist->awaits_modules && !stackring_loads(evlist->session, &evlist->loads) && evlist->loads.missed)
-		warn("%u modules started without waiting for their events to be attached, so those are missing; keep the recorder and its output moving",
+		warn("%u modules started without waiting for their events to be attached, so those are missing; do not suspend the recorder while modules load",
 		     evlist->loads.missed);
 	for (size_t i = 0; i < evlist->count; i++) {
 		if (!is_awaited(evlist, i))

@@ -37,12 +37,15 @@ struct evlist {
 	struct map attached;	/* by an event's key: its source, plus one */
 	size_t sources;
 	unsigned int passes;
+	bool has_failed;
 };
 
 /* Dies if a spec cannot be met, unless a module may yet meet it. */
 void evlist_attach(struct evlist *evlist);
 /* Attaches what modules have brought since. If it returns true they are still waiting, until it is called again. */
 bool evlist_attach_loaded(struct evlist *evlist);
+/* After that has died: lets the modules that are waiting go on. */
+void evlist_give_up(struct evlist *evlist);
 /* At the end: says what no module brought, and then fails. */
 bool evlist_diagnose(struct evlist *evlist);
 void evlist_free(struct evlist *evlist);

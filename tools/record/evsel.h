@@ -35,6 +35,7 @@ struct pass {
 	VECTOR(struct evsel) events;
 	struct map by_key;	/* from its hash, to an index plus one */
 	struct catalog catalog;
+	char *uprobes;		/* those that are defined in tracefs, or NULL */
 	struct prototypes prototypes;
 };
 

@@ -65,7 +65,7 @@ static void put_number(FILE *out, const struct comparison *comparison, const str
 		fprintf(out, "(%s %s %#" PRIx32 " %s ", field, test, (uint32_t)number, comparison->test == TEST_EQUAL ? "||" : "&&");
 	else
 		putc('(', out);
-	if (meaning->field->flags & TEP_FIELD_IS_SIGNED)
+	if (meaning->field->is_signed)
 		fprintf(out, "%s %s %" PRId64 ")", field, test, number);
 	else
 		fprintf(out, "%s %s %#" PRIx64 ")", field, test, number << spare >> spare);

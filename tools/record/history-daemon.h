@@ -8,7 +8,7 @@
 #define RECORD_HISTORY_DAEMON_H
 
 #include "tools/record/capture.h"
-#include "tools/util/output-file.h"
+#include "tools/trace/output-file.h"
 
 /* Returns the socket, or -1. Before the session is started, so that nobody finds it missing. */
 int daemon_listen(const struct stackring *session, const char *name);

@@ -13,16 +13,22 @@
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 static int core_fd;
+static Elf *core;
+
+static void open_core(void)
+{
+	core_fd = open("/proc/kcore", O_RDONLY | O_CLOEXEC);
+	elf_version(EV_CURRENT);
+	core = core_fd < 0 ? NULL : elf_begin(core_fd, ELF_C_READ, NULL);
+	/* libelf reads the headers on first use, with no lock. */
+	gelf_getphdr(core, 0, &(GElf_Phdr) { 0 });
+}
 
 static Elf *kernel_core(void)
 {
-	static Elf *core;
+	static pthread_once_t opened = PTHREAD_ONCE_INIT;
 
-	if (!core_fd) {
-		core_fd = open("/proc/kcore", O_RDONLY | O_CLOEXEC);
-		elf_version(EV_CURRENT);
-		core = core_fd < 0 ? NULL : elf_begin(core_fd, ELF_C_READ, NULL);
-	}
+	pthread_once(&opened, open_core);
 	return core;
 }
 
@@ -40,11 +46,10 @@ uint64_t kernel_direct_map(void)
 
 size_t kernel_read(uint64_t address, void *to, size_t size)
 {
-	Elf *core = kernel_core();
 	GElf_Phdr segment;
 	ssize_t got;
 
-	for (int i = 0; gelf_getphdr(core, i, &segment); i++) {
+	for (int i = 0; gelf_getphdr(kernel_core(), i, &segment); i++) {
 		if (segment.p_type != PT_LOAD || address - segment.p_vaddr >= segment.p_filesz)
 			continue;
 		got = pread(core_fd, to, size, address - segment.p_vaddr + segment.p_offset);

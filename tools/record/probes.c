@@ -164,7 +164,7 @@ bool evsel_add_probes(struct pass *pass, const struct event_spec *spec)
 	struct probes probes = { pass, spec, target - spec->pattern, xstrndup(target, fetch - target), fetch };
 	bool found;
 
-	probes.is_glob = strpbrk(probes.target, "*?[") || is_for_errors(spec);
+	probes.is_glob = is_glob(probes.target) || is_for_errors(spec);
 	if (*spec->pattern == 'u' || !*probes.target || strpbrk(probes.target, "+%") || !strncmp(target, "0x", 2))
 		found = add_probe(&probes, spec->pattern, NULL, false);
 	else

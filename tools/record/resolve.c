@@ -151,6 +151,17 @@ model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *f
 			       frames, 1 + kept);
 }
 
+model_id resolve_callers(struct resolver *resolver, model_id stack)
+{
+	const struct stack *whole = model_stack(resolver->model, stack);
+	size_t depth = model_depth(resolver->model, stack);
+
+	if (depth < 2)
+		return stack;
+	return model_add_stack(resolver->model, whole->flags & ~SR_STACK_EXACT, whole->frames + 1,
+			       depth - 1);
+}
+
 /* It is read once for each @symbol that its address has, since modules take turns. */
 static model_id string_frame(struct resolver *resolver, uint64_t address, model_id symbol)
 {

@@ -71,6 +71,8 @@ model_id resolve_task(struct resolver *resolver, struct stackring_task *task);
 model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack, uint64_t time);
 /* @stack, which a function has just returned to, with that function as its first frame. Moves *@function to its start. */
 model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *function, uint64_t time);
+/* @stack without its first frame, if it has more. */
+model_id resolve_callers(struct resolver *resolver, model_id stack);
 /* @process, as it was at the event, is NULL if nothing is known of it. */
 model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
 			    struct process *process, struct user_counts *counts);

@@ -10,7 +10,7 @@ static struct sr_field find_field(const struct sr_add_event *request, const char
 	char *layout = name ? tracefs_event_file_read(NULL, request->system, request->name, "format", NULL) : NULL;
 	struct model model = { 0 };
 	struct fields fields = { &model };
-	const struct tep_format_field *field;
+	const struct field *field;
 	struct sr_field found;
 	model_id format;
 
@@ -20,7 +20,7 @@ static struct sr_field find_field(const struct sr_add_event *request, const char
 	field = fields_find(&fields, format, name);
 	if (!field)
 		die("%s has no field \"%s\"; its fields are: %s", request->label, name, fields_list(&fields, format));
-	if (must_be_number && field_is_array(field))
+	if (must_be_number && field->is_array)
 		die("%s of %s is no number, and the kernel pairs by numbers alone; choose another field", name, request->label);
 	found = (struct sr_field) { field->offset, field->size };
 	fields_free(&fields);

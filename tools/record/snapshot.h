@@ -5,7 +5,7 @@
 
 #include "tools/record/capture.h"
 #include "tools/record/journal.h"
-#include "tools/util/output-file.h"
+#include "tools/trace/output-file.h"
 
 /* Uses up @capture, which is a helper's if it has a @journal. @last is 0 for all. Both return an exit status. */
 int take_snapshot(struct capture *capture, const struct journal *journal, const char *name,

@@ -33,20 +33,21 @@ const char *const hook_names[] = { "perf", "plain", "native" };
 /* Returns whether any is a string. */
 static bool find_pointers(struct source *source, const char *system)
 {
-	/* A system call's arguments point into user memory. */
-	struct tep_event *event = source->layout && !strstr(system, "syscalls") ? layout_parse(source->layout) : NULL;
+	struct objalloc *memory;
 	bool is_string, has_strings = false;
 
-	if (!event)
+	/* A system call's arguments point into user memory. */
+	if (strstr(system, "syscalls"))
 		return false;
-	for (struct tep_format_field *field = event->format.fields; field; field = field->next) {
+	memory = pool_create();
+	for (const struct field *field = layout_fields(source->layout, memory); field; field = field->next) {
 		if (!field_may_be_address(field) || field->offset < SR_FIELDS_OFFSET)
 			continue;
 		is_string = strstr(field->type, "char *");
 		vector_push(&source->pointers, (struct pointer_field) { field->offset - SR_FIELDS_OFFSET, is_string });
 		has_strings |= is_string;
 	}
-	tep_free(event->tep);
+	objalloc_free(memory);
 	return has_strings;
 }
 
@@ -73,8 +74,6 @@ static void find_return_type(struct source *source)
 
 static void add_own_sources(struct sources *sources)
 {
-	if (sources->marker.name)
-		return;
 	sources->marker = (struct source) { xstrdup("marker"), xstrdup(marker_layout) };
 	sources->origin = (struct source) { xstrdup(ERROR_EVENT), xstrdup(origin_layout) };
 	vector_push(&sources->origin.pointers, (struct pointer_field) { 0 });
@@ -96,6 +95,7 @@ static struct source *add_source(struct sources *sources, const struct sr_source
 		source.layout = xstrdup(watchpoint_layout);
 		vector_push(&source.pointers, (struct pointer_field) { 0 });
 	}
+	source.is_at_return = info->flags & SR_SOURCE_AT_ENTRY && starts_with(info->label, "uretprobe:");
 	sources->hz = sources->hz ?: info->hz;
 	sources->has_system_calls |= !strcmp(info->system, "syscalls");
 	number = vector_push(&sources->numbered, source);
@@ -123,12 +123,12 @@ uint64_t sources_count_misses(struct sources *sources)
 	return total;
 }
 
-void sources_load(struct sources *sources, struct stackring *session)
+void sources_load_more(struct sources *sources, struct stackring *session)
 {
-	struct sr_source_info info = { sizeof(info), sources->numbered.count };
-	bool is_first = !sources->marker.name;
+	struct sr_source_info info = {
+		.size = sizeof(info), .source = sources->first + sources->numbered.count
+	};
 
-	add_own_sources(sources);
 	for (; !stackring_source(session, &info); info.source++) {
 		struct source *source = add_source(sources, &info, stackring_info(session)->flags);
 
@@ -137,8 +137,22 @@ void sources_load(struct sources *sources, struct stackring *session)
 			read_layout(source, info.system, info.name);
 		find_return_type(source);
 	}
-	if (!is_first)
-		return;
+}
+
+void sources_adopt(struct sources *sources, struct sources *later)
+{
+	vector_for_each(source, &later->numbered)
+		vector_push(&sources->numbered, *source);
+	sources->has_system_calls |= later->has_system_calls;
+	sources->may_have_kprobes |= later->may_have_kprobes;
+	later->first += later->numbered.count;
+	later->numbered.count = 0;
+}
+
+void sources_load(struct sources *sources, struct stackring *session)
+{
+	add_own_sources(sources);
+	sources_load_more(sources, session);
 	/* A probe that someone else made may have a past. Ours have one only in a history, where it counts. */
 	sources_count_misses(sources);
 	vector_for_each(source, &sources->numbered) {

@@ -28,12 +28,14 @@ struct source {
 	uint64_t misses;		/* of a kprobe, as last counted */
 	uint64_t misses_before;
 	bool may_be_ours;		/* the kernel fires it as it tells us of a mapping */
+	bool is_at_return;		/* its user stack begins in a function that is about to return */
 	enum errors_part errors;
 	model_id format;
 };
 
 struct sources {
 	VECTOR(struct source) numbered;
+	uint32_t first;			/* the number of the first of those */
 	struct source marker;
 	struct source origin;		/* what those of --errors come down to */
 	uint32_t hz;			/* of the timer, or 0 */
@@ -44,8 +46,11 @@ struct sources {
 /* By enum sr_hook. */
 extern const char *const hook_names[SR_HOOK_NATIVE + 1];
 
-/* Those that it does not have yet. */
 void sources_load(struct sources *sources, struct stackring *session);
+/* Adds the numbered ones that it does not have yet. */
+void sources_load_more(struct sources *sources, struct stackring *session);
+/* Moves those of @later, which follow on from those of @sources. */
+void sources_adopt(struct sources *sources, struct sources *later);
 /* Gives a history their formats, for a memory dump's sake. */
 void sources_note(const struct sources *sources, struct stackring *session);
 void sources_load_noted(struct sources *sources, const struct postmortem *postmortem);

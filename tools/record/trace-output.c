@@ -129,8 +129,6 @@ static void write_stats(struct trace_writer *writer, const struct capture *captu
 
 void trace_output_begin(struct trace_output *trace, struct capture *capture, char **argv)
 {
-	output_make_private(&trace->output);
-	output_begin(&trace->output);
 	capture->resolver.awaits_names = true;
 	capture->model->keeps_mangled = true;
 	trace_writer_init(&trace->writer, trace->output.fd, capture->model);
@@ -157,9 +155,13 @@ bool trace_output_finish(struct trace_output *trace, struct capture *capture, bo
 	trace->events += trace->writer.events;
 	trace->lost += trace->writer.lost;
 	trace->bytes += blocks->bytes;
-	if (blocks->error)
+	/* Only a recording is kept when it is cut: the others can be made again. */
+	if (blocks->error && capture->has_threads && !trace->output.draft)
 		say("cannot write %s: %s; its first %s can be read. Make room, or choose another file with -o",
 		    trace->output.name, strerror(blocks->error), human_size(blocks->bytes));
+	else if (blocks->error)
+		say("cannot write %s: %s; make room, or choose another file with -o",
+		    trace->output.name, strerror(blocks->error));
 	return !blocks->error;
 }
 

@@ -5,7 +5,7 @@
 
 #include "tools/record/capture.h"
 #include "tools/trace/file.h"
-#include "tools/util/output-file.h"
+#include "tools/trace/output-file.h"
 
 struct trace_output {
 	struct output output;

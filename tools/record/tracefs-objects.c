@@ -9,7 +9,8 @@
 
 #include "tools/record/kallsyms.h"
 #include "tools/record/tracefs-objects.h"
-#include "tools/symbols/locate.h"
+#include "tools/record/uprobe.h"
+#include "tools/trace/preset.h"
 
 #define PREFIX PROBE_GROUP_PREFIX
 
@@ -118,29 +119,6 @@ bool is_probe(const char *pattern)
 	return kind_of(pattern);
 }
 
-/* Turns PATH:FUNCTION into the PATH:OFFSET that the kernel takes. */
-static char *place_in_file(char *place, const char *pattern, bool *at_entry)
-{
-	char *function = strrchr(place, ':'), *end;
-	const char *fault;
-	uint64_t offset;
-	int fd;
-
-	if (!function || !function[1])
-		die_usage("%s names no function; write uprobe:PATH:FUNCTION", pattern);
-	*function++ = '\0';
-	fd = open(place, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		die("%s: cannot open %s: %m; give the path of a program or a library", pattern, place);
-	offset = strtoull(function, &end, 16);
-	*at_entry = strncmp(function, "0x", 2) || *end;
-	fault = *at_entry ? locate_function(fd, place, function, &offset) : NULL;
-	if (fault)
-		die("%s: no function \"%s\" in %s can be probed; %s", pattern, function, place, fault);
-	/* By descriptor, since the kernel would cut a path at its first space. */
-	return xasprintf("/proc/self/fd/%d:%#" PRIx64, fd, offset);
-}
-
 static bool is_off(const char *path)
 {
 	char *setting = read_text(NULL, "%s", path);
@@ -190,42 +168,75 @@ static void check_kprobes(const char *pattern)
 	are_on = true;
 }
 
+static int define(const struct probe_kind *kind, const char *type, const char *name, const char *place,
+		  const char *fetch)
+{
+	char *command = xasprintf("%s:%s/%s %s%s\n", type, ours, name, place, fetch);
+	int err = put(kind->file, command);
+
+	free(command);
+	return err;
+}
+
+/* Each further place joins the same event. */
+static void define_uprobe(const struct probe_kind *kind, struct sr_add_event *request,
+			  const char *pattern, const char *target, const char *fetch)
+{
+	struct uprobe uprobe = uprobe_plan(pattern, target, fetch, *kind->type == 'r');
+
+	vector_for_each(offset, &uprobe.places) {
+		/* By descriptor, since the kernel would cut a path at its first space. */
+		int err = define(kind, uprobe.by_kernel ? "r" : "p", request->name,
+				 short_text("/proc/self/fd/%d:%#" PRIx64, uprobe.fd, *offset), uprobe.fetch);
+
+		if (err)
+			die("cannot make %s: %s", pattern, complaint(err));
+	}
+	request->flags |= uprobe.has_no_frame ? SR_ADD_AT_ENTRY : 0;
+	uprobe_free(&uprobe);
+}
+
+static bool define_kprobe(const struct probe_kind *kind, struct sr_add_event *request,
+			  const char *pattern, const char *target, const char *fetch, const char *found)
+{
+	bool at_entry = true, is_return = *kind->type == 'r';
+	char *place;
+	int err;
+
+	check_kprobes(pattern);
+	place = found ? xstrdup(found) : place_in_kernel(target, pattern, &at_entry);
+	err = define(kind, is_return ? short_text("r%d", found ? RETURNS_OF_MANY : RETURNS_MAX) : "p",
+		     request->name, place, fetch);
+	if (err && !found)
+		die("cannot make %s: %s; tracefs's available_filter_functions lists those that can be probed",
+		    pattern, complaint(err));
+	request->flags |= at_entry && !is_return ? SR_ADD_AT_ENTRY : 0;
+	free(place);
+	return !err;
+}
+
 bool tracefs_objects_probe(struct sr_add_event *request, const char *pattern, const char *found)
 {
 	const struct probe_kind *kind = kind_of(pattern);
 	const char *target = pattern + strlen(kind->prefix);
-	bool is_user = *kind->prefix == 'u';
-	/* What follows a space is for the kernel: the values to fetch. */
-	const char *fetch = strchrnul(is_user ? strrchr(pattern, ':') : target, ' ');
-	char *given = xstrndup(target, fetch < target ? 0 : fetch - target), *place, *command;
+	bool is_user = *kind->prefix == 'u', is_defined = true;
+	const char *fetch = probe_fetch(pattern);
+	char *given = xstrndup(target, fetch - target);
 	static unsigned int count;
-	bool at_entry = true;
-	int err;
 
 	if (!*given || strpbrk(pattern, "\n#"))
 		die_usage("\"%s\" is not a probe; write kprobe:FUNCTION or uprobe:PATH:FUNCTION",
 			  pattern);
-	if (!is_user)
-		check_kprobes(pattern);
-	place = is_user ? place_in_file(given, pattern, &at_entry) : found ? xstrdup(found) : place_in_kernel(given, pattern, &at_entry);
 	snprintf(request->system, sizeof(request->system), "%s", ours);
 	/* kprobe_profile has no groups, so the name alone must tell it from another run's. */
 	snprintf(request->name, sizeof(request->name), "probe%u_%s", count++, ours + strlen(PREFIX));
 	snprintf(request->label, sizeof(request->label), "%.*s", (int)(fetch - pattern), pattern);
-	request->flags |= at_entry && *kind->type == 'p' ? SR_ADD_AT_ENTRY : 0;
-
-	command = xasprintf("%s%.0d:%s/%s %s%s\n", kind->type, is_user || *kind->type == 'p' ? 0 : found ? RETURNS_OF_MANY : RETURNS_MAX,
-			    ours, request->name, place, fetch);
-	err = put(kind->file, command);
-	if (err && !found)
-		die("cannot make %s: %s%s", pattern, complaint(err),
-		    is_user ? "" : "; tracefs's available_filter_functions lists those that can be probed");
 	if (is_user)
-		close(atoi(place + strlen("/proc/self/fd/")));
-	free(command);
-	free(place);
+		define_uprobe(kind, request, pattern, given, fetch);
+	else
+		is_defined = define_kprobe(kind, request, pattern, given, fetch, found);
 	free(given);
-	return !err;
+	return is_defined;
 }
 
 static void __noreturn bad_filter(const struct sr_add_event *request, const char *expression,

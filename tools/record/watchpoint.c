@@ -106,7 +106,7 @@ bool watchpoint_request(struct stackring *session, struct sr_add_event *request,
 	offset = take_suffix(text, '+');
 	place = trimmed(text, strlen(text));
 	length = size ? parse_integer(size, 10, pattern) : 1;
-	if (!*place || strpbrk(place, "*?["))
+	if (!*place || is_glob(place))
 		die_usage("%s names no single variable; write mem:SYMBOL or mem:ADDRESS", pattern);
 	if (!length || length > LENGTH_MAX || length & (length - 1))
 		die_usage("%s: a watchpoint covers 1, 2, 4 or 8 bytes; choose one of those", pattern);

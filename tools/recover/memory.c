@@ -7,6 +7,7 @@
 
 #include "tools/recover/compressed.h"
 #include "tools/recover/memory.h"
+#include "tools/trace/input-file.h"
 
 #define ADDRESSES_END	(1ULL << 52)
 #define SEGMENTS_MAX	(1U << 22)
@@ -31,13 +32,11 @@ static uint64_t size_of(int fd)
  */
 static void unflatten(struct memory *memory)
 {
-	const char *folder = getenv("TMPDIR") ?: "/var/tmp";
 	uint64_t at = FLAT_HEADER, size = size_of(memory->fd), piece[2];
-	char *path = xasprintf("%s/stackring-XXXXXX", folder), buffer[1 << 16];
-	int fd = mkostemp(path, O_CLOEXEC);
+	FILE *whole = open_scratch_file(memory->path);
+	int fd = fileno(whole);
+	char buffer[1 << 16];
 
-	if (fd < 0 || unlink(path))
-		die("cannot unpack %s in %s: %m; set TMPDIR to another folder", memory->path, folder);
 	memory->is_cut = true;
 	while (read_all(memory->fd, piece, sizeof(piece), at)) {
 		uint64_t to = be64toh(piece[0]), left = be64toh(piece[1]);
@@ -50,12 +49,11 @@ static void unflatten(struct memory *memory)
 		for (ssize_t got; left && (got = pread(memory->fd, buffer, left < sizeof(buffer) ? left : sizeof(buffer), at)) > 0;
 		     left -= got, at += got, to += got) {
 			if (pwrite(fd, buffer, got, to) != got)
-				die("cannot unpack %s in %s, which may be full; set TMPDIR to another folder", memory->path, folder);
+				scratch_file_failed(memory->path);
 		}
 	}
-	close(memory->fd);
-	memory->fd = fd;
-	free(path);
+	dup3(fd, memory->fd, O_CLOEXEC);
+	fclose(whole);
 }
 
 static void add_range(struct memory *memory, struct memory_range range)
@@ -137,13 +135,17 @@ void memory_open(struct memory *memory, const char *path)
 		char signature[16];
 		Elf64_Ehdr elf;
 	} head;
+	struct input_file input = { .path = path };
 	struct stat file;
 
-	*memory = (struct memory) { path, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
+	input_file_keep(&input);
+	*memory = (struct memory) { .path = input_file_name(&input), .fd = input_file_open(&input) };
+	path = memory->path;
 	if (memory->fd < 0 || fstat(memory->fd, &file))
 		die("cannot read %s: %m; " FORMS, path);
+	input_file_free(&input);
 	if (!S_ISREG(file.st_mode))
-		die("%s is not a regular file, and a dump is not read in order; save it to one first", path);
+		die("%s is no file and no pipe; " FORMS, path);
 	if (read_all(memory->fd, &head, sizeof(head), 0) && !strncmp(head.signature, "makedumpfile", sizeof(head.signature)))
 		unflatten(memory);
 	if (!read_all(memory->fd, &head, sizeof(head), 0))

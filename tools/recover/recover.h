@@ -3,7 +3,7 @@
 #ifndef RECOVER_RECOVER_H
 #define RECOVER_RECOVER_H
 
-#include "tools/util/output-file.h"
+#include "tools/trace/output-file.h"
 
 /* @name may be NULL if the dump has only one. Returns an exit status, or dies before it has written anything. */
 int recover_history(const char *path, const char *name, const struct output *output);

@@ -7,7 +7,6 @@
 
 #include "tools/symbols/dynamic.h"
 #include "tools/symbols/locate.h"
-#include "tools/symbols/symtab.h"
 
 #define NOBODY		65534
 #define ANSWER_FD	3
@@ -104,24 +103,25 @@ static bool find_implementation(int fd, const char *name, uint64_t *address)
 	return found;
 }
 
-const char *locate_function(int fd, const char *path, const char *name, uint64_t *offset)
+bool locate_symbol(struct symtab *symtab, const char *name, uint64_t *address)
 {
-	struct symtab symtab = { 0 };
-	const char *fault = NULL;
-	struct choice choice;
+	struct choice choice = choose(symtab, name);
 
-	symtab_open(&symtab, fd, 0);
-	symtab_find_debug_file(&symtab, "", path);
-	symtab_finish(&symtab);
-	choice = choose(&symtab, name);
+	*address = choice.entry.st_value;
+	return choice.rank && !choice.is_ambiguous;
+}
+
+const char *locate_function(struct symtab *symtab, const char *name, uint64_t *offset)
+{
+	struct choice choice = choose(symtab, name);
+
 	if (choice.is_ambiguous)
-		fault = "several functions have that name; give the offset of one in the file, such as 0x1130";
-	else if (GELF_ST_TYPE(choice.entry.st_info) == STT_GNU_IFUNC &&
-		 !find_implementation(fd, name, &choice.entry.st_value))
-		fault = "it is an indirect function, and its choice of code could not be learnt; name the implementation";
-	else if (!choice.rank || !symtab_offset(&symtab, choice.entry.st_value, offset) ||
-		 !image_is_intact(&symtab.image))
-		fault = "nm and nm -D list them";
-	symtab_free(&symtab);
-	return fault;
+		return "several functions have that name; give the offset of one in the file, such as 0x1130";
+	if (GELF_ST_TYPE(choice.entry.st_info) == STT_GNU_IFUNC &&
+	    !find_implementation(symtab->image.fd, name, &choice.entry.st_value))
+		return "it is an indirect function, and its choice of code could not be learnt; name the implementation";
+	if (!choice.rank || !symtab_offset(symtab, choice.entry.st_value, offset) ||
+	    !image_is_intact(&symtab->image))
+		return "nm and nm -D list them";
+	return NULL;
 }

@@ -3,9 +3,11 @@
 #ifndef SYMBOLS_LOCATE_H
 #define SYMBOLS_LOCATE_H
 
-#include "tools/util/util.h"
+#include "tools/symbols/symtab.h"
 
 /* Gives the offset in the file, and NULL; or else why not, as a static text. */
-const char *locate_function(int fd, const char *path, const char *name, uint64_t *offset);
+const char *locate_function(struct symtab *symtab, const char *name, uint64_t *offset);
+/* The address of the one function of that name, as its symbol gives it. */
+bool locate_symbol(struct symtab *symtab, const char *name, uint64_t *address);
 
 #endif

@@ -292,6 +292,21 @@ static struct symbol find_symbol(const struct symtab *symtab, uint64_t address)
 	return symbol->table && address < end_of(symbol) ? *symbol : (struct symbol) { 0 };
 }
 
+bool symtab_range(const struct symtab *symtab, uint64_t address, uint64_t *start, uint64_t *end)
+{
+	struct symbol symbol = find_symbol(symtab, address);
+	struct go_function function;
+
+	if (go_function_at(&symtab->go, address, &function)) {
+		*start = function.start;
+		*end = function.end;
+		return true;
+	}
+	*start = symbol.entry.st_value;
+	*end = symbol.entry.st_value + symbol.entry.st_size;
+	return symbol.entry.st_size;
+}
+
 /* What a stub leads to: a symbol of another file or, with no number, an indirect function of this one. */
 static struct symbol find_stubs_target(const struct symtab *symtab, const struct plt_stub *stub)
 {

@@ -51,6 +51,8 @@ void symtab_finish(struct symtab *symtab);
 /* From an offset in the file to the address that symbols and debug information use, and back. */
 bool symtab_address(const struct symtab *symtab, uint64_t offset, uint64_t *address);
 bool symtab_offset(const struct symtab *symtab, uint64_t address, uint64_t *offset);
+/* The addresses of the function that has @address, by its size in a table. */
+bool symtab_range(const struct symtab *symtab, uint64_t address, uint64_t *start, uint64_t *end);
 /* The function at @offset in the file. */
 bool symtab_find(struct symtab *symtab, uint64_t offset, struct found_symbol *found);
 void symtab_free(struct symtab *symtab);

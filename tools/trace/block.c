@@ -107,9 +107,10 @@ static const uint8_t *peek(struct block_reader *reader, size_t size)
 	return reader->input.at + reader->consumed;
 }
 
-static int open_input(const char *path)
+static int open_input(const struct input_file *file)
 {
-	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+	const char *path = file->path;
+	int fd = input_file_open(file);
 
 	if (fd < 0 && errno == ENOENT)
 		die("no file %s; name a trace, or make one with \"stackring record\"", path);
@@ -123,11 +124,11 @@ static int open_input(const char *path)
 	return fd;
 }
 
-bool is_trace_file(const char *path)
+bool is_trace_file(const char *path, int flags)
 {
 	struct file_header header;
 	struct stat file;
-	int fd = open_regular(path, O_NOFOLLOW, &file);
+	int fd = open_regular(path, flags, &file);
 	bool is_trace = fd >= 0 && read(fd, &header, sizeof(header)) == sizeof(header) &&
 			!memcmp(header.magic, FILE_MAGIC, sizeof(header.magic));
 
@@ -136,14 +137,14 @@ bool is_trace_file(const char *path)
 	return is_trace;
 }
 
-void block_reader_open(struct block_reader *reader, const char *path)
+void block_reader_open(struct block_reader *reader, const struct input_file *file)
 {
 	struct file_header header = { 0 };
 	bool whole;
 
 	*reader = (struct block_reader) {
-		.name = strcmp(path, "-") ? path : "standard input",
-		.fd = open_input(path),
+		.name = input_file_name(file),
+		.fd = open_input(file),
 		.zstd = ZSTD_createDCtx(),
 	};
 	if (!reader->zstd)

@@ -5,7 +5,7 @@
 
 #include <zstd.h>
 
-#include "tools/util/util.h"
+#include "tools/trace/input-file.h"
 
 #define TRACE_VERSION	2
 #define BLOCK_MAX	(4U << 20)	/* unpacked */
@@ -35,8 +35,9 @@ struct block_reader {
 	VECTOR(uint8_t) block;
 };
 
-bool is_trace_file(const char *path);
-void block_reader_open(struct block_reader *reader, const char *path);
+/* @flags may be O_NOFOLLOW. */
+bool is_trace_file(const char *path, int flags);
+void block_reader_open(struct block_reader *reader, const struct input_file *file);
 /* Puts the next intact block in @reader->block. */
 bool block_read(struct block_reader *reader);
 

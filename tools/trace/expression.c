@@ -11,7 +11,7 @@
 /* After a failure, all that is left to read is the end. */
 struct parser {
 	const char *at;
-	struct tep_event *event;
+	const struct field *fields;
 	struct objalloc *memory;
 	uint32_t depth, nodes;
 	bool failed;
@@ -201,7 +201,7 @@ static struct node *parse_field(struct parser *parser, const char *name)
 {
 	struct node *node = new_node(parser, NODE_FIELD, NULL);
 
-	node->field = tep_find_field(parser->event, name);
+	node->field = field_named(parser->fields, name);
 	/* Where a structure has its members is not in the format. */
 	while (take(parser, ".") || take(parser, "->")) {
 		take_word(parser);
@@ -354,9 +354,9 @@ static struct node *parse_expression(struct parser *parser)
 	return new_node(parser, '?', condition);
 }
 
-struct node *expressions_parse(const char *text, struct tep_event *event, struct objalloc *memory)
+struct node *expressions_parse(const char *text, const struct field *fields, struct objalloc *memory)
 {
-	struct parser parser = { text, event, memory };
+	struct parser parser = { .at = text, .fields = fields, .memory = memory };
 	struct node *list = parse_list(&parser, "");
 
 	return parser.failed ? NULL : list;

@@ -8,11 +8,7 @@
 #ifndef TRACE_EXPRESSION_H
 #define TRACE_EXPRESSION_H
 
-#include <event-parse.h>
-
-#include "tools/util/util.h"
-
-struct objalloc;
+#include "tools/trace/field.h"
 
 /* A number of C, or bytes, or neither if it could not be worked out. */
 struct value {
@@ -33,11 +29,11 @@ struct node {
 	struct node *operands, *next;
 	struct value value;		/* for a cast, the type */
 	const char *name;		/* of the function called */
-	const struct tep_format_field *field;
+	const struct field *field;
 };
 
 /* A list with commas between, whose nodes are in @memory; or NULL. */
-struct node *expressions_parse(const char *text, struct tep_event *event, struct objalloc *memory);
+struct node *expressions_parse(const char *text, const struct field *fields, struct objalloc *memory);
 
 struct value value_cast(struct value value, struct value type);
 /* For all operators but ?:. One that has a single operand ignores @right. */

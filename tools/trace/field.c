@@ -9,40 +9,29 @@ static const uint8_t *field_bytes(const struct sample *sample, size_t offset, si
 	return (const uint8_t *)sample->fields + offset;
 }
 
-static bool is_width(size_t size)
+const struct field *field_named(const struct field *first, const char *name)
 {
-	return size == 1 || size == 2 || size == 4 || size == 8;
+	while (first && strcmp(first->name, name))
+		first = first->next;
+	return first;
 }
 
-bool field_is_array(const struct tep_format_field *field)
+bool field_may_be_address(const struct field *field)
 {
-	return field->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC) || !is_width(field->size);
-}
-
-/* libtraceevent takes arrays of u8 for strings too, which addresses are not. */
-bool field_is_string(const struct tep_format_field *field)
-{
-	return field_is_array(field) && field->flags & TEP_FIELD_IS_STRING &&
-	       strstr(field->type, "char") && !strstr(field->type, "unsigned");
-}
-
-bool field_may_be_address(const struct tep_format_field *field)
-{
-	return field->size == sizeof(uint64_t) && !field_is_array(field) && strcmp(field->type, "size_t") &&
+	return field->size == sizeof(uint64_t) && !field->is_array && strcmp(field->type, "size_t") &&
 	       !strstr(field->name, "flags");
 }
 
-bool field_read(const struct tep_format_field *field, const struct sample *sample,
+bool field_read(const struct field *field, const struct sample *sample,
 		struct field_value *value)
 {
 	size_t offset = field->offset, size = field->size;
 	const uint8_t *data = field_bytes(sample, offset, size);
 	uint32_t location;
 
-	if (data && field->flags & TEP_FIELD_IS_DYNAMIC && size == sizeof(location)) {
+	if (data && field->is_dynamic && size == sizeof(location)) {
 		memcpy(&location, data, size);
-		offset = (location & 0xffff) +
-			 (field->flags & TEP_FIELD_IS_RELATIVE ? offset + size : 0);
+		offset = (location & 0xffff) + (field->is_relative ? offset + size : 0);
 		size = location >> 16;
 		data = field_bytes(sample, offset, size);
 	} else if (data && !size) {
@@ -54,11 +43,11 @@ bool field_read(const struct tep_format_field *field, const struct sample *sampl
 	*value = (struct field_value) {
 		.data = data,
 		.size = size,
-		.is_string = field_is_string(field),
-		.is_array = field_is_array(field),
-		.is_signed = field->flags & TEP_FIELD_IS_SIGNED,
+		.is_string = field->is_string,
+		.is_array = field->is_array,
+		.is_signed = field->is_signed,
 	};
-	value->width = !value->is_array ? size : is_width(field->elementsize) ? field->elementsize : 1;
+	value->width = !value->is_array ? size : is_width(field->element_size) ? field->element_size : 1;
 	value->count = size / value->width;
 	/* A string that takes up the rest of the record may hold NULs: only its padding goes. */
 	if (value->is_string && field->size)

@@ -3,9 +3,22 @@
 #ifndef TRACE_FIELD_H
 #define TRACE_FIELD_H
 
-#include <event-parse.h>
-
 #include "tools/trace/model.h"
+
+/* As a line of the event's format declares it. */
+struct field {
+	const struct field *next;
+	const char *name;
+	const char *type;		/* such as "void *", "char[16]" or "__data_loc u8[]" */
+	uint32_t offset, size;		/* in the event, or those of a dynamic array's descriptor */
+	uint32_t element_size;		/* of an array, or 0 if that is not known */
+	bool is_array;			/* or anything else that is no single number */
+	bool is_string;
+	bool is_signed;
+	bool is_pointer;
+	bool is_dynamic;		/* the event has its length and offset, 16 bits each */
+	bool is_relative;		/* and that offset counts from the descriptor's end */
+};
 
 /* One field of one sample: a string, or @count numbers of @width bytes. */
 struct field_value {
@@ -18,16 +31,21 @@ struct field_value {
 	bool is_signed;
 };
 
-bool field_is_array(const struct tep_format_field *field);
-bool field_is_string(const struct tep_format_field *field);
-bool field_may_be_address(const struct tep_format_field *field);
+static inline bool is_width(size_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+/* In the list that begins at @first; or NULL. */
+const struct field *field_named(const struct field *first, const char *name);
+bool field_may_be_address(const struct field *field);
 /* Fails if the field lies outside the sample. */
-bool field_read(const struct tep_format_field *field, const struct sample *sample,
+bool field_read(const struct field *field, const struct sample *sample,
 		struct field_value *value);
 uint64_t field_number(const struct field_value *value, size_t index);
 
 /* Of a field that is no array; 0 if it is NULL, or lies outside the sample. */
-static inline uint64_t field_get(const struct tep_format_field *field, const struct sample *sample)
+static inline uint64_t field_get(const struct field *field, const struct sample *sample)
 {
 	struct field_value value;
 

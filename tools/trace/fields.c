@@ -1,57 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/trace/fields.h"
-#include "tools/trace/guard.h"
 #include "tools/trace/print-fmt.h"
 
-#define PRINT_FMT "\nprint fmt:"
-
 struct layout {
-	struct tep_event *event;	/* NULL if it has none */
+	const struct field *fields;
 	const struct node *print_fmt;
 	const char *strings;		/* printk_formats */
 };
-
-struct parsing {
-	const char *layout;
-	size_t size;
-	struct tep_event *event;
-};
-
-static void parse(void *argument)
-{
-	struct tep_handle *tep = tep_alloc();
-	struct parsing *parsing = argument;
-	struct tep_event *event = NULL;
-
-	if (!tep)
-		xmalloc_failed(0);
-	tep_set_loglevel(TEP_LOG_NONE);
-	tep_set_long_size(tep, sizeof(uint64_t));
-	tep_set_file_bigendian(tep, tep_is_bigendian());
-	tep_set_local_bigendian(tep, tep_is_bigendian());
-	/* To have no print format is an error, but leaves the fields usable. */
-	if (tep_parse_format(tep, &event, parsing->layout, parsing->size, "") || !event)
-		event = tep_get_first_event(tep);
-	if (!event)
-		tep_free(tep);
-	parsing->event = event;
-}
-
-const char *layout_print_fmt(const char *layout)
-{
-	const char *line = strstr(layout, PRINT_FMT);
-
-	return line ? line + strlen(PRINT_FMT) : layout + strlen(layout);
-}
-
-struct tep_event *layout_parse(const char *layout)
-{
-	struct parsing parsing = { layout, layout_print_fmt(layout) - layout };
-
-	if (!guarded(parse, &parsing))
-		warn("an event's format makes no sense, so its fields are left out; the trace may be damaged");
-	return parsing.event;
-}
 
 model_id fields_pointer(struct fields *fields, uint64_t address)
 {
@@ -98,37 +53,30 @@ static const struct layout *layout_of(struct fields *fields, model_id id)
 {
 	uint64_t *cached = map_at(&fields->events, id);
 	const struct format *format;
-	struct layout layout;
+	struct layout *layout;
 	const char *text;
 
 	if (*cached)
 		return (const struct layout *)*cached;
 	format = model_format(fields->model, id);
 	text = model_string(fields->model, format->layout);
-	fields->memory = fields->memory ?: objalloc_create();
-	if (!fields->memory)
-		xmalloc_failed(0);
-	layout = (struct layout) { layout_parse(text), .strings = model_string(fields->model, format->strings) };
-	if (layout.event)
-		layout.print_fmt = expressions_parse(layout_print_fmt(text), layout.event, fields->memory);
-	*cached = (uintptr_t)xmemdup(&layout, sizeof(layout), sizeof(layout));
-	return (const struct layout *)*cached;
+	fields->memory = fields->memory ?: pool_create();
+	layout = pool_alloc(fields->memory, sizeof(*layout));
+	layout->fields = layout_fields(text, fields->memory);
+	layout->print_fmt = expressions_parse(layout_print_fmt(text), layout->fields, fields->memory);
+	layout->strings = model_string(fields->model, format->strings);
+	*cached = (uintptr_t)layout;
+	return layout;
 }
 
-const struct tep_format_field *fields_of_format(struct fields *fields, model_id id)
+const struct field *fields_of_format(struct fields *fields, model_id id)
 {
-	const struct tep_event *event = layout_of(fields, id)->event;
-
-	return event ? event->format.fields : NULL;
+	return layout_of(fields, id)->fields;
 }
 
-const struct tep_format_field *fields_find(struct fields *fields, model_id format, const char *name)
+const struct field *fields_find(struct fields *fields, model_id format, const char *name)
 {
-	const struct tep_format_field *field = fields_of_format(fields, format);
-
-	while (field && strcmp(field->name, name))
-		field = field->next;
-	return field;
+	return field_named(fields_of_format(fields, format), name);
 }
 
 const struct node *fields_print_fmt(struct fields *fields, model_id format)
@@ -140,7 +88,7 @@ char *fields_list(struct fields *fields, model_id format)
 {
 	char *list = xstrdup("");
 
-	for (const struct tep_format_field *field = fields_of_format(fields, format); field; field = field->next)
+	for (const struct field *field = fields_of_format(fields, format); field; field = field->next)
 		list = reconcat(list, list, *list ? ", " : "", field->name, NULL);
 	return *list ? list : reconcat(list, "none", NULL);
 }
@@ -148,7 +96,7 @@ char *fields_list(struct fields *fields, model_id format)
 bool sample_number(struct fields *fields, const struct sample *sample, const char *name,
 		   int64_t *number)
 {
-	const struct tep_format_field *field = fields_find(fields, sample->format, name);
+	const struct field *field = fields_find(fields, sample->format, name);
 	struct field_value value;
 
 	if (!field || !field_read(field, sample, &value) || value.is_array)
@@ -160,12 +108,9 @@ bool sample_number(struct fields *fields, const struct sample *sample, const cha
 const char *fields_text(struct fields *fields, const struct sample *sample, size_t *size)
 {
 	const struct layout *layout = layout_of(fields, sample->format);
-	const struct tep_format_field *first = layout->event ? layout->event->format.fields : NULL;
+	const struct field *first = layout->fields;
 	struct field_value value;
 
-	*size = 0;
-	if (!layout->event)
-		return "";
 	/* A marker is all text, NULs included. */
 	if (first && !first->size && field_read(first, sample, &value) && value.is_string) {
 		*size = value.count;
@@ -176,7 +121,7 @@ const char *fields_text(struct fields *fields, const struct sample *sample, size
 		xmalloc_failed(0);
 	rewind(fields->out);
 	fields->printing = layout;
-	print_fmt(fields->out, layout->print_fmt, layout->event, sample,
+	print_fmt(fields->out, layout->print_fmt, first, sample,
 		  &(struct printk_names) { symbol_at, string_at, fields });
 	fflush(fields->out);
 	*size = fields->text_size;
@@ -191,13 +136,6 @@ char *fields_argument(struct fields *fields, const struct node *argument, const 
 
 void fields_free(struct fields *fields)
 {
-	map_for_each(entry, &fields->events) {
-		struct layout *layout = (struct layout *)entry->value;
-
-		if (layout->event)
-			tep_free(layout->event->tep);
-		free(layout);
-	}
 	map_clear(&fields->events);
 	map_clear(&fields->pointers);
 	map_clear(&fields->strings);

@@ -3,12 +3,7 @@
 #ifndef TRACE_FIELDS_H
 #define TRACE_FIELDS_H
 
-#include "tools/trace/field.h"
-
-/* Parses the fields of a format file. Free the result with tep_free(event->tep). NULL if it is none. */
-struct tep_event *layout_parse(const char *layout);
-/* Its line after "print fmt:", or "". */
-const char *layout_print_fmt(const char *layout);
+#include "tools/trace/layout.h"
 
 enum machine_kind { MACHINE_THIS, MACHINE_X86_64, MACHINE_ARM64, MACHINE_OTHER };
 
@@ -28,9 +23,9 @@ struct fields {
 };
 
 /* The first of a format's own fields, which links to the rest; or NULL. */
-const struct tep_format_field *fields_of_format(struct fields *fields, model_id id);
+const struct field *fields_of_format(struct fields *fields, model_id id);
 /* Or NULL. */
-const struct tep_format_field *fields_find(struct fields *fields, model_id format, const char *name);
+const struct field *fields_find(struct fields *fields, model_id format, const char *name);
 /* Their names, for a message. The caller frees it. */
 char *fields_list(struct fields *fields, model_id format);
 /* The print format's arguments, or NULL. */

@@ -98,7 +98,7 @@ static void look_ahead_for_names(struct trace_reader *reader)
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", reader->blocks.fd);
 	if (fstat(reader->blocks.fd, &file) || !S_ISREG(file.st_mode) || access(path, R_OK))
 		return;
-	block_reader_open(&ahead.blocks, path);
+	block_reader_open(&ahead.blocks, &(struct input_file) { .path = path });
 	while (block_read(&ahead.blocks)) {
 		for (const uint8_t *next = ahead.blocks.block.at, *end = next + ahead.blocks.block.count; next < end;) {
 			uint64_t type, map, address, offset;
@@ -291,10 +291,10 @@ bool trace_read_sample(struct trace_reader *reader, struct sample *sample)
 	return false;
 }
 
-void trace_reader_open(struct trace_reader *reader, const char *path, struct model *model)
+void trace_reader_open(struct trace_reader *reader, const struct input_file *file, struct model *model)
 {
 	*reader = (struct trace_reader) { .model = model };
-	block_reader_open(&reader->blocks, path);
+	block_reader_open(&reader->blocks, file);
 }
 
 const char *trace_note(const struct trace_reader *reader, const char *key)

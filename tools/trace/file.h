@@ -69,8 +69,8 @@ struct trace_reader {
 	bool ended;
 };
 
-/* Dies if @path, or standard input for "-", is not a trace that we can read. */
-void trace_reader_open(struct trace_reader *reader, const char *path, struct model *model);
+/* Dies if @file is not a trace that we can read. */
+void trace_reader_open(struct trace_reader *reader, const struct input_file *file, struct model *model);
 /* Fields are valid until the next call. Warns, at the end, of a cut or damaged file. */
 bool trace_read_sample(struct trace_reader *reader, struct sample *sample);
 /* Of those read so far; or "". */

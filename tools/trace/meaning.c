@@ -24,7 +24,7 @@ const char *error_name(uint64_t value)
 }
 
 /* How often @node uses @field, or -1 if it uses another. *@table is set to the first that it has. */
-static int count_uses(const struct node *node, const struct tep_format_field *field, const struct node **table)
+static int count_uses(const struct node *node, const struct field *field, const struct node **table)
 {
 	int uses = node->type != NODE_FIELD ? 0 : node->field == field ? 1 : -1;
 
@@ -44,11 +44,14 @@ static int count_uses(const struct node *node, const struct tep_format_field *fi
 
 struct meaning meaning_of(struct fields *fields, model_id format, const char *name)
 {
-	const struct tep_format_field *field = fields_find(fields, format, name);
-	struct meaning meaning = { field, .is_probe = fields_find(fields, format, "__probe_ret_ip") };
+	const struct field *field = fields_find(fields, format, name);
 	const char *event = model_event_name(fields->model, format);
+	struct meaning meaning = {
+		.field = field,
+		.is_probe = fields_find(fields, format, "__probe_ret_ip") || starts_with(event, "uretprobe:"),
+	};
 
-	if (!field || field_is_array(field))
+	if (!field || field->is_array)
 		return (struct meaning) { field, MEANS_BYTES };
 	for (const struct node *node = fields_print_fmt(fields, format); node; node = node->next) {
 		const struct node *table = NULL;
@@ -104,7 +107,7 @@ static char *address_text(struct fields *fields, uint64_t address)
 	return NULL;
 }
 
-static char *bytes_text(const struct tep_format_field *field, const struct sample *sample)
+static char *bytes_text(const struct field *field, const struct sample *sample)
 {
 	struct field_value value = { 0 };
 	char *text;
@@ -119,7 +122,7 @@ static char *bytes_text(const struct tep_format_field *field, const struct sampl
 
 char *meaning_text(struct fields *fields, const struct meaning *meaning, const struct sample *sample)
 {
-	const struct tep_format_field *field = meaning->field;
+	const struct field *field = meaning->field;
 	uint64_t value = meaning_value(meaning, sample);
 	char *text = NULL;
 
@@ -141,7 +144,7 @@ char *meaning_text(struct fields *fields, const struct meaning *meaning, const s
 	free(text);
 	if (strchr(field->type, '*') || (value >> 56 == 0xff && value < -(1ULL << 24)))
 		return xasprintf("0x%" PRIx64, value);
-	return xasprintf(field->flags & TEP_FIELD_IS_SIGNED || meaning->kind == MEANS_ERROR ? "%" PRId64 : "%" PRIu64, value);
+	return xasprintf(field->is_signed || meaning->kind == MEANS_ERROR ? "%" PRId64 : "%" PRIu64, value);
 }
 
 uint64_t meaning_key(struct fields *fields, const struct meaning *meaning, const struct sample *sample)

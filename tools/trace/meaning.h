@@ -10,7 +10,7 @@
 enum meaning_kind { MEANS_NUMBER, MEANS_BYTES, MEANS_SYSCALL, MEANS_ERROR, MEANS_TABLE, MEANS_DEVICE };
 
 struct meaning {
-	const struct tep_format_field *field;	/* NULL if the event has none of that name */
+	const struct field *field;	/* NULL if the event has none of that name */
 	enum meaning_kind kind;
 	bool is_probe;			/* the field is a whole register, whatever it held */
 	const struct node *shown;	/* for a table: the print format's argument that uses it, */

@@ -20,7 +20,7 @@ static void advance(struct merge *merge, struct merge_file *file)
 	bool has_more;
 
 	if (!file->is_open)
-		trace_reader_open(&file->reader, file->path, merge->model);
+		trace_reader_open(&file->reader, file->input, merge->model);
 	file->is_open = true;
 	file->reader.is_quiet = merge->is_quiet;
 	damaged = file->reader.blocks.damaged;
@@ -37,7 +37,7 @@ static int by_first_time(const void *left, const void *right)
 {
 	const struct merge_file *a = left, *b = right;
 
-	return compare_values(a->next.time, b->next.time) ?: strcmp(a->path, b->path);
+	return compare_values(a->next.time, b->next.time) ?: strcmp(a->input->path, b->input->path);
 }
 
 static uint64_t hash_note(const struct merge_file *file, const char *key, uint64_t seed)
@@ -75,13 +75,13 @@ static void take_notes(struct merge *merge, const struct merge_file *file)
 		merge->realtime = timegm(&date) * NS_PER_S - file->next.time;
 }
 
-void merge_open(struct merge *merge, char *const *paths, size_t count, struct model *model)
+void merge_open(struct merge *merge, const struct input_file *files, size_t count, struct model *model)
 {
 	uint64_t earliest = USED_UP;
 
 	*merge = (struct merge) { .model = model, .machine = xstrdup(""), .presets = xstrdup(""), .kernel = xstrdup("") };
 	for (size_t i = 0; i < count; i++) {
-		struct merge_file file = { .path = paths[i] };
+		struct merge_file file = { .input = &files[i] };
 		struct stat status;
 
 		advance(merge, &file);
@@ -91,7 +91,7 @@ void merge_open(struct merge *merge, char *const *paths, size_t count, struct mo
 			earliest = file.next.time;
 			take_notes(merge, &file);
 		}
-		if (count > 1 && file.is_open && strcmp(file.path, "-") &&
+		if (count > 1 && file.is_open && strcmp(files[i].path, "-") &&
 		    !fstat(file.reader.blocks.fd, &status) && S_ISREG(status.st_mode))
 			close_file(&file);
 		vector_push(&merge->files, file);

@@ -6,7 +6,7 @@
 #include "tools/trace/file.h"
 
 struct merge_file {
-	const char *path;
+	const struct input_file *input;
 	bool is_open;
 	uint64_t recording;		/* the same for the files of one */
 	struct trace_reader reader;
@@ -32,7 +32,7 @@ struct merge {
 };
 
 /* Dies if any is not a trace. */
-void merge_open(struct merge *merge, char *const *paths, size_t count, struct model *model);
+void merge_open(struct merge *merge, const struct input_file *files, size_t count, struct model *model);
 bool merge_next(struct merge *merge, struct sample *sample);
 void merge_close(struct merge *merge);
 

@@ -85,7 +85,7 @@ void model_demangle(struct model *model, struct function *function)
 		return;
 	suffix = strchrnul(symbol, '@');
 	stem = xstrndup(symbol, suffix - symbol);
-	name = concat(demangle(stem, room), suffix, NULL);
+	name = concat(demangle(stem, room, &model->gave_up_demangling), suffix, NULL);
 	*function = (struct function) { model_add_string(model, name), function->object };
 	free(name);
 	free(stem);

@@ -145,6 +145,7 @@ struct model {
 	struct objalloc *memory;	/* of the entries */
 	uint32_t generation;
 	bool keeps_mangled;	/* no name is shown from here, and a trace's reader will demangle them */
+	bool gave_up_demangling;
 };
 
 /* Each word is a number (0) or an id of the given kind. */

@@ -212,11 +212,25 @@ void preset_free(struct preset *preset)
 	free(preset);
 }
 
+/* A uprobe's path may have spaces and colons, but then it has a slash before its next colon. */
+const char *probe_fetch(const char *pattern)
+{
+	const char *at = strchrnul(pattern, ':');
+
+	if (*pattern != 'u')
+		return strchrnul(pattern, ' ');
+	while (*at) {
+		at = strchrnul(strchrnul(at + 1, ':'), ' ');
+		if (at[strcspn(at, ":/")] != '/')
+			break;
+	}
+	return at;
+}
+
 /* A probe's name in a trace leaves out the values that it fetches. */
 bool part_matches(const struct part *part, const char *event)
 {
-	const char *fetch = strchr(part->event, ' ') && *part->event == 'u' ? strrchr(part->event, ':') : NULL;
-	char *pattern = xstrndup(part->event, strchrnul(fetch ?: part->event, ' ') - part->event);
+	char *pattern = xstrndup(part->event, probe_fetch(part->event) - part->event);
 	bool matches = !strcmp(pattern, event) || event_matches(pattern, event);
 
 	free(pattern);

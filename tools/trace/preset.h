@@ -78,6 +78,8 @@ struct preset *preset_choose(const char *text);
 /* For --errors [MODULE:]GLOB. */
 struct preset *preset_for_errors(const char *functions);
 void preset_free(struct preset *preset);
+/* Where the values to fetch begin, at a space; or else the end of @pattern. */
+const char *probe_fetch(const char *pattern);
 /* Whether @part stands for the event of this name in a trace. */
 bool part_matches(const struct part *part, const char *event);
 /* What the events of one pair have in common, from the name of one. */

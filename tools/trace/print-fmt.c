@@ -16,7 +16,7 @@ struct printer {
 
 static struct value evaluate(struct printer *printer, const struct node *node);
 
-static struct value field_value(const struct printer *printer, const struct tep_format_field *field, bool as_bytes)
+static struct value field_value(const struct printer *printer, const struct field *field, bool as_bytes)
 {
 	struct field_value read;
 	struct value value;
@@ -105,11 +105,6 @@ static void print_call(FILE *out, struct printer *printer, const struct node *ca
 	putc(')', out);
 }
 
-static bool begins(const char *name, const char *start)
-{
-	return !strncmp(name, start, strlen(start));
-}
-
 static struct value call_for_text(struct printer *printer, const struct node *call, struct value first)
 {
 	bool is_number = first.kind == VALUE_NUMBER, is_bytes = first.kind == VALUE_BYTES;
@@ -122,9 +117,9 @@ static struct value call_for_text(struct printer *printer, const struct node *ca
 		xmalloc_failed(0);
 	if (is_bytes && first.number > BYTES_MAX)
 		first.number = BYTES_MAX;
-	if (is_number && begins(name, "__print_symbolic"))
+	if (is_number && starts_with(name, "__print_symbolic"))
 		print_symbolic(out, printer, call, first.number);
-	else if (is_number && begins(name, "__print_flags"))
+	else if (is_number && starts_with(name, "__print_flags"))
 		print_flags(out, printer, call, first.number);
 	else if (is_bytes && (!strcmp(name, "__print_hex") || !strcmp(name, "__print_hex_str")))
 		printk_hex(out, first, argument(printer, call, 1).number, strcmp(name, "__print_hex") ? "" : " ");
@@ -132,7 +127,7 @@ static struct value call_for_text(struct printer *printer, const struct node *ca
 		print_array(out, first, argument(printer, call, 1).number, argument(printer, call, 2).number);
 	else if (is_bytes && !strcmp(name, "__print_dynamic_array"))
 		print_array(out, first, UINT64_MAX, argument(printer, call, 1).number);
-	else if (is_bytes && begins(name, "__get_"))
+	else if (is_bytes && starts_with(name, "__get_"))
 		printk_bitmap(out, first);
 	else
 		print_call(out, printer, call);
@@ -151,21 +146,21 @@ static struct value call(struct printer *printer, const struct node *node)
 		return (struct value) { 0 };
 	first = argument(printer, node, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(identities); i++) {
-		if (begins(name, identities[i]))
+		if (starts_with(name, identities[i]))
 			return first;
 	}
-	if (begins(name, "__get_") && !strstr(name, "mask"))
+	if (starts_with(name, "__get_") && !strstr(name, "mask"))
 		return strstr(name, "_len") && first.kind ? number_value(first.number, sizeof(int), false) : first;
 	if (!strcmp(name, "sizeof") && first.kind)
 		return number_value(first.kind == VALUE_BYTES ? first.number : first.size, sizeof(uint64_t), false);
 	if (!strcmp(name, "__builtin_constant_p"))
 		return number_value(0, sizeof(int), true);
-	if (first.kind == VALUE_NUMBER && (begins(name, "__builtin_bswap") || begins(name, "__fswab"))) {
+	if (first.kind == VALUE_NUMBER && (starts_with(name, "__builtin_bswap") || starts_with(name, "__fswab"))) {
 		int bits = strstr(name, "16") ? 16 : strstr(name, "32") ? 32 : 64;
 
 		return number_value(__builtin_bswap64(first.number) >> (64 - bits), bits / 8, false);
 	}
-	if (begins(name, "__print_ns_"))
+	if (starts_with(name, "__print_ns_"))
 		return value_operate(strstr(name, "without") ? '%' : '/', first, number_value(NS_PER_S, sizeof(uint64_t), false));
 	return call_for_text(printer, node, first);
 }
@@ -209,13 +204,13 @@ static struct value evaluate(struct printer *printer, const struct node *node)
 	return value;
 }
 
-static void print_by_name(FILE *out, const struct printer *printer, const struct tep_format_field *field)
+static void print_by_name(FILE *out, const struct printer *printer, const struct field *field)
 {
 	for (; field; field = field->next) {
 		struct value value = field_value(printer, field, false);
 
 		fprintf(out, "%s=", field->name);
-		if (value.kind == VALUE_BYTES && !field_is_string(field))
+		if (value.kind == VALUE_BYTES && !field->is_string)
 			print_array(out, value, UINT64_MAX, value.size);
 		else
 			printk_format(out, value.kind == VALUE_BYTES || strstr(field->type, "char *") ? "%s" :
@@ -224,7 +219,7 @@ static void print_by_name(FILE *out, const struct printer *printer, const struct
 	}
 }
 
-void print_fmt(FILE *out, const struct node *list, const struct tep_event *event, const struct sample *sample,
+void print_fmt(FILE *out, const struct node *list, const struct field *fields, const struct sample *sample,
 	       const struct printk_names *names)
 {
 	struct printer printer = { sample, names };
@@ -232,7 +227,7 @@ void print_fmt(FILE *out, const struct node *list, const struct tep_event *event
 	size_t count = 0;
 
 	if (!list || list->type != NODE_VALUE || list->value.kind != VALUE_BYTES || !list->value.number) {
-		print_by_name(out, &printer, event->format.fields);
+		print_by_name(out, &printer, fields);
 		return;
 	}
 	for (const struct node *node = list->next; node && count < ARGUMENTS_MAX; node = node->next)

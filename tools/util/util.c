@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
@@ -9,7 +10,34 @@
 #include "tools/util/text.h"
 #include "tools/util/util.h"
 
+struct diversion {
+	FILE *messages;
+	jmp_buf failed;
+};
+
 static atomic_bool progress_shown;
+static _Thread_local struct diversion *diversion;
+
+bool run_diverted(void (*work)(void *argument), void *argument, FILE *messages)
+{
+	struct diversion here = { .messages = messages };
+
+	diversion = &here;
+	if (setjmp(here.failed)) {
+		diversion = NULL;
+		return false;
+	}
+	work(argument);
+	diversion = NULL;
+	return true;
+}
+
+static void __noreturn give_up(int status)
+{
+	if (diversion)
+		longjmp(diversion->failed, 1);
+	exit(status);
+}
 
 static void erase_progress(void)
 {
@@ -19,16 +47,18 @@ static void erase_progress(void)
 
 static void message(const char *prefix, const char *format, va_list arguments, const char *end)
 {
+	FILE *out = diversion ? diversion->messages : stderr;
 	char text[2048];
 
 	vsnprintf(text, sizeof(text), format, arguments);
-	flockfile(stderr);
-	erase_progress();
-	fputs(prefix, stderr);
-	put_text(stderr, text);
-	fputs(end, stderr);
-	fflush(stderr);
-	funlockfile(stderr);
+	flockfile(out);
+	if (!diversion)
+		erase_progress();
+	fputs(prefix, out);
+	put_text(out, text);
+	fputs(end, out);
+	fflush(out);
+	funlockfile(out);
 }
 
 #define MESSAGE(prefix, end) do {			\
@@ -52,17 +82,19 @@ void warn(const char *format, ...)
 void die(const char *format, ...)
 {
 	MESSAGE("stackring: ", "\n");
-	exit(EXIT_FAILURE);
+	give_up(EXIT_FAILURE);
 }
 
 void die_usage(const char *format, ...)
 {
 	MESSAGE("stackring: ", "\n");
-	exit(EXIT_USAGE);
+	give_up(EXIT_USAGE);
 }
 
 void progress(const char *format, ...)
 {
+	if (diversion)
+		return;
 	if (!format || !isatty(STDERR_FILENO)) {
 		erase_progress();
 		fflush(stderr);
@@ -166,4 +198,22 @@ void *vector_grow(void *at, size_t *capacity, size_t wanted, size_t size)
 {
 	*capacity = wanted + wanted / 2 + 8;
 	return xrealloc(at, *capacity * size);
+}
+
+struct objalloc *pool_create(void)
+{
+	struct objalloc *pool = objalloc_create();
+
+	if (!pool)
+		xmalloc_failed(0);
+	return pool;
+}
+
+void *pool_alloc(struct objalloc *pool, size_t size)
+{
+	void *memory = objalloc_alloc(pool, size);
+
+	if (!memory)
+		xmalloc_failed(size);
+	return memory;
 }

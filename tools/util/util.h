@@ -32,6 +32,12 @@ void die_usage(const char *format, ...) __printf(1, 2) __noreturn;
 /* Shows a passing line on a terminal, and nothing elsewhere. NULL erases it. */
 void progress(const char *format, ...) __printf(1, 2);
 
+/*
+ * For a thread that must neither wait for standard error nor end the program. The messages of
+ * @work go to @messages, and if it dies, this returns false. What it had allocated then leaks.
+ */
+bool run_diverted(void (*work)(void *argument), void *argument, FILE *messages);
+
 uint64_t now_ns(void);
 /* What to add to that for the real-time clock's. */
 int64_t realtime_offset(void);
@@ -57,6 +63,15 @@ int open_regular(const char *path, int flags, struct stat *file);
 
 /* Up to 63 characters, in one of a few buffers that are used in turn: for a printf()'s arguments. */
 const char *short_text(const char *format, ...) __printf(1, 2);
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* Memory that is all freed at once, by objalloc_free(). These die if there is none. */
+struct objalloc *pool_create(void);
+void *pool_alloc(struct objalloc *pool, size_t size);
 
 /* Quick, and not for keys that must withstand an attacker. */
 static inline uint64_t hash_bytes(const void *data, size_t size, uint64_t seed)

@@ -51,9 +51,30 @@ char *trimmed(const char *text, size_t length)
 	return xstrndup(text, length);
 }
 
+bool is_glob(const char *pattern)
+{
+	return strpbrk(pattern, "*?[");
+}
+
+/* What follows a probe's name, after a space, is not matched against anything. */
+bool pattern_fits(const char *pattern)
+{
+	size_t length = strlen(pattern);
+	size_t matched = strstr(pattern, "probe:") ? strcspn(pattern, " ") : length;
+
+	return length <= NAME_MAX_LENGTH && (matched <= GLOB_MAX_LENGTH || !is_glob(pattern));
+}
+
+void check_pattern(const char *option, const char *pattern)
+{
+	if (!pattern_fits(pattern))
+		die_usage("%s: \"%.24s...\" has %zu bytes, and the limit is %d for a glob and %d for a name; shorten it",
+			  option, pattern, strlen(pattern), GLOB_MAX_LENGTH, NAME_MAX_LENGTH);
+}
+
 void parse_list(struct list *list, const char *option, const char *text, const char *separators)
 {
-	size_t before = list->items.count;
+	size_t before = list->items.count, globs = 0;
 
 	for (size_t length; *text; text += length + !!text[length]) {
 		char *item;
@@ -65,6 +86,13 @@ void parse_list(struct list *list, const char *option, const char *text, const c
 		else
 			free(item);
 	}
+	for (size_t i = before; i < list->items.count; i++) {
+		check_pattern(option, list->items.at[i]);
+		globs += is_glob(list->items.at[i]);
+	}
+	if (list->items.count - before > LIST_ITEMS_MAX || globs > LIST_GLOBS_MAX)
+		die_usage("%s takes up to %d items, of which %d may be globs; give fewer", option,
+			  LIST_ITEMS_MAX, LIST_GLOBS_MAX);
 	if (list->items.count == before)
 		die_usage("%s got an empty list; give one or more, with commas between", option);
 }

@@ -19,6 +19,17 @@ struct list {
 	VECTOR(char *) items;
 };
 
+/* A glob is matched against every event, symbol or frame, so these bound the time that one takes. */
+#define GLOB_MAX_LENGTH	256
+#define NAME_MAX_LENGTH	4096
+#define LIST_GLOBS_MAX	256
+#define LIST_ITEMS_MAX	8192
+
+bool is_glob(const char *pattern);
+/* Whether a name or a glob is within its limit; and the same with a usage error. */
+bool pattern_fits(const char *pattern);
+void check_pattern(const char *option, const char *pattern);
+
 /* Adds the items between any of @separators, without the spaces around them. There must be one. */
 void parse_list(struct list *list, const char *option, const char *text, const char *separators);
 void list_free(struct list *list);

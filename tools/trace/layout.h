@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An event's layout: the text of its format file in tracefs. From a trace, it may be anything. */
+#ifndef TRACE_LAYOUT_H
+#define TRACE_LAYOUT_H
+
+#include "tools/trace/field.h"
+
+/* Later fields are left out. A probe has 128 at most, and a tracepoint far fewer. */
+#define LAYOUT_FIELDS_MAX 512
+
+/*
+ * The event's own fields, without the common ones, as a list in @memory; or NULL.
+ * A line that makes no sense is left out.
+ */
+const struct field *layout_fields(const char *layout, struct objalloc *memory);
+/* What follows "print fmt:", or "". */
+const char *layout_print_fmt(const char *layout);
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The one way in which commands write files. Bytes go to a draft beside the target, which takes
+ * the target's place only when it is published. If the program ends first, nothing has changed.
+ * Pipes, devices and inherited descriptors are written directly.
+ *
+ * Traces and exports show kernel addresses, so every file is private to the user who ran us.
+ */
+#ifndef TRACE_OUTPUT_FILE_H
+#define TRACE_OUTPUT_FILE_H
+
+#include "tools/util/util.h"
+
+struct output {
+	const char *name;	/* for messages */
+	int fd;
+	bool is_stdout;
+	struct draft *draft;	/* NULL if it is written directly, or has been published */
+};
+
+/* "-" is standard output. These die if @path cannot be written. */
+void output_open_trace(struct output *output, const char *path);
+/* Keeps the file that it replaces as FILE.old. Writing may go on afterwards. */
+void output_publish_trace(struct output *output);
+
+/* Also dies if @path is a trace. */
+FILE *output_open_export(struct output *output, const char *path);
+/* Dies if anything that was written to @out is lost. */
+void output_close_export(struct output *output, FILE *out);
+void output_publish_export(struct output *output);
+
+/* Makes a folder, unless it exists. If the program ends while it is empty, it is removed. */
+void output_make_folder(const char *path);
+/* For a folder that holds nothing but an export. */
+void output_make_folder_private(const char *path);
+
+/* Flushes @out, and dies if anything that was written to it is lost. */
+void finish_output(FILE *out, const char *name);
+
+#endif
