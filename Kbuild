@@ -12,7 +12,7 @@ stackring-y += $(addprefix session/sources/, catalog.o format.o modules.o perf-e
 # The probes' table runs from the first of these to the last.
 sr_probes := $(addprefix session/native/, probes-core.o probes-memory.o probes-io.o)
 stackring-y += session/native/native.o $(sr_probes) session/native/last.o
-stackring-$(CONFIG_X86_64)$(CONFIG_ARM64) += $(addprefix context/, lookup.o maps.o user-copy.o user-replay.o)
+stackring-y += $(addprefix context/, lookup.o maps.o user-copy.o user-replay.o)
 stackring-$(CONFIG_X86_64) += context/x86/regs.o context/x86/user.o
 stackring-$(CONFIG_ARM64) += context/arm64/user.o
 stackring-$(CONFIG_UNWINDER_ORC) += $(addprefix context/x86/, kernel-cache.o replay.o rules.o)

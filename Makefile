@@ -70,7 +70,7 @@ vm:
 torture: deps
 	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
 
-GUEST_CASES = ^(answers|arm64|busy|drivers|generated|history|latency|leaks|live|markers|names|native|panic|probes|record|release|sanitized|select|sessions|sources|stacks|symbols|timeline|typed|unwind|zz)
+GUEST_CASES = ^(answers|arm64|busy|drivers|generated|history|latency|leaks|live|markers|names|native|panic|probes|record|sanitized|select|sessions|sources|stacks|symbols|timeline|typed|unwind|zz)
 
 test-kernels:
 	@scripts/deps kernels

@@ -18,7 +18,8 @@
 #include "unwind.h"
 
 #define SR_DEVICE		"/dev/stackring"
-#define SR_ABI_VERSION		1
+/* Version 1 differs only in how a session has to ask for salted witnesses and joins. */
+#define SR_ABI_VERSION		2
 
 #define SR_IOC_TYPE		0xbe
 #define SR_IOC_HELLO		_IO(SR_IOC_TYPE, 0)	/* struct sr_hello */
@@ -46,16 +47,9 @@
 #define SR_IOC_SETTLE		_IO(SR_IOC_TYPE, 22)	/* see SR_ADD_EVERYONE */
 #define SR_IOC_LOADS		_IO(SR_IOC_TYPE, 23)	/* struct sr_loads */
 
+/* These depend on how the kernel was built. */
 #define SR_FEATURE_REPLAY	0x1	/* kernel stacks come from learnt rules */
-#define SR_FEATURE_USER_STACKS	0x2
 #define SR_FEATURE_PLAIN_PROBES	0x4	/* SR_ADD_NO_FIELDS bypasses perf */
-#define SR_FEATURE_USER_RULES	0x8	/* and copies */
-#define SR_FEATURE_USER_JOINS	0x10	/* and SR_CONFIG_KEEP_MAPPINGS, SR_IOC_FORGET and SR_RULES_RUN */
-#define SR_FEATURE_IGNORING	0x20	/* SR_FOLLOW_NEVER, SR_STACK_CHAINED, and SR_ADD_AT_ENTRY for kprobes */
-#define SR_FEATURE_NOTES	0x40	/* and SR_ADD_ANYWHERE, SR_READ_SINCE and SR_READ_JOURNAL */
-#define SR_FEATURE_NATIVE	0x80	/* SR_ADD_PERF and SR_ADD_ONLY_ASK */
-#define SR_FEATURE_PAIRS	0x100	/* the later SR_ADD_*, a source's purpose, SR_IOC_ADD_ROLE and SR_IOC_SETTLE */
-#define SR_FEATURE_DRIVERS	0x200	/* SR_CONFIG_AWAIT_MODULES, watchpoints, SR_ADD_OWN_USER_STACK, and a symbol's build id */
 
 /**
  * struct sr_hello - agrees on a version; the first call on a file
@@ -78,16 +72,14 @@ SR_ASSERT_SIZE(sr_hello, 24);
 #define SR_CONFIG_FOLLOW	0x04	/* only the processes given to SR_IOC_FOLLOW */
 #define SR_CONFIG_OWN_EVENTS	0x08	/* also those of the process that creates it */
 #define SR_CONFIG_VERIFY	0x10	/* check each kernel stack against the kernel's own */
-/* User stacks follow frame pointers unless one of these is set. Without the feature, all are dropped. */
-#define SR_CONFIG_USER_RULES	0x20	/* replay rules; SR_CONFIG_VERIFY then adds a copy to compare */
-#define SR_CONFIG_USER_COPIES	0x40	/* copy the stack from where there is no rule */
-#define SR_CONFIG_USER_JOINS	0x80	/* with both: a copy may stop at a struct sr_join */
 /*
- * With rules: the reader will call SR_IOC_FORGET, so mappings are cached for seconds and not for
- * ticks. Witnesses then have SR_WITNESS_SALT() in them, and shared memory that never had a name,
- * such as a memfd's, counts as anonymous. A file on btrfs keeps its places only while it is held open.
+ * User stacks follow frame pointers unless one of the next two is set. With both, a copy may stop
+ * at a struct sr_join. With rules, the reader has to call SR_IOC_FORGET. Shared memory that never
+ * had a name, such as a memfd's, counts as anonymous, and a file on btrfs keeps its places only
+ * while it is held open.
  */
-#define SR_CONFIG_KEEP_MAPPINGS	0x100
+#define SR_CONFIG_USER_RULES	0x20	/* replay rules; SR_CONFIG_VERIFY adds a copy to compare */
+#define SR_CONFIG_USER_COPIES	0x40	/* copy the stack from where there is no rule */
 /*
  * Each module that is loaded waits for the reader to add its events; see struct sr_loads. Those do not
  * keep it from being unloaded, and go with it. Not for a history. It needs CAP_SYS_MODULE.
@@ -614,14 +606,14 @@ struct sr_place {
 SR_ASSERT_SIZE(sr_place, 24);
 
 #define SR_RULES_AFRESH		0x1	/* first make room, by forgetting all others */
-#define SR_RULES_RUN		0x4	/* each further rule from 0 begins the next window */
 
 /**
  * struct sr_rules - gives the rules of one window of code, or of several in a row
  * @size: of this structure
  * @flags: SR_RULES_*
  * @place: where the window begins; a multiple of SR_WINDOW
- * @rules: the address of an array of &struct sr_user_rule, in order, the first from 0
+ * @rules: the address of an array of &struct sr_user_rule, in order. Each rule from 0 begins a
+ *	window, and the first has to.
  * @count: its length, up to SR_WINDOW
  * @memory: out: how much of &struct sr_info's rules_memory is in use
  *
@@ -662,8 +654,7 @@ SR_ASSERT_SIZE(sr_wanted, 520);
  * @reserved: zero
  *
  * The kernel sees by itself every change in the amount of code. Until it is told of any
- * other, stacks through the new code fail their witness: for four ticks at most or,
- * with SR_CONFIG_KEEP_MAPPINGS, for 16 seconds.
+ * other, stacks through the new code fail their witness, for 16 seconds at most.
  */
 struct sr_forget {
 	__u32 size;

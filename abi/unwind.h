@@ -70,8 +70,8 @@ SR_ASSERT_SIZE(sr_user_rule, 8);
 #define SR_WITNESS(places, frames)	((__u64)(places) << 16 | (frames))
 #define SR_WITNESS_FRAMES(witness)	((__u16)(witness))
 /*
- * With SR_CONFIG_KEEP_MAPPINGS, this of a frame's place less its address is added to each place
- * but 0. Otherwise two files that have swapped their addresses could give the same sum.
+ * The bias is a frame's place less its address. Its salt is added to each place but 0, since two
+ * files that have swapped their addresses could otherwise give the same sum.
  */
 #define SR_WITNESS_SALT(bias)		(((__u64)(bias) >> 12) * ((__u64)(bias) >> 12))
 

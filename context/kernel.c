@@ -142,7 +142,7 @@ int sr_kernel_init(bool replay)
 	sr_unwinder_init(unwinder, unwinder + 1, SR_DEPTH_DEFAULT);
 
 	err = sr_rules_init();
-	if (!err && replay && SR_CAN_REPLAY) {
+	if (!err && replay) {
 		if (sr_replay_agrees(unwinder))
 			static_branch_enable(&sr_replay_works);
 		else

@@ -78,12 +78,7 @@ static inline void sr_rules_exit(void) { }
 #endif
 
 /* The fast unwinder: by learnt rules, or by frame pointers. */
-#define SR_CAN_REPLAY (IS_ENABLED(CONFIG_UNWINDER_ORC) || IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) || IS_ENABLED(CONFIG_ARM64))
-#if SR_CAN_REPLAY
 void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin);
-#else
-#define sr_replay sr_unwind_slowly
-#endif
 
 #ifdef CONFIG_X86
 bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origin, unsigned long caller);

@@ -12,21 +12,21 @@
  * Subvolumes share a device and repeat each other's inode numbers. There only its address
  * tells an inode apart, and that stays for as long as the reader holds the file.
  */
-static u64 sr_inode_number(const struct sr_maps *maps, const struct inode *inode)
+static u64 sr_inode_number(const struct inode *inode)
 {
 	unsigned long magic = inode->i_sb->s_magic;
 
-	return maps->keep && (magic == BTRFS_SUPER_MAGIC || magic == SR_BCACHEFS_MAGIC) ?
+	return magic == BTRFS_SUPER_MAGIC || magic == SR_BCACHEFS_MAGIC ?
 	       (u64)inode->i_ino << 32 ^ (unsigned long)inode : inode->i_ino;
 }
 
 /* A file that is rewritten, or that gets the inode number of a deleted one, is at new places. */
-static u64 sr_file_place(const struct sr_maps *maps, const struct inode *inode)
+static u64 sr_file_place(const struct inode *inode)
 {
 	static const siphash_key_t key;
 	struct timespec64 written = sr_inode_mtime(inode);
 
-	return siphash_4u64((u64)inode->i_sb->s_dev << 32 | inode->i_generation, sr_inode_number(maps, inode),
+	return siphash_4u64((u64)inode->i_sb->s_dev << 32 | inode->i_generation, sr_inode_number(inode),
 			    timespec64_to_ns(&written), i_size_read(inode), &key) & PAGE_MASK;
 }
 
@@ -37,15 +37,15 @@ static bool sr_is_shared_memory(const struct vm_area_struct *vma)
 }
 
 /* Fails for the kernel's other special mappings, such as the return trampoline of uprobes. */
-static bool sr_describe_vma(const struct sr_maps *maps, struct vm_area_struct *vma, struct sr_mapping *mapping)
+static bool sr_describe_vma(struct vm_area_struct *vma, struct sr_mapping *mapping)
 {
 	const u64 vdso_place = BIT_ULL(63);
 
 	*mapping = (struct sr_mapping) { vma->vm_start, vma->vm_end - vma->vm_start, 0 };
-	if (maps->keep && sr_is_shared_memory(vma))
+	if (sr_is_shared_memory(vma))
 		return true;
 	if (vma->vm_file)
-		mapping->bias = sr_file_place(maps, file_inode(vma->vm_file)) +
+		mapping->bias = sr_file_place(file_inode(vma->vm_file)) +
 				((u64)vma->vm_pgoff << PAGE_SHIFT) - vma->vm_start;
 	else if (vma->vm_start == (__force unsigned long)vma->vm_mm->context.vdso)
 		mapping->bias = vdso_place - vma->vm_start;
@@ -53,7 +53,7 @@ static bool sr_describe_vma(const struct sr_maps *maps, struct vm_area_struct *v
 }
 
 /* Of an address of the caller's own, by the very steps that a walk takes. May sleep. */
-int sr_user_place(const struct sr_maps *maps, unsigned long address, u64 *place)
+int sr_user_place(unsigned long address, u64 *place)
 {
 	struct sr_mapping mapping;
 	struct vm_area_struct *vma;
@@ -62,7 +62,7 @@ int sr_user_place(const struct sr_maps *maps, unsigned long address, u64 *place)
 	if (err)
 		return err;
 	vma = vma_lookup(current->mm, address);
-	if (vma && sr_describe_vma(maps, vma, &mapping))
+	if (vma && sr_describe_vma(vma, &mapping))
 		*place = sr_mapping_place(&mapping, address);
 	else
 		err = -EFAULT;
@@ -108,7 +108,7 @@ bool sr_maps_refresh(struct sr_maps *maps, struct mm_struct *mm, const struct sr
 	mmap_assert_locked(mm);
 	vma = vma_lookup(mm, address);
 	slot = sr_maps_find(maps, space->key, address, found, &stamp);
-	if (!vma || !(vma->vm_flags & VM_EXEC) || !sr_describe_vma(maps, vma, found)) {
+	if (!vma || !(vma->vm_flags & VM_EXEC) || !sr_describe_vma(vma, found)) {
 		if (slot)
 			WRITE_ONCE(slot->extent, 0);
 		return false;
@@ -149,16 +149,12 @@ size_t sr_maps_size(u32 slots)
 	return PAGE_ALIGN(sizeof(struct sr_maps) + slots * sizeof(struct sr_maps_slot));
 }
 
-/* vfree() it. @keep is SR_CONFIG_KEEP_MAPPINGS. */
-struct sr_maps *sr_maps_create(u32 slots, bool keep)
+/* The caller frees it with vfree(). */
+struct sr_maps *sr_maps_create(u32 slots)
 {
 	struct sr_maps *maps = vzalloc(sr_maps_size(slots));
 
-	if (!maps)
-		return NULL;
-	maps->mask = slots - 1;
-	maps->keep = keep;
-	maps->expiry_shift = keep ? SR_MAPS_EXPIRY_SHIFT : 2;
-	maps->salt_mask = keep ? U64_MAX : 0;
+	if (maps)
+		maps->mask = slots - 1;
 	return maps;
 }

@@ -18,7 +18,7 @@
 
 #define SR_MAPS_GENERATIONS	8192
 #define SR_MAPS_PROBES		8
-/* With SR_CONFIG_KEEP_MAPPINGS, they expire every 8 to 16 seconds. */
+/* Mappings expire every 8 to 16 seconds. */
 #define SR_MAPS_EXPIRY_SHIFT	order_base_2(8 * HZ)
 #define SR_STAMP_SIZE_BITS	20
 
@@ -43,9 +43,6 @@ struct sr_maps_slot {
 struct sr_maps {
 	u8 generations[SR_MAPS_GENERATIONS];	/* by process id; anyone may add one */
 	u32 mask;
-	u32 expiry_shift;
-	u64 salt_mask;
-	bool keep;
 	struct sr_maps_slot slots[] ____cacheline_aligned;
 };
 
@@ -66,7 +63,7 @@ static __always_inline struct sr_space sr_space_of(const struct sr_maps *maps,
 {
 	u64 key = sr_mm_id(mm) * GOLDEN_RATIO_64;
 	u32 epoch = READ_ONCE(maps->generations[(u32)tgid % SR_MAPS_GENERATIONS]) +
-		    ((jiffies + key) >> maps->expiry_shift);
+		    ((jiffies + key) >> SR_MAPS_EXPIRY_SHIFT);
 
 	return (struct sr_space) { key, (epoch << SR_STAMP_SIZE_BITS) + READ_ONCE(mm->exec_vm), tgid };
 }
@@ -80,9 +77,9 @@ static __always_inline u64 sr_space_token(const struct sr_maps *maps, const stru
 }
 
 /* When time will change its stamp. */
-static inline unsigned long sr_space_expiry(const struct sr_maps *maps, const struct mm_struct *mm)
+static inline unsigned long sr_space_expiry(const struct mm_struct *mm)
 {
-	unsigned long now = jiffies, period = BIT(maps->expiry_shift);
+	unsigned long now = jiffies, period = BIT(SR_MAPS_EXPIRY_SHIFT);
 
 	return now + period - ((now + sr_mm_id(mm) * GOLDEN_RATIO_64) & (period - 1));
 }

@@ -5,8 +5,11 @@
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
 #error "stackring needs Linux 6.1 or later"
 #endif
-#ifndef CONFIG_64BIT
-#error "stackring needs a kernel with CONFIG_64BIT=y"
+#if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64)
+#error "stackring runs only on x86-64 and arm64"
+#endif
+#if defined(CONFIG_X86_64) && defined(CONFIG_UNWINDER_GUESS)
+#error "stackring needs a kernel with CONFIG_UNWINDER_ORC=y or CONFIG_UNWINDER_FRAME_POINTER=y"
 #endif
 #ifndef CONFIG_EVENT_TRACING
 #error "stackring needs a kernel with CONFIG_EVENT_TRACING=y; CONFIG_FTRACE_SYSCALLS=y selects it"

@@ -99,7 +99,7 @@ static void sr_walk_by_rules(struct sr_user_walk *walk)
 				outcome = replayer->lookup.locked ? SR_LOST : SR_STEPPED;
 				break;
 			}
-			salt = SR_WITNESS_SALT(mapping.bias & walk->maps->salt_mask);
+			salt = SR_WITNESS_SALT(mapping.bias);
 		}
 		place = sr_mapping_place(&mapping, step.code);
 		rule = replayer->known + hash_32(place, SR_KNOWN_BITS);
@@ -141,9 +141,6 @@ void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 
 {
 	sr_stack_close(stack, walk->cursor, 0);
 	stack->flags |= walk->flags | flags;
-	/* A reader that does not ask for joins may be from before these, and take them for a mismatch. */
-	if (unlikely(walk->verify && !walk->joins))
-		stack->flags &= ~(SR_STACK_CHAINED | SR_STACK_AT_ENTRY);
 	if (SR_WITNESS_FRAMES(walk->witness)) {
 		stack->frames[stack->count++] = walk->witness;
 		stack->flags |= SR_STACK_WITNESSED;
@@ -196,7 +193,7 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	if (likely(replayer)) {
 		/* From before the walk, so that any change meanwhile spoils it. */
 		token = sr_space_token(walk->maps, current->mm, current->tgid);
-		expires = sr_space_expiry(walk->maps, current->mm);
+		expires = sr_space_expiry(current->mm);
 		sr_walk_in_space(walk, &replayer->lookup);
 	} else {
 		walk->need = SR_NEED_ALL;

@@ -191,7 +191,7 @@ int sr_user_rules_add(struct sr_user_rules *table, struct sr_rules *request)
 	int err = -EINVAL;
 	u32 windows;
 
-	if (request->flags & ~(SR_RULES_AFRESH | SR_RULES_RUN) || !request->place ||
+	if (request->flags & ~SR_RULES_AFRESH || !request->place ||
 	    request->place % SR_WINDOW || !request->count || request->count > SR_WINDOW)
 		return -EINVAL;
 	rules = memdup_user(u64_to_user_ptr(request->rules), request->count * sizeof(*rules));
@@ -199,7 +199,7 @@ int sr_user_rules_add(struct sr_user_rules *table, struct sr_rules *request)
 		return PTR_ERR(rules);
 
 	windows = sr_count_windows(rules, request->count);
-	if (windows == 1 || (windows && request->flags & SR_RULES_RUN)) {
+	if (windows) {
 		mutex_lock(&table->lock);
 		if (request->flags & SR_RULES_AFRESH)
 			sr_user_rules_clear(table);

@@ -9,8 +9,6 @@
 #include "context/stack.h"
 #include "context/walker.h"
 
-#define SR_USER_STACKS	(IS_ENABLED(CONFIG_X86_64) || IS_ENABLED(CONFIG_ARM64))
-
 #define SR_COPY_ROOM	L1_CACHE_ALIGN(sizeof(struct sr_copy) + SR_COPY_BELOW + SR_COPY_MAX + \
 				       sizeof(struct sr_join))
 
@@ -34,7 +32,6 @@ struct sr_user_walk {
 	struct sr_maps *maps;		/* the session's; likewise */
 	struct sr_copy *copy;		/* SR_COPY_ROOM bytes; only the first level has them */
 	bool verify;
-	bool joins;
 
 	/* Where it stands: the frames pushed, and the registers of the next. */
 	bool exact;
@@ -59,8 +56,6 @@ struct sr_user_walk {
 	u64 guessed;
 };
 
-/* The functions below exist only where SR_USER_STACKS is true. */
-
 /*
  * Follows frame pointers into @stack, or empties it if the task has no user side.
  * If @at_entry, the task is at a function's first instruction. Any context, with preemption off.
@@ -80,22 +75,18 @@ static __always_inline bool sr_user_wants_check(struct sr_user_walk *walk, unsig
 }
 
 size_t sr_maps_size(u32 slots);
-struct sr_maps *sr_maps_create(u32 slots, bool keep);
+struct sr_maps *sr_maps_create(u32 slots);
 int sr_maps_forget(struct sr_maps *maps, pid_t pid);
 size_t sr_replayer_size(void);
 void sr_replayer_init(struct sr_replayer *zeroed, struct sr_user_rules *table, struct sr_maps *maps);
 void sr_replayer_destroy(struct sr_replayer *replayer);
-int sr_user_place(const struct sr_maps *maps, unsigned long address, u64 *place);
+int sr_user_place(unsigned long address, u64 *place);
 bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry);
 void sr_user_close(const struct sr_user_walk *walk, struct sr_stack *stack, u32 flags);
 bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack, const struct sr_intern *table,
 		  u16 *id);
 void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack);
 
-#if SR_USER_STACKS
 #include "context/user-cached.h"
-#else
-bool sr_user_stack_cached(struct sr_user_walk *walk, u16 *id);
-#endif
 
 #endif

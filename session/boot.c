@@ -93,8 +93,7 @@ static int sr_boot_add_all(struct sr_session *session)
 int sr_boot_init(void)
 {
 	struct sr_config config = {
-		.flags = SR_CONFIG_KERNEL_STACKS | SR_CONFIG_OWN_EVENTS |
-			 (SR_USER_STACKS ? SR_CONFIG_USER_STACKS : 0),
+		.flags = SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS | SR_CONFIG_OWN_EVENTS,
 		.history = history ? sr_parse_size(history) : SR_HISTORY_DEFAULT,
 	};
 	struct sr_session *session;

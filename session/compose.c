@@ -149,7 +149,7 @@ enum sr_write_result sr_event_compose(struct sr_level *level, const struct sr_se
 	} else {
 		if (flags & SR_CONFIG_KERNEL_STACKS && what->origin)
 			sr_take_kernel_stack(context, flags, what->origin, ids.kernel);
-		if (SR_USER_STACKS && flags & SR_CONFIG_USER_STACKS && !sr_take_user_stack(context, flags, what->at_entry, ids.user))
+		if (flags & SR_CONFIG_USER_STACKS && !sr_take_user_stack(context, flags, what->at_entry, ids.user))
 			return sr_event_with_copy(level, session, event, time, what->fields, what->size);
 		sr_context_intern(context, &event, NULL);
 		sr_learn_kernel_stack(context, what->origin, event.kernel);

@@ -48,7 +48,7 @@ static void *sr_cpu_init_walks(struct sr_cpu *cpu, void *memory)
 {
 	const struct sr_session *session = cpu->session;
 
-	if (SR_USER_STACKS && session->user_rules) {
+	if (session->user_rules) {
 		sr_replayer_init(memory, session->user_rules, session->maps);
 		for (u32 level = 0; level < SR_LEVELS; level++) {
 			cpu->levels[level].context.walk.replayer = memory;
@@ -59,7 +59,6 @@ static void *sr_cpu_init_walks(struct sr_cpu *cpu, void *memory)
 	if (session->flags & SR_CONFIG_USER_COPIES) {
 		cpu->levels->context.walk.copy = memory;
 		cpu->levels->context.walk.verify = session->user_rules && session->flags & SR_CONFIG_VERIFY;
-		cpu->levels->context.walk.joins = session->user_rules && session->flags & SR_CONFIG_USER_JOINS;
 		memory += SR_COPY_ROOM;
 	}
 	return memory;
@@ -126,8 +125,7 @@ void sr_cpu_destroy(struct sr_cpu *cpu)
 		irq_work_sync(&cpu->wakeup);
 		sr_push_destroy(&cpu->session->history->store, &cpu->drain.push);
 	}
-	if (SR_USER_STACKS)
-		sr_replayer_destroy(cpu->levels->context.walk.replayer);
+	sr_replayer_destroy(cpu->levels->context.walk.replayer);
 	vfree(cpu->ring.header);
 	vfree(cpu);
 }

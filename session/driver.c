@@ -79,8 +79,7 @@ void stackring_capture(struct stackring_capture *capture)
 		struct sr_scratch *scratch = &this_cpu_ptr(sr_scratch)->levels[depth];
 
 		sr_unwind_kernel(&scratch->kernel, &origin);
-		if (SR_USER_STACKS)
-			sr_unwind_user(&scratch->user, false);
+		sr_unwind_user(&scratch->user, false);
 		sr_keep_stack(&capture->kernel, &scratch->kernel.stack);
 		sr_keep_stack(&capture->user, &scratch->user);
 	}

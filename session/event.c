@@ -110,7 +110,7 @@ static __always_inline bool sr_event_append(struct sr_level *level, u32 flags, c
 	if (what->origin && likely(flags & SR_CONFIG_KERNEL_STACKS) &&
 	    unlikely(!sr_kernel_stack_cached(context, what->origin, &ids->kernel)))
 		flags |= SR_CONFIG_VERIFY;	/* which also goes the long way */
-	if (SR_USER_STACKS && flags & SR_CONFIG_USER_STACKS &&
+	if (flags & SR_CONFIG_USER_STACKS &&
 	    unlikely(what->at_entry || !sr_user_stack_cached(&context->walk, &ids->user)))
 		return false;
 	/* A marker's text would need padding. */

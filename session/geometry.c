@@ -17,9 +17,9 @@
 /* Those that apply here. */
 u32 sr_config_flags(const struct sr_config *config)
 {
-	if (SR_USER_STACKS && config->flags & SR_CONFIG_USER_STACKS)
+	if (config->flags & SR_CONFIG_USER_STACKS)
 		return config->flags;
-	return config->flags & ~SR_CONFIG_OF_RULES;
+	return config->flags & ~SR_CONFIG_BEYOND_FP;
 }
 
 static bool sr_is_within(u64 value, u64 least, u64 most)
@@ -99,7 +99,7 @@ size_t sr_geometry_private_size(const struct sr_geometry *geometry)
 	/* A full stage is followed by the heads of an entry that is not there. */
 	size_t size = sizeof(struct sr_cpu) + geometry->stage_size + sizeof(struct sr_entry) + sizeof(struct sr_chunk);
 
-	if (SR_USER_STACKS && geometry->flags & SR_CONFIG_USER_RULES)
+	if (geometry->flags & SR_CONFIG_USER_RULES)
 		size += sr_replayer_size();
 	if (geometry->flags & SR_CONFIG_USER_COPIES)
 		size += SR_COPY_ROOM;
@@ -112,7 +112,7 @@ size_t sr_geometry_cpu_size(const struct sr_geometry *geometry)
 {
 	size_t size = sr_geometry_map_size(geometry) + sr_geometry_private_size(geometry);
 
-	if (SR_USER_STACKS && geometry->flags & SR_CONFIG_USER_RULES)
+	if (geometry->flags & SR_CONFIG_USER_RULES)
 		size += sr_maps_size(geometry->maps_slots) / geometry->cpus;
 	return size;
 }

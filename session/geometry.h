@@ -6,7 +6,6 @@
 #include "abi/ioctl.h"
 
 #define SR_CONFIG_BEYOND_FP	(SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES)
-#define SR_CONFIG_OF_RULES	(SR_CONFIG_BEYOND_FP | SR_CONFIG_USER_JOINS | SR_CONFIG_KEEP_MAPPINGS)
 
 struct sr_geometry {
 	u32 flags;		/* the session's */

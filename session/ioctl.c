@@ -12,7 +12,7 @@
 #include "session/sources/modules.h"
 #include "session/sources/source.h"
 
-#define SR_VERSIONS BIT_ULL(SR_ABI_VERSION)
+#define SR_VERSIONS GENMASK_ULL(SR_ABI_VERSION, 1)
 
 static int sr_check_privilege(bool is_capable)
 {
@@ -43,9 +43,7 @@ static int sr_ioctl_hello(struct sr_file *file, void *argument)
 
 	hello->version = common ? __fls(common) : 0;
 	hello->versions = SR_VERSIONS;
-	hello->features = SR_FEATURE_USER_JOINS | SR_FEATURE_IGNORING | SR_FEATURE_NOTES | SR_FEATURE_NATIVE | SR_FEATURE_PAIRS |
-			  SR_FEATURE_DRIVERS | (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
-			  (SR_USER_STACKS ? SR_FEATURE_USER_STACKS | SR_FEATURE_USER_RULES : 0) |
+	hello->features = (static_key_enabled(&sr_replay_works) ? SR_FEATURE_REPLAY : 0) |
 			  (SR_PLAIN_PROBES ? SR_FEATURE_PLAIN_PROBES : 0);
 	return cmpxchg(&file->version, 0, hello->version) ? -EBUSY : 0;
 }
@@ -189,8 +187,7 @@ static int sr_ioctl_place(struct sr_file *file, void *argument)
 {
 	struct sr_place *request = argument;
 
-	return request->flags || !SR_USER_STACKS ? -EINVAL :
-	       sr_user_place(file->session->maps, request->address, &request->place);
+	return request->flags ? -EINVAL : sr_user_place(request->address, &request->place);
 }
 
 static int sr_ioctl_rules(struct sr_file *file, void *argument)
@@ -211,7 +208,7 @@ static int sr_ioctl_forget(struct sr_file *file, void *argument)
 {
 	const struct sr_forget *request = argument;
 
-	return request->flags || request->reserved || !SR_USER_STACKS ? -EINVAL :
+	return request->flags || request->reserved ? -EINVAL :
 	       sr_maps_forget(file->session->maps, request->pid);
 }
 

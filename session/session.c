@@ -13,7 +13,7 @@
 #include "session/sources/source.h"
 
 #define SR_CONFIG_FLAGS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS | SR_CONFIG_FOLLOW | \
-			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_OF_RULES | SR_CONFIG_AWAIT_MODULES)
+			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_BEYOND_FP | SR_CONFIG_AWAIT_MODULES)
 
 static const u32 sr_no_epoch;
 
@@ -24,7 +24,7 @@ static int sr_config_check(const struct sr_config *config)
 		return -EINVAL;
 	if (config->flags & SR_CONFIG_AWAIT_MODULES && !capable(CAP_SYS_MODULE))
 		return -EACCES;
-	return config->flags & SR_CONFIG_USER_STACKS && !SR_USER_STACKS ? -EOPNOTSUPP : 0;
+	return 0;
 }
 
 static int sr_session_set_up(struct sr_session *session, const struct sr_config *config)
@@ -42,10 +42,9 @@ static int sr_session_set_up(struct sr_session *session, const struct sr_config 
 	session->cpus = alloc_percpu(struct sr_cpu *);
 	if (!session->cpus)
 		return -ENOMEM;
-	if (SR_USER_STACKS && session->flags & SR_CONFIG_USER_RULES) {
+	if (session->flags & SR_CONFIG_USER_RULES) {
 		session->user_rules = sr_user_rules_create(session->geometry.rules_memory);
-		session->maps = sr_maps_create(session->geometry.maps_slots,
-					       session->flags & SR_CONFIG_KEEP_MAPPINGS);
+		session->maps = sr_maps_create(session->geometry.maps_slots);
 		if (!session->user_rules || !session->maps)
 			return -ENOMEM;
 	}

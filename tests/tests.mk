@@ -161,13 +161,6 @@ $(BUILD)/tests/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(FUZZ_OBJECTS) | $(BUIL
 $(BUILD)/tests/file-test: tests/host/file-test.c $(call objects,obj,util trace) | $(BUILD)/tests
 	$(COMPILE) -o $@ $^ $(CLI_LIBS)
 
-# The first release's library, tool and example. The archive is "git archive" of that commit's userspace.
-$(BUILD)/release/build/reader-shared: tests/formats/release-23f208c.tar.xz
-	mkdir -p $(BUILD)/release
-	tar -C $(BUILD)/release -xmf $<
-	$(MAKE) -C $(BUILD)/release BUILD=build CFLAGS='-O1 -w' WERROR= tools
-	cd $(BUILD)/release && $(CC) -D_GNU_SOURCE -I. -Itools/lib -o build/reader-shared tools/examples/reader.c build/libstackring.so.1
-
 PORTABLE = known mark hide bare64 app stall known-fixed known-other known-gold known-static known-packed device torture \
 	loops known-undescribed frameless relay32.so relay64.so rules gopher climber tails tails-looks
 X86_ONLY = bare32 reader32 known-lld symbols first_plugin.so other_plugin.so crowd $(TOWERS:%=tower-%) jit filters \
@@ -176,5 +169,5 @@ ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test fi
 
 .PHONY: tour-programs guest-programs host-programs
 tour-programs: $(BUILD)/tests/app
-guest-programs: $(addprefix $(BUILD)/tests/,$(PORTABLE) $(if $(IS_X86),$(X86_ONLY),elf-test)) $(if $(IS_X86),$(BUILD)/release/build/reader-shared)
+guest-programs: $(addprefix $(BUILD)/tests/,$(PORTABLE) $(if $(IS_X86),$(X86_ONLY),elf-test))
 host-programs: $(addprefix $(BUILD)/tests/,$(ON_HOST))

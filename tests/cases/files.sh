@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016 # jq has variables too
 # The commands that need no kernel: usage, and reading trace files.
 
 SAMPLE=$TOP/tests/formats/version-1.data
@@ -36,13 +36,22 @@ host_sizes_and_times_take_their_usual_spellings() {
 	done
 }
 
-host_a_version_1_trace_opens_whole() {
-	same "$(info "$SAMPLE" '[.events, .lost, .complete, .format_version]')" '[101,0,true,1]'
-	same "$(query "$SAMPLE" '.[0] | [.comm, .event, .fields.id, .kernel[-1], .user]')" \
-		'["bare64","raw_syscalls:sys_enter",110,"entry_SYSCALL_64_after_hwframe",["inner","outer","run","_start"]]'
-	stackring report "${SAMPLE%.data}-off-cpu.data" --off-cpu --stacks | grep -A20 'woken by app' | grep wake_parent
-	stackring export "$SAMPLE" -o by-extension.jsonl
-	same "$(wc -l <by-extension.jsonl)" 101
+# Beside each sample is what the release that wrote it read there. JSON may gain keys.
+host_every_released_format_reads_as_it_did() {
+	local sample count=0
+	local kept='all($old | paths(scalars); . as $path | ($old | getpath($path)) == ($new | getpath($path)))'
+
+	for sample in "$TOP"/tests/formats/*.data; do
+		stackring export "$sample" -o read.jsonl
+		stackring info --json "$sample" >read.info
+		for form in jsonl info; do
+			jq -ne --slurpfile old "${sample%.data}.$form" --slurpfile new read.$form \
+				"(\$old | length) == (\$new | length) and $kept"
+		done
+		stackring script "$sample" | grep -P '^\t' | LC_ALL=C sort -u | diff "${sample%.data}.frames" -
+		count=$((count + 1))
+	done
+	same $count 3
 }
 
 # Its C++ names are stored mangled, and most of its stacks as branches of others.

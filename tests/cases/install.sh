@@ -139,7 +139,7 @@ host_make_install_gives_all_that_a_user_needs_and_uninstall_takes_it_back() {
 	cp -r clone/examples example
 	env -u MAKEFLAGS make -s -C "$kernel/build" M="$PWD/example" KCFLAGS="-I$prefix/include/stackring" \
 		KBUILD_EXTRA_SYMBOLS="$prefix/share/stackring/$(cat "$kernel/release").symvers" CONFIG_DEBUG_INFO_BTF_MODULES=
-	sed -i -E 's/(SR_ABI_VERSION\s+)1/\19/' clone/abi/ioctl.h
+	sed -i -E 's/(SR_ABI_VERSION\s+)[0-9]+/\19/' clone/abi/ioctl.h
 	sed -i 's/RELEASE ".*"/RELEASE "99"/' clone/abi/version.h
 	(cd clone && gcc -D_GNU_SOURCE -I. -Itools/lib -o ../newer tools/examples/reader.c tools/lib/*.c ringbuf/{reader,stream}.c)
 	git -C clone checkout -q abi

@@ -33,12 +33,11 @@ static void versions(void)
 	int fd = open(SR_DEVICE, O_RDWR);
 
 	REFUSED(ioctl(fd, SR_IOC_CREATE, SIZED(sr_config)), EBADFD);
-	assert(!ioctl(fd, SR_IOC_HELLO, &hello) && !hello.version && hello.versions == 2);
+	assert(!ioctl(fd, SR_IOC_HELLO, &hello) && !hello.version && hello.versions == 6);
 	REFUSED(ioctl(fd, SR_IOC_CREATE, SIZED(sr_config)), EBADFD);
 
 	hello.versions = ~0ULL;
 	assert(!ioctl(fd, SR_IOC_HELLO, &hello) && hello.version == SR_ABI_VERSION);
-	assert(hello.features & SR_FEATURE_USER_STACKS);
 #ifdef __x86_64__
 	assert(hello.features & SR_FEATURE_REPLAY);
 #endif

@@ -53,7 +53,7 @@ static void refused(void)
 	EXPECT(stackring_place(session, NULL, &place) == -EFAULT);
 	EXPECT(give(0, 1, 0) == -EINVAL && give(SR_WINDOW + 1, 1, 0) == -EINVAL);
 	EXPECT(give(SR_WINDOW, 0, 0) == -EINVAL && give(SR_WINDOW, SR_WINDOW + 1, 0) == -EINVAL);
-	EXPECT(give(SR_WINDOW, 1, 2) == -EINVAL && give(SR_WINDOW, 2, 0) == -EINVAL);
+	EXPECT(give(SR_WINDOW, 1, 2) == -EINVAL);
 	rules[1].from = SR_WINDOW;
 	EXPECT(give(SR_WINDOW, 2, 0) == -EINVAL);
 	rules[0] = (struct sr_user_rule) { .from = 1 };
@@ -63,7 +63,7 @@ static void refused(void)
 
 	/* Three windows, of which only the last has one rule. */
 	memcpy(rules, (struct sr_user_rule[]) { { 0 }, { 5 }, { 0 }, { 7 }, { 0 } }, 5 * sizeof(*rules));
-	EXPECT(!give(2 * SR_WINDOW, 1, 0) && !give(SR_WINDOW, 5, SR_RULES_RUN) && give(SR_WINDOW, 5, SR_RULES_RUN) == -EEXIST);
+	EXPECT(!give(2 * SR_WINDOW, 1, 0) && !give(SR_WINDOW, 5, 0) && give(SR_WINDOW, 5, 0) == -EEXIST);
 	EXPECT(give(3 * SR_WINDOW, 1, 0) == -EEXIST && !give(4 * SR_WINDOW, 1, 0));
 	open_session(SR_CONFIG_USER_RULES);
 
@@ -109,7 +109,7 @@ static void try_random(void)
 
 	for (int seed = 0; seed < 8; seed++) {
 		srandom(seed);
-		open_session(SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES | (seed % 2 ? SR_CONFIG_USER_JOINS : 0));
+		open_session(SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES);
 		EXPECT(stackring_add_event(session, "raw_syscalls", "sys_enter", SR_ADD_NO_FIELDS) >= 0);
 		EXPECT(!stackring_start(session));
 		for (int round = 0; round < 200; round++) {

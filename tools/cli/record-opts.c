@@ -266,12 +266,10 @@ void record_opts_finish(struct record_opts *opts, char **rest)
 	if (opts->command && opts->specs.count && !geteuid() && command_handles_modules(opts->command))
 		opts->config.flags |= SR_CONFIG_AWAIT_MODULES;
 	if (opts->unwind == UNWIND_AUTO)
-		opts->config.flags |= SR_CONFIG_USER_RULES | SR_CONFIG_KEEP_MAPPINGS;
+		opts->config.flags |= SR_CONFIG_USER_RULES;
 	/* Nobody would take the copies out of a history, where each has the room of a hundred events. */
 	if (opts->unwind == UNWIND_DWARF || (opts->unwind == UNWIND_AUTO && !opts->config.history))
 		opts->config.flags |= SR_CONFIG_USER_COPIES;
-	if (opts->unwind == UNWIND_AUTO && !opts->config.history)
-		opts->config.flags |= SR_CONFIG_USER_JOINS;
 }
 
 void record_opts_parse_live(struct record_opts *opts, int argc, char **argv)

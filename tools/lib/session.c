@@ -32,15 +32,12 @@ static int open_device(const char *name)
 		       path);
 }
 
-static int greet(int fd, uint32_t flags)
+static int greet(int fd)
 {
 	struct sr_hello hello = { .size = sizeof(hello), .versions = 1ULL << SR_ABI_VERSION };
 
 	if (ioctl(fd, SR_IOC_HELLO, &hello))
 		return sr_fail(errno, SR_DEVICE " is not stackring's device (%m); remove it and reload the module");
-	if ((flags & (SR_CONFIG_USER_JOINS | SR_CONFIG_KEEP_MAPPINGS) && !(hello.features & SR_FEATURE_USER_JOINS)) ||
-	    (flags & SR_CONFIG_AWAIT_MODULES && !(hello.features & SR_FEATURE_DRIVERS)))
-		return sr_mismatch(EPROTONOSUPPORT);
 	return hello.version ? 0 : sr_mismatch(EPROTONOSUPPORT);
 }
 
@@ -52,8 +49,6 @@ static int create(int fd, const struct sr_config *config)
 	case ERANGE:
 		return sr_fail(errno, "a value is out of range: a ring takes 64K to 1G, a history 64K to 64G, its age 0.1 s to 30 days, and a stack %d frames",
 			       SR_DEPTH_MAX);
-	case EOPNOTSUPP:
-		return sr_fail(errno, "the module has no user stacks on this architecture; ask for kernel stacks only");
 	case EEXIST:
 		return sr_fail(errno, "there is a session \"%s\" already; stop it, or choose another name",
 			       config->name);
@@ -83,7 +78,7 @@ static int connect(struct stackring **result, const struct sr_config *config, co
 		return sr_fail(ENOMEM, "out of memory");
 	session->fd = open_device(name);
 	session->reads_rings = config && !config->history;
-	err = session->fd < 0 ? session->fd : greet(session->fd, config ? config->flags : 0);
+	err = session->fd < 0 ? session->fd : greet(session->fd);
 	if (!err && config)
 		err = create(session->fd, config);
 	if (!err)

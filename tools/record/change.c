@@ -14,7 +14,7 @@ void news_add(struct news *news, struct change change)
 	vector_push(&news->changes, change);
 }
 
-/* It never had a name, and the kernel too takes it for anonymous; see SR_CONFIG_KEEP_MAPPINGS. */
+/* It never had a name, and the kernel too takes it for anonymous; see SR_CONFIG_USER_RULES. */
 static bool is_shared_memory(const struct file_hint *hint)
 {
 	static const char *const names[] = { "/memfd:", "/dev/zero", "/SYSV", "/anon_hugepage" };

@@ -47,7 +47,7 @@ static void unwind_in_place(struct found *found, struct processes *processes, st
 
 	for (const struct user_frame *frame = stack.frames; frame < stack.frames + stack.count; frame++) {
 		to = mempcpy(to, &frame->address, sizeof(frame->address));
-		places += user_frame_witness(how, frame);
+		places += user_frame_witness(frame);
 	}
 	found->kept = to - found->record;
 	copy.head.record.units = found->kept / SR_RECORD_UNIT;

@@ -94,15 +94,15 @@ static uint32_t count_shared(const struct resolver *resolver, const struct stack
 }
 
 /* Adds the frames of @stack, from the outermost in, for as long as they are plain return addresses. */
-static void grow_trunk(struct trunk *trunk, const struct user_stack *stack, const struct named_stack *named,
-		       const struct unwinding *how)
+static void grow_trunk(struct trunk *trunk, const struct user_stack *stack,
+		       const struct named_stack *named)
 {
 	for (uint32_t i = stack->count; i-- && !stack->frames[i].exact && !stack->frames[i].signal; trunk->count++) {
 		const struct user_frame *frame = &stack->frames[i];
 
 		trunk->addresses[trunk->count] = frame->address;
 		trunk->frames[trunk->count] = named->frames[i];
-		trunk->places[trunk->count + 1] = trunk->places[trunk->count] + user_frame_witness(how, frame);
+		trunk->places[trunk->count + 1] = trunk->places[trunk->count] + user_frame_witness(frame);
 	}
 }
 
@@ -143,7 +143,7 @@ static __noinline model_id resolve_afresh(struct resolver *resolver, struct stac
 	if (reusable && vouched && !(stack.flags & ~SR_STACK_EXACT) && SR_WITNESS_FRAMES(from->witness) == named.count) {
 		trunk->version = version;
 		trunk->count = shared;
-		grow_trunk(trunk, &stack, &named, &resolver->how);
+		grow_trunk(trunk, &stack, &named);
 	}
 	return id;
 }

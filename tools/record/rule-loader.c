@@ -165,7 +165,7 @@ static void load_run(struct rule_loader *loader, struct dso *dso)
 		*ahead = start + ++windows * SR_WINDOW;
 	} while (next_ahead(dso) && *ahead == start + windows * SR_WINDOW);
 	if (dso_unwind_data_is_intact(dso))
-		give(loader, dso, start, rules, count, SR_RULES_RUN);
+		give(loader, dso, start, rules, count, 0);
 	else
 		*ahead = UINT64_MAX;
 }

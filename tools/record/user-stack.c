@@ -45,7 +45,7 @@ locate_frames(struct user_frame *frames, uint32_t *count, const struct stackring
 				break;
 			bias = mapping && mapping->dso && i < witnessed ? dso_place(mapping->dso, how->session) : 0;
 			checked &= bias || i >= witnessed || (mapping && !mapping->dso);
-			bias = bias ? witness_bias(how, mapping, bias) : 0;
+			bias = bias ? witness_bias(mapping, bias) : 0;
 		}
 		if (bias && i < witnessed) {
 			places += code + bias;

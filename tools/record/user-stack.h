@@ -16,7 +16,6 @@ struct user_frame {
 struct unwinding {
 	struct stackring *session;
 	uint32_t depth;			/* frames, at most */
-	uint64_t salt_mask;		/* all ones with SR_CONFIG_KEEP_MAPPINGS */
 	bool trusts_frame_pointers;	/* the user has asked for them */
 };
 
@@ -27,8 +26,10 @@ struct unwinding {
 static inline struct unwinding unwinding_of(struct stackring *session, const struct sr_info *info)
 {
 	return (struct unwinding) {
-		session, info->max_depth, info->flags & SR_CONFIG_KEEP_MAPPINGS ? UINT64_MAX : 0,
-		!(info->flags & (SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES))
+		.session = session,
+		.depth = info->max_depth,
+		.trusts_frame_pointers =
+			!(info->flags & (SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES)),
 	};
 }
 
@@ -47,19 +48,19 @@ static inline uint64_t user_frame_offset(const struct user_frame *frame)
 }
 
 /* What to add to an address in @mapping, whose file is at @place, for its part of a witness. */
-static inline uint64_t witness_bias(const struct unwinding *how, const struct mapping *mapping, uint64_t place)
+static inline uint64_t witness_bias(const struct mapping *mapping, uint64_t place)
 {
 	uint64_t bias = place + mapping->offset - mapping->start;
 
-	return bias + SR_WITNESS_SALT(bias & how->salt_mask);
+	return bias + SR_WITNESS_SALT(bias);
 }
 
 /* That part, for a frame that has been vouched for or unwound by rule. */
-static inline uint64_t user_frame_witness(const struct unwinding *how, const struct user_frame *frame)
+static inline uint64_t user_frame_witness(const struct user_frame *frame)
 {
 	const struct dso *dso = frame->mapping->dso;
 
-	return dso ? frame->address - !frame->exact + witness_bias(how, frame->mapping, dso->place) : 0;
+	return dso ? frame->address - !frame->exact + witness_bias(frame->mapping, dso->place) : 0;
 }
 
 static inline void user_stack_init(struct user_stack *stack)

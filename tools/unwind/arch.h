@@ -25,6 +25,10 @@ static inline struct sr_user_rule leaf_rule(struct frame_shape shape)
 	       (struct sr_user_rule) { .kind = SR_USER_VFORK, .offset = shape.offset } : OPAQUE_RULE;
 }
 
+#if !defined(__x86_64__) && !defined(__aarch64__)
+#error "stackring runs only on x86-64 and arm64"
+#endif
+
 #ifdef __aarch64__
 
 #define OUR_MACHINE	EM_AARCH64
