@@ -1,22 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
 obj-m := stackring.o $(if $(wildcard $(src)/examples/Kbuild),examples/)
 
-stackring-y := context/requirements.o
-stackring-y += $(addprefix ringbuf/, reader.o store.o stream.o writer.o)
-stackring-y += $(addprefix context/, context.o intern.o kernel.o stack-cache.o user-rules.o)
-stackring-y += $(addprefix session/, boot.o compose.o cpu.o device.o driver.o event.o follow.o geometry.o \
-				     hotplug.o ioctl.o main.o marker.o named.o names.o scratch.o session.o \
-				     symbol.o target.o wakeup.o)
-stackring-y += $(addprefix session/history/, anchor.o drain.o history.o notes.o pairs.o panic.o reclaim.o)
-stackring-y += $(addprefix session/sources/, catalog.o format.o modules.o perf-event.o source.o syscalls.o watchpoint.o)
+stackring-y := compat/requirements.o
+stackring-y += $(addprefix ringbuf/, reader.o stream.o writer.o)
+stackring-y += $(addprefix context/, context.o intern.o kernel/unwind.o)
+stackring-y += $(addprefix context/user/, copy.o lookup.o maps.o replay.o rules.o stack-cache.o)
+stackring-$(CONFIG_X86_64) += context/kernel/x86/regs.o context/user/x86/chain.o
+stackring-$(CONFIG_ARM64) += context/kernel/chain.o context/user/arm64/chain.o
+stackring-$(CONFIG_UNWINDER_ORC) += $(addprefix context/kernel/x86/, cache.o replay.o rules.o)
+stackring-$(CONFIG_UNWINDER_FRAME_POINTER) += context/kernel/chain.o
+
+sr_objects = $(sort $(patsubst $(src)/%.c,%.o,$(wildcard $(1:%=$(src)/%/*.c))))
+stackring-y += $(call sr_objects, session event sources history module)
+
 # The probes' table runs from the first of these to the last.
-sr_probes := $(addprefix session/native/, probes-core.o probes-memory.o probes-io.o)
-stackring-y += session/native/native.o $(sr_probes) session/native/last.o
-stackring-y += $(addprefix context/, lookup.o maps.o user-copy.o user-replay.o)
-stackring-$(CONFIG_X86_64) += context/x86/regs.o context/x86/user.o
-stackring-$(CONFIG_ARM64) += context/arm64/user.o
-stackring-$(CONFIG_UNWINDER_ORC) += $(addprefix context/x86/, kernel-cache.o replay.o rules.o)
-stackring-$(if $(CONFIG_UNWINDER_FRAME_POINTER)$(CONFIG_ARM64),y) += context/chain.o
+sr_probes := $(addprefix sources/native/, probes-core.o probes-memory.o probes-io.o)
+stackring-y += sources/native/scratch.o sources/native/native.o $(sr_probes) sources/native/last.o
 
 subdir-ccflags-y := -I$(src) -Wno-declaration-after-statement $(if $(WERROR),-Werror)
 
@@ -32,9 +31,9 @@ CFLAGS_session/sources/syscalls.o := $(CFLAGS_session/event.o)
 
 # They are mostly macros, whose debug information would take as long to make as their code.
 $(foreach probes,$(sr_probes),$(eval CFLAGS_$(probes) := $(CFLAGS_session/event.o) -g0 $(call cc-option,-fno-tree-loop-distribute-patterns)))
-$(addprefix $(obj)/,$(sr_probes)): $(src)/session/native/headers
-$(addprefix $(obj)/,$(sr_probes)): private LINUXINCLUDE := -I$(src)/session/native/include $(LINUXINCLUDE)
-$(addprefix $(obj)/,$(sr_probes)): private override CC := NATIVE='$(NATIVE)' bash $(src)/session/native/compile $(objtree)/Module.symvers $(NM) $(CC)
+$(addprefix $(obj)/,$(sr_probes)): $(src)/sources/native/headers
+$(addprefix $(obj)/,$(sr_probes)): private LINUXINCLUDE := -I$(src)/sources/native/include $(LINUXINCLUDE)
+$(addprefix $(obj)/,$(sr_probes)): private override CC := NATIVE='$(NATIVE)' bash $(src)/sources/native/compile $(objtree)/Module.symvers $(NM) $(CC)
 
 ifdef STACKRING_TESTS
 obj-m += tests/module/

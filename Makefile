@@ -39,7 +39,8 @@ RELEASE = $(shell 2>/dev/null sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/inc
 # A kernel that clang built passes flags that gcc does not take.
 is_set = $(shell grep -s '^CONFIG_$1=y' $(KDIR)/include/config/auto.conf)
 TOOLCHAIN = $(if $(call is_set,CC_IS_CLANG),$(if $(call is_set,LD_IS_LLD),LLVM=$(or $(LLVM),1),CC=clang))
-MODULE_SOURCES = Kbuild abi context examples ringbuf session $(if $(STACKRING_TESTS),kunit tests/module)
+MODULE_FOLDERS = abi compat ringbuf context session event sources history module
+MODULE_SOURCES = Kbuild $(MODULE_FOLDERS) examples $(if $(STACKRING_TESTS),kunit tests/module)
 
 module:
 	@test -e $(KDIR)/include/generated/utsrelease.h || { \

@@ -14,9 +14,9 @@
 #include <linux/sched.h>
 
 #include "context/intern.h"
-#include "context/kernel-cache.h"
-#include "context/kernel.h"
-#include "context/user.h"
+#include "context/kernel/cache.h"
+#include "context/kernel/unwind.h"
+#include "context/user/unwind.h"
 
 #define SR_LEVELS	4
 #define SR_TASKS	32

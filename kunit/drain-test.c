@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <kunit/test.h>
 
-#include "session/history/drain.h"
+#include "history/drain.h"
 
 static u32 count_events(struct kunit *test, const struct sr_record *records, size_t size)
 {

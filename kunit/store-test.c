@@ -15,7 +15,7 @@ static u64 read_clock(void)
 #define sr_store_clock()	read_clock()
 #define sr_store_may_grow()	(!short_of_memory)
 #define sr_store_new_block()	(out_of_memory ? NULL : (void *)get_zeroed_page(GFP_KERNEL))
-#include "ringbuf/store.c"
+#include "history/store.c"
 
 #define LIMIT	(40 * SR_BLOCK)
 #define BURST	(2 * SR_BLOCK)

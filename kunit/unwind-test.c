@@ -4,8 +4,8 @@
 #include <linux/stacktrace.h>
 #include <linux/timer.h>
 
-#include "context/kernel.h"
-#include "context/x86/rules.h"
+#include "context/kernel/unwind.h"
+#include "context/kernel/x86/rules.h"
 
 #define DEPTH 64
 

@@ -36,7 +36,7 @@ install-module: module
 
 install-dkms:
 	mkdir -p '$(DKMS_DIR)'
-	cp -r Kbuild abi context ringbuf session '$(DKMS_DIR)'
+	cp -r Kbuild $(MODULE_FOLDERS) '$(DKMS_DIR)'
 	$(FILL_IN) packaging/dkms.conf.in >'$(DKMS_DIR)/dkms.conf'
 	$(UNLESS_STAGED) dkms install stackring/$(VERSION)
 

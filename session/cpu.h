@@ -8,8 +8,8 @@
 #include <asm/local.h>
 
 #include "context/context.h"
+#include "history/drain.h"
 #include "ringbuf/writer.h"
-#include "session/history/drain.h"
 #include "session/session.h"
 
 struct sr_level {

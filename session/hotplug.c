@@ -7,7 +7,7 @@
 #include <linux/poll.h>
 
 #include "session/cpu.h"
-#include "session/sources/source.h"
+#include "session/source.h"
 
 static enum cpuhp_state sr_prepare_state, sr_online_state;
 

@@ -6,11 +6,11 @@
 #include <linux/tracepoint.h>
 #include <linux/vmalloc.h>
 
-#include "context/user-rules.h"
+#include "context/user/rules.h"
 #include "session/cpu.h"
-#include "session/marker.h"
-#include "session/sources/modules.h"
-#include "session/sources/source.h"
+#include "session/modules.h"
+#include "session/source.h"
+#include "sources/marker.h"
 
 #define SR_CONFIG_FLAGS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS | SR_CONFIG_FOLLOW | \
 			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_BEYOND_FP | SR_CONFIG_AWAIT_MODULES)

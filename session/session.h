@@ -16,7 +16,7 @@
 #include <linux/workqueue.h>
 
 #include "abi/ioctl.h"
-#include "context/compat.h"
+#include "compat/compat.h"
 #include "session/geometry.h"
 #include "session/symbol.h"
 #include "session/target.h"
@@ -52,12 +52,12 @@ struct sr_session {
 	bool holds_module;
 	bool ended;
 
-	/* session/device.c */
+	/* module/device.c */
 	wait_queue_head_t readers;
 	atomic_t mappings;
 	bool was_mapped;
 
-	/* session/marker.c */
+	/* sources/marker.c */
 	enum sr_when_full when_full;
 	wait_queue_head_t stalled;
 	bool stalled_in_vain;
@@ -68,7 +68,7 @@ struct sr_session {
 	struct miscdevice device;
 	struct list_head named;
 
-	/* session/sources/modules.c, under its lock */
+	/* session/modules.c, under its lock */
 	struct list_head modules_node;
 	u32 loads_begun, loads_seen, loads_done, loads_missed;
 	bool is_late;			/* a load has given up waiting for it */

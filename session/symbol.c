@@ -10,7 +10,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
-#include "context/compat.h"
+#include "compat/compat.h"
 #include "session/symbol.h"
 
 #define SR_GONE_CODE_MAX	SZ_8M

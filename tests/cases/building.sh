@@ -7,14 +7,14 @@ kbuild() {
 	local kernel
 	kernel=$("$TOP/tests/vm/kernel" "$1")
 	shift
-	cp -rsf "$TOP"/{Kbuild,abi,context,examples,ringbuf,session} .
+	cp -rsf "$TOP"/{Kbuild,abi,compat,ringbuf,context,session,event,sources,history,module,examples} .
 	env -u MAKEFLAGS make -s -C "$kernel/build" M="$PWD" WERROR=1 "$@"
 }
 
 host_clang_builds_the_module_without_a_warning() {
 	local object
 
-	object=$(size session/event.o stackring.o)
+	object=$(size event/event.o stackring.o)
 	# What it says of filling a cold cache is not the compiler's.
 	"$TOP/tests/vm/kernel" clang
 	kbuild clang CC=clang W=1 "$object" 2>&1 | tee said
@@ -25,11 +25,11 @@ host_clang_builds_the_module_without_a_warning() {
 host_a_missing_kernel_option_is_named() {
 	local options
 
-	mapfile -t options < <(sed -n 's/^#ifndef \(CONFIG_.*\)/\1/p' "$TOP/context/requirements.c")
+	mapfile -t options < <(sed -n 's/^#ifndef \(CONFIG_.*\)/\1/p' "$TOP/compat/requirements.c")
 	[ ${#options[@]} -ge 6 ] || fail "too few options"
 	for option in "${options[@]:0:$(size 2 99)}"; do
 		echo "#undef $option" >without.h
 		refused 2 "error: .*stackring needs a kernel with $option=y" \
-			kbuild 6.12 KCFLAGS="-include $PWD/without.h" context/requirements.o
+			kbuild 6.12 KCFLAGS="-include $PWD/without.h" compat/requirements.o
 	done
 }

@@ -170,7 +170,7 @@ host_the_dkms_source_compiles_and_in_the_long_form_the_packages_install() {
 	[ -n "${FULL-}" ] || {
 		make -s -C "$TOP" install-dkms DESTDIR="$PWD"
 		grep -x "PACKAGE_VERSION=\"$("$BUILT/stackring" --version | sed 's/.* //; s/+.*//')\"" usr/src/stackring-*/dkms.conf
-		env -u MAKEFLAGS make -s -C "$("$TOP/tests/vm/kernel" 6.12)/build" M="$(echo "$PWD"/usr/src/*)" session/main.o
+		env -u MAKEFLAGS make -s -C "$("$TOP/tests/vm/kernel" 6.12)/build" M="$(echo "$PWD"/usr/src/*)" module/main.o
 		return
 	}
 	prepare

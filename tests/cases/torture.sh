@@ -62,8 +62,8 @@ host_every_event_at_once_under_stress_and_nmis() {
 
 # What the event path's objects call. Not the debug kernel's checkers: with a probe on those, a tick outlasts its period.
 called_functions() {
-	nm -u "$MODULES"/{session/{event,compose,history/pairs},ringbuf/writer,context/x86/{replay,user}}.o \
-		"$MODULES"/context/{context,intern,kernel,stack-cache,lookup,maps,user-copy,user-replay}.o |
+	nm -u "$MODULES"/{event/*,ringbuf/writer,context/{context,intern,kernel/{unwind,x86/replay}}}.o \
+		"$MODULES"/context/user/{stack-cache,lookup,maps,copy,replay,x86/chain}.o |
 		awk '$1 == "U" && $2 !~ /^sr_|san_|^lock|lockdep|_held|preempt|^debug_|rcu_/ { print $2 }' | sort -u
 }
 

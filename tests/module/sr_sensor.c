@@ -7,7 +7,7 @@
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 
-#include "context/compat.h"
+#include "compat/compat.h"
 
 #define CREATE_TRACE_POINTS
 #include "sr_sensor_trace.h"

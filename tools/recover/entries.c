@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* session/history/drain.c says in what order a CPU that stopped anywhere has left things. */
+/* history/drain.c says in what order a CPU that stopped anywhere has left things. */
 #include "tools/recover/entries.h"
 
 #define HEADS		(sizeof(struct sr_entry) + sizeof(struct sr_chunk))

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Every difference between kernel versions. */
+#ifndef SR_COMPAT_COMPAT_H
+#define SR_COMPAT_COMPAT_H
+
+#include <linux/mm.h>
+#include <linux/version.h>
+
+/* One probe serves tracepoints of every signature, which kCFI would trap. */
+#define SR_PLAIN_PROBES (!IS_ENABLED(CONFIG_CFI_CLANG) && !IS_ENABLED(CONFIG_CFI))
+
+/* Exported, but declared only in a private header. */
+void rcu_expedite_gp(void);
+void rcu_unexpedite_gp(void);
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#define sr_vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
+#else
+#define sr_vm_flags_set(vma, flags) vm_flags_set(vma, flags)
+#endif
+
+/* Of a struct module. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+#define sr_constants			core_layout.base
+#define sr_constants_size		core_layout.ro_size
+#else
+#define sr_constants			mem[MOD_RODATA].base
+#define sr_constants_size		mem[MOD_RODATA].size
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+#define sr_inode_mtime(inode) ((inode)->i_mtime)
+#else
+#define sr_inode_mtime(inode) inode_get_mtime(inode)
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#define sr_hrtimer_setup(timer, callback, mode) \
+	(hrtimer_init(timer, CLOCK_MONOTONIC, mode), (timer)->function = (callback))
+#else
+#define sr_hrtimer_setup(timer, callback, mode) hrtimer_setup(timer, callback, CLOCK_MONOTONIC, mode)
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
+#define sr_unbound_wq system_unbound_wq
+#else
+#define sr_unbound_wq system_dfl_wq
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+#define sr_i_mtime			i_mtime
+#define sr_shrinker_alloc()		kzalloc(sizeof(struct shrinker), GFP_KERNEL)
+#define sr_shrinker_register(shrinker)	register_shrinker(shrinker, KBUILD_MODNAME)
+#define shrinker_free(shrinker)		(unregister_shrinker(shrinker), kfree(shrinker))
+#else
+#define sr_shrinker_alloc()		shrinker_alloc(0, KBUILD_MODNAME)
+#define sr_shrinker_register(shrinker)	(shrinker_register(shrinker), 0)
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
+#define sr_i_mtime			__i_mtime
+#else
+#define sr_i_mtime			i_mtime_sec
+#endif
+#endif
+
+#if defined(CONFIG_CRASH_CORE) || defined(CONFIG_VMCORE_INFO)
+#define sr_vmcoreinfo()			paddr_vmcoreinfo_note()
+#else
+#define sr_vmcoreinfo()			0
+#endif
+
+/* Since 6.19, such an event also has what some of its arguments point to. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 19, 0)
+#define sr_syscall_reads_user(syscall) ((void)(syscall), false)
+#else
+#define sr_syscall_reads_user(syscall) ((syscall)->user_mask)
+#endif
+
+#ifdef CONFIG_X86_64
+#define sr_is_compat_syscall(regs) ((void)(regs), in_ia32_syscall())
+#define sr_fault_address() read_cr2()
+#define sr_set_fault_address(address) write_cr2(address)
+#else
+#define sr_is_compat_syscall(regs) ((void)(regs), is_compat_task())
+#define sr_fault_address() 0UL
+#define sr_set_fault_address(address) ((void)(address))
+#endif
+
+/* x86: the first per-CPU variable that the entry code uses, and those that it uses most. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+#define sr_first_percpu			fixed_percpu_data
+#else
+#define sr_first_percpu			cpu_tss_rw
+#endif
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+#define sr_hot_percpu			pcpu_hot
+#else
+#define sr_hot_percpu			current_task
+#endif
+
+/* arm64: a return address without its signature. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+#define sr_strip_pac(address) ptrauth_strip_insn_pac(address)
+#define sr_strip_kernel_pac(address) ptrauth_strip_insn_pac(address)
+#else
+#define sr_strip_pac(address) ptrauth_strip_user_insn_pac(address)
+#define sr_strip_kernel_pac(address) ptrauth_strip_kernel_insn_pac(address)
+#endif
+
+#endif

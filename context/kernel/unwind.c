@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Kernel stacks from the kernel's own unwinder: the fallback, and the measure
+ * against which the replaying one is held, at load and in verify mode.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/kprobes.h>
+#include <linux/slab.h>
+#include <linux/stacktrace.h>
+
+#include "context/kernel/unwind.h"
+
+DEFINE_STATIC_KEY_FALSE(sr_replay_works);
+
+void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth)
+{
+	*unwinder = (struct sr_unwinder) { };
+	sr_stack_init(&unwinder->stack, memory, depth);
+	sr_stack_init(&unwinder->reference, unwinder->stack.limit, depth);
+	unwinder->saved = (unsigned long *)unwinder->reference.limit;
+}
+
+#define SR_HOOKS_MAX 64
+
+/* Where the function would return to, had no kretprobe taken that: the first to do so has it. Or 0. */
+static __maybe_unused unsigned long sr_hooked_caller(const struct pt_regs *regs)
+{
+	unsigned long caller = 0;
+#if defined(CONFIG_X86) && defined(CONFIG_RETHOOK)
+	const struct rethook_node *hook;
+	int left = SR_HOOKS_MAX;
+
+	llist_for_each_entry(hook, current->rethooks.first, llist) {
+		if (hook->frame != regs->sp || !left--)
+			break;
+		caller = hook->ret_addr;
+	}
+#elif defined(CONFIG_ARM64) && defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
+	const struct kretprobe_instance *hook;
+	int left = SR_HOOKS_MAX;
+
+	llist_for_each_entry(hook, current->kretprobe_instances.first, llist) {
+		if ((unsigned long)hook->fp != regs->regs[29] || !left--)
+			break;
+		caller = (unsigned long)hook->ret_addr;
+	}
+#endif
+	return caller;
+}
+
+/* The caller that a walk by frame pointers would skip, since the function has no frame yet; or 0. Any context. */
+static unsigned long sr_unlinked_caller(const struct sr_origin *origin)
+{
+	if (IS_ENABLED(CONFIG_UNWINDER_ORC) || !origin->at_entry)
+		return 0;
+#if defined(CONFIG_X86)
+	return sr_hooked_caller(origin->regs) ?: READ_ONCE_NOCHECK(*(const unsigned long *)origin->regs->sp);
+#elif defined(CONFIG_ARM64)
+	return sr_hooked_caller(origin->regs) ?: origin->regs->regs[30];
+#else
+	return 0;
+#endif
+}
+
+static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
+				const struct sr_origin *origin)
+{
+	struct sr_cursor cursor = sr_stack_open(stack);
+	u32 flags = sr_origin_flags(origin);
+	unsigned long caller = sr_unlinked_caller(origin);
+	u32 count, i = 0;
+
+	if (caller && sr_returns_are_traced())
+		flags |= SR_STACK_INCOMPLETE;
+	if (IS_ENABLED(CONFIG_X86) && origin->regs) {
+		if (!sr_unwind_from_regs(&cursor, origin, caller))
+			flags |= SR_STACK_INCOMPLETE;
+		sr_stack_close(stack, cursor, flags);
+		return;
+	}
+
+	count = stack_trace_save(saved, stack->limit - stack->frames + SR_TRACER_FRAMES, 0);
+	while (i < count && saved[i] != origin->ip)
+		i++;
+	if (sr_is_dispatched(origin))
+		i++;
+	if (i >= count || i > SR_TRACER_FRAMES)
+		flags |= SR_STACK_INCOMPLETE;
+	if (i < count && caller) {
+		sr_cursor_push(&cursor, origin->ip);
+		saved[i] = caller;
+	}
+	while (i < count && sr_cursor_push(&cursor, saved[i]))
+		i++;
+	if (cursor.next == stack->frames)
+		sr_cursor_push(&cursor, origin->ip);
+	sr_stack_close(stack, cursor, flags);
+}
+
+void sr_unwind_slowly(struct sr_unwinder *unwinder, const struct sr_origin *origin)
+{
+	sr_unwind_reference(&unwinder->stack, unwinder->saved, origin);
+	unwinder->misses += unwinder->stack.count;
+}
+
+/* Compares the stack just taken with the kernel's own, and counts the outcome. */
+void sr_unwind_verify(struct sr_unwinder *unwinder, const struct sr_origin *origin)
+{
+	const struct sr_stack *ours = &unwinder->stack, *theirs = &unwinder->reference;
+
+	sr_unwind_reference(&unwinder->reference, unwinder->saved, origin);
+	unwinder->verified++;
+	if (ours->count != theirs->count || (ours->flags ^ theirs->flags) & SR_STACK_TRUNCATED ||
+	    memcmp(ours->frames, theirs->frames, ours->count * sizeof(u64)))
+		unwinder->mismatches++;
+}
+
+/* Stands in for a probe. The first round learns the rules, the others replay them. */
+static noinline bool sr_replay_agrees(struct sr_unwinder *unwinder)
+{
+	const struct sr_origin origin = SR_ORIGIN_CALLER;
+
+	preempt_disable();
+	for (int round = 0; round < 3; round++) {
+		sr_replay(unwinder, &origin);
+		sr_unwind_verify(unwinder, &origin);
+	}
+	preempt_enable();
+	return unwinder->hits && !unwinder->mismatches;
+}
+
+int sr_kernel_init(bool replay)
+{
+	struct sr_unwinder *unwinder;
+	int err;
+
+	unwinder = kmalloc(sizeof(*unwinder) + SR_UNWINDER_WORDS(SR_DEPTH_DEFAULT) * sizeof(u64),
+			   GFP_KERNEL);
+	if (!unwinder)
+		return -ENOMEM;
+	sr_unwinder_init(unwinder, unwinder + 1, SR_DEPTH_DEFAULT);
+
+	err = sr_rules_init();
+	if (!err && replay) {
+		if (sr_replay_agrees(unwinder))
+			static_branch_enable(&sr_replay_works);
+		else
+			pr_notice("the fast unwinder does not fit this kernel; using its own, slower unwinder\n");
+	}
+	kfree(unwinder);
+	return err;
+}
+
+void sr_kernel_exit(void)
+{
+	static_branch_disable(&sr_replay_works);
+	sr_rules_exit();
+}

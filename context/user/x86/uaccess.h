@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The registers and the memory of a user task on x86-64. Through context/user/uaccess.h. */
+#include <asm/syscall.h>
+
+/* The bits that a user address may have. Masked with them, not even speculation leaves user space. */
+#define SR_USER_BITS (TASK_SIZE_MAX | ~PAGE_MASK)
+
+#define sr_is_native(regs)		((u16)(regs)->cs == __USER_CS)
+#define sr_user_bx(regs)		((regs)->bx)
+#define sr_user_di(regs)		((regs)->di)
+#define sr_thread_pointer()		(current->thread.fsbase)
+#define sr_mm_id(mm)			((mm)->context.ctx_id)
+#define sr_user_open()			__uaccess_begin()
+#define sr_user_shut()			__uaccess_end()
+#define sr_read_user(to, from, size)	copy_from_user_nmi(to, from, size)
+
+/*
+ * SYSCALL leaves its return address in cx; an exec, a restart or a signal moves ip
+ * away. A call that has returned 0 may be a new thread's, which never made it.
+ */
+static __always_inline bool sr_user_ip_is_exact(struct pt_regs *regs)
+{
+	return syscall_get_nr(current, regs) < 0 || regs->cx != regs->ip || !regs->ax;
+}
+
+/* It stands for nmi_uaccess_okay(), which is not exported. */
+static __always_inline bool sr_page_tables_are_loaded(void)
+{
+	/* The bits around these hold the PCID, memory encryption and address masking. */
+	return !((__read_cr3() + PAGE_OFFSET - (unsigned long)current->mm->pgd) & GENMASK(45, 12));
+}
+
+/* Between sr_user_open() and sr_user_shut(). A fault gives 0. unsafe_get_user() would double its cost. */
+static __always_inline unsigned long sr_peek(unsigned long address, unsigned long bits)
+{
+	unsigned long word;
+
+	asm volatile("1:	movq (%1), %0\n"
+		     "2:\n"
+		     _ASM_EXTABLE_TYPE(1b, 2b, EX_TYPE_DEFAULT | EX_FLAG_CLEAR_AX)
+		     : "=a" (word) : "r" (address & bits));
+	return word;
+}
+
+#define SR_CHECK(index, jump)							\
+	"	mov " #index "*16(%[at]), %[address]\n"				\
+	"1:	mov (%[address]), %[word]\n"					\
+	"	cmp " #index "*16+8(%[at]), %[word]\n"				\
+	"	" jump "\n"							\
+	_ASM_EXTABLE(1b, 3f)
+
+/* It goes on until one fails or faults. All but the one at @end were masked into user space. */
+static __always_inline bool sr_checks_hold(const struct sr_check *at, const struct sr_check *end)
+{
+	unsigned long address, word;
+
+	static_assert(sizeof(*at) == 16);
+	__uaccess_begin();
+	asm volatile("2:	sub $-128, %[at]\n"
+		     SR_CHECK(-8, "jne 3f") SR_CHECK(-7, "jne 3f") SR_CHECK(-6, "jne 3f") SR_CHECK(-5, "jne 3f")
+		     SR_CHECK(-4, "jne 3f") SR_CHECK(-3, "jne 3f") SR_CHECK(-2, "jne 3f") SR_CHECK(-1, "je 2b")
+		     "3:\n"
+		     : [at] "+&r" (at), [address] "=&r" (address), [word] "=&r" (word) : : "cc", "memory");
+	__uaccess_end();
+	return (long)address < 0;
+}
+
+/* Returns which of them it has. */
+static inline u32 sr_copy_registers(u64 to[SR_REGS], const struct pt_regs *regs)
+{
+	const u64 values[SR_REGS] = {
+		regs->ax, regs->dx, regs->cx, regs->bx, regs->si, regs->di, regs->bp, regs->sp, regs->r8,
+		regs->r9, regs->r10, regs->r11, regs->r12, regs->r13, regs->r14, regs->r15, regs->ip,
+	};
+
+	memcpy(to, values, sizeof(values));
+	return GENMASK(SR_REGS - 1, 0);
+}

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The event path, for an event that the caches do not wholly know: unwind, intern, write. Any context, holding @level. */
+#include <linux/sched/signal.h>
+
+#include "event/compose.h"
+
+/* Writes an event that brings definitions or a @copy, or needs a new chunk or padding. */
+static noinline enum sr_write_result sr_event_write(struct sr_level *level, u64 tag, const struct sr_event *event,
+						    const void *fields, u32 size, const struct sr_copy *copy)
+{
+	static const u8 padding[SR_RECORD_UNIT];
+	struct sr_intern *table = &level->context.table;
+	const struct sr_part parts[] = {
+		{ sr_intern_pending(table), sr_intern_pending_size(table) },
+		{ copy, copy ? copy->record.units * SR_RECORD_UNIT : 0 },
+		{ event, sizeof(*event) },
+		{ fields, size },
+		{ padding, -size % SR_RECORD_UNIT },
+	};
+	enum sr_write_result result = sr_writer_write(&level->writer, tag, parts, ARRAY_SIZE(parts));
+
+	if (result == SR_WRITE_DONE)
+		sr_intern_commit(table);
+	else
+		sr_context_abort(&level->context);
+	return result;
+}
+
+/* Copies may fill half of the ring, so that they never cost an event its place; and checks less. */
+static bool sr_has_room_for_copy(const struct sr_level *level, u32 size)
+{
+	const struct sr_ring *ring = level->writer.ring;
+	u32 eighths = level->context.walk.need == SR_NEED_CHECK ? 3 : 4;
+
+	return sr_occupancy(sr_get(&ring->header->positions)) + size / ring->chunk_size <
+	       ring->count / 8 * eighths;
+}
+
+/* A copy is of no use unless there is a reader, who can see the process. */
+static bool sr_take_copy(struct sr_level *level, const struct sr_session *session, u16 *user)
+{
+	struct sr_context *context = &level->context;
+	struct sr_user_walk *walk = &context->walk;
+
+	return walk->copy && (session->history || atomic_read(&session->mappings)) &&
+	       (!session->pid_ns || task_tgid_nr_ns(current, session->pid_ns)) &&
+	       sr_has_room_for_copy(level, 0) && sr_user_copy(walk, &context->user, &context->table, user) &&
+	       sr_has_room_for_copy(level, walk->copy->record.units * SR_RECORD_UNIT);
+}
+
+/* Writes the event with a copy of its user stack. Failing that, finishes the stack by guesswork. */
+static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level, const struct sr_session *session,
+							const struct sr_event bare, u64 time, const void *fields, u32 size)
+{
+	struct sr_context *context = &level->context;
+	struct sr_user_walk *walk = &context->walk;
+	struct sr_event event = bare;
+	enum sr_write_result result;
+
+	if (sr_take_copy(level, session, &event.user)) {
+		sr_context_intern(context, &event, NULL);
+		walk->copy->local_pid = sr_context_task(context, current->pid)->task.local_pid;
+		walk->copy->time = time;
+		if (sr_event_write(level, SR_TAG(context->table.generation, time), &event, fields, size,
+				   walk->copy) == SR_WRITE_DONE) {
+			walk->copied += walk->need != SR_NEED_CHECK;
+			if (walk->need == SR_NEED_NEW_RULE)
+				sr_writer_hurry(&level->writer);
+			return SR_WRITE_DONE;
+		}
+	}
+
+	event = bare;
+	sr_user_guess(walk, &context->user);
+	sr_context_intern(context, &event, NULL);
+	result = sr_event_write(level, SR_TAG(context->table.generation, time), &event, fields, size, NULL);
+	walk->guessed += result == SR_WRITE_DONE && walk->need != SR_NEED_CHECK;
+	return result;
+}
+
+static void sr_restore_stack(struct sr_stack *stack, const struct stackring_frames *from, bool wanted)
+{
+	u32 count = wanted ? min_t(u32, from->count, ARRAY_SIZE(from->frames)) : 0;
+	struct sr_cursor cursor = sr_stack_open(stack);
+
+	for (u32 i = 0; i < count && sr_cursor_push(&cursor, from->frames[i]); i++)
+		;
+	sr_stack_close(stack, cursor, from->flags);
+}
+
+/* Unless the cache has given it an @id. */
+static __always_inline void sr_take_kernel_stack(struct sr_context *context, u32 flags, const struct sr_origin *origin, u16 id)
+{
+	struct sr_unwinder *walk = &context->kernel;
+
+	if (!id)
+		sr_unwind_kernel(walk, origin);
+	if (unlikely(flags & SR_CONFIG_VERIFY)) {
+		if (id)
+			sr_context_refill(context, &walk->stack, id);
+		sr_unwind_verify(walk, origin);
+		if (id)
+			walk->stack.count = 0;
+	}
+}
+
+/* Likewise. Returns false if it wants a copy. */
+static __always_inline bool sr_take_user_stack(struct sr_context *context, u32 flags, bool at_entry, u16 id)
+{
+	if (id)
+		return !sr_user_wants_check(&context->walk, 0);
+	if (flags & SR_CONFIG_BEYOND_FP)
+		return sr_user_replay(&context->walk, &context->user, at_entry);
+	if (at_entry)
+		sr_unwind_user(&context->user, true);
+	else
+		sr_unwind_user_noting(&context->user, &context->walk.cache);
+	return true;
+}
+
+/* Once a kernel stack that was walked has its id. One that is new may be taken back, and may never come again. */
+static __always_inline void sr_learn_kernel_stack(struct sr_context *context, const struct sr_origin *origin, u16 id)
+{
+	struct sr_unwinder *walk = &context->kernel;
+
+	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) || !walk->stack.count || !origin || !walk->is_by_rules)
+		return;
+	if (!sr_intern_has_pending(&context->table) && !(walk->stack.flags & SR_STACK_TRUNCATED))
+		sr_kernel_cache_learn(&context->kernel_cache, origin->frame, id, walk->stack.count - 1);
+	context->kernel_cache.last = id;
+}
+
+enum sr_write_result sr_event_compose(struct sr_level *level, const struct sr_session *session,
+				      const struct sr_occurrence *what, u64 time, struct sr_ids ids)
+{
+	const struct stackring_capture *capture = what->capture;
+	struct sr_context *context = &level->context;
+	u32 flags = session->flags & ~what->without;
+	struct sr_event event;
+	u64 tag;
+
+	sr_event_fill(&event, what, time, 0, ids);
+	context->kernel.stack.count = 0;
+	context->user.count = 0;
+	if (unlikely(capture)) {
+		sr_restore_stack(&context->kernel.stack, &capture->kernel, flags & SR_CONFIG_KERNEL_STACKS);
+		sr_restore_stack(&context->user, &capture->user, flags & SR_CONFIG_USER_STACKS);
+		sr_context_intern(context, &event, &capture->task);
+	} else {
+		if (flags & SR_CONFIG_KERNEL_STACKS && what->origin)
+			sr_take_kernel_stack(context, flags, what->origin, ids.kernel);
+		if (flags & SR_CONFIG_USER_STACKS && !sr_take_user_stack(context, flags, what->at_entry, ids.user))
+			return sr_event_with_copy(level, session, event, time, what->fields, what->size);
+		sr_context_intern(context, &event, NULL);
+		sr_learn_kernel_stack(context, what->origin, event.kernel);
+	}
+
+	tag = SR_TAG(context->table.generation, time);
+	if (!what->is_marker && !sr_intern_has_pending(&context->table) &&
+	    sr_writer_append(&level->writer, tag, &event, sizeof(event), what->fields, what->size))
+		return SR_WRITE_DONE;
+	return sr_event_write(level, tag, &event, what->fields, what->size, NULL);
+}

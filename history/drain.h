@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Moves one CPU's chunks into a history's store. */
+#ifndef SR_HISTORY_DRAIN_H
+#define SR_HISTORY_DRAIN_H
+
+#include <linux/hrtimer.h>
+
+#include "context/context.h"
+#include "history/history.h"
+#include "ringbuf/reader.h"
+
+/* What has become of one writer's chunks. */
+struct sr_trail {
+	u64 lost;			/* of its counter, as far as we have seen it */
+	u64 untold;			/* losses that no entry has told of yet */
+	bool broken;			/* a push failed, so the rest of @epoch may lack its stacks */
+	u32 epoch;
+};
+
+/* One ring's reader. */
+struct sr_drain {
+	struct hrtimer rest;
+	u32 run;			/* written by its CPU: batches since a rest, or since a task asked */
+	u64 run_ns;
+
+	raw_spinlock_t lock;		/* for all below */
+	u32 cpu;
+	struct sr_reader reader;
+	struct sr_trail trails[SR_LEVELS + 1];
+	u64 ns;
+
+	/*
+	 * Entries gather on the stage, so that the store's lock is taken once for many. Those from
+	 * @first to @end are of one epoch, and not stored yet. The next chunk is taken to @end.
+	 */
+	u8 *stage;
+	u32 first, end;
+	u32 events;			/* in those */
+	struct sr_push push;
+};
+
+static inline struct sr_entry *sr_staged(const struct sr_drain *drain, u32 at)
+{
+	return (struct sr_entry *)(drain->stage + at);
+}
+
+static inline struct sr_chunk *sr_staged_chunk(const struct sr_drain *drain, u32 at)
+{
+	return (struct sr_chunk *)(sr_staged(drain, at) + 1);
+}
+
+/* The events that end in @chunk. The last chunk of a long message holds nothing else. */
+static inline u32 sr_count_events(const struct sr_chunk *chunk)
+{
+	const u8 *next = chunk->data, *end = next + (chunk->state & SR_CHUNK_BYTES);
+	u32 events = 0;
+
+	if (chunk->state & (SR_CHUNK_HEAD | SR_CHUNK_TAIL))
+		return !(chunk->state & SR_CHUNK_HEAD);
+	/* Only our own writers touch a history's rings, but the machine under test may scribble. */
+	while (next + sizeof(struct sr_record) <= end) {
+		const struct sr_record *record = (const struct sr_record *)next;
+
+		events += record->type == SR_RECORD_EVENT;
+		if (!record->units)
+			break;
+		next += record->units * SR_RECORD_UNIT;
+	}
+	return events;
+}
+
+void sr_drain_init(struct sr_cpu *cpu, unsigned int index, void *stage);
+void sr_drain_run(struct sr_cpu *cpu);
+void sr_drain_flush(struct sr_cpu *cpu);
+
+#endif

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An event's format as tracefs would give it, for a history that no tool is there to give it to. */
+#include <linux/seq_buf.h>
+#include <linux/slab.h>
+#include <trace/syscall.h>
+
+#include "history/history.h"
+#include "session/source.h"
+
+static void sr_format_field(struct seq_buf *text, const struct trace_event_fields *field, u32 offset)
+{
+	const char *array = str_has_prefix(field->type, "__data_loc") ? NULL : strchr(field->type, '[');
+
+	seq_buf_printf(text, "\tfield:%.*s %s", array ? (int)(array - field->type) : (int)strlen(field->type),
+		       field->type, field->name);
+	if (array)
+		seq_buf_printf(text, field->len ? "[%d]" : "[]", field->len);
+	seq_buf_printf(text, ";\toffset:%u;\tsize:%d;\tsigned:%d;\n", offset, field->size, !!field->is_signed);
+}
+
+static void sr_format_fields(struct seq_buf *text, const struct trace_event_call *call)
+{
+	const struct trace_event_fields *field = call->class->fields_array;
+	u32 offset = sizeof(struct trace_entry);
+
+	for (; field->type && field->type != TRACE_FUNCTION_TYPE; offset += field++->size) {
+		offset = ALIGN(offset, field->align);
+		sr_format_field(text, field, offset);
+	}
+	/* The rest come from a function. For a system call, they are its arguments. */
+	if (field->type && !strcmp(call->class->system, "syscalls")) {
+		const struct syscall_metadata *syscall = call->data;
+
+		for (int i = 0; i < syscall->nb_args; i++)
+			seq_buf_printf(text, "\tfield:%s %s;\toffset:%zu;\tsize:%zu;\tsigned:0;\n", syscall->types[i],
+				       syscall->args[i], ALIGN(offset, sizeof(long)) + i * sizeof(long), sizeof(long));
+	}
+}
+
+/* Under the session's lock. A probe's fields are known only to tracefs, and so it gets no note. */
+int sr_format_note(const struct sr_source *source)
+{
+	struct trace_event_call *call = source->file->event_call;
+	struct seq_buf text;
+	char *buffer;
+	int err = 0;
+
+	if (call->flags & TRACE_EVENT_FL_DYNAMIC)
+		return 0;
+	buffer = kvmalloc(SR_NOTE_MAX, GFP_KERNEL | __GFP_NOWARN);
+	if (!buffer)
+		return -ENOMEM;
+	seq_buf_init(&text, buffer, SR_NOTE_MAX);
+	seq_buf_printf(&text, "name: %s\nID: %d\nformat:\n", trace_event_name(call), call->event.type);
+	seq_buf_printf(&text, "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+		       "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+		       "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
+		       "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n");
+	sr_format_fields(&text, call);
+	seq_buf_printf(&text, "\nprint fmt: %s\n", call->print_fmt);
+	if (!seq_buf_has_overflowed(&text))
+		err = sr_notes_add(source->session->history, SR_NOTE_FORMAT, source->id, buffer, seq_buf_used(&text));
+	kvfree(buffer);
+	return err;
+}
