@@ -24,13 +24,15 @@ ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
 CFLAGS_session/main.o := -DSTACKRING_COMMIT='"$(STACKRING_COMMIT)"'
 
-# Its frames hold small structures, all initialised, and no buffer that could overflow.
-CFLAGS_session/event.o := -fno-stack-protector $(call cc-option,-ftrivial-auto-var-init=uninitialized)
-CFLAGS_session/compose.o := $(CFLAGS_session/event.o)
-CFLAGS_session/sources/syscalls.o := $(CFLAGS_session/event.o)
+# The event path's frames hold small structures, all initialised, and no buffer that could overflow.
+sr_event_flags := -fno-stack-protector $(call cc-option,-ftrivial-auto-var-init=uninitialized)
+sr_event_path := $(call sr_objects, event) \
+	$(addprefix sources/, marker.o probe.o syscall.o timer.o tracepoint.o watchpoint.o)
+$(foreach object,$(sr_event_path),$(eval CFLAGS_$(object) := $(sr_event_flags)))
 
 # They are mostly macros, whose debug information would take as long to make as their code.
-$(foreach probes,$(sr_probes),$(eval CFLAGS_$(probes) := $(CFLAGS_session/event.o) -g0 $(call cc-option,-fno-tree-loop-distribute-patterns)))
+sr_probe_flags := $(sr_event_flags) -g0 $(call cc-option,-fno-tree-loop-distribute-patterns)
+$(foreach object,$(sr_probes),$(eval CFLAGS_$(object) := $(sr_probe_flags)))
 $(addprefix $(obj)/,$(sr_probes)): $(src)/sources/native/headers
 $(addprefix $(obj)/,$(sr_probes)): private LINUXINCLUDE := -I$(src)/sources/native/include $(LINUXINCLUDE)
 $(addprefix $(obj)/,$(sr_probes)): private override CC := NATIVE='$(NATIVE)' bash $(src)/sources/native/compile $(objtree)/Module.symvers $(NM) $(CC)

@@ -38,6 +38,17 @@ struct sr_record {
 
 SR_ASSERT_SIZE(sr_record, 4);
 
+/* Returns the size of the record at @at, or 0 if the @left bytes there hold no whole record. */
+static inline __u32 sr_record_size(const void *at, __u64 left)
+{
+	struct sr_record record;
+
+	if (left < sizeof(record))
+		return 0;
+	__builtin_memcpy(&record, at, sizeof(record));
+	return record.units > left / SR_RECORD_UNIT ? 0 : record.units * SR_RECORD_UNIT;
+}
+
 /* An event's flags. */
 #define SR_EVENT_CONTEXT	0x03
 #define SR_EVENT_BYSTANDER	0x04	/* recorded though the running task was not chosen */

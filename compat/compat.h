@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Every difference between kernel versions. */
+/* Every difference between kernel versions, and the small ones between architectures. */
 #ifndef SR_COMPAT_COMPAT_H
 #define SR_COMPAT_COMPAT_H
 
@@ -76,13 +76,14 @@ void rcu_unexpedite_gp(void);
 #endif
 
 #ifdef CONFIG_X86_64
-#define sr_is_compat_syscall(regs) ((void)(regs), in_ia32_syscall())
-#define sr_fault_address() read_cr2()
-#define sr_set_fault_address(address) write_cr2(address)
+#define sr_is_compat_syscall()		in_ia32_syscall()
+#define sr_irqs_were_off(regs)		(!((regs)->flags & X86_EFLAGS_IF))
+/* A tracepoint has no registers to give perf, and passes its probe's frame pointer here. */
+#define sr_perf_frame(regs)		kernel_stack_pointer(regs)
 #else
-#define sr_is_compat_syscall(regs) ((void)(regs), is_compat_task())
-#define sr_fault_address() 0UL
-#define sr_set_fault_address(address) ((void)(address))
+#define sr_is_compat_syscall()		is_compat_task()
+#define sr_irqs_were_off(regs)		(!!((regs)->pstate & PSR_I_BIT))
+#define sr_perf_frame(regs)		frame_pointer(regs)
 #endif
 
 /* x86: the first per-CPU variable that the entry code uses, and those that it uses most. */

@@ -6,7 +6,8 @@
 
 /* How many events are under way on this CPU, over all sessions. */
 DEFINE_PER_CPU(unsigned int, sr_depth);
-DEFINE_PER_CPU(u32, sr_user_walker);
+DEFINE_PER_CPU(u32, sr_guard);
+DEFINE_PER_CPU(bool, sr_user_walker);
 
 /* Never so small that a few of the deepest events would not fit. */
 static u32 sr_table_words(u32 depth, size_t table_bytes)

@@ -2,9 +2,8 @@
 /*
  * Nesting levels, and what each needs to describe the context of an event.
  *
- * A level is a depth and not a kind of context, since those do not nest strictly:
- * a task-level event can fault into another. Whoever holds a level on a CPU has
- * sole use of everything indexed by the two.
+ * A level is a depth and not a kind of context, so nearly all events share the first level and its
+ * large tables. Whoever holds a level on a CPU has sole use of everything indexed by the two.
  */
 #ifndef SR_CONTEXT_CONTEXT_H
 #define SR_CONTEXT_CONTEXT_H
@@ -13,6 +12,7 @@
 #include <linux/preempt.h>
 #include <linux/sched.h>
 
+#include "context/guard.h"
 #include "context/intern.h"
 #include "context/kernel/cache.h"
 #include "context/kernel/unwind.h"
@@ -50,32 +50,24 @@ void sr_context_reintern(struct sr_context *context, struct sr_event *event,
 void sr_context_refill(const struct sr_context *context, struct sr_stack *stack, u32 id);
 void sr_context_abort(struct sr_context *context);
 
-/*
- * Takes the next level, which may be SR_LEVELS or more, and then has nothing.
- * Any context, with preemption off. An interrupt between the load and the store
- * leaves the depth as it found it.
- */
-static __always_inline unsigned int sr_level_enter(void)
+/* Returns the first free level, which may be SR_LEVELS or more. It is 0 outside the guard. */
+static __always_inline unsigned int sr_next_level(void)
 {
-	unsigned int level = raw_cpu_read(sr_depth);
+	return raw_cpu_read(sr_depth);
+}
 
+/* Inside the guard. An interrupt leaves the depth as it found it. */
+static __always_inline void sr_level_enter(unsigned int level)
+{
 	raw_cpu_write(sr_depth, level + 1);
-	/* With the one in sr_level_leave(), keeps the level's work inside, as an interrupt sees it. */
+	/* With the one in sr_level_leave(), keeps the level's work inside it. */
 	barrier();
-	return level;
 }
 
 static __always_inline void sr_level_leave(unsigned int level)
 {
-	/* Pairs with the one in sr_level_enter(). */
 	barrier();
 	raw_cpu_write(sr_depth, level);
-}
-
-static __always_inline enum sr_event_context sr_current_context(void)
-{
-	/* PREEMPT_RT keeps a softirq out of the preempt count, which is all that the level reads. */
-	return likely(in_task()) ? SR_CONTEXT_TASK : interrupt_context_level() ?: SR_CONTEXT_SOFTIRQ;
 }
 
 static __always_inline u32 sr_intern_stack(struct sr_intern *table, u8 type,

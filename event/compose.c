@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The event path, for an event that the caches do not wholly know: unwind, intern, write. Any context, holding @level. */
+/*
+ * The event path for an event that the caches do not wholly know: unwind, intern and write.
+ * All of it runs in any context, while the caller holds a level.
+ */
 #include <linux/sched/signal.h>
 
 #include "event/compose.h"
 
 /* Writes an event that brings definitions or a @copy, or needs a new chunk or padding. */
-static noinline enum sr_write_result sr_event_write(struct sr_level *level, u64 tag, const struct sr_event *event,
+static noinline enum sr_write_result sr_write_parts(struct sr_level *level, u64 tag, const struct sr_event *event,
 						    const void *fields, u32 size, const struct sr_copy *copy)
 {
 	static const u8 padding[SR_RECORD_UNIT];
@@ -26,7 +29,7 @@ static noinline enum sr_write_result sr_event_write(struct sr_level *level, u64 
 	return result;
 }
 
-/* Copies may fill half of the ring, so that they never cost an event its place; and checks less. */
+/* Copies may fill half of the ring, so that they never cost an event its place. Checks get less. */
 static bool sr_has_room_for_copy(const struct sr_level *level, u32 size)
 {
 	const struct sr_ring *ring = level->writer.ring;
@@ -42,7 +45,7 @@ static bool sr_take_copy(struct sr_level *level, const struct sr_session *sessio
 	struct sr_context *context = &level->context;
 	struct sr_user_walk *walk = &context->walk;
 
-	return walk->copy && (session->history || atomic_read(&session->mappings)) &&
+	return walk->copy && atomic_read(&session->readers) &&
 	       (!session->pid_ns || task_tgid_nr_ns(current, session->pid_ns)) &&
 	       sr_has_room_for_copy(level, 0) && sr_user_copy(walk, &context->user, &context->table, user) &&
 	       sr_has_room_for_copy(level, walk->copy->record.units * SR_RECORD_UNIT);
@@ -61,7 +64,7 @@ static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level, 
 		sr_context_intern(context, &event, NULL);
 		walk->copy->local_pid = sr_context_task(context, current->pid)->task.local_pid;
 		walk->copy->time = time;
-		if (sr_event_write(level, SR_TAG(context->table.generation, time), &event, fields, size,
+		if (sr_write_parts(level, SR_TAG(context->table.generation, time), &event, fields, size,
 				   walk->copy) == SR_WRITE_DONE) {
 			walk->copied += walk->need != SR_NEED_CHECK;
 			if (walk->need == SR_NEED_NEW_RULE)
@@ -73,7 +76,7 @@ static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level, 
 	event = bare;
 	sr_user_guess(walk, &context->user);
 	sr_context_intern(context, &event, NULL);
-	result = sr_event_write(level, SR_TAG(context->table.generation, time), &event, fields, size, NULL);
+	result = sr_write_parts(level, SR_TAG(context->table.generation, time), &event, fields, size, NULL);
 	walk->guessed += result == SR_WRITE_DONE && walk->need != SR_NEED_CHECK;
 	return result;
 }
@@ -88,7 +91,7 @@ static void sr_restore_stack(struct sr_stack *stack, const struct stackring_fram
 	sr_stack_close(stack, cursor, from->flags);
 }
 
-/* Unless the cache has given it an @id. */
+/* Unwinds the kernel stack, unless the cache has given it an @id. */
 static __always_inline void sr_take_kernel_stack(struct sr_context *context, u32 flags, const struct sr_origin *origin, u16 id)
 {
 	struct sr_unwinder *walk = &context->kernel;
@@ -104,7 +107,7 @@ static __always_inline void sr_take_kernel_stack(struct sr_context *context, u32
 	}
 }
 
-/* Likewise. Returns false if it wants a copy. */
+/* Unwinds the user stack unless it is cached. Returns false if its bytes must go to the reader. */
 static __always_inline bool sr_take_user_stack(struct sr_context *context, u32 flags, bool at_entry, u16 id)
 {
 	if (id)
@@ -118,7 +121,10 @@ static __always_inline bool sr_take_user_stack(struct sr_context *context, u32 f
 	return true;
 }
 
-/* Once a kernel stack that was walked has its id. One that is new may be taken back, and may never come again. */
+/*
+ * Caches a kernel stack that was walked, once it has its id. A stack that is new is left out: its
+ * definition may yet be taken back, and it may never come again.
+ */
 static __always_inline void sr_learn_kernel_stack(struct sr_context *context, const struct sr_origin *origin, u16 id)
 {
 	struct sr_unwinder *walk = &context->kernel;
@@ -130,34 +136,50 @@ static __always_inline void sr_learn_kernel_stack(struct sr_context *context, co
 	context->kernel_cache.last = id;
 }
 
-enum sr_write_result sr_event_compose(struct sr_level *level, const struct sr_session *session,
-				      const struct sr_occurrence *what, u64 time, struct sr_ids ids)
+static __always_inline enum sr_write_result sr_compose(struct sr_level *level,
+						       const struct sr_hit *hit,
+						       struct sr_verdict verdict, u64 time,
+						       struct sr_ids ids)
 {
-	const struct stackring_capture *capture = what->capture;
+	const struct sr_session *session = hit->source->session;
+	const struct stackring_capture *capture = hit->capture;
+	u32 flags = session->flags & ~verdict.without, size = sr_hit_kept_size(hit);
 	struct sr_context *context = &level->context;
-	u32 flags = session->flags & ~what->without;
 	struct sr_event event;
 	u64 tag;
 
-	sr_event_fill(&event, what, time, 0, ids);
+	sr_event_fill(&event, hit, verdict.flags, time, 0, ids);
 	context->kernel.stack.count = 0;
 	context->user.count = 0;
 	if (unlikely(capture)) {
-		sr_restore_stack(&context->kernel.stack, &capture->kernel, flags & SR_CONFIG_KERNEL_STACKS);
+		sr_restore_stack(&context->kernel.stack, &capture->kernel,
+				 flags & SR_CONFIG_KERNEL_STACKS);
 		sr_restore_stack(&context->user, &capture->user, flags & SR_CONFIG_USER_STACKS);
 		sr_context_intern(context, &event, &capture->task);
 	} else {
-		if (flags & SR_CONFIG_KERNEL_STACKS && what->origin)
-			sr_take_kernel_stack(context, flags, what->origin, ids.kernel);
-		if (flags & SR_CONFIG_USER_STACKS && !sr_take_user_stack(context, flags, what->at_entry, ids.user))
-			return sr_event_with_copy(level, session, event, time, what->fields, what->size);
+		if (flags & SR_CONFIG_KERNEL_STACKS && hit->origin)
+			sr_take_kernel_stack(context, flags, hit->origin, ids.kernel);
+		if (flags & SR_CONFIG_USER_STACKS &&
+		    !sr_take_user_stack(context, flags, hit->at_entry, ids.user))
+			return sr_event_with_copy(level, session, event, time, hit->fields, size);
 		sr_context_intern(context, &event, NULL);
-		sr_learn_kernel_stack(context, what->origin, event.kernel);
+		sr_learn_kernel_stack(context, hit->origin, event.kernel);
 	}
 
 	tag = SR_TAG(context->table.generation, time);
-	if (!what->is_marker && !sr_intern_has_pending(&context->table) &&
-	    sr_writer_append(&level->writer, tag, &event, sizeof(event), what->fields, what->size))
+	if (!hit->is_marker && !sr_intern_has_pending(&context->table) &&
+	    sr_writer_append(&level->writer, tag, &event, sizeof(event), hit->fields, size))
 		return SR_WRITE_DONE;
-	return sr_event_write(level, tag, &event, what->fields, what->size, NULL);
+	return sr_write_parts(level, tag, &event, hit->fields, size, NULL);
+}
+
+/* @ids are those that the caches have given so far. An event that is not written counts as lost. */
+enum sr_write_result sr_event_compose(struct sr_level *level, const struct sr_hit *hit,
+				      struct sr_verdict verdict, u64 time, struct sr_ids ids)
+{
+	enum sr_write_result result = sr_compose(level, hit, verdict, time, ids);
+
+	if (unlikely(result != SR_WRITE_DONE) && (!hit->may_retry || result != SR_WRITE_FULL))
+		sr_writer_drop(&level->writer, result);
+	return result;
 }

@@ -7,12 +7,11 @@
 #include <linux/ktime.h>
 #include <linux/vmalloc.h>
 
+#include "event/filter.h"
 #include "event/pairs.h"
-#include "history/history.h"
-#include "session/cpu.h"
 
 #define SR_WAYS 8
-/* A pair that has been open this long may well have missed its end. It gives way where it is in the way. */
+/* A pair that is open for this long has probably lost its end, and is evicted from a full set. */
 #define SR_STALE (60 * NSEC_PER_SEC)
 
 /* A key may be in any way of one set. A way is free if its key is 0, and has a time only while it is not. */
@@ -26,14 +25,22 @@ struct sr_pair_set {
 
 #define SR_SETS (SR_OPEN_PAIRS_MAX / SR_WAYS)
 
-static u64 sr_field_value(struct sr_field field, const void *record, u32 size)
+static u64 sr_field_value(const struct sr_hit *hit, struct sr_field field)
 {
-	const void *at = record + field.offset;
+	const void *at = sr_hit_record(hit) + field.offset;
 
-	if (!field.size || field.offset + field.size > size)
+	switch (sr_hit_has_field(hit, field.offset, field.size) ? field.size : 0) {
+	case 8:
+		return *(const u64 *)at;
+	case 4:
+		return *(const u32 *)at;
+	case 2:
+		return *(const u16 *)at;
+	case 1:
+		return *(const u8 *)at;
+	default:
 		return 0;
-	return field.size == 8 ? *(const u64 *)at : field.size == 4 ? *(const u32 *)at :
-	       field.size == 2 ? *(const u16 *)at : *(const u8 *)at;
+	}
 }
 
 static u64 sr_mix(u64 key, u64 part)
@@ -42,12 +49,12 @@ static u64 sr_mix(u64 key, u64 part)
 	return key ^ key >> 29;
 }
 
-/* An id is used again. Each CPU has an idle task, and all have the id 0. */
-static u64 sr_thread_key(void)
+/* Thread ids are reused, so the start time is part of the key. All idle tasks have the id 0. */
+static u64 sr_thread_key(enum sr_event_context context)
 {
-	if (in_task() && current->pid)
+	if (context == SR_CONTEXT_TASK && current->pid)
 		return sr_mix(current->start_time, current->pid);
-	return (u64)(sr_current_context() + 1) << 32 | raw_smp_processor_id();
+	return (u64)(context + 1) << 32 | raw_smp_processor_id();
 }
 
 static bool sr_is_stale(const struct sr_pair_set *set, int way, u64 now)
@@ -115,29 +122,37 @@ static u64 sr_pair_end(struct sr_pair_set *set, u64 key, bool is_cancelled)
 	return is_cancelled ? 0 : began;
 }
 
-bool sr_pairs_time(const struct sr_source *source, const void *record, u32 size, bool may_begin)
+static u64 sr_pair_key(const struct sr_hit *hit, const struct sr_role *role)
 {
-	const struct sr_session *session = source->session;
-	/* Pairs with the release in sr_pairs_add_role(). */
-	u32 count = smp_load_acquire(&source->roles->count);
+	u64 key = sr_mix(GOLDEN_RATIO_64, role->family);
+
+	key = sr_mix(key, sr_field_value(hit, role->key[0]));
+	key = sr_mix(key, sr_field_value(hit, role->key[1]) + sr_field_value(hit, role->addend));
+	return sr_mix(key, role->flags & SR_ROLE_BY_THREAD ? sr_thread_key(hit->context) : 0) | 1;
+}
+
+bool sr_pairs_time(const struct sr_hit *hit, bool may_begin)
+{
+	const struct sr_session *session = hit->source->session;
+	const struct sr_filter *filter = hit->source->filter;
+	/* Pairs with the release in sr_filter_add_role(). */
+	u32 count = smp_load_acquire(&filter->role_count);
 	u64 now = ktime_get_mono_fast_ns();
 	bool is_slow = false;
 
-	for (const struct sr_role *role = source->roles->at; role < source->roles->at + count; role++) {
-		u64 first = sr_field_value(role->key[0], record, size), key, began;
+	for (const struct sr_role *role = filter->roles; role < filter->roles + count; role++) {
 		bool begins = role->kind < SR_ROLE_END, is_cancelled;
 		struct sr_pair_set *set;
+		u64 key, began;
 
-		if (role->flags & SR_ROLE_NOT_ZERO && !first)
+		if (role->flags & SR_ROLE_NOT_ZERO && !sr_field_value(hit, role->key[0]))
 			continue;
-		key = sr_mix(sr_mix(GOLDEN_RATIO_64, role->family), first);
-		key = sr_mix(key, sr_field_value(role->key[1], record, size) + sr_field_value(role->addend, record, size));
-		key = sr_mix(key, role->flags & SR_ROLE_BY_THREAD ? sr_thread_key() : 0) | 1;
-		set = session->history->pairs + hash_64(key, ilog2(SR_SETS));
+		key = sr_pair_key(hit, role);
+		set = session->pairs + hash_64(key, ilog2(SR_SETS));
 		is_cancelled = role->kind == SR_ROLE_CANCEL || (begins && !may_begin) ||
-			       sr_field_value(role->unless, record, size) & role->unless_mask;
+			       sr_field_value(hit, role->unless) & role->unless_mask;
 		if (begins && !is_cancelled) {
-			sr_pair_begin(raw_cpu_read(*session->cpus), set, key, role->kind, now);
+			sr_pair_begin(sr_this_cpu(session), set, key, role->kind, now);
 			continue;
 		}
 		began = sr_pair_end(set, key, is_cancelled);
@@ -146,28 +161,45 @@ bool sr_pairs_time(const struct sr_source *source, const void *record, u32 size,
 	return is_slow;
 }
 
-static bool sr_is_field(struct sr_field field)
+static bool sr_field_valid(struct sr_field field)
 {
-	return !field.size ? !field.offset : field.size <= sizeof(u64) && is_power_of_2(field.size) && !(field.offset % field.size);
+	if (!field.size)
+		return !field.offset;
+	return field.size <= sizeof(u64) && is_power_of_2(field.size) &&
+	       IS_ALIGNED(field.offset, field.size);
 }
 
-int sr_pairs_add_role(struct sr_source *source, const struct sr_role *role)
+static int sr_filter_add_role(struct sr_session *session, struct sr_filter *filter,
+			      const struct sr_role *role)
 {
-	struct sr_history *history = source->session->history;
-	struct sr_roles *roles = source->roles;
-
-	lockdep_assert_held(&source->session->lock);
-	if (role->kind >= SR_ROLE_KINDS || role->flags & ~(SR_ROLE_BY_THREAD | SR_ROLE_NOT_ZERO) || !sr_is_field(role->key[0]) ||
-	    !sr_is_field(role->key[1]) || !sr_is_field(role->addend) || !sr_is_field(role->unless))
+	lockdep_assert_held(&session->lock);
+	if (!filter || !(filter->flags & SR_ADD_ROLES))
+		return -ENOENT;
+	if (role->kind >= SR_ROLE_KINDS || role->flags & ~(SR_ROLE_BY_THREAD | SR_ROLE_NOT_ZERO) ||
+	    !sr_field_valid(role->key[0]) || !sr_field_valid(role->key[1]) ||
+	    !sr_field_valid(role->addend) || !sr_field_valid(role->unless))
 		return -EINVAL;
-	if (roles->count == SR_ROLES_MAX)
+	if (filter->role_count == SR_ROLES_MAX)
 		return -ENOSPC;
-	if (!history->pairs)
-		history->pairs = __vmalloc(SR_SETS * sizeof(*history->pairs), GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
-	if (!history->pairs)
+	if (!session->pairs)
+		session->pairs = __vmalloc(SR_SETS * sizeof(*session->pairs),
+					   GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
+	if (!session->pairs)
 		return -ENOMEM;
-	roles->at[roles->count] = *role;
+	filter->roles[filter->role_count] = *role;
 	/* Publishes the role and the table to sr_pairs_time(). */
-	smp_store_release(&roles->count, roles->count + 1);
+	smp_store_release(&filter->role_count, filter->role_count + 1);
 	return 0;
+}
+
+int sr_pairs_add_role(struct sr_session *session, const struct sr_role *role)
+{
+	struct sr_source *source;
+	int err;
+
+	mutex_lock(&session->lock);
+	source = sr_source_find(session, role->source);
+	err = sr_filter_add_role(session, source ? source->filter : NULL, role);
+	mutex_unlock(&session->lock);
+	return err;
 }

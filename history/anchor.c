@@ -10,7 +10,7 @@
 #include <linux/sched/task.h>
 #include <linux/utsname.h>
 
-#include "session/cpu.h"
+#include "history/drain.h"
 
 #define SR_ANCHOR_ORDER	get_order(SR_ANCHOR_ALIGN)
 
@@ -27,7 +27,7 @@ static const u32 sr_offsets[SR_MEMBERS] = {
 	[SR_HISTORY_JOURNAL_TIME] = offsetof(struct sr_history, journal_time),
 	[SR_HISTORY_NOTES] = offsetof(struct sr_history, notes),
 	[SR_HISTORY_NAMESPACED] = offsetof(struct sr_history, namespaced),
-	[SR_HISTORY_CPUS] = offsetof(struct sr_history, cpus),
+	[SR_HISTORY_CPUS] = offsetof(struct sr_history, drains),
 
 	[SR_STORE_EPOCH] = offsetof(struct sr_store, epoch),
 	[SR_STORE_FLOOR] = offsetof(struct sr_store, floor),
@@ -39,17 +39,17 @@ static const u32 sr_offsets[SR_MEMBERS] = {
 	[SR_STORE_FROZEN] = offsetof(struct sr_store, frozen),
 	[SR_STORE_FROZEN_TIME] = offsetof(struct sr_store, frozen_time),
 
-	[SR_CPU_RING] = offsetof(struct sr_cpu, ring.header),
-	[SR_CPU_POSITION] = offsetof(struct sr_cpu, drain.reader.position),
-	[SR_CPU_STAGE] = offsetof(struct sr_cpu, drain.stage),
-	[SR_CPU_STAGE_FIRST] = offsetof(struct sr_cpu, drain.first),
-	[SR_CPU_STAGE_END] = offsetof(struct sr_cpu, drain.end),
-	[SR_CPU_PUSH_INDEX] = offsetof(struct sr_cpu, drain.push.index),
-	[SR_CPU_PUSH_SIZE] = offsetof(struct sr_cpu, drain.push.size),
-	[SR_CPU_LOST] = offsetof(struct sr_cpu, drain.trails[0].lost),
-	[SR_CPU_UNTOLD] = offsetof(struct sr_cpu, drain.trails[0].untold),
-	[SR_CPU_BROKEN] = offsetof(struct sr_cpu, drain.trails[0].broken),
-	[SR_CPU_BROKEN_EPOCH] = offsetof(struct sr_cpu, drain.trails[0].epoch),
+	[SR_CPU_RING] = offsetof(struct sr_drain, header),
+	[SR_CPU_POSITION] = offsetof(struct sr_drain, reader.position),
+	[SR_CPU_STAGE] = offsetof(struct sr_drain, stage),
+	[SR_CPU_STAGE_FIRST] = offsetof(struct sr_drain, first),
+	[SR_CPU_STAGE_END] = offsetof(struct sr_drain, end),
+	[SR_CPU_PUSH_INDEX] = offsetof(struct sr_drain, push.index),
+	[SR_CPU_PUSH_SIZE] = offsetof(struct sr_drain, push.size),
+	[SR_CPU_LOST] = offsetof(struct sr_drain, trails[0].lost),
+	[SR_CPU_UNTOLD] = offsetof(struct sr_drain, trails[0].untold),
+	[SR_CPU_BROKEN] = offsetof(struct sr_drain, trails[0].broken),
+	[SR_CPU_BROKEN_EPOCH] = offsetof(struct sr_drain, trails[0].epoch),
 	[SR_CPU_TRAIL_SIZE] = sizeof(struct sr_trail),
 
 	[SR_MODULE_LIST] = offsetof(struct module, list),

@@ -7,9 +7,10 @@
  * barrier() between them are in the order that lets a dump find each chunk exactly once.
  */
 #include <linux/ktime.h>
+#include <linux/vmalloc.h>
 
-#include "session/cpu.h"
-#include "sources/marker.h"
+#include "event/wakeup.h"
+#include "history/drain.h"
 
 #define SR_DRAIN_BATCH		32	/* chunks, with interrupts off */
 #define SR_DRAIN_RUN		64	/* batches, with no sign that anything else has run */
@@ -94,7 +95,11 @@ static void sr_drain_stage(struct sr_drain *drain, struct sr_history *history, u
 	chunk->lost = trail->untold;
 	trail->untold = 0;
 	memset(chunk->data + bytes, 0, -bytes % SR_ENTRY_ALIGN);
-	*sr_staged(drain, drain->end) = (struct sr_entry) { size, drain->cpu, now };
+	*sr_staged(drain, drain->end) = (struct sr_entry) {
+		.size = size,
+		.cpu = drain->cpu->index,
+		.drained = now,
+	};
 	sr_staged_chunk(drain, drain->end + size)->state = 0;
 	barrier();
 	drain->end += size;
@@ -120,16 +125,16 @@ static void sr_drain_stage_gaps(struct sr_drain *drain, struct sr_history *histo
 }
 
 /* Moves a batch of chunks into the store. Returns whether that emptied the ring. */
-static bool sr_drain_batch(struct sr_cpu *cpu)
+static bool sr_drain_batch(struct sr_drain *drain)
 {
-	struct sr_history *history = cpu->session->history;
-	struct sr_drain *drain = &cpu->drain;
+	struct sr_session *session = drain->cpu->session;
+	struct sr_history *history = session->history;
 	u32 left = SR_DRAIN_BATCH;
 	u64 lost[SR_LEVELS + 1], now;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&drain->lock, flags);
-	if (atomic_read(&history->freeze_wanted) && atomic_xchg(&history->freeze_wanted, 0)) {
+	if (atomic_read(&session->freeze_wanted) && atomic_xchg(&session->freeze_wanted, 0)) {
 		sr_store_freeze(&history->store, true);
 		/* Quiet CPUs have evidence too, and later events would take its room. */
 		queue_work(system_highpri_wq, &history->gathering);
@@ -155,16 +160,16 @@ static bool sr_drain_batch(struct sr_cpu *cpu)
 /* A drain can fire events that call for the next, for ever. So a long run ends in a rest half as long. */
 static bool sr_drain_rests(struct sr_cpu *cpu)
 {
-	struct sr_drain *drain = &cpu->drain;
+	struct sr_drain *drain = sr_drain_of(cpu);
 
 	/* Until it is acted on, each such event queues the work again, and no timer would get in. */
-	if (atomic_read(&cpu->session->history->freeze_wanted))
+	if (atomic_read(&cpu->session->freeze_wanted))
 		return false;
 	if (hrtimer_is_queued(&drain->rest))
 		return true;
-	if (READ_ONCE(drain->run) < SR_DRAIN_RUN || !READ_ONCE(cpu->session->active))
+	if (READ_ONCE(cpu->wakeups_in_a_row) < SR_DRAIN_RUN || !READ_ONCE(cpu->session->active))
 		return false;
-	WRITE_ONCE(drain->run, 0);
+	WRITE_ONCE(cpu->wakeups_in_a_row, 0);
 	hrtimer_start(&drain->rest, min_t(u64, drain->run_ns / 2, SR_DRAIN_REST_MAX),
 		      HRTIMER_MODE_REL_PINNED_HARD);
 	return true;
@@ -173,42 +178,82 @@ static bool sr_drain_rests(struct sr_cpu *cpu)
 /* From the irq_work of @cpu. */
 void sr_drain_run(struct sr_cpu *cpu)
 {
-	struct sr_drain *drain = &cpu->drain;
+	struct sr_drain *drain = sr_drain_of(cpu);
 	u64 start = ktime_get_mono_fast_ns();
-	u32 run = READ_ONCE(drain->run);
+	u32 run = READ_ONCE(cpu->wakeups_in_a_row);
 
 	if (sr_drain_rests(cpu))
 		return;
-	if (!sr_drain_batch(cpu))
-		sr_cpu_wake_reader(cpu);
+	if (!sr_drain_batch(drain))
+		sr_wake_consumer(cpu);
 	sr_markers_retry(cpu->session);
 	drain->run_ns = (run ? drain->run_ns : 0) + ktime_get_mono_fast_ns() - start;
-	WRITE_ONCE(drain->run, run + 1);
+	WRITE_ONCE(cpu->wakeups_in_a_row, run + 1);
 }
 
 static enum hrtimer_restart sr_drain_go_on(struct hrtimer *timer)
 {
-	sr_cpu_wake_reader(container_of(timer, struct sr_cpu, drain.rest));
+	sr_wake_consumer(container_of(timer, struct sr_drain, rest)->cpu);
 	return HRTIMER_NORESTART;
 }
 
-/* From any CPU. A ring's worth will do, however fast it fills again. */
-void sr_drain_flush(struct sr_cpu *cpu)
+/* It runs on any CPU, and stops after a ring's worth, however fast the ring fills again. */
+void sr_drain_flush(struct sr_drain *drain)
 {
 	might_sleep();
-	for (u32 done = 0; !sr_drain_batch(cpu) && done < cpu->ring.count; done += SR_DRAIN_BATCH)
+	for (u32 done = 0; !sr_drain_batch(drain) && done < drain->cpu->ring.count;
+	     done += SR_DRAIN_BATCH)
 		cond_resched();
 }
 
-void sr_drain_init(struct sr_cpu *cpu, unsigned int index, void *stage)
+void sr_drain_forget_gaps(struct sr_drain *drain)
 {
-	struct sr_drain *drain = &cpu->drain;
+	raw_spin_lock_irq(&drain->lock);
+	for (u32 writer = 0; writer <= SR_LEVELS; writer++)
+		drain->trails[writer].untold = 0;
+	raw_spin_unlock_irq(&drain->lock);
+}
 
+void sr_drain_stats(const struct sr_cpu *cpu, u64 stats[SR_STATS])
+{
+	const struct sr_drain *drain = sr_drain_of(cpu);
+
+	stats[SR_STAT_CHUNKS_READ] = READ_ONCE(drain->reader.chunks);
+	stats[SR_STAT_POSITIONS_SKIPPED] = READ_ONCE(drain->reader.skipped);
+	stats[SR_STAT_CHUNKS_MALFORMED] = READ_ONCE(drain->reader.malformed);
+	stats[SR_STAT_DRAIN_PASSES] = READ_ONCE(drain->reader.passes);
+	stats[SR_STAT_DRAIN_NS] = READ_ONCE(drain->ns);
+}
+
+int sr_drain_create(struct sr_cpu *cpu)
+{
+	/* A full stage is followed by the heads of an entry that is not there. */
+	size_t size = sizeof(struct sr_drain) + cpu->session->geometry.stage_size +
+		      sizeof(struct sr_entry) + sizeof(struct sr_chunk);
+	struct sr_drain *drain = sr_alloc_on(cpu_to_node(cpu->index), PAGE_ALIGN(size));
+
+	if (!drain)
+		return -ENOMEM;
 	raw_spin_lock_init(&drain->lock);
 	sr_reader_init(&drain->reader, &cpu->ring);
 	sr_hrtimer_setup(&drain->rest, sr_drain_go_on, HRTIMER_MODE_REL_PINNED_HARD);
 	sr_push_init(&drain->push);
-	drain->cpu = index;
-	drain->stage = stage;
-	cpu->session->history->cpus[index] = cpu;
+	drain->cpu = cpu;
+	drain->header = cpu->ring.header;
+	drain->stage = (u8 *)(drain + 1);
+	barrier();
+	cpu->session->history->drains[cpu->index] = drain;
+	return 0;
+}
+
+void sr_drain_destroy(struct sr_drain *drain)
+{
+	if (!drain)
+		return;
+	/* Each starts the other, but in a session that has stopped the work starts no timer. */
+	irq_work_sync(&drain->cpu->wakeup);
+	hrtimer_cancel(&drain->rest);
+	irq_work_sync(&drain->cpu->wakeup);
+	sr_push_destroy(&drain->cpu->session->history->store, &drain->push);
+	vfree(drain);
 }

@@ -5,9 +5,9 @@
 
 #include <linux/hrtimer.h>
 
-#include "context/context.h"
 #include "history/history.h"
 #include "ringbuf/reader.h"
+#include "session/cpu.h"
 
 /* What has become of one writer's chunks. */
 struct sr_trail {
@@ -19,12 +19,12 @@ struct sr_trail {
 
 /* One ring's reader. */
 struct sr_drain {
+	struct sr_cpu *cpu;
+	const struct sr_ring_header *header;	/* for a dump */
 	struct hrtimer rest;
-	u32 run;			/* written by its CPU: batches since a rest, or since a task asked */
-	u64 run_ns;
+	u64 run_ns;			/* written by its CPU: the time of its wakeups in a row */
 
 	raw_spinlock_t lock;		/* for all below */
-	u32 cpu;
 	struct sr_reader reader;
 	struct sr_trail trails[SR_LEVELS + 1];
 	u64 ns;
@@ -52,25 +52,26 @@ static inline struct sr_chunk *sr_staged_chunk(const struct sr_drain *drain, u32
 /* The events that end in @chunk. The last chunk of a long message holds nothing else. */
 static inline u32 sr_count_events(const struct sr_chunk *chunk)
 {
-	const u8 *next = chunk->data, *end = next + (chunk->state & SR_CHUNK_BYTES);
-	u32 events = 0;
+	u32 bytes = chunk->state & SR_CHUNK_BYTES, events = 0, size;
 
 	if (chunk->state & (SR_CHUNK_HEAD | SR_CHUNK_TAIL))
 		return !(chunk->state & SR_CHUNK_HEAD);
 	/* Only our own writers touch a history's rings, but the machine under test may scribble. */
-	while (next + sizeof(struct sr_record) <= end) {
-		const struct sr_record *record = (const struct sr_record *)next;
-
-		events += record->type == SR_RECORD_EVENT;
-		if (!record->units)
-			break;
-		next += record->units * SR_RECORD_UNIT;
-	}
+	for (u32 at = 0; (size = sr_record_size(chunk->data + at, bytes - at)); at += size)
+		events += ((const struct sr_record *)(chunk->data + at))->type == SR_RECORD_EVENT;
 	return events;
 }
 
-void sr_drain_init(struct sr_cpu *cpu, unsigned int index, void *stage);
+static inline struct sr_drain *sr_drain_of(const struct sr_cpu *cpu)
+{
+	return cpu->session->history->drains[cpu->index];
+}
+
+int sr_drain_create(struct sr_cpu *cpu);
+void sr_drain_destroy(struct sr_drain *drain);
 void sr_drain_run(struct sr_cpu *cpu);
-void sr_drain_flush(struct sr_cpu *cpu);
+void sr_drain_flush(struct sr_drain *drain);
+void sr_drain_forget_gaps(struct sr_drain *drain);
+void sr_drain_stats(const struct sr_cpu *cpu, u64 stats[SR_STATS]);
 
 #endif

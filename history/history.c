@@ -1,18 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/vmalloc.h>
 
-#include "session/cpu.h"
-
-/* Any context, on @cpu, outside a level. The store's lock is out of reach here. */
-void sr_history_want_freeze(struct sr_cpu *cpu)
-{
-	struct sr_history *history = cpu->session->history;
-
-	if (READ_ONCE(history->store.frozen))
-		return;
-	atomic_set(&history->freeze_wanted, 1);
-	sr_cpu_wake_reader(cpu);
-}
+#include "history/drain.h"
 
 /* Afterwards, every event published before the call can be read from the store. */
 void sr_history_flush(struct sr_history *history)
@@ -23,7 +12,7 @@ void sr_history_flush(struct sr_history *history)
 		struct sr_cpu *cpu = sr_cpu_find(history->session, index);
 
 		if (cpu)
-			sr_drain_flush(cpu);
+			sr_drain_flush(sr_drain_of(cpu));
 	}
 	sr_store_settle(&history->store);
 }
@@ -105,12 +94,8 @@ void sr_history_clear(struct sr_history *history)
 	for_each_possible_cpu(index) {
 		struct sr_cpu *cpu = sr_cpu_find(history->session, index);
 
-		if (!cpu)
-			continue;
-		raw_spin_lock_irq(&cpu->drain.lock);
-		for (u32 writer = 0; writer <= SR_LEVELS; writer++)
-			cpu->drain.trails[writer].untold = 0;
-		raw_spin_unlock_irq(&cpu->drain.lock);
+		if (cpu)
+			sr_drain_forget_gaps(sr_drain_of(cpu));
 	}
 }
 
@@ -140,14 +125,13 @@ static void sr_history_age(struct work_struct *work)
 	sr_history_age_later(history);
 }
 
-/* Before any CPU is set up. The session destroys it even if this fails. */
-int sr_history_create(struct sr_session *session, const struct sr_config *config)
+static int sr_history_create(struct sr_session *session, const struct sr_config *config)
 {
 	const struct sr_geometry *geometry = &session->geometry;
 	struct sr_history *history;
 	int err;
 
-	history = __vmalloc(struct_size(history, cpus, nr_cpu_ids), GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
+	history = __vmalloc(struct_size(history, drains, nr_cpu_ids), GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
 	if (!history)
 		return -ENOMEM;
 	history->session = session;
@@ -157,8 +141,10 @@ int sr_history_create(struct sr_session *session, const struct sr_config *config
 	sr_push_init(&history->journal_push);
 	session->history = history;
 	session->epoch = &history->store.epoch;
+	session->frozen = &history->store.frozen;
+	atomic_set(&session->readers, 1);
 
-	/* Both, since both will be destroyed. */
+	/* Both stores are initialised even if one fails, since both will be destroyed. */
 	err = sr_store_init(&history->journal, SR_JOURNAL_SIZE, 0, 2 * SR_NOTE_MAX);
 	err = sr_store_init(&history->store, config->history, config->max_age,
 			    2UL * geometry->wake_at * geometry->chunk_size * num_online_cpus()) ?: err;
@@ -170,27 +156,55 @@ int sr_history_create(struct sr_session *session, const struct sr_config *config
 	return 0;
 }
 
-/* Before the CPUs are destroyed, once no event or ioctl can come. */
-void sr_history_stop(struct sr_history *history)
+static enum sr_reader_state sr_history_state(const struct sr_session *session)
 {
+	return SR_READER_KERNEL;
+}
+
+static void sr_history_keep(struct sr_session *session)
+{
+	sr_session_info(session, &session->history->info);
+	sr_anchor_add(session->history);
+}
+
+static void sr_history_end(struct sr_session *session)
+{
+	sr_anchor_remove(session->history);
+}
+
+/* No event or ioctl can come any more. */
+static void sr_history_destroy(struct sr_session *session)
+{
+	struct sr_history *history = session->history;
+
 	if (!history)
 		return;
 	sr_reclaim_remove(history);
-	/* A drain queues the work only for this, or in a running session. We wait out those that still may. */
-	atomic_set(&history->freeze_wanted, 0);
+	/*
+	 * A drain queues the gathering work only for a freeze, or in a running session. The grace
+	 * period outlasts any drain that has seen either.
+	 */
+	atomic_set(&session->freeze_wanted, 0);
 	synchronize_rcu();
 	cancel_delayed_work_sync(&history->ageing);
 	cancel_work_sync(&history->gathering);
-}
 
-/* And this after. */
-void sr_history_destroy(struct sr_history *history)
-{
-	if (!history)
-		return;
+	for (unsigned int index = 0; index < nr_cpu_ids; index++)
+		sr_drain_destroy(history->drains[index]);
 	sr_store_destroy(&history->store);
 	sr_store_destroy(&history->journal);
 	vfree(history->notes);
-	vfree(history->pairs);
 	vfree(history);
 }
+
+const struct sr_consumer sr_history_consumer = {
+	.wake = sr_drain_run,
+	.state = sr_history_state,
+	.create = sr_history_create,
+	.add_cpu = sr_drain_create,
+	.keep = sr_history_keep,
+	.note = sr_notes_add,
+	.stats = sr_drain_stats,
+	.end = sr_history_end,
+	.destroy = sr_history_destroy,
+};

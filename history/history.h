@@ -6,13 +6,12 @@
 #include "history/store.h"
 #include "session/session.h"
 
-/* In whole pages, since a dump must have it. */
+/* It is allocated in whole pages, since a filtered dump may lack slabs. */
 struct sr_history {
 	struct sr_store store;
 	struct sr_session *session;
 	struct delayed_work ageing;
 	struct work_struct gathering;	/* flushes, at a freeze and after every SR_GATHER_INTERVAL */
-	atomic_t freeze_wanted;		/* set by the event path, and acted on by a drain */
 	struct list_head reclaimable;
 
 	/* Under the session's lock. */
@@ -21,21 +20,17 @@ struct sr_history {
 	u64 journal_time;
 	struct sr_notes *notes;
 	size_t notes_room;
-	struct sr_pair_set *pairs;	/* made for the first role, and then the event path's */
 
 	/* For a dump alone. */
 	u64 anchor;
 	char name[SR_NAME_SIZE];
 	struct sr_info info;
 	u32 namespaced;
-	struct sr_cpu *cpus[];
+	struct sr_drain *drains[];	/* by CPU */
 };
 
-int sr_history_create(struct sr_session *session, const struct sr_config *config);
-void sr_history_stop(struct sr_history *history);
-void sr_history_destroy(struct sr_history *history);
+extern const struct sr_consumer sr_history_consumer;
 
-void sr_history_want_freeze(struct sr_cpu *cpu);
 void sr_history_flush(struct sr_history *history);
 
 int sr_history_read(struct sr_history *history, struct sr_history_read *request);
@@ -44,7 +39,7 @@ void sr_history_clear(struct sr_history *history);
 void sr_history_resume(struct sr_history *history);
 
 int sr_history_note(struct sr_history *history, const struct sr_history_note *request);
-int sr_notes_add(struct sr_history *history, u16 type, u16 source, const void *text, u32 size);
+int sr_notes_add(struct sr_session *session, u16 type, u16 source, const void *text, u32 size);
 
 int sr_reclaim_init(void);
 void sr_reclaim_exit(void);

@@ -8,8 +8,9 @@
 #define SR_NOTES_MAX	SZ_32M
 
 /* Under the session's lock. Whenever the machine stops, a dump finds only whole notes. */
-int sr_notes_add(struct sr_history *history, u16 type, u16 source, const void *text, u32 size)
+int sr_notes_add(struct sr_session *session, u16 type, u16 source, const void *text, u32 size)
 {
+	struct sr_history *history = session->history;
 	struct sr_notes *notes = history->notes;
 	size_t used = notes ? notes->size : 0, more = sizeof(struct sr_note) + ALIGN(size, 8);
 	size_t room = roundup_pow_of_two(max(struct_size(notes, notes, used + more), PAGE_SIZE));
@@ -77,7 +78,7 @@ int sr_history_note(struct sr_history *history, const struct sr_history_note *re
 	if (request->type == SR_NOTE_JOURNAL)
 		err = sr_journal_add(history, text, request->length);
 	else
-		err = sr_notes_add(history, request->type, request->source, text, request->length);
+		err = sr_notes_add(history->session, request->type, request->source, text, request->length);
 	mutex_unlock(&history->session->lock);
 	kvfree(text);
 	return err;

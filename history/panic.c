@@ -10,9 +10,8 @@
 #include <linux/panic_notifier.h>
 #include <linux/vmalloc.h>
 
+#include "history/drain.h"
 #include "ringbuf/stream.h"
-#include "session/cpu.h"
-#include "session/source.h"
 
 #define SR_PANIC_EVENTS	8	/* in each group */
 #define SR_PANIC_FRAMES	24
@@ -64,6 +63,13 @@ static struct sr_last *sr_oldest(struct sr_latest *latest)
 	return oldest;
 }
 
+static enum sr_group sr_group_of(const struct sr_dump *dump, const struct sr_event *event)
+{
+	if (sr_qualified(dump, event->task) == dump->culprit)
+		return SR_OF_TASK;
+	return dump->cpu == raw_smp_processor_id() ? SR_OF_CPU : SR_OF_OTHERS;
+}
+
 static void sr_keep_if_recent(struct sr_dump *dump, const struct sr_record *record, u32 size)
 {
 	const struct sr_definition *definition = (const struct sr_definition *)record;
@@ -77,8 +83,7 @@ static void sr_keep_if_recent(struct sr_dump *dump, const struct sr_record *reco
 	if (record->type != SR_RECORD_EVENT || size < sizeof(*event))
 		return;
 
-	last = sr_oldest(&dump->latest[sr_qualified(dump, event->task) == dump->culprit ? SR_OF_TASK :
-				       dump->cpu == raw_smp_processor_id() ? SR_OF_CPU : SR_OF_OTHERS]);
+	last = sr_oldest(&dump->latest[sr_group_of(dump, event)]);
 	if (SR_TAG_TIME(dump->tag, event->time) < last->time)
 		return;
 	last->time = SR_TAG_TIME(dump->tag, event->time);
@@ -130,14 +135,8 @@ static void sr_visit_chunk(struct sr_dump *dump, struct sr_stream *stream,
 	if (!sr_stream_feed(stream, chunk, &run))
 		return;
 	dump->tag = run.tag;
-	for (u32 at = 0; at + sizeof(struct sr_record) <= run.size; at += size) {
-		const struct sr_record *record = (const struct sr_record *)(run.data + at);
-
-		size = record->units * SR_RECORD_UNIT;
-		if (!size || size > run.size - at)
-			break;
-		visit(dump, record, size);
-	}
+	for (u32 at = 0; (size = sr_record_size(run.data + at, run.size - at)); at += size)
+		visit(dump, (const struct sr_record *)(run.data + at), size);
 }
 
 static bool sr_entry_is_sound(const struct sr_entry *entry, const struct sr_ring *ring)
@@ -152,7 +151,7 @@ static void sr_visit_writer(struct sr_dump *dump, const struct sr_cpu *cpu, sr_v
 	const struct sr_store *store = &cpu->session->history->store;
 	struct sr_stream stream = { .buffer = dump->messages };
 	struct sr_chunk *chunk = (struct sr_chunk *)dump->chunk;
-	const struct sr_drain *drain = &cpu->drain;
+	const struct sr_drain *drain = sr_drain_of(cpu);
 	const struct sr_ring *ring = &cpu->ring;
 	u64 positions = ring->header->positions;
 	struct sr_entry entry;
@@ -206,10 +205,10 @@ static int sr_format_last(const struct sr_source *source, struct sr_last *last, 
 	*text = (const char *)last->fields;
 	if (last->event.source == SR_SOURCE_MARKER)
 		return strnlen(*text, min_t(u32, last->size, SR_PANIC_TEXT));
-	if (!source || !source->file || !last->size || last->size > SR_PANIC_FIELDS)
+	if (!source || !source->call || !last->size || last->size > SR_PANIC_FIELDS)
 		return 0;
 
-	call = source->file->event_call;
+	call = source->call;
 	/* Newer kernels print a mask by the options of a tracefs instance, and we have none. */
 	if (strstr(call->print_fmt, "mask("))
 		return 0;

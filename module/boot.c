@@ -5,9 +5,9 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "context/user/unwind.h"
+#include "history/history.h"
 #include "module/file.h"
-#include "session/source.h"
+#include "sources/sources.h"
 
 static char *events;
 module_param(events, charp, 0444);
@@ -62,7 +62,7 @@ static int sr_boot_add_event(const char *system, const char *event, void *argume
 
 static int sr_boot_add(struct sr_session *session, char *event)
 {
-	struct sr_boot_choice choice = { session, strpbrk(event, "*?[") };
+	struct sr_boot_choice choice = { .session = session, .is_glob = strpbrk(event, "*?[") };
 	const char *first = strim(strsep(&event, ":"));
 	int err = 0;
 
@@ -106,7 +106,7 @@ int sr_boot_init(void)
 		return -EINVAL;
 	}
 	err = strscpy(config.name, name, sizeof(config.name)) > 0 ? sr_may_trace() : -EILSEQ;
-	session = err ? ERR_PTR(err) : sr_session_create(&config);
+	session = err ? ERR_PTR(err) : sr_session_create(&config, &sr_history_consumer);
 	if (IS_ERR(session)) {
 		pr_err("cannot create session \"%s\" (%pe); check the name, the size and lockdown\n",
 		       name, session);

@@ -7,7 +7,23 @@
 #include "compat/compat.h"
 #include "module/file.h"
 #include "session/cpu.h"
-#include "sources/marker.h"
+
+static void sr_mapped_wake(struct sr_cpu *cpu)
+{
+	wake_up_interruptible_poll(&cpu->session->pollers, EPOLLIN | EPOLLRDNORM);
+}
+
+static enum sr_reader_state sr_mapped_state(const struct sr_session *session)
+{
+	if (atomic_read(&session->readers))
+		return SR_READER_ATTACHED;
+	return READ_ONCE(session->had_readers) ? SR_READER_DETACHED : SR_READER_PENDING;
+}
+
+const struct sr_consumer sr_mapped_consumer = {
+	.wake = sr_mapped_wake,
+	.state = sr_mapped_state,
+};
 
 static int sr_mapping_may_split(struct vm_area_struct *vma, unsigned long address)
 {
@@ -19,15 +35,15 @@ static void sr_mapping_open(struct vm_area_struct *vma)
 {
 	struct sr_session *session = vma->vm_private_data;
 
-	atomic_inc(&session->mappings);
-	WRITE_ONCE(session->was_mapped, true);
+	atomic_inc(&session->readers);
+	WRITE_ONCE(session->had_readers, true);
 }
 
 static void sr_mapping_close(struct vm_area_struct *vma)
 {
 	struct sr_session *session = vma->vm_private_data;
 
-	if (atomic_dec_and_test(&session->mappings))
+	if (atomic_dec_and_test(&session->readers))
 		sr_markers_retry(session);
 }
 
@@ -48,7 +64,7 @@ static int sr_device_mmap(struct file *filp, struct vm_area_struct *vma)
 	if (!session)
 		return -EBADFD;
 	/* A ring has one reader, and a history's is the kernel. */
-	if (session->history)
+	if (session->consumer != &sr_mapped_consumer)
 		return -EBUSY;
 	stride = sr_geometry_map_size(&session->geometry) >> PAGE_SHIFT;
 	if (vma->vm_pgoff % stride || !(vma->vm_flags & VM_SHARED))
@@ -73,7 +89,7 @@ static __poll_t sr_device_poll(struct file *filp, poll_table *wait)
 	__poll_t ready = 0;
 	unsigned int index;
 
-	if (!session || session->history)
+	if (!session || session->consumer != &sr_mapped_consumer)
 		return EPOLLERR;
 	/* A drain makes no system call, so this is how we hear of one. */
 	sr_markers_retry(session);
@@ -82,7 +98,7 @@ static __poll_t sr_device_poll(struct file *filp, poll_table *wait)
 	 * A writer moves the position before its wakeup takes the queue's lock, and
 	 * we take that lock before we look: one of us sees the other.
 	 */
-	poll_wait(filp, &session->readers, wait);
+	poll_wait(filp, &session->pollers, wait);
 
 	for_each_possible_cpu(index) {
 		const struct sr_cpu *cpu = sr_cpu_find(session, index);

@@ -2,7 +2,8 @@
 /* The functions of abi/driver.h. Like the event path, they run in any context. */
 #include <linux/module.h>
 
-#include "session/cpu.h"
+#include "event/wakeup.h"
+#include "module/file.h"
 #include "sources/marker.h"
 
 /* Where a capture unwinds, since it belongs to no session. */
@@ -29,7 +30,7 @@ static int sr_mark_named(const char *name, const struct sr_marker *marker, size_
 		return -EMSGSIZE;
 	preempt_disable_notrace();
 	sr_for_each_named(session, name) {
-		enum sr_write_result result = sr_event_mark(session, marker, true);
+		enum sr_write_result result = sr_marker_hit(session, marker, false);
 
 		found |= result != SR_WRITE_STOPPED;
 		if (result == SR_WRITE_FULL || result == SR_WRITE_OVERSIZE)
@@ -42,15 +43,18 @@ static int sr_mark_named(const char *name, const struct sr_marker *marker, size_
 int stackring_mark(const char *session, const char *text, size_t size)
 {
 	const struct sr_origin origin = SR_ORIGIN_CALLER;
+	const struct sr_marker marker = { .text = text, .size = size, .origin = &origin };
 
-	return sr_mark_named(session, &(struct sr_marker) { text, size, &origin }, size);
+	return sr_mark_named(session, &marker, size);
 }
 EXPORT_SYMBOL_GPL(stackring_mark);
 
 int stackring_mark_captured(const char *session, const char *text, size_t size,
 			    const struct stackring_capture *capture)
 {
-	return sr_mark_named(session, &(struct sr_marker) { text, size, NULL, capture }, size);
+	const struct sr_marker marker = { .text = text, .size = size, .capture = capture };
+
+	return sr_mark_named(session, &marker, size);
 }
 EXPORT_SYMBOL_GPL(stackring_mark_captured);
 
@@ -65,16 +69,20 @@ void stackring_capture(struct stackring_capture *capture)
 {
 	const struct sr_origin origin = SR_ORIGIN_CALLER;
 	unsigned int depth;
+	u32 outer;
 
 	sr_describe_current(&capture->task);
-	/* All that there is to say at a fifth level. */
+	/* This is all that a capture gets at a fifth level. */
 	capture->kernel.count = 1;
 	capture->kernel.flags = SR_STACK_INCOMPLETE;
 	capture->kernel.frames[0] = origin.ip;
 	capture->user.count = 0;
 
 	preempt_disable_notrace();
-	depth = sr_level_enter();
+	outer = sr_guard_outer();
+	sr_guard_enter();
+	depth = sr_next_level();
+	sr_level_enter(depth);
 	if (depth < SR_LEVELS) {
 		struct sr_scratch *scratch = &this_cpu_ptr(sr_scratch)->levels[depth];
 
@@ -84,6 +92,7 @@ void stackring_capture(struct stackring_capture *capture)
 		sr_keep_stack(&capture->user, &scratch->user);
 	}
 	sr_level_leave(depth);
+	sr_guard_leave(outer);
 	preempt_enable_notrace();
 }
 EXPORT_SYMBOL_GPL(stackring_capture);
@@ -95,8 +104,8 @@ int stackring_freeze(const char *name)
 
 	preempt_disable_notrace();
 	sr_for_each_named(session, name) {
-		if (session->history && READ_ONCE(session->active)) {
-			sr_history_want_freeze(raw_cpu_read(*session->cpus));
+		if (session->frozen && READ_ONCE(session->active)) {
+			sr_request_freeze(sr_this_cpu(session));
 			err = 0;
 		}
 	}

@@ -15,6 +15,14 @@ struct sr_file {
 };
 
 extern const struct file_operations sr_named_ops;
+extern const struct sr_consumer sr_mapped_consumer;
+
+int sr_device_init(void);
+void sr_device_exit(void);
+int sr_driver_init(void);
+void sr_driver_exit(void);
+int sr_boot_init(void);
+void sr_boot_exit(void);
 
 int sr_may_trace(void);
 int sr_opener_may_trace(const struct file *filp);

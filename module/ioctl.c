@@ -7,10 +7,12 @@
 
 #include "compat/compat.h"
 #include "context/user/rules.h"
+#include "event/pairs.h"
+#include "history/history.h"
 #include "module/file.h"
 #include "session/cpu.h"
 #include "session/modules.h"
-#include "session/source.h"
+#include "sources/sources.h"
 
 #define SR_VERSIONS GENMASK_ULL(SR_ABI_VERSION, 1)
 
@@ -50,11 +52,13 @@ static int sr_ioctl_hello(struct sr_file *file, void *argument)
 
 static int sr_ioctl_create(struct sr_file *file, void *argument)
 {
+	const struct sr_config *config = argument;
 	struct sr_session *session;
 
 	if (sr_file_session(file))
 		return -EBUSY;
-	session = sr_session_create(argument);
+	session = sr_session_create(config,
+				    config->history ? &sr_history_consumer : &sr_mapped_consumer);
 	if (IS_ERR(session))
 		return PTR_ERR(session);
 	if (!cmpxchg(&file->session, NULL, session))
@@ -81,7 +85,7 @@ static int sr_ioctl_add_event(struct sr_file *file, void *argument)
 
 static int sr_ioctl_add_role(struct sr_file *file, void *argument)
 {
-	return sr_source_add_role(file->session, argument);
+	return sr_pairs_add_role(file->session, argument);
 }
 
 static int sr_ioctl_settle(struct sr_file *file, void *argument)
@@ -141,7 +145,7 @@ static int sr_ioctl_symbol(struct sr_file *file, void *argument)
 
 static int sr_ioctl_add_timer(struct sr_file *file, void *argument)
 {
-	return sr_source_add_timer(file->session, argument);
+	return sr_timer_add(file->session, argument);
 }
 
 static int sr_ioctl_source(struct sr_file *file, void *argument)
@@ -231,8 +235,9 @@ struct sr_ioctl {
 	u32 flags;
 };
 
-#define SR_IOCTL(name, run, size, first_size, flags) \
-	[_IOC_NR(SR_IOC_##name)] = { run, size, first_size, flags }
+#define SR_IOCTL(name, function, bytes, least, needs) [_IOC_NR(SR_IOC_##name)] = { \
+	.run = function, .size = bytes, .first_size = least, .flags = needs \
+}
 
 static const struct sr_ioctl sr_ioctls[] = {
 	SR_IOCTL(HELLO, sr_ioctl_hello, sizeof(struct sr_hello), 24, SR_ANSWERS),

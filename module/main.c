@@ -2,84 +2,62 @@
 #include <linux/module.h>
 
 #include "abi/version.h"
+#include "context/kernel/unwind.h"
 #include "history/history.h"
 #include "module/file.h"
-#include "session/source.h"
+#include "session/modules.h"
+#include "sources/native/native.h"
 
 static bool replay = true;
 module_param(replay, bool, 0444);
 MODULE_PARM_DESC(replay, "Unwind by learnt rules; 0 uses the kernel's own, slower unwinder");
 
+static int sr_unwind_init(void)
+{
+	return sr_kernel_init(replay);
+}
+
+/* The parts come up in this order, and go in reverse. */
+static const struct {
+	int (*init)(void);
+	void (*exit)(void);
+} sr_parts[] = {
+	{ .init = sr_unwind_init,	.exit = sr_kernel_exit },
+	{ .init = sr_symbol_init,	.exit = sr_symbol_exit },
+	{ .init = sr_native_init,	.exit = sr_scratch_exit },
+	{ .init = sr_modules_init,	.exit = sr_modules_exit },
+	{ .init = sr_driver_init,	.exit = sr_driver_exit },
+	{ .init = sr_hotplug_init,	.exit = sr_hotplug_exit },
+	{ .init = sr_reclaim_init,	.exit = sr_reclaim_exit },
+	{ .init = sr_anchor_init,	.exit = sr_anchor_exit },
+	{ .init = sr_panic_init,	.exit = sr_panic_exit },
+	{ .init = sr_boot_init,		.exit = sr_boot_exit },
+	{ .init = sr_device_init,	.exit = sr_device_exit },
+};
+
+static void sr_exit_parts(size_t count)
+{
+	while (count--)
+		sr_parts[count].exit();
+}
+
 static int __init sr_init(void)
 {
-	int err;
-
 	sr_names_init(&sr_named_ops);
-	err = sr_kernel_init(replay);
-	if (err)
-		return err;
-	err = sr_symbol_init();
-	if (err)
-		goto out_kernel;
-	err = sr_source_init();
-	if (err)
-		goto out_symbol;
-	err = sr_driver_init();
-	if (err)
-		goto out_source;
-	err = sr_hotplug_init();
-	if (err)
-		goto out_driver;
-	err = sr_reclaim_init();
-	if (err)
-		goto out_hotplug;
-	err = sr_anchor_init();
-	if (err)
-		goto out_reclaim;
-	err = sr_panic_init();
-	if (err)
-		goto out_anchor;
-	err = sr_boot_init();
-	if (err)
-		goto out_panic;
-	err = sr_device_init();
-	if (err)
-		goto out_boot;
-	return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(sr_parts); i++) {
+		int err = sr_parts[i].init();
 
-out_boot:
-	sr_boot_exit();
-out_panic:
-	sr_panic_exit();
-out_anchor:
-	sr_anchor_exit();
-out_reclaim:
-	sr_reclaim_exit();
-out_hotplug:
-	sr_hotplug_exit();
-out_driver:
-	sr_driver_exit();
-out_source:
-	sr_source_exit();
-out_symbol:
-	sr_symbol_exit();
-out_kernel:
-	sr_kernel_exit();
-	return err;
+		if (err) {
+			sr_exit_parts(i);
+			return err;
+		}
+	}
+	return 0;
 }
 
 static void __exit sr_exit(void)
 {
-	sr_device_exit();
-	sr_boot_exit();
-	sr_panic_exit();
-	sr_anchor_exit();
-	sr_reclaim_exit();
-	sr_hotplug_exit();
-	sr_driver_exit();
-	sr_source_exit();
-	sr_symbol_exit();
-	sr_kernel_exit();
+	sr_exit_parts(ARRAY_SIZE(sr_parts));
 }
 
 module_init(sr_init);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/poll.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -8,8 +7,8 @@
 /* Fail, rather than call up the OOM killer for a tracer's sake. */
 #define SR_GFP (GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
-/* Zeroed pages of one node, which no exported vmalloc() offers with SR_GFP. vfree() them. */
-static void *sr_alloc_on(int node, size_t size)
+/* Returns zeroed pages of one node, for vfree(). No exported vmalloc() does that with SR_GFP. */
+void *sr_alloc_on(int node, size_t size)
 {
 	unsigned int count = size >> PAGE_SHIFT, have = 0;
 	struct page **pages = kvcalloc(count, sizeof(*pages), GFP_KERNEL | __GFP_NOWARN);
@@ -37,10 +36,7 @@ static void sr_cpu_wakeup(struct irq_work *work)
 {
 	struct sr_cpu *cpu = container_of(work, struct sr_cpu, wakeup);
 
-	if (cpu->session->history)
-		sr_drain_run(cpu);
-	else
-		wake_up_interruptible_poll(&cpu->session->readers, EPOLLIN | EPOLLRDNORM);
+	cpu->session->consumer->wake(cpu);
 }
 
 /* Returns the end of the @memory that they take. */
@@ -58,13 +54,17 @@ static void *sr_cpu_init_walks(struct sr_cpu *cpu, void *memory)
 	}
 	if (session->flags & SR_CONFIG_USER_COPIES) {
 		cpu->levels->context.walk.copy = memory;
-		cpu->levels->context.walk.verify = session->user_rules && session->flags & SR_CONFIG_VERIFY;
+		cpu->levels->context.walk.verify = session->user_rules &&
+						   session->flags & SR_CONFIG_VERIFY;
 		memory += SR_COPY_ROOM;
 	}
 	return memory;
 }
 
-/* Gives @session a ring on CPU @index, unless it has one. Under the hotplug lock, whose assertion is not exported. */
+/*
+ * Gives @session a ring on CPU @index, unless it has one. The caller holds the hotplug lock,
+ * whose assertion is not exported.
+ */
 int sr_cpu_create(struct sr_session *session, unsigned int index)
 {
 	const struct sr_geometry *geometry = &session->geometry;
@@ -84,6 +84,7 @@ int sr_cpu_create(struct sr_session *session, unsigned int index)
 		     SR_LEVELS);
 	init_irq_work(&cpu->wakeup, sr_cpu_wakeup);
 	cpu->session = session;
+	cpu->index = index;
 	cpu->ring.wake_at = geometry->wake_at;
 	cpu->ignored = !cpumask_test_cpu(index, &session->target.cpus);
 
@@ -96,8 +97,10 @@ int sr_cpu_create(struct sr_session *session, unsigned int index)
 		cpu->levels[level].context.pid_ns = session->pid_ns;
 		memory += sr_context_size(geometry->depth, table);
 	}
-	if (session->history)
-		sr_drain_init(cpu, index, memory);
+	if (session->consumer->add_cpu && session->consumer->add_cpu(cpu)) {
+		sr_cpu_destroy(cpu);
+		return -ENOMEM;
+	}
 
 	/* Publishes all of the above to sr_cpu_find(). */
 	smp_store_release(per_cpu_ptr(session->cpus, index), cpu);
@@ -118,13 +121,7 @@ void sr_cpu_destroy(struct sr_cpu *cpu)
 {
 	if (!cpu)
 		return;
-	/* Each starts the other, but in a session that has stopped the work starts no timer. */
 	irq_work_sync(&cpu->wakeup);
-	if (cpu->session->history) {
-		hrtimer_cancel(&cpu->drain.rest);
-		irq_work_sync(&cpu->wakeup);
-		sr_push_destroy(&cpu->session->history->store, &cpu->drain.push);
-	}
 	sr_replayer_destroy(cpu->levels->context.walk.replayer);
 	vfree(cpu->ring.header);
 	vfree(cpu);
@@ -183,9 +180,6 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 	stats[SR_STAT_STALLS] = local_read(&cpu->stalls);
 	stats[SR_STAT_STALL_NS] = local_read(&cpu->stall_ns);
 	stats[SR_STAT_PAIRS_UNTIMED] = local_read(&cpu->pairs_untimed);
-	stats[SR_STAT_CHUNKS_READ] = READ_ONCE(cpu->drain.reader.chunks);
-	stats[SR_STAT_POSITIONS_SKIPPED] = READ_ONCE(cpu->drain.reader.skipped);
-	stats[SR_STAT_CHUNKS_MALFORMED] = READ_ONCE(cpu->drain.reader.malformed);
-	stats[SR_STAT_DRAIN_PASSES] = READ_ONCE(cpu->drain.reader.passes);
-	stats[SR_STAT_DRAIN_NS] = READ_ONCE(cpu->drain.ns);
+	if (cpu->session->consumer->stats)
+		cpu->session->consumer->stats(cpu, stats);
 }

@@ -8,7 +8,6 @@
 #include <asm/local.h>
 
 #include "context/context.h"
-#include "history/drain.h"
 #include "ringbuf/writer.h"
 #include "session/session.h"
 
@@ -33,14 +32,21 @@ struct sr_cpu {
 	atomic_t attach_failures;
 	struct irq_work wakeup;
 	struct sr_session *session;
-	struct sr_drain drain;		/* for a history */
+	u32 index;
+	u32 wakeups_in_a_row;		/* a consumer counts them, and a task that runs resets it */
 };
 
+/* The caller has preemption off. */
+static __always_inline struct sr_cpu *sr_this_cpu(const struct sr_session *session)
+{
+	return raw_cpu_read(*session->cpus);
+}
+
+void *sr_alloc_on(int node, size_t size);
 int sr_cpu_create(struct sr_session *session, unsigned int cpu);
 void sr_cpu_destroy(struct sr_cpu *cpu);
 struct sr_cpu *sr_cpu_find(struct sr_session *session, unsigned long cpu);
 int sr_cpu_map(struct sr_cpu *cpu, struct vm_area_struct *vma);
 void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS]);
-void sr_cpu_wake_reader(struct sr_cpu *cpu);
 
 #endif

@@ -14,7 +14,7 @@
 #define SR_MAPS_SLOTS_PER_CPU	8192	/* room for about 2,000 processes */
 #define SR_MAPS_SLOTS_MAX	65536
 
-/* Those that apply here. */
+/* Returns the flags without those for user stacks, if there are to be none. */
 u32 sr_config_flags(const struct sr_config *config)
 {
 	if (config->flags & SR_CONFIG_USER_STACKS)
@@ -96,8 +96,7 @@ size_t sr_geometry_table_size(const struct sr_geometry *geometry, u32 level)
 
 size_t sr_geometry_private_size(const struct sr_geometry *geometry)
 {
-	/* A full stage is followed by the heads of an entry that is not there. */
-	size_t size = sizeof(struct sr_cpu) + geometry->stage_size + sizeof(struct sr_entry) + sizeof(struct sr_chunk);
+	size_t size = sizeof(struct sr_cpu);
 
 	if (geometry->flags & SR_CONFIG_USER_RULES)
 		size += sr_replayer_size();
@@ -110,7 +109,8 @@ size_t sr_geometry_private_size(const struct sr_geometry *geometry)
 
 size_t sr_geometry_cpu_size(const struct sr_geometry *geometry)
 {
-	size_t size = sr_geometry_map_size(geometry) + sr_geometry_private_size(geometry);
+	size_t size = sr_geometry_map_size(geometry) + sr_geometry_private_size(geometry) +
+		      PAGE_ALIGN(geometry->stage_size);
 
 	if (geometry->flags & SR_CONFIG_USER_RULES)
 		size += sr_maps_size(geometry->maps_slots) / geometry->cpus;

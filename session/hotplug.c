@@ -7,7 +7,6 @@
 #include <linux/poll.h>
 
 #include "session/cpu.h"
-#include "session/source.h"
 
 static enum cpuhp_state sr_prepare_state, sr_online_state;
 
@@ -23,7 +22,7 @@ static void sr_hotplug_revive(struct work_struct *work)
 	/* Pairs with sr_hotplug_online(): perf is ready on each CPU that has asked. */
 	u32 asked = smp_load_acquire(&session->revivals_asked);
 
-	sr_sources_revive(session);
+	sr_sources_cpu_online(session);
 	WRITE_ONCE(session->revivals_done, asked);
 	wake_up(&session->revived);
 }
@@ -44,7 +43,7 @@ static int sr_hotplug_online(unsigned int cpu, struct hlist_node *node)
 		atomic_inc(&sr_cpu_find(session, cpu)->attach_failures);
 
 	atomic_inc(&session->hotplugs);
-	wake_up_interruptible_poll(&session->readers, EPOLLPRI);
+	wake_up_interruptible_poll(&session->pollers, EPOLLPRI);
 	return 0;
 }
 

@@ -9,6 +9,8 @@
  * be an rmmod, each reference that tracefs or perf takes for them is put at once, and taken again just
  * before that one lets go of it.
  */
+#include <linux/sched/jobctl.h>
+
 #include "session/modules.h"
 
 struct sr_loader {
@@ -22,7 +24,6 @@ DEFINE_MUTEX(sr_modules_lock);
 static LIST_HEAD(sr_sessions);
 static LIST_HEAD(sr_loaders);
 static u32 sr_loads;
-static sr_drop_fn *sr_drop __ro_after_init;
 
 /* Does the session have yet to deal with the load that had this @turn? */
 static bool sr_session_owes(const struct sr_session *session, u32 turn)
@@ -47,9 +48,21 @@ static void sr_release_loaders(void)
 	}
 }
 
+static bool sr_reader_is_attaching(const struct sr_session *session)
+{
+	struct task_struct *task;
+	bool runs;
+
+	rcu_read_lock();
+	task = pid_task(session->creator, PIDTYPE_TGID);
+	runs = task && !task_is_stopped_or_traced(task);
+	rcu_read_unlock();
+	return runs && session->loads_seen != session->loads_done;
+}
+
 /*
- * Waits for the readers to add their sources. A reader that is not working on any load when a
- * notice period ends is stopped or stuck, and the machine does not wait for it.
+ * Waits for the readers to add their sources. The machine does not wait for a reader that is
+ * stopped, or has not begun, when a notice period ends.
  */
 static void sr_loader_wait(struct sr_loader *loader)
 {
@@ -61,7 +74,7 @@ static void sr_loader_wait(struct sr_loader *loader)
 		mutex_lock(&sr_modules_lock);
 		list_for_each_entry(session, &sr_sessions, modules_node) {
 			if (sr_session_owes(session, loader->turn))
-				session->is_late |= session->loads_seen == session->loads_done ||
+				session->is_late |= !sr_reader_is_attaching(session) ||
 						    time_after_eq(jiffies, deadline);
 		}
 		sr_release_loaders();
@@ -83,7 +96,7 @@ static int sr_module_coming(struct notifier_block *block, unsigned long state, v
 	list_for_each_entry(session, &sr_sessions, modules_node) {
 		if (session->flags & SR_CONFIG_AWAIT_MODULES) {
 			WRITE_ONCE(session->loads_begun, session->loads_begun + 1);
-			wake_up_all(&session->readers);
+			wake_up_all(&session->pollers);
 		}
 	}
 	sr_release_loaders();
@@ -99,7 +112,7 @@ static int sr_module_coming(struct notifier_block *block, unsigned long state, v
 	return NOTIFY_OK;
 }
 
-/* One that goes live is about to lose its init sections. */
+/* A module that goes live is about to lose its init sections. */
 static int sr_module_going(struct notifier_block *block, unsigned long state, void *module)
 {
 	struct sr_session *session;
@@ -107,18 +120,21 @@ static int sr_module_going(struct notifier_block *block, unsigned long state, vo
 	if (state != MODULE_STATE_GOING && state != MODULE_STATE_LIVE)
 		return NOTIFY_DONE;
 	mutex_lock(&sr_modules_lock);
-	/* When a notifier has failed the load, the loader says so only after the events are freed. Nobody must pin one meanwhile. */
+	/*
+	 * When a notifier has failed the load, the loader sets GOING only after the events are
+	 * freed. Set it now, so that nobody pins one of them meanwhile.
+	 */
 	if (state == MODULE_STATE_GOING)
 		WRITE_ONCE(((struct module *)module)->state, MODULE_STATE_GOING);
 	list_for_each_entry(session, &sr_sessions, modules_node)
-		sr_drop(session, module, state == MODULE_STATE_LIVE);
+		sr_sources_drop(session, module, state == MODULE_STATE_LIVE);
 	mutex_unlock(&sr_modules_lock);
 	return NOTIFY_OK;
 }
 
-/* After all others: none can then fail the load, and take the events away while it still looks as if it were coming. */
+/* It runs last, so that no other notifier can fail a load whose events we have attached. */
 static struct notifier_block sr_coming_notifier = { .notifier_call = sr_module_coming, .priority = INT_MIN };
-/* Ahead of tracing's own, which frees the module's events. */
+/* It runs before tracing's own notifier, which frees the module's events. */
 static struct notifier_block sr_going_notifier = { .notifier_call = sr_module_going, .priority = 2 };
 
 bool sr_module_may_be_traced(const struct sr_session *session, const struct module *module)
@@ -133,7 +149,10 @@ bool sr_module_may_be_traced(const struct sr_session *session, const struct modu
 	return !module || READ_ONCE(module->state) == MODULE_STATE_LIVE;
 }
 
-/* An rmmod that has just found no references must get to say so, or others could take theirs on the back of ours. */
+/*
+ * try_module_get() fails between rmmod's last put and GOING. Wait for GOING before forcing a
+ * reference, or others could take theirs on the strength of ours.
+ */
 void sr_module_retake(struct module *module)
 {
 	while (!try_module_get(module)) {
@@ -184,11 +203,10 @@ void sr_modules_leave(struct sr_session *session)
 	mutex_unlock(&sr_modules_lock);
 }
 
-int sr_modules_init(sr_drop_fn *drop)
+int sr_modules_init(void)
 {
 	int err;
 
-	sr_drop = drop;
 	err = register_module_notifier(&sr_going_notifier);
 	if (err)
 		return err;

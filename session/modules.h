@@ -10,10 +10,7 @@
 /* While it is held, no module's events are freed. It comes before a session's lock. */
 extern struct mutex sr_modules_lock;
 
-/* Ends a session's sources that lie in @module, or in its init sections. */
-typedef void sr_drop_fn(struct sr_session *session, const struct module *module, bool only_init);
-
-int sr_modules_init(sr_drop_fn *drop);
+int sr_modules_init(void);
 void sr_modules_exit(void);
 void sr_modules_join(struct sr_session *session);
 /* After its sources have been removed. */

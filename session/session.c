@@ -9,20 +9,21 @@
 #include "context/user/rules.h"
 #include "session/cpu.h"
 #include "session/modules.h"
-#include "session/source.h"
-#include "sources/marker.h"
 
 #define SR_CONFIG_FLAGS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS | SR_CONFIG_FOLLOW | \
-			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_BEYOND_FP | SR_CONFIG_AWAIT_MODULES)
+			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_BEYOND_FP | \
+			 SR_CONFIG_AWAIT_MODULES)
 
 static const u32 sr_no_epoch;
 
 static int sr_config_check(const struct sr_config *config)
 {
+	bool awaits_modules = config->flags & SR_CONFIG_AWAIT_MODULES;
+
 	if (config->flags & ~SR_CONFIG_FLAGS || config->when_full > SR_FULL_STALL_THEN_DROP ||
-	    (config->history ? !config->name[0] || config->flags & SR_CONFIG_AWAIT_MODULES : config->max_age))
+	    (config->history ? !config->name[0] || awaits_modules : config->max_age))
 		return -EINVAL;
-	if (config->flags & SR_CONFIG_AWAIT_MODULES && !capable(CAP_SYS_MODULE))
+	if (awaits_modules && !capable(CAP_SYS_MODULE))
 		return -EACCES;
 	return 0;
 }
@@ -49,8 +50,8 @@ static int sr_session_set_up(struct sr_session *session, const struct sr_config 
 			return -ENOMEM;
 	}
 	err = sr_target_init(&session->target, config);
-	if (!err && config->history)
-		err = sr_history_create(session, config);
+	if (!err && session->consumer->create)
+		err = session->consumer->create(session, config);
 	if (!err)
 		err = sr_hotplug_join(session);
 	if (!err && config->name[0])
@@ -58,7 +59,8 @@ static int sr_session_set_up(struct sr_session *session, const struct sr_config 
 	return err;
 }
 
-struct sr_session *sr_session_create(const struct sr_config *config)
+struct sr_session *sr_session_create(const struct sr_config *config,
+				     const struct sr_consumer *consumer)
 {
 	struct sr_session *session = kzalloc(sizeof(*session), GFP_KERNEL);
 	int err;
@@ -66,6 +68,10 @@ struct sr_session *sr_session_create(const struct sr_config *config)
 	if (!session)
 		return ERR_PTR(-ENOMEM);
 	session->flags = sr_config_flags(config);
+	session->consumer = consumer;
+	session->markers.session = session;
+	session->markers.id = SR_SOURCE_MARKER;
+	session->markers.fields_max = SR_MARKER_MAX;
 	session->when_full = config->when_full;
 	session->epoch = &sr_no_epoch;
 	session->created = ktime_get_ns();
@@ -76,7 +82,7 @@ struct sr_session *sr_session_create(const struct sr_config *config)
 	kref_init(&session->references);
 	mutex_init(&session->lock);
 	INIT_LIST_HEAD(&session->sources);
-	init_waitqueue_head(&session->readers);
+	init_waitqueue_head(&session->pollers);
 	init_waitqueue_head(&session->stalled);
 	sr_modules_join(session);
 
@@ -97,10 +103,9 @@ int sr_session_start(struct sr_session *session, bool hold_module)
 	mutex_lock(&session->lock);
 	if (session->ended) {
 		err = -ENODEV;
-	} else if (session->history && !session->kept) {
+	} else if (session->consumer->keep && !session->kept) {
 		WRITE_ONCE(session->kept, true);
-		sr_session_info(session, &session->history->info);
-		sr_anchor_add(session->history);
+		session->consumer->keep(session);
 		kref_get(&session->references);
 		session->holds_module = hold_module;
 		if (hold_module)
@@ -142,7 +147,7 @@ void sr_session_end(struct sr_session *session)
 	sr_markers_retry(session);
 	sr_modules_release();
 	if (session->kept)
-		sr_anchor_remove(session->history);
+		session->consumer->end(session);
 	sr_name_remove(session);
 	sr_hotplug_stop_reviving(session);
 	sr_follower_detach(&session->target.follower);
@@ -161,13 +166,14 @@ static void sr_session_free(struct kref *references)
 	struct sr_session *session = container_of(references, struct sr_session, references);
 	unsigned int cpu;
 
-	sr_history_stop(session->history);
+	if (session->consumer->destroy)
+		session->consumer->destroy(session);
 	if (session->cpus) {
 		for_each_possible_cpu(cpu)
 			sr_cpu_destroy(sr_cpu_find(session, cpu));
 		free_percpu(session->cpus);
 	}
-	sr_history_destroy(session->history);
+	vfree(session->pairs);
 	sr_user_rules_destroy(session->user_rules);
 	vfree(session->maps);
 	sr_target_free(&session->target);
@@ -203,7 +209,7 @@ void sr_session_info(struct sr_session *session, struct sr_info *info)
 		.hotplugs = atomic_read(&session->hotplugs),
 		.flags = session->flags,
 		.sources = READ_ONCE(session->source_count),
-		.reader = sr_reader_state(session),
+		.reader = session->consumer->state(session),
 		.when_full = session->when_full,
 		.created = session->created,
 		.rules_memory = geometry->rules_memory,

@@ -17,47 +17,51 @@
 
 #include "abi/ioctl.h"
 #include "compat/compat.h"
+#include "session/consumer.h"
 #include "session/geometry.h"
+#include "session/source.h"
 #include "session/symbol.h"
 #include "session/target.h"
 
-struct sr_cpu;
 struct sr_history;
 struct sr_maps;
-struct sr_syscalls;
+struct sr_pair_set;
 struct sr_user_rules;
 
 struct sr_session {
-	/* Read by the event path. All but @active are fixed at creation. */
+	/* The event path reads these. All but @active are fixed at creation. */
 	bool active;
 	u32 flags;			/* SR_CONFIG_* */
 	struct sr_cpu * __percpu *cpus;	/* set before a CPU first runs, and then kept */
 	struct pid *creator;
-	const u32 *epoch;		/* the history's, or a constant */
+	const u32 *epoch;		/* the consumer's; each new one restarts the writers' ids */
 	struct sr_target target;
 
 	struct sr_geometry geometry;
-	struct sr_history *history;	/* or NULL */
 	struct sr_user_rules *user_rules;	/* or NULL */
 	struct sr_maps *maps;		/* if there is a table of rules */
 	struct pid_namespace *pid_ns;	/* the creator's, unless that is the initial one */
 	u64 created;
 	struct kref references;
 
+	const struct sr_consumer *consumer;
+	struct sr_history *history;	/* that consumer's state, or NULL for a mapped reader */
+	const bool *frozen;		/* a history's */
+	atomic_t freeze_wanted;		/* the event path sets it, and a history acts on it */
+	atomic_t readers;		/* mappings of a ring, or 1 for a history */
+	bool had_readers;
+	wait_queue_head_t pollers;
+
 	struct mutex lock;		/* of these, and of @active's writers */
 	struct list_head sources;
 	u32 source_count;
-	struct sr_syscalls *syscalls;	/* or NULL */
+	struct sr_pair_set *pairs;	/* made for the first role, and then the event path's */
 	bool kept;			/* it holds a reference to itself */
 	bool holds_module;
 	bool ended;
 
-	/* module/device.c */
-	wait_queue_head_t readers;
-	atomic_t mappings;
-	bool was_mapped;
-
 	/* sources/marker.c */
+	struct sr_source markers;	/* always there, and not on the list */
 	enum sr_when_full when_full;
 	wait_queue_head_t stalled;
 	bool stalled_in_vain;
@@ -84,12 +88,21 @@ struct sr_session {
 	u32 hotplugs_reported;
 };
 
-struct sr_session *sr_session_create(const struct sr_config *config);
+struct sr_session *sr_session_create(const struct sr_config *config,
+				     const struct sr_consumer *consumer);
 int sr_session_start(struct sr_session *session, bool hold_module);
 void sr_session_stop(struct sr_session *session);
 void sr_session_end(struct sr_session *session);
 void sr_session_put(struct sr_session *session);
 void sr_session_info(struct sr_session *session, struct sr_info *info);
+
+/* Tells the markers that are stalled on a full ring to try again. */
+static inline void sr_markers_retry(struct sr_session *session)
+{
+	/* Its barrier pairs with the one in sr_marker_write(). */
+	if (wq_has_sleeper(&session->stalled))
+		wake_up_interruptible_all(&session->stalled);
+}
 
 extern struct list_head sr_named_sessions;
 
@@ -112,12 +125,5 @@ void sr_hotplug_exit(void);
 int sr_hotplug_join(struct sr_session *session);
 void sr_hotplug_stop_reviving(struct sr_session *session);
 void sr_hotplug_leave(struct sr_session *session);
-
-int sr_device_init(void);
-void sr_device_exit(void);
-int sr_driver_init(void);
-void sr_driver_exit(void);
-int sr_boot_init(void);
-void sr_boot_exit(void);
 
 #endif

@@ -1,99 +1,72 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where a session's events come from: a tracefs event, a timer or a watchpoint. */
+/*
+ * A source is where events come from. Each kind embeds this structure at the start of its own, and
+ * has a table of operations. The table is for set-up alone: a kind's probe calls sr_event().
+ */
 #ifndef SR_SESSION_SOURCE_H
 #define SR_SESSION_SOURCE_H
 
-#include <linux/perf_event.h>
+#include <linux/module.h>
 #include <linux/trace_events.h>
 
-#include "context/kernel/unwind.h"
-#include "session/session.h"
+#include "abi/ioctl.h"
+
+struct sr_filter;
+struct sr_session;
 
 struct sr_source {
-	/* Read by the event path, and fixed before it is attached. */
+	/* The event path reads these, which are fixed before the source is attached. */
 	struct sr_session *session;
-	struct sr_text dispatcher;
-	u32 fields_max;			/* bytes to keep */
-	u32 record_size;		/* of a system call's */
+	struct sr_filter *filter;	/* NULL if the session's choice of tasks is all there is */
+	u32 fields_max;			/* bytes of fields to keep */
 	u16 id;
-	u16 type;			/* the event's, in tracefs */
-	bool tracepoint;		/* and so perf's registers are made up */
-	bool kprobe;
-	bool at_entry;			/* of a function, which has no frame yet */
-	bool selective;			/* it has any of the rest */
-	bool page_fault;		/* which our own user walk can fire */
-	bool anywhere;			/* SR_ADD_ANYWHERE */
-	bool everyone;			/* SR_ADD_EVERYONE */
-	bool each;			/* SR_ADD_EACH */
-	bool own_user_stack;		/* SR_ADD_OWN_USER_STACK */
-	u8 without;			/* SR_CONFIG_*_STACKS */
-	struct sr_roles *roles;
-	u32 subject;
-	u32 freeze;			/* SR_ADD_FREEZE or SR_ADD_ONLY_FREEZE */
-	struct trace_event_file *filter;	/* the event in the instances that hold its filters */
-	struct trace_event_file *freeze_filter;
-	unsigned long address;		/* of a watchpoint, or 0 */
-	u8 length;
+	bool fires_on_faults;		/* and so on those of our own user walk */
 
-	/* Under the session's lock. */
+	/* These are under the session's lock. */
+	const struct sr_source_ops *ops;
 	struct list_head node;
-	struct trace_event_file *file;	/* pins the event and its module; or NULL */
-	struct module *unpinned;	/* that module, if every reference to it is given back; see modules.c */
-	bool is_gone;			/* with its module, and so detached */
-	bool watches_reads;
-	u32 hz;
+	struct trace_event_call *call;	/* NULL if tracefs does not know it, or it has gone */
+	const void *identity;		/* a session has one source of each; or NULL */
 	enum sr_hook hook;
-	void *probe;			/* that is on its tracepoint, or NULL */
-	struct perf_event **counters;	/* by CPU, for SR_HOOK_PERF */
+	bool is_gone;			/* with its module; it keeps its number and label */
 	char label[SR_LABEL_SIZE];
 	char purpose[SR_LABEL_SIZE];
 };
 
-static inline bool sr_source_is_on_all_cpus(const struct sr_source *source)
-{
-	return source->anywhere || source->everyone;
-}
+/**
+ * struct sr_source_ops - one kind of source; all but @takes and @create run under the session's lock
+ * @size: of the kind's structure
+ * @takes: says whether a request is for this kind. @call is NULL if the request has an address.
+ * @create: checks the request, and takes over @file even if it fails. Nothing fires yet.
+ * @attach: lets it fire, or fails with nothing attached
+ * @detach: stops it. Its probe may go on running until a grace period has passed.
+ * @destroy: lets go of all that @create and @attach took, once no probe is running
+ * @cpu_online: optional; a CPU has come online
+ * @describe: optional; adds what is particular to the kind
+ * @is_in_module: optional; says whether it has to go with @module, or with that one's init text
+ */
+struct sr_source_ops {
+	size_t size;
+	bool (*takes)(const struct sr_add_event *request, const struct trace_event_call *call);
+	int (*create)(struct sr_source *source, const struct sr_add_event *request,
+		      struct trace_event_file *file);
+	int (*attach)(struct sr_source *source);
+	void (*detach)(struct sr_source *source);
+	void (*destroy)(struct sr_source *source);
+	void (*cpu_online)(struct sr_source *source);
+	void (*describe)(const struct sr_source *source, struct sr_source_info *info);
+	bool (*is_in_module)(const struct sr_source *source, const struct module *module,
+			     bool only_init);
+};
 
-int sr_source_init(void);
-void sr_source_exit(void);
-
-int sr_source_add(struct sr_session *session, const struct sr_add_event *request);
-int sr_source_add_timer(struct sr_session *session, const struct sr_add_timer *request);
-int sr_source_add_role(struct sr_session *session, const struct sr_role *role);
+struct sr_source *sr_source_alloc(struct sr_session *session, const struct sr_source_ops *ops);
+void sr_source_free(struct sr_source *source);
+int sr_source_install(struct sr_source *source);
 struct sr_source *sr_source_find(struct sr_session *session, u32 id);
 int sr_source_describe(struct sr_session *session, struct sr_source_info *info);
-void sr_sources_revive(struct sr_session *session);
+
+void sr_sources_cpu_online(struct sr_session *session);
+void sr_sources_drop(struct sr_session *session, const struct module *module, bool only_init);
 void sr_sources_remove(struct sr_session *session);
-
-int sr_watchpoint_init(struct sr_source *source, const struct sr_add_event *request);
-
-typedef int sr_catalog_fn(const char *system, const char *name, void *argument);
-int sr_catalog_for_each(const char *systems, const char *names, sr_catalog_fn *visit, void *argument);
-
-int sr_format_note(const struct sr_source *source);
-
-int sr_scratch_init(void);
-void sr_scratch_exit(void);
-
-bool sr_syscall_is_native(const struct trace_event_call *call);
-int sr_syscall_attach(struct sr_source *source);
-void sr_syscall_detach(struct sr_source *source);
-
-int sr_counters_attach(struct sr_source *source);
-void sr_counters_revive(struct sr_source *source);
-void sr_counters_detach(struct sr_source *source);
-
-/* The ways into the event path; sources/native/native.h has another. */
-bool sr_source_may_want(const struct sr_source *source);
-void sr_syscall_event(const struct sr_source *source, void *record, u32 size);
-void sr_plain_probe(void *data);
-void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
-			 struct pt_regs *regs);
-void sr_counter_probe(struct perf_event *counter, struct perf_sample_data *sample,
-		      struct pt_regs *regs);
-void sr_timer_probe(struct perf_event *counter, struct perf_sample_data *sample,
-		    struct pt_regs *regs);
-void sr_watchpoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
-			 struct pt_regs *regs);
 
 #endif

@@ -25,26 +25,32 @@ void sr_target_free(struct sr_target *target);
 int sr_target_ignore(struct sr_target *target, pid_t pid);
 void sr_target_close(struct sr_target *target);
 
-/* An interrupt that happens to strike such a process is not its doing. */
-static __always_inline bool sr_target_ignores(const struct sr_target *target, struct task_struct *task)
+static __always_inline bool sr_target_ignores(const struct sr_target *target,
+					      struct task_struct *task)
 {
 	for (int i = 0; i < SR_IGNORED_MAX && READ_ONCE(target->ignored[i]); i++) {
 		if (READ_ONCE(target->ignored[i]) == task_tgid(task))
-			return task != current || in_task();
+			return true;
 	}
 	return false;
 }
 
-/* Any context, with preemption off. */
-static __always_inline bool sr_target_has(const struct sr_target *target, struct task_struct *task)
+/*
+ * An interrupt that happens to strike an ignored process is not that process's doing, and is
+ * still wanted. Any context, with preemption off.
+ */
+static __always_inline bool sr_target_has(const struct sr_target *target, struct task_struct *task,
+					  bool is_interrupt)
 {
 	if (READ_ONCE(target->everyone))
 		return true;
 	if (target->follower.followed && !test_bit(task->tgid, target->follower.followed))
 		return false;
-	return likely(!READ_ONCE(target->narrow)) ||
-	       (!READ_ONCE(target->closed) && (!target->cgroup || task_under_cgroup_hierarchy(task, target->cgroup)) &&
-		!sr_target_ignores(target, task));
+	if (likely(!READ_ONCE(target->narrow)))
+		return true;
+	return !READ_ONCE(target->closed) &&
+	       (!target->cgroup || task_under_cgroup_hierarchy(task, target->cgroup)) &&
+	       (!sr_target_ignores(target, task) || is_interrupt);
 }
 
 #endif

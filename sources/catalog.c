@@ -6,7 +6,7 @@
 #include <linux/mount.h>
 #include <linux/slab.h>
 
-#include "session/source.h"
+#include "sources/sources.h"
 
 struct sr_folder {
 	struct list_head node;

@@ -4,8 +4,8 @@
 #include <linux/slab.h>
 #include <trace/syscall.h>
 
-#include "history/history.h"
-#include "session/source.h"
+#include "session/session.h"
+#include "sources/tracefs.h"
 
 static void sr_format_field(struct seq_buf *text, const struct trace_event_fields *field, u32 offset)
 {
@@ -40,12 +40,13 @@ static void sr_format_fields(struct seq_buf *text, const struct trace_event_call
 /* Under the session's lock. A probe's fields are known only to tracefs, and so it gets no note. */
 int sr_format_note(const struct sr_source *source)
 {
-	struct trace_event_call *call = source->file->event_call;
+	struct sr_session *session = source->session;
+	struct trace_event_call *call = source->call;
 	struct seq_buf text;
 	char *buffer;
 	int err = 0;
 
-	if (call->flags & TRACE_EVENT_FL_DYNAMIC)
+	if (!session->consumer->note || call->flags & TRACE_EVENT_FL_DYNAMIC)
 		return 0;
 	buffer = kvmalloc(SR_NOTE_MAX, GFP_KERNEL | __GFP_NOWARN);
 	if (!buffer)
@@ -59,7 +60,7 @@ int sr_format_note(const struct sr_source *source)
 	sr_format_fields(&text, call);
 	seq_buf_printf(&text, "\nprint fmt: %s\n", call->print_fmt);
 	if (!seq_buf_has_overflowed(&text))
-		err = sr_notes_add(source->session->history, SR_NOTE_FORMAT, source->id, buffer, seq_buf_used(&text));
+		err = session->consumer->note(session, SR_NOTE_FORMAT, source->id, buffer, seq_buf_used(&text));
 	kvfree(buffer);
 	return err;
 }

@@ -1,30 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What a write() does about a full ring. It never sleeps while it holds a level:
+ * A marker from write() may wait for room in a full ring. It never sleeps while it holds a level:
  * it tries the whole marker, waits a little, and tries again.
  */
 #include <linux/sched/signal.h>
 
-#include "session/cpu.h"
+#include "event/event.h"
 #include "sources/marker.h"
 
 #define SR_STALL_NAP		(HZ / 10)
 #define SR_STALL_LIMIT		(30 * NSEC_PER_SEC)
 #define SR_STALL_BEFORE_DROP	NSEC_PER_SEC
 
-enum sr_reader_state sr_reader_state(const struct sr_session *session)
+enum sr_write_result sr_marker_hit(struct sr_session *session, const struct sr_marker *marker,
+				   bool may_retry)
 {
-	if (session->history)
-		return SR_READER_KERNEL;
-	if (atomic_read(&session->mappings))
-		return SR_READER_ATTACHED;
-	return READ_ONCE(session->was_mapped) ? SR_READER_DETACHED : SR_READER_PENDING;
+	return sr_event(&(struct sr_hit) {
+		.source = &session->markers,
+		.context = sr_current_context(),
+		.origin = marker->origin,
+		.fields = marker->text,
+		.size = marker->size,
+		.is_marker = true,
+		.may_retry = may_retry,
+		.capture = marker->capture,
+	});
 }
 
-/* How long a marker may wait. Never for a reader who is not there, or is the caller. */
+/* Returns how long a marker may wait. It never waits for a missing reader, or for its own caller. */
 static u64 sr_patience(const struct sr_session *session)
 {
-	enum sr_reader_state reader = sr_reader_state(session);
+	enum sr_reader_state reader = session->consumer->state(session);
 
 	if (reader != SR_READER_KERNEL &&
 	    (reader != SR_READER_ATTACHED || task_tgid(current) == session->creator))
@@ -57,12 +63,12 @@ static u64 sr_stall(struct sr_session *session, struct wait_queue_entry *wait, b
 }
 
 static enum sr_write_result sr_marker_try(struct sr_session *session,
-					  const struct sr_marker *marker, bool final)
+					  const struct sr_marker *marker, bool may_retry)
 {
 	enum sr_write_result result;
 
 	preempt_disable();
-	result = sr_event_mark(session, marker, final);
+	result = sr_marker_hit(session, marker, may_retry);
 	preempt_enable();
 	return result;
 }
@@ -77,7 +83,7 @@ int sr_marker_write(struct sr_session *session, const struct sr_marker *marker, 
 
 	for (;;) {
 		patience = may_stall ? sr_patience(session) : 0;
-		result = sr_marker_try(session, marker, waited >= patience);
+		result = sr_marker_try(session, marker, waited < patience);
 		if (result != SR_WRITE_FULL || waited >= patience || signal_pending(current))
 			break;
 		/* Join the queue and try once more, so that no drain goes unnoticed. */

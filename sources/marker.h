@@ -15,19 +15,9 @@ struct sr_marker {
 	const struct stackring_capture *capture;	/* it was taken earlier */
 };
 
-/* On the event path. With @final, a marker that finds no room is counted as lost. */
-enum sr_write_result sr_event_mark(struct sr_session *session, const struct sr_marker *marker,
-				   bool final);
-
+/* Any context, with preemption off. Unless the caller @may_retry, a full ring is a loss. */
+enum sr_write_result sr_marker_hit(struct sr_session *session, const struct sr_marker *marker,
+				   bool may_retry);
 int sr_marker_write(struct sr_session *session, const struct sr_marker *marker, bool may_stall);
-enum sr_reader_state sr_reader_state(const struct sr_session *session);
-
-/* Something has changed for the markers that are stalled. */
-static inline void sr_markers_retry(struct sr_session *session)
-{
-	/* Its barrier pairs with the one in sr_marker_write(). */
-	if (wq_has_sleeper(&session->stalled))
-		wake_up_interruptible_all(&session->stalled);
-}
 
 #endif

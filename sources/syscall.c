@@ -1,53 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The syscalls:* events have no tracepoints of their own. Two probes serve all of a session's, by number. */
+/*
+ * The syscalls:* events have no tracepoints of their own. One probe on raw_syscalls:sys_enter
+ * serves all of a session's entries, by number, and another its exits.
+ */
 #include <linux/compat.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <asm/syscall.h>
 #include <trace/syscall.h>
 
-#include "session/source.h"
-#include "sources/native/native.h"
+#include "event/event.h"
+#include "sources/sources.h"
+#include "sources/tracefs.h"
 
-/* One for entries, and one for exits. Under the session's lock, but that a probe reads @sources. */
-struct sr_syscalls {
-	struct trace_event_file *raw;	/* the event whose tracepoint it is on, while it has any source */
-	u32 count;
-	struct sr_source *sources[NR_syscalls];
+/* It is shared by the sources that it lists, under their session's lock. A probe reads @sources. */
+struct sr_syscall_table {
+	struct trace_event_file *raw;	/* the event whose tracepoint has the probe */
+	void *probe;
+	u32 attached, users;
+	const struct sr_syscall *sources[NR_syscalls];
 };
 
-/* As the kernel's two. An exit has its result in place of the arguments. */
+struct sr_syscall {
+	struct sr_tracefs tracefs;
+	struct sr_syscall_table *table;	/* NULL until it is attached */
+	u32 size;			/* of its fields */
+};
+
+#define sr_syscall_of(pointer) container_of(pointer, struct sr_syscall, tracefs.counted.source)
+
+/* The kernel's layout. An exit has its result in place of the arguments. */
 struct sr_syscall_record {
 	struct trace_entry common;
 	int number;
 	unsigned long arguments[6];
 };
 
-static __always_inline const struct sr_source *sr_syscall_source(const struct sr_syscalls *table, struct pt_regs *regs,
-								 unsigned long number)
+/* As through perf, the event has no kernel stack: its name says all that one would. */
+static noinline void sr_syscall_hit(const struct sr_syscall *syscall,
+				    struct sr_syscall_record *record)
 {
-	/* Those have other numbers, and the kernel fires no such event for them. */
-	if (number >= NR_syscalls || sr_is_compat_syscall(regs))
-		return NULL;
-	return READ_ONCE(table->sources[array_index_nospec(number, NR_syscalls)]);
+	sr_event(&(struct sr_hit) {
+		.source = &syscall->tracefs.counted.source,
+		.context = SR_CONTEXT_TASK,
+		.fields = &record->number,
+		.size = syscall->size,
+	});
 }
 
-static __always_inline void sr_syscall_probe(const struct sr_syscalls *table, struct pt_regs *regs, long number,
+static __always_inline void sr_syscall_probe(const struct sr_syscall_table *table,
+					     struct pt_regs *regs, unsigned long number,
 					     bool is_exit)
 {
+	const struct sr_syscall *syscall;
 	struct sr_syscall_record record;
-	const struct sr_source *source;
 
+	/* 32-bit calls have other numbers, and the kernel fires no such event for them. */
+	if (number >= NR_syscalls || sr_is_compat_syscall())
+		return;
 	preempt_disable_notrace();
-	source = sr_syscall_source(table, regs, number);
-	if (source) {
+	syscall = READ_ONCE(table->sources[array_index_nospec(number, NR_syscalls)]);
+	if (syscall) {
 		memset(&record, 0, offsetof(struct sr_syscall_record, arguments));
 		record.number = number;
 		if (is_exit)
 			record.arguments[0] = syscall_get_return_value(current, regs);
 		else
 			syscall_get_arguments(current, regs, record.arguments);
-		sr_syscall_event(source, &record, source->record_size);
+		sr_syscall_hit(syscall, &record);
 	}
 	preempt_enable_notrace();
 }
@@ -67,53 +87,105 @@ static bool sr_is_exit(const struct trace_event_call *call)
 	return ((const struct syscall_metadata *)call->data)->exit_event == call;
 }
 
-bool sr_syscall_is_native(const struct trace_event_call *call)
+/* The system calls that this leaves go through perf, as probes. */
+static bool sr_syscall_takes(const struct sr_add_event *request,
+			     const struct trace_event_call *call)
 {
-	const struct syscall_metadata *syscall = call->data;
+	const struct syscall_metadata *metadata = call->data;
 
-	return !(call->flags & (TRACE_EVENT_FL_TRACEPOINT | TRACE_EVENT_FL_DYNAMIC)) && !strcmp(call->class->system, "syscalls") &&
-	       syscall && (u32)syscall->syscall_nr < NR_syscalls && (sr_is_exit(call) || !sr_syscall_reads_user(syscall));
+	return !(request->flags & SR_ADD_PERF) && !(call->flags & TRACE_EVENT_FL_DYNAMIC) &&
+	       !strcmp(call->class->system, "syscalls") && metadata &&
+	       (u32)metadata->syscall_nr < NR_syscalls &&
+	       (sr_is_exit(call) || !sr_syscall_reads_user(metadata));
 }
 
-int sr_syscall_attach(struct sr_source *source)
+static int sr_syscall_create(struct sr_source *source, const struct sr_add_event *request,
+			     struct trace_event_file *file)
 {
-	const struct trace_event_call *call = source->file->event_call;
-	const struct syscall_metadata *syscall = call->data;
-	struct sr_session *session = source->session;
-	bool is_exit = sr_is_exit(call);
-	struct sr_syscalls *table;
+	const struct syscall_metadata *metadata = file->event_call->data;
+	u32 values = sr_is_exit(file->event_call) ? 1 : metadata->nb_args;
+
+	sr_syscall_of(source)->size = offsetof(struct sr_syscall_record, arguments) +
+				      values * sizeof(long) - SR_FIELDS_OFFSET;
+	return sr_tracefs_create(source, request, file, 0, NULL) ?:
+	       sr_tracefs_set_hook(source, SR_HOOK_NATIVE);
+}
+
+static struct sr_syscall_table *sr_syscall_table_create(bool is_exit)
+{
+	struct sr_syscall_table *table = kzalloc(sizeof(*table), GFP_KERNEL);
+	int err;
+
+	if (!table)
+		return ERR_PTR(-ENOMEM);
+	table->probe = is_exit ? sr_syscall_exit_probe : sr_syscall_enter_probe;
+	table->raw = trace_get_event_file(NULL, "raw_syscalls", is_exit ? "sys_exit" : "sys_enter");
+	err = PTR_ERR_OR_ZERO(table->raw) ?:
+	      tracepoint_probe_register(table->raw->event_call->tp, table->probe, table);
+	if (!err)
+		return table;
+	if (!IS_ERR(table->raw))
+		trace_put_event_file(table->raw);
+	kfree(table);
+	return ERR_PTR(err);
+}
+
+static struct sr_syscall_table *sr_syscall_table_get(struct sr_session *session, bool is_exit)
+{
+	const struct sr_source *other;
 
 	lockdep_assert_held(&session->lock);
-	session->syscalls = session->syscalls ?: kcalloc(2, sizeof(*session->syscalls), GFP_KERNEL);
-	if (!session->syscalls)
-		return -ENOMEM;
-	table = &session->syscalls[is_exit];
-	if (!table->count) {
-		struct trace_event_file *raw = trace_get_event_file(NULL, "raw_syscalls", is_exit ? "sys_exit" : "sys_enter");
-		int err = PTR_ERR_OR_ZERO(raw) ?:
-			  tracepoint_probe_register(raw->event_call->tp, is_exit ? sr_syscall_exit_probe : sr_syscall_enter_probe, table);
-
-		if (err && !IS_ERR(raw))
-			trace_put_event_file(raw);
-		if (err)
-			return err;
-		table->raw = raw;
+	list_for_each_entry_reverse(other, &session->sources, node) {
+		if (other->ops == &sr_syscall_ops && sr_is_exit(other->call) == is_exit)
+			return sr_syscall_of(other)->table;
 	}
-	table->count++;
-	source->record_size = offsetof(struct sr_syscall_record, arguments) + (is_exit ? 1 : syscall->nb_args) * sizeof(long);
-	/* Publishes the source to sr_syscall_source(), whose loads depend on this one. */
-	smp_store_release(&table->sources[syscall->syscall_nr], source);
+	return sr_syscall_table_create(is_exit);
+}
+
+static int sr_syscall_attach(struct sr_source *source)
+{
+	const struct syscall_metadata *metadata = source->call->data;
+	struct sr_syscall_table *table;
+	int err = sr_format_note(source);
+
+	if (err)
+		return err;
+	table = sr_syscall_table_get(source->session, sr_is_exit(source->call));
+	if (IS_ERR(table))
+		return PTR_ERR(table);
+	sr_syscall_of(source)->table = table;
+	table->attached++;
+	table->users++;
+	/* Publishes the source to sr_syscall_probe(), whose loads depend on this pointer. */
+	smp_store_release(&table->sources[metadata->syscall_nr], sr_syscall_of(source));
 	return 0;
 }
 
-/* The caller then waits for the probes to end, and frees @session->syscalls. */
-void sr_syscall_detach(struct sr_source *source)
+/* A system call is in no module, so all of a session's are detached together. */
+static void sr_syscall_detach(struct sr_source *source)
 {
-	bool is_exit = sr_is_exit(source->file->event_call);
-	struct sr_syscalls *table = &source->session->syscalls[is_exit];
+	struct sr_syscall_table *table = sr_syscall_of(source)->table;
 
-	if (--table->count)
-		return;
-	tracepoint_probe_unregister(table->raw->event_call->tp, is_exit ? sr_syscall_exit_probe : sr_syscall_enter_probe, table);
-	trace_put_event_file(table->raw);
+	if (!--table->attached)
+		tracepoint_probe_unregister(table->raw->event_call->tp, table->probe, table);
 }
+
+static void sr_syscall_destroy(struct sr_source *source)
+{
+	struct sr_syscall_table *table = sr_syscall_of(source)->table;
+
+	if (table && !--table->users) {
+		trace_put_event_file(table->raw);
+		kfree(table);
+	}
+	sr_tracefs_destroy(source);
+}
+
+const struct sr_source_ops sr_syscall_ops = {
+	.size = sizeof(struct sr_syscall),
+	.takes = sr_syscall_takes,
+	.create = sr_syscall_create,
+	.attach = sr_syscall_attach,
+	.detach = sr_syscall_detach,
+	.destroy = sr_syscall_destroy,
+};

@@ -51,7 +51,7 @@ static inline u32 sr_origin_flags(const struct sr_origin *origin)
 struct sr_unwinder {
 	struct sr_stack stack;
 	bool is_by_rules;		/* alone, and on the task's stack */
-	u64 hits;			/* frames that a rule, a proof or a chain gave */
+	u64 hits;			/* frames that a rule, the cache or a chain gave */
 	u64 misses;			/* frames that the kernel's unwinder gave */
 	struct sr_text side_stack;	/* the interrupt stack last seen, */
 	int side_stack_type;		/* and its enum stack_type */

@@ -121,7 +121,7 @@
 		if (entry) {												\
 			fields												\
 			{ assign; }											\
-			sr_native_event(__source, entry, __size, _RET_IP_, __builtin_frame_address(0));			\
+			sr_native_hit(__source, entry, __size, _RET_IP_, __builtin_frame_address(0));			\
 			if (!__is_small)										\
 				sr_native_release();									\
 		}													\

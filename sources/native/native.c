@@ -63,7 +63,7 @@ static bool sr_cache_fits(const void *cache, slab_flags_t flags, const char *nam
 }
 
 /* From two caches of our own, which their constructor keeps from being merged with others. */
-void sr_cache_offsets_learn(void)
+static void sr_cache_offsets_learn(void)
 {
 	struct sr_cache_offsets found[2] = { };
 
@@ -77,4 +77,11 @@ void sr_cache_offsets_learn(void)
 	}
 	if (!memcmp(&found[0], &found[1], sizeof(*found)))
 		sr_cache_offsets = found[0];
+}
+
+/* sr_scratch_exit() undoes it. */
+int sr_native_init(void)
+{
+	sr_cache_offsets_learn();
+	return sr_scratch_init();
 }

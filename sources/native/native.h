@@ -29,8 +29,8 @@ extern const struct sr_native_event sr_native_first[], sr_native_last[];
 #define SR_NATIVE_SMALL 128
 
 /* These are for the probes. Any context, with preemption off. */
-void sr_native_event(const struct sr_source *source, void *record, u32 size, unsigned long ip,
-		     const unsigned long *frame);
+void sr_native_hit(const struct sr_source *source, void *record, u32 size, unsigned long ip,
+		   const unsigned long *frame);
 /* Zeroed room for a record, until sr_native_release(); or NULL if the event is not to be recorded. */
 void *sr_native_reserve(const struct sr_source *source, size_t size);
 void sr_native_release(void);
@@ -45,6 +45,9 @@ extern struct sr_cache_offsets sr_cache_offsets;
 
 /* The probe for @call, or NULL. */
 void *sr_native_find(const struct trace_event_call *call);
-void sr_cache_offsets_learn(void);
+
+int sr_scratch_init(void);
+void sr_scratch_exit(void);
+int sr_native_init(void);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Room for the records of native probes that are too large for the stack, or whose size varies. */
-#include "session/cpu.h"
-#include "session/source.h"
+#include <linux/perf_event.h>
+
+#include "event/event.h"
 #include "sources/native/native.h"
 
 /* The same limit as perf's. */
@@ -17,13 +18,12 @@ void *sr_native_reserve(const struct sr_source *source, size_t size)
 {
 	unsigned int used = raw_cpu_read(sr_scratch_used);
 
-	if (!sr_source_may_want(source))
+	if (!sr_event_may_want(source))
 		return NULL;
 	if (unlikely(used >= SR_LEVELS || size > sizeof(struct sr_scratch))) {
-		struct sr_cpu *cpu = raw_cpu_read(*source->session->cpus);
+		struct sr_cpu *cpu = sr_this_cpu(source->session);
 
-		local_inc(used >= SR_LEVELS ? &cpu->nested : &cpu->oversize);
-		sr_ring_drop(&cpu->ring);
+		sr_count_lost(cpu, used >= SR_LEVELS ? &cpu->nested : &cpu->oversize);
 		return NULL;
 	}
 	/* An interrupt between the load and the store leaves the count as it found it. */

@@ -134,10 +134,44 @@ guest_a_fifth_level_is_dropped_and_counted() {
 	fire nest 3
 	stop_recording
 	grep 'fired inside four others' trace.log
+	start_recording own -e sr_test_event --verify --unwind fp --no-fields
+	fire recurse 3
+	stop_recording
 }
 
 host_a_fifth_level_is_dropped_and_counted() {
 	same "$(info trace '[.events, .lost, .stats.dropped_nested, .stats.unaccounted]')" '[12,3,3,0]'
+	same "$(info own '[.events, .lost, .stats.filtered]')" '[3,0,3]'
+}
+
+guest_the_user_walks_own_calls_are_neither_recorded_nor_lost() {
+	stackring record -o trace -e sys_enter_openat,maple_tree:ma_read,kprobe:down_read_trylock -- \
+		ls / >/dev/null
+}
+
+host_the_user_walks_own_calls_are_neither_recorded_nor_lost() {
+	holds trace 'any(.event == "kprobe:down_read_trylock") and any(.event == "maple_tree:ma_read")'
+	same "$(query trace 'map(select(.context == "task" and any(.kernel[]?; startswith("sr_")))) | length')" 0
+	same "$(info trace '[.lost, .stats.probe_misses // 0]')" '[0,0]'
+}
+
+guest_a_breakpoint_kprobe_has_the_context_of_the_code_that_it_struck() {
+	local tracing=/sys/kernel/tracing
+	local pair=(--latency 'kprobes:into..kprobes:out')
+
+	echo 0 >/proc/sys/debug/kprobes-optimization
+	trap 'echo 1 >/proc/sys/debug/kprobes-optimization' EXIT
+	printf '%s\n' 'p:into do_nanosleep+5' 'r:out do_nanosleep' >$tracing/kprobe_events
+	stackring start h "${pair[@]}" --freeze-over 200ms
+	grep -E 'do_nanosleep\+0x5 *$' /sys/kernel/debug/kprobes/list
+	stackring record -o trace "${pair[@]}" -- sleep 0.3
+	stackring status h --json >status.json
+}
+
+host_a_breakpoint_kprobe_has_the_context_of_the_code_that_it_struck() {
+	same "$(query trace 'map([.event, .context])')" '[["kprobes:into","task"],["kprobes:out","task"]]'
+	answer trace '.pairs[0] | .count == 1 and .max > 290e6' --latency
+	same "$(jq .frozen status.json)" true
 }
 
 # record_beside_others NAME: alone, and then with ftrace and perf on the same event.

@@ -32,6 +32,7 @@
 static atomic_t fired, nmis_due;
 static DECLARE_COMPLETION(done);
 static struct task_struct *nester;
+static int nest_count;
 
 static noinline void sr_test_inner(const char *text)
 {
@@ -148,12 +149,15 @@ static void in_a_storm(void)
 static void sr_test_reenter(unsigned long ip, unsigned long parent, struct ftrace_ops *ops,
 			    struct ftrace_regs *regs)
 {
-	if (current == nester && in_task())
-		sr_test_outer("nested");
+	if (current != nester || in_nmi())
+		return;
+	__preempt_count_add(nest_count);
+	sr_test_outer("nested");
+	__preempt_count_sub(nest_count);
 }
 
-/* Verify mode calls stack_trace_save(), so each event fires the next until one is refused. */
-static void in_itself(void)
+/* Verify mode calls stack_trace_save(), where this fires an event with @count more preempt count. */
+static void inside_an_event(int count)
 {
 	static struct ftrace_ops ops;
 	char function[] = "stack_trace_save";
@@ -162,11 +166,25 @@ static void in_itself(void)
 	if (WARN_ON(ftrace_set_filter(&ops, function, strlen(function), 1) ||
 		    register_ftrace_function(&ops)))
 		return;
+	nest_count = count;
+	local_irq_disable();
 	WRITE_ONCE(nester, current);
 	sr_test_outer("task");
 	WRITE_ONCE(nester, NULL);
+	local_irq_enable();
 	unregister_ftrace_function(&ops);
 	ftrace_free_filter(&ops);
+}
+
+/* Each event seems to be struck by an interrupt that fires the next, until one is refused. */
+static void in_nested_interrupts(void)
+{
+	inside_an_event(HARDIRQ_OFFSET);
+}
+
+static void in_itself(void)
+{
+	inside_an_event(0);
 }
 
 /* Fires one of the kernel's events, which does not pin this module. */
@@ -238,7 +256,8 @@ static const struct {
 	{ "nmi", in_nmi_context },
 	{ "storm", in_a_storm },
 	{ "barrage", in_a_barrage },
-	{ "nest", in_itself },
+	{ "nest", in_nested_interrupts },
+	{ "recurse", in_itself },
 	{ "allocate", sr_test_allocate },
 	{ "panic", sr_test_panic },
 	{ "oops", sr_test_oops },

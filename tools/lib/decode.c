@@ -175,16 +175,14 @@ static int decode_event(struct writer *writer, const struct stackring_batch *bat
 	return 1;
 }
 
-/* Returns the size of the batch's first record, or 0 if that makes no sense. */
+/* Returns the size of the batch's first record, or 0 if there is no whole one. */
 static size_t peek(const struct stackring_batch *batch, struct sr_record *head)
 {
-	size_t size;
+	size_t size = sr_record_size(batch->data, batch->size);
 
-	if (batch->size < sizeof(*head))
-		return 0;
-	memcpy(head, batch->data, sizeof(*head));
-	size = (size_t)head->units * SR_RECORD_UNIT;
-	return size <= batch->size ? size : 0;
+	if (size)
+		memcpy(head, batch->data, sizeof(*head));
+	return size;
 }
 
 static void skip(struct stackring_batch *batch, size_t size)

@@ -6,8 +6,8 @@
 
 /* Where a run's first check is: the return address that follows its frame pointer. */
 #define SR_RETURN_OFFSET 8
-/* The entries of the proof at index 0, which never holds: the word at the bottom of a stack is a magic number. */
-#define SR_NO_PROOF 3
+/* The size of the walk at index 0. It never matches, since a stack begins with a magic number. */
+#define SR_NO_WALK 3
 
 static u32 sr_cache_slots(size_t table_bytes)
 {
@@ -16,51 +16,51 @@ static u32 sr_cache_slots(size_t table_bytes)
 
 static u32 sr_cache_room(size_t table_bytes)
 {
-	return clamp_t(size_t, table_bytes / 16 / sizeof(union sr_proof), SR_NO_PROOF, U16_MAX);
+	return clamp_t(size_t, table_bytes / 16 / sizeof(union sr_cached_walk), SR_NO_WALK, U16_MAX);
 }
 
 /* It keeps in proportion to the level's intern table. */
 size_t sr_kernel_cache_size(size_t table_bytes)
 {
-	return L1_CACHE_ALIGN(sr_cache_room(table_bytes) * sizeof(union sr_proof) +
+	return L1_CACHE_ALIGN(sr_cache_room(table_bytes) * sizeof(union sr_cached_walk) +
 			      2 * sr_cache_slots(table_bytes) * sizeof(u16));
 }
 
 void sr_kernel_cache_init(struct sr_kernel_cache *cache, void *zeroed, size_t table_bytes)
 {
 	*cache = (struct sr_kernel_cache) {
-		.proofs = zeroed,
+		.walks = zeroed,
 		.mask = sr_cache_slots(table_bytes) - 1,
-		.used = SR_NO_PROOF,
+		.used = SR_NO_WALK,
 		.room = sr_cache_room(table_bytes),
 	};
-	cache->by_order = (u16 *)(cache->proofs + cache->room);
+	cache->by_order = (u16 *)(cache->walks + cache->room);
 	cache->by_id = cache->by_order + cache->mask + 1;
-	cache->proofs[2].check.value = 1;
+	cache->walks[2].check.value = 1;
 }
 
 /* For when ids or rules go stale. */
 void sr_kernel_cache_forget(struct sr_kernel_cache *cache)
 {
-	if (cache->used > SR_NO_PROOF)
+	if (cache->used > SR_NO_WALK)
 		memset(cache->by_order, 0, 2 * (cache->mask + 1) * sizeof(u16));
-	cache->used = SR_NO_PROOF;
-	cache->era = atomic_read(&sr_rules_era);
+	cache->used = SR_NO_WALK;
+	cache->generation = atomic_read(&sr_rules_generation);
 }
 
-static void sr_note_check(union sr_proof *check, union sr_proof *run, unsigned long offset, long value)
+static void sr_note_check(union sr_cached_walk *check, union sr_cached_walk *run, unsigned long offset, long value)
 {
-	*check = (union sr_proof) { .check = { value, offset } };
+	*check = (union sr_cached_walk) { .check = { value, offset } };
 	run->highest = THREAD_SIZE - sizeof(long) - offset;
 }
 
-/* Walks once more, and writes the runs of a proof from @at on. Returns their end, or NULL. */
-static union sr_proof *sr_note_proof(union sr_proof *at, const union sr_proof *limit, const unsigned long *start)
+/* Walks once more, and writes the runs of a cached walk from @at on. Returns their end, or NULL. */
+static union sr_cached_walk *sr_note_walk(union sr_cached_walk *at, const union sr_cached_walk *limit, const unsigned long *start)
 {
 	unsigned long top = (unsigned long)task_stack_page(current) + THREAD_SIZE, base = (unsigned long)start;
 	struct sr_frame frame = { sr_stack_word(base + SR_RETURN_OFFSET), base + 16, sr_stack_word(base) }, caller;
 	unsigned long bp_from = base, cs;
-	union sr_proof *run = at++;
+	union sr_cached_walk *run = at++;
 	u64 rule;
 
 	for (;; frame = caller) {
@@ -73,7 +73,7 @@ static union sr_proof *sr_note_proof(union sr_proof *at, const union sr_proof *l
 		if (!sr_rule_apply(rule, &frame, top, &caller))
 			return NULL;
 		if (sr_rule_kind(rule) == SR_RULE_FRAME) {
-			*at++ = (union sr_proof) { .check = { 0, SR_RETURN_OFFSET, bp_from - base + 1 } };
+			*at++ = (union sr_cached_walk) { .check = { 0, SR_RETURN_OFFSET, bp_from - base + 1 } };
 			run = at++;
 			base = frame.bp;
 			bp_from = base;
@@ -89,7 +89,7 @@ static union sr_proof *sr_note_proof(union sr_proof *at, const union sr_proof *l
 	} else if (sr_rule_kind(rule) != SR_RULE_END) {
 		return NULL;
 	}
-	*at++ = (union sr_proof) { .check = { 0, SR_RETURN_OFFSET } };
+	*at++ = (union sr_cached_walk) { .check = { 0, SR_RETURN_OFFSET } };
 	return at;
 }
 
@@ -99,23 +99,23 @@ void sr_kernel_cache_learn(struct sr_kernel_cache *cache, const unsigned long *f
 	u16 *known = &cache->by_id[id & cache->mask];
 	/* A head, and for each frame and the dispatcher at most a run of its own. */
 	u32 most = 3 * (frames + 3);
-	union sr_proof *end;
+	union sr_cached_walk *end;
 
 	BUILD_BUG_ON(THREAD_SIZE > U16_MAX + 1);
-	if (most + SR_NO_PROOF > cache->room)
+	if (most + SR_NO_WALK > cache->room)
 		return;
-	if (cache->era != atomic_read(&sr_rules_era))
+	if (cache->generation != atomic_read(&sr_rules_generation))
 		sr_kernel_cache_forget(cache);
-	/* If its own proof has just failed, the way to the probe has changed. */
-	if (cache->proofs[*known].head.id != id || *known == *guess) {
+	/* If the stack's own cached walk has just failed, the way to the probe has changed. */
+	if (cache->walks[*known].head.id != id || *known == *guess) {
 		if (cache->used + most > cache->room)
 			sr_kernel_cache_forget(cache);
-		end = sr_note_proof(cache->proofs + cache->used + 1, cache->proofs + cache->used + most, frame);
+		end = sr_note_walk(cache->walks + cache->used + 1, cache->walks + cache->used + most, frame);
 		if (!end)
 			return;
-		cache->proofs[cache->used] = (union sr_proof) { .head = { id, frames } };
+		cache->walks[cache->used] = (union sr_cached_walk) { .head = { id, frames } };
 		*known = cache->used;
-		cache->used = end - cache->proofs;
+		cache->used = end - cache->walks;
 	}
 	*guess = *known;
 }

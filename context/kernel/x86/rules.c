@@ -25,7 +25,7 @@
 #define SR_REALIGN_MAX	256
 #define SR_MODULES_MAX	4096
 
-atomic_t sr_rules_era;
+atomic_t sr_rules_generation;
 u64 *sr_rules __read_mostly;
 static unsigned long *sr_model __read_mostly;
 
@@ -160,7 +160,7 @@ static int sr_rules_purge(struct notifier_block *block, unsigned long state, voi
 	}
 	/* After the rules, so that no proof of the new era comes from one of them. Two modules may go at once. */
 	smp_mb();
-	atomic_inc(&sr_rules_era);
+	atomic_inc(&sr_rules_generation);
 	return NOTIFY_OK;
 }
 

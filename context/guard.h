@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The guard keeps the tracer's own calls out of the trace. Any function that the event path calls
+ * may have a probe or a tracepoint, but a real interrupt may strike there too, and its events
+ * count. The two are told apart by the CPU's *state*: which interrupts it is serving, and whether
+ * it can take more. Our own calls leave that as it is.
+ *
+ * An interrupt's entry and exit run with the preempt count of the code that was struck, but with
+ * interrupts off. That is why the second is part of the state.
+ */
+#ifndef SR_CONTEXT_GUARD_H
+#define SR_CONTEXT_GUARD_H
+
+#include <linux/irqflags.h>
+#include <linux/percpu.h>
+#include <linux/preempt.h>
+
+#include "abi/record.h"
+#include "compat/compat.h"
+
+#define SR_STATE_VALID		0x1
+#define SR_STATE_IRQS_OFF	0x2
+#define SR_STATE_INTERRUPTS	(NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)
+
+/* The state in which this CPU's innermost event is being handled, or 0 if there is none. */
+DECLARE_PER_CPU(u32, sr_guard);
+
+static __always_inline u32 sr_make_state(u32 count, bool irqs_off)
+{
+	return (count & SR_STATE_INTERRUPTS) + SR_STATE_VALID + irqs_off * SR_STATE_IRQS_OFF;
+}
+
+static __always_inline u32 sr_current_state(void)
+{
+	return sr_make_state(irq_count(), irqs_disabled());
+}
+
+/* Returns the state of the code that a trap struck. x86 counts some traps as NMIs. */
+static __always_inline u32 sr_trap_state(const struct pt_regs *regs, bool counts_as_nmi)
+{
+	return sr_make_state(irq_count() - (counts_as_nmi ? NMI_OFFSET + HARDIRQ_OFFSET : 0),
+			     sr_irqs_were_off(regs));
+}
+
+static __always_inline enum sr_event_context sr_state_context(u32 state)
+{
+	return !!(state & SR_STATE_INTERRUPTS) + !!(state & (NMI_MASK | HARDIRQ_MASK)) +
+	       !!(state & NMI_MASK);
+}
+
+static __always_inline enum sr_event_context sr_current_context(void)
+{
+	return likely(in_task()) ? SR_CONTEXT_TASK : sr_state_context(irq_count());
+}
+
+/* Returns what to pass to sr_guard_leave(). Any context, with preemption off. */
+static __always_inline u32 sr_guard_outer(void)
+{
+	return raw_cpu_read(sr_guard);
+}
+
+/* An interrupt leaves the guard as it found it, so plain loads and stores will do. */
+static __always_inline void sr_guard_enter(void)
+{
+	raw_cpu_write(sr_guard, sr_current_state());
+	/* With the one in sr_guard_leave(), keeps our work inside the guard. */
+	barrier();
+}
+
+static __always_inline void sr_guard_leave(u32 outer)
+{
+	barrier();
+	raw_cpu_write(sr_guard, outer);
+}
+
+#endif

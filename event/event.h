@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The event path. Every probe fills in a struct sr_hit and calls sr_event(), which is inlined into
+ * it. All of this runs in any context, NMIs included, with preemption off. It never sleeps,
+ * allocates or waits, and it trusts nothing in the mapped ring.
+ *
+ *	filter -> enter a level -> stacks to ids -> actions -> leave and wake
+ *
+ * The usual hit has no filter of its own, strikes no other event, and gets all its ids from the
+ * caches. It never leaves this file. Others go on in event.c and compose.c.
+ */
+#ifndef SR_EVENT_EVENT_H
+#define SR_EVENT_EVENT_H
+
+#include <linux/timekeeping.h>
+
+#include "event/compose.h"
+#include "event/filter.h"
+#include "event/wakeup.h"
+
+enum sr_write_result sr_event_slowly(const struct sr_hit *hit);
+bool sr_event_may_want(const struct sr_source *source);
+
+static __always_inline void sr_count_filtered(const struct sr_source *source)
+{
+	local_inc(&sr_this_cpu(source->session)->filtered);
+}
+
+/* Counts an event that is lost before it has a level, in @counter and in the ring's next gap. */
+static inline void sr_count_lost(struct sr_cpu *cpu, local_t *counter)
+{
+	local_inc(counter);
+	sr_ring_drop(&cpu->ring);
+}
+
+static __always_inline bool sr_kernel_stack_cached(struct sr_context *context,
+						   const struct sr_origin *origin, u16 *id)
+{
+	const union sr_cached_walk *walk;
+
+	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) ||
+	    !sr_kernel_cache_find(&context->kernel_cache, origin->frame, origin->ip, &walk))
+		return false;
+	*id = context->kernel_cache.last;
+	context->kernel.hits += walk->head.frames;
+	context->stacks++;
+	return true;
+}
+
+/*
+ * Writes an event if the caches have all its ids, and it fits the writer's current chunk.
+ * Otherwise it returns false, with the @ids that it did find.
+ */
+static __always_inline bool sr_event_append(struct sr_level *level, const struct sr_hit *hit,
+					    u32 config, u8 flags, u64 time, struct sr_ids *ids)
+{
+	struct sr_context *context = &level->context;
+	u32 task, size;
+	u8 *to;
+
+	if (hit->capture)
+		return false;
+	/* After a miss, still look for the user stack. The flag for verifying then ends this. */
+	if (hit->origin && likely(config & SR_CONFIG_KERNEL_STACKS) &&
+	    unlikely(!sr_kernel_stack_cached(context, hit->origin, &ids->kernel)))
+		config |= SR_CONFIG_VERIFY;
+	if (config & SR_CONFIG_USER_STACKS &&
+	    unlikely(hit->at_entry || !sr_user_stack_cached(&context->walk, &ids->user)))
+		return false;
+	/* A marker's text would need padding. */
+	if (unlikely(hit->is_marker || config & SR_CONFIG_VERIFY))
+		return false;
+
+	task = sr_context_task_id(context);
+	size = sr_hit_kept_size(hit);
+	if (unlikely(!task) ||
+	    !sr_writer_reopen(&level->writer, SR_TAG(context->table.generation, time),
+			      sizeof(struct sr_event) + size, &to))
+		return false;
+	sr_event_fill((struct sr_event *)to, hit, flags, time, task, *ids);
+	return sr_writer_append_body(&level->writer, to, sizeof(struct sr_event), hit->fields,
+				     size);
+}
+
+static __always_inline enum sr_write_result sr_event_write(struct sr_level *level,
+							   const struct sr_session *session,
+							   const struct sr_hit *hit,
+							   struct sr_verdict verdict)
+{
+	u64 time = ktime_get_mono_fast_ns();
+	struct sr_hit_copy copy;
+	struct sr_ids ids = { };
+	u32 epoch;
+
+	/* Read the clock before the epoch. Pairs with sr_start_epoch(). */
+	smp_rmb();
+	epoch = READ_ONCE(*session->epoch);
+	if (unlikely(epoch != level->writer.epoch)) {
+		sr_writer_set_epoch(&level->writer, epoch);
+		sr_context_restart(&level->context);
+	} else if (likely(sr_event_append(level, hit, session->flags & ~verdict.without,
+					  verdict.flags, time, &ids))) {
+		return SR_WRITE_DONE;
+	}
+	return sr_event_compose(level, sr_hit_spill(&copy, hit), verdict, time, ids);
+}
+
+/* Enters the free level @depth, writes, leaves and wakes. The caller is inside the guard. */
+static __always_inline enum sr_write_result sr_event_record(const struct sr_session *session,
+							    const struct sr_hit *hit,
+							    struct sr_verdict verdict,
+							    unsigned int depth)
+{
+	struct sr_level *level = sr_this_cpu(session)->levels + depth;
+	enum sr_write_result result;
+
+	/* Otherwise the compiler works the address out afresh at every use. */
+	OPTIMIZER_HIDE_VAR(level);
+	sr_level_enter(depth);
+	result = sr_event_write(level, session, hit, verdict);
+	if (likely(!level->writer.wake)) {
+		sr_level_leave(depth);
+	} else {
+		level->writer.wake = false;
+		sr_level_leave(depth);
+		sr_wake_consumer(sr_this_cpu(session));
+	}
+	return result;
+}
+
+/* The one way in. A hit that is not wanted gives SR_WRITE_DONE, as one that was written does. */
+static __always_inline enum sr_write_result sr_event(const struct sr_hit *hit)
+{
+	const struct sr_session *session = hit->source->session;
+	enum sr_write_result result;
+	struct sr_hit_copy copy;
+
+	lockdep_assert_preemption_disabled();
+	if (unlikely(!READ_ONCE(session->active)))
+		return SR_WRITE_STOPPED;
+	if (likely(!hit->source->filter)) {
+		if (!sr_wants_hit(hit)) {
+			sr_count_filtered(hit->source);
+			return SR_WRITE_DONE;
+		}
+		if (likely(!sr_guard_outer())) {
+			sr_guard_enter();
+			result = sr_event_record(session, hit, SR_JUST_RECORD, 0);
+			sr_guard_leave(0);
+			return result;
+		}
+	}
+	return sr_event_slowly(sr_hit_spill(&copy, hit));
+}
+
+#endif

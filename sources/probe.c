@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An event that perf delivers with real registers: a kprobe, a uprobe, or a system call. */
+#include <linux/trace_recursion.h>
+
+#include "event/event.h"
+#include "sources/sources.h"
+#include "sources/tracefs.h"
+
+#define X86_INT3 0xcc
+
+struct sr_probe {
+	struct sr_tracefs tracefs;
+	bool at_entry;			/* its function has no frame there */
+	bool each;			/* SR_ADD_EACH */
+};
+
+#define sr_probe_of(pointer) container_of(pointer, struct sr_probe, tracefs.counted.source)
+
+static void sr_user_probe(struct perf_event *counter, struct perf_sample_data *sample,
+			  struct pt_regs *regs)
+{
+	const struct sr_source *source = counter->overflow_handler_context;
+
+	sr_event(&(struct sr_hit) {
+		.source = source,
+		.context = SR_CONTEXT_TASK,
+		.fields = sample->raw->frag.data + SR_FIELDS_OFFSET,
+		.size = sample->raw->frag.size - SR_FIELDS_OFFSET,
+		.at_entry = sr_probe_of(source)->at_entry,
+	});
+}
+
+static noinline void sr_kprobe_hit(const struct sr_source *source, const void *record, u32 size,
+				   struct pt_regs *regs)
+{
+	/* The first field is the probe's address or, for a kretprobe, its function's. */
+	unsigned long address = *(const unsigned long *)(record + SR_FIELDS_OFFSET);
+	/* On x86 a kprobe's ip is one past its address. */
+	unsigned long ip = instruction_pointer(regs) - (instruction_pointer(regs) - 1 == address);
+	const struct sr_origin origin = {
+		.regs = regs,
+		.ip = ip,
+		.at_entry = sr_probe_of(source)->at_entry,
+		.is_past = ip != address,
+	};
+	/* x86 runs the handler of a breakpoint as an NMI, but not that of a jump or of ftrace. */
+	bool counts_as_nmi = IS_ENABLED(CONFIG_X86) && in_nmi() && ip == address &&
+			     READ_ONCE(*(const u8 *)ip) == X86_INT3;
+	u32 state = sr_trap_state(regs, counts_as_nmi);
+
+	sr_event(&(struct sr_hit) {
+		.source = source,
+		.context = sr_state_context(state),
+		.trap_state = state,
+		.origin = &origin,
+		.fields = record + SR_FIELDS_OFFSET,
+		.size = size - SR_FIELDS_OFFSET,
+	});
+}
+
+/* Makes a hit of each word of an array; see SR_ADD_EACH. */
+static void sr_kprobe_hit_each(const struct sr_source *source, const void *record, u32 size,
+			       struct pt_regs *regs)
+{
+	struct sr_cpu *cpu = sr_this_cpu(source->session);
+	struct {
+		struct trace_entry common;
+		u64 ip, count, word;
+	} one;
+	const u64 *words;
+
+	if (size < sizeof(one) || !sr_event_may_want(source))
+		return;
+	memcpy(&one, record, sizeof(one));
+	words = (const u64 *)one.word;
+	for (u64 i = 0; i < one.count; i++) {
+		if (i == SR_EACH_MAX || copy_from_kernel_nofault(&one.word, words + i, 8)) {
+			sr_count_lost(cpu, &cpu->oversize);
+			break;
+		}
+		sr_kprobe_hit(source, &one, sizeof(one), regs);
+	}
+}
+
+/*
+ * While this runs, the kernel counts every other kprobe on this CPU as missed, before our guard can
+ * see it. That is right for an interrupt, but our own calls are no loss. ftrace passes over those
+ * silently once its recursion lock is used up, which takes two turns in one context.
+ */
+static void sr_kprobe_probe(struct perf_event *counter, struct perf_sample_data *sample,
+			    struct pt_regs *regs)
+{
+	const struct sr_source *source = counter->overflow_handler_context;
+	const struct perf_raw_frag *raw = &sample->raw->frag;
+	int first = ftrace_test_recursion_trylock(_THIS_IP_, _RET_IP_);
+	int second = ftrace_test_recursion_trylock(_THIS_IP_, _RET_IP_);
+
+	if (unlikely(sr_probe_of(source)->each))
+		sr_kprobe_hit_each(source, raw->data, raw->size, regs);
+	else
+		sr_kprobe_hit(source, raw->data, raw->size, regs);
+	if (second >= 0)
+		ftrace_test_recursion_unlock(second);
+	if (first >= 0)
+		ftrace_test_recursion_unlock(first);
+}
+
+/* An event probe takes a perf counter and never fires it. */
+static bool sr_probe_takes(const struct sr_add_event *request, const struct trace_event_call *call)
+{
+	return !(call->flags & (TRACE_EVENT_FL_TRACEPOINT | TRACE_EVENT_FL_EPROBE));
+}
+
+static int sr_probe_create(struct sr_source *source, const struct sr_add_event *request,
+			   struct trace_event_file *file)
+{
+	bool is_kprobe = file->event_call->flags & TRACE_EVENT_FL_KPROBE;
+	bool is_uprobe = file->event_call->flags & TRACE_EVENT_FL_UPROBE;
+	u32 flags = (is_kprobe || is_uprobe ? SR_ADD_AT_ENTRY : 0) | (is_kprobe ? SR_ADD_EACH : 0);
+	bool has_user_regs = is_uprobe || !(file->event_call->flags & TRACE_EVENT_FL_DYNAMIC);
+	struct sr_probe *probe = sr_probe_of(source);
+	int err;
+
+	err = sr_tracefs_create(source, request, file, flags,
+				has_user_regs ? sr_user_probe : sr_kprobe_probe);
+	if (err)
+		return err;
+	probe->at_entry = request->flags & SR_ADD_AT_ENTRY;
+	probe->each = request->flags & SR_ADD_EACH;
+	return probe->each && !capable(CAP_SYS_ADMIN) ? -EACCES : 0;
+}
+
+static int sr_probe_attach(struct sr_source *source)
+{
+	return sr_format_note(source) ?: sr_counters_attach(source);
+}
+
+static void sr_probe_describe(const struct sr_source *source, struct sr_source_info *info)
+{
+	sr_tracefs_describe(source, info);
+	info->flags |= sr_probe_of(source)->at_entry ? SR_SOURCE_AT_ENTRY : 0;
+}
+
+const struct sr_source_ops sr_probe_ops = {
+	.size = sizeof(struct sr_probe),
+	.takes = sr_probe_takes,
+	.create = sr_probe_create,
+	.attach = sr_probe_attach,
+	.detach = sr_counters_detach,
+	.destroy = sr_tracefs_destroy,
+	.cpu_online = sr_counters_cpu_online,
+	.describe = sr_probe_describe,
+};

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kinds of source, and the requests that make them. */
+#ifndef SR_SOURCES_SOURCES_H
+#define SR_SOURCES_SOURCES_H
+
+#include "session/session.h"
+
+extern const struct sr_source_ops sr_watchpoint_ops, sr_tracepoint_ops, sr_syscall_ops,
+	sr_probe_ops;
+
+/* These return the source's number, or an error. */
+int sr_source_add(struct sr_session *session, const struct sr_add_event *request);
+int sr_timer_add(struct sr_session *session, const struct sr_add_timer *request);
+
+typedef int sr_catalog_fn(const char *system, const char *name, void *argument);
+int sr_catalog_for_each(const char *systems, const char *names, sr_catalog_fn *visit,
+			void *argument);
+
+#endif

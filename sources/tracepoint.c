@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A static tracepoint. It reaches us by a native probe, by the plain probe, or through perf. */
+#include <linux/tracepoint.h>
+
+#include "event/event.h"
+#include "sources/native/native.h"
+#include "sources/sources.h"
+#include "sources/tracefs.h"
+
+struct sr_tracepoint {
+	struct sr_tracefs tracefs;
+	struct sr_text dispatcher;
+	void *probe;			/* that is on the tracepoint; NULL with perf */
+};
+
+#define sr_tracepoint_of(pointer) \
+	container_of(pointer, struct sr_tracepoint, tracefs.counted.source)
+
+/* @ip is where the probe returns to, and @frame is the probe's frame pointer. */
+static __always_inline void sr_tracepoint_hit(const struct sr_source *source, const void *record,
+					      u32 size, unsigned long ip,
+					      const unsigned long *frame)
+{
+	const struct sr_origin origin = {
+		.ip = ip,
+		.frame = frame,
+		.dispatcher = &sr_tracepoint_of(source)->dispatcher,
+	};
+
+	sr_event(&(struct sr_hit) {
+		.source = source,
+		.context = sr_current_context(),
+		.origin = &origin,
+		.fields = record + SR_FIELDS_OFFSET,
+		.size = size - SR_FIELDS_OFFSET,
+	});
+}
+
+void sr_native_hit(const struct sr_source *source, void *record, u32 size, unsigned long ip,
+		   const unsigned long *frame)
+{
+	sr_tracepoint_hit(source, record, size, ip, frame);
+}
+
+/* The tracepoint passes its own arguments after @source, and this has no use for them. */
+static void sr_plain_probe(void *source)
+{
+	/* Newer kernels call probes with preemption on. */
+	preempt_disable_notrace();
+	sr_tracepoint_hit(source, source, SR_FIELDS_OFFSET, _RET_IP_, __builtin_frame_address(0));
+	preempt_enable_notrace();
+}
+
+static void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
+				struct pt_regs *regs)
+{
+	sr_tracepoint_hit(counter->overflow_handler_context, sample->raw->frag.data,
+			  sample->raw->frag.size, instruction_pointer(regs),
+			  (const unsigned long *)sr_perf_frame(regs));
+}
+
+/*
+ * Returns where an event's last field ends, so that the padding after it stays out of the ring.
+ * With a dynamic array, only each event's own size can tell.
+ */
+static u32 sr_fields_size(const struct trace_event_call *call)
+{
+	const struct trace_event_fields *field = call->class->fields_array;
+	u32 end = sizeof(struct trace_entry);
+
+	for (; field->type; field++) {
+		if (field->type == TRACE_FUNCTION_TYPE || strstr(field->type, "_loc ") ||
+		    !field->size)
+			return U32_MAX;
+		end = ALIGN(end, field->align) + field->size;
+	}
+	return ALIGN(end, SR_RECORD_UNIT) - SR_FIELDS_OFFSET;
+}
+
+/* Synthetic events and user_events only pose as tracepoints, and are dynamic. */
+static bool sr_tracepoint_takes(const struct sr_add_event *request,
+				const struct trace_event_call *call)
+{
+	return call->flags & TRACE_EVENT_FL_TRACEPOINT && !(call->flags & TRACE_EVENT_FL_DYNAMIC);
+}
+
+static int sr_tracepoint_create(struct sr_source *source, const struct sr_add_event *request,
+				struct trace_event_file *file)
+{
+	struct sr_tracepoint *tracepoint = sr_tracepoint_of(source);
+	const struct trace_event_call *call = file->event_call;
+	int err = sr_tracefs_create(source, request, file, 0, sr_tracepoint_probe);
+
+	if (err)
+		return err;
+	source->fires_on_faults = !strcmp(call->tp->name, "page_fault_kernel");
+	if (source->fields_max)
+		source->fields_max = sr_fields_size(call);
+	if (request->flags & SR_ADD_PERF)
+		return 0;
+	if (SR_PLAIN_PROBES && request->flags & SR_ADD_NO_FIELDS && !source->filter) {
+		tracepoint->probe = sr_plain_probe;
+		return sr_tracefs_set_hook(source, SR_HOOK_PLAIN);
+	}
+	tracepoint->probe = sr_native_find(call);
+	return tracepoint->probe ? sr_tracefs_set_hook(source, SR_HOOK_NATIVE) : 0;
+}
+
+static noinline_for_stack int sr_find_dispatcher(struct sr_source *source)
+{
+	struct sr_symbol symbol = { .address = (unsigned long)source->call->tp->iterator };
+	int err = sr_symbol_find(&symbol);
+
+	sr_tracepoint_of(source)->dispatcher = (struct sr_text) {
+		.start = symbol.start,
+		.size = symbol.length,
+	};
+	return err;
+}
+
+static int sr_tracepoint_attach(struct sr_source *source)
+{
+	void *probe = sr_tracepoint_of(source)->probe;
+	int err = sr_format_note(source) ?: sr_find_dispatcher(source);
+
+	if (err)
+		return err;
+	return probe ? tracepoint_probe_register(source->call->tp, probe, source) :
+		       sr_counters_attach(source);
+}
+
+static void sr_tracepoint_detach(struct sr_source *source)
+{
+	void *probe = sr_tracepoint_of(source)->probe;
+
+	if (probe)
+		tracepoint_probe_unregister(source->call->tp, probe, source);
+	else
+		sr_counters_detach(source);
+}
+
+const struct sr_source_ops sr_tracepoint_ops = {
+	.size = sizeof(struct sr_tracepoint),
+	.takes = sr_tracepoint_takes,
+	.create = sr_tracepoint_create,
+	.attach = sr_tracepoint_attach,
+	.detach = sr_tracepoint_detach,
+	.destroy = sr_tracefs_destroy,
+	.cpu_online = sr_counters_cpu_online,
+	.describe = sr_tracefs_describe,
+	.is_in_module = sr_tracefs_is_in_module,
+};
