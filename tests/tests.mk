@@ -72,8 +72,8 @@ $(BUILD)/tests/libc-calls: tests/programs/libc-calls.c | $(BUILD)/tests
 $(BUILD)/tests/thrower: tests/programs/thrower.cc | $(BUILD)/tests
 	$(CXX) -O2 -o $@ $<
 
-$(addprefix $(BUILD)/tests/,tails tails-looks): tests/programs/tails.c | $(BUILD)/tests
-	$(COMPILE) -O2 $(if $(filter %-looks,$@),-DLOOKS) -o $@ $<
+$(BUILD)/tests/tails: tests/programs/tails.c | $(BUILD)/tests
+	$(COMPILE) -O2 -rdynamic -s -o $@ $<
 
 $(addprefix $(BUILD)/tests/,gopher climber): $(BUILD)/tests/%: tests/programs/%.go | $(BUILD)/tests
 	CGO_ENABLED=0 GOARCH=$(if $(IS_X86),amd64,arm64) GOCACHE=$(abspath $(BUILD))/go go build -ldflags='-s -w' -o $@ $<
@@ -162,7 +162,7 @@ $(BUILD)/tests/file-test: tests/host/file-test.c $(call objects,obj,util trace) 
 	$(COMPILE) -o $@ $^ $(CLI_LIBS)
 
 PORTABLE = known mark hide bare64 app stall known-fixed known-other known-gold known-static known-packed device torture \
-	loops known-undescribed frameless relay32.so relay64.so rules gopher climber tails tails-looks
+	loops known-undescribed frameless relay32.so relay64.so rules gopher climber tails
 X86_ONLY = bare32 reader32 known-lld symbols first_plugin.so other_plugin.so crowd $(TOWERS:%=tower-%) jit filters \
 	inner.so libc-calls Tower.class thrower
 ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test dump-fuzz $(FUZZERS)

@@ -97,6 +97,12 @@ host_an_export_never_replaces_a_trace() {
 	done
 }
 
+host_an_export_leaves_a_shared_folder_as_it_is() {
+	mkdir -m 1777 shared
+	stackring export "$SAMPLE" --format ctf -o shared
+	same "$(stat -c %a shared shared/metadata | xargs)" '1777 600'
+}
+
 host_pipes_devices_and_links_are_written_through() {
 	stackring export "$SAMPLE" >expected
 	mkfifo fifo

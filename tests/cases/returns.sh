@@ -43,20 +43,24 @@ host_a_running_server_throws_through_a_probed_function() {
 	holds trace 'all(.user[0] == "main" and .user[-1] == "_start" and .flags == [])'
 }
 
-guest_a_tail_call_is_probed_only_where_nothing_can_read_the_stack() {
+guest_returns_that_are_shared_with_another_function_are_refused() {
 	local record=(stackring record -o trace -e) libc
 
 	libc=$(ldd "$PROGRAMS/tails" | awk '/libc.so/ { print $3 }')
-	"${record[@]}" "uretprobe:$PROGRAMS/tails:passes_on value=\$retval:s32" -- tails >printed
-	refused 1 'ends by jumping to twice.* could kill the program.* by backtrace' \
-		"${record[@]}" "uretprobe:$PROGRAMS/tails-looks:passes_on" -- touch ran
-	refused 1 'any program that uses this library' "${record[@]}" "uretprobe:$libc:fopen" -- touch ran
+	refused 1 'ends by jumping to twice' "${record[@]}" "uretprobe:$PROGRAMS/tails:passes_on" -- touch ran
+	refused 1 'ends by jumping to' "${record[@]}" "uretprobe:$libc:fopen" -- touch ran
+	refused 1 'intruder jumps into its middle' "${record[@]}" "uretprobe:$PROGRAMS/tails:host" -- touch ran
 	test ! -e ran
 	same "$(cat /sys/kernel/tracing/dynamic_events)" ''
 }
 
-host_a_tail_call_is_probed_only_where_nothing_can_read_the_stack() {
-	same "$(xargs <printed) $(values trace uretprobe)" '2 4 6 [2,4,6]'
+guest_a_stripped_switch_returns_from_its_cold_cases_too() {
+	stackring record -o trace -e "uretprobe:$PROGRAMS/tails:choose value=\$retval:s32" -- tails >printed
+}
+
+host_a_stripped_switch_returns_from_its_cold_cases_too() {
+	same "$(values trace uretprobe)" "[$(paste -sd, printed)]"
+	same "$(wc -l <printed)" 7
 }
 
 guest_probes_that_would_corrupt_a_program_are_refused() {

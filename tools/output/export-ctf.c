@@ -263,9 +263,9 @@ void export_ctf(struct input *input, const char *folder)
 	struct ctf ctf = { .fields = input->fields, .folder = folder };
 	struct list earlier = { 0 };
 	struct sample sample;
-	bool is_alone;
+	bool is_new, is_alone;
 
-	output_make_folder(folder);
+	is_new = output_make_folder(folder);
 	is_alone = find_earlier_export(folder, &earlier);
 	ctf.metadata = create(&ctf, METADATA);
 	fprintf(ctf.metadata, preamble, realtime / (int64_t)NS_PER_S, realtime % (int64_t)NS_PER_S);
@@ -294,7 +294,8 @@ void export_ctf(struct input *input, const char *folder)
 	}
 	output_close_export(ctf.outputs.at, ctf.metadata);
 	publish(&ctf, &earlier);
-	if (is_alone)
+	/* A folder that was empty may be a shared one, such as /var/tmp. */
+	if (is_new || (is_alone && earlier.items.count))
 		output_make_folder_private(folder);
 	list_free(&earlier);
 	map_clear(&ctf.streams);

@@ -186,7 +186,7 @@ static void define_uprobe(const struct probe_kind *kind, struct sr_add_event *re
 
 	vector_for_each(offset, &uprobe.places) {
 		/* By descriptor, since the kernel would cut a path at its first space. */
-		int err = define(kind, uprobe.by_kernel ? "r" : "p", request->name,
+		int err = define(kind, "p", request->name,
 				 short_text("/proc/self/fd/%d:%#" PRIx64, uprobe.fd, *offset), uprobe.fetch);
 
 		if (err)

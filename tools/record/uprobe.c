@@ -2,15 +2,13 @@
 /*
  * The kernel's return probe puts its own address in place of the function's return address, in
  * every process that runs the file. That kills a program which reads its own stack, as Go's runtime
- * and C++'s exceptions do. So a uretprobe is made of ordinary probes on the return instructions,
- * and the kernel's is left for a tail call in a program that has no means to look.
+ * and C++'s exceptions do. It also kills one that switches stacks, and nothing in a file rules
+ * that out. So a uretprobe is made of ordinary probes on the return instructions, or is refused.
  */
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <unistd.h>
 
 #include "tools/record/uprobe.h"
-#include "tools/symbols/dynamic.h"
 #include "tools/symbols/locate.h"
 #include "tools/unwind/function-body.h"
 
@@ -20,69 +18,38 @@
 #define RESULT_REGISTER "%ax"
 #endif
 
-static bool matches_any(const char *const *globs, const char *name)
-{
-	while (*globs && fnmatch(*globs, name, 0))
-		globs++;
-	return *globs;
-}
-
-/* The first symbol that matches, defined or not, as a short_text(); or NULL. */
-static const char *find_any_symbol(const struct symtab *file, const char *const *globs)
+static bool has_any_symbol(const struct symtab *file, const char *const *prefixes)
 {
 	vector_for_each(table, &file->tables) {
 		for (uint32_t number = 1; number < table->count; number++) {
-			const struct symbol symbol = { .table = table, .entry = read_entry(table, number) };
+			const struct symbol symbol = {
+				.table = table, .entry = read_entry(table, number)
+			};
 			size_t length;
 			const char *name = name_of(&symbol, &length);
 
-			name = short_text("%.*s", (int)length, name);
-			if (matches_any(globs, name))
-				return short_text("%.*s", (int)strcspn(name, "@"), name);
+			for (const char *const *prefix = prefixes; *prefix; prefix++) {
+				if (length >= strlen(*prefix) && starts_with(name, *prefix))
+					return true;
+			}
 		}
 	}
-	return NULL;
+	return false;
 }
 
 /* What is known to read this file's return addresses, as a clause; or NULL. */
 static const char *known_stack_reader(const struct symtab *file)
 {
 	static const char *const throwing[] = {
-		"__cxa_throw*", "__cxa_rethrow*", "__gxx_personality*", "rust_eh_personality*", NULL
+		"__cxa_throw", "__cxa_rethrow", "__gxx_personality", "rust_eh_personality", NULL
 	};
 	GElf_Shdr section;
 
 	if (find_section(file->elf, ".go.buildinfo", &section) ||
 	    find_section(file->elf, ".gopclntab", &section))
 		return "Go's runtime reads its return addresses";
-	if (find_any_symbol(file, throwing))
+	if (has_any_symbol(file, throwing))
 		return "its exceptions read its return addresses";
-	return NULL;
-}
-
-/* Likewise, for all that may. */
-static const char *possible_stack_reader(const struct symtab *file)
-{
-	static const char *const readers[] = {
-		"_Unwind_*", "_U[Lx]*_step*", "unw_*", "backtrace*", "pthread_cancel*", "pthread_exit*",
-		"*context", "*context@*", "dl*open*", "dl*sym*", NULL
-	};
-	static const char *const plain_libraries[] = {
-		"libc.so*", "libm.so*", "libpthread.so*", "librt.so*", "libdl.so*", "ld-linux*", NULL
-	};
-	const char *name = find_any_symbol(file, readers);
-	GElf_Shdr section;
-
-	if (!file->is_program)
-		return "any program that uses this library may read its return addresses";
-	if (name)
-		return short_text("it may read its return addresses, by %s", name);
-	if (find_section(file->elf, ".gcc_except_table", &section) || !dynamic_needed(&file->image, file->elf, 0))
-		return "it may have an unwinder that reads its return addresses";
-	for (size_t i = 0; (name = dynamic_needed(&file->image, file->elf, i)); i++) {
-		if (!matches_any(plain_libraries, name))
-			return short_text("%.24s may read its return addresses", name);
-	}
 	return NULL;
 }
 
@@ -99,32 +66,19 @@ static char *with_result_register(const char *fetch)
 	return whole;
 }
 
-static void plan_returns(struct uprobe *uprobe, struct symtab *file, uint64_t entry, const char *pattern,
-			 const char *fetch)
+static void plan_returns(struct uprobe *uprobe, struct symtab *file, uint64_t entry,
+			 const char *pattern, const char *fetch)
 {
 	struct returns returns = function_returns(file, entry);
-	const char *reader;
 
-	if (!returns.obstacle) {
-		vector_for_each(place, &returns.places)
-			vector_push(&uprobe->places, *place);
-		uprobe->fetch = with_result_register(fetch);
-		uprobe->has_no_frame = true;
-		free(returns.places.at);
-		return;
-	}
-	reader = known_stack_reader(file);
-	if (!reader)
-		reader = returns.reads_return_address ? "it reads its return address" :
-							possible_stack_reader(file);
-	if (reader)
-		die("cannot make %s: %s. The kernel's return probe could kill the program, since %s. Probe the return of its caller or its callee, or its entry with uprobe:",
-		    pattern, returns.obstacle, reader);
-	vector_push(&uprobe->places, entry);
-	uprobe->fetch = xstrdup(fetch);
-	uprobe->by_kernel = true;
+	if (returns.obstacle)
+		die("cannot make %s: %s. Probe the return of its caller or its callee, or its entry with uprobe:",
+		    pattern, returns.obstacle);
+	vector_for_each(place, &returns.places)
+		vector_push(&uprobe->places, *place);
+	uprobe->fetch = with_result_register(fetch);
+	uprobe->has_no_frame = true;
 	free(returns.places.at);
-	free(returns.obstacle);
 }
 
 /* A breakpoint in data or inside an instruction would change what the program does. */

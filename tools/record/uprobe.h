@@ -9,7 +9,6 @@ struct uprobe {
 	int fd;				/* of the file */
 	VECTOR(uint64_t) places;	/* offsets in it */
 	bool has_no_frame;		/* there: the return address is where the call left it */
-	bool by_kernel;			/* it takes the kernel's return probe, at the entry */
 	char *fetch;			/* the values, as the kernel is to be asked for them */
 };
 

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <limits.h>
-
 #include "tools/symbols/dynamic.h"
 
 #define VERSION_HIDDEN 0x8000
 
-/* @index counts those that have this tag. */
-static uint64_t nth_value(Elf *elf, int64_t tag, size_t index)
+uint64_t dynamic_value(Elf *elf, int64_t tag)
 {
 	GElf_Phdr segment;
 	GElf_Dyn entry;
@@ -16,16 +13,11 @@ static uint64_t nth_value(Elf *elf, int64_t tag, size_t index)
 				 elf_getdata_rawchunk(elf, segment.p_offset, segment.p_filesz, ELF_T_DYN);
 
 		for (int j = 0; data && gelf_getdyn(data, j, &entry) && entry.d_tag != DT_NULL; j++) {
-			if (entry.d_tag == tag && !index--)
+			if (entry.d_tag == tag)
 				return entry.d_un.d_val;
 		}
 	}
 	return 0;
-}
-
-uint64_t dynamic_value(Elf *elf, int64_t tag)
-{
-	return nth_value(elf, tag, 0);
 }
 
 static struct cursor bytes_of(const struct image *image, Elf *elf, int64_t tag)
@@ -33,15 +25,6 @@ static struct cursor bytes_of(const struct image *image, Elf *elf, int64_t tag)
 	uint64_t address = dynamic_value(elf, tag);
 
 	return address ? image_loaded_at(image, elf, address) : (struct cursor) { 0 };
-}
-
-const char *dynamic_needed(const struct image *image, Elf *elf, size_t index)
-{
-	uint64_t offset = nth_value(elf, DT_NEEDED, index);
-	struct cursor name = cursor_past(bytes_of(image, elf, DT_STRTAB), offset);
-
-	name = cursor_take(&name, NAME_MAX);
-	return offset ? short_text("%.*s", (int)cursor_left(&name), (const char *)name.at ?: "") : NULL;
 }
 
 /* No tag says it. The last symbol ends the hash table's last chain. */

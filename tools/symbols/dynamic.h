@@ -7,8 +7,6 @@
 
 /* The value of @tag in the dynamic segment, or 0. */
 uint64_t dynamic_value(struct Elf *elf, int64_t tag);
-/* The name of the library that it needs in that place, as a short_text(); or NULL after the last. */
-const char *dynamic_needed(const struct image *image, Elf *elf, size_t index);
 /* Fills in @table, which has its file already. */
 bool dynamic_symbols(struct symbol_table *table);
 /* Is that dynamic symbol one of the versions that are kept for old programs alone? */

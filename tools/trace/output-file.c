@@ -100,6 +100,15 @@ static bool names_descriptor(const char *path)
 	       !fnmatch("/proc/*/fd/*", path, FNM_PATHNAME);
 }
 
+/* Nothing can be renamed onto a file that is mounted on its own, as containers' volumes may be. */
+static bool is_mount_point(int fd)
+{
+	struct statx file;
+
+	return !statx(fd, "", AT_EMPTY_PATH, 0, &file) &&
+	       file.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+}
+
 static bool is_link(const char *path)
 {
 	struct stat file;
@@ -140,6 +149,7 @@ static void begin_draft(struct output *output)
 static void output_open(struct output *output, const char *path, bool is_export)
 {
 	bool is_stdout = !strcmp(path, "-") || is_same_file(path, STDOUT_FILENO);
+	bool existed = !access(path, F_OK);
 	struct stat file;
 
 	*output = (struct output) {
@@ -155,8 +165,11 @@ static void output_open(struct output *output, const char *path, bool is_export)
 		return;
 	if (is_export && is_trace_file(short_text("/proc/self/fd/%d", output->fd), 0))
 		die("%s is a trace, and an export never replaces one; " CHOOSE_ANOTHER, output->name);
-	if (!is_stdout && !names_descriptor(path)) {
+	if (!is_stdout && !names_descriptor(path) && !is_mount_point(output->fd)) {
 		begin_draft(output);
+		/* The link led nowhere, and its target was made only to find where. */
+		if (!existed)
+			unlink(output->draft->target);
 		return;
 	}
 	/* An empty file is one that the shell has just made for us. Any other may be a shared log. */
@@ -238,12 +251,15 @@ void output_publish_export(struct output *output)
 		publish(output);
 }
 
-void output_make_folder(const char *path)
+bool output_make_folder(const char *path)
 {
-	if (!mkdir(path, 0700))
+	bool is_new = !mkdir(path, 0700);
+
+	if (is_new)
 		draft_add(xstrdup(path), NULL);
 	else if (errno != EEXIST)
 		die("cannot make the folder %s: %m; choose another with -o", path);
+	return is_new;
 }
 
 void output_make_folder_private(const char *path)

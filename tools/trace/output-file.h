@@ -29,8 +29,8 @@ FILE *output_open_export(struct output *output, const char *path);
 void output_close_export(struct output *output, FILE *out);
 void output_publish_export(struct output *output);
 
-/* Makes a folder, unless it exists. If the program ends while it is empty, it is removed. */
-void output_make_folder(const char *path);
+/* Returns false if the folder exists. A new one is removed if the program ends while it is empty. */
+bool output_make_folder(const char *path);
 /* For a folder that holds nothing but an export. */
 void output_make_folder_private(const char *path);
 

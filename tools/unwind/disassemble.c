@@ -5,7 +5,6 @@
 
 #include "tools/unwind/disassemble.h"
 
-#define ARM64_XPACLRI			0xd50320ff
 #define ARM64_BRANCHES_TO_REGISTER(word)	((word) >> 25 == 0x6b)
 
 #ifdef STATIC_BUILD
@@ -62,11 +61,8 @@ static void classify_x86(const cs_insn *decoded, struct instruction *instruction
 	else if (instruction->flow != FLOW_ON || (to_register && first->reg == *sum))
 		*sum = 0;
 
-	if (decoded->id == X86_INS_MOV && second->type == X86_OP_MEM && !second->mem.index) {
-		instruction->displacement = second->mem.disp;
-		if (second->mem.base == X86_REG_RSP || second->mem.base == X86_REG_RBP)
-			instruction->load = second->mem.base == X86_REG_RSP ? LOAD_FROM_SP : LOAD_FROM_BP;
-	}
+	if (decoded->id == X86_INS_LEA && second->mem.base == X86_REG_RIP)
+		instruction->target = instruction->address + decoded->size + second->mem.disp;
 }
 
 static void classify_arm64(const cs_insn *decoded, struct instruction *instruction, unsigned int *sum)
@@ -118,8 +114,6 @@ static void check_arm64_word(struct cursor code, struct instruction *instruction
 	instruction->size = sizeof(word);
 	if (instruction->flow == FLOW_ON && ARM64_BRANCHES_TO_REGISTER(word))
 		instruction->flow = FLOW_UNKNOWN;
-	if (word == ARM64_XPACLRI)
-		instruction->load = LOAD_LINK;
 }
 
 struct instructions disassemble(struct cursor code, uint64_t address, int machine)

@@ -19,15 +19,11 @@ enum flow {
 	FLOW_UNKNOWN,
 };
 
-/* Where an instruction reads what may be the return address. */
-enum load { LOAD_NONE, LOAD_FROM_SP, LOAD_FROM_BP, LOAD_LINK };
-
 struct instruction {
-	uint64_t address, target;
-	int32_t displacement;	/* of its load */
+	uint64_t address;
+	uint64_t target;	/* with FLOW_ON, an address that x86-64 code takes with LEA, or 0 */
 	uint8_t size;
 	uint8_t flow;
-	uint8_t load;
 };
 
 struct instructions {

@@ -2,13 +2,14 @@
 /*
  * A function's code is one or more *parts*: its own range, the cold code that the compiler moved
  * away, and whatever else it jumps to. A return in a part that other functions share cannot be told
- * from theirs. A breakpoint in anything but an instruction would corrupt the program, so every
+ * from theirs, and neither can one that they jump to. A breakpoint in anything but an instruction would corrupt the program, so every
  * doubt is an obstacle.
  */
 #include "tools/symbols/locate.h"
 #include "tools/unwind/cfi-probe.h"
 #include "tools/unwind/disassemble.h"
 #include "tools/unwind/function-body.h"
+#include "tools/unwind/references.h"
 
 #define PARTS_MAX	64
 #define PART_SIZE_MAX	(4U << 20)
@@ -26,6 +27,7 @@ struct body {
 	struct cfi cfi;
 	int machine;
 	bool has_handlers;		/* of exceptions or panics, which a call may come back to */
+	bool has_tables;		/* which may lead anywhere in its own parts */
 	VECTOR(struct part) parts;
 	struct map reached;		/* addresses of instructions */
 	VECTOR(uint64_t) to_visit;
@@ -146,17 +148,6 @@ static bool has_frame(struct body *body, uint64_t address)
 	return rule.kind == SR_USER_BP || rule.kind == SR_USER_BX || rule.kind == SR_USER_REALIGNED;
 }
 
-static bool reads_return_address(struct body *body, const struct instruction *instruction)
-{
-	struct sr_user_rule rule;
-
-	if (instruction->load == LOAD_NONE || instruction->load == LOAD_LINK)
-		return instruction->load == LOAD_LINK;
-	rule = rule_of(body, instruction->address);
-	return rule.kind == (instruction->load == LOAD_FROM_SP ? SR_USER_SP : SR_USER_BP) &&
-	       instruction->displacement + sizeof(uint64_t) == rule.offset;
-}
-
 /* No function begins with a frame, so code that does and has no name was moved out of one. */
 static bool is_cold(struct body *body, const struct part *part)
 {
@@ -251,7 +242,6 @@ static void visit(struct body *body, uint64_t address)
 	}
 	if ((*map_at(&body->reached, instruction->address))++)
 		return;
-	body->returns.reads_return_address |= reads_return_address(body, instruction);
 
 	switch (instruction->flow) {
 	case FLOW_CALL:
@@ -269,10 +259,12 @@ static void visit(struct body *body, uint64_t address)
 	case FLOW_SWITCH:
 	case FLOW_TABLE:
 	case FLOW_POINTER:
-		if (stays_inside(body, &part, instruction))
+		if (stays_inside(body, &part, instruction)) {
+			body->has_tables |= !part.left_by;
 			reach_all(body, &part);
-		else
+		} else {
 			take_exit(body, &part, instruction);
+		}
 		break;
 	case FLOW_RETURN:
 	case FLOW_UNKNOWN:
@@ -286,6 +278,67 @@ static void visit_all(struct body *body)
 {
 	while (body->to_visit.count)
 		visit(body, body->to_visit.at[--body->to_visit.count]);
+}
+
+/*
+ * A switch's table holds each case's distance from the table. It ends where the next thing begins
+ * whose address any code takes. In a stripped file this is the only way to a cold case.
+ */
+static void find_cases(struct body *body, uint64_t table)
+{
+	struct cursor entries = image_loaded_at(&body->file->image, body->file->elf, table);
+	uint64_t end = 0;
+
+	for (uint64_t at = table; cursor_left(&entries) >= 4 && (!end || at < end); at += 4) {
+		uint64_t target = table + (int32_t)cursor_fixed(&entries, 4);
+
+		if (target == table || !offset_of(body, target) || !part_at(body, target))
+			return;
+		end = end ?: next_address_taken(body->file, table);
+	}
+}
+
+/* A jump from the function's own cold code reveals that. Any other brings its caller's returns. */
+static void check_jump_in(struct body *body, struct jump jump)
+{
+	size_t known = body->parts.count;
+	const struct instruction *found;
+	struct part *part;
+
+	if (jump.to == body->parts.at->start)
+		return;
+	part = part_at(body, jump.from);
+	/* Code with no name that the function jumps to, and that jumps back, is its own too. */
+	if (!part || (body->parts.count == known && (!part->left_by || !name_at(body, jump.from))))
+		return;
+	found = instruction_at(part, jump.from);
+	if (found && (found->flow == FLOW_UNKNOWN || found->target == jump.to)) {
+		if (is_cold(body, part)) {
+			reach_all(body, part);
+			return;
+		}
+		obstruct(body, "%s jumps into its middle, and shares its returns", part->start, true);
+	}
+	if (body->parts.count > known)
+		free(body->parts.at[--body->parts.count].code.list.at);
+}
+
+/* Looks for what the instructions of one of the function's own parts do not show. */
+static void search_around(struct body *body, struct part part)
+{
+	struct jumps jumps = find_jumps_into(body->file, body->machine, part.start, part.end);
+
+	vector_for_each(jump, &jumps.list)
+		check_jump_in(body, *jump);
+	free(jumps.list.at);
+	if (!body->has_tables)
+		return;
+	reach_all(body, &part);
+	vector_for_each(instruction, &part.code.list) {
+		if (instruction->flow == FLOW_ON && instruction->target &&
+		    !offset_of(body, instruction->target))
+			find_cases(body, instruction->target);
+	}
 }
 
 struct returns function_returns(struct symtab *file, uint64_t entry)
@@ -306,6 +359,11 @@ struct returns function_returns(struct symtab *file, uint64_t entry)
 		if (locate_symbol(file, cold, &address) && part_at(&body, address))
 			reach_all(&body, part_at(&body, address));
 		free(cold);
+		visit_all(&body);
+	}
+	for (size_t i = 0; i < body.parts.count && !body.returns.obstacle; i++) {
+		if (!body.parts.at[i].left_by)
+			search_around(&body, body.parts.at[i]);
 		visit_all(&body);
 	}
 	/* Two probes on one instruction fire in no useful order. */

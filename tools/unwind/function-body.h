@@ -9,7 +9,6 @@
 struct returns {
 	VECTOR(uint64_t) places;
 	char *obstacle;			/* why those may not be all, as a clause; or NULL */
-	bool reads_return_address;	/* the function, or one that it jumps to */
 };
 
 /* Of the function that begins at @entry. The caller frees the places and the obstacle. */
