@@ -10,8 +10,8 @@ CLI_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES
 CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lkdumpfile -liberty -pthread
 
 LIB_SOURCES = $(wildcard tools/lib/*.c) ringbuf/reader.c ringbuf/stream.c
-CLI_FOLDERS = util trace symbols unwind record recover analysis output cli
-CLI_SOURCES = $(wildcard $(CLI_FOLDERS:%=tools/%/*.c))
+CLI_SOURCES := $(sort $(shell find tools -name '*.c' ! -path 'tools/lib/*' ! -path 'tools/examples/*' \
+	! -path '*/static/*'))
 LIB_OBJECTS = $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS = $(CLI_SOURCES:%.c=$(BUILD)/obj/%.o)
 STATIC_OBJECTS = $(patsubst %/disassemble.o,%/static/disassemble.o,\
@@ -36,7 +36,7 @@ $(sort $(CLI_OBJECTS) $(STATIC_OBJECTS) $(LAST_OBJECT)): $(BUILD)/obj/%.o: %.c |
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) $(CLI_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/tools/output/export-html.o $(BUILD)/asan/tools/output/export-html.o: tools/output/flame-graph.html
+$(BUILD)/obj/tools/output/export/html.o $(BUILD)/asan/tools/output/export/html.o: tools/output/export/flame-graph.html
 
 # These two show the commit, and are compiled again when it changes.
 STAMPED = $(BUILD)/obj/tools/cli/main.o $(BUILD)/obj/tools/lib/error.o

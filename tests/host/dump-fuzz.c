@@ -12,8 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/recover/dump.h"
-#include "tools/recover/recover.h"
+#include "tools/history/dump/dump.h"
+#include "tools/history/dump/recover.h"
 #include "tools/util/map.h"
 
 #define SECONDS_MAX	120

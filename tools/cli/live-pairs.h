@@ -3,7 +3,7 @@
 #ifndef CLI_LIVE_PAIRS_H
 #define CLI_LIVE_PAIRS_H
 
-#include "tools/analysis/latency.h"
+#include "tools/analysis/pairs/latency.h"
 #include "tools/cli/run.h"
 
 /* Set @deliver and perhaps @latency.least, and leave the rest zero. */

@@ -3,7 +3,7 @@
 #ifndef CLI_READ_OPTS_H
 #define CLI_READ_OPTS_H
 
-#include "tools/analysis/aggregate.h"
+#include "tools/analysis/analysis.h"
 #include "tools/cli/cli.h"
 
 enum {

@@ -5,7 +5,7 @@
 
 #include "tools/analysis/input.h"
 #include "tools/cli/read-opts.h"
-#include "tools/output/srcline.h"
+#include "tools/symbolize/srcline.h"
 
 struct reading {
 	struct model model;

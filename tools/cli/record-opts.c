@@ -4,7 +4,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "tools/analysis/off-cpu.h"
+#include "tools/analysis/sched/off-cpu.h"
 #include "tools/cli/perf-habits.h"
 #include "tools/cli/record-opts.h"
 #include "tools/cli/workload.h"

@@ -4,7 +4,7 @@
 #define CLI_RECORD_OPTS_H
 
 #include "tools/cli/cli.h"
-#include "tools/record/evlist.h"
+#include "tools/events/evlist.h"
 
 enum {
 	OPT_STACKS = 256,

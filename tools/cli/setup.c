@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "tools/cli/setup.h"
-#include "tools/record/module.h"
-#include "tools/record/tracefs-objects.h"
+#include "tools/kernel/module.h"
+#include "tools/kernel/tracefs-objects.h"
 
 /* A session pins what we made, so if we die, it has to go first. */
 static void leave_tracefs(int status, void *argument)

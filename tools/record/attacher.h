@@ -7,7 +7,7 @@
 #ifndef RECORD_ATTACHER_H
 #define RECORD_ATTACHER_H
 
-#include "tools/record/evlist.h"
+#include "tools/events/evlist.h"
 #include "tools/record/source.h"
 
 struct attacher {

@@ -9,12 +9,12 @@
 #ifndef RECORD_CAPTURE_H
 #define RECORD_CAPTURE_H
 
+#include "tools/callchain/resolve.h"
 #include "tools/record/attacher.h"
 #include "tools/record/drainer.h"
 #include "tools/record/errors.h"
 #include "tools/record/learner.h"
 #include "tools/record/ordered-events.h"
-#include "tools/record/resolve.h"
 #include "tools/record/source.h"
 #include "tools/record/unnamed.h"
 

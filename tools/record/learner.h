@@ -7,11 +7,11 @@
 #ifndef RECORD_LEARNER_H
 #define RECORD_LEARNER_H
 
-#include "tools/record/jits.h"
-#include "tools/record/process.h"
+#include "tools/callchain/rule-loader.h"
+#include "tools/process/jits.h"
+#include "tools/process/process.h"
+#include "tools/process/sideband.h"
 #include "tools/record/queue.h"
-#include "tools/record/rule-loader.h"
-#include "tools/record/sideband.h"
 
 struct learner {
 	pthread_mutex_t lock;		/* of the next three, which its thread holds but to wait */

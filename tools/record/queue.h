@@ -3,7 +3,7 @@
 #ifndef RECORD_QUEUE_H
 #define RECORD_QUEUE_H
 
-#include "tools/record/change.h"
+#include "tools/process/change.h"
 
 /* Bytes of events and changes that the naming thread has yet to deal with, wherever they wait. */
 #define BACKLOG_MAX	(64U << 20)

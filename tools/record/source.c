@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <tracefs.h>
 
-#include "tools/record/kernel-image.h"
+#include "tools/kernel/kernel-image.h"
 #include "tools/record/source.h"
 #include "tools/trace/fields.h"
 #include "tools/trace/preset.h"

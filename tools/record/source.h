@@ -3,7 +3,7 @@
 #ifndef RECORD_SOURCE_H
 #define RECORD_SOURCE_H
 
-#include "tools/record/postmortem.h"
+#include "tools/kernel/machine.h"
 #include "tools/trace/model.h"
 
 /* A field that may point to a symbol, or to a constant string. */

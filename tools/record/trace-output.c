@@ -3,7 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "tools/record/kernel-image.h"
+#include "tools/kernel/kernel-image.h"
 #include "tools/record/trace-output.h"
 #include "tools/trace/preset.h"
 #include "tools/util/values.h"

@@ -57,7 +57,7 @@ static const struct preset presets[] = {
 		{ "workqueue:workqueue_execute_start", SR_ROLE_BEGIN, THREAD | EVERYONE, .key = { "work" }, .shown = { "function" } },
 		{ "workqueue:workqueue_execute_end", SR_ROLE_END, THREAD | EVERYONE, .key = { "work" } },
 	} },
-	/* tools/analysis/memory.c reads these. The kernel has no tracepoint where there is a probe. */
+	/* tools/analysis/memory/memory.c reads these. The kernel has no tracepoint where there is a probe. */
 	{ LEAKS_PRESET, "allocations", "CONFIG_KPROBE_EVENTS", .parts = {
 		{ "kmem:kmalloc", NO_ROLE, STACKS },
 		{ "kmem:kmem_cache_alloc", NO_ROLE, STACKS },
@@ -75,7 +75,7 @@ static const struct preset presets[] = {
 		{ "kprobe:vfree ptr=$arg1", NO_ROLE, STACKS | EVERYONE, .label = "memory:vfree" },
 		{ "kprobe:vfree_atomic ptr=$arg1", NO_ROLE, STACKS | EVERYONE, .label = "memory:vfree_atomic" },
 	} },
-	/* tools/analysis/sched.c reads these. Any task may be what the chosen ones wait for. */
+	/* tools/analysis/sched/sched.c reads these. Any task may be what the chosen ones wait for. */
 	{ TIMELINE_PRESET, "switches", "CONFIG_TRACING", .parts = {
 		{ "sched:sched_switch", NO_ROLE, STACKS | EVERYONE },
 		{ "sched:sched_waking", NO_ROLE, CAUSE, .subject = "pid" },

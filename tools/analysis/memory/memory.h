@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the events of --leaks say of one recording's memory, whichever allocator they are from. */
+#ifndef ANALYSIS_MEMORY_MEMORY_H
+#define ANALYSIS_MEMORY_MEMORY_H
+
+#include "tools/analysis/input.h"
+
+/* A page's address is its number. */
+enum allocator { SLAB, PAGES, VMALLOC, PERCPU, ALLOCATORS };
+
+extern const char *const allocator_names[ALLOCATORS];
+
+struct memory_change {
+	const struct sample *sample;	/* that has its stacks */
+	enum allocator allocator;
+	bool is_free;
+	bool is_deferred;		/* by RCU */
+	bool is_inner;			/* another allocator's own, which counts there */
+	bool is_cache;			/* the kernel takes it back when it needs to */
+	uint64_t address;
+	uint64_t bytes, requested;	/* not of a free, but for pages */
+};
+
+/* All zeroes to begin with. */
+struct memory {
+	struct map rules;		/* by format */
+	struct map stacks;		/* what each says of its allocation */
+	struct map asked;		/* by thread: the calls of vmalloc that have yet to return */
+	struct asked *returned;
+};
+
+/* Dies if the traces have no allocations, or warns if they may lack frees. */
+void memory_check(const struct input *input, const char *option);
+/* Returns whether @sample is a @change, which is valid until the next call. */
+bool memory_feed(struct memory *memory, struct input *input, const struct sample *sample, struct memory_change *change);
+void memory_free(struct memory *memory);
+
+#endif

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/analysis/sched/causes.h"
+
+#define TIMER_SOFTIRQ	1
+#define HRTIMER_SOFTIRQ	8
+
+static const char *const softirqs[] = {
+	"HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED", "HRTIMER", "RCU"
+};
+
+struct handling {
+	enum handler handler;
+	model_id name;
+	uint64_t subject;
+	struct cause origin;
+};
+
+/* A timer runs inside an interrupt or a softirq, and so has a place of its own beside each. */
+static uint64_t place_of(const struct sched_event *event, bool of_timer)
+{
+	const struct sample *sample = event->sample;
+
+	return (sample->context == SR_CONTEXT_TASK ? event->tid : sample->cpu) << 3 | sample->context << 1 | of_timer;
+}
+
+/* No address is this low. */
+static uint64_t softirq_key(const struct sched_event *event)
+{
+	return (uint64_t)event->sample->cpu << 8 | (uint8_t)event->subject;
+}
+
+static void *take(struct map *map, uint64_t key)
+{
+	void *value = (void *)map_get(map, key);
+
+	if (value)
+		*map_at(map, key) = 0;
+	return value;
+}
+
+/* A timer's end is not recorded, and nor is the interrupt that runs it. */
+static bool is_in_timer(struct causes *causes, const struct sample *sample, const struct handling *around)
+{
+	struct model *model = causes->fields->model;
+	uint64_t *verdict;
+
+	if (sample->context == SR_CONTEXT_SOFTIRQ)
+		return around && (around->subject == TIMER_SOFTIRQ || around->subject == HRTIMER_SOFTIRQ);
+	verdict = map_at(&causes->timer_stacks, sample->kernel);
+	for (size_t i = 0; !*verdict && i < model_depth(model, sample->kernel); i++) {
+		const char *name = model_frame_name(model, model_stack(model, sample->kernel)->frames[i]);
+
+		*verdict = !strcmp(name, "__hrtimer_run_queues") ? 2 : is_entry_code(name);
+	}
+	*verdict = *verdict ?: 1;
+	return *verdict == 2;
+}
+
+void causes_of(struct causes *causes, const struct sched_event *event, struct cause *cause)
+{
+	const struct sample *sample = event->sample;
+	const struct handling *handling = (const struct handling *)map_get(&causes->handlers, place_of(event, false));
+	const struct handling *timer = (const struct handling *)map_get(&causes->handlers, place_of(event, true));
+	bool in_task = sample->context == SR_CONTEXT_TASK;
+
+	handling = timer && is_in_timer(causes, sample, handling) ? timer : handling;
+	cause->count = 1;
+	cause->at[0] = (struct actor) {
+		sample->time, in_task ? event->tid : 0, sample->task, sample->kernel, in_task ? sample->user : 0, handling ? handling->name : 0,
+		handling ? handling->handler : in_task ? IN_THREAD : sample->context == SR_CONTEXT_SOFTIRQ ? IN_SOFTIRQ : IN_INTERRUPT, sample->cpu
+	};
+	for (size_t i = 0; handling && i < handling->origin.count && cause->count < ACTORS_MAX; i++) {
+		/* One that sets itself off, again and again. */
+		if (handling->origin.at[i].name == handling->name)
+			break;
+		cause->at[cause->count++] = handling->origin.at[i];
+	}
+}
+
+static void set_off(struct causes *causes, const struct sched_event *event, uint64_t key)
+{
+	struct cause *cause = take(&causes->pending, key) ?: xmalloc(sizeof(*cause));
+
+	causes_of(causes, event, cause);
+	*map_at(&causes->pending, key) = (uintptr_t)cause;
+}
+
+/* It runs once for all who have raised it meanwhile, and there is no telling whose work it then does. */
+static void raise_softirq(struct causes *causes, const struct sched_event *event)
+{
+	struct cause *first = (struct cause *)map_get(&causes->pending, softirq_key(event)), again;
+
+	if (!first) {
+		set_off(causes, event, softirq_key(event));
+		return;
+	}
+	causes_of(causes, event, &again);
+	if (again.at->tid != first->at->tid || again.at->name != first->at->name)
+		first->count = 0;
+}
+
+static void begin(struct causes *causes, const struct sched_event *event, enum handler handler, model_id name, uint64_t key)
+{
+	uint64_t place = place_of(event, handler == IN_TIMER);
+	struct handling *handling = take(&causes->handlers, place) ?: xmalloc(sizeof(*handling));
+	struct cause *origin = handler == IN_INTERRUPT ? NULL : take(&causes->pending, key);
+
+	*handling = (struct handling) { handler, name, event->subject, origin ? *origin : (struct cause) { 0 } };
+	*map_at(&causes->handlers, place) = (uintptr_t)handling;
+	free(origin);
+}
+
+static model_id function_name(struct causes *causes, uint64_t address)
+{
+	struct model *model = causes->fields->model;
+
+	return model_function(model, model_frame(model, fields_pointer(causes->fields, address))->function)->name;
+}
+
+void causes_feed(struct causes *causes, const struct sched_event *event)
+{
+	struct model *model = causes->fields->model;
+
+	switch (event->kind) {
+	case IS_SOFTIRQ_RAISE:
+		raise_softirq(causes, event);
+		break;
+	case IS_TIMER_START:
+	case IS_WORK_QUEUED:
+		set_off(causes, event, event->subject);
+		break;
+	case IS_IRQ_ENTRY:
+		begin(causes, event, IN_INTERRUPT, model_add(model, KIND_STRING, event->name.data, event->name.count), 0);
+		break;
+	case IS_SOFTIRQ_ENTRY:
+		begin(causes, event, IN_SOFTIRQ, event->subject < ARRAY_SIZE(softirqs) ? model_add_string(model, softirqs[event->subject]) : 0,
+		      softirq_key(event));
+		break;
+	case IS_TIMER_EXPIRY:
+	case IS_WORK_START:
+		begin(causes, event, event->kind == IS_WORK_START ? IN_WORK : IN_TIMER, function_name(causes, event->detail), event->subject);
+		break;
+	case IS_IRQ_EXIT:
+	case IS_SOFTIRQ_EXIT:
+	case IS_WORK_END:
+		free(take(&causes->handlers, place_of(event, false)));
+		free(take(&causes->handlers, place_of(event, true)));
+		break;
+	default:
+		break;
+	}
+}
+
+void causes_forget(struct causes *causes)
+{
+	map_for_each(entry, &causes->pending)
+		free((void *)entry->value);
+	map_for_each(entry, &causes->handlers)
+		free((void *)entry->value);
+	map_clear(&causes->pending);
+	map_clear(&causes->handlers);
+	map_clear(&causes->timer_stacks);
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The events of --timeline, read from their fields; and who is on each CPU. */
+#ifndef ANALYSIS_SCHED_SCHED_H
+#define ANALYSIS_SCHED_SCHED_H
+
+#include "tools/trace/fields.h"
+
+/* With what each has in @subject. */
+enum sched_kind {
+	IS_OTHER,
+	IS_SWITCH,			/* the thread that leaves */
+	IS_WAKING,			/* that which is woken */
+	IS_MIGRATION,
+	IS_NEW_TASK,
+	IS_IRQ_ENTRY,			/* its number */
+	IS_IRQ_EXIT,
+	IS_SOFTIRQ_RAISE,		/* its vector */
+	IS_SOFTIRQ_ENTRY,
+	IS_SOFTIRQ_EXIT,
+	IS_TIMER_START,			/* its address */
+	IS_TIMER_EXPIRY,
+	IS_WORK_QUEUED,
+	IS_WORK_START,
+	IS_WORK_END,
+};
+
+struct sched_event {
+	const struct sample *sample;
+	enum sched_kind kind;
+	uint64_t tid;			/* the running thread, as fields have it; 0 if it is idle, or not known */
+	uint64_t subject;
+	uint64_t detail;		/* prev_state, a CPU, clone_flags, an interrupt's result, or a handler's function */
+	uint64_t priority;
+	uint64_t next, next_priority;	/* of a switch */
+	struct field_value name, next_name;
+};
+
+/* Set @fields, and leave the rest zero. */
+struct sched {
+	struct fields *fields;
+	struct map layouts;		/* by format */
+	struct map running;		/* by CPU: a thread, plus one */
+	struct map initial_tids;	/* where they differ from the trace's own */
+	bool is_namespaced;		/* the recorder was, so that tasks have other ids than in fields, or none */
+	bool lacks_switches;		/* one has not begun where the last left off */
+};
+
+/* For every event, in order. */
+void sched_read(struct sched *sched, const struct sample *sample, struct sched_event *event);
+/* The id that fields have for @task, as far as is known. */
+uint64_t sched_tid(const struct sched *sched, model_id task);
+/* After a gap, or before another reading. */
+void sched_forget(struct sched *sched);
+void sched_free(struct sched *sched);
+
+#endif

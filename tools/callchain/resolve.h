@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Gives the device's tasks and addresses their names in the model, once each. */
+#ifndef CALLCHAIN_RESOLVE_H
+#define CALLCHAIN_RESOLVE_H
+
+#include "tools/callchain/user-stack.h"
+#include "tools/kernel/ksymbols.h"
+#include "tools/process/jits.h"
+#include "tools/process/process.h"
+#include "tools/record/source.h"
+
+/* The kernel and its modules lie above this, and what kmalloc() gives lies below. */
+#ifdef __x86_64__
+#define IMAGES_START 0xffffffff80000000
+#else
+#define IMAGES_START 0xffff800000000000
+#endif
+
+/* What the recorder counts on one CPU. */
+struct user_counts {
+	uint64_t unvouched;		/* cut or flagged, since the witness did not hold */
+	uint64_t verified;
+	uint64_t mismatches;
+	uint64_t own;			/* left out, since only our listening caused them */
+	uint64_t calls;			/* entries and returns of --errors that were no origin */
+	uint64_t unaccounted;		/* events of any kind that the kernel counted, and no chunk told of */
+};
+
+struct kernel_frame {
+	model_id id;
+	uint64_t until;			/* the last time for which it holds, since modules come and go */
+	bool is_entry_code;
+	bool is_named;
+	bool is_ours;			/* it tells us of a mapping */
+};
+
+/* The last user stack to be named, outermost frame first. The next mostly ends in the same frames. */
+struct trunk {
+	uint64_t version;		/* of its process */
+	uint32_t count;
+	uint64_t addresses[SR_DEPTH_MAX];
+	model_id frames[SR_DEPTH_MAX];
+	uint64_t places[SR_DEPTH_MAX + 1];	/* the first N's part of a witness */
+};
+
+/* A frame of generated code that has gone into a trace with no name. */
+struct late_frame {
+	model_id frame;
+	struct jit_place place;
+};
+
+struct resolver {
+	struct unwinding how;
+	struct model *model;
+	struct jits *jits;
+	struct ksymbols *ksymbols;
+	const struct postmortem *postmortem;	/* or NULL */
+	bool awaits_names;		/* the owner will take the late frames */
+	VECTOR(struct late_frame) late;
+	struct jit_place now;		/* the process and the time of the event being named */
+	struct map own_stacks;		/* kernel stacks that only our listening has caused */
+	VECTOR(struct kernel_frame) kernel_frames;
+	struct map by_address[2];	/* 1 + an index into those: for return addresses, then exact ones */
+	struct map pointers;		/* an address, to the frame last written for it */
+	struct map strings;		/* the frame that names an address, to the one with its text */
+	struct trunk trunk;
+	struct map builds;		/* by the hash of a module's name: its struct build */
+};
+
+model_id resolve_task(struct resolver *resolver, struct stackring_task *task);
+model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack, uint64_t time);
+/* @stack, which a function has just returned to, with that function as its first frame. Moves *@function to its start. */
+model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *function, uint64_t time);
+/* @stack without its first frame, if it has more. */
+model_id resolve_callers(struct resolver *resolver, model_id stack);
+/* @process, as it was at the event, is NULL if nothing is known of it. */
+model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
+			    struct process *process, struct user_counts *counts);
+void resolve_address(struct resolver *resolver, uint64_t address, uint64_t time, struct pointer_field *field);
+void resolver_free(struct resolver *resolver);
+
+/* Names a field's value, or keeps the string there, if it points into the kernel's or a module's image. */
+static inline void resolve_pointer(struct resolver *resolver, const struct stackring_event *event, struct pointer_field *field)
+{
+	uint64_t address;
+
+	if (field->offset + sizeof(address) > event->fields_size)
+		return;
+	memcpy(&address, (const char *)event->fields + field->offset, sizeof(address));
+	if (address >= IMAGES_START && address < -4096ULL && (address != field->last || !model_has(resolver->model, field->frame)))
+		resolve_address(resolver, address, event->time, field);
+}
+
+#endif

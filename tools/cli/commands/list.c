@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+#include <tracefs.h>
+
+#include "tools/cli/cli.h"
+#include "tools/kernel/catalog.h"
+#include "tools/kernel/module.h"
+#include "tools/record/drainer.h"
+#include "tools/record/source.h"
+#include "tools/util/text.h"
+
+/* Only the module knows which of its probes fit the running kernel. */
+static const char *hook_of(struct stackring *session, const struct event_name *event)
+{
+	int hook = stackring_add_event(session, event->system, event->name, SR_ADD_ONLY_ASK);
+
+	return hook >= 0 && hook <= SR_HOOK_NATIVE ? hook_names[hook] : "none";
+}
+
+/* As the format file declares them, after the common ones and an empty line. */
+static void print_fields(const struct event_name *event)
+{
+	char *layout = tracefs_event_file_read(NULL, event->system, event->name, "format", NULL);
+
+	for (const char *at = layout ? strstr(layout, "\n\n") : NULL; at && (at = strstr(at, "\n\tfield:"));) {
+		at += strlen("\n\tfield:");
+		fputs("    ", stdout);
+		put_escaped(stdout, at, strcspn(at, ";\n"), "");
+		putchar('\n');
+	}
+	free(layout);
+}
+
+static int list(int argc, char **argv)
+{
+	struct catalog catalog;
+	const char *pattern;
+	size_t count = 0;
+	bool is_verbose = false;
+	struct stackring *session = NULL;
+
+	while (next_option(argc, argv, ":v", (const struct option[]) { { "verbose", no_argument, NULL, 'v' }, { 0 } }) != -1)
+		is_verbose = true;
+	pattern = only_argument(argc, argv, "*");
+	check_pattern("list", pattern);
+
+	catalog_load(&catalog);
+	if (is_verbose) {
+		module_load();
+		checked(stackring_open(&session, &(struct sr_config) { .size = sizeof(struct sr_config), .ring_size = SR_RING_SIZE_MIN }));
+	}
+	vector_for_each(event, &catalog.events) {
+		if (is_glob(pattern) ? event_matches(pattern, event->full) || !fnmatch(pattern, event->full, 0) :
+			      !!strstr(event->full, pattern)) {
+			put_text(stdout, event->full);
+			if (session)
+				printf("%*s %s", strlen(event->full) < 56 ? 56 - (int)strlen(event->full) : 0, "", hook_of(session, event));
+			putchar('\n');
+			if (session)
+				print_fields(event);
+			count++;
+		}
+	}
+	if (!count)
+		catalog_refuse(&catalog, pattern);
+	catalog_free(&catalog);
+	if (session)
+		stackring_close(session);
+	return EXIT_SUCCESS;
+}
+
+const struct command list_command = {
+	.name = "list",
+	.summary = "List the events that can be recorded",
+	.help = "[-v] [GLOB]\n\n"
+		"  -v      with each one's fields, and its hook: native, or the slower perf\n"
+		"  GLOB    such as 'sched:*' or '*alloc*'; a plain word matches anywhere\n",
+	.run = list,
+};

@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "tools/cli/run.h"
+#include "tools/kernel/tracefs-objects.h"
+#include "tools/record/diagnostics.h"
+#include "tools/record/trace-output.h"
+
+/* With the capture's delay, this bounds what a killed recorder leaves out. */
+#define FLUSH_INTERVAL		(500 * NS_PER_MS)
+#define PROGRESS_INTERVAL	(200 * NS_PER_MS)
+#define PADDED_NUMBERS		100000
+#define ROTATE_SIZE_MIN		(4U << 10)
+#define ROTATE_TIME_MIN		(100 * NS_PER_MS)
+
+enum { OPT_ROTATE = OPT_RECORD_END };
+
+static struct recording {
+	struct record_opts opts;
+	char **argv;
+	const char *path;
+	struct run run;
+	struct trace_output trace;
+
+	uint64_t rotate_size, rotate_time;
+	uint64_t rotate_at;		/* by the samples' time */
+	unsigned int files, number;	/* how many there are, and that of the last */
+	char *numbered_path;
+} recording = { .path = DEFAULT_TRACE, .rotate_at = UINT64_MAX };
+
+static bool rotates(void)
+{
+	return recording.rotate_size || recording.rotate_time;
+}
+
+static void parse(int argc, char **argv)
+{
+	static const struct option options[] = {
+		LIVE_OPTIONS,
+		{ "output", required_argument, NULL, 'o' },
+		{ "rotate", required_argument, NULL, OPT_ROTATE },
+		{ 0 }
+	};
+	int option;
+
+	recording.argv = argv;
+	record_opts_init(&recording.opts);
+	while ((option = next_option(argc, argv, LIVE_LETTERS "o:", options)) != -1) {
+		if (option == 'o')
+			recording.path = optarg;
+		else if (option == OPT_ROTATE)
+			parse_size_or_time("--rotate", optarg, &recording.rotate_size,
+					   &recording.rotate_time);
+		else
+			record_opts_option(&recording.opts, option);
+	}
+	record_opts_finish(&recording.opts, argv + optind);
+	if (rotates() && recording.rotate_size < ROTATE_SIZE_MIN &&
+	    recording.rotate_time < ROTATE_TIME_MIN)
+		die_usage("--rotate is out of range; give at least 4K, or 100ms");
+	if (rotates() && (!strcmp(recording.path, "-") || !strcmp(recording.path, "/dev/stdout")))
+		die_usage("--rotate writes several files; give their common name with -o");
+}
+
+static void set_number(unsigned int number)
+{
+	free(recording.numbered_path);
+	recording.numbered_path = xasprintf("%s.%06u", recording.path, number);
+	recording.number = number;
+}
+
+static void open_next_file(void)
+{
+	struct stat file;
+
+	while (rotates()) {
+		set_number(recording.number + 1);
+		if (lstat(recording.numbered_path, &file) ||
+		    is_trace_file(recording.numbered_path, O_NOFOLLOW))
+			break;
+		warn("%s is no trace, so it is left alone and its number is skipped",
+		     recording.numbered_path);
+	}
+	recording.files++;
+	output_open_trace(&recording.trace.output, recording.numbered_path ?: recording.path);
+}
+
+/*
+ * FILE.* would take an earlier recording's files for part of this one. A large number is more
+ * likely a date, unless it follows on from the last.
+ */
+static void remove_earlier_files(void)
+{
+	const char *name = lbasename(recording.path);
+	char *folder = xasprintf("%.*s.", (int)(name - recording.path), recording.path);
+	struct dirent **files = NULL;
+	int count = scandir(folder, &files, NULL, alphasort);
+	unsigned long last = 0, removed = 0;
+
+	for (int i = 0; i < count; free(files[i++])) {
+		unsigned long number = strtoul((strrchr(files[i]->d_name, '.') ?: ".") + 1, NULL, 10);
+		char *path = xasprintf("%s.%06lu", recording.path, number);
+
+		if (!strcmp(lbasename(path), files[i]->d_name) && number &&
+		    (number < PADDED_NUMBERS || number == last + 1) &&
+		    is_trace_file(path, O_NOFOLLOW) && !unlink(path)) {
+			last = number;
+			removed++;
+		}
+		free(path);
+	}
+	if (removed)
+		say("removed %lu files of an earlier recording, %s.*", removed, recording.path);
+	free(files);
+	free(folder);
+}
+
+/* From here on, what has been saved is in the file, however the run ends. */
+static void publish(void)
+{
+	if (recording.trace.output.draft && recording.files == 1 && rotates())
+		remove_earlier_files();
+	output_publish_trace(&recording.trace.output);
+}
+
+/* A run whose events all wait for a module may yet turn out to be a typing mistake. */
+static bool has_begun(void)
+{
+	const struct capture *capture = &recording.run.capture;
+
+	return !recording.opts.specs.count || capture->sources.numbered.count ||
+	       recording.trace.writer.events;
+}
+
+static void begin_file(void)
+{
+	struct trace_writer *writer = &recording.trace.writer;
+
+	trace_output_begin(&recording.trace, &recording.run.capture, recording.argv);
+	if (recording.rotate_size && recording.rotate_size < writer->block_size)
+		writer->block_size = recording.rotate_size;
+	if (has_begun() && !writer->blocks.error)
+		publish();
+}
+
+/* Only between samples: the ids in one go stale with the model. */
+static void rotate_if_due(uint64_t time)
+{
+	struct trace_output *trace = &recording.trace;
+
+	if (time < recording.rotate_at &&
+	    (!recording.rotate_size || trace->writer.blocks.bytes < recording.rotate_size))
+		return;
+	if (trace->writer.blocks.error || trace->output.draft)
+		return;
+	while (recording.rotate_at <= time)
+		recording.rotate_at += recording.rotate_time;
+	if (!trace_output_finish(trace, &recording.run.capture, false))
+		exit(EXIT_FAILURE);
+	capture_reset_model(&recording.run.capture);
+	open_next_file();
+	begin_file();
+}
+
+static void write_sample(const struct sample *sample, void *writer)
+{
+	trace_write_sample(writer, sample);
+	rotate_if_due(sample->time);
+}
+
+static void record_until_done(void)
+{
+	struct trace_output *trace = &recording.trace;
+	struct trace_writer *writer = &trace->writer;
+	struct run *run = &recording.run;
+	uint64_t flushed = 0, shown = 0;
+
+	if (!recording.opts.command && !recording.opts.duration)
+		say("recording; press Ctrl-C to stop");
+	while (!writer->blocks.error && capture_step(&run->capture)) {
+		uint64_t now = now_ns();
+
+		if (has_begun())
+			publish();
+		if (!ordered_events_peek(&run->capture.order))
+			rotate_if_due(run->capture.settled);
+		if (now - flushed >= FLUSH_INTERVAL) {
+			trace_writer_flush(writer);
+			flushed = now;
+		}
+		if (now - shown >= PROGRESS_INTERVAL) {
+			progress("recording: %.1f s, %" PRIu64 " events, %" PRIu64 " lost, %s",
+				 (double)(now - run->started) / NS_PER_S,
+				 trace->events + writer->events, trace->lost + writer->lost,
+				 human_size(trace->bytes + writer->blocks.bytes));
+			shown = now;
+		}
+	}
+}
+
+/* The kernel counts the events that it turned down, but not why. */
+static void explain_emptiness(void)
+{
+	const struct record_opts *opts = &recording.opts;
+	const struct capture *capture = &recording.run.capture;
+	bool is_narrow = opts->config.flags & SR_CONFIG_FOLLOW || opts->config.cgroup || opts->cpus, has_filter = false, has_probes = false;
+	uint64_t total[SR_STATS];
+
+	vector_for_each(spec, &opts->specs) {
+		has_filter |= !!spec->filter;
+		has_probes |= !strncmp(spec->pattern, "k", 1) && is_probe(spec->pattern);
+	}
+	add_up_stats(capture->session, total);
+	if (total[SR_STAT_RECORDS] && opts->errors.count)
+		say("no function returned an error, in about %" PRIu64 " calls%s", total[SR_STAT_RECORDS] / 2,
+		    is_narrow && total[SR_STAT_FILTERED] ? "; other tasks called them too, and -a records those" : "");
+	else if (total[SR_STAT_FILTERED] && has_filter)
+		say("no event was recorded: all %" PRIu64 " that fired failed --filter%s; try without it", total[SR_STAT_FILTERED],
+		    is_narrow ? ", or were in other tasks" : "");
+	else if (total[SR_STAT_FILTERED] && is_narrow)
+		say("no chosen event fired in the processes followed, but %" PRIu64 " did in other tasks or in interrupts; -a records the whole system",
+		    total[SR_STAT_FILTERED]);
+	else if (!opts->specs.count && opts->hz)
+		say("no sample was taken: the run was over too soon; run for longer, or raise -F");
+	else if (capture->sources.numbered.count || !opts->specs.count)
+		say("no chosen event fired %s: that code did not run while it was recorded%s", opts->cpus ? "on those CPUs" : "in any process but this one",
+		    has_probes ? ", or ran only where it is inlined" : "");
+}
+
+static const char *report_option(const struct record_opts *opts)
+{
+	return opts->errors.count ? " --errors" : opts->leaks ? " --leaks" : opts->timeline ? " --why" :
+	       opts->latencies.count ? " --latency" : opts->off_cpu ? " --off-cpu" : "";
+}
+
+static void summarise(void)
+{
+	const struct trace_output *trace = &recording.trace;
+	bool is_default = !strcmp(trace->output.name, DEFAULT_TRACE);
+	char *where = rotates() ? xasprintf("%u files, %s.*", recording.files, recording.path) :
+				  xstrdup(trace->output.name);
+
+	trace_output_summarise(trace, where);
+	free(where);
+	print_diagnostics(&recording.run.capture);
+	if (!trace->events && !trace->lost)
+		explain_emptiness();
+	else if (!trace->output.is_stdout)
+		say("next: stackring report%s%s%s%s", report_option(&recording.opts),
+		    is_default ? "" : " ", is_default ? "" : recording.path, rotates() ? ".[0-9]*" : "");
+}
+
+static int record(int argc, char **argv)
+{
+	struct capture *capture = &recording.run.capture;
+	bool saved;
+	int status;
+
+	parse(argc, argv);
+	open_next_file();
+	run_start(&recording.run, &recording.opts, (struct run_options) {
+		CAPTURE_DELAY, rotates() ? -1 : recording.trace.output.fd, recording.trace.output.is_stdout
+	});
+	if (recording.rotate_time)
+		recording.rotate_at = recording.run.started + recording.rotate_time;
+	begin_file();
+	capture->deliver = write_sample;
+	capture->argument = &recording.trace.writer;
+	record_until_done();
+
+	capture_finish(capture);
+	if (has_begun() && !recording.trace.writer.blocks.error)
+		publish();
+	saved = trace_output_finish(&recording.trace, capture, true);
+	if (saved && !recording.trace.output.draft)
+		summarise();
+	status = run_finish(&recording.run);
+	record_opts_free(&recording.opts);
+	return saved ? status : EXIT_FAILURE;
+}
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "Record events with their stacks into a trace file",
+	.help = "-e EVENT [OPTIONS] [-- COMMAND...]\n\n"
+		LIVE_HELP
+		"  -o FILE              default " DEFAULT_TRACE "; - is standard output\n"
+		"  --rotate TIME|SIZE   write FILE.000001 and so on; 10m is minutes, 10M is MiB\n",
+	.run = record,
+};

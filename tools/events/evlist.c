@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <tracefs.h>
+
+#include "tools/events/evsel.h"
+#include "tools/events/filter.h"
+#include "tools/events/roles.h"
+#include "tools/events/trigger.h"
+#include "tools/events/uprobe.h"
+#include "tools/events/watchpoint.h"
+#include "tools/kernel/tracefs-objects.h"
+#include "tools/record/drainer.h"
+
+/* Dies if it is missing and needed. The events that the user has named get the usual advice. */
+static bool kernel_has_part(const struct catalog *catalog, const struct event_spec *spec)
+{
+	vector_for_each(event, &catalog->events) {
+		if (!strcmp(event->full, spec->pattern))
+			return true;
+	}
+	if (spec->preset->needs && !(spec->part->flags & PART_OPTIONAL))
+		die("--%s%s needs the event %s, which this kernel lacks; use one with %s", spec->part->role != NO_ROLE ?
+		    "latency " : "", spec->preset->name, spec->pattern, spec->preset->needs);
+	return !spec->preset->needs;
+}
+
+static void add_trigger(struct pass *pass, const struct trigger *trigger, const char *filter)
+{
+	char *both = trigger->filter && filter ? xasprintf("(%s) && (%s)", trigger->filter, filter) : NULL;
+	const struct event_spec spec = { .filter = both ?: (char *)(trigger->filter ?: filter), .freeze = true };
+	struct evsel *event = evsel_get(pass, short_text("%s:%s", trigger->system, trigger->event), &spec);
+
+	strcpy(event->request.system, trigger->system);
+	strcpy(event->request.name, trigger->event);
+	event->request.flags |= SR_ADD_ANYWHERE;
+	event->required = true;
+	free(both);
+}
+
+/* Whoever writes the variable is the answer, be it an interrupt or a worker that the command has only set off. */
+static bool add_watchpoint(struct pass *pass, const struct event_spec *spec)
+{
+	const struct evlist *evlist = pass->evlist;
+	struct evsel *event = evsel_get(pass, spec->pattern, spec);
+
+	if (spec->filter || spec->part)
+		die_usage("%s takes no --filter, and is no end of a pair; select by its value when you read it, with --where", spec->pattern);
+	event->required = true;
+	event->request.flags |= evlist->follows_command ? SR_ADD_EVERYONE : 0;
+	if (!event->is_settled && !event->request.address)
+		event->is_settled = !watchpoint_request(evlist->session, &event->request, spec->pattern, evlist->awaits_modules);
+	return event->request.address;
+}
+
+static bool add_tracepoints(struct pass *pass, const struct event_spec *spec)
+{
+	const struct evlist *evlist = pass->evlist;
+	struct matches matches = catalog_match(&pass->catalog, spec->pattern);
+
+	if (!matches.events.count && evlist->awaits_modules && (evlist->passes || catalog_may_gain(&pass->catalog, spec->pattern)))
+		return false;
+	if (!matches.events.count)
+		catalog_refuse(&pass->catalog, spec->pattern);
+	vector_for_each(match, &matches.events) {
+		struct evsel *event = evsel_get(pass, (*match)->full, spec);
+
+		uprobe_check_defined(pass->uprobes, (*match)->system, (*match)->name);
+		snprintf(event->request.system, SR_EVENT_NAME_SIZE, "%s", (*match)->system);
+		snprintf(event->request.name, SR_EVENT_NAME_SIZE, "%s", (*match)->name);
+		snprintf(event->request.label, SR_LABEL_SIZE, "%s", (*match)->full);
+		if (spec->subject && !event->is_settled)
+			event->request.subject = event_field(&event->request, spec->subject).offset;
+		event->required |= matches.events.count == 1;
+	}
+	free(matches.events.at);
+	return true;
+}
+
+/* Fails if it has to wait for a module. */
+static bool add_spec(struct pass *pass, const struct event_spec *spec)
+{
+	const struct trigger *trigger = spec->freeze ? trigger_find(spec->pattern) : NULL;
+
+	if (trigger)
+		add_trigger(pass, trigger, spec->filter);
+	else if (is_watchpoint(spec->pattern))
+		return add_watchpoint(pass, spec);
+	else if (is_probe(spec->pattern))
+		return evsel_add_probes(pass, spec);
+	else if (!spec->part || kernel_has_part(&pass->catalog, spec))
+		return add_tracepoints(pass, spec);
+	return true;
+}
+
+static void add_filter(struct stackring *session, struct sr_add_event *request, const char *filter, bool for_freeze)
+{
+	char *resolved = filter ? filter_resolve(session, request, filter) : NULL;
+
+	if (resolved)
+		tracefs_objects_filter(request, resolved, for_freeze);
+	free(resolved);
+}
+
+/* Of hundreds that a glob matches, a few can never work; that is no reason to stop. */
+static void add_event(struct evlist *evlist, struct evsel *event)
+{
+	struct sr_add_event *request = &event->request;
+	struct stackring *session = evlist->session;
+	uint32_t flags = evlist->flags;
+	int result;
+
+	request->size = sizeof(*request);
+	/* Who an event is about is in its fields, and so are what has failed and what pairs up. */
+	request->flags |= request->subject || request->flags & SR_ADD_ANYWHERE || event->parts.count ? flags & ~SR_ADD_NO_FIELDS : flags;
+	request->flags |= !event->needs_stacks ? SR_ADD_NO_STACKS : event->needs_any_user_stack ? 0 : SR_ADD_OWN_USER_STACK;
+	if (event->freeze.wanted)
+		request->flags |= event->record.wanted ? SR_ADD_FREEZE : SR_ADD_ONLY_FREEZE;
+	add_filter(session, request, event->record.filter, false);
+	add_filter(session, request, event->freeze.filter, true);
+
+	result = stackring_add(session, request);
+	/* Its module has yet to get as far as waiting for us, or has gone again. */
+	if (evlist->awaits_modules && !request->address && (result == -EBUSY || result == -ENOENT))
+		return;
+	*map_at(&evlist->attached, event->key) = result < 0 ? NOT_ATTACHED : result + 1U;
+	evlist->sources += result >= 0;
+	if (result < 0 && (result != -EOPNOTSUPP || event->required))
+		die("%s", stackring_error());
+	if (result < 0)
+		warn("%s", stackring_error());
+	/* Ends come first, so that one event can end a pair and begin the next. */
+	for (int ends = 1; ends >= 0 && result >= 0; ends--) {
+		vector_for_each(spec, &event->parts) {
+			if (((*spec)->part->role >= SR_ROLE_END) == ends)
+				role_add(session, result, request, *spec);
+		}
+	}
+}
+
+static void run_pass(struct evlist *evlist)
+{
+	struct pass pass = { evlist };
+	size_t done = 0;
+
+	tracefs_objects_begin();
+	catalog_load(&pass.catalog);
+	pass.uprobes = tracefs_instance_file_read(NULL, "uprobe_events", NULL);
+	for (size_t i = 0; i < evlist->count; i++)
+		evlist->was_met[i] |= add_spec(&pass, &evlist->specs[i]);
+	catalog_free(&pass.catalog);
+	free(pass.uprobes);
+	prototypes_free(&pass.prototypes);
+	if (pass.events.count > SR_SOURCES_MAX)
+		die("a session takes at most %d events; choose fewer", SR_SOURCES_MAX);
+
+	vector_for_each(event, &pass.events) {
+		if (pass.events.count > 100)
+			progress("attaching event %zu of %zu", ++done, pass.events.count);
+		if (event->is_refused)
+			*map_at(&evlist->attached, event->key) = NOT_PROBED;
+		else if (!event->is_settled)
+			add_event(evlist, event);
+		free(event->parts.at);
+		free(event->record.filter);
+		free(event->freeze.filter);
+	}
+	progress(NULL);
+	tracefs_objects_end();
+	free(pass.events.at);
+	map_clear(&pass.by_key);
+	evlist->passes++;
+}
+
+/* Of the two specs that a preset's glob makes, one is enough to tell of. */
+static bool is_awaited(const struct evlist *evlist, size_t index)
+{
+	const struct event_spec *spec = &evlist->specs[index];
+
+	return !evlist->was_met[index] && !(spec->part && spec->part != spec->preset->parts && !evlist->was_met[index - 1]);
+}
+
+void evlist_attach(struct evlist *evlist)
+{
+	bool waits = false;
+
+	if (!evlist->count)
+		return;
+	evlist->was_met = xcalloc(evlist->count, sizeof(*evlist->was_met));
+	run_pass(evlist);
+	for (size_t i = 0; i < evlist->count; i++) {
+		if (is_awaited(evlist, i))
+			say("%s matches nothing yet; it will be attached as its module is loaded", spec_title(&evlist->specs[i]));
+		waits |= is_awaited(evlist, i);
+	}
+	if (!evlist->sources && !waits)
+		die("none of the chosen events can be recorded; choose others");
+}
+
+bool evlist_attach_loaded(struct evlist *evlist)
+{
+	checked(stackring_loads(evlist->session, &evlist->loads));
+	if (evlist->loads.done == evlist->loads.begun)
+		return false;
+	kallsyms_forget();
+	if (evlist->count)
+		run_pass(evlist);
+	evlist->loads.done = evlist->loads.begun;
+	return true;
+}
+
+void evlist_give_up(struct evlist *evlist)
+{
+	evlist->has_failed = true;
+	do {
+		evlist->loads.done = evlist->loads.begun;
+	} while (!stackring_loads(evlist->session, &evlist->loads) &&
+		 evlist->loads.done != evlist->loads.begun);
+}
+
+bool evlist_diagnose(struct evlist *evlist)
+{
+	bool all_met = true;
+
+	if (evlist->has_failed)
+		return false;
+	if (evlist->awaits_modules && !stackring_loads(evlist->session, &evlist->loads) && evlist->loads.missed)
+		warn("%u modules started without waiting for their events to be attached, so those are missing; do not suspend the recorder while modules load",
+		     evlist->loads.missed);
+	for (size_t i = 0; i < evlist->count; i++) {
+		if (!is_awaited(evlist, i))
+			continue;
+		say("%s never matched: %s", spec_title(&evlist->specs[i]), evlist->loads.begun ?
+		    "no module that was loaded has it; check its name. Functions are kprobe:MODULE:GLOB, and MODULE:GLOB is tracepoints" :
+		    "no module got as far as being loaded; see the command's own messages, and dmesg");
+		all_met = false;
+	}
+	return all_met;
+}
+
+void evlist_free(struct evlist *evlist)
+{
+	free(evlist->was_met);
+	map_clear(&evlist->attached);
+	*evlist = (struct evlist) { 0 };
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From the events that were asked for to a session's sources: each event once. */
+#ifndef EVENTS_EVLIST_H
+#define EVENTS_EVLIST_H
+
+#include "tools/lib/stackring.h"
+#include "tools/trace/preset.h"
+#include "tools/util/map.h"
+
+/* One pattern of an -e or a --freeze-on, or one part of a preset. */
+struct event_spec {
+	char *pattern;
+	char *filter;		/* or NULL */
+	bool freeze;
+	const char *subject;	/* the field with the thread that it is about, or NULL */
+	const struct preset *preset;	/* or NULL */
+	const struct part *part;
+	uint64_t freeze_over;	/* or 0 */
+};
+
+static inline bool is_for_errors(const struct event_spec *spec)
+{
+	return spec->part && spec->part->flags & PART_ERRORS;
+}
+
+/* Set the first six, and the size of @loads. Leave the rest zero. */
+struct evlist {
+	struct stackring *session;
+	const struct event_spec *specs;
+	size_t count;
+	uint32_t flags;		/* SR_ADD_*, for every event */
+	bool follows_command;	/* and nothing narrower was asked for */
+	bool awaits_modules;
+
+	struct sr_loads loads;
+	bool *was_met;		/* by spec */
+	struct map attached;	/* by an event's key: its source, plus one */
+	size_t sources;
+	unsigned int passes;
+	bool has_failed;
+};
+
+/* Dies if a spec cannot be met, unless a module may yet meet it. */
+void evlist_attach(struct evlist *evlist);
+/* Attaches what modules have brought since. If it returns true they are still waiting, until it is called again. */
+bool evlist_attach_loaded(struct evlist *evlist);
+/* After that has died: lets the modules that are waiting go on. */
+void evlist_give_up(struct evlist *evlist);
+/* At the end: says what no module brought, and then fails. */
+bool evlist_diagnose(struct evlist *evlist);
+void evlist_free(struct evlist *evlist);
+
+#endif

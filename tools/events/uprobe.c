@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The kernel's return probe puts its own address in place of the function's return address, in
+ * every process that runs the file. That kills a program which reads its own stack, as Go's runtime
+ * and C++'s exceptions do. It also kills one that switches stacks, and nothing in a file rules
+ * that out. So a uretprobe is made of ordinary probes on the return instructions, or is refused.
+ */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "tools/events/uprobe.h"
+#include "tools/symbols/locate.h"
+#include "tools/unwind/function-body.h"
+
+#ifdef __aarch64__
+#define RESULT_REGISTER "%x0"
+#else
+#define RESULT_REGISTER "%ax"
+#endif
+
+static bool has_any_symbol(const struct symtab *file, const char *const *prefixes)
+{
+	vector_for_each(table, &file->tables) {
+		for (uint32_t number = 1; number < table->count; number++) {
+			const struct symbol symbol = {
+				.table = table, .entry = read_entry(table, number)
+			};
+			size_t length;
+			const char *name = name_of(&symbol, &length);
+
+			for (const char *const *prefix = prefixes; *prefix; prefix++) {
+				if (length >= strlen(*prefix) && starts_with(name, *prefix))
+					return true;
+			}
+		}
+	}
+	return false;
+}
+
+/* What is known to read this file's return addresses, as a clause; or NULL. */
+static const char *known_stack_reader(const struct symtab *file)
+{
+	static const char *const throwing[] = {
+		"__cxa_throw", "__cxa_rethrow", "__gxx_personality", "rust_eh_personality", NULL
+	};
+	GElf_Shdr section;
+
+	if (find_section(file->elf, ".go.buildinfo", &section) ||
+	    find_section(file->elf, ".gopclntab", &section))
+		return "Go's runtime reads its return addresses";
+	if (has_any_symbol(file, throwing))
+		return "its exceptions read its return addresses";
+	return NULL;
+}
+
+static char *with_result_register(const char *fetch)
+{
+	const char *at = strstr(fetch, "$retval");
+	char *rest, *whole;
+
+	if (!at)
+		return xstrdup(fetch);
+	rest = with_result_register(at + strlen("$retval"));
+	whole = xasprintf("%.*s%s%s", (int)(at - fetch), fetch, RESULT_REGISTER, rest);
+	free(rest);
+	return whole;
+}
+
+static void plan_returns(struct uprobe *uprobe, struct symtab *file, uint64_t entry,
+			 const char *pattern, const char *fetch)
+{
+	struct returns returns = function_returns(file, entry);
+
+	if (returns.obstacle)
+		die("cannot make %s: %s. Probe the return of its caller or its callee, or its entry with uprobe:",
+		    pattern, returns.obstacle);
+	vector_for_each(place, &returns.places)
+		vector_push(&uprobe->places, *place);
+	uprobe->fetch = with_result_register(fetch);
+	uprobe->has_no_frame = true;
+	free(returns.places.at);
+}
+
+/* A breakpoint in data or inside an instruction would change what the program does. */
+static void check_offset(struct symtab *file, uint64_t offset, const char *pattern, bool is_return)
+{
+	uint64_t start;
+
+	if (!symtab_address(file, offset, &start))
+		die("%s: the file has no code at that offset; \"objdump -dF\" shows the offsets of its functions",
+		    pattern);
+	start = is_return ? function_start(file, offset) : instruction_start(file, offset);
+	if (start != offset)
+		die("%s lies inside %s, and would corrupt the program; that begins at %#" PRIx64, pattern,
+		    is_return ? "a function" : "an instruction", start);
+}
+
+static void open_file(struct symtab *file, int fd, const char *path)
+{
+	*file = (struct symtab) { 0 };
+	symtab_open(file, fd, 0);
+	symtab_find_debug_file(file, "", path);
+	symtab_finish(file);
+}
+
+struct uprobe uprobe_plan(const char *pattern, const char *target, const char *fetch, bool is_return)
+{
+	char *path = xstrdup(target), *function = strrchr(path, ':'), *end;
+	struct uprobe uprobe = { 0 };
+	const char *fault = NULL;
+	struct symtab file;
+	uint64_t offset;
+	bool by_name;
+
+	if (!function || !function[1])
+		die_usage("%s names no function; write uprobe:PATH:FUNCTION", pattern);
+	*function++ = '\0';
+	uprobe.fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (uprobe.fd < 0)
+		die("%s: cannot open %s: %m; give the path of a program or a library", pattern, path);
+	open_file(&file, uprobe.fd, path);
+	offset = strtoull(function, &end, 16);
+	by_name = !starts_with(function, "0x") || *end;
+	if (by_name)
+		fault = locate_function(&file, function, &offset);
+	else
+		check_offset(&file, offset, pattern, is_return);
+	if (fault)
+		die("%s: no function \"%s\" in %s can be probed; %s", pattern, function, path, fault);
+
+	if (is_return) {
+		plan_returns(&uprobe, &file, offset, pattern, fetch);
+	} else {
+		vector_push(&uprobe.places, by_name ? function_entry(&file, offset) : offset);
+		uprobe.fetch = xstrdup(fetch);
+		uprobe.has_no_frame = by_name;
+	}
+	symtab_free(&file);
+	free(path);
+	return uprobe;
+}
+
+void uprobe_free(struct uprobe *uprobe)
+{
+	close(uprobe->fd);
+	free(uprobe->places.at);
+	free(uprobe->fetch);
+}
+
+/* A line of uprobe_events is such as "r:group/name /usr/bin/program:0x1130". */
+void uprobe_check_defined(const char *definitions, const char *system, const char *name)
+{
+	char *head = xasprintf("r:%s/%s ", system, name);
+
+	for (const char *at = definitions; at && (at = strstr(at, head));) {
+		const char *reader;
+		struct symtab file;
+		struct stat status;
+		char *path;
+		int fd;
+
+		at += strlen(head);
+		path = xstrndup(at, (strstr(at, ":0x") ?: at) - at);
+		fd = open_regular(path, 0, &status);
+		open_file(&file, fd, path);
+		reader = known_stack_reader(&file);
+		if (reader)
+			die("%s:%s is the kernel's return probe, and could kill %s, since %s; write uretprobe:%s:FUNCTION",
+			    system, name, path, reader, path);
+		symtab_free(&file);
+		close(fd);
+		free(path);
+	}
+	free(head);
+}

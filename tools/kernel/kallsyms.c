@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include "tools/kernel/kallsyms.h"
+
+/* A line is ADDRESS TYPE NAME, and then a tab and [MODULE] for one that is a module's. */
+#define TYPE_AT	17
+#define NAME_AT	19
+
+static char *all;
+static struct kallsym text_end, init_text, init_text_end;
+
+static const char *kallsyms(void)
+{
+	if (all)
+		return all;
+	all = read_text(NULL, "/proc/kallsyms");
+	if (all) {
+		kallsyms_find("_etext", &text_end);
+		kallsyms_find("_sinittext", &init_text);
+		kallsyms_find("_einittext", &init_text_end);
+	}
+	return all;
+}
+
+static bool is_init_text(const struct kallsym *symbol)
+{
+	return symbol->address >= init_text.address && symbol->address < init_text_end.address;
+}
+
+void kallsyms_forget(void)
+{
+	free(all);
+	all = NULL;
+}
+
+static struct kallsym parse_line(const char *line, size_t length)
+{
+	struct kallsym symbol = { strtoull(line, NULL, 16), .is_function = strchr("tTwW", line[TYPE_AT]) };
+	const char *owner = line + NAME_AT + length;
+
+	if (*owner == '\t')
+		snprintf(symbol.module, sizeof(symbol.module), "%.*s", (int)strcspn(owner + 2, "]"), owner + 2);
+	/* In some kernels, such as Debian's 7.3, .data is marked executable, and so its variables have a function's type. */
+	else if (text_end.address && symbol.address > text_end.address && !is_init_text(&symbol))
+		symbol.is_function = false;
+	return symbol;
+}
+
+bool kallsyms_find(const char *name, struct kallsym *found)
+{
+	size_t length = strlen(name);
+
+	for (const char *at = kallsyms(); at && length && (at = strstr(at + 1, name));) {
+		if (at - all >= NAME_AT && at[-1] == ' ' && (at[length] == '\n' || at[length] == '\t')) {
+			*found = parse_line(at - NAME_AT, length);
+			return true;
+		}
+	}
+	return false;
+}
+
+const char *module_in(const char *pattern)
+{
+	char module[64];
+
+	snprintf(module, sizeof(module), "%.*s", strchr(pattern, ':') ? (int)strcspn(pattern, ":") : 0, pattern);
+	for (char *dash = module; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return short_text("%s", module);
+}
+
+bool module_is_loaded(const char *module)
+{
+	char *path = xasprintf("/sys/module/%s/initstate", module);
+	bool is_loaded = !access(path, F_OK);
+
+	free(path);
+	return is_loaded;
+}
+
+/* Padding, the part of a function that was moved away, static calls and generated code have symbols too. */
+static bool is_whole_function(const struct kallsym *symbol, const char *name)
+{
+	return strncmp(name, "__pfx_", 6) && strncmp(name, "__cfi_", 6) && !strstr(name, ".cold") && *name != '$' &&
+	       strncmp(name, "__SCT__", 7) && strcmp(symbol->module, "bpf") && strncmp(symbol->module, "__builtin", 9);
+}
+
+/* What TRACE_EVENT() makes is none of a driver's own doing. */
+static bool is_tracing_glue(const char *name)
+{
+	static const char *const prefixes[] = {
+		"__bpf_trace_", "__probestub_", "__traceiter_", "perf_trace_", "trace_event_raw_event_", "trace_raw_output_"
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+			return true;
+	}
+	return false;
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct kallsym *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?: strcmp(a->module, b->module) ?: compare_values(a->address, b->address);
+}
+
+/* A module's init and exit functions have a second name. */
+static bool is_alias(const struct kallsyms *found, const struct kallsym *symbol)
+{
+	if (strcmp(symbol->name, "init_module") && strcmp(symbol->name, "cleanup_module"))
+		return false;
+	vector_for_each(other, &found->symbols) {
+		if (other != symbol && other->address == symbol->address)
+			return true;
+	}
+	return false;
+}
+
+static void tidy(struct kallsyms *found)
+{
+	for (size_t i = found->symbols.count; i--;) {
+		if (is_alias(found, &found->symbols.at[i])) {
+			free(found->symbols.at[i].name);
+			found->symbols.at[i] = found->symbols.at[--found->symbols.count];
+		}
+	}
+	vector_sort(&found->symbols, by_name);
+	vector_for_each(symbol, &found->symbols) {
+		if (symbol != found->symbols.at && !strcmp(symbol->name, symbol[-1].name) && !strcmp(symbol->module, symbol[-1].module))
+			symbol->has_twin = symbol[-1].has_twin = true;
+	}
+}
+
+struct kallsyms kallsyms_match(const char *pattern, bool functions)
+{
+	const char *glob = strchr(pattern, ':') ? strchr(pattern, ':') + 1 : pattern;
+	char *module = xstrdup(module_in(pattern)), name[512];
+	struct kallsyms found = { 0 };
+
+	for (const char *line = kallsyms(), *end; line && (end = strchr(line, '\n')); line = end + 1) {
+		size_t length = end - line > NAME_AT ? strcspn(line + NAME_AT, "\t\n") : 0;
+		struct kallsym symbol;
+
+		if (!length || length >= sizeof(name) || (*module && line[NAME_AT + length] != '\t'))
+			continue;
+		*(char *)mempcpy(name, line + NAME_AT, length) = '\0';
+		if (fnmatch(glob, name, 0) || (*glob == '*' && is_tracing_glue(name)))
+			continue;
+		symbol = parse_line(line, length);
+		if (symbol.is_function != functions || (*module && fnmatch(module, symbol.module, 0)) || !is_whole_function(&symbol, name) ||
+		    is_init_text(&symbol))
+			continue;
+		symbol.name = xstrdup(name);
+		vector_push(&found.symbols, symbol);
+	}
+	tidy(&found);
+	free(module);
+	return found;
+}
+
+void kallsyms_free(struct kallsyms *found)
+{
+	vector_for_each(symbol, &found->symbols)
+		free(symbol->name);
+	free(found->symbols.at);
+}

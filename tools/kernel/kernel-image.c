@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/btf.h>
+#include <ctype.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <unistd.h>
+
+#include "tools/kernel/kallsyms.h"
+#include "tools/kernel/kernel-image.h"
+#include "tools/symbols/debug-file.h"
+#include "tools/trace/fields.h"
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+static int core_fd;
+static Elf *core;
+
+static void open_core(void)
+{
+	core_fd = open("/proc/kcore", O_RDONLY | O_CLOEXEC);
+	elf_version(EV_CURRENT);
+	core = core_fd < 0 ? NULL : elf_begin(core_fd, ELF_C_READ, NULL);
+	/* libelf reads the headers on first use, with no lock. */
+	gelf_getphdr(core, 0, &(GElf_Phdr) { 0 });
+}
+
+static Elf *kernel_core(void)
+{
+	static pthread_once_t opened = PTHREAD_ONCE_INIT;
+
+	pthread_once(&opened, open_core);
+	return core;
+}
+
+/* Of the segments that have a physical address, the kernel's image lies above those of the direct map. */
+uint64_t kernel_direct_map(void)
+{
+	GElf_Phdr segment, lowest = { 0 };
+
+	for (int i = 0; gelf_getphdr(kernel_core(), i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && segment.p_paddr != UINT64_MAX && (!lowest.p_vaddr || segment.p_vaddr < lowest.p_vaddr))
+			lowest = segment;
+	}
+	return lowest.p_vaddr - lowest.p_paddr;
+}
+
+size_t kernel_read(uint64_t address, void *to, size_t size)
+{
+	GElf_Phdr segment;
+	ssize_t got;
+
+	for (int i = 0; gelf_getphdr(kernel_core(), i, &segment); i++) {
+		if (segment.p_type != PT_LOAD || address - segment.p_vaddr >= segment.p_filesz)
+			continue;
+		got = pread(core_fd, to, size, address - segment.p_vaddr + segment.p_offset);
+		return got > 0 ? got : 0;
+	}
+	return 0;
+}
+
+void kernel_build_id(const char *module, char text[BUILD_ID_TEXT])
+{
+	size_t size = 0;
+	char *notes = *module ? read_text(&size, "/sys/module/%s/notes/.note.gnu.build-id", module) : read_text(&size, "/sys/kernel/notes");
+	Elf64_Nhdr note;
+
+	*text = '\0';
+	for (size_t at = 0, body; notes && at + sizeof(note) <= size; at = body + (note.n_descsz + 3) / 4 * 4) {
+		memcpy(&note, notes + at, sizeof(note));
+		body = at + sizeof(note) + (note.n_namesz + 3ULL) / 4 * 4;
+		if (note.n_type == NT_GNU_BUILD_ID && body + note.n_descsz <= size && !strcmp(notes + at + sizeof(note), "GNU"))
+			format_build_id((const uint8_t *)notes + body, note.n_descsz, text);
+	}
+	free(notes);
+}
+
+/* The kernel's enumerators, by the hash of their names. One that two enums disagree on is left out. */
+static void index_enums(struct map *values)
+{
+	struct btf *btf = access("/sys/kernel/btf/vmlinux", R_OK) ? NULL : btf__parse_raw("/sys/kernel/btf/vmlinux");
+
+	for (uint32_t id = 1; btf && id < btf__type_cnt(btf); id++) {
+		const struct btf_type *type = btf__type_by_id(btf, id);
+
+		for (int i = 0; btf_is_enum(type) && i < btf_vlen(type); i++) {
+			const char *name = btf__name_by_offset(btf, btf_enum(type)[i].name_off);
+			uint64_t *known = map_at(values, hash_bytes(name, strlen(name), 0));
+			uint64_t value = 1ULL << 32 | (uint32_t)btf_enum(type)[i].val;
+
+			*known = !*known || *known == value ? value : 1;
+		}
+	}
+	btf__free(btf);
+}
+
+static const char *value_of(const char *name, size_t length)
+{
+	static struct map enums;
+	static bool indexed;
+	struct kallsym variable;
+	uint64_t value;
+
+	if (length == strlen("vmemmap_base") && !strncmp(name, "vmemmap_base", length))
+		return kallsyms_find("vmemmap_base", &variable) &&
+		       kernel_read(variable.address, &value, sizeof(value)) == sizeof(value) ?
+		       short_text("%#" PRIx64, value) : NULL;
+	if (!isupper((unsigned char)name[strspn(name, "_")]) || !strncmp(name, "REC", length))
+		return NULL;
+	if (!indexed)
+		index_enums(&enums);
+	indexed = true;
+	value = map_get(&enums, hash_bytes(name, length, 0));
+	return value >> 32 ? short_text("(%d)", (int32_t)value) : NULL;
+}
+
+char *kernel_resolve_names(char *layout)
+{
+	const char *at = layout_print_fmt(layout);
+	size_t size, length;
+	char *resolved;
+	FILE *out = open_memstream(&resolved, &size);
+
+	if (!out)
+		xmalloc_failed(0);
+	fwrite(layout, 1, at - layout, out);
+	for (; *at; at += length) {
+		const char *value = NULL;
+
+		length = strspn(at, LETTERS) ?: 1;
+		if (*at == '"' || *at == '\'') {
+			while (at[length] && at[length] != *at)
+				length += 1 + (at[length] == '\\' && at[length + 1]);
+			length += !!at[length];
+		} else if (at[-1] != '>' && at[-1] != '.' && at[length] != '(' && strchr(LETTERS, *at)) {
+			value = value_of(at, length);
+		}
+		fwrite(value ?: at, 1, value ? strlen(value) : length, out);
+	}
+	fclose(out);
+	free(layout);
+	return resolved;
+}

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A stall and its waker chain, as text. */
+#include "tools/output/fold.h"
+#include "tools/output/report/report.h"
+#include "tools/util/values.h"
+
+#define INDENT		14
+#define HOLDERS_SHOWN	3
+/* Unless all are asked for: the least stretch that has stacks, and how many links do. */
+#define STACKS_PERCENT	20
+#define LINKS_OPENED	4
+
+const char *const handler_names[] = { "thread", "interrupt", "softirq", "timer", "work" };
+
+static void print_task(const struct model *model, model_id id)
+{
+	const struct task *task = model_task(model, id);
+
+	put_text(stdout, model_string(model, task->comm));
+	printf(" %" PRIu64, task->tid);
+}
+
+static void print_handler(const struct model *model, const struct actor *actor)
+{
+	printf(actor->name ? "%s " : "%s", handler_names[actor->handler]);
+	put_text(stdout, model_string(model, actor->name));
+}
+
+static void print_actor(const struct model *model, const struct actor *actor)
+{
+	/* A work item can run in a softirq too. */
+	if (actor->handler == IN_THREAD || actor->tid)
+		print_task(model, actor->task);
+	fputs(actor->handler != IN_THREAD && actor->tid ? ", in " : "", stdout);
+	if (actor->handler != IN_THREAD)
+		print_handler(model, actor);
+}
+
+static void print_two_stacks(struct model *model, model_id kernel, model_id user, int indent)
+{
+	print_folded(model, MODEL_ADD(model, KIND_SITE, site, .kernel = kernel, .user = user), (struct neighbours) { 0 }, indent);
+}
+
+static bool is_own_timer(const struct link *link, const struct cause *cause)
+{
+	return cause->count > 1 && cause->at[0].handler == IN_TIMER && cause->at[1].tid == link->tid;
+}
+
+/* Those between its two ends only pass it on. */
+static void print_cause(const struct report *report, const struct link *link, const struct stretch *stretch, bool with_stacks)
+{
+	static const char *const verbs[] = { [IN_SOFTIRQ] = "raised", [IN_TIMER] = "started", [IN_WORK] = "queued" };
+	struct model *model = report->profile.model;
+	const struct cause *cause = &stretch->waker;
+
+	for (const struct actor *actor = cause->at; actor < cause->at + cause->count; actor++) {
+		bool is_sleeper = actor->tid == link->tid, is_end = actor == cause->at || actor + 1 == cause->at + cause->count;
+
+		if (actor == cause->at)
+			printf("%*s%s%s by ", INDENT, "", stretch->count > 1 ? "the longest was " : "", stretch->state == STATE_UNBORN ? "made" : "woken");
+		else
+			printf("%*swhich was %s %s earlier by ", INDENT, "", verbs[actor[-1].handler], human_time(actor[-1].time - actor->time));
+		if (is_sleeper) {
+			puts("the sleeper itself");
+			return;
+		}
+		print_actor(model, actor);
+		putchar('\n');
+		if (report->top == SIZE_MAX || (with_stacks && is_end && !is_own_timer(link, cause)))
+			print_two_stacks(model, actor->kernel, actor->user, INDENT + 2);
+	}
+}
+
+static void print_holders(const struct model *model, const struct stretch *stretch)
+{
+	for (size_t i = 0; i < stretch->holders.count && i < HOLDERS_SHOWN; i++) {
+		const struct holder *holder = &stretch->holders.at[i];
+
+		if (i && holder->ns < stretch->ns / 20)
+			break;
+		fputs(i ? ", " : ", which had ", stdout);
+		if (!holder->task)
+			fputs("nothing else to do", stdout);
+		else
+			print_task(model, holder->task);
+		printf(" (%.0f%%)", percent(holder->ns, stretch->ns));
+	}
+}
+
+static void print_stretch(const struct report *report, const struct link *link, const struct stretch *stretch, bool is_opened)
+{
+	static const char *const states[] = { "not known", "running", "waiting for a CPU", "blocked", "not yet started" };
+	double share = percent(stretch->ns, link->to - link->from);
+	bool is_large = report->top == SIZE_MAX || share >= STACKS_PERCENT || stretch == link->stretches.at;
+	struct model *model = report->profile.model;
+
+	printf("%12s %5.1f%%  %s", human_time(stretch->ns), share, states[stretch->state]);
+	if (stretch->state == STATE_BLOCKED && stretch->count > 1)
+		printf(" %" PRIu64 " times, for %s at most", stretch->count, human_time(stretch->to - stretch->from));
+	print_holders(model, stretch);
+	if (stretch->is_uncertain)
+		fputs("; uncertain, since events were lost meanwhile", stdout);
+	else if (stretch->state == STATE_UNKNOWN)
+		fputs(report->why.sched.lacks_switches ? ": its switches are not in the trace; --timeline has them all" :
+		      ": the trace begins too late to tell", stdout);
+	if (stretch->began_unseen && !stretch->is_uncertain)
+		fputs(" since before the trace began, so where is not known", stdout);
+	putchar('\n');
+	if (!is_large || stretch->state < STATE_BLOCKED)
+		return;
+	if (is_opened)
+		print_two_stacks(model, stretch->kernel, stretch->user, INDENT);
+	print_cause(report, link, stretch, is_opened);
+	if (!stretch->waker.count || stretch->is_uncertain)
+		printf("%*sthe chain breaks here: %s\n", INDENT, "", stretch->is_uncertain ? "an earlier wakeup may be among the lost events" :
+		       stretch->to == link->to ? "it was not woken in this time" : "its wakeup is not in the trace");
+}
+
+static size_t count_links(const struct link *link)
+{
+	size_t count = 1;
+
+	vector_for_each(stretch, &link->stretches)
+		count += stretch->next ? count_links(stretch->next) : 0;
+	return count;
+}
+
+/* The first link and the last few say most. */
+static void print_link(const struct report *report, const struct link *link, const struct link *waiter, size_t *left)
+{
+	bool is_opened = report->top == SIZE_MAX || --*left < LINKS_OPENED - 1 || !waiter;
+	const struct model *model = report->profile.model;
+	uint64_t rest = 0;
+
+	putchar('\n');
+	print_task(model, link->task);
+	if (waiter) {
+		printf(", in the %s that ", human_time(link->to - link->from));
+		print_task(model, waiter->task);
+		fputs(" waited for it", stdout);
+	}
+	puts(":");
+	vector_for_each(stretch, &link->stretches) {
+		if ((size_t)(stretch - link->stretches.at) < report->top || stretch->next)
+			print_stretch(report, link, stretch, is_opened);
+		else
+			rest += stretch->ns;
+	}
+	if (rest)
+		printf("%12s %5.1f%%  in other ways\n", human_time(rest), percent(rest, link->to - link->from));
+	vector_for_each(stretch, &link->stretches) {
+		if (stretch->next)
+			print_link(report, stretch->next, link, left);
+	}
+}
+
+/* In one line, by each link's longest stretch. */
+static void print_chain(const struct model *model, const struct link *link, bool is_first)
+{
+	const struct stretch *stretch = link->stretches.at;
+
+	print_task(model, link->task);
+	if (stretch->next || stretch->waker.count || stretch->state == STATE_RUNNING || stretch->state == STATE_RUNNABLE)
+		printf("%s%s %s", is_first ? "" : ", which", stretch->is_uncertain ? " perhaps" : "",
+		       stretch->state == STATE_RUNNING ? "mostly ran" : "waited for ");
+	if (stretch->next)
+		print_chain(model, stretch->next, false);
+	else if (stretch->waker.count)
+		print_actor(model, stretch->waker.at);
+	else if (stretch->state == STATE_RUNNABLE)
+		fputs("a CPU", stdout);
+}
+
+void report_why(const struct report *report)
+{
+	const struct why *why = &report->why;
+	const struct model *model = report->profile.model;
+	size_t links = count_links(&why->stall);
+
+	printf("%s %s", why->at.ns || why->at.relative ? "One of the" : why->name ? "The slowest of the" : "The longest of the",
+	       why->name ? why->noun : "sleeps");
+	fputs(why->name ? ": " : "", stdout);
+	put_text(stdout, why->name ?: "");
+	printf("%s %s from %s%s\n", why->name ? "," : ":", human_time(why->stall.to - why->stall.from), timestamp_text(why->stall.from),
+	       why->is_open ? ", and not over when the trace ends" : "");
+	print_chain(model, &why->stall, true);
+	putchar('\n');
+	if (why->lost)
+		printf("%" PRIu64 " events were lost, so a longer one may be missing. A larger --buffer loses fewer.\n", why->lost);
+	print_link(report, &why->stall, NULL, &links);
+}

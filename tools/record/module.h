@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef RECORD_MODULE_H
-#define RECORD_MODULE_H
-
-/* Loads the installed module if none is loaded, or dies saying why that failed. */
-void module_load(void);
-
-#endif

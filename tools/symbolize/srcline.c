@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <unistd.h>
+
+#include "tools/symbolize/srcline.h"
+#include "tools/symbols/symtab.h"
+
+struct srcline_file {
+	int fd;
+	struct symtab symtab;
+	struct kernel_debug kernel;	/* in place of those two */
+	char *module;			/* with that; empty for the kernel itself */
+	Dwarf *dwarf;			/* NULL if there is nothing to be had */
+};
+
+struct frames {
+	model_id at[SR_DEPTH_MAX];
+	size_t count;
+	bool cut;
+};
+
+static void open_kernel_file(struct srclines *srclines, struct srcline_file *file, const char *path, const char *build_id)
+{
+	const struct kernel_debug *debug = &file->kernel;
+	const char *name;
+
+	file->module = model_module_name(path);
+	name = *file->module ? file->module : "the kernel";
+	kernel_debug_open(&file->kernel, &srclines->places, file->module, build_id);
+	file->dwarf = debug->dwarf;
+	if (file->dwarf || !strcmp(file->module, "bpf") || !strncmp(file->module, "__builtin", strlen("__builtin")))
+		return;
+	if (!*build_id && (srclines->places.vmlinux || srclines->places.folders->items.count))
+		warn("no source lines for %s: the trace has no build id to check a file against; record it again", name);
+	else if (debug->rejected && debug->is_stale)
+		warn("no source lines for %s: %s is of another build than %s; give that one's folder with --debug-dir", name, debug->rejected,
+		     build_id);
+	else if (debug->rejected)
+		say("no source lines for %s: %s has no debug information; install its debug package, or keep it unstripped", name,
+		    debug->rejected);
+	else if (*build_id)
+		say("no source lines for %s: no file here has its build id; %s", name,
+		    *file->module ? "give the folder of its .ko with --debug-dir" : "install its debug package, or give --vmlinux");
+}
+
+static bool find_debug_file(const struct srclines *srclines, struct symtab *symtab, const char *path)
+{
+	vector_for_each(folder, &srclines->places.folders->items) {
+		if (debug_file_find(&symtab->debug, "", *folder, NULL, path, symtab->build_id))
+			return true;
+	}
+	return symtab_find_debug_file(symtab, "", path);
+}
+
+static struct srcline_file *srcline_file(struct srclines *srclines, model_id id, bool is_kernel)
+{
+	const struct object *object = model_object(srclines->model, id);
+	const char *path = model_string(srclines->model, object->path);
+	const char *build_id = model_string(srclines->model, object->build_id);
+	uint64_t *cached = map_at(&srclines->files, id);
+	struct srcline_file *file = (struct srcline_file *)*cached;
+	struct stat status;
+
+	if (file)
+		return file;
+	file = xcalloc(1, sizeof(*file));
+	*cached = (uintptr_t)file;
+	file->fd = *path == '/' ? open_regular(path, 0, &status) : -1;
+	if (file->fd >= 0)
+		symtab_open(&file->symtab, file->fd, 0);
+	if (is_kernel && *path == '[')
+		open_kernel_file(srclines, file, path, build_id);
+	if (*path != '/')
+		return file;
+	if (!*build_id || strcmp(build_id, file->symtab.build_id)) {
+		warn("no source lines for %s: the file here is missing, or is not known to be the same build",
+		     path);
+		return file;
+	}
+
+	file->dwarf = dwarf_begin_elf(file->symtab.elf, DWARF_C_READ, NULL);
+	if (!file->dwarf && find_debug_file(srclines, &file->symtab, path)) {
+		file->symtab.debug_elf = image_elf(&file->symtab.debug.image);
+		file->dwarf = dwarf_begin_elf(file->symtab.debug_elf, DWARF_C_READ, NULL);
+	}
+	return file;
+}
+
+/* Not every compiler writes the table of addresses that dwarf_addrdie() needs. */
+static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit)
+{
+	Dwarf_CU *next = NULL;
+
+	if (dwarf_addrdie(dwarf, address, unit))
+		return true;
+	while (!dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL)) {
+		if (dwarf_haspc(unit, address) > 0)
+			return true;
+	}
+	return false;
+}
+
+static void push(struct frames *frames, struct model *model, const struct frame *frame)
+{
+	if (frames->count == SR_DEPTH_MAX)
+		frames->cut = true;
+	else
+		frames->at[frames->count++] = model_add(model, KIND_FRAME, frame, sizeof(*frame));
+}
+
+static uint64_t number_of(Dwarf_Die *die, int name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number = 0;
+
+	dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
+	return number;
+}
+
+static const char *die_name(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute)) ?:
+	       dwarf_diename(die) ?: "[inlined]";
+}
+
+/* Pushes the functions inlined at @address, innermost first, and moves @frame to their call. */
+static void push_inlined(struct frames *frames, struct model *model, Dwarf_Die *unit,
+			 uint64_t address, struct frame *frame)
+{
+	Dwarf_Die *innermost = NULL, *scopes = NULL;
+	Dwarf_Files *files;
+	int count = 0;
+
+	if (dwarf_getscopes(unit, address, &innermost) > 0 && !dwarf_getsrcfiles(unit, &files, NULL))
+		count = dwarf_getscopes_die(innermost, &scopes);
+	for (int i = 0; i < count && dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++) {
+		struct frame inlined = *frame;
+
+		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
+			continue;
+		inlined.function = model_add_function(model, die_name(&scopes[i]), frame->object);
+		inlined.inlined = 1;
+		push(frames, model, &inlined);
+		frame->file = model_add_string(model, dwarf_filesrc(files,
+				number_of(&scopes[i], DW_AT_call_file), NULL, NULL) ?: "");
+		frame->line = number_of(&scopes[i], DW_AT_call_line);
+	}
+	free(innermost);
+	free(scopes);
+}
+
+static bool find_address(const struct model *model, struct srcline_file *file, const struct frame *frame, bool exact, uint64_t *address)
+{
+	const char *function = model_string(model, model_function(model, frame->function)->name);
+
+	if (!file->module)
+		return symtab_address(&file->symtab, frame->address - !exact, address);
+	if (!kernel_debug_address(&file->kernel, function, frame->address - frame->offset, address))
+		return false;
+	*address += frame->offset - (!exact && frame->offset);
+	return true;
+}
+
+static void expand(struct srclines *srclines, struct frames *frames, struct frame frame, bool exact, bool is_kernel)
+{
+	struct srcline_file *file = srcline_file(srclines, frame.object, is_kernel);
+	Dwarf_Line *line = NULL;
+	uint64_t address;
+	Dwarf_Die unit;
+	int number;
+
+	if (file->dwarf && find_address(srclines->model, file, &frame, exact, &address) && find_unit(file->dwarf, address, &unit))
+		line = dwarf_getsrc_die(&unit, address);
+	if (line && !dwarf_lineno(line, &number)) {
+		frame.file = model_add_string(srclines->model, dwarf_linesrc(line, NULL, NULL) ?: "");
+		frame.line = number;
+		push_inlined(frames, srclines->model, &unit, address, &frame);
+	}
+	push(frames, srclines->model, &frame);
+}
+
+model_id srclines_add(struct srclines *srclines, model_id id, bool is_kernel)
+{
+	const struct stack *stack = model_stack(srclines->model, id);
+	uint64_t *cached = map_at(&srclines->stacks, id);
+
+	if (id && !*cached) {
+		struct frames frames = { 0 };
+
+		for (size_t i = 0; i < model_depth(srclines->model, id); i++)
+			expand(srclines, &frames, *model_frame(srclines->model, stack->frames[i]),
+			       i ? is_kernel && is_entry_code(model_frame_name(srclines->model, stack->frames[i - 1])) :
+				   stack->flags & SR_STACK_EXACT, is_kernel);
+		*cached = model_add_stack(srclines->model,
+					  stack->flags | (frames.cut ? SR_STACK_TRUNCATED : 0),
+					  frames.at, frames.count);
+	}
+	return *cached;
+}
+
+static bool has_lines_of(const struct srclines *srclines, const char *module)
+{
+	map_for_each(entry, &srclines->files) {
+		const struct srcline_file *file = (const struct srcline_file *)entry->value;
+
+		if (file->dwarf && file->module && !strcmp(file->module, module))
+			return true;
+	}
+	return false;
+}
+
+/* A trace may have two builds of one module, and the folder only the later. */
+void srclines_check(const struct srclines *srclines)
+{
+	map_for_each(entry, &srclines->files) {
+		const struct srcline_file *file = (const struct srcline_file *)entry->value;
+
+		if (!file->dwarf && file->kernel.was_given && file->kernel.is_stale && !has_lines_of(srclines, file->module))
+			die("%s is stale: it is not the build that was recorded; record again, or leave its folder out of --debug-dir",
+			    file->kernel.rejected);
+	}
+}
+
+void srclines_free(struct srclines *srclines)
+{
+	map_for_each(entry, &srclines->files) {
+		struct srcline_file *file = (struct srcline_file *)entry->value;
+
+		dwarf_end(file->module ? NULL : file->dwarf);
+		kernel_debug_close(&file->kernel);
+		free(file->module);
+		symtab_free(&file->symtab);
+		if (file->fd >= 0)
+			close(file->fd);
+		free(file);
+	}
+	map_clear(&srclines->files);
+	map_clear(&srclines->stacks);
+	debug_places_free(&srclines->places);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Source lines and inlined frames, from files on this machine that have the trace's build ids. */
+#ifndef SYMBOLIZE_SRCLINE_H
+#define SYMBOLIZE_SRCLINE_H
+
+#include "tools/symbols/kernel-debug.h"
+#include "tools/trace/model.h"
+
+/* Set @model and @places, and leave the rest zero. */
+struct srclines {
+	struct model *model;
+	struct debug_places places;
+	struct map files;		/* an object, to its struct srcline_file */
+	struct map stacks;		/* a stack, to the same with lines */
+};
+
+model_id srclines_add(struct srclines *srclines, model_id stack, bool is_kernel);
+/* After the last: dies if a folder that was given has only a stale file for some module. */
+void srclines_check(const struct srclines *srclines);
+void srclines_free(struct srclines *srclines);
+
+#endif
