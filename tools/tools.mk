@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # libstackring, the CLI and the example. Included by the top Makefile.
 
-WARNINGS = -Wall -Wextra -Wno-missing-field-initializers -Wshadow $(if $(WERROR),-Werror)
+WARNINGS = -Wall -Wextra -Wno-missing-field-initializers -Wno-unused-parameter -Wshadow $(if $(WERROR),-Werror)
 COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(STAMP) $(CPPFLAGS) $(CFLAGS)
 
 PKG_CONFIG ?= pkg-config

@@ -110,8 +110,6 @@ void key_check(const struct key *key, struct fields *fields, const char *option)
 
 void key_free(struct key *key)
 {
-	map_for_each(entry, &key->meanings)
-		free((void *)entry->value);
-	map_clear(&key->meanings);
+	map_free_states(&key->meanings);
 	free(key->name);
 }

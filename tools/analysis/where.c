@@ -233,9 +233,7 @@ void where_free(struct condition *condition)
 	where_free(condition->right);
 	comparison_free(&condition->comparison);
 	key_free(&condition->key);
-	map_for_each(entry, &condition->operands)
-		free((void *)entry->value);
-	map_clear(&condition->operands);
+	map_free_states(&condition->operands);
 	map_clear(&condition->verdicts);
 	free(condition);
 }

@@ -9,11 +9,13 @@
 
 #include "tools/callchain/user-stack.h"
 #include "tools/process/process.h"
-#include "tools/record/queue.h"
 
-/* Those of @load, in time order, advancing @processes to each. One that takes more than rules stays as it is. */
-void copies_unwind(struct load *load, struct processes *processes, struct rule_loader *loader,
-		   const struct unwinding *how);
+/*
+ * Advances @processes to the copy in @record, and replaces its bytes by its frames. Returns its new
+ * size. A copy that rules alone cannot unwind stays as it is.
+ */
+size_t copy_unwind_in_place(uint8_t *record, size_t size, struct processes *processes,
+			    struct rule_loader *loader, const struct unwinding *how);
 /* Adds the frames of @copy, which is unwound now if it is still bytes. Fails as user_stack_add() does. */
 bool copy_add_frames(struct user_stack *stack, const struct stackring_copy *copy,
 		     const struct maps *space, const struct unwinding *how);

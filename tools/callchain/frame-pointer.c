@@ -14,9 +14,9 @@ static bool has_unwind_data(struct dso *dso, uint64_t offset)
 
 static bool code_has_frame(struct dso *dso, uint64_t offset, bool exact, bool has_called, bool is_last)
 {
-	const struct image *image = &dso->symtab.image;
+	const struct image *image = &dso->binary.symtab.image;
 	struct found_symbol symbol;
-	bool is_named = dso_find_symbol(dso, offset, &symbol);
+	bool is_named = binary_find_symbol(&dso->binary, offset, &symbol);
 	uint64_t before = is_named ? symbol.into : offset < LOOK_BACK_MAX ? offset : LOOK_BACK_MAX;
 	const uint8_t *start = image_at(image, offset - before, before + 1);
 	struct cursor code = { start, start ? start + before : NULL };
@@ -32,7 +32,7 @@ static bool code_has_frame(struct dso *dso, uint64_t offset, bool exact, bool ha
 		return true;
 	if (!start || !before || (exact && is_in_epilogue(code, (struct cursor) { code.end, image->bytes + image->size })))
 		return false;
-	return (is_named ? prologue_length(code) : prologue_lies_before(code)) && image_is_intact(&dso->symtab.image);
+	return (is_named ? prologue_length(code) : prologue_lies_before(code)) && image_is_intact(&dso->binary.symtab.image);
 }
 
 /* Of a frame in a file. Each is looked at once. */
@@ -40,7 +40,7 @@ static bool is_sound(const struct user_frame *frame, bool all_chained, bool is_f
 {
 	struct dso *dso = frame->mapping->dso;
 	uint64_t offset = user_frame_offset(frame);
-	uint64_t *verdict = map_at(&dso->sound, offset << 4 | is_first << 3 | frame->exact << 2 | all_chained << 1 | is_last);
+	uint64_t *verdict = map_at(&dso->names.sound, offset << 4 | is_first << 3 | frame->exact << 2 | all_chained << 1 | is_last);
 
 	if (!*verdict)
 		*verdict = 1 + ((!all_chained && has_unwind_data(dso, offset)) ||
@@ -56,7 +56,7 @@ bool may_have_skipped(const struct user_stack *stack, struct jits *jits, struct 
 	for (uint32_t i = !!(stack->flags & SR_STACK_AT_ENTRY); i < count; i++) {
 		const struct user_frame *frame = &stack->frames[i];
 		const struct dso *dso = frame->mapping ? dso_needed(frame->mapping->dso) : NULL;
-		bool in_file = dso && dso->symtab.segments.count;
+		bool in_file = dso && dso->binary.symtab.segments.count;
 
 		place.address = frame->address - !frame->exact;
 		if (in_file && is_sound(frame, stack->flags & STACK_ALL_CHAINED, !i, i + 1 == stack->count))

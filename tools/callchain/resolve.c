@@ -1,14 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/callchain/resolve.h"
-#include "tools/kernel/kernel-image.h"
 
 #define STRING_MAX 256
-
-/* What sysfs said of the kernel or a module. */
-struct build {
-	uint64_t read_at;
-	char id[BUILD_ID_TEXT];
-};
 
 /* What we keep in the decoder's cookies. */
 enum { COOKIE_ID, COOKIE_UNTIL };
@@ -23,51 +16,15 @@ model_id resolve_task(struct resolver *resolver, struct stackring_task *task)
 	return task->cookie[COOKIE_ID];
 }
 
-/* Fills in @symbol from its address and time, as SR_IOC_SYMBOL does. */
-static bool find_kernel_symbol(struct resolver *resolver, struct sr_symbol *symbol)
+/* The padding before a function has a symbol of its own, but counts as part of that function. */
+static void skip_padding(struct sr_symbol *symbol)
 {
-	const struct postmortem *dump = resolver->postmortem;
-	bool found = dump ? dump->symbol(dump, symbol) : !stackring_symbol(resolver->how.session, symbol);
-	uint64_t until = found || dump ? symbol->until : now_ns();
-	enum ksymbol_verdict verdict;
-	struct ksymbol program;
+	const size_t prefix = strlen("__pfx_");
 
-	/* The padding before a function is no place of its own. */
-	if (found && (!strncmp(symbol->name, "__pfx_", 6) || !strncmp(symbol->name, "__cfi_", 6))) {
-		memmove(symbol->name, symbol->name + 6, sizeof(symbol->name) - 6);
+	if (starts_with(symbol->name, "__pfx_") || starts_with(symbol->name, "__cfi_")) {
+		memmove(symbol->name, symbol->name + prefix, sizeof(symbol->name) - prefix);
 		symbol->start += symbol->length;
 	}
-	if (until == UINT64_MAX || dump)
-		return found;
-	verdict = ksymbols_find(resolver->ksymbols, symbol->address, symbol->time, found && !strncmp(symbol->name, "bpf_", 4) &&
-				(!*symbol->module || !strcmp(symbol->module, "bpf")), &program, &until);
-	symbol->until = until;
-	if (verdict != KSYMBOL_FOUND)
-		return found && verdict == KSYMBOL_UNCHANGED;
-	symbol->start = program.start;
-	strcpy(symbol->name, program.name);
-	strcpy(symbol->module, "bpf");
-	return true;
-}
-
-/* The module gives the build id of code that has gone. Any other was there from the symbol's time until now. */
-static model_id build_id_of(struct resolver *resolver, struct sr_symbol symbol)
-{
-	static const uint8_t none[SR_BUILD_ID_SIZE];
-	struct build *build = map_state(&resolver->builds, hash_bytes(symbol.module, strlen(symbol.module), 0), sizeof(*build));
-	char gone[BUILD_ID_TEXT];
-
-	if (!resolver->postmortem && !memcmp(symbol.build_id, none, sizeof(none)) && build->read_at < symbol.time) {
-		build->read_at = *symbol.module ? now_ns() : UINT64_MAX;
-		kernel_build_id(symbol.module, build->id);
-		/* It may have gone meanwhile, and another build have come. */
-		if (*symbol.module)
-			stackring_symbol(resolver->how.session, &symbol);
-	}
-	if (!memcmp(symbol.build_id, none, sizeof(none)))
-		return model_add_string(resolver->model, build->id);
-	format_build_id(symbol.build_id, sizeof(symbol.build_id), gone);
-	return model_add_string(resolver->model, gone);
 }
 
 static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *resolver, uint64_t address,
@@ -78,14 +35,17 @@ static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *
 	struct kernel_frame known = { 0 };
 	struct frame frame = { .address = address };
 	struct model *model = resolver->model;
-	char path[sizeof(symbol.module) + 2] = "[";
+	char path[sizeof(symbol.module) + 2] = "[", build_id[BUILD_ID_TEXT];
+	struct machine *machine = resolver->machine;
 
-	if (find_kernel_symbol(resolver, &symbol)) {
+	if (machine->ops->symbol(machine, &symbol)) {
+		skip_padding(&symbol);
+		machine->ops->build_id(machine, symbol, build_id);
 		known.is_named = true;
 		known.is_ours = !strncmp(symbol.name, "perf_event_mmap", strlen("perf_event_mmap"));
 		known.is_entry_code = is_entry_code(symbol.name);
 		strcpy(stpcpy(path + 1, *symbol.module ? symbol.module : "kernel.kallsyms"), "]");
-		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path), build_id_of(resolver, symbol));
+		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path), model_add_string(model, build_id));
 		frame.function = MODEL_ADD(model, KIND_FUNCTION, function,
 					   model_add_string(model, symbol.name), frame.object);
 		frame.offset = address > symbol.start ? address - symbol.start : 0;
@@ -162,17 +122,14 @@ model_id resolve_callers(struct resolver *resolver, model_id stack)
 			       depth - 1);
 }
 
-/* It is read once for each @symbol that its address has, since modules take turns. */
+/* Modules take turns at an address, so its string is read once for each @symbol that it has. */
 static model_id string_frame(struct resolver *resolver, uint64_t address, model_id symbol)
 {
 	char text[STRING_MAX + 1] = "";
 	uint64_t *known = map_at(&resolver->strings, symbol);
 
 	if (!*known) {
-		if (resolver->postmortem)
-			resolver->postmortem->read(resolver->postmortem, address, text, STRING_MAX);
-		else
-			kernel_read(address, text, STRING_MAX);
+		resolver->machine->ops->read(resolver->machine, address, text, STRING_MAX);
 		*known = MODEL_ADD(resolver->model, KIND_FRAME, frame, .address = address,
 				   .file = model_add_string(resolver->model, text));
 	}
@@ -203,7 +160,4 @@ void resolver_free(struct resolver *resolver)
 	map_clear(&resolver->strings);
 	map_clear(&resolver->own_stacks);
 	free(resolver->late.at);
-	map_for_each(entry, &resolver->builds)
-		free((void *)entry->value);
-	map_clear(&resolver->builds);
 }

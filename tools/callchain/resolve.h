@@ -4,10 +4,9 @@
 #define CALLCHAIN_RESOLVE_H
 
 #include "tools/callchain/user-stack.h"
-#include "tools/kernel/ksymbols.h"
+#include "tools/kernel/machine.h"
 #include "tools/process/jits.h"
 #include "tools/process/process.h"
-#include "tools/record/source.h"
 
 /* The kernel and its modules lie above this, and what kmalloc() gives lies below. */
 #ifdef __x86_64__
@@ -24,6 +23,14 @@ struct user_counts {
 	uint64_t own;			/* left out, since only our listening caused them */
 	uint64_t calls;			/* entries and returns of --errors that were no origin */
 	uint64_t unaccounted;		/* events of any kind that the kernel counted, and no chunk told of */
+};
+
+/* A field that may point to a symbol, or to a constant string. */
+struct pointer_field {
+	uint32_t offset;
+	bool is_string;
+	uint64_t last;			/* the address that it last held */
+	model_id frame;			/* the name of that address, if it can never change */
 };
 
 struct kernel_frame {
@@ -53,8 +60,7 @@ struct resolver {
 	struct unwinding how;
 	struct model *model;
 	struct jits *jits;
-	struct ksymbols *ksymbols;
-	const struct postmortem *postmortem;	/* or NULL */
+	struct machine *machine;
 	bool awaits_names;		/* the owner will take the late frames */
 	VECTOR(struct late_frame) late;
 	struct jit_place now;		/* the process and the time of the event being named */
@@ -64,7 +70,6 @@ struct resolver {
 	struct map pointers;		/* an address, to the frame last written for it */
 	struct map strings;		/* the frame that names an address, to the one with its text */
 	struct trunk trunk;
-	struct map builds;		/* by the hash of a module's name: its struct build */
 };
 
 model_id resolve_task(struct resolver *resolver, struct stackring_task *task);

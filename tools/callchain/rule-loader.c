@@ -26,7 +26,7 @@ static uint32_t compile(struct rule_loader *loader, struct dso *dso, uint64_t of
 	if (!dso_place(dso, loader->session) || !dso_unwind_data(dso))
 		return 0;
 	count = cfi_compile(&dso->rules.cfi, offset, size, rules);
-	return dso_unwind_data_is_intact(dso) ? count : 0;
+	return binary_is_intact(&dso->binary) ? count : 0;
 }
 
 /* Returns whether the kernel has them now. */
@@ -79,7 +79,7 @@ static bool is_worth_loading(struct loaded_rules *state, uint64_t offset, bool e
 {
 	uint64_t patience = exact ? 2 : state->windows.used >= EAGER_WINDOWS;
 
-	return !patience || (*map_at(&state->glimpsed, offset))++ >= patience;
+	return !patience || (*map_at(&state->miss_counts, offset))++ >= patience;
 }
 
 struct sr_user_rule rule_loader_rule(struct rule_loader *loader, struct dso *dso, uint64_t offset, bool exact)
@@ -117,7 +117,7 @@ static bool load_wanted(struct rule_loader *loader, struct dsos *dsos)
 		if (!*place)
 			continue;
 		dsos_for_each(dso, dsos) {
-			if (dso_place(dso, loader->session) && *place - dso->place < dso->symtab.image.size) {
+			if (dso_place(dso, loader->session) && *place - dso->place < dso->binary.symtab.image.size) {
 				load_window(loader, dso, *place - dso->place, 0);
 				dso->rules.in_demand = true;
 			}
@@ -134,14 +134,14 @@ static bool next_ahead(struct dso *dso)
 
 	if (table)
 		unwind_data_extent(table, &first, &last);
-	vector_for_each(segment, &dso->symtab.segments) {
+	vector_for_each(segment, &dso->binary.symtab.segments) {
 		uint64_t skip = first > segment->p_vaddr + CODE_MARGIN ? first - CODE_MARGIN - segment->p_vaddr : 0;
 		uint64_t start = (segment->p_offset + skip) & -(uint64_t)SR_WINDOW;
 
 		if (!table || skip >= segment->p_filesz)
 			continue;
 		*ahead = *ahead < start ? start : *ahead;
-		if (*ahead < segment->p_offset + segment->p_filesz && *ahead < dso->symtab.image.size &&
+		if (*ahead < segment->p_offset + segment->p_filesz && *ahead < dso->binary.symtab.image.size &&
 		    *ahead + segment->p_vaddr - segment->p_offset < last + CODE_MARGIN)
 			return true;
 	}
@@ -164,7 +164,7 @@ static void load_run(struct rule_loader *loader, struct dso *dso)
 		count += more;
 		*ahead = start + ++windows * SR_WINDOW;
 	} while (next_ahead(dso) && *ahead == start + windows * SR_WINDOW);
-	if (dso_unwind_data_is_intact(dso))
+	if (binary_is_intact(&dso->binary))
 		give(loader, dso, start, rules, count, 0);
 	else
 		*ahead = UINT64_MAX;
@@ -174,7 +174,7 @@ static void load_run(struct rule_loader *loader, struct dso *dso)
 static bool is_more_urgent(const struct dso *a, const struct dso *b)
 {
 	return a->rules.in_demand != b->rules.in_demand ? a->rules.in_demand :
-	       a->symtab.code_size < b->symtab.code_size;
+	       a->binary.symtab.code_size < b->binary.symtab.code_size;
 }
 
 bool rule_loader_supply(struct rule_loader *loader, struct dsos *dsos)
@@ -187,7 +187,7 @@ bool rule_loader_supply(struct rule_loader *loader, struct dsos *dsos)
 		struct loaded_rules *state = &dso->rules;
 
 		if (state->restarts != loader->restarts)
-			*state = (struct loaded_rules) { state->cfi, state->windows, state->glimpsed, loader->restarts };
+			*state = (struct loaded_rules) { state->cfi, state->windows, state->miss_counts, loader->restarts };
 		live += state->memory;
 		if (state->ahead != UINT64_MAX && dso_place(dso, loader->session) &&
 		    (state->in_demand || now - dso->opened_at > UNASKED_DELAY) &&

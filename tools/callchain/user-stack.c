@@ -88,9 +88,9 @@ bool user_stack_add(struct user_stack *stack, const struct stackring_stack *from
 	return verdict == VOUCHED;
 }
 
-static bool load_from_copy(const struct machine *machine, uint64_t address, uint64_t *word)
+static bool load_from_copy(const struct registers *regs, uint64_t address, uint64_t *word)
 {
-	const struct stackring_copy *copy = machine->memory;
+	const struct stackring_copy *copy = regs->memory;
 	uint64_t at = address - copy->head.start;
 
 	if (at > copy->size || copy->size - at < sizeof(*word))
@@ -99,37 +99,37 @@ static bool load_from_copy(const struct machine *machine, uint64_t address, uint
 	return true;
 }
 
-static enum step return_from(struct machine *machine, uint64_t address)
+static enum step return_from(struct registers *regs, uint64_t address)
 {
-	machine->registers[SR_REG_SP] = address + 8;
-	return machine->load(machine, address, &machine->registers[SR_REG_IP]) ? STEPPED : STEP_FAILED;
+	regs->values[SR_REG_SP] = address + 8;
+	return regs->load(regs, address, &regs->values[SR_REG_IP]) ? STEPPED : STEP_FAILED;
 }
 
 /* For code with no rows. It must do as the kernel does, in user-step.h. */
-static enum step step_by_frame_pointer(struct user_stack *stack, struct machine *machine,
+static enum step step_by_frame_pointer(struct user_stack *stack, struct registers *regs,
 				       enum sr_user_rule_kind kind)
 {
 	const struct user_frame *frame = &stack->frames[stack->count - 1];
-	uint64_t *registers = machine->registers, bp = registers[SR_REG_BP];
-	const struct stackring_copy *copy = machine->memory;
+	uint64_t *registers = regs->values, bp = registers[SR_REG_BP];
+	const struct stackring_copy *copy = regs->memory;
 
 	if (stack->count == 1 && copy->head.record.flags & SR_COPY_AT_ENTRY) {
 		stack->flags |= SR_STACK_AT_ENTRY;
-		return HAS_LINK ? step_by_rule(machine, (struct sr_user_rule) { .kind = SR_USER_VFORK }) :
-				  return_from(machine, registers[SR_REG_SP]);
+		return HAS_LINK ? step_by_rule(regs, (struct sr_user_rule) { .kind = SR_USER_VFORK }) :
+				  return_from(regs, registers[SR_REG_SP]);
 	}
 	stack->flags |= SR_STACK_CHAINED;
-	if (!machine_knows(machine, SR_REG_BP))
+	if (!registers_know(regs, SR_REG_BP))
 		return STEP_FAILED;
-	if (!bp && kind == SR_USER_CHAIN && machine->chained)
+	if (!bp && kind == SR_USER_CHAIN && regs->chained)
 		return STEP_ENDED;
 	if (kind == SR_USER_GAP && frame->exact)
 		stack->flags |= SR_STACK_INCOMPLETE;
-	if (bp < registers[SR_REG_SP] || !machine->load(machine, bp, &registers[SR_REG_BP]))
+	if (bp < registers[SR_REG_SP] || !regs->load(regs, bp, &registers[SR_REG_BP]))
 		return STEP_FAILED;
-	machine->known = 1U << SR_REG_BP | 1U << SR_REG_SP | 1U << SR_REG_IP;
-	machine->chained = true;
-	return return_from(machine, bp + 8);
+	regs->known = 1U << SR_REG_BP | 1U << SR_REG_SP | 1U << SR_REG_IP;
+	regs->chained = true;
+	return return_from(regs, bp + 8);
 }
 
 /* NULL if the file cannot be had, or is no longer what it was. */
@@ -140,17 +140,17 @@ static const struct cfi_row *row_of(struct dso *dso, uint64_t offset)
 
 	if (!dso_unwind_data(dso))
 		return NULL;
-	row = cfi_row(&dso->cfi, offset, &is_new);
-	return (!is_new && !dso->symtab.image.spoilt) || dso_unwind_data_is_intact(dso) ? row : NULL;
+	row = cfi_row(&dso->names.cfi, offset, &is_new);
+	return (!is_new && !dso->binary.symtab.image.spoilt) || binary_is_intact(&dso->binary) ? row : NULL;
 }
 
 /* Steps past @frame, the last of @stack, and flags what is a guess. */
-static enum step step_past(struct user_stack *stack, struct user_frame *frame, struct machine *machine,
+static enum step step_past(struct user_stack *stack, struct user_frame *frame, struct registers *regs,
 			   struct rule_loader *loader)
 {
 	struct dso *dso = frame->mapping ? frame->mapping->dso : NULL;
 	struct sr_user_rule rule = { .kind = SR_USER_CHAIN };
-	uint64_t sp = machine->registers[SR_REG_SP];
+	uint64_t sp = regs->values[SR_REG_SP];
 	const struct cfi_row *row = NULL;
 	enum step result;
 	uint64_t length;
@@ -167,26 +167,26 @@ static enum step step_past(struct user_stack *stack, struct user_frame *frame, s
 		stack->flags |= SR_STACK_INCOMPLETE;
 
 	if (!(row && row->frame) && (rule.kind == SR_USER_CHAIN || rule.kind == SR_USER_GAP))
-		return step_by_frame_pointer(stack, machine, rule.kind);
-	if (HAS_LINK && machine->chained &&
-	    !machine_find_sp(machine, row && row->frame ? rule_at(&dso->cfi, user_frame_offset(frame), &length) : rule))
+		return step_by_frame_pointer(stack, regs, rule.kind);
+	if (HAS_LINK && regs->chained &&
+	    !registers_find_sp(regs, row && row->frame ? rule_at(&dso->names.cfi, user_frame_offset(frame), &length) : rule))
 		return STEP_FAILED;
 	if (row && row->frame) {
 		frame->signal = row->signal;
-		result = step_by_row(machine, row);
+		result = step_by_row(regs, row);
 	} else {
 		frame->signal = rule.kind == SR_USER_SIGNAL;
-		result = rule.kind == SR_USER_OPAQUE ? STEP_FAILED : step_by_rule(machine, rule);
+		result = rule.kind == SR_USER_OPAQUE ? STEP_FAILED : step_by_rule(regs, rule);
 	}
-	machine->chained = false;
-	return result == STEPPED && !frame->signal && machine->registers[SR_REG_SP] < sp ? STEP_FAILED : result;
+	regs->chained = false;
+	return result == STEPPED && !frame->signal && regs->values[SR_REG_SP] < sp ? STEP_FAILED : result;
 }
 
-static bool arrives_at(const struct sr_join *join, const struct machine *machine)
+static bool arrives_at(const struct sr_join *join, const struct registers *regs)
 {
-	return machine->registers[SR_REG_SP] == join->sp && join->frames &&
+	return regs->values[SR_REG_SP] == join->sp && join->frames &&
 	       (!(join->flags & SR_JOIN_BP) ||
-		(machine_knows(machine, SR_REG_BP) && machine->registers[SR_REG_BP] == join->bp));
+		(registers_know(regs, SR_REG_BP) && regs->values[SR_REG_BP] == join->bp));
 }
 
 bool user_stack_unwind(struct user_stack *stack, const struct stackring_copy *record,
@@ -194,7 +194,7 @@ bool user_stack_unwind(struct user_stack *stack, const struct stackring_copy *re
 {
 	struct stackring_copy bytes = *record, *copy = &bytes;
 	struct sr_join join = { 0 };
-	struct machine machine = {
+	struct registers regs = {
 		.known = copy->head.known,
 		.chained = copy->head.record.flags & SR_COPY_CHAINED,
 		.load = load_from_copy,
@@ -208,19 +208,19 @@ bool user_stack_unwind(struct user_stack *stack, const struct stackring_copy *re
 		copy->size -= sizeof(join);
 		memcpy(&join, (const char *)copy->bytes + copy->size, sizeof(join));
 	}
-	memcpy(machine.registers, copy->head.registers, sizeof(machine.registers));
+	memcpy(regs.values, copy->head.registers, sizeof(regs.values));
 	if (!stack->count)
 		stack->flags = exact ? SR_STACK_EXACT : 0;
 	while (result == STEPPED) {
 		struct user_frame *frame = &stack->frames[stack->count];
 
-		if (arrives_at(&join, &machine) && !exact && stack->count) {
+		if (arrives_at(&join, &regs) && !exact && stack->count) {
 			stack->joined = join.frames;
-			stack->joined_at = machine.registers[SR_REG_IP];
+			stack->joined_at = regs.values[SR_REG_IP];
 			return true;
 		}
-		mapping = locate(space, mapping, machine.registers[SR_REG_IP] - !exact);
-		*frame = (struct user_frame) { machine.registers[SR_REG_IP], mapping, .exact = exact };
+		mapping = locate(space, mapping, regs.values[SR_REG_IP] - !exact);
+		*frame = (struct user_frame) { regs.values[SR_REG_IP], mapping, .exact = exact };
 		if (space && !mapping) {
 			stack->count += !stack->count;
 			result = STEP_UNKNOWN;
@@ -231,8 +231,8 @@ bool user_stack_unwind(struct user_stack *stack, const struct stackring_copy *re
 			return true;
 		}
 		stack->count++;
-		result = step_past(stack, frame, &machine, loader);
-		machine.registers[SR_REG_IP] = plain_address(machine.registers[SR_REG_IP]);
+		result = step_past(stack, frame, &regs, loader);
+		regs.values[SR_REG_IP] = plain_address(regs.values[SR_REG_IP]);
 		exact = frame->signal;
 	}
 	if (result != STEP_ENDED)

@@ -5,6 +5,7 @@
 
 #include <getopt.h>
 
+#include "tools/trace/output-file.h"
 #include "tools/util/text.h"
 #include "tools/util/values.h"
 
@@ -28,5 +29,7 @@ void print_help(const struct command *command) __noreturn;
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
 /* The one argument left, or @fallback. If that is NULL, there must be one: a session's name. */
 const char *only_argument(int argc, char **argv, const char *fallback);
+/* Returns the list of drafts that are removed when the program ends. */
+struct drafts *program_drafts(void);
 
 #endif

@@ -12,7 +12,7 @@ void run_start(struct run *run, const struct record_opts *opts, struct run_optio
 	*run = (struct run) { .supervisor = { opts, &run->capture, &run->workload, options.output } };
 	capture_init(&run->capture, &run->model);
 	setup_session(opts, &run->capture);
-	warn_of_bpf(run->capture.session);
+	warn_of_bpf(&run->capture);
 	if (options.output == STDOUT_FILENO && !(opts->config.flags & (SR_CONFIG_FOLLOW | SR_CONFIG_OWN_EVENTS)))
 		ignore_pipeline(run->capture.session);
 	supervisor_init(&run->supervisor);
@@ -36,7 +36,9 @@ int run_finish(struct run *run)
 
 	supervisor_join(&run->supervisor);
 	status = workload_finish(&run->workload);
-	if (!evlist_diagnose(&run->capture.evlist))
+	if (run->capture.failure)
+		say("the recording ended early: %s", run->capture.failure);
+	if (!evlist_diagnose(&run->capture.evlist) || run->capture.failure)
 		status = status ?: EXIT_FAILURE;
 	capture_free(&run->capture);
 	model_reset(&run->model);

@@ -2,35 +2,36 @@
 #include <unistd.h>
 
 #include "tools/cli/setup.h"
-#include "tools/kernel/module.h"
-#include "tools/kernel/tracefs-objects.h"
 
-/* A session pins what we made, so if we die, it has to go first. */
+/* A session pins what we made in tracefs, so if we are dying, it has to be closed first. */
 static void leave_tracefs(int status, void *argument)
 {
 	struct capture *capture = argument;
 
-	/* Any other thread would be waiting for itself; the next run sweeps up after it. */
+	/* Another thread gets here only when memory runs out. The next run then sweeps up. */
 	if (status && capture->has_threads && gettid() == getpid())
 		capture_disconnect(capture);
 	else if (status && !capture->has_threads)
 		stackring_close(capture->session);
-	tracefs_objects_sweep();
+	tracefs_objects_sweep(&capture->tracefs);
 }
 
 void setup_session(const struct record_opts *opts, struct capture *capture)
 {
+	uint32_t flags = opts->config.flags;
+
 	module_load();
 	checked(stackring_open(&capture->session, &opts->config));
 	on_exit(leave_tracefs, capture);
-	if (opts->unwind == UNWIND_DWARF && opts->config.flags & SR_CONFIG_USER_STACKS &&
-	    !(stackring_info(capture->session)->flags & SR_CONFIG_USER_COPIES))
-		die("--unwind dwarf works on x86-64 and arm64 only; leave it out, to follow frame pointers");
 	capture->evlist = (struct evlist) {
-		capture->session, opts->specs.at, opts->specs.count,
-		(opts->no_fields ? SR_ADD_NO_FIELDS : 0) | (opts->only_perf ? SR_ADD_PERF : 0),
-		opts->config.flags & SR_CONFIG_FOLLOW && !opts->pids.count && !opts->cpus, opts->config.flags & SR_CONFIG_AWAIT_MODULES,
-		{ sizeof(struct sr_loads) }
+		.session = capture->session,
+		.kernel = &capture->kernel,
+		.tracefs = &capture->tracefs,
+		.specs = opts->specs.at,
+		.count = opts->specs.count,
+		.flags = (opts->no_fields ? SR_ADD_NO_FIELDS : 0) | (opts->only_perf ? SR_ADD_PERF : 0),
+		.follows_command = flags & SR_CONFIG_FOLLOW && !opts->pids.count && !opts->cpus,
+		.awaits_modules = flags & SR_CONFIG_AWAIT_MODULES,
 	};
 	evlist_attach(&capture->evlist);
 	if (opts->hz)

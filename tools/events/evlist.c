@@ -3,12 +3,12 @@
 
 #include "tools/events/evsel.h"
 #include "tools/events/filter.h"
+#include "tools/events/probe-define.h"
 #include "tools/events/roles.h"
 #include "tools/events/trigger.h"
 #include "tools/events/uprobe.h"
 #include "tools/events/watchpoint.h"
-#include "tools/kernel/tracefs-objects.h"
-#include "tools/record/drainer.h"
+#include "tools/kernel/module.h"
 
 /* Dies if it is missing and needed. The events that the user has named get the usual advice. */
 static bool kernel_has_part(const struct catalog *catalog, const struct event_spec *spec)
@@ -47,7 +47,7 @@ static bool add_watchpoint(struct pass *pass, const struct event_spec *spec)
 	event->required = true;
 	event->request.flags |= evlist->follows_command ? SR_ADD_EVERYONE : 0;
 	if (!event->is_settled && !event->request.address)
-		event->is_settled = !watchpoint_request(evlist->session, &event->request, spec->pattern, evlist->awaits_modules);
+		event->is_settled = !watchpoint_request(evlist, &event->request, spec->pattern);
 	return event->request.address;
 }
 
@@ -59,7 +59,7 @@ static bool add_tracepoints(struct pass *pass, const struct event_spec *spec)
 	if (!matches.events.count && evlist->awaits_modules && (evlist->passes || catalog_may_gain(&pass->catalog, spec->pattern)))
 		return false;
 	if (!matches.events.count)
-		catalog_refuse(&pass->catalog, spec->pattern);
+		catalog_refuse(&pass->catalog, &evlist->kernel->kallsyms, spec->pattern);
 	vector_for_each(match, &matches.events) {
 		struct evsel *event = evsel_get(pass, (*match)->full, spec);
 
@@ -91,12 +91,12 @@ static bool add_spec(struct pass *pass, const struct event_spec *spec)
 	return true;
 }
 
-static void add_filter(struct stackring *session, struct sr_add_event *request, const char *filter, bool for_freeze)
+static void add_filter(const struct evlist *evlist, struct sr_add_event *request, const char *filter, bool for_freeze)
 {
-	char *resolved = filter ? filter_resolve(session, request, filter) : NULL;
+	char *resolved = filter ? filter_resolve(evlist, request, filter) : NULL;
 
 	if (resolved)
-		tracefs_objects_filter(request, resolved, for_freeze);
+		tracefs_objects_filter(evlist->tracefs, request, resolved, for_freeze);
 	free(resolved);
 }
 
@@ -111,11 +111,14 @@ static void add_event(struct evlist *evlist, struct evsel *event)
 	request->size = sizeof(*request);
 	/* Who an event is about is in its fields, and so are what has failed and what pairs up. */
 	request->flags |= request->subject || request->flags & SR_ADD_ANYWHERE || event->parts.count ? flags & ~SR_ADD_NO_FIELDS : flags;
-	request->flags |= !event->needs_stacks ? SR_ADD_NO_STACKS : event->needs_any_user_stack ? 0 : SR_ADD_OWN_USER_STACK;
+	if (!event->needs_stacks)
+		request->flags |= SR_ADD_NO_STACKS;
+	else if (!event->needs_any_user_stack)
+		request->flags |= SR_ADD_OWN_USER_STACK;
 	if (event->freeze.wanted)
 		request->flags |= event->record.wanted ? SR_ADD_FREEZE : SR_ADD_ONLY_FREEZE;
-	add_filter(session, request, event->record.filter, false);
-	add_filter(session, request, event->freeze.filter, true);
+	add_filter(evlist, request, event->record.filter, false);
+	add_filter(evlist, request, event->freeze.filter, true);
 
 	result = stackring_add(session, request);
 	/* Its module has yet to get as far as waiting for us, or has gone again. */
@@ -141,7 +144,7 @@ static void run_pass(struct evlist *evlist)
 	struct pass pass = { evlist };
 	size_t done = 0;
 
-	tracefs_objects_begin();
+	tracefs_objects_begin(evlist->tracefs);
 	catalog_load(&pass.catalog);
 	pass.uprobes = tracefs_instance_file_read(NULL, "uprobe_events", NULL);
 	for (size_t i = 0; i < evlist->count; i++)
@@ -164,7 +167,7 @@ static void run_pass(struct evlist *evlist)
 		free(event->freeze.filter);
 	}
 	progress(NULL);
-	tracefs_objects_end();
+	tracefs_objects_end(evlist->tracefs);
 	free(pass.events.at);
 	map_clear(&pass.by_key);
 	evlist->passes++;
@@ -182,6 +185,7 @@ void evlist_attach(struct evlist *evlist)
 {
 	bool waits = false;
 
+	evlist->loads.size = sizeof(evlist->loads);
 	if (!evlist->count)
 		return;
 	evlist->was_met = xcalloc(evlist->count, sizeof(*evlist->was_met));
@@ -200,7 +204,7 @@ bool evlist_attach_loaded(struct evlist *evlist)
 	checked(stackring_loads(evlist->session, &evlist->loads));
 	if (evlist->loads.done == evlist->loads.begun)
 		return false;
-	kallsyms_forget();
+	kallsyms_forget(&evlist->kernel->kallsyms);
 	if (evlist->count)
 		run_pass(evlist);
 	evlist->loads.done = evlist->loads.begun;

@@ -3,6 +3,8 @@
 #ifndef EVENTS_EVLIST_H
 #define EVENTS_EVLIST_H
 
+#include "tools/kernel/kernel-image.h"
+#include "tools/kernel/tracefs-objects.h"
 #include "tools/lib/stackring.h"
 #include "tools/trace/preset.h"
 #include "tools/util/map.h"
@@ -23,9 +25,11 @@ static inline bool is_for_errors(const struct event_spec *spec)
 	return spec->part && spec->part->flags & PART_ERRORS;
 }
 
-/* Set the first six, and the size of @loads. Leave the rest zero. */
 struct evlist {
+	/* The owner sets these, and leaves the rest zero. */
 	struct stackring *session;
+	struct kernel *kernel;
+	struct tracefs_objects *tracefs;
 	const struct event_spec *specs;
 	size_t count;
 	uint32_t flags;		/* SR_ADD_*, for every event */
@@ -37,6 +41,7 @@ struct evlist {
 	struct map attached;	/* by an event's key: its source, plus one */
 	size_t sources;
 	unsigned int passes;
+	bool has_checked_kprobes;
 	bool has_failed;
 };
 

@@ -4,13 +4,11 @@
 #include <tracefs.h>
 
 #include "tools/events/filter.h"
-#include "tools/kernel/kallsyms.h"
-#include "tools/kernel/kernel-image.h"
 #include "tools/trace/comparison.h"
 #include "tools/trace/meaning.h"
 
 struct rewriter {
-	struct stackring *session;
+	const struct evlist *evlist;
 	const struct sr_add_event *event;
 	struct model model;
 	struct fields fields;
@@ -26,7 +24,7 @@ static struct meaning meaning_in_event(struct rewriter *rewriter, const char *fi
 	if (!rewriter->format) {
 		char *layout = tracefs_event_file_read(NULL, event->system, event->name, "format", NULL);
 
-		layout = layout && strstr(layout, "__print_") ? kernel_resolve_names(layout) : layout;
+		layout = layout && strstr(layout, "__print_") ? kernel_resolve_names(rewriter->evlist->kernel, layout) : layout;
 		rewriter->format = MODEL_ADD(model, KIND_FORMAT, format, model_add_string(model, event->label),
 					     model_add_string(model, layout ?: ""));
 		free(layout);
@@ -41,13 +39,13 @@ static bool put_symbol(struct rewriter *rewriter, const struct comparison *compa
 	char *name = xstrndup(comparison->value, plus - comparison->value);
 	struct sr_symbol symbol = { .size = sizeof(symbol) };
 	struct kallsym found;
-	bool is_known = kallsyms_find(name, &found) && found.address;
+	bool is_known = kallsyms_find(&rewriter->evlist->kernel->kallsyms, name, &found) && found.address;
 
 	free(name);
 	if (!is_known)
 		return false;
 	symbol.address = found.address + (*plus ? strtoull(plus + 1, NULL, 0) : 0);
-	if (*plus || comparison->test > TEST_UNEQUAL || stackring_symbol(rewriter->session, &symbol))
+	if (*plus || comparison->test > TEST_UNEQUAL || stackring_symbol(rewriter->evlist->session, &symbol))
 		fprintf(rewriter->out, "%s %s %#llx", field, test_names[comparison->test], symbol.address);
 	else
 		fprintf(rewriter->out, comparison->test == TEST_EQUAL ? "(%s >= %#llx && %s < %#llx)" : "(%s < %#llx || %s >= %#llx)",
@@ -91,9 +89,9 @@ static bool rewrite(struct rewriter *rewriter, const struct comparison *comparis
 	return true;
 }
 
-char *filter_resolve(struct stackring *session, const struct sr_add_event *event, const char *expression)
+char *filter_resolve(const struct evlist *evlist, const struct sr_add_event *event, const char *expression)
 {
-	struct rewriter rewriter = { session, event, .fields.model = &rewriter.model };
+	struct rewriter rewriter = { evlist, event, .fields.model = &rewriter.model };
 	char *result;
 	size_t size;
 

@@ -3,9 +3,9 @@
 #ifndef EVENTS_FILTER_H
 #define EVENTS_FILTER_H
 
-#include "tools/lib/stackring.h"
+#include "tools/events/evlist.h"
 
 /* @expression, with numbers for the names that it compares the event's fields with. The caller frees it. */
-char *filter_resolve(struct stackring *session, const struct sr_add_event *event, const char *expression);
+char *filter_resolve(const struct evlist *evlist, const struct sr_add_event *event, const char *expression);
 
 #endif

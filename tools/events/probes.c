@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From a kprobe's pattern to a probe on each of its functions. */
 #include "tools/events/evsel.h"
-#include "tools/kernel/tracefs-objects.h"
+#include "tools/events/probe-define.h"
 
 #define FUNCTIONS_MAX	1024	/* that one glob may match */
 #define REFUSED_SHOWN	8
@@ -34,7 +34,7 @@ static bool add_probe(struct probes *probes, const char *pattern, const char *pl
 	if (event->is_settled)
 		return true;
 	if (!*event->request.name)
-		event->is_refused = (place && !*place) || !tracefs_objects_probe(&event->request, pattern, place);
+		event->is_refused = (place && !*place) || !probe_define(probes->pass->evlist, &event->request, pattern, place);
 	if (spec->part && spec->part->label)
 		strcpy(event->request.label, spec->part->label);
 	event->required |= !place;
@@ -72,7 +72,7 @@ static char *place_of(const struct kallsym *function, bool is_shared)
 	return is_shared ? xasprintf("%#" PRIx64, function->address) : xstrdup(function->name);
 }
 
-static void add_function(struct probes *probes, const struct kallsym *function, const struct kallsyms *all)
+static void add_function(struct probes *probes, const struct kallsym *function, const struct kallsym_list *all)
 {
 	bool has_module = strchr(probes->target, ':');
 	bool is_shared = (function > all->symbols.at && !strcmp(function[-1].name, function->name)) ||
@@ -91,7 +91,7 @@ static void add_function(struct probes *probes, const struct kallsym *function, 
 	free(fetch);
 }
 
-static void keep_those_that_fail(struct probes *probes, struct kallsyms *functions)
+static void keep_those_that_fail(struct probes *probes, struct kallsym_list *functions)
 {
 	struct evlist *evlist = probes->pass->evlist;
 	struct kallsym *kept = functions->symbols.at;
@@ -127,8 +127,8 @@ static void tell_outcome(const struct probes *probes)
 
 static bool add_functions(struct probes *probes)
 {
-	struct kallsyms functions = kallsyms_match(probes->target, true);
 	const struct evlist *evlist = probes->pass->evlist;
+	struct kallsym_list functions = kallsyms_match(&evlist->kernel->kallsyms, probes->target, true);
 	char *module = xstrdup(module_in(probes->target));
 	bool lacks_module = *module && !module_is_loaded(module), found = functions.symbols.count;
 
@@ -153,7 +153,7 @@ static bool add_functions(struct probes *probes)
 		add_function(probes, function, &functions);
 	tell_outcome(probes);
 out:
-	kallsyms_free(&functions);
+	kallsym_list_free(&functions);
 	free(module);
 	return found;
 }

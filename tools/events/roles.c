@@ -2,7 +2,7 @@
 #include <tracefs.h>
 
 #include "tools/events/roles.h"
-#include "tools/record/drainer.h"
+#include "tools/kernel/module.h"
 #include "tools/trace/fields.h"
 
 static struct sr_field find_field(const struct sr_add_event *request, const char *name, bool must_be_number)

@@ -2,7 +2,6 @@
 #include <ctype.h>
 
 #include "tools/events/watchpoint.h"
-#include "tools/kernel/kallsyms.h"
 
 #define PREFIX		"mem:"
 #define LENGTH_MAX	8
@@ -55,10 +54,11 @@ static uint64_t parse_integer(const char *text, int base, const char *pattern)
 	return number;
 }
 
-/* Returns 0 if it @may_wait, and has to. */
-static uint64_t find_variable(const char *name, const char *pattern, bool may_wait)
+/* Returns 0 if the variable may yet come with a module. */
+static uint64_t find_variable(const struct evlist *evlist, const char *name, const char *pattern)
 {
-	struct kallsyms found = kallsyms_match(name, false);
+	struct kallsyms *kallsyms = &evlist->kernel->kallsyms;
+	struct kallsym_list found = kallsyms_match(kallsyms, name, false);
 	const struct kallsym *first = found.symbols.at;
 	char *module = xstrdup(module_in(name));
 	bool lacks_module = *module && !module_is_loaded(module);
@@ -68,15 +68,15 @@ static uint64_t find_variable(const char *name, const char *pattern, bool may_wa
 	if (found.symbols.count > 1)
 		die("%s could be any of %zu variables, such as %s%s%s at %#" PRIx64 "; give MODULE:NAME, or its address from /proc/kallsyms",
 		    pattern, found.symbols.count, first->module, *first->module ? ":" : "", first->name, first->address);
-	if (!first && kallsyms_find(name + strlen(module) + !!*module, &function) && function.is_function)
+	if (!first && kallsyms_find(kallsyms, name + strlen(module) + !!*module, &function) && function.is_function)
 		die("%s is a function, and a watchpoint is for data; use kprobe:%s", pattern, name);
-	if (!first && !may_wait && lacks_module)
+	if (!first && !evlist->awaits_modules && lacks_module)
 		die("%s: no module %s is loaded; load it first, or add --await-modules", pattern, module);
-	if (!first && !may_wait)
+	if (!first && !evlist->awaits_modules)
 		die("%s: no such variable in /proc/kallsyms; check the name, or on a kernel without CONFIG_KALLSYMS_ALL give its address", pattern);
 	if (first && (int64_t)address >= 0)
 		die("%s has no single address that can be seen: it is per CPU, or kernel.kptr_restrict hides it; give an address", pattern);
-	kallsyms_free(&found);
+	kallsym_list_free(&found);
 	free(module);
 	return address;
 }
@@ -96,7 +96,7 @@ static uint64_t choose_length(struct stackring *session, uint64_t address, const
 	return length;
 }
 
-bool watchpoint_request(struct stackring *session, struct sr_add_event *request, const char *pattern, bool may_wait)
+bool watchpoint_request(const struct evlist *evlist, struct sr_add_event *request, const char *pattern)
 {
 	char *text = xstrdup(pattern + strlen(PREFIX)), *size, *offset, *place;
 	uint64_t address, length;
@@ -110,12 +110,12 @@ bool watchpoint_request(struct stackring *session, struct sr_add_event *request,
 		die_usage("%s names no single variable; write mem:SYMBOL or mem:ADDRESS", pattern);
 	if (!length || length > LENGTH_MAX || length & (length - 1))
 		die_usage("%s: a watchpoint covers 1, 2, 4 or 8 bytes; choose one of those", pattern);
-	address = is_address(place) ? parse_integer(place, 16, pattern) : find_variable(place, pattern, may_wait);
+	address = is_address(place) ? parse_integer(place, 16, pattern) : find_variable(evlist, place, pattern);
 	if (is_address(place) && (int64_t)address >= 0)
 		die("%s is not in the kernel's memory; for a program's own, use gdb's watch", pattern);
 	if (address) {
 		request->address = address + (offset ? parse_integer(offset, 0, pattern) : 0);
-		request->length = size ? length : choose_length(session, request->address, pattern);
+		request->length = size ? length : choose_length(evlist->session, request->address, pattern);
 		snprintf(request->label, sizeof(request->label), PREFIX "%s", pattern + strlen(PREFIX));
 	}
 	if (address && request->address % request->length)

@@ -3,11 +3,11 @@
 #ifndef EVENTS_WATCHPOINT_H
 #define EVENTS_WATCHPOINT_H
 
-#include "tools/lib/stackring.h"
-#include "tools/util/values.h"
+#include "tools/events/evlist.h"
 
 bool is_watchpoint(const char *pattern);
-/* Fills in @request, or dies. If it @may_wait, it fails instead for a variable that a module may yet bring. */
-bool watchpoint_request(struct stackring *session, struct sr_add_event *request, const char *pattern, bool may_wait);
+/* Fills in @request, or dies. It only fails if an awaited module may yet bring the variable. */
+bool watchpoint_request(const struct evlist *evlist, struct sr_add_event *request,
+			const char *pattern);
 
 #endif

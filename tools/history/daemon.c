@@ -158,10 +158,10 @@ static bool retire(struct dso *dso, void *argument)
 {
 	struct helper *helper = argument;
 	struct remains *remains = &helper->capture->learner.sideband.news.dsos.remains;
-	struct symtab *symtab = &dso->symtab;
+	struct symtab *symtab = &dso->binary.symtab;
 	uint64_t key;
 
-	if (dso->fd < 0) {
+	if (dso->binary.fd < 0) {
 		for (size_t i = 0; i < OVERWRITTEN_MAX; i++) {
 			if (helper->overwritten[i] == dso->serial)
 				return true;

@@ -89,16 +89,16 @@ void journal_add_remains(struct journal *journal, const struct dso *dso, uint64_
 
 static void add_file(struct journal *journal, struct dso *dso, struct stackring *session)
 {
-	const struct image *image = &dso->symtab.image;
-	size_t id = strlen(dso->symtab.build_id) + 1, path = strlen(dso->path) + 1, padding = -(id + path) % 8;
+	const struct image *image = &dso->binary.symtab.image;
+	size_t id = strlen(dso->binary.symtab.build_id) + 1, path = strlen(dso->binary.path) + 1, padding = -(id + path) % 8;
 	const struct file_record file = {
 		{ RECORD_FILE, sizeof(file) + id + path + padding }, dso->serial, dso_place(dso, session), image->base,
 		image->size, image->written.tv_sec, image->written.tv_nsec
 	};
 
 	add(journal, &file, sizeof(file));
-	add(journal, dso->symtab.build_id, id);
-	add(journal, dso->path, path);
+	add(journal, dso->binary.symtab.build_id, id);
+	add(journal, dso->binary.path, path);
 	add(journal, &(uint64_t) { 0 }, padding);
 }
 

@@ -125,7 +125,7 @@ int take_snapshot(struct capture *capture, const struct journal *journal, const 
 	if (journal)
 		load_journal(capture, journal, &reading);
 	jits_poll(&capture->learner.jits, true);
-	sources_count_misses(&capture->sources);
+	sources_count_misses(&capture->sources, capture->machine);
 
 	checked(stackring_history_status(reading.session, &status));
 	output.frozen = status.frozen;

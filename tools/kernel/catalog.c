@@ -2,7 +2,6 @@
 #include <tracefs.h>
 
 #include "tools/kernel/catalog.h"
-#include "tools/kernel/kallsyms.h"
 #include "tools/kernel/tracefs-objects.h"
 
 static int by_name(const void *left, const void *right)
@@ -92,16 +91,16 @@ static void refuse_counter(const char *pattern)
 	}
 }
 
-static bool matches_symbol(const char *pattern, bool functions)
+static bool matches_symbol(struct kallsyms *kallsyms, const char *pattern, bool functions)
 {
-	struct kallsyms found = kallsyms_match(pattern, functions);
+	struct kallsym_list found = kallsyms_match(kallsyms, pattern, functions);
 	bool any = found.symbols.count;
 
-	kallsyms_free(&found);
+	kallsym_list_free(&found);
 	return any;
 }
 
-void catalog_refuse(const struct catalog *catalog, const char *pattern)
+void catalog_refuse(const struct catalog *catalog, struct kallsyms *kallsyms, const char *pattern)
 {
 	const char *bare = event_name_like("", pattern);
 	const struct event_name *same = nearest_event(catalog, pattern, 0), *nearest = nearest_event(catalog, pattern, strlen(bare) / 2);
@@ -113,11 +112,11 @@ void catalog_refuse(const struct catalog *catalog, const char *pattern)
 		die("\"%s\" is a group of events; for all of them, write '%s:*'", pattern, pattern);
 	refuse_counter(pattern);
 	pattern += strncmp(pattern, "probe:", strlen("probe:")) ? 0 : strlen("probe:");
-	if (!same && matches_symbol(pattern, true))
+	if (!same && matches_symbol(kallsyms, pattern, true))
 		die("no event \"%s\", but there is such a function; write 'kprobe:%s'", pattern, pattern);
 	if (!same && module_is_loaded(pattern))
 		die("no event \"%s\", but there is such a module; for its functions, write 'kprobe:%s:*'", pattern, pattern);
-	if (!same && !is_glob(pattern) && matches_symbol(pattern, false))
+	if (!same && !is_glob(pattern) && matches_symbol(kallsyms, pattern, false))
 		die("no event \"%s\", but there is such a variable; to see who writes it, write mem:%s", pattern, pattern);
 	if (nearest)
 		die("no event \"%s\"; did you mean %s?", pattern, nearest->full);

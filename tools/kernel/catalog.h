@@ -3,7 +3,7 @@
 #ifndef KERNEL_CATALOG_H
 #define KERNEL_CATALOG_H
 
-#include "tools/util/values.h"
+#include "tools/kernel/kallsyms.h"
 
 struct event_name {
 	char *full;		/* system:name */
@@ -23,9 +23,11 @@ struct matches {
 void catalog_load(struct catalog *catalog);
 /* What @pattern stands for, which the caller frees. Dies if it is ambiguous. */
 struct matches catalog_match(const struct catalog *catalog, const char *pattern);
-/* For a pattern that matches nothing: whether it may be a module's, and is no slip; and the advice to die with. */
+/* Returns whether a pattern that matches nothing may be a module's, and is no typing mistake. */
 bool catalog_may_gain(const struct catalog *catalog, const char *pattern);
-void catalog_refuse(const struct catalog *catalog, const char *pattern) __noreturn;
+/* Dies with advice on a pattern that matches nothing. */
+void catalog_refuse(const struct catalog *catalog, struct kallsyms *kallsyms,
+		    const char *pattern) __noreturn;
 void catalog_free(struct catalog *catalog);
 
 #endif

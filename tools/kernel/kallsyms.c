@@ -8,34 +8,38 @@
 #define TYPE_AT	17
 #define NAME_AT	19
 
-static char *all;
-static struct kallsym text_end, init_text, init_text_end;
-
-static const char *kallsyms(void)
+static uint64_t address_of(struct kallsyms *kallsyms, const char *name)
 {
-	if (all)
-		return all;
-	all = read_text(NULL, "/proc/kallsyms");
-	if (all) {
-		kallsyms_find("_etext", &text_end);
-		kallsyms_find("_sinittext", &init_text);
-		kallsyms_find("_einittext", &init_text_end);
+	struct kallsym found;
+
+	return kallsyms_find(kallsyms, name, &found) ? found.address : 0;
+}
+
+static const char *load(struct kallsyms *kallsyms)
+{
+	if (kallsyms->text)
+		return kallsyms->text;
+	kallsyms->text = read_text(NULL, "/proc/kallsyms");
+	if (kallsyms->text) {
+		kallsyms->text_end = address_of(kallsyms, "_etext");
+		kallsyms->init_text = address_of(kallsyms, "_sinittext");
+		kallsyms->init_text_end = address_of(kallsyms, "_einittext");
 	}
-	return all;
+	return kallsyms->text;
 }
 
-static bool is_init_text(const struct kallsym *symbol)
+static bool is_init_text(const struct kallsyms *kallsyms, const struct kallsym *symbol)
 {
-	return symbol->address >= init_text.address && symbol->address < init_text_end.address;
+	return symbol->address >= kallsyms->init_text && symbol->address < kallsyms->init_text_end;
 }
 
-void kallsyms_forget(void)
+void kallsyms_forget(struct kallsyms *kallsyms)
 {
-	free(all);
-	all = NULL;
+	free(kallsyms->text);
+	kallsyms->text = NULL;
 }
 
-static struct kallsym parse_line(const char *line, size_t length)
+static struct kallsym parse_line(const struct kallsyms *kallsyms, const char *line, size_t length)
 {
 	struct kallsym symbol = { strtoull(line, NULL, 16), .is_function = strchr("tTwW", line[TYPE_AT]) };
 	const char *owner = line + NAME_AT + length;
@@ -43,18 +47,18 @@ static struct kallsym parse_line(const char *line, size_t length)
 	if (*owner == '\t')
 		snprintf(symbol.module, sizeof(symbol.module), "%.*s", (int)strcspn(owner + 2, "]"), owner + 2);
 	/* In some kernels, such as Debian's 7.3, .data is marked executable, and so its variables have a function's type. */
-	else if (text_end.address && symbol.address > text_end.address && !is_init_text(&symbol))
+	else if (kallsyms->text_end && symbol.address > kallsyms->text_end && !is_init_text(kallsyms, &symbol))
 		symbol.is_function = false;
 	return symbol;
 }
 
-bool kallsyms_find(const char *name, struct kallsym *found)
+bool kallsyms_find(struct kallsyms *kallsyms, const char *name, struct kallsym *found)
 {
 	size_t length = strlen(name);
 
-	for (const char *at = kallsyms(); at && length && (at = strstr(at + 1, name));) {
-		if (at - all >= NAME_AT && at[-1] == ' ' && (at[length] == '\n' || at[length] == '\t')) {
-			*found = parse_line(at - NAME_AT, length);
+	for (const char *at = load(kallsyms); at && length && (at = strstr(at + 1, name));) {
+		if (at - kallsyms->text >= NAME_AT && at[-1] == ' ' && (at[length] == '\n' || at[length] == '\t')) {
+			*found = parse_line(kallsyms, at - NAME_AT, length);
 			return true;
 		}
 	}
@@ -109,7 +113,7 @@ static int by_name(const void *left, const void *right)
 }
 
 /* A module's init and exit functions have a second name. */
-static bool is_alias(const struct kallsyms *found, const struct kallsym *symbol)
+static bool is_alias(const struct kallsym_list *found, const struct kallsym *symbol)
 {
 	if (strcmp(symbol->name, "init_module") && strcmp(symbol->name, "cleanup_module"))
 		return false;
@@ -120,7 +124,7 @@ static bool is_alias(const struct kallsyms *found, const struct kallsym *symbol)
 	return false;
 }
 
-static void tidy(struct kallsyms *found)
+static void tidy(struct kallsym_list *found)
 {
 	for (size_t i = found->symbols.count; i--;) {
 		if (is_alias(found, &found->symbols.at[i])) {
@@ -135,13 +139,13 @@ static void tidy(struct kallsyms *found)
 	}
 }
 
-struct kallsyms kallsyms_match(const char *pattern, bool functions)
+struct kallsym_list kallsyms_match(struct kallsyms *kallsyms, const char *pattern, bool functions)
 {
 	const char *glob = strchr(pattern, ':') ? strchr(pattern, ':') + 1 : pattern;
 	char *module = xstrdup(module_in(pattern)), name[512];
-	struct kallsyms found = { 0 };
+	struct kallsym_list found = { 0 };
 
-	for (const char *line = kallsyms(), *end; line && (end = strchr(line, '\n')); line = end + 1) {
+	for (const char *line = load(kallsyms), *end; line && (end = strchr(line, '\n')); line = end + 1) {
 		size_t length = end - line > NAME_AT ? strcspn(line + NAME_AT, "\t\n") : 0;
 		struct kallsym symbol;
 
@@ -150,9 +154,9 @@ struct kallsyms kallsyms_match(const char *pattern, bool functions)
 		*(char *)mempcpy(name, line + NAME_AT, length) = '\0';
 		if (fnmatch(glob, name, 0) || (*glob == '*' && is_tracing_glue(name)))
 			continue;
-		symbol = parse_line(line, length);
+		symbol = parse_line(kallsyms, line, length);
 		if (symbol.is_function != functions || (*module && fnmatch(module, symbol.module, 0)) || !is_whole_function(&symbol, name) ||
-		    is_init_text(&symbol))
+		    is_init_text(kallsyms, &symbol))
 			continue;
 		symbol.name = xstrdup(name);
 		vector_push(&found.symbols, symbol);
@@ -162,7 +166,7 @@ struct kallsyms kallsyms_match(const char *pattern, bool functions)
 	return found;
 }
 
-void kallsyms_free(struct kallsyms *found)
+void kallsym_list_free(struct kallsym_list *found)
 {
 	vector_for_each(symbol, &found->symbols)
 		free(symbol->name);

@@ -8,24 +8,31 @@
 struct kallsym {
 	uint64_t address;
 	char module[64];		/* empty for the kernel itself */
-	char *name;			/* only in a struct kallsyms */
+	char *name;			/* only in a struct kallsym_list */
 	bool is_function;
-	bool has_twin;			/* likewise: another there has its name and its module */
+	bool has_twin;			/* another in that list has the same name and module */
 };
 
+struct kallsym_list {
+	VECTOR(struct kallsym) symbols;	/* sorted by name */
+};
+
+/* /proc/kallsyms, which is read when it is first needed. All zeroes to begin with. */
 struct kallsyms {
-	VECTOR(struct kallsym) symbols;	/* by name */
+	char *text;
+	uint64_t text_end, init_text, init_text_end;
 };
 
-/* The first of that name. */
-bool kallsyms_find(const char *name, struct kallsym *found);
-/* The functions that can still run, or else the variables, which match [MODULE:]GLOB. */
-struct kallsyms kallsyms_match(const char *pattern, bool functions);
-void kallsyms_free(struct kallsyms *found);
+/* Finds the first symbol of that name. */
+bool kallsyms_find(struct kallsyms *kallsyms, const char *name, struct kallsym *found);
+/* Lists the functions that can still run, or else the variables, which match [MODULE:]GLOB. */
+struct kallsym_list kallsyms_match(struct kallsyms *kallsyms, const char *pattern, bool functions);
+void kallsym_list_free(struct kallsym_list *found);
+/* Frees what was read. Call this too after modules have come or gone. */
+void kallsyms_forget(struct kallsyms *kallsyms);
+
 /* The MODULE of [MODULE:]GLOB as the kernel spells it, or "". It is a short_text(). */
 const char *module_in(const char *pattern);
 bool module_is_loaded(const char *module);
-/* After modules have come or gone. */
-void kallsyms_forget(void);
 
 #endif

@@ -5,54 +5,46 @@
 #include <gelf.h>
 #include <unistd.h>
 
-#include "tools/kernel/kallsyms.h"
 #include "tools/kernel/kernel-image.h"
-#include "tools/symbols/debug-file.h"
 #include "tools/trace/fields.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-static int core_fd;
-static Elf *core;
-
-static void open_core(void)
+static Elf *kernel_core(struct kernel *kernel)
 {
-	core_fd = open("/proc/kcore", O_RDONLY | O_CLOEXEC);
-	elf_version(EV_CURRENT);
-	core = core_fd < 0 ? NULL : elf_begin(core_fd, ELF_C_READ, NULL);
-	/* libelf reads the headers on first use, with no lock. */
-	gelf_getphdr(core, 0, &(GElf_Phdr) { 0 });
-}
-
-static Elf *kernel_core(void)
-{
-	static pthread_once_t opened = PTHREAD_ONCE_INIT;
-
-	pthread_once(&opened, open_core);
-	return core;
+	pthread_mutex_lock(&kernel->lock);
+	if (!kernel->tried_core) {
+		kernel->core_fd = open("/proc/kcore", O_RDONLY | O_CLOEXEC);
+		kernel->core = elf_begin(kernel->core_fd, ELF_C_READ, NULL);
+		/* libelf reads the headers on first use, with no lock. */
+		gelf_getphdr(kernel->core, 0, &(GElf_Phdr) { 0 });
+		kernel->tried_core = true;
+	}
+	pthread_mutex_unlock(&kernel->lock);
+	return kernel->core;
 }
 
 /* Of the segments that have a physical address, the kernel's image lies above those of the direct map. */
-uint64_t kernel_direct_map(void)
+uint64_t kernel_direct_map(struct kernel *kernel)
 {
 	GElf_Phdr segment, lowest = { 0 };
 
-	for (int i = 0; gelf_getphdr(kernel_core(), i, &segment); i++) {
+	for (int i = 0; gelf_getphdr(kernel_core(kernel), i, &segment); i++) {
 		if (segment.p_type == PT_LOAD && segment.p_paddr != UINT64_MAX && (!lowest.p_vaddr || segment.p_vaddr < lowest.p_vaddr))
 			lowest = segment;
 	}
 	return lowest.p_vaddr - lowest.p_paddr;
 }
 
-size_t kernel_read(uint64_t address, void *to, size_t size)
+size_t kernel_read(struct kernel *kernel, uint64_t address, void *to, size_t size)
 {
 	GElf_Phdr segment;
 	ssize_t got;
 
-	for (int i = 0; gelf_getphdr(kernel_core(), i, &segment); i++) {
+	for (int i = 0; gelf_getphdr(kernel_core(kernel), i, &segment); i++) {
 		if (segment.p_type != PT_LOAD || address - segment.p_vaddr >= segment.p_filesz)
 			continue;
-		got = pread(core_fd, to, size, address - segment.p_vaddr + segment.p_offset);
+		got = pread(kernel->core_fd, to, size, address - segment.p_vaddr + segment.p_offset);
 		return got > 0 ? got : 0;
 	}
 	return 0;
@@ -93,27 +85,25 @@ static void index_enums(struct map *values)
 	btf__free(btf);
 }
 
-static const char *value_of(const char *name, size_t length)
+static const char *value_of(struct kernel *kernel, const char *name, size_t length)
 {
-	static struct map enums;
-	static bool indexed;
 	struct kallsym variable;
 	uint64_t value;
 
 	if (length == strlen("vmemmap_base") && !strncmp(name, "vmemmap_base", length))
-		return kallsyms_find("vmemmap_base", &variable) &&
-		       kernel_read(variable.address, &value, sizeof(value)) == sizeof(value) ?
+		return kallsyms_find(&kernel->kallsyms, "vmemmap_base", &variable) &&
+		       kernel_read(kernel, variable.address, &value, sizeof(value)) == sizeof(value) ?
 		       short_text("%#" PRIx64, value) : NULL;
 	if (!isupper((unsigned char)name[strspn(name, "_")]) || !strncmp(name, "REC", length))
 		return NULL;
-	if (!indexed)
-		index_enums(&enums);
-	indexed = true;
-	value = map_get(&enums, hash_bytes(name, length, 0));
+	if (!kernel->has_enums)
+		index_enums(&kernel->enums);
+	kernel->has_enums = true;
+	value = map_get(&kernel->enums, hash_bytes(name, length, 0));
 	return value >> 32 ? short_text("(%d)", (int32_t)value) : NULL;
 }
 
-char *kernel_resolve_names(char *layout)
+char *kernel_resolve_names(struct kernel *kernel, char *layout)
 {
 	const char *at = layout_print_fmt(layout);
 	size_t size, length;
@@ -132,11 +122,20 @@ char *kernel_resolve_names(char *layout)
 				length += 1 + (at[length] == '\\' && at[length + 1]);
 			length += !!at[length];
 		} else if (at[-1] != '>' && at[-1] != '.' && at[length] != '(' && strchr(LETTERS, *at)) {
-			value = value_of(at, length);
+			value = value_of(kernel, at, length);
 		}
 		fwrite(value ?: at, 1, value ? strlen(value) : length, out);
 	}
 	fclose(out);
 	free(layout);
 	return resolved;
+}
+
+void kernel_free(struct kernel *kernel)
+{
+	kallsyms_forget(&kernel->kallsyms);
+	map_clear(&kernel->enums);
+	elf_end(kernel->core);
+	if (kernel->core_fd >= 0)
+		close(kernel->core_fd);
 }

@@ -57,3 +57,10 @@ void module_load(void)
 		explain(strsep(&(char *) { said }, "\n"));
 	say("loaded the stackring module");
 }
+
+int checked(int result)
+{
+	if (result < 0)
+		die("%s", stackring_error());
+	return result;
+}

@@ -12,17 +12,24 @@
 
 #define PROBE_GROUP_PREFIX "stackring_"
 
-/* Takes the lock. The first time, it removes leftovers. */
-void tracefs_objects_begin(void);
-/* The session has all that was made. */
-void tracefs_objects_end(void);
-/* Removes leftovers, our own among them. */
-void tracefs_objects_sweep(void);
+/* All zeroes to begin with. */
+struct tracefs_objects {
+	char group[32];			/* of our probes; our instances' names begin with it too */
+	unsigned int probes;		/* how many have been made */
+	bool is_locked;
+	int lock;
+};
 
-bool is_probe(const char *pattern);
-/* These fill in @request, or die. */
-/* @found is NULL, or the [MODULE:]FUNCTION or address that a glob has matched: if the kernel refuses that, this fails and does not die. */
-bool tracefs_objects_probe(struct sr_add_event *request, const char *pattern, const char *found);
-void tracefs_objects_filter(struct sr_add_event *request, const char *expression, bool for_freeze);
+/* Takes the lock. The first time, it also removes leftovers. */
+void tracefs_objects_begin(struct tracefs_objects *objects);
+/* Drops the lock, once the session has all that was made. */
+void tracefs_objects_end(struct tracefs_objects *objects);
+/* Removes leftovers, our own among them. */
+void tracefs_objects_sweep(struct tracefs_objects *objects);
+/* Has an instance hold the filter, and names that in @request. Dies if the kernel refuses it. */
+void tracefs_objects_filter(const struct tracefs_objects *objects, struct sr_add_event *request,
+			    const char *expression, bool for_freeze);
+/* Appends @text to a file of tracefs. Returns 0 or an errno. */
+int tracefs_put(const char *file, const char *text);
 
 #endif

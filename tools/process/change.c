@@ -41,7 +41,7 @@ void news_add_map(struct news *news, struct mapping mapping, struct file_hint hi
 	}
 	if (!is_shared_memory(&hint))
 		dsos_attach(&news->dsos, &mapping, &hint);
-	is_generated = mapping.dso ? mapping.dso->fd >= 0 && !mapping.dso->symtab.segments.count :
+	is_generated = mapping.dso ? mapping.dso->binary.fd >= 0 && !mapping.dso->binary.symtab.segments.count :
 				     strncmp(hint.path, "[v", 2) && strcmp(hint.path, "[stack]");
 	news_add(news, (struct change) {
 		hint.time, 0, CHANGE_MAP, hint.pid, .thread = hint.thread, mapping, is_generated

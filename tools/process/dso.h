@@ -11,20 +11,27 @@
 #include "tools/lib/stackring.h"
 #include "tools/process/mapped-file.h"
 #include "tools/process/remains.h"
+#include "tools/symbolize/symbolize.h"
 #include "tools/symbols/maps.h"
-#include "tools/symbols/symtab.h"
-#include "tools/trace/model.h"
 #include "tools/unwind/cfi.h"
 
-/* The rule loader's. */
+/* What the thread that loads rules keeps of a file. No other thread uses it. */
 struct loaded_rules {
 	struct cfi cfi;
 	struct map windows;		/* by offset */
-	struct map glimpsed;		/* how often copies have passed through the others */
-	uint32_t restarts;		/* the rule loader's, since which the rest holds */
-	uint64_t ahead;			/* the offset up to which it has loaded unasked; UINT64_MAX at the end */
-	uint64_t memory;		/* that this has taken in the kernel */
+	struct map miss_counts;		/* how often copies have passed through other windows */
+	uint32_t restarts;		/* the rule loader's count when the following were reset */
+	uint64_t ahead;			/* how far it has loaded unasked; UINT64_MAX at the end */
+	uint64_t memory;		/* that those rules take in the kernel */
 	bool in_demand;
+};
+
+/* What the thread that names frames keeps of a file. No other thread uses it. */
+struct dso_names {
+	model_id object;
+	struct map frames;		/* from offset * 2 + exact, to a model id */
+	struct map sound;		/* see frame-pointer.c */
+	struct cfi cfi;
 };
 
 /* A file that we do not hold, and seek only when a stack needs it. */
@@ -36,41 +43,30 @@ struct absent_file {
 	uint64_t key, debug_key;	/* of its remains, or 0 */
 };
 
-/* Two threads use it: one names frames, and the other loads rules. */
-struct dso {
-	/* Fixed once it is open. */
-	struct dso *same_inode;		/* an older one with the same key in struct dsos */
-	char *path;
-	uint64_t device;
-	uint64_t inode;
-	uint64_t generation;
-	dev_t file_device;		/* these two are fstat()'s */
-	ino_t file_inode;
+/* How the kernel and fstat() tell a file from others. It is fixed once the file is open. */
+struct file_identity {
+	uint64_t device, inode, generation;
+	dev_t stat_device;
+	ino_t stat_inode;
 	bool is_unique;			/* no other code can have the same device and inode */
+};
+
+struct dso {
+	struct dso *same_inode;		/* an older one with the same key in struct dsos */
+	struct file_identity id;
 	uint64_t serial;		/* no two have the same */
 	uint64_t opened_at;
-	int fd;				/* -1 if it could not be had */
-	struct symtab symtab;		/* but for its symbols, which are the naming thread's */
+	struct binary binary;
+	struct dso_names names;
+	struct loaded_rules rules;
 
-	/* Set once, by whichever needs them first. */
+	/* See dso_place(). Either thread may set these, once, under the binary's lock. */
 	_Atomic bool placed;
 	uint64_t place;
-	bool debug_file_sought;
-	_Atomic bool unwind_data_opened;
-	bool has_unwind_data;		/* what it says is true of the code, even if that is nothing */
-	struct unwind_data unwind_data;
 
-	/* The naming thread's. */
-	struct absent_file *absent;	/* until it has been sought; there is then no other thread */
+	struct absent_file *absent;	/* until it has been sought; there is then only one thread */
 	uint32_t journalled;		/* see journal.c */
-	bool loaded;
-	bool kept;
-	model_id object;
-	struct map frames;		/* offset * 2 + exact, to a model id */
-	struct map sound;		/* see frame-pointer.c */
-	struct cfi cfi;
-
-	struct loaded_rules rules;
+	bool kept;			/* see dsos_sweep() */
 };
 
 struct dsos {
@@ -100,14 +96,8 @@ void dsos_free(struct dsos *dsos);
 model_id dso_name_frame(struct dso *dso, struct model *model, uint64_t offset, bool exact);
 bool dso_is_signal_return(struct dso *dso, uint64_t offset);
 uint64_t dso_find_place(struct dso *dso, struct stackring *session);
-/* NULL if nothing can be known of the file. */
-const struct unwind_data *dso_unwind_data(struct dso *dso);
-/* After its unwind data was read: can what it said be trusted? */
-bool dso_unwind_data_is_intact(struct dso *dso);
-/* The function that holds @offset. Of the naming thread. */
-bool dso_find_symbol(struct dso *dso, uint64_t offset, struct found_symbol *found);
 
-/* Before anything but its path and place is looked at. */
+/* Opens an absent file. Call this before using anything but its path and its place. */
 static inline struct dso *dso_needed(struct dso *dso)
 {
 	if (dso && dso->absent)
@@ -115,10 +105,15 @@ static inline struct dso *dso_needed(struct dso *dso)
 	return dso;
 }
 
+static inline const struct unwind_data *dso_unwind_data(struct dso *dso)
+{
+	return binary_unwind_data(&dso_needed(dso)->binary);
+}
+
 /* Unless @exact, @offset is a return address, and belongs to the call before it. */
 static inline model_id dso_frame(struct dso *dso, struct model *model, uint64_t offset, bool exact)
 {
-	model_id id = map_get(&dso->frames, offset * 2 + exact);
+	model_id id = map_get(&dso->names.frames, offset * 2 + exact);
 
 	return model_has(model, id) ? id : dso_name_frame(dso, model, offset, exact);
 }

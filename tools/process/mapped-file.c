@@ -47,11 +47,9 @@ static bool could_be(int fd, const struct stat *file, const struct file_hint *hi
 
 static bool leaves_enough(int fd)
 {
-	static struct rlimit files;
+	struct rlimit files;
 
-	if ((rlim_t)fd + SPARE_DESCRIPTORS >= files.rlim_cur)
-		getrlimit(RLIMIT_NOFILE, &files);
-	return (rlim_t)fd + SPARE_DESCRIPTORS < files.rlim_cur;
+	return !getrlimit(RLIMIT_NOFILE, &files) && (rlim_t)fd + SPARE_DESCRIPTORS < files.rlim_cur;
 }
 
 int mapped_file_open(const struct file_hint *hint, const struct mapping *mapping, struct stat *file)
@@ -104,10 +102,9 @@ uint64_t mapped_file_base(int fd, uint64_t offset)
 
 bool is_in_container(uint32_t thread)
 {
-	static struct stat ours;
-	struct stat theirs;
+	struct stat ours, theirs;
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/%u/ns/mnt", thread);
-	return (ours.st_ino || !stat("/proc/self/ns/mnt", &ours)) && !stat(path, &theirs) && theirs.st_ino != ours.st_ino;
+	return !stat("/proc/self/ns/mnt", &ours) && !stat(path, &theirs) && theirs.st_ino != ours.st_ino;
 }

@@ -121,7 +121,7 @@ static void drain_cpu(struct sideband *sideband, struct perf_event_mmap_page *pa
 {
 	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), tail;
 	const char *data = (char *)page + page->data_offset;
-	static union record record;
+	union record record;
 
 	for (tail = page->data_tail; tail != head; tail += record.header.size) {
 		copy_out(&record, data, tail, sizeof(record.header));
@@ -146,7 +146,8 @@ void sideband_drain(struct sideband *sideband)
 		drain_cpu(sideband, cpu->page);
 }
 
-static void listen_on(struct sideband *sideband, uint32_t index, const struct sr_info *info)
+/* Returns false, with errno set, if user stacks will lack their mappings. */
+static bool listen_on(struct sideband *sideband, uint32_t index, const struct sr_info *info)
 {
 	bool user = info->flags & SR_CONFIG_USER_STACKS;
 	struct perf_event_attr attr = {
@@ -171,17 +172,16 @@ static void listen_on(struct sideband *sideband, uint32_t index, const struct sr
 	struct sideband_cpu cpu;
 
 	cpu.fd = syscall(SYS_perf_event_open, &attr, -1, index, -1, PERF_FLAG_FD_CLOEXEC);
-	if (cpu.fd < 0 && errno == ENODEV)
-		return;
-	/* Kernel stacks can do without, and their BPF frames then have no names. */
-	if (cpu.fd < 0 && !user)
-		return;
-	cpu.page = cpu.fd < 0 ? MAP_FAILED :
-		   mmap(NULL, map_size(), PROT_READ | PROT_WRITE, MAP_SHARED, cpu.fd, 0);
-	if (cpu.page == MAP_FAILED || epoll_ctl(sideband->poll_fd, EPOLL_CTL_ADD, cpu.fd, &wanted))
-		die("cannot watch what processes map, which user stacks need (perf on CPU %u: %m); run as root, or use --stacks kernel",
-		    index);
+	/* The CPU may be offline. Kernel stacks can do without, but for the names of BPF frames. */
+	if (cpu.fd < 0)
+		return errno == ENODEV || !user;
+	cpu.page = mmap(NULL, map_size(), PROT_READ | PROT_WRITE, MAP_SHARED, cpu.fd, 0);
+	if (cpu.page == MAP_FAILED) {
+		close(cpu.fd);
+		return false;
+	}
 	vector_push(&sideband->cpus, cpu);
+	return !epoll_ctl(sideband->poll_fd, EPOLL_CTL_ADD, cpu.fd, &wanted);
 }
 
 static void close_first(struct sideband *sideband, size_t count)
@@ -201,7 +201,7 @@ static void close_first(struct sideband *sideband, size_t count)
  * An event dies with its CPU and does not say so, and so all are replaced. The
  * old and the new overlap: hearing of a change twice does no harm.
  */
-void sideband_listen(struct sideband *sideband, const struct sr_info *info)
+bool sideband_listen(struct sideband *sideband, const struct sr_info *info)
 {
 	size_t old = sideband->cpus.count;
 	struct rlimit files;
@@ -212,14 +212,19 @@ void sideband_listen(struct sideband *sideband, const struct sr_info *info)
 	setrlimit(RLIMIT_NOFILE, &files);
 
 	sideband->hotplugs = info->hotplugs;
-	for (uint32_t cpu = 0; cpu < info->cpus; cpu++)
-		listen_on(sideband, cpu, info);
+	for (uint32_t cpu = 0; cpu < info->cpus; cpu++) {
+		if (!listen_on(sideband, cpu, info)) {
+			sideband->error = errno;
+			return false;
+		}
+	}
 	sideband_drain(sideband);
 	close_first(sideband, old);
 	if (!old && sideband->cpus.count) {
 		sideband->whole_until = now_ns();
 		ksymbols_know_since(&sideband->ksymbols, sideband->whole_until);
 	}
+	return true;
 }
 
 void sideband_update(struct sideband *sideband, const struct sr_info *info, const struct processes *known)

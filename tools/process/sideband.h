@@ -27,11 +27,13 @@ struct sideband {
 	uint64_t made_up_for;		/* of those */
 	uint64_t scanned_at;
 	uint64_t whole_until;		/* when it was last known to hear every CPU; the owner moves it on */
+	int error;			/* why a CPU could not be listened to, or 0 */
 	bool was_deaf;			/* to a CPU that had come online */
 };
 
 void sideband_init(struct sideband *sideband);
-void sideband_listen(struct sideband *sideband, const struct sr_info *info);
+/* If this fails, the CPUs that were heard before still are. */
+bool sideband_listen(struct sideband *sideband, const struct sr_info *info);
 /* Makes @sideband->poll_fd wait for the next news. */
 void sideband_rearm(struct sideband *sideband);
 void sideband_drain(struct sideband *sideband);

@@ -11,7 +11,7 @@ static void attach(void *argument)
 	struct attacher *attacher = argument;
 
 	while (evlist_attach_loaded(attacher->evlist))
-		sources_load_more(&attacher->fresh, attacher->evlist->session);
+		sources_load_more(&attacher->fresh, attacher->machine);
 }
 
 static void *answer_loads(void *argument)
@@ -34,10 +34,11 @@ static void *answer_loads(void *argument)
 	return NULL;
 }
 
-void attacher_start(struct attacher *attacher, struct evlist *evlist, const struct sources *sources)
+void attacher_start(struct attacher *attacher, struct evlist *evlist, struct machine *machine, const struct sources *sources)
 {
 	*attacher = (struct attacher) {
 		.evlist = evlist,
+		.machine = machine,
 		.stop_fd = open_eventfd(),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.fresh.first = sources->numbered.count,

@@ -12,6 +12,7 @@
 
 struct attacher {
 	struct evlist *evlist;		/* the thread's, until attacher_join() */
+	struct machine *machine;
 	pthread_t thread;
 	int stop_fd;
 
@@ -25,7 +26,7 @@ struct attacher {
 };
 
 /* @sources are those that the session has so far. */
-void attacher_start(struct attacher *attacher, struct evlist *evlist, const struct sources *sources);
+void attacher_start(struct attacher *attacher, struct evlist *evlist, struct machine *machine, const struct sources *sources);
 /* Prints its messages, and adds its new sources to @sources. Returns false once it has failed. */
 bool attacher_collect(struct attacher *attacher, struct sources *sources);
 void attacher_join(struct attacher *attacher);

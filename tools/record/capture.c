@@ -16,34 +16,33 @@ uint64_t count_dropped(const uint64_t stats[SR_STATS])
 
 void capture_init(struct capture *capture, struct model *model)
 {
-	*capture = (struct capture) { .model = model };
+	*capture = (struct capture) { .model = model, .kernel = KERNEL_UNREAD };
 	learner_init(&capture->learner, &capture->backlog);
 }
 
-static void prepare(struct capture *capture, const struct sr_info *info)
+void capture_open(struct capture *capture, struct machine *machine)
 {
+	const struct sr_info *info = &machine->info;
+
+	capture->machine = machine;
+	capture->session = machine->session;
 	capture->accounted = xcalloc(info->cpus, sizeof(*capture->accounted));
 	capture->user_counts = xcalloc(info->cpus, sizeof(*capture->user_counts));
 	capture->resolver = (struct resolver) {
-		unwinding_of(capture->session, info), capture->model, &capture->learner.jits,
-		&capture->learner.sideband.ksymbols, capture->postmortem
+		.how = unwinding_of(machine->session, info),
+		.model = capture->model,
+		.jits = &capture->learner.jits,
+		.machine = machine,
 	};
 	capture->learner.info = *info;
 	ordered_events_init(&capture->order, info->cpus, info->writers);
+	sources_load(&capture->sources, machine);
 }
 
 void capture_connect(struct capture *capture, struct stackring *session)
 {
-	capture->session = session;
-	prepare(capture, stackring_info(session));
-	sources_load(&capture->sources, session);
-}
-
-void capture_exhume(struct capture *capture, const struct postmortem *postmortem)
-{
-	capture->postmortem = postmortem;
-	prepare(capture, &postmortem->info);
-	sources_load_noted(&capture->sources, postmortem);
+	capture_open(capture, machine_open_live(session, &capture->kernel,
+						&capture->learner.sideband.ksymbols));
 }
 
 void capture_follow(struct capture *capture, int pid, uint32_t flags)
@@ -53,8 +52,10 @@ void capture_follow(struct capture *capture, int pid, uint32_t flags)
 
 	if (pid)
 		checked(stackring_follow(capture->session, pid, flags));
-	if (!sideband->cpus.count && info->flags & (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS))
-		sideband_listen(sideband, info);
+	if (!sideband->cpus.count && info->flags & (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS) &&
+	    !sideband_listen(sideband, info))
+		die("cannot watch what processes map, which user stacks need (perf: %s); run as root, or use --stacks kernel",
+		    strerror(sideband->error));
 	if (info->flags & SR_CONFIG_USER_STACKS)
 		news_scan(&sideband->news, pid, now_ns());
 }
@@ -78,6 +79,18 @@ void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, 
 	capture->deliver(&(struct sample) { .time = time, .cpu = cpu, .lost = lost, .lost_since = since }, capture->argument);
 }
 
+/* Returns the event's process as it was then, or NULL if nothing is known of it. */
+static inline struct process *process_of(struct capture *capture,
+					 const struct stackring_event *event)
+{
+	struct machine *machine = capture->machine;
+
+	processes_advance(&capture->processes, event->time);
+	if (machine->ops->knows_process && !machine->ops->knows_process(machine, event))
+		return NULL;
+	return processes_find(&capture->processes, event->task->local_pid);
+}
+
 /*
  * An event's way through the recorder. The drainer has copied it out of its ring, and the
  * learner has unwound its copy. Here it is taken in its turn, named, and delivered.
@@ -86,7 +99,6 @@ void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, 
 static bool deliver_next(struct capture *capture, uint64_t time)
 {
 	const struct stackring_event *event = ordered_events_peek(&capture->order);
-	struct processes *processes = &capture->processes;
 	struct resolver *resolver = &capture->resolver;
 	struct stackring_event failure;
 	struct source *source;
@@ -136,11 +148,7 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 		goto next;
 	}
 	if (event->user || event->copy) {
-		bool is_known = !capture->postmortem || capture->postmortem->knows(capture->postmortem, event);
-
-		processes_advance(processes, event->time);
-		sample.user = resolve_user_stack(resolver, event,
-						 is_known ? processes_find(processes, event->task->local_pid) : NULL,
+		sample.user = resolve_user_stack(resolver, event, process_of(capture, event),
 						 &capture->user_counts[event->cpu]);
 		if (source->is_at_return)
 			sample.user = resolve_callers(resolver, sample.user);
@@ -183,6 +191,7 @@ static void take_load(struct capture *capture, struct load load)
 	if (load.drained_at > capture->delay)
 		capture->settled = load.drained_at - capture->delay;
 	capture->is_final |= load.final;
+	capture->failure = load.failure ?: capture->failure;
 }
 
 void capture_hear(struct capture *capture)
@@ -241,14 +250,14 @@ void capture_start(struct capture *capture, uint64_t delay)
 	drainer_start(&capture->drainer);
 	learner_start(learner);
 	if (capture->evlist.awaits_modules)
-		attacher_start(&capture->attacher, &capture->evlist, &capture->sources);
+		attacher_start(&capture->attacher, &capture->evlist, capture->machine, &capture->sources);
 	capture->has_threads = true;
 }
 
 /* The kernel says neither when nor where, so they count as lost on the first CPU, just before @time. */
 static void deliver_probe_misses(struct capture *capture, uint64_t time)
 {
-	uint64_t misses = sources_count_misses(&capture->sources);
+	uint64_t misses = sources_count_misses(&capture->sources, capture->machine);
 
 	capture->misses_counted_at = time;
 	if (misses <= capture->probe_misses)
@@ -319,7 +328,7 @@ void capture_finish(struct capture *capture)
 
 void capture_disconnect(struct capture *capture)
 {
-	if (!capture->session && !capture->postmortem)
+	if (!capture->machine)
 		return;
 	if (capture->has_threads) {
 		capture_stop(capture);
@@ -340,10 +349,9 @@ void capture_disconnect(struct capture *capture)
 	resolver_free(&capture->resolver);
 	unnamed_free(&capture->unnamed);
 	capture->unnamed = (struct unnamed) { 0 };
-	if (capture->session)
-		stackring_close(capture->session);
+	capture->machine->ops->close(capture->machine);
+	capture->machine = NULL;
 	capture->session = NULL;
-	capture->postmortem = NULL;
 }
 
 void capture_free(struct capture *capture)
@@ -351,4 +359,7 @@ void capture_free(struct capture *capture)
 	capture_disconnect(capture);
 	processes_free(&capture->processes);
 	learner_free(&capture->learner);
+	kernel_free(&capture->kernel);
+	map_clear(&capture->hidden_sources);
+	free(capture->failure);
 }

@@ -10,6 +10,7 @@
 #define RECORD_CAPTURE_H
 
 #include "tools/callchain/resolve.h"
+#include "tools/kernel/module.h"
 #include "tools/record/attacher.h"
 #include "tools/record/drainer.h"
 #include "tools/record/errors.h"
@@ -33,11 +34,14 @@ struct capture {
 	sample_fn *deliver;
 	void *argument;
 
+	struct kernel kernel;
+	struct tracefs_objects tracefs;
 	struct evlist evlist;		/* of a session that it has set up itself */
+	struct map hidden_sources;	/* those that the user has been warned of */
 
 	/* From capture_connect() to capture_disconnect(). */
-	struct stackring *session;
-	const struct postmortem *postmortem;	/* or this, in its place */
+	struct machine *machine;
+	struct stackring *session;	/* the machine's */
 	struct sources sources;
 	struct ordered_events order;
 	struct resolver resolver;
@@ -59,6 +63,7 @@ struct capture {
 	uint64_t settled;		/* every event from before this has come */
 	bool is_final;			/* and so have all the others */
 	bool is_behind;
+	char *failure;			/* why the drainer gave up, or NULL */
 	_Atomic uint64_t delivered;	/* samples; any thread may watch it grow */
 };
 
@@ -67,8 +72,8 @@ uint64_t count_dropped(const uint64_t stats[SR_STATS]);
 void capture_init(struct capture *capture, struct model *model);
 /* Takes over @session, which has all of its sources. */
 void capture_connect(struct capture *capture, struct stackring *session);
-/* The same, for a history in a memory dump. */
-void capture_exhume(struct capture *capture, const struct postmortem *postmortem);
+/* Does the same for any machine, which it takes over. */
+void capture_open(struct capture *capture, struct machine *machine);
 /* @pid is 0 for a session that follows everything. */
 void capture_follow(struct capture *capture, int pid, uint32_t flags);
 /* So that a trace also names the events that never fired. */

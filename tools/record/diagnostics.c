@@ -19,12 +19,12 @@ void add_up_stats(struct stackring *session, uint64_t total[SR_STATS])
 	}
 }
 
-void warn_of_bpf(struct stackring *session)
+void warn_of_bpf(struct capture *capture)
 {
-	static struct map warned;
+	struct sr_source_info info = { .size = sizeof(info) };
 
-	for (struct sr_source_info info = { .size = sizeof(info) }; !stackring_source(session, &info); info.source++) {
-		if (info.flags & SR_SOURCE_HIDDEN && !(*map_at(&warned, info.source))++)
+	for (; !stackring_source(capture->session, &info); info.source++) {
+		if (info.flags & SR_SOURCE_HIDDEN && !(*map_at(&capture->hidden_sources, info.source))++)
 			warn("a BPF program is attached to %s, and the events for which it returns 0 are hidden from us, uncounted; detach it, or use --no-fields without a filter",
 			     info.label);
 	}
@@ -108,9 +108,9 @@ void diagnose_names(struct capture *capture)
 }
 
 /* The ways in which an event can fire and not reach us. */
-static void diagnose_hidden(const struct capture *capture)
+static void diagnose_hidden(struct capture *capture)
 {
-	warn_of_bpf(capture->session);
+	warn_of_bpf(capture);
 	vector_for_each(source, &capture->sources.numbered) {
 		if (source->misses)
 			warn("%s missed %" PRIu64 " calls in all processes, which %s; it was hit inside another probe, or by too many tasks at once",
@@ -156,6 +156,9 @@ void print_diagnostics(struct capture *capture)
 		     total[SR_STAT_CHUNKS_MALFORMED]);
 	if (total[SR_STAT_ATTACH_FAILURES])
 		warn("a CPU came online but was traced late or not at all, so events there are missing and not counted; record again");
+	if (capture->learner.sideband.error)
+		warn("a CPU came online, and perf would not tell what processes map there (%s), so some user frames may lack names",
+		     strerror(capture->learner.sideband.error));
 	if (capture->learner.sideband.lost)
 		warn("processes came and went too fast to follow, so some user frames may lack names");
 	diagnose_user_stacks(capture, total);

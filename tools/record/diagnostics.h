@@ -7,10 +7,9 @@
 #include "tools/util/values.h"
 
 void add_up_stats(struct stackring *session, uint64_t total[SR_STATS]);
-/* Once for each event. */
-void warn_of_bpf(struct stackring *session);
-/* After the last sample. */
-/* Says which frames have no name, and why. */
+/* Warns, once for each source, if a BPF program may be hiding its events. */
+void warn_of_bpf(struct capture *capture);
+/* Says which frames have no name, and why. Call these two after the last sample. */
 void diagnose_names(struct capture *capture);
 void print_diagnostics(struct capture *capture);
 

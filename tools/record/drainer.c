@@ -7,13 +7,6 @@
 
 #define FULL_PAUSE_MS 5
 
-int checked(int result)
-{
-	if (result < 0)
-		die("%s", stackring_error());
-	return result;
-}
-
 static void take_batch(struct stackring_batch *batch, void *argument)
 {
 	struct drainer *drainer = argument;
@@ -21,12 +14,22 @@ static void take_batch(struct stackring_batch *batch, void *argument)
 	load_add(&drainer->load, batch, drainer->backlog);
 }
 
+/* Only the main thread may end the program, so the first error travels to it in the final load. */
+static void note_result(struct drainer *drainer, int result)
+{
+	if (result < 0 && !drainer->failure)
+		drainer->failure = xstrdup(stackring_error());
+}
+
 static void pass(struct drainer *drainer, uint64_t now, bool due, bool final)
 {
-	drainer->load = (struct load) { .drained_at = now, .since = drainer->last_pass, .due = due, .final = final };
+	drainer->load = (struct load) {
+		.drained_at = now, .since = drainer->last_pass, .due = due, .final = final
+	};
 	drainer->last_pass = now;
-	checked(stackring_drain(drainer->session, take_batch, drainer));
+	note_result(drainer, stackring_drain(drainer->session, take_batch, drainer));
 	drainer->load.hotplugs = stackring_info(drainer->session)->hotplugs;
+	drainer->load.failure = final ? drainer->failure : NULL;
 	queue_put(drainer->out, &drainer->load, true);
 }
 
@@ -39,9 +42,9 @@ static void *drain(void *argument)
 	};
 	uint64_t now = now_ns(), due = now + drainer->period;
 
-	/* If we may. A ring can fill in less than a time slice, and a pass is only a copy. */
+	/* A ring can fill in less than a time slice, so this runs in real time if it is allowed to. */
 	pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param) { 1 });
-	for (;;) {
+	while (!drainer->failure) {
 		/* With the backlog full, the rings are left to fill, and to count what they drop. */
 		bool full = *drainer->backlog > BACKLOG_MAX;
 
@@ -54,7 +57,7 @@ static void *drain(void *argument)
 		if (!full && now >= due)
 			due = now + drainer->period;
 	}
-	checked(stackring_stop(drainer->session));
+	note_result(drainer, stackring_stop(drainer->session));
 	pass(drainer, now_ns(), true, true);
 	return NULL;
 }

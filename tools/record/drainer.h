@@ -14,12 +14,10 @@ struct drainer {
 
 	uint64_t last_pass;
 	struct load load;
+	char *failure;
 	int stop_fd;
 	pthread_t thread;
 };
-
-/* Dies with libstackring's message if @result is an error, and otherwise returns it. */
-int checked(int result);
 
 void drainer_start(struct drainer *drainer);
 /* Has it stop the session, and make a final pass. From any thread, and any number of times. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <poll.h>
 
-#include "tools/callchain/copy.h"
+#include "tools/record/copies.h"
 #include "tools/record/learner.h"
 
 void learner_init(struct learner *learner, _Atomic size_t *backlog)

@@ -57,6 +57,7 @@ void queue_put(struct queue *queue, struct load *load, bool call)
 	}
 	all->due |= load->due;
 	all->final |= load->final;
+	all->failure = load->failure ?: all->failure;
 	pthread_mutex_unlock(&queue->lock);
 
 	if (call)
@@ -86,5 +87,6 @@ void queue_free(struct queue *queue)
 		held_free(held);
 	}
 	free(queue->load.changes.at);
+	free(queue->load.failure);
 	close(queue->fd);
 }

@@ -33,6 +33,7 @@ struct load {
 	uint32_t hotplugs;		/* as of then */
 	bool due;			/* one was made because its time had come */
 	bool final;			/* the session has stopped, and no more will follow */
+	char *failure;			/* in a final load: why, if it was not asked to; or NULL */
 };
 
 /* Adds a copy of @batch. */

@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <tracefs.h>
-
-#include "tools/kernel/kernel-image.h"
 #include "tools/record/source.h"
 #include "tools/trace/fields.h"
 #include "tools/trace/preset.h"
@@ -51,25 +48,24 @@ static bool find_pointers(struct source *source, const char *system)
 	return has_strings;
 }
 
-static void read_layout(struct source *source, const char *system, const char *name)
+/* The format says how wide the result of an --errors function is, if BTF knew. */
+static enum errors_part find_return_type(const char *layout)
 {
-	source->layout = tracefs_event_file_read(NULL, system, name, "format", NULL);
-	if (!source->layout) {
-		warn("cannot read the format of %s from tracefs, so its fields will have no names; mount tracefs",
-		     source->name);
-		return;
-	}
-	if (source->errors)
-		return;
-	if (find_pointers(source, system))
-		source->strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
-	source->layout = kernel_resolve_names(source->layout);
+	if (strstr(layout, "s32 ret;"))
+		return ERRORS_INT;
+	return strstr(layout, "s64 ret;") ? ERRORS_WORD : ERRORS_UNKNOWN;
 }
 
-static void find_return_type(struct source *source)
+static void read_layout(struct source *source, struct machine *machine,
+			const struct sr_source_info *info)
 {
-	if (source->errors == ERRORS_UNKNOWN && source->layout)
-		source->errors = strstr(source->layout, "s32 ret;") ? ERRORS_INT : strstr(source->layout, "s64 ret;") ? ERRORS_WORD : ERRORS_UNKNOWN;
+	source->layout = machine->ops->layout(machine, info);
+	if (!source->layout)
+		return;
+	if (source->errors)
+		source->errors = find_return_type(source->layout);
+	else if (find_pointers(source, info->system))
+		source->strings = machine->ops->tracefs_file(machine, "printk_formats");
 }
 
 static void add_own_sources(struct sources *sources)
@@ -77,6 +73,13 @@ static void add_own_sources(struct sources *sources)
 	sources->marker = (struct source) { xstrdup("marker"), xstrdup(marker_layout) };
 	sources->origin = (struct source) { xstrdup(ERROR_EVENT), xstrdup(origin_layout) };
 	vector_push(&sources->origin.pointers, (struct pointer_field) { 0 });
+}
+
+static enum sr_hook hook_of(const struct sr_source_info *info)
+{
+	if (info->flags & SR_SOURCE_NATIVE)
+		return SR_HOOK_NATIVE;
+	return info->flags & SR_SOURCE_PLAIN ? SR_HOOK_PLAIN : SR_HOOK_PERF;
 }
 
 static struct source *add_source(struct sources *sources, const struct sr_source_info *info, uint32_t flags)
@@ -87,8 +90,7 @@ static struct source *add_source(struct sources *sources, const struct sr_source
 	source.may_be_ours = !(flags & SR_CONFIG_OWN_EVENTS) && !strcmp(info->system, "kmem") &&
 			     (!strncmp(info->name, "kmalloc", strlen("kmalloc")) || !strcmp(info->name, "kfree"));
 	if (*info->name)
-		source.hook = hook_names[info->flags & SR_SOURCE_NATIVE ? SR_HOOK_NATIVE :
-					 info->flags & SR_SOURCE_PLAIN ? SR_HOOK_PLAIN : SR_HOOK_PERF];
+		source.hook = hook_names[hook_of(info)];
 	if (!strcmp(info->purpose, ERRORS_PRESET "\n"))
 		source.errors = strncmp(info->label, "kprobe:", strlen("kprobe:")) ? ERRORS_UNKNOWN : ERRORS_ENTRY;
 	if (info->flags & SR_SOURCE_WATCHPOINT && info->flags & SR_SOURCE_FIELDS) {
@@ -103,9 +105,9 @@ static struct source *add_source(struct sources *sources, const struct sr_source
 }
 
 /* Each line is a kprobe's name, its hits and its misses. */
-uint64_t sources_count_misses(struct sources *sources)
+uint64_t sources_count_misses(struct sources *sources, struct machine *machine)
 {
-	char *profile = sources->may_have_kprobes ? tracefs_instance_file_read(NULL, "kprobe_profile", NULL) : NULL;
+	char *profile = sources->may_have_kprobes ? machine->ops->tracefs_file(machine, "kprobe_profile") : NULL;
 	char *rest, name[SR_EVENT_NAME_SIZE];
 	uint64_t total = 0, misses;
 
@@ -123,19 +125,18 @@ uint64_t sources_count_misses(struct sources *sources)
 	return total;
 }
 
-void sources_load_more(struct sources *sources, struct stackring *session)
+void sources_load_more(struct sources *sources, struct machine *machine)
 {
 	struct sr_source_info info = {
 		.size = sizeof(info), .source = sources->first + sources->numbered.count
 	};
 
-	for (; !stackring_source(session, &info); info.source++) {
-		struct source *source = add_source(sources, &info, stackring_info(session)->flags);
+	for (; machine->ops->source(machine, &info); info.source++) {
+		struct source *source = add_source(sources, &info, machine->info.flags);
 
 		sources->may_have_kprobes |= strstr(info.label, "probe") || strstr(info.name, "probe");
 		if (info.flags & SR_SOURCE_FIELDS && *info.name && source->errors != ERRORS_ENTRY)
-			read_layout(source, info.system, info.name);
-		find_return_type(source);
+			read_layout(source, machine, &info);
 	}
 }
 
@@ -149,12 +150,12 @@ void sources_adopt(struct sources *sources, struct sources *later)
 	later->numbered.count = 0;
 }
 
-void sources_load(struct sources *sources, struct stackring *session)
+void sources_load(struct sources *sources, struct machine *machine)
 {
 	add_own_sources(sources);
-	sources_load_more(sources, session);
-	/* A probe that someone else made may have a past. Ours have one only in a history, where it counts. */
-	sources_count_misses(sources);
+	sources_load_more(sources, machine);
+	/* Misses of another tool's probe from before now are not ours. Those of a history are. */
+	sources_count_misses(sources, machine);
 	vector_for_each(source, &sources->numbered) {
 		source->misses_before = strncmp(source->name, "kprobes:", strlen("kprobes:")) ? 0 : source->misses;
 		source->misses = 0;
@@ -168,20 +169,6 @@ void sources_note(const struct sources *sources, struct stackring *session)
 
 		if (source->layout && stackring_history_note(session, SR_NOTE_FORMAT, i, source->layout, strlen(source->layout)))
 			warn("%s; in a memory dump, the fields of %s may have no names", stackring_error(), source->name);
-	}
-}
-
-void sources_load_noted(struct sources *sources, const struct postmortem *postmortem)
-{
-	add_own_sources(sources);
-	vector_for_each(noted, &postmortem->sources) {
-		struct source *source = add_source(sources, &noted->info, postmortem->info.flags);
-
-		if (source->layout || !noted->layout || !(noted->info.flags & SR_SOURCE_FIELDS))
-			continue;
-		source->layout = xstrdup(noted->layout);
-		find_pointers(source, noted->info.system);
-		find_return_type(source);
 	}
 }
 

@@ -3,16 +3,7 @@
 #ifndef RECORD_SOURCE_H
 #define RECORD_SOURCE_H
 
-#include "tools/kernel/machine.h"
-#include "tools/trace/model.h"
-
-/* A field that may point to a symbol, or to a constant string. */
-struct pointer_field {
-	uint32_t offset;
-	bool is_string;
-	uint64_t last;			/* the address that it last held, */
-	model_id frame;			/* and its name if that is for good */
-};
+#include "tools/callchain/resolve.h"
 
 /* A source's part in --errors. A return is told by how its value is read. */
 enum errors_part { ERRORS_NONE, ERRORS_ENTRY, ERRORS_UNKNOWN, ERRORS_INT, ERRORS_WORD };
@@ -46,16 +37,15 @@ struct sources {
 /* By enum sr_hook. */
 extern const char *const hook_names[SR_HOOK_NATIVE + 1];
 
-void sources_load(struct sources *sources, struct stackring *session);
+void sources_load(struct sources *sources, struct machine *machine);
 /* Adds the numbered ones that it does not have yet. */
-void sources_load_more(struct sources *sources, struct stackring *session);
+void sources_load_more(struct sources *sources, struct machine *machine);
 /* Moves those of @later, which follow on from those of @sources. */
 void sources_adopt(struct sources *sources, struct sources *later);
-/* Gives a history their formats, for a memory dump's sake. */
+/* Stores their formats in a history, so that a memory dump has them. */
 void sources_note(const struct sources *sources, struct stackring *session);
-void sources_load_noted(struct sources *sources, const struct postmortem *postmortem);
 /* How often their kprobes could not be served, in any process. */
-uint64_t sources_count_misses(struct sources *sources);
+uint64_t sources_count_misses(struct sources *sources, struct machine *machine);
 /* Returns NULL for a number that the session never gave out. */
 struct source *sources_find(struct sources *sources, uint32_t number);
 model_id source_format(struct source *source, struct model *model);

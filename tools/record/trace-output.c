@@ -1,47 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "tools/kernel/kernel-image.h"
 #include "tools/record/trace-output.h"
 #include "tools/trace/preset.h"
 #include "tools/util/values.h"
 
-static void write_notes(struct trace_writer *writer, char **argv, const struct capture *capture)
+static void write_notes(struct trace_writer *writer, char **argv, const struct machine_facts *facts)
 {
-	const struct postmortem *dump = capture->postmortem;
 	char *command = xstrdup("stackring"), date[32];
-	time_t now = dump ? (uint32_t)((dump->realtime + capture->since) / NS_PER_S) : time(NULL);
-	struct utsname host;
 
 	for (; *argv; argv++)
 		command = reconcat(command, command, " ", *argv, NULL);
 	trace_write_note(writer, "command", command);
 	free(command);
 
-	uname(&host);
-	trace_write_note(writer, "host", dump ? dump->host : host.nodename);
-	trace_write_note(writer, "kernel", dump ? dump->release : host.release);
-	trace_write_note(writer, "machine", dump ? dump->machine : host.machine);
-	strftime(date, sizeof(date), "%FT%TZ", gmtime(&now));
+	trace_write_note(writer, "host", facts->names.nodename);
+	trace_write_note(writer, "kernel", facts->names.release);
+	trace_write_note(writer, "machine", facts->names.machine);
+	strftime(date, sizeof(date), "%FT%TZ", gmtime(&facts->date));
 	trace_write_note(writer, "date", date);
-	trace_write_note(writer, "realtime", short_text("%" PRId64, dump ? dump->realtime : realtime_offset()));
+	trace_write_note(writer, "realtime", short_text("%" PRId64, facts->realtime));
 }
 
-/* What a reader needs to work out the size of an allocation, and the page that holds an address. */
-static void write_memory_notes(struct trace_writer *writer, const struct capture *capture)
+/* A reader needs these to work out an allocation's size, and the page that holds an address. */
+static void write_memory_notes(struct trace_writer *writer, struct machine *machine,
+			       const struct machine_facts *facts)
 {
-	uint64_t direct_map = capture->postmortem ? 0 : kernel_direct_map();
+	uint64_t direct_map = machine->ops->direct_map(machine);
 
-	trace_write_note(writer, "cpus", short_text("%u", capture->learner.info.cpus));
-	trace_write_note(writer, "page_size",
-			 short_text("%" PRIu64, capture->postmortem ? capture->postmortem->page_size : (uint64_t)getpagesize()));
+	trace_write_note(writer, "cpus", short_text("%u", machine->info.cpus));
+	trace_write_note(writer, "page_size", short_text("%" PRIu64, facts->page_size));
 	if (direct_map)
 		trace_write_note(writer, "direct_map", short_text("%#" PRIx64, direct_map));
 }
 
-static void write_purposes(struct trace_writer *writer, const struct capture *capture)
+static void write_purposes(struct trace_writer *writer, const struct capture *capture,
+			   const struct machine_facts *facts)
 {
 	char *all = xstrdup("");
 	const char *last = "";
@@ -56,14 +50,14 @@ static void write_purposes(struct trace_writer *writer, const struct capture *ca
 	if (*all)
 		trace_write_note(writer, "presets", all);
 	if (strstr(all, LEAKS_PRESET "\n"))
-		write_memory_notes(writer, capture);
+		write_memory_notes(writer, capture->machine, facts);
 	free(all);
 }
 
 /* What tells this recording's files from another's, and how often it samples. */
 static void write_session_notes(struct trace_writer *writer, const struct capture *capture)
 {
-	trace_write_note(writer, "session", short_text("%llu", capture->learner.info.created));
+	trace_write_note(writer, "session", short_text("%llu", capture->machine->info.created));
 	if (capture->sources.hz)
 		trace_write_note(writer, "hz", short_text("%u", capture->sources.hz));
 }
@@ -106,12 +100,12 @@ static void write_late_names(struct trace_writer *writer, struct capture *captur
 
 static void write_stats(struct trace_writer *writer, const struct capture *capture)
 {
-	struct stackring *session = capture->session;
-	const struct sr_info *info = stackring_info(session);
+	struct machine *machine = capture->machine;
+	const struct sr_info *info = &machine->info;
 	uint64_t stats[SR_STATS], misses = capture->probe_misses;
 
 	for (uint32_t cpu = 0; cpu < info->cpus; cpu++) {
-		if (stackring_stats(session, cpu, stats, SR_STATS) < 0)
+		if (machine->ops->stats(machine, cpu, stats) < 0)
 			continue;
 		for (int stat = 0; stat < SR_STATS; stat++)
 			trace_write_stat(writer, cpu, stackring_stat_name(stat), stats[stat]);
@@ -129,12 +123,15 @@ static void write_stats(struct trace_writer *writer, const struct capture *captu
 
 void trace_output_begin(struct trace_output *trace, struct capture *capture, char **argv)
 {
+	struct machine_facts facts;
+
+	capture->machine->ops->describe(capture->machine, capture->since, &facts);
 	capture->resolver.awaits_names = true;
 	capture->model->keeps_mangled = true;
 	trace_writer_init(&trace->writer, trace->output.fd, capture->model);
-	write_notes(&trace->writer, argv, capture);
+	write_notes(&trace->writer, argv, &facts);
 	write_session_notes(&trace->writer, capture);
-	write_purposes(&trace->writer, capture);
+	write_purposes(&trace->writer, capture, &facts);
 	/* In the first file only: hundreds of formats could fill each of the next by themselves. */
 	if (!trace->bytes) {
 		capture_name_sources(capture);
@@ -147,7 +144,7 @@ bool trace_output_finish(struct trace_output *trace, struct capture *capture, bo
 	struct block_writer *blocks = &trace->writer.blocks;
 
 	write_late_names(&trace->writer, capture);
-	if (is_last && capture->session)
+	if (is_last)
 		write_stats(&trace->writer, capture);
 	trace_writer_finish(&trace->writer);
 	if (!trace->output.is_stdout && close(trace->output.fd) && !blocks->error)

@@ -15,7 +15,7 @@ struct trace_output {
 
 /* Starts the file that @trace->output has open. @argv is the command line, for its notes. */
 void trace_output_begin(struct trace_output *trace, struct capture *capture, char **argv);
-/* Adds the counters of @capture, unless that is NULL. If writing failed, says so and fails. */
+/* The last file also gets the session's counters. If writing failed, this says so and fails. */
 bool trace_output_finish(struct trace_output *trace, struct capture *capture, bool is_last);
 void trace_output_summarise(const struct trace_output *trace, const char *where);
 

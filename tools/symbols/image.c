@@ -9,11 +9,12 @@
 #define LOOK_HOLDS_NS	100000
 
 static __thread volatile sig_atomic_t faulted;
-static uintptr_t page_size;
 
 /* The file has shrunk, or its disk has failed. The load is tried again, and finds zeroes. */
 static void on_bus_error(int number, siginfo_t *info, void *context)
 {
+	uintptr_t page_size = getauxval(AT_PAGESZ);
+
 	(void)context;
 	faulted = true;
 	if (info->si_code != BUS_ADRERR ||
@@ -24,21 +25,17 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
 	}
 }
 
-static void prepare(void)
+static __attribute__((constructor)) void prepare(void)
 {
-	page_size = getauxval(AT_PAGESZ);
 	elf_version(EV_CURRENT);
 	sigaction(SIGBUS, &(struct sigaction) { .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO }, NULL);
 }
-
-static pthread_once_t prepared = PTHREAD_ONCE_INIT;
 
 void image_open(struct image *image, int fd, uint64_t base)
 {
 	struct stat file;
 	void *bytes;
 
-	pthread_once(&prepared, prepare);
 	*image = (struct image) { .fd = fd };
 	bytes = fstat(fd, &file) || base >= (uint64_t)file.st_size ? MAP_FAILED :
 		mmap(NULL, file.st_size - base, PROT_READ, MAP_PRIVATE | MAP_NORESERVE, fd, base);
@@ -48,7 +45,6 @@ void image_open(struct image *image, int fd, uint64_t base)
 
 void image_open_memory(struct image *image, const void *bytes, uint64_t size)
 {
-	pthread_once(&prepared, prepare);
 	*image = (struct image) { bytes, size, -1 };
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "tools/trace/file.h"
+#include "tools/util/cursor.h"
 
 /* What a file may make us keep. Real ones stay below a hundred times their size. */
 #define KEPT_FREE	(128U << 20)
@@ -12,33 +13,27 @@
 
 /* The part of an item not yet read. Reading past its end gives zeroes, and sets @bad. */
 struct item {
-	const uint8_t *next;
-	const uint8_t *end;
+	struct cursor rest;
 	bool bad;
 };
 
-static uint64_t get_varint(struct item *item)
+static inline uint64_t get_varint(struct item *item)
 {
-	uint64_t value = 0;
+	const uint8_t *start = item->rest.at;
+	uint64_t value = cursor_uleb(&item->rest);
 
-	for (int shift = 0; shift < 64 && item->next < item->end; shift += 7) {
-		value |= (uint64_t)(*item->next & 0x7f) << shift;
-		if (!(*item->next++ & 0x80))
-			return value;
-	}
+	/* The last byte of a whole number has its top bit clear. */
+	if (item->rest.at != start && !(item->rest.at[-1] & 0x80))
+		return value;
 	item->bad = true;
 	return 0;
 }
 
 static char *get_text(struct item *item, uint64_t size)
 {
-	size_t left = item->end - item->next;
-	char *text;
+	struct cursor text = cursor_take(&item->rest, size);
 
-	size = size < left ? size : left;
-	text = xmemdup(item->next, size, size + 1);
-	item->next += size;
-	return text;
+	return xmemdup(text.at, cursor_left(&text), cursor_left(&text) + 1);
 }
 
 /* An entry whose definition was in a damaged block reads as the blank of its kind. */
@@ -71,14 +66,14 @@ static void charge(struct trace_reader *reader, uint64_t type, size_t size)
 /* The item that begins at *@next, which moves past it. */
 static inline struct item take_item(const uint8_t **next, const uint8_t *end, uint64_t *type)
 {
-	struct item item = { *next, end, false };
+	struct item item = { .rest = { .at = *next, .end = end } };
 	uint64_t size;
 
 	*type = get_varint(&item);
 	size = get_varint(&item);
-	item.bad |= size > (size_t)(item.end - item.next);
-	item.end = item.bad ? end : item.next + size;
-	*next = item.end;
+	item.bad |= size > cursor_left(&item.rest);
+	item.rest = cursor_take(&item.rest, size);
+	*next = item.rest.end;
 	return item;
 }
 
@@ -107,7 +102,7 @@ static void look_ahead_for_names(struct trace_reader *reader)
 
 			if (type != ITEM_LATE_NAME || item.bad)
 				continue;
-			charge(&ahead, type, item.end - item.next);
+			charge(&ahead, type, cursor_left(&item.rest));
 			map = get_varint(&item);
 			address = get_varint(&item);
 			offset = get_varint(&item);
@@ -142,7 +137,7 @@ static model_id get_entry(struct trace_reader *reader, struct item *item, enum k
 	for (uint64_t extra = count; extra < stored && !item->bad; extra++)
 		get_varint(item);
 
-	while (schema->repeated && item->next < item->end && !item->bad) {
+	while (schema->repeated && !cursor_is_spent(&item->rest) && !item->bad) {
 		if (count - schema->count == SR_DEPTH_MAX)
 			item->bad = true;
 		else
@@ -165,9 +160,9 @@ static model_id get_branch(struct trace_reader *reader, struct item *item, uint6
 	size_t depth = 0;
 
 	item->bad |= shared > trunk_depth;
-	while (item->next < item->end && !item->bad && depth + shared < SR_DEPTH_MAX)
+	while (!cursor_is_spent(&item->rest) && !item->bad && depth + shared < SR_DEPTH_MAX)
 		frames[depth++] = get_id(reader, item, KIND_FRAME);
-	item->bad |= item->next < item->end;
+	item->bad |= !cursor_is_spent(&item->rest);
 	if (item->bad)
 		return 0;
 	memcpy(frames + depth, model_stack(reader->model, trunk)->frames + trunk_depth - shared,
@@ -181,7 +176,7 @@ static void define(struct trace_reader *reader, struct item *item, uint64_t type
 	uint64_t index = get_varint(item);
 	enum kind kind = type == ITEM_BRANCH ? KIND_STACK : type;
 	model_id id = type == ITEM_BRANCH ? get_branch(reader, item, index) :
-		      kind == KIND_STRING ? model_add(reader->model, kind, item->next, item->end - item->next) :
+		      kind == KIND_STRING ? model_add(reader->model, kind, item->rest.at, cursor_left(&item->rest)) :
 		      get_entry(reader, item, kind);
 
 	if (index && index <= UINT32_MAX)
@@ -201,8 +196,8 @@ static void get_sample(struct trace_reader *reader, struct item *item, enum item
 	if (type == ITEM_LOST) {
 		sample->lost = get_varint(item);
 		item->bad |= !sample->lost;
-		sample->lost_since = item->next < item->end ? get_varint(item) : 0;
-		sample->missed_until = item->next < item->end ? get_varint(item) : 0;
+		sample->lost_since = !cursor_is_spent(&item->rest) ? get_varint(item) : 0;
+		sample->missed_until = !cursor_is_spent(&item->rest) ? get_varint(item) : 0;
 		return;
 	}
 	sample->cpu = cpu >> 3;
@@ -212,8 +207,8 @@ static void get_sample(struct trace_reader *reader, struct item *item, enum item
 	sample->task = get_id(reader, item, KIND_TASK);
 	sample->kernel = get_id(reader, item, KIND_STACK);
 	sample->user = get_id(reader, item, KIND_STACK);
-	sample->fields = item->next;
-	sample->fields_size = item->end - item->next;
+	sample->fields = item->rest.at;
+	sample->fields_size = cursor_left(&item->rest);
 	item->bad |= sample->fields_size > SR_MESSAGE_MAX;
 }
 
@@ -280,7 +275,7 @@ bool trace_read_sample(struct trace_reader *reader, struct sample *sample)
 			reader->blocks.damaged++;
 			continue;
 		}
-		charge(reader, type, item.end - item.next);
+		charge(reader, type, cursor_left(&item.rest));
 		if (get_item(reader, &item, type, sample)) {
 			reader->events += !sample->lost;
 			reader->lost += sample->lost;

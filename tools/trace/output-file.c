@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,58 +16,34 @@ struct draft {
 	pid_t owner;		/* a child that we fork must leave it alone */
 };
 
-/* The drafts and new folders that are to go if we end now, newest first. A signal handler reads it. */
-static struct draft *_Atomic unpublished;
-
-static void remove_unpublished(void)
+void drafts_remove(const struct drafts *drafts)
 {
-	for (struct draft *draft = unpublished; draft; draft = draft->next) {
+	for (struct draft *draft = drafts->newest; draft; draft = draft->next) {
 		if (draft->owner == getpid() && unlink(draft->path))
 			rmdir(draft->path);
 	}
 }
 
-static void end_by_signal(int number)
-{
-	remove_unpublished();
-	raise(number);
-}
-
-static void catch_endings(void)
-{
-	static const int endings[] = { SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXFSZ };
-	const struct sigaction action = { .sa_handler = end_by_signal, .sa_flags = SA_RESETHAND };
-	struct sigaction old;
-
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		if (!sigaction(endings[i], NULL, &old) && old.sa_handler == SIG_DFL)
-			sigaction(endings[i], &action, NULL);
-	}
-	atexit(remove_unpublished);
-}
-
 /* Takes over both strings. */
-static struct draft *draft_add(char *path, char *target)
+static struct draft *draft_add(struct drafts *drafts, char *path, char *target)
 {
-	static pthread_once_t catching = PTHREAD_ONCE_INIT;
 	struct draft *draft = xmalloc(sizeof(*draft));
 
-	pthread_once(&catching, catch_endings);
 	*draft = (struct draft) {
-		.next = unpublished, .path = path, .target = target, .owner = getpid()
+		.next = drafts->newest, .path = path, .target = target, .owner = getpid()
 	};
-	unpublished = draft;
+	drafts->newest = draft;
 	return draft;
 }
 
-static void draft_forget(struct draft *draft)
+static void draft_forget(struct drafts *drafts, struct draft *draft)
 {
-	for (struct draft *other = unpublished; other; other = other->next) {
+	for (struct draft *other = drafts->newest; other; other = other->next) {
 		if (other->next == draft)
 			other->next = draft->next;
 	}
-	if (unpublished == draft)
-		unpublished = draft->next;
+	if (drafts->newest == draft)
+		drafts->newest = draft->next;
 	free(draft->path);
 	free(draft->target);
 	free(draft);
@@ -140,13 +115,17 @@ static void begin_draft(struct output *output)
 		close(output->fd);
 	path = xasprintf("%.*s.stackring-XXXXXX", (int)(lbasename(target) - target), target);
 	output->fd = mkostemp(path, O_CLOEXEC);
-	if (output->fd < 0)
-		die("cannot write %s%s: %m; " CHOOSE_ANOTHER, access(name, F_OK) ? "" : "beside ", name);
-	output->draft = draft_add(path, target);
+	if (output->fd < 0) {
+		const char *reason = strerror(errno);
+
+		die("cannot write %s%s: %s; " CHOOSE_ANOTHER, access(name, F_OK) ? "" : "beside ",
+		    name, reason);
+	}
+	output->draft = draft_add(output->drafts, path, target);
 	make_private(output->fd, 0600, name);
 }
 
-static void output_open(struct output *output, const char *path, bool is_export)
+static void output_open(struct output *output, struct drafts *drafts, const char *path, bool is_export)
 {
 	bool is_stdout = !strcmp(path, "-") || is_same_file(path, STDOUT_FILENO);
 	bool existed = !access(path, F_OK);
@@ -156,6 +135,7 @@ static void output_open(struct output *output, const char *path, bool is_export)
 		.name = is_stdout ? "standard output" : path,
 		.fd = is_stdout ? STDOUT_FILENO : open_target(path),
 		.is_stdout = is_stdout,
+		.drafts = drafts,
 	};
 	if (output->fd < 0) {
 		begin_draft(output);
@@ -179,9 +159,9 @@ static void output_open(struct output *output, const char *path, bool is_export)
 		die("cannot write %s: %m; " CHOOSE_ANOTHER, path);
 }
 
-void output_open_trace(struct output *output, const char *path)
+void output_open_trace(struct output *output, struct drafts *drafts, const char *path)
 {
-	output_open(output, path, false);
+	output_open(output, drafts, path, false);
 	if (isatty(output->fd))
 		die_usage("a trace is binary, and %s is a terminal; pipe it, or use -o FILE",
 			  output->name);
@@ -198,7 +178,7 @@ static void publish(struct output *output)
 		draft->owner = 0;
 		die("cannot replace %s: %m; what was written is in %s", output->name, draft->path);
 	}
-	draft_forget(draft);
+	draft_forget(output->drafts, draft);
 	output->draft = NULL;
 }
 
@@ -216,22 +196,33 @@ static void keep_old(const char *path)
 	free(old);
 }
 
-void output_publish_trace(struct output *output)
+bool output_would_replace(const struct output *output)
 {
 	struct stat file;
 
+	return output->draft && !stat(output->draft->target, &file) && file.st_size;
+}
+
+const char *output_keep_draft(struct output *output)
+{
+	output->draft->owner = 0;
+	return output->draft->path;
+}
+
+void output_publish_trace(struct output *output)
+{
 	if (!output->draft)
 		return;
-	if (!stat(output->draft->target, &file) && file.st_size)
+	if (output_would_replace(output))
 		keep_old(output->draft->target);
 	publish(output);
 }
 
-FILE *output_open_export(struct output *output, const char *path)
+FILE *output_open_export(struct output *output, struct drafts *drafts, const char *path)
 {
 	FILE *out;
 
-	output_open(output, path, true);
+	output_open(output, drafts, path, true);
 	out = output->is_stdout ? stdout : fdopen(output->fd, "w");
 	if (!out)
 		xmalloc_failed(0);
@@ -251,12 +242,12 @@ void output_publish_export(struct output *output)
 		publish(output);
 }
 
-bool output_make_folder(const char *path)
+bool output_make_folder(struct drafts *drafts, const char *path)
 {
 	bool is_new = !mkdir(path, 0700);
 
 	if (is_new)
-		draft_add(xstrdup(path), NULL);
+		draft_add(drafts, xstrdup(path), NULL);
 	else if (errno != EEXIST)
 		die("cannot make the folder %s: %m; choose another with -o", path);
 	return is_new;

@@ -10,20 +10,20 @@
 
 #define LOADED		(1ULL << 56)
 
-static bool load_made_up(const struct machine *machine, uint64_t address, uint64_t *word)
+static bool load_made_up(const struct registers *regs, uint64_t address, uint64_t *word)
 {
 	*word = address + LOADED;
-	return machine;
+	return regs;
 }
 
 /* How many words below the caller's sp it was saved: 0 if it is unchanged, and -1 if neither. */
-static int slot_of(const struct machine *before, const struct machine *after, int number)
+static int slot_of(const struct registers *before, const struct registers *after, int number)
 {
-	uint64_t below = after->registers[SR_REG_SP] + LOADED - after->registers[number];
+	uint64_t below = after->values[SR_REG_SP] + LOADED - after->values[number];
 
-	if (!machine_knows(after, number))
+	if (!registers_know(after, number))
 		return -1;
-	if (after->registers[number] == before->registers[number])
+	if (after->values[number] == before->values[number])
 		return 0;
 	return below && below % 8 == 0 && below <= INT32_MAX ? (int)below / 8 : -1;
 }
@@ -37,11 +37,11 @@ static bool is_signal_frame(const uint64_t *from, const uint64_t *to)
 	       to[SR_REG_IP] == context + SAVED_IP;
 }
 
-static struct sr_user_rule read_off(const struct machine *before, const struct machine *after)
+static struct sr_user_rule read_off(const struct registers *before, const struct registers *after)
 {
 	static const uint8_t bases[] = { [SR_USER_SP] = SR_REG_SP, SR_REG_BP, SR_REG_BX };
 	int bp = slot_of(before, after, SR_REG_BP), bx = slot_of(before, after, SR_REG_BX);
-	const uint64_t *from = before->registers, *to = after->registers;
+	const uint64_t *from = before->values, *to = after->values;
 	uint64_t top = to[SR_REG_SP], offset = from[SR_REG_BP] + LOADED - top;
 	int ip = to[SR_REG_IP] == from[SR_REG_DI] ? 0 : slot_of(before, after, SR_REG_IP) ?: -1;
 
@@ -58,7 +58,7 @@ static struct sr_user_rule read_off(const struct machine *before, const struct m
 /* @salt moves the registers, so that a second try shows up an expression that rounds them. */
 static struct sr_user_rule try_row(const struct cfi_row *row, uint64_t ip, uint64_t salt)
 {
-	struct machine before = {
+	struct registers before = {
 		.known = 1U << SR_REG_BX | 1U << SR_REG_DI | 1U << SR_REG_BP | 1U << SR_REG_SP |
 			 1U << SR_REG_IP,
 		.load = load_made_up,
@@ -67,15 +67,15 @@ static struct sr_user_rule try_row(const struct cfi_row *row, uint64_t ip, uint6
 
 	before.ignored = ~before.known;
 	for (uint64_t number = 0; number < SR_REG_IP; number++)
-		before.registers[number] = ((number + 1) << 40) + salt;
-	before.registers[SR_REG_IP] = ip;
+		before.values[number] = ((number + 1) << 40) + salt;
+	before.values[SR_REG_IP] = ip;
 	after = before;
 	result = step_by_row(&after, row);
 	if (result != STEPPED)
 		return result == STEP_ENDED ? (struct sr_user_rule) { .kind = SR_USER_END } : OPAQUE_RULE;
 	if (!row->signal)
 		return read_off(&before, &after);
-	return is_signal_frame(before.registers, after.registers) ?
+	return is_signal_frame(before.values, after.values) ?
 	       (struct sr_user_rule) { .kind = SR_USER_SIGNAL } : OPAQUE_RULE;
 }
 

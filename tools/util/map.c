@@ -43,3 +43,10 @@ void *map_state(struct map *map, uint64_t key, size_t size)
 
 	return (void *)(state ?: (*map_at(map, key) = (uintptr_t)xcalloc(1, size)));
 }
+
+void map_free_states(struct map *map)
+{
+	map_for_each(entry, map)
+		free((void *)entry->value);
+	map_clear(map);
+}

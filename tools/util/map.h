@@ -41,6 +41,8 @@ uint64_t *map_at(struct map *map, uint64_t key);
 /* The value as @size bytes of memory, which are zeroed at first. The caller frees them. */
 void *map_state(struct map *map, uint64_t key, size_t size);
 void map_clear(struct map *map);
+/* Frees each value, and clears the map. */
+void map_free_states(struct map *map);
 
 #define map_for_each(entry, map)						\
 	for (struct map_entry *entry = (map)->entries;				\

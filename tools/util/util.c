@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <assert.h>
 #include <fcntl.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,7 +15,7 @@ struct diversion {
 	jmp_buf failed;
 };
 
-static atomic_bool progress_shown;
+static _Thread_local bool progress_shown;
 static _Thread_local struct diversion *diversion;
 
 bool run_diverted(void (*work)(void *argument), void *argument, FILE *messages)
@@ -32,17 +32,26 @@ bool run_diverted(void (*work)(void *argument), void *argument, FILE *messages)
 	return true;
 }
 
+static bool is_main_thread(void)
+{
+	return gettid() == getpid();
+}
+
 static void __noreturn give_up(int status)
 {
 	if (diversion)
 		longjmp(diversion->failed, 1);
+	/* exit() runs handlers that wait for the other threads. */
+	assert(is_main_thread());
 	exit(status);
 }
 
+/* Only the main thread shows progress, so another cannot know whether there is any. */
 static void erase_progress(void)
 {
-	if (atomic_exchange(&progress_shown, false))
+	if (progress_shown || (!is_main_thread() && isatty(STDERR_FILENO)))
 		fputs("\r\033[K", stderr);
+	progress_shown = false;
 }
 
 static void message(const char *prefix, const char *format, va_list arguments, const char *end)

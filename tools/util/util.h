@@ -24,7 +24,10 @@
 #define __noinline	__attribute__((noinline))
 #define __noreturn	__attribute__((noreturn))
 
-/* These print one line on standard error, as plain text whatever the arguments hold. */
+/*
+ * These print one line on standard error, as plain text whatever the arguments hold. Only the main
+ * thread may die, or a thread inside run_diverted().
+ */
 void say(const char *format, ...) __printf(1, 2);
 void warn(const char *format, ...) __printf(1, 2);
 void die(const char *format, ...) __printf(1, 2) __noreturn;
@@ -144,6 +147,8 @@ void *vector_grow(void *at, size_t *capacity, size_t wanted, size_t size);
 #define vector_for_each(element, vector) \
 	for (__auto_type element = (vector)->at; \
 	     element && element < (vector)->at + (vector)->count; element++)
+
+#define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 
 #define compare_values(a, b) (((a) > (b)) - ((a) < (b)))
 

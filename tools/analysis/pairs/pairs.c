@@ -262,9 +262,7 @@ void pairer_flush(struct pairer *pairer, enum pair_outcome outcome)
 	}
 	map_clear(&pairer->open);
 	/* A thread may have left its CPU again, unseen. */
-	map_for_each(entry, &pairer->switched_out)
-		free((void *)entry->value);
-	map_clear(&pairer->switched_out);
+	map_free_states(&pairer->switched_out);
 }
 
 void pairer_free(struct pairer *pairer)

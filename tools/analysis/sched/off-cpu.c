@@ -90,7 +90,5 @@ bool off_cpu_next_left(struct off_cpu *off_cpu, struct blockage *left)
 
 void off_cpu_free(struct off_cpu *off_cpu)
 {
-	map_for_each(entry, &off_cpu->blocked)
-		free((void *)entry->value);
-	map_clear(&off_cpu->blocked);
+	map_free_states(&off_cpu->blocked);
 }

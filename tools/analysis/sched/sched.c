@@ -94,9 +94,7 @@ void sched_forget(struct sched *sched)
 
 void sched_free(struct sched *sched)
 {
-	map_for_each(entry, &sched->layouts)
-		free((void *)entry->value);
-	map_clear(&sched->layouts);
+	map_free_states(&sched->layouts);
 	map_clear(&sched->running);
 	map_clear(&sched->initial_tids);
 }

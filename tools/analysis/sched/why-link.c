@@ -210,7 +210,5 @@ void why_fill_link(struct why *why, struct link *link, struct profile *profile, 
 	causes_forget(&walk.causes);
 	map_clear(&walk.index_of);
 	map_clear(&walk.holder_of);
-	map_for_each(entry, &walk.occupants)
-		free((void *)entry->value);
-	map_clear(&walk.occupants);
+	map_free_states(&walk.occupants);
 }

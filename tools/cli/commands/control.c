@@ -15,7 +15,7 @@ static int control(int argc, char **argv, int (*act)(struct stackring *session))
 	checked(act(session));
 	if (act == stackring_history_end) {
 		daemon_dismiss(session, name);
-		tracefs_objects_sweep();
+		tracefs_objects_sweep(&(struct tracefs_objects) { 0 });
 	}
 	stackring_close(session);
 	return EXIT_SUCCESS;

@@ -12,7 +12,7 @@ static const struct exporter {
 	bool detailed;		/* see struct profile; such a format is binary, too */
 	void (*write_profile)(const struct profile *profile, FILE *out);
 	void (*write)(struct input *input, FILE *out);
-	void (*write_folder)(struct input *input, const char *path);
+	void (*write_folder)(struct input *input, struct drafts *drafts, const char *path);
 	void (*write_timeline)(struct input *input, struct details *details, FILE *out);
 } exporters[] = {
 	{ "folded", "|.folded|.collapsed|.txt|", false, export_folded },
@@ -44,7 +44,7 @@ static void write_file(const struct exporter *exporter, struct reading *reading,
 {
 	struct profile profile = { &reading->model, exporter->detailed, reading->opts->weight, &reading->fields };
 	struct output output;
-	FILE *out = output_open_export(&output, path);
+	FILE *out = output_open_export(&output, program_drafts(), path);
 
 	if (exporter->detailed && isatty(output.fd))
 		die_usage("%s is binary, and %s is a terminal; use -o FILE", exporter->name, output.name);
@@ -103,7 +103,7 @@ static int export(int argc, char **argv)
 	reading_init(&reading, &opts);
 	reading_open(&reading, opts.files.at, opts.files.count);
 	if (exporter->write_folder)
-		exporter->write_folder(&reading.input, path);
+		exporter->write_folder(&reading.input, program_drafts(), path);
 	else
 		write_file(exporter, &reading, path);
 	reading_close(&reading);

@@ -5,7 +5,6 @@
 #include "tools/cli/cli.h"
 #include "tools/kernel/catalog.h"
 #include "tools/kernel/module.h"
-#include "tools/record/drainer.h"
 #include "tools/record/source.h"
 #include "tools/util/text.h"
 
@@ -62,7 +61,7 @@ static int list(int argc, char **argv)
 		}
 	}
 	if (!count)
-		catalog_refuse(&catalog, pattern);
+		catalog_refuse(&catalog, &(struct kallsyms) { 0 }, pattern);
 	catalog_free(&catalog);
 	if (session)
 		stackring_close(session);

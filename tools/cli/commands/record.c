@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "tools/cli/run.h"
-#include "tools/kernel/tracefs-objects.h"
+#include "tools/events/probe-define.h"
 #include "tools/record/diagnostics.h"
 #include "tools/record/trace-output.h"
 
@@ -84,7 +84,7 @@ static void open_next_file(void)
 		     recording.numbered_path);
 	}
 	recording.files++;
-	output_open_trace(&recording.trace.output, recording.numbered_path ?: recording.path);
+	output_open_trace(&recording.trace.output, program_drafts(), recording.numbered_path ?: recording.path);
 }
 
 /*

@@ -17,7 +17,7 @@ static int recover(int argc, char **argv)
 		path = optarg;
 	if (optind == argc || argc - optind > 2)
 		die_usage("give a memory dump, and the name of a history if it has several");
-	output_open_trace(&output, path);
+	output_open_trace(&output, program_drafts(), path);
 	if (!stat(path, &target) && !stat(argv[optind], &dump) && target.st_dev == dump.st_dev &&
 	    target.st_ino == dump.st_ino)
 		die_usage("%s is the dump itself; choose another file with -o", path);

@@ -26,7 +26,7 @@ static int snapshot(int argc, char **argv)
 	name = only_argument(argc, argv, NULL);
 	checked(stackring_attach(&session, name));
 	checked(stackring_history_status(session, &history));
-	output_open_trace(&output, path);
+	output_open_trace(&output, program_drafts(), path);
 
 	status = daemon_snapshot(session, name, &output, last);
 	if (status < 0)

@@ -68,7 +68,7 @@ static int become_daemon(const struct record_opts *opts, int parent)
 	close_range(parent + 1, ~0U, 0);
 	capture_init(&capture, &model);
 	setup_session(opts, &capture);
-	warn_of_bpf(capture.session);
+	warn_of_bpf(&capture);
 	sources_note(&capture.sources, capture.session);
 	setup_following(opts, &capture, 0);
 	if (opts->config.flags & (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS))

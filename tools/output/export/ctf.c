@@ -57,6 +57,7 @@ struct ctf {
 	VECTOR(struct output) outputs;
 	struct fields *fields;
 	const char *folder;
+	struct drafts *drafts;
 	FILE *metadata;
 	struct map streams;		/* by CPU */
 	struct map declared;		/* formats */
@@ -66,7 +67,7 @@ static FILE *create(struct ctf *ctf, const char *name)
 {
 	size_t index = vector_push(&ctf->outputs, (struct output) { 0 });
 
-	return output_open_export(&ctf->outputs.at[index], xasprintf("%s/%s", ctf->folder, name));
+	return output_open_export(&ctf->outputs.at[index], ctf->drafts, xasprintf("%s/%s", ctf->folder, name));
 }
 
 static void put_number(FILE *out, uint64_t value, size_t size)
@@ -257,15 +258,15 @@ static void publish(struct ctf *ctf, const struct list *earlier)
 	free(ctf->outputs.at);
 }
 
-void export_ctf(struct input *input, const char *folder)
+void export_ctf(struct input *input, struct drafts *drafts, const char *folder)
 {
 	int64_t realtime = input->merge.realtime > 0 ? input->merge.realtime : 0;
-	struct ctf ctf = { .fields = input->fields, .folder = folder };
+	struct ctf ctf = { .fields = input->fields, .folder = folder, .drafts = drafts };
 	struct list earlier = { 0 };
 	struct sample sample;
 	bool is_new, is_alone;
 
-	is_new = output_make_folder(folder);
+	is_new = output_make_folder(drafts, folder);
 	is_alone = find_earlier_export(folder, &earlier);
 	ctf.metadata = create(&ctf, METADATA);
 	fprintf(ctf.metadata, preamble, realtime / (int64_t)NS_PER_S, realtime % (int64_t)NS_PER_S);

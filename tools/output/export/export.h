@@ -5,6 +5,7 @@
 
 #include "tools/analysis/analysis.h"
 #include "tools/output/describe.h"
+#include "tools/trace/output-file.h"
 
 extern const char flame_graph_page[];
 
@@ -15,6 +16,6 @@ void export_pprof(const struct profile *profile, FILE *out);
 /* These read the samples, one by one. */
 void export_jsonl(struct input *input, FILE *out);
 void export_perfetto(struct input *input, struct details *details, FILE *out);
-void export_ctf(struct input *input, const char *folder);
+void export_ctf(struct input *input, struct drafts *drafts, const char *folder);
 
 #endif

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The running machine, as the module, tracefs, sysfs and /proc describe it. */
+#include <tracefs.h>
+#include <unistd.h>
+
+#include "tools/kernel/machine.h"
+
+/* What sysfs said of the kernel or a module. */
+struct build {
+	uint64_t read_at;
+	char id[BUILD_ID_TEXT];
+};
+
+struct live_machine {
+	struct machine machine;
+	struct kernel *kernel;
+	struct ksymbols *ksymbols;
+	struct map builds;		/* from the hash of a module's name, to its struct build */
+};
+
+static struct live_machine *live_of(struct machine *machine)
+{
+	return container_of(machine, struct live_machine, machine);
+}
+
+static bool live_source(struct machine *machine, struct sr_source_info *info)
+{
+	return !stackring_source(machine->session, info);
+}
+
+static char *live_layout(struct machine *machine, const struct sr_source_info *info)
+{
+	char *layout = tracefs_event_file_read(NULL, info->system, info->name, "format", NULL);
+
+	if (layout)
+		return kernel_resolve_names(live_of(machine)->kernel, layout);
+	warn("cannot read the format of %s from tracefs, so its fields will have no names; mount tracefs",
+	     info->label);
+	return NULL;
+}
+
+static char *live_tracefs_file(struct machine *machine, const char *name)
+{
+	return tracefs_instance_file_read(NULL, name, NULL);
+}
+
+static int live_stats(struct machine *machine, uint32_t cpu, uint64_t stats[SR_STATS])
+{
+	return stackring_stats(machine->session, cpu, stats, SR_STATS);
+}
+
+/* The module knows only what is at an address now. BPF programs take turns at theirs. */
+static bool find_program(struct live_machine *live, struct sr_symbol *symbol, bool found)
+{
+	bool is_program = found && starts_with(symbol->name, "bpf_") &&
+			  (!*symbol->module || !strcmp(symbol->module, "bpf"));
+	uint64_t until = found ? symbol->until : now_ns();
+	enum ksymbol_verdict verdict;
+	struct ksymbol program;
+
+	verdict = ksymbols_find(live->ksymbols, symbol->address, symbol->time, is_program, &program,
+				&until);
+	symbol->until = until;
+	if (verdict != KSYMBOL_FOUND)
+		return found && verdict == KSYMBOL_UNCHANGED;
+	symbol->start = program.start;
+	strcpy(symbol->name, program.name);
+	strcpy(symbol->module, "bpf");
+	return true;
+}
+
+static bool live_symbol(struct machine *machine, struct sr_symbol *symbol)
+{
+	bool found = !stackring_symbol(machine->session, symbol);
+
+	if (found && symbol->until == UINT64_MAX)
+		return true;
+	return find_program(live_of(machine), symbol, found);
+}
+
+/* The module gives the build id only of code that has gone. For the rest, sysfs has it. */
+static void live_build_id(struct machine *machine, struct sr_symbol symbol, char id[BUILD_ID_TEXT])
+{
+	uint64_t key = hash_bytes(symbol.module, strlen(symbol.module), 0);
+	struct build *build = map_state(&live_of(machine)->builds, key, sizeof(*build));
+
+	if (!symbol_has_build_id(&symbol) && build->read_at < symbol.time) {
+		build->read_at = *symbol.module ? now_ns() : UINT64_MAX;
+		kernel_build_id(symbol.module, build->id);
+		/* The module may have gone meanwhile, and another build of it have come. */
+		if (*symbol.module)
+			stackring_symbol(machine->session, &symbol);
+	}
+	if (symbol_has_build_id(&symbol))
+		format_build_id(symbol.build_id, sizeof(symbol.build_id), id);
+	else
+		strcpy(id, build->id);
+}
+
+static size_t live_read(struct machine *machine, uint64_t address, void *to, size_t size)
+{
+	return kernel_read(live_of(machine)->kernel, address, to, size);
+}
+
+static uint64_t live_direct_map(struct machine *machine)
+{
+	return kernel_direct_map(live_of(machine)->kernel);
+}
+
+static void live_describe(struct machine *machine, uint64_t since, struct machine_facts *facts)
+{
+	*facts = (struct machine_facts) {
+		.page_size = getpagesize(), .realtime = realtime_offset(), .date = time(NULL)
+	};
+	uname(&facts->names);
+}
+
+static void live_close(struct machine *machine)
+{
+	struct live_machine *live = live_of(machine);
+
+	stackring_close(machine->session);
+	map_free_states(&live->builds);
+	free(live);
+}
+
+static const struct machine_ops live_ops = {
+	.source = live_source,
+	.layout = live_layout,
+	.tracefs_file = live_tracefs_file,
+	.stats = live_stats,
+	.symbol = live_symbol,
+	.build_id = live_build_id,
+	.read = live_read,
+	.direct_map = live_direct_map,
+	.describe = live_describe,
+	.close = live_close,
+};
+
+struct machine *machine_open_live(struct stackring *session, struct kernel *kernel,
+				  struct ksymbols *ksymbols)
+{
+	struct live_machine *live = xmalloc(sizeof(*live));
+
+	*live = (struct live_machine) {
+		.machine = { .ops = &live_ops, .info = *stackring_info(session), .session = session },
+		.kernel = kernel,
+		.ksymbols = ksymbols,
+	};
+	return &live->machine;
+}
