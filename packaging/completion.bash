@@ -1,6 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Completion for stackring. Commands and options come from its help, and events from its list.
+# Completion for stackring. Commands come from its help, options and their values from
+# --list-options, and events from its list.
+
+# _stackring_values PROGRAM COMMAND OPTION
+_stackring_values() {
+	"$1" "$2" --list-options 2>/dev/null | awk -v option="$3" '$1 == option { $1 = ""; print }'
+}
 
 _stackring() {
 	local line=${COMP_LINE:0:COMP_POINT} program=$1 words word previous choices before=''
@@ -16,24 +22,18 @@ _stackring() {
 	*:-e | *:--event | *:--freeze-on | 3:list)
 		before=${word%"${word##*,}"}
 		choices=$("$program" list 2>/dev/null)
-		[[ $previous != --freeze-on ]] || choices+=' oops warning hung-task lockup oom'
+		choices+=" $(_stackring_values "$program" "${words[1]}" "$previous")"
 		[[ ${word##*,} == *:* || -z ${word##*,} ]] || choices+=" $(cut -sd: -f2 <<<"$choices")"
 		;;
-	*:--stacks) choices='kernel,user kernel user none' ;;
-	*:--latency) choices='syscalls locks block runq irqs work func:' ;;
-	*:--by) choices='comm pid tid cpu event module' ;;
-	*:--weight) choices='count latency leaked off-cpu' ;;
-	*:--call-graph) choices='fp dwarf' ;;
-	*:--hook) choices='auto perf' ;;
-	*:--unwind) choices='auto fp dwarf' ;;
-	*:--when-full) choices='drop stall stall-then-drop' ;;
-	*:--format) choices='folded html perfetto pprof ctf jsonl' ;;
 	3:snapshot | 3:status | 3:clear | 3:resume | 3:stop)
 		choices=$(compgen -G '/dev/stackring-*' | cut -d- -f2-)
 		;;
 	*)
-		[[ $word == -* ]] || return 0
-		choices=$("$program" "${words[1]}" --help 2>/dev/null | grep -oE '^  -[-a-zA-Z]+(, -[-a-z]+)*' | tr -d ,)
+		if [[ $word == -* ]]; then
+			choices=$("$program" "${words[1]}" --list-options 2>/dev/null | cut -d' ' -f1)
+		else
+			choices=$(_stackring_values "$program" "${words[1]}" "$previous")
+		fi
 		;;
 	esac
 	mapfile -t COMPREPLY < <(compgen -P "$before" -W "$choices" -- "${word#"$before"}")

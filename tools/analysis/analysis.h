@@ -1,27 +1,51 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Adding samples up by their count, by a field, by the time that they blocked or took, or by what they leaked. */
+/*
+ * An analysis answers one kind of question. Samples are pushed into it, from traces or from a live
+ * run, and it adds them up. Most leave their answer as the rows of a profile.
+ */
 #ifndef ANALYSIS_ANALYSIS_H
 #define ANALYSIS_ANALYSIS_H
 
-#include "tools/analysis/memory/leaks.h"
-#include "tools/analysis/pairs/latency.h"
+#include "tools/analysis/input.h"
+#include "tools/analysis/profile.h"
+#include "tools/util/option.h"
 
-/* What some weights need, and leave, beside the profile. */
-struct details {
-	enum { OF_EVENTS, OF_WAITS, OF_PAIRS, OF_LEAKS, OF_ERRORS } kind;	/* if it is OF_EVENTS at first, the weight's name decides */
-	struct latency latency;
-	struct leaks leaks;
-	struct {
-		bool is_wanted;
-		uint64_t count, ns;	/* that were left out */
-	} idle;				/* waits of kernel threads that have nothing to do */
-	uint64_t uncertain_errors;
-	uint64_t events;		/* that were read */
+/* Each analysis has a structure of its own, which begins with this one. */
+struct analysis {
+	const struct analysis_ops *ops;
+	struct input *input;
+	struct profile profile;
 };
 
-/* Reads the rest of @input into @profile, and sorts that. */
-void aggregate(struct profile *profile, struct details *details, struct input *input);
-/* "count", "bytes" or "nanoseconds". */
-const char *weight_unit(const struct profile *profile);
+struct analysis_ops {
+	/* The first asks for this analysis, and any others adjust it. It is their target. */
+	const struct option_spec *options;
+	size_t size;			/* of its structure, which begins as all zeroes */
+	bool rereads;			/* finish() may rewind the input, so a pipe has to be kept */
+	bool derives_rows;		/* it counts something other than events, and may find none */
+
+	/* Only feed() is required. After finish(), begin() may be called again for a new input. */
+	void (*begin)(struct analysis *analysis);
+	/* Gets every event and gap in time order, whether it is selected or not. */
+	void (*feed)(struct analysis *analysis, const struct sample *sample);
+	void (*finish)(struct analysis *analysis);
+	void (*free)(struct analysis *analysis);
+	/* Takes the options of @other, which was asked for too. Fails if they make no sense here. */
+	bool (*combine)(struct analysis *analysis, struct analysis *other);
+};
+
+/* Counts events, or adds up the field that the profile is weighed by. */
+extern const struct analysis_ops events_analysis;
+
+struct analysis *analysis_create(const struct analysis_ops *ops);
+/* Empties the profile, but for what its owner has set. */
+void analysis_begin(struct analysis *analysis, struct input *input);
+/* Feeds it the rest of the traces. */
+void analysis_feed_all(struct analysis *analysis);
+/* Also sorts the profile. */
+void analysis_finish(struct analysis *analysis);
+/* Does the last three in turn. */
+void analysis_run(struct analysis *analysis, struct input *input);
+void analysis_destroy(struct analysis *analysis);
 
 #endif

@@ -9,7 +9,10 @@ void input_open(struct input *input, const struct input_file *files, size_t coun
 	*input = (struct input) { input->fields, input->selection, input->prepare, input->argument, .files = files, .count = count };
 	merge_open(&input->merge, files, count, input->fields->model);
 	machine = input->merge.machine;
-	input->fields->machine = !strcmp(machine, "x86_64") ? MACHINE_X86_64 : !strcmp(machine, "aarch64") ? MACHINE_ARM64 : MACHINE_OTHER;
+	if (!strcmp(machine, "x86_64"))
+		input->fields->machine = MACHINE_X86_64;
+	else
+		input->fields->machine = strcmp(machine, "aarch64") ? MACHINE_OTHER : MACHINE_ARM64;
 }
 
 void input_rewind(struct input *input)
@@ -40,9 +43,9 @@ void *input_state(const struct input *input, struct map *states, size_t size)
 	return map_state(states, input->recording, size);
 }
 
-/* Damage loses events too, and does not say how many. */
-static void note_gap(struct input *input, const struct sample *sample)
+void input_push(struct input *input, const struct sample *sample)
 {
+	/* Damage loses events too, and does not say how many. */
 	if (input->damaged != input->merge.damaged)
 		input->gap = (struct gap) { sample->lost ? 0 : input->last_time, sample->time + 1 };
 	else if (sample->lost)
@@ -62,7 +65,7 @@ bool input_read(struct input *input, struct sample *sample)
 		input->prepare(NULL, input->argument);
 		return false;
 	}
-	note_gap(input, sample);
+	input_push(input, sample);
 	if (!input->read++) {
 		input->first_time = sample->time;
 		input->selection->origin = sample->time;

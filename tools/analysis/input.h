@@ -38,9 +38,11 @@ struct input {
 void input_open(struct input *input, const struct input_file *files, size_t count);
 /* The next selected event, or gap. */
 bool input_next(struct input *input, struct sample *sample);
-/* Its two halves, for a caller who must see every sample. */
+/* These are the two halves of input_next(), for a caller who must see every sample. */
 bool input_read(struct input *input, struct sample *sample);
 bool input_selects(struct input *input, const struct sample *sample, const struct sample *end);
+/* A live run opens no files. It gives each sample to this, and then to its analysis. */
+void input_push(struct input *input, const struct sample *sample);
 /* Goes back to the first sample, and gives no warning twice. No file may be a pipe. */
 void input_rewind(struct input *input);
 /* Whether the traces define an event that @pattern matches. */

@@ -70,10 +70,13 @@ static model_id waker_of(struct profile *profile, const struct sample *waker)
 
 struct profile_row *profile_row(struct profile *profile, const struct sample *sample, model_id labels, const struct sample *waker)
 {
-	struct site site = site_of(profile, sample, labels ?: profile->by ? grouping_labels(profile->by, profile->fields, sample, NULL) : 0);
+	struct site site;
 	uint64_t *row;
 	model_id id;
 
+	if (!labels && profile->by)
+		labels = grouping_labels(profile->by, profile->fields, sample, NULL);
+	site = site_of(profile, sample, labels);
 	site.waker = waker ? waker_of(profile, waker) : 0;
 	id = model_add(profile->model, KIND_SITE, &site, sizeof(site));
 	row = map_at(&profile->row_of_site, id);
@@ -127,5 +130,21 @@ void profile_free(struct profile *profile)
 	map_clear(&profile->row_of_site);
 	map_clear(&profile->paths);
 	map_clear(&profile->labels);
-	*profile = (struct profile) { profile->model, profile->detailed, profile->weighed_by, profile->fields, profile->by };
+	*profile = (struct profile) {
+		.model = profile->model,
+		.detailed = profile->detailed,
+		.weighed_by = profile->weighed_by,
+		.fields = profile->fields,
+		.by = profile->by,
+		.is_exclusive = profile->is_exclusive,
+		.is_time = profile->is_time,
+		.is_bytes = profile->is_bytes,
+	};
+}
+
+const char *weight_unit(const struct profile *profile)
+{
+	if (profile->is_time)
+		return "nanoseconds";
+	return profile->is_bytes ? "bytes" : "count";
 }

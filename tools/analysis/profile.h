@@ -6,10 +6,6 @@
 #include "tools/analysis/group.h"
 #include "tools/analysis/histogram.h"
 
-#define WEIGHT_OFF_CPU	"off-cpu"
-#define WEIGHT_LATENCY	"latency"
-#define WEIGHT_LEAKED	"leaked"
-
 struct profile_row {
 	model_id site;
 	uint64_t count;
@@ -23,13 +19,16 @@ struct profile_row {
 	uint64_t oldest, youngest;	/* their ages */
 };
 
-/* Set @model and perhaps the next four, and leave the rest zero. */
 struct profile {
+	/* The owner sets @model and perhaps the others here, and leaves the rest zero. */
 	struct model *model;
 	bool detailed;			/* keep addresses apart, and label by "pid" too */
-	const char *weighed_by;		/* a field or a WEIGHT_*; NULL to count */
+	const char *weighed_by;		/* a field, or the name of a weight; NULL to count */
 	struct fields *fields;
 	struct grouping *by;		/* with @fields: in place of the usual labels */
+	bool is_exclusive;		/* a pair weighs less the pairs inside it, as in a flame graph */
+	bool is_time, is_bytes;		/* the unit of its weights */
+
 	VECTOR(struct profile_row) rows;
 	struct map row_of_site;		/* to the index, plus one */
 	struct map paths;		/* a stack, to the same without its addresses */
@@ -42,7 +41,6 @@ struct profile {
 	uint64_t duration;		/* of the traces */
 	uint64_t began;			/* on the real-time clock, or 0 */
 	uint32_t hz;			/* of their timer, or 0 */
-	bool is_time, is_bytes;		/* its weights */
 	bool damaged;			/* part of them is missing */
 };
 
@@ -58,6 +56,9 @@ model_id profile_path(struct profile *profile, model_id stack);
 void profile_sort(struct profile *profile);
 /* Leaves it ready for use again, with what its owner has set. */
 void profile_free(struct profile *profile);
+
+/* Returns "count", "bytes" or "nanoseconds". */
+const char *weight_unit(const struct profile *profile);
 
 /* A field can hold anything, so sums stop at the most that every output can take. */
 static inline void add_weight(uint64_t *sum, uint64_t weight)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "abi/version.h"
 #include "tools/cli/cli.h"
-#include "tools/trace/output-file.h"
 
 static const struct command *const commands[] = {
 	&list_command,
@@ -46,6 +45,15 @@ static const struct command *find_command(const char *name)
 	die_usage("no command \"%s\"; see \"stackring --help\"", name);
 }
 
+static int run_command(int argc, char **argv)
+{
+	struct parser parser = { .command = find_command(*argv), .argc = argc, .argv = argv };
+	int status = parser.command->run(&parser);
+
+	parser_free(&parser);
+	return status;
+}
+
 int main(int argc, char **argv)
 {
 	int status = EXIT_SUCCESS;
@@ -61,10 +69,10 @@ int main(int argc, char **argv)
 		puts("stackring " STACKRING_VERSION);
 	} else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
 		if (argc > 2)
-			print_help(find_command(argv[2]));
+			return run_command(2, (char *[]) { argv[2], "--help", NULL });
 		print_overview(stdout);
 	} else {
-		status = run_command(find_command(argv[1]), argc - 1, argv + 1);
+		status = run_command(argc - 1, argv + 1);
 	}
 	finish_output(stdout, "standard output");
 	return status;

@@ -49,12 +49,12 @@ bool perf_call_graph(const char *value)
 	return !choice;
 }
 
-void perf_refuse_thread(const char *tid)
+void perf_refuse_thread(void *target, const char *tid)
 {
 	die_usage("-t: whole processes are followed; record with -p %s, which takes any of their threads, and read with --tid %s", tid, tid);
 }
 
-void perf_refuse_user(const char *name)
+void perf_refuse_user(void *target, const char *name)
 {
 	die_usage("-u: for that user's processes, write -p \"$(pgrep -d, -u %s)\"; or under systemd, --cgroup user.slice/user-$(id -u %s).slice",
 		  name, name);

@@ -7,8 +7,8 @@
 
 /* For record's --call-graph. Returns whether it asks for frame pointers. */
 bool perf_call_graph(const char *value);
-void perf_refuse_thread(const char *tid) __noreturn;
-void perf_refuse_user(const char *name) __noreturn;
+void perf_refuse_thread(void *target, const char *tid) __noreturn;
+void perf_refuse_user(void *target, const char *name) __noreturn;
 /* What to write for an option of perf's that @command does not take; or NULL. */
 const char *perf_equivalent(const char *command, const char *option);
 

@@ -35,12 +35,12 @@ void reading_init(struct reading *reading, struct read_opts *opts)
 	};
 }
 
-void reading_open(struct reading *reading, char *const *paths, size_t count)
+void reading_open(struct reading *reading, const char *const *paths, size_t count)
 {
 	for (size_t i = 0; i < (count ?: 1); i++)
 		vector_push(&reading->files, (struct input_file) { .path = count ? paths[i] : DEFAULT_TRACE });
 	vector_for_each(file, &reading->files) {
-		if (reading->opts->rereads || read_opts_weigh(reading->opts, WEIGHT_LATENCY))
+		if (reading->rereads)
 			input_file_keep(file);
 	}
 	input_open(&reading->input, reading->files.at, reading->files.count);
@@ -53,16 +53,17 @@ void reading_prints_to(struct reading *reading, int fd)
 	reading->quiet = isatty(fd) || lseek(fd, 0, SEEK_CUR) < 0;
 }
 
-/* Pairs and leaks may well be none. */
-static bool is_narrowed(const struct read_opts *opts)
+static bool should_have_found(const struct reading *reading)
 {
-	return opts->details.kind < OF_PAIRS || opts->selection.choices.count || opts->selection.where;
+	const struct selection *selection = &reading->opts->selection;
+
+	return !reading->may_find_none || selection->choices.count || selection->where;
 }
 
 void reading_close(struct reading *reading)
 {
 	where_check(reading->opts->selection.where, &reading->fields);
-	if (reading->input.read && !reading->input.selected && is_narrowed(reading->opts) && !ferror(stdout))
+	if (reading->input.read && !reading->input.selected && should_have_found(reading) && !ferror(stdout))
 		warn("nothing in the trace was selected; \"stackring info\" shows its events and times");
 	vector_for_each(choice, &reading->opts->selection.choices) {
 		if (!choice->has_matched && reading->input.selected && !ferror(stdout))
@@ -76,11 +77,7 @@ void reading_close(struct reading *reading)
 
 void reading_free(struct reading *reading)
 {
-	selection_free(&reading->opts->selection);
-	latency_free(&reading->opts->details.latency);
 	srclines_free(&reading->srclines);
-	list_free(&reading->opts->debug_folders);
-	free(reading->opts->files.at);
 	free(reading->files.at);
 	fields_free(&reading->fields);
 	model_reset(&reading->model);

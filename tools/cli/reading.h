@@ -15,18 +15,19 @@ struct reading {
 
 	struct read_opts *opts;
 	struct srclines srclines;
+	bool rereads;			/* the command sets this if it reads a trace more than once */
+	bool may_find_none;		/* and this if no sample at all is a fair answer */
 	bool quiet;
 	uint64_t shown_at;
 };
 
 void reading_init(struct reading *reading, struct read_opts *opts);
 /* With no paths, the default trace. May follow reading_close(), for another trace. */
-void reading_open(struct reading *reading, char *const *paths, size_t count);
+void reading_open(struct reading *reading, const char *const *paths, size_t count);
 /* Says where each sample goes, as it is read. */
 void reading_prints_to(struct reading *reading, int fd);
 /* Closes the files. The model stays. */
 void reading_close(struct reading *reading);
-/* And the options' selection. */
 void reading_free(struct reading *reading);
 
 #endif

@@ -139,10 +139,19 @@ static void add_event(struct evlist *evlist, struct evsel *event)
 	}
 }
 
+/* A preset's glob makes two specs, and only the first of them counts. */
+static bool is_awaited(const struct evlist *evlist, size_t index)
+{
+	const struct event_spec *spec = &evlist->specs[index];
+
+	return !evlist->was_met[index] &&
+	       !(spec->part && spec->part != spec->preset->parts && !evlist->was_met[index - 1]);
+}
+
 static void run_pass(struct evlist *evlist)
 {
 	struct pass pass = { evlist };
-	size_t done = 0;
+	size_t done = 0, awaited = 0;
 
 	tracefs_objects_begin(evlist->tracefs);
 	catalog_load(&pass.catalog);
@@ -170,21 +179,14 @@ static void run_pass(struct evlist *evlist)
 	tracefs_objects_end(evlist->tracefs);
 	free(pass.events.at);
 	map_clear(&pass.by_key);
+	for (size_t i = 0; i < evlist->count; i++)
+		awaited += is_awaited(evlist, i);
+	evlist->awaited = awaited;
 	evlist->passes++;
-}
-
-/* Of the two specs that a preset's glob makes, one is enough to tell of. */
-static bool is_awaited(const struct evlist *evlist, size_t index)
-{
-	const struct event_spec *spec = &evlist->specs[index];
-
-	return !evlist->was_met[index] && !(spec->part && spec->part != spec->preset->parts && !evlist->was_met[index - 1]);
 }
 
 void evlist_attach(struct evlist *evlist)
 {
-	bool waits = false;
-
 	evlist->loads.size = sizeof(evlist->loads);
 	if (!evlist->count)
 		return;
@@ -193,9 +195,8 @@ void evlist_attach(struct evlist *evlist)
 	for (size_t i = 0; i < evlist->count; i++) {
 		if (is_awaited(evlist, i))
 			say("%s matches nothing yet; it will be attached as its module is loaded", spec_title(&evlist->specs[i]));
-		waits |= is_awaited(evlist, i);
 	}
-	if (!evlist->sources && !waits)
+	if (!evlist->sources && !evlist->awaited)
 		die("none of the chosen events can be recorded; choose others");
 }
 

@@ -40,6 +40,7 @@ struct evlist {
 	bool *was_met;		/* by spec */
 	struct map attached;	/* by an event's key: its source, plus one */
 	size_t sources;
+	_Atomic size_t awaited;	/* specs that no module has met yet; any thread may read it */
 	unsigned int passes;
 	bool has_checked_kprobes;
 	bool has_failed;

@@ -68,25 +68,23 @@ size_t stack_flag_names(const struct model *model, model_id kernel, model_id use
 	return count;
 }
 
-static void put_frames(FILE *out, struct model *model, model_id id)
+static void json_frames(struct json *json, const char *key, struct model *model, model_id id)
 {
-	for (size_t i = 0, depth = model_depth(model, id); i < depth; i++) {
-		fputs(i ? ", " : "", out);
-		put_json(out, frame_title(model, model_stack(model, id)->frames[i]));
-	}
+	json_array(json, key);
+	for (size_t i = 0, depth = model_depth(model, id); i < depth; i++)
+		json_string(json, NULL, frame_title(model, model_stack(model, id)->frames[i]));
+	json_array_end(json);
 }
 
-void put_json_stacks(FILE *out, struct model *model, model_id kernel, model_id user)
+void json_stacks(struct json *json, struct model *model, model_id kernel, model_id user)
 {
 	const char *flags[STACK_FLAGS_MAX];
 	size_t count = stack_flag_names(model, kernel, user, flags);
 
-	fputs("\"kernel\": [", out);
-	put_frames(out, model, kernel);
-	fputs("], \"user\": [", out);
-	put_frames(out, model, user);
-	fputs("], \"flags\": [", out);
+	json_frames(json, "kernel", model, kernel);
+	json_frames(json, "user", model, user);
+	json_array(json, "flags");
 	for (size_t i = 0; i < count; i++)
-		fprintf(out, "%s\"%s\"", i ? ", " : "", flags[i]);
-	putc(']', out);
+		json_string(json, NULL, flags[i]);
+	json_array_end(json);
 }

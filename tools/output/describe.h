@@ -4,6 +4,7 @@
 #define OUTPUT_DESCRIBE_H
 
 #include "tools/trace/fields.h"
+#include "tools/util/json.h"
 #include "tools/util/text.h"
 
 #define STACK_FLAGS_MAX 4
@@ -40,8 +41,8 @@ extern const char *const context_names[];
 /* Puts such as "user-truncated" in @names, and returns how many. */
 size_t stack_flag_names(const struct model *model, model_id kernel, model_id user,
 			const char *names[STACK_FLAGS_MAX]);
-/* The members "kernel", "user" and "flags" of an object. */
-void put_json_stacks(FILE *out, struct model *model, model_id kernel, model_id user);
+/* Writes the members "kernel", "user" and "flags" of an object. */
+void json_stacks(struct json *json, struct model *model, model_id kernel, model_id user);
 /* To standard output, as "stackring script" does. */
 void print_sample(struct fields *fields, const struct sample *sample);
 

@@ -9,6 +9,7 @@
 #include "abi/ioctl.h"
 #include "tools/util/util.h"
 
+#define LATENCY_CHOICES	"syscalls locks block runq irqs work func:"
 #define LEAKS_PRESET	"leaks"
 #define TIMELINE_PRESET	"timeline"
 #define ERRORS_PRESET	"errors"

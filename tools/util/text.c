@@ -2,11 +2,11 @@
 #include "tools/util/text.h"
 #include "tools/util/util.h"
 
-/* Returns the length of the UTF-8 sequence at @text, or 0 if there is none. */
-static size_t decode(const unsigned char *text, size_t size, uint32_t *code)
+size_t utf8_decode(const char *start, size_t size, uint32_t *code)
 {
 	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
+	const unsigned char *text = (const unsigned char *)start;
+	size_t length = 2 + (*text >= 0xe0) + (*text >= 0xf0);
 
 	*code = *text;
 	if (*text < 0x80)
@@ -31,14 +31,13 @@ static bool is_control(uint32_t code)
 	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
-/* Writes the run of @text that needs no escape, and returns its length. */
-static size_t put_plain(FILE *out, const char *text, size_t size, const char *special)
+size_t put_plain(FILE *out, const char *text, size_t size, const char *special)
 {
 	size_t run = 0, length;
 	uint32_t code;
 
 	while (run < size) {
-		length = decode((const unsigned char *)text + run, size - run, &code);
+		length = utf8_decode(text + run, size - run, &code);
 		if (!length || is_control(code) ||
 		    (code < 'a' && *special && strchr(special, code)))
 			break;
@@ -59,29 +58,6 @@ void put_text(FILE *out, const char *text)
 	put_escaped(out, text, strlen(text), "");
 }
 
-void put_json_bytes(FILE *out, const char *text, size_t size)
-{
-	putc_unlocked('"', out);
-	for (size_t i = 0; (i += put_plain(out, text + i, size - i, "\"\\")) < size;) {
-		uint32_t code;
-		size_t length = decode((const unsigned char *)text + i, size - i, &code);
-
-		if (!length)
-			fprintf(out, "\\\\x%02x", (unsigned char)text[i]);
-		else if (is_control(code))
-			fprintf(out, "\\u%04x", code);
-		else
-			fprintf(out, "\\%c", code);
-		i += length ?: 1;
-	}
-	putc_unlocked('"', out);
-}
-
-void put_json(FILE *out, const char *text)
-{
-	put_json_bytes(out, text, strlen(text));
-}
-
 char *escaped(const char *text, size_t size, const char *special)
 {
 	char *result;
@@ -93,19 +69,4 @@ char *escaped(const char *text, size_t size, const char *special)
 	if (!out || fclose(out))
 		xmalloc_failed(size);
 	return result;
-}
-
-void put_json_in_html(FILE *out, const char *text)
-{
-	char *plain = escaped(text, strlen(text), "");
-
-	putc('"', out);
-	for (const char *c = plain; *c; c++) {
-		if (strchr("\"\\<", *c))
-			fprintf(out, "\\u%04x", *c);
-		else
-			putc(*c, out);
-	}
-	putc('"', out);
-	free(plain);
 }

@@ -6,17 +6,18 @@
 #ifndef UTIL_TEXT_H
 #define UTIL_TEXT_H
 
+#include <stdint.h>
 #include <stdio.h>
 
 void put_text(FILE *out, const char *text);
 /* Also escapes the ASCII characters in @special. */
 void put_escaped(FILE *out, const char *text, size_t size, const char *special);
-/* A JSON string, quotes included. */
-void put_json(FILE *out, const char *text);
-/* One that is also safe inside an HTML script element, and reads as put_text() would print it. */
-void put_json_in_html(FILE *out, const char *text);
-/* What put_escaped() would write, in memory that the caller frees. */
+/* Returns what put_escaped() would write, in memory that the caller frees. */
 char *escaped(const char *text, size_t size, const char *special);
-void put_json_bytes(FILE *out, const char *text, size_t size);
+
+/* Writes the start of @text, as far as it needs no escape. Returns how long that was. */
+size_t put_plain(FILE *out, const char *text, size_t size, const char *special);
+/* Returns the length of the UTF-8 sequence at @text, or 0 if there is none. */
+size_t utf8_decode(const char *text, size_t size, uint32_t *code);
 
 #endif

@@ -36,9 +36,11 @@ static void add_amount(struct amount *amount, uint64_t bytes)
 	amount->count++;
 }
 
-static void apply(struct leaks *leaks, struct profile *profile, struct input *input, struct recording *recording,
+static void apply(struct leaks *leaks, struct recording *recording,
 		  const struct memory_change *change)
 {
+	struct profile *profile = &leaks->analysis.profile;
+	struct input *input = leaks->analysis.input;
 	uint32_t holders = change->allocator == PAGES ? change->bytes / input->merge.page_size : 1;
 	struct map *live = &recording->live[change->allocator];
 	struct allocation *allocation;
@@ -83,7 +85,7 @@ static void count_left(struct leaks *leaks, struct profile *profile, const struc
 	}
 }
 
-static void finish(struct leaks *leaks, struct profile *profile, struct recording *recording)
+static void end_recording(struct leaks *leaks, struct profile *profile, struct recording *recording)
 {
 	for (struct map *live = recording->live; live < recording->live + ALLOCATORS; live++) {
 		map_for_each(entry, live) {
@@ -100,25 +102,54 @@ static void finish(struct leaks *leaks, struct profile *profile, struct recordin
 	free(recording);
 }
 
-void leaks_read(struct leaks *leaks, struct profile *profile, struct input *input)
+static void leaks_begin(struct analysis *analysis)
 {
-	struct memory_change change;
-	struct map recordings = { 0 };
-	struct sample sample;
+	struct leaks *leaks = leaks_of(analysis);
 
-	*leaks = (struct leaks) { leaks->with_caches };
-	memory_check(input, "--leaks");
-	while (input_read(input, &sample)) {
-		struct recording *recording = input_state(input, &recordings, sizeof(*recording));
-
-		recording->last_time = sample.time;
-		if (input->gap.to > recording->lost_until)
-			recording->lost_until = input->gap.to;
-		profile->lost += sample.lost;
-		if (memory_feed(&recording->memory, input, &sample, &change))
-			apply(leaks, profile, input, recording, &change);
-	}
-	map_for_each(entry, &recordings)
-		finish(leaks, profile, (struct recording *)entry->value);
-	map_clear(&recordings);
+	leaks->allocated = leaks->uncertain = leaks->caches = (struct amount) { 0 };
+	analysis->profile.is_bytes = true;
+	memory_check(analysis->input, "--leaks");
 }
+
+static void leaks_feed(struct analysis *analysis, const struct sample *sample)
+{
+	struct leaks *leaks = leaks_of(analysis);
+	struct input *input = analysis->input;
+	struct recording *recording = input_state(input, &leaks->recordings, sizeof(*recording));
+	struct memory_change change;
+
+	recording->last_time = sample->time;
+	if (input->gap.to > recording->lost_until)
+		recording->lost_until = input->gap.to;
+	analysis->profile.lost += sample->lost;
+	if (memory_feed(&recording->memory, input, sample, &change))
+		apply(leaks, recording, &change);
+}
+
+static void leaks_finish(struct analysis *analysis)
+{
+	struct leaks *leaks = leaks_of(analysis);
+
+	map_for_each(entry, &leaks->recordings)
+		end_recording(leaks, &analysis->profile, (struct recording *)entry->value);
+	map_clear(&leaks->recordings);
+}
+
+static const struct option_spec leaks_options[] = {
+	{
+		.name = "leaks", .help = "bytes that were allocated and not freed",
+	}, {
+		.name = "caches", .field = OPTION_FIELD(struct leaks, with_caches),
+		.help = "with that: also what the kernel can take back, such as page cache",
+	},
+	{ 0 }
+};
+
+const struct analysis_ops leaks_analysis = {
+	.options = leaks_options,
+	.size = sizeof(struct leaks),
+	.derives_rows = true,
+	.begin = leaks_begin,
+	.feed = leaks_feed,
+	.finish = leaks_finish,
+};

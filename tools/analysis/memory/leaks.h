@@ -3,22 +3,26 @@
 #ifndef ANALYSIS_MEMORY_LEAKS_H
 #define ANALYSIS_MEMORY_LEAKS_H
 
-#include "tools/analysis/input.h"
-#include "tools/analysis/profile.h"
+#include "tools/analysis/analysis.h"
 
 struct amount {
 	uint64_t bytes, count;
 };
 
-/* Set the first if need be, and leave the rest zero. */
 struct leaks {
+	struct analysis analysis;
 	bool with_caches;
 	struct amount allocated;	/* all that was selected */
 	struct amount uncertain;	/* not seen to be freed, but events were lost after it */
 	struct amount caches;		/* left out, since the kernel can take it back */
+	struct map recordings;
 };
 
-/* Reads the rest of @input. */
-void leaks_read(struct leaks *leaks, struct profile *profile, struct input *input);
+extern const struct analysis_ops leaks_analysis;
+
+static inline struct leaks *leaks_of(const struct analysis *analysis)
+{
+	return container_of(analysis, struct leaks, analysis);
+}
 
 #endif

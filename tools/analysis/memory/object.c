@@ -1,16 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "tools/analysis/memory/leaks.h"
 #include "tools/analysis/memory/object.h"
 
 /* How far below the address an object of unknown size may begin: the largest that slab has. */
 #define REACH_MAX 8192
-
-struct reader {
-	struct object_history *history;
-	struct input *input;
-	struct memory memory;
-	struct object_event known[ALLOCATORS];	/* the last allocation that held it */
-	struct object_event nearest;		/* the nearest free below it, while there is none */
-};
 
 static struct object_event event_of(const struct input *input, const struct memory_change *change)
 {
@@ -24,77 +17,133 @@ static struct object_event event_of(const struct input *input, const struct memo
 }
 
 /* One that was allocated before the trace began is known only by its free, until its place is handed out again. */
-static void note_allocation(struct reader *reader, const struct object_event *event)
+static void note_allocation(struct object_history *history, const struct object_event *event)
 {
-	struct object_history *history = reader->history;
+	history->known[event->allocator] = *event;
+	if (history->nearest.start == event->start) {
+		size_t at = vector_push(&history->events, history->nearest);
 
-	reader->known[event->allocator] = *event;
-	if (reader->nearest.start == event->start) {
-		size_t at = vector_push(&history->events, reader->nearest);
-
-		for (; at && history->events.at[at - 1].sample.time > reader->nearest.sample.time; at--)
+		for (; at && history->events.at[at - 1].sample.time > history->nearest.sample.time; at--)
 			history->events.at[at] = history->events.at[at - 1];
-		history->events.at[at] = reader->nearest;
+		history->events.at[at] = history->nearest;
 		history->events.at[at].bytes = event->bytes;
 	}
-	reader->nearest.start = 0;
+	history->nearest.start = 0;
 }
 
-static bool concerns(struct reader *reader, const struct memory_change *change, struct object_event *event)
+static bool concerns(struct object_history *history, const struct memory_change *change, struct object_event *event)
 {
-	const struct object_event *known = &reader->known[change->allocator];
-	uint64_t into = reader->history->address - event->start;
+	const struct object_event *known = &history->known[change->allocator];
+	uint64_t into = history->address - event->start;
 
-	if (change->is_inner || (change->allocator == PAGES && !reader->input->merge.direct_map))
+	if (change->is_inner || (change->allocator == PAGES && !history->analysis.input->merge.direct_map))
 		return false;
 	if (!change->is_free) {
 		if (into < event->bytes)
-			note_allocation(reader, event);
+			note_allocation(history, event);
 		return into < event->bytes;
 	}
 	/* The free of a page that slab had is none of its objects'. */
 	if (change->allocator == PAGES)
-		return into < event->bytes && known->sample.time >= reader->known[SLAB].sample.time;
-	if (change->is_deferred && reader->known[VMALLOC].start == event->start)
-		known = &reader->known[VMALLOC];
+		return into < event->bytes && known->sample.time >= history->known[SLAB].sample.time;
+	if (change->is_deferred && history->known[VMALLOC].start == event->start)
+		known = &history->known[VMALLOC];
 	if (known->start == event->start || !into) {
 		event->bytes = known->start == event->start ? known->bytes : 0;
 		return true;
 	}
-	if (!known->start && change->allocator == SLAB && into < REACH_MAX && event->start >= reader->nearest.start &&
-	    input_selects(reader->input, change->sample, NULL))
-		reader->nearest = *event;
+	if (!known->start && change->allocator == SLAB && into < REACH_MAX && event->start >= history->nearest.start &&
+	    input_selects(history->analysis.input, change->sample, NULL))
+		history->nearest = *event;
 	return false;
 }
 
-void object_read(struct object_history *history, struct input *input)
+static void note_loss(struct object_history *history, const struct sample *gap)
 {
-	struct reader reader = { history, input };
-	struct memory_change change;
-	struct sample sample;
-	bool has_any = false;
+	size_t count = history->events.count;
 
-	memory_check(input, "--object");
-	while (input_read(input, &sample)) {
-		struct object_event *last = history->events.count ? &history->events.at[history->events.count - 1] : NULL, event;
-
-		history->lost += sample.lost;
-		if (sample.lost && last && last->sample.lost)
-			last->sample.lost += sample.lost;
-		else if (sample.lost)
-			vector_push(&history->events, (struct object_event) { sample });
-		if (!memory_feed(&reader.memory, input, &sample, &change))
-			continue;
-		event = event_of(input, &change);
-		if (concerns(&reader, &change, &event)) {
-			has_any = true;
-			if (input_selects(input, change.sample, NULL))
-				vector_push(&history->events, event);
-		}
-	}
-	reader.nearest.is_guess = true;
-	if (!has_any && reader.nearest.start)
-		vector_push(&history->events, reader.nearest);
-	input->selected += !has_any;
-	memory_free(&reader.memory);
+	history->lost += gap->lost;
+	if (count && history->events.at[count - 1].sample.lost)
+		history->events.at[count - 1].sample.lost += gap->lost;
+	else
+		vector_push(&history->events, (struct object_event) { .sample = *gap });
 }
+
+static void object_begin(struct analysis *analysis)
+{
+	memory_check(analysis->input, "--object");
+}
+
+static void object_feed(struct analysis *analysis, const struct sample *sample)
+{
+	struct object_history *history = object_history_of(analysis);
+	struct memory_change change;
+	struct object_event event;
+
+	if (sample->lost)
+		note_loss(history, sample);
+	if (!memory_feed(&history->memory, analysis->input, sample, &change))
+		return;
+	event = event_of(analysis->input, &change);
+	if (!concerns(history, &change, &event))
+		return;
+	history->has_any = true;
+	if (input_selects(analysis->input, change.sample, NULL))
+		vector_push(&history->events, event);
+}
+
+static void object_finish(struct analysis *analysis)
+{
+	struct object_history *history = object_history_of(analysis);
+
+	history->nearest.is_guess = true;
+	if (!history->has_any && history->nearest.start)
+		vector_push(&history->events, history->nearest);
+	/* If nothing held the address, that is not the fault of the selection. */
+	analysis->input->selected += !history->has_any;
+	memory_free(&history->memory);
+}
+
+static void object_free(struct analysis *analysis)
+{
+	free(object_history_of(analysis)->events.at);
+}
+
+/* An oops prints an address with no 0x, and jq prints one in decimal. */
+static void take_address(void *target, const char *value)
+{
+	char *digits = trimmed(value, strlen(value)), *end;
+	bool is_decimal = strlen(digits) > 16 && !digits[strspn(digits, "0123456789")];
+	struct object_history *history = target;
+
+	errno = 0;
+	history->address = strtoull(digits, &end, is_decimal ? 10 : 16);
+	if (errno || *end || !history->address || *digits == '-')
+		die_usage("--object: \"%s\" is not an address; write one like 0xffff888004a3c018",
+			  value);
+	free(digits);
+}
+
+/* Whoever has been looking at leaks may well leave --leaks on the line. */
+static bool object_combine(struct analysis *analysis, struct analysis *other)
+{
+	return other->ops == &leaks_analysis;
+}
+
+static const struct option_spec object_options[] = {
+	{
+		.name = "object", .value = "ADDRESS", .take = take_address,
+		.help = "each allocation and free of what held this address",
+	},
+	{ 0 }
+};
+
+const struct analysis_ops object_analysis = {
+	.options = object_options,
+	.size = sizeof(struct object_history),
+	.begin = object_begin,
+	.feed = object_feed,
+	.finish = object_finish,
+	.free = object_free,
+	.combine = object_combine,
+};

@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_MEMORY_OBJECT_H
 #define ANALYSIS_MEMORY_OBJECT_H
 
+#include "tools/analysis/analysis.h"
 #include "tools/analysis/memory/memory.h"
-#include "tools/analysis/profile.h"
 
 /* An allocation, a free or, if @sample is one, a gap. */
 struct object_event {
@@ -16,12 +16,22 @@ struct object_event {
 };
 
 struct object_history {
+	struct analysis analysis;
 	uint64_t address;
 	VECTOR(struct object_event) events;
 	uint64_t lost;
+
+	struct memory memory;
+	struct object_event known[ALLOCATORS];	/* the last allocation that held the address */
+	struct object_event nearest;		/* failing that, the nearest free below it */
+	bool has_any;
 };
 
-/* Set @history->address first. Reads the rest of @input. */
-void object_read(struct object_history *history, struct input *input);
+extern const struct analysis_ops object_analysis;
+
+static inline struct object_history *object_history_of(const struct analysis *analysis)
+{
+	return container_of(analysis, struct object_history, analysis);
+}
 
 #endif

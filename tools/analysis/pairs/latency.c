@@ -6,19 +6,23 @@
 
 struct recording {
 	struct pairer pairer;
-	struct reader *reader;
-	struct gaps gaps;		/* for the second time */
-};
-
-struct reader {
 	struct latency *latency;
-	struct profile *profile;
-	struct input *input;
-	struct map recordings;
+	struct gaps gaps;		/* for the second reading */
 };
 
-void latency_begin(struct latency *latency)
+static void free_kinds(struct latency *latency)
 {
+	for (size_t i = 0; latency->kinds && i < latency->presets.count; i++) {
+		free(latency->kinds[i].histogram.buckets.at);
+		for (size_t part = 0; part < PARTS_MAX; part++)
+			grouping_free(&latency->kinds[i].groupings[part]);
+	}
+	free(latency->kinds);
+}
+
+static void reset_kinds(struct latency *latency)
+{
+	free_kinds(latency);
 	latency->kinds = xcalloc(latency->presets.count + 1, sizeof(*latency->kinds));
 }
 
@@ -46,7 +50,7 @@ static model_id handler_stack(struct fields *fields, const struct pair *pair, mo
 	return model_add_stack(model, 0, &frame, 1);
 }
 
-/* Its begin, as it is to be selected and shown. */
+/* Returns the pair's begin, as it is to be selected and shown. */
 static struct sample describe(struct latency *latency, struct profile *profile, const struct pair *pair, model_id *labels)
 {
 	const struct preset *preset = latency->presets.at[pair->kind];
@@ -61,23 +65,6 @@ static struct sample describe(struct latency *latency, struct profile *profile, 
 		sample.user = 0;
 	}
 	return sample;
-}
-
-static struct profile_row *row_of(struct profile *profile, const struct pair *pair, const struct sample *sample, model_id labels)
-{
-	struct profile_row *row = profile_row(profile, sample, profile->by ? grouping_labels(profile->by, profile->fields, sample, pair->end) :
-									     labels, NULL);
-
-	row->kind = pair->kind;
-	return row;
-}
-
-struct profile_row *latency_row(struct latency *latency, struct profile *profile, const struct pair *pair)
-{
-	model_id labels;
-	const struct sample sample = describe(latency, profile, pair, &labels);
-
-	return row_of(profile, pair, &sample, labels);
 }
 
 char *latency_name(struct latency *latency, struct profile *profile, const struct pair *pair)
@@ -115,32 +102,68 @@ static bool is_among(const struct slowest *slowest, uint64_t ns)
 	return slowest->count < SLOWEST_MAX || ns > slowest->at[SLOWEST_MAX - 1].ns;
 }
 
+static bool is_uncertain(const struct recording *recording, const struct pair *pair,
+			 enum pair_outcome outcome)
+{
+	const struct latency *latency = recording->latency;
+
+	if (latency->listener)
+		return outcome == PAIR_ENDED && pair->ns >= latency->least &&
+		       latency->listener->has_lost(latency->listener, pair->end->time);
+	return outcome != PAIR_ABANDONED &&
+	       gaps_overlap(&recording->gaps, pair->begin.time, pair->begin.time + pair->ns);
+}
+
+static void count_pair(struct latency *latency, const struct pair *pair,
+		       const struct sample *sample, model_id labels)
+{
+	uint64_t own_ns = pair->inner_ns < pair->ns ? pair->ns - pair->inner_ns : 0;
+	struct latency_kind *kind = &latency->kinds[pair->kind];
+	struct profile *profile = &latency->analysis.profile;
+	struct profile_row *row;
+
+	if (is_among(&kind->slowest, pair->ns))
+		note_slow(&kind->slowest, profile, sample, labels, pair->ns);
+	histogram_add(&kind->histogram, pair->ns, 1);
+	add_weight(&kind->total, own_ns);
+
+	if (profile->by)
+		labels = grouping_labels(profile->by, profile->fields, sample, pair->end);
+	row = profile_row(profile, sample, labels, NULL);
+	row->kind = pair->kind;
+	profile_count(profile, row, profile->is_exclusive ? own_ns : pair->ns);
+	histogram_add(&row->latencies, pair->ns, 1);
+	if (latency->listener && latency->listener->take_pair)
+		latency->listener->take_pair(latency->listener, pair, row->site);
+}
+
 static void add_pair(const struct pair *pair, enum pair_outcome outcome, void *argument)
 {
 	const struct recording *recording = argument;
-	struct latency *latency = recording->reader->latency;
-	struct profile *profile = recording->reader->profile;
+	struct latency *latency = recording->latency;
 	struct latency_kind *kind = &latency->kinds[pair->kind];
-	uint64_t own_ns = pair->inner_ns < pair->ns ? pair->ns - pair->inner_ns : 0;
-	struct profile_row *row;
+	struct profile *profile = &latency->analysis.profile;
+	struct input *input = latency->analysis.input;
 	struct sample sample;
 	model_id labels;
 
 	/* A thread that is woken as it runs was never waiting. */
-	if (latency->presets.at[pair->kind]->style == STYLE_RUN_QUEUE && (outcome == PAIR_OPEN || outcome == PAIR_ABANDONED))
+	if (latency->presets.at[pair->kind]->style == STYLE_RUN_QUEUE &&
+	    (outcome == PAIR_OPEN || outcome == PAIR_ABANDONED))
 		return;
 	if (outcome == PAIR_UNBEGUN) {
 		kind->outcomes[outcome]++;
 		return;
 	}
 	sample = describe(latency, profile, pair, &labels);
-	outcome = outcome != PAIR_ABANDONED && gaps_overlap(&recording->gaps, pair->begin.time, pair->begin.time + pair->ns) ? PAIR_UNCERTAIN : outcome;
-	/* Its end's fields are not known, so it might have been selected. */
-	if (outcome == PAIR_UNCERTAIN && !pair->end && recording->reader->input->selection->where) {
+	if (is_uncertain(recording, pair, outcome))
+		outcome = PAIR_UNCERTAIN;
+	/* The fields of its end are not known, so it might have been selected. */
+	if (outcome == PAIR_UNCERTAIN && !pair->end && input->selection->where) {
 		kind->outcomes[outcome]++;
 		return;
 	}
-	if (!input_selects(recording->reader->input, &sample, pair->end))
+	if (!input_selects(input, &sample, pair->end))
 		return;
 	if (outcome <= PAIR_OPEN && pair->ns < latency->least) {
 		kind->too_short += outcome == PAIR_ENDED;
@@ -149,16 +172,8 @@ static void add_pair(const struct pair *pair, enum pair_outcome outcome, void *a
 	kind->outcomes[outcome]++;
 	if (outcome == PAIR_OPEN && is_among(&kind->open, pair->ns))
 		note_slow(&kind->open, profile, &sample, labels, pair->ns);
-	if (outcome != PAIR_ENDED)
-		return;
-
-	if (is_among(&kind->slowest, pair->ns))
-		note_slow(&kind->slowest, profile, &sample, labels, pair->ns);
-	histogram_add(&kind->histogram, pair->ns, 1);
-	add_weight(&kind->total, own_ns);
-	row = row_of(profile, pair, &sample, labels);
-	profile_count(profile, row, latency->is_exclusive ? own_ns : pair->ns);
-	histogram_add(&row->latencies, pair->ns, 1);
+	if (outcome == PAIR_ENDED)
+		count_pair(latency, pair, &sample, labels);
 }
 
 static bool trace_has(const struct input *input, const struct part *part)
@@ -181,7 +196,7 @@ static bool trace_serves(const struct input *input, const struct preset *preset)
 	return begins && ends;
 }
 
-/* Unless it is there already, makes no sense, or @must_serve and does not. */
+/* Skips a preset that is there already or makes no sense. With @must_serve, it needs its events. */
 static void add_preset(struct latency *latency, const struct input *input, const char *text, bool must_serve)
 {
 	struct preset *preset = pattern_fits(text) ? preset_parse_latency(text) : NULL;
@@ -199,6 +214,8 @@ void latency_choose(struct latency *latency, const struct input *input, const ch
 {
 	char *noted = xstrdup(input->merge.presets), *rest;
 
+	free_kinds(latency);
+	latency->kinds = NULL;
 	vector_for_each(preset, &latency->presets) {
 		if (!strstr(noted, (*preset)->name) && !trace_serves(input, *preset))
 			die("the trace lacks the events of %s; record it with --latency %s", (*preset)->name, (*preset)->name);
@@ -217,80 +234,159 @@ void latency_choose(struct latency *latency, const struct input *input, const ch
 		add_preset(latency, input, "func:*", true);
 	}
 	free(noted);
-	latency_clear(latency);
-	latency_begin(latency);
+	reset_kinds(latency);
 }
 
-/* Returns whether it has to be read again. */
-static bool read_once(struct reader *reader, bool knows_gaps)
+uint64_t latency_uncertain(const struct latency *latency)
 {
-	struct input *input = reader->input;
-	struct latency *latency = reader->latency;
-	bool has_gaps = false;
-	struct sample sample;
+	uint64_t count = 0;
 
-	while (input_read(input, &sample)) {
-		struct recording *recording = input_state(input, &reader->recordings, sizeof(*recording));
-
-		if (!recording->reader) {
-			recording->reader = reader;
-			recording->pairer = (struct pairer) { input->fields, latency->presets.at, latency->presets.count, add_pair, recording };
-		}
-		if (gaps_note(knows_gaps ? NULL : &recording->gaps, input)) {
-			pairer_flush(&recording->pairer, PAIR_UNCERTAIN);
-			has_gaps = !knows_gaps;
-		}
-		if (sample.lost && input_selects(input, &sample, NULL))
-			reader->profile->lost += sample.lost;
-		else if (!sample.lost && !has_gaps)
-			pairer_feed(&recording->pairer, &sample);
-	}
-	map_for_each(entry, &reader->recordings) {
-		pairer_flush(&((struct recording *)entry->value)->pairer, PAIR_OPEN);
-		gaps_join(&((struct recording *)entry->value)->gaps);
-	}
-	return has_gaps;
+	for (size_t i = 0; i < latency->presets.count; i++)
+		count += latency->kinds[i].outcomes[PAIR_UNCERTAIN];
+	return count;
 }
 
-void latency_read(struct latency *latency, struct profile *profile, struct input *input)
+static void latency_begin(struct analysis *analysis)
 {
-	struct reader reader = { latency, profile, input };
+	struct latency *latency = latency_of(analysis);
 
-	latency_choose(latency, input, latency_presets);
+	analysis->profile.is_time = true;
+	latency->found_gaps = latency->knows_gaps = false;
+	if (latency->listener)
+		reset_kinds(latency);
+	else
+		latency_choose(latency, analysis->input, latency_presets);
 	if (!latency->presets.count)
 		die("the trace has no pairs; record it with --latency, or name two of its events with --latency=BEGIN..END[/FIELD]");
-	if (read_once(&reader, false)) {
-		latency_clear(latency);
-		latency_begin(latency);
-		profile_free(profile);
-		input_rewind(input);
-		read_once(&reader, true);
+}
+
+static struct recording *recording_of(struct latency *latency)
+{
+	struct input *input = latency->analysis.input;
+	struct recording *recording = input_state(input, &latency->recordings, sizeof(*recording));
+
+	if (!recording->latency) {
+		recording->latency = latency;
+		recording->pairer = (struct pairer) {
+			.fields = input->fields,
+			.presets = latency->presets.at,
+			.count = latency->presets.count,
+			.deliver = add_pair,
+			.argument = recording,
+		};
 	}
-	map_for_each(entry, &reader.recordings) {
+	return recording;
+}
+
+static void latency_feed(struct analysis *analysis, const struct sample *sample)
+{
+	struct latency *latency = latency_of(analysis);
+	struct recording *recording = recording_of(latency);
+	bool seeks_gaps = !latency->knows_gaps && !latency->listener, is_part = false;
+
+	if (gaps_note(seeks_gaps ? &recording->gaps : NULL, analysis->input)) {
+		pairer_flush(&recording->pairer, PAIR_UNCERTAIN);
+		latency->found_gaps = seeks_gaps;
+	}
+	if (sample->lost && input_selects(analysis->input, sample, NULL))
+		analysis->profile.lost += sample->lost;
+	else if (!sample->lost && !latency->found_gaps)
+		is_part = pairer_feed(&recording->pairer, sample);
+	if (!is_part && latency->listener)
+		latency->listener->take_other(latency->listener, sample);
+}
+
+static void end_reading(struct latency *latency)
+{
+	map_for_each(entry, &latency->recordings) {
+		struct recording *recording = (struct recording *)entry->value;
+
+		pairer_flush(&recording->pairer, PAIR_OPEN);
+		gaps_join(&recording->gaps);
+	}
+}
+
+static void latency_finish(struct analysis *analysis)
+{
+	struct latency *latency = latency_of(analysis);
+
+	end_reading(latency);
+	if (latency->found_gaps) {
+		latency->found_gaps = false;
+		latency->knows_gaps = true;
+		reset_kinds(latency);
+		profile_free(&analysis->profile);
+		input_rewind(analysis->input);
+		analysis_feed_all(analysis);
+		end_reading(latency);
+	}
+	map_for_each(entry, &latency->recordings) {
 		struct recording *recording = (struct recording *)entry->value;
 
 		pairer_free(&recording->pairer);
 		free(recording->gaps.list.at);
-		free(recording);
 	}
-	map_clear(&reader.recordings);
+	map_free_states(&latency->recordings);
 }
 
-void latency_clear(struct latency *latency)
+static void latency_free(struct analysis *analysis)
 {
-	for (size_t i = 0; latency->kinds && i < latency->presets.count; i++) {
-		free(latency->kinds[i].histogram.buckets.at);
-		for (size_t part = 0; part < PARTS_MAX; part++)
-			grouping_free(&latency->kinds[i].groupings[part]);
-	}
-	free(latency->kinds);
-	latency->kinds = NULL;
-}
+	struct latency *latency = latency_of(analysis);
 
-void latency_free(struct latency *latency)
-{
-	latency_clear(latency);
+	free_kinds(latency);
 	vector_for_each(preset, &latency->presets)
 		preset_free(*preset);
 	free(latency->presets.at);
 }
+
+static bool is_preset(const char *word)
+{
+	struct preset *preset = strchr("./-", *word) ? NULL : preset_parse(word);
+
+	if (!preset)
+		return false;
+	preset_free(preset);
+	return true;
+}
+
+static void take_presets(void *target, const char *value)
+{
+	struct latency *latency = target;
+	struct list list = { 0 };
+
+	if (value)
+		parse_list(&list, "--latency", value, ",");
+	vector_for_each(item, &list.items)
+		vector_push(&latency->presets, preset_choose(*item));
+	list_free(&list);
+}
+
+static void take_least(void *target, const char *value)
+{
+	struct latency *latency = target;
+
+	latency->least = parse_time("--min", value);
+}
+
+static const struct option_spec latency_options[] = {
+	{
+		.name = "latency", .value = "WHAT", .is_value = is_preset, .take = take_presets,
+		.choices = LATENCY_CHOICES,
+		.help = "the time that pairs took; WHAT chooses others than were recorded",
+	}, {
+		.name = "min", .value = "TIME", .take = take_least,
+		.help = "with that: leave out shorter pairs",
+	},
+	{ 0 }
+};
+
+const struct analysis_ops latency_analysis = {
+	.options = latency_options,
+	.size = sizeof(struct latency),
+	.rereads = true,
+	.derives_rows = true,
+	.begin = latency_begin,
+	.feed = latency_feed,
+	.finish = latency_finish,
+	.free = latency_free,
+};

@@ -3,9 +3,8 @@
 #ifndef ANALYSIS_PAIRS_LATENCY_H
 #define ANALYSIS_PAIRS_LATENCY_H
 
-#include "tools/analysis/input.h"
+#include "tools/analysis/analysis.h"
 #include "tools/analysis/pairs/pairs.h"
-#include "tools/analysis/profile.h"
 
 /* One pair, to be shown by itself. */
 struct instance {
@@ -33,26 +32,43 @@ struct latency_kind {
 	struct grouping groupings[PARTS_MAX];
 };
 
-/* Set the first three if need be, and leave the rest zero. */
-struct latency {
-	VECTOR(struct preset *) presets;	/* if there are none: those of the trace */
-	uint64_t least;			/* shorter pairs are left out */
-	bool is_exclusive;		/* a pair weighs less what those inside it took, as in a flame graph */
-	struct latency_kind *kinds;	/* one for each preset */
+/* A live run cannot be read twice, and shows pairs as they end. */
+struct latency_listener {
+	/* Returns whether events from before @time have been lost, in a gap that is yet to come. */
+	bool (*has_lost)(struct latency_listener *listener, uint64_t time);
+	/* Gets each pair that was counted, with its row's site. It may be NULL. */
+	void (*take_pair)(struct latency_listener *listener, const struct pair *pair, model_id site);
+	/* Gets the gaps, and the events that are no part of a pair. */
+	void (*take_other)(struct latency_listener *listener, const struct sample *sample);
 };
 
-/* Reads the rest of @input. */
-void latency_read(struct latency *latency, struct profile *profile, struct input *input);
-/* Unless its owner has set presets: those that the trace was recorded with, or else any of @usual, or NULL, that it serves. */
+struct latency {
+	struct analysis analysis;
+	VECTOR(struct preset *) presets;	/* if none are asked for, those of the trace */
+	uint64_t least;			/* shorter pairs are left out */
+	struct latency_listener *listener;	/* or NULL */
+
+	struct latency_kind *kinds;	/* one for each preset */
+	struct map recordings;
+	bool found_gaps;		/* so this reading is only good for finding the rest of them */
+	bool knows_gaps;		/* this is the second reading */
+};
+
+extern const struct analysis_ops latency_analysis;
+
+static inline struct latency *latency_of(const struct analysis *analysis)
+{
+	return container_of(analysis, struct latency, analysis);
+}
+
+/*
+ * If no presets were asked for, takes those that the trace was recorded with. Failing that, it
+ * takes each of @usual whose events the trace has. @usual may be NULL.
+ */
 void latency_choose(struct latency *latency, const struct input *input, const char *const *usual);
-/* Such as a system call's, or a lock's. The caller frees it. */
+/* Returns a pair's name, such as a system call's or a lock's. The caller frees it. */
 char *latency_name(struct latency *latency, struct profile *profile, const struct pair *pair);
-/* For a live run. After the presets have been set. */
-void latency_begin(struct latency *latency);
-/* A pair's labels and stacks. */
-struct profile_row *latency_row(struct latency *latency, struct profile *profile, const struct pair *pair);
-/* Forgets all but what its owner has set. */
-void latency_clear(struct latency *latency);
-void latency_free(struct latency *latency);
+/* Returns how many pairs were left out because events were lost while they were open. */
+uint64_t latency_uncertain(const struct latency *latency);
 
 #endif

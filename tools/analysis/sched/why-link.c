@@ -180,9 +180,10 @@ static int longest_first(const void *left, const void *right)
 	return compare_values(b->ns, a->ns) ?: compare_values(a->from, b->from);
 }
 
-void why_fill_link(struct why *why, struct link *link, struct profile *profile, struct input *input)
+void why_fill_link(struct why *why, struct link *link)
 {
-	struct walk walk = { why, link, profile, { input->fields } };
+	struct input *input = why->analysis.input;
+	struct walk walk = { why, link, &why->analysis.profile, { input->fields } };
 	struct sched_event event;
 	struct sample sample;
 

@@ -103,14 +103,15 @@ static void read_all(struct search *search, struct map *recordings)
 	}
 }
 
-void why_find_stall(struct why *why, struct latency *latency, struct profile *profile, struct input *input)
+void why_find_stall(struct why *why)
 {
-	struct search search = { why, latency, profile, input };
+	struct input *input = why->analysis.input;
+	struct search search = { why, &why->latency, &why->analysis.profile, input };
 	struct map recordings = { 0 };
 	struct blockage sleep;
 
 	if (!why->is_of_sleep)
-		latency_choose(latency, input, NULL);
+		latency_choose(&why->latency, input, NULL);
 	read_all(&search, &recordings);
 	why->events = input->events;
 	why->lost = input->lost;

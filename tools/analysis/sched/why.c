@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The chain from one link to the next. */
 #include "tools/analysis/sched/off-cpu.h"
+#include "tools/analysis/sched/waits.h"
 #include "tools/analysis/sched/why.h"
 
 #define LINKS_MAX	12
@@ -24,31 +25,40 @@ static bool find_next(const struct stretch *stretch, struct link *next)
 	return next->tid && next->to - next->from >= (stretch->to - stretch->from) / OF_LINK;
 }
 
-static void follow(struct why *why, struct link *link, struct profile *profile, struct input *input, unsigned int *links)
+static void follow(struct why *why, struct link *link, unsigned int *links)
 {
 	uint64_t least = (why->stall.to - why->stall.from) / OF_STALL;
 	struct link next;
 
-	why_fill_link(why, link, profile, input);
+	why_fill_link(why, link);
 	vector_for_each(stretch, &link->stretches) {
 		if (stretch->is_uncertain || stretch->ns < least || stretch->ns < (link->to - link->from) / OF_LINK ||
 		    !find_next(stretch, &next) || ++*links > LINKS_MAX)
 			continue;
 		stretch->next = xmemdup(&next, sizeof(next), sizeof(next));
-		follow(why, stretch->next, profile, input, links);
+		follow(why, stretch->next, links);
 	}
 }
 
-void why_read(struct why *why, struct latency *latency, struct profile *profile, struct input *input)
+/* The first reading only finds the gaps. */
+static void why_feed(struct analysis *analysis, const struct sample *sample)
 {
+	gaps_note(&why_of(analysis)->gaps, analysis->input);
+}
+
+static void why_finish(struct analysis *analysis)
+{
+	struct input *input = analysis->input;
+	struct why *why = why_of(analysis);
 	unsigned int links = 1;
 
-	why->sched.fields = input->fields;
-	gaps_read(&why->gaps, input);
 	if (!input_has_event(input, SWITCH_EVENT) || !input_has_event(input, WAKING_EVENT))
 		die("the trace has no switches and wakeups to tell why from; record it with --timeline");
-	why_find_stall(why, latency, profile, input);
-	follow(why, &why->stall, profile, input, &links);
+	why->sched.fields = input->fields;
+	gaps_join(&why->gaps);
+	input_rewind(input);
+	why_find_stall(why);
+	follow(why, &why->stall, &links);
 }
 
 static void link_free(struct link *link)
@@ -62,10 +72,66 @@ static void link_free(struct link *link)
 	free(link->stretches.at);
 }
 
-void why_free(struct why *why)
+static void why_free(struct analysis *analysis)
 {
+	struct why *why = why_of(analysis);
+
 	link_free(&why->stall);
 	free(why->name);
 	free(why->gaps.list.at);
 	sched_free(&why->sched);
+	latency_analysis.free(&why->latency.analysis);
 }
+
+/* --off-cpu asks for a sleep, and --latency says which pairs to choose from. */
+static bool why_combine(struct analysis *analysis, struct analysis *other)
+{
+	struct why *why = why_of(analysis);
+
+	why->is_of_sleep = other->ops == &waits_analysis;
+	if (other->ops != &latency_analysis)
+		return why->is_of_sleep;
+	why->latency = *latency_of(other);
+	memset(&latency_of(other)->presets, 0, sizeof(why->latency.presets));
+	return true;
+}
+
+static bool is_stall(const char *word)
+{
+	return *word == '@' || (*word && !word[strspn(word, "0123456789.")]);
+}
+
+static void take_stall(void *target, const char *value)
+{
+	char *text = trimmed(value ?: "", strlen(value ?: ""));
+	struct why *why = target;
+
+	if (*text == '@') {
+		why->at.relative = text[1] == '+';
+		why->at.ns = parse_time("--why", text + 1 + why->at.relative) ?: 1;
+	} else if (strchr(text, '.')) {
+		die_usage("--why takes a thread's id, or a time after an @; write --why @%s", text);
+	} else if (*text) {
+		why->thread = parse_number("--why", text, 1, INT32_MAX);
+	}
+	free(text);
+}
+
+static const struct option_spec why_options[] = {
+	{
+		.name = "why", .value = "TID|@TIME", .is_value = is_stall, .take = take_stall,
+		.help = "what the slowest pair or the longest sleep waited for; with --off-cpu a "
+			"sleep, and with --latency one of those pairs",
+	},
+	{ 0 }
+};
+
+const struct analysis_ops why_analysis = {
+	.options = why_options,
+	.size = sizeof(struct why),
+	.rereads = true,
+	.feed = why_feed,
+	.finish = why_finish,
+	.free = why_free,
+	.combine = why_combine,
+};

@@ -40,11 +40,12 @@ struct link {
 	VECTOR(struct stretch) stretches;	/* the longest first; they add up to the whole */
 };
 
-/* Set the first three, and leave the rest zero. */
 struct why {
+	struct analysis analysis;
 	uint64_t thread;		/* whose stall it must be, or 0 */
 	struct bound at;		/* a time that it must span; or all zeroes */
 	bool is_of_sleep;		/* even if there are pairs */
+	struct latency latency;		/* only its presets and its least time */
 
 	char *name;			/* of the pair; NULL for a sleep */
 	const char *noun;
@@ -56,12 +57,15 @@ struct why {
 	uint64_t events, lost;
 };
 
-/* Reads @input, several times. Dies if there is no stall to tell of. */
-void why_read(struct why *why, struct latency *latency, struct profile *profile, struct input *input);
-void why_free(struct why *why);
+extern const struct analysis_ops why_analysis;
 
-/* why-stall.c fills in all of @why->stall but its stretches, and why-link.c those of any link. */
-void why_find_stall(struct why *why, struct latency *latency, struct profile *profile, struct input *input);
-void why_fill_link(struct why *why, struct link *link, struct profile *profile, struct input *input);
+static inline struct why *why_of(const struct analysis *analysis)
+{
+	return container_of(analysis, struct why, analysis);
+}
+
+/* Each of these reads the trace once. The first fills in @why->stall, but for its stretches. */
+void why_find_stall(struct why *why);
+void why_fill_link(struct why *why, struct link *link);
 
 #endif

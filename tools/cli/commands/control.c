@@ -4,13 +4,13 @@
 #include "tools/history/daemon.h"
 #include "tools/kernel/tracefs-objects.h"
 
-static int control(int argc, char **argv, int (*act)(struct stackring *session))
+static int control(struct parser *parser, int (*act)(struct stackring *session))
 {
 	struct stackring *session;
 	const char *name;
 
-	next_option(argc, argv, ":", (const struct option[]) { { 0 } });
-	name = only_argument(argc, argv, NULL);
+	parser_run(parser);
+	name = only_argument(parser, NULL);
 	checked(stackring_attach(&session, name));
 	checked(act(session));
 	if (act == stackring_history_end) {
@@ -21,29 +21,38 @@ static int control(int argc, char **argv, int (*act)(struct stackring *session))
 	return EXIT_SUCCESS;
 }
 
-static int clear(int argc, char **argv)
+static int clear(struct parser *parser)
 {
-	return control(argc, argv, stackring_history_clear);
+	return control(parser, stackring_history_clear);
 }
 
-static int resume(int argc, char **argv)
+static int resume(struct parser *parser)
 {
-	return control(argc, argv, stackring_history_resume);
+	return control(parser, stackring_history_resume);
 }
 
-static int stop(int argc, char **argv)
+static int stop(struct parser *parser)
 {
-	return control(argc, argv, stackring_history_end);
+	return control(parser, stackring_history_end);
 }
 
 const struct command clear_command = {
-	"clear", "Empty a flight recorder and free its memory; it goes on", "NAME\n", clear
+	.name = "clear",
+	.summary = "Empty a flight recorder and free its memory; it goes on",
+	.usage = "NAME",
+	.run = clear,
 };
 
 const struct command resume_command = {
-	"resume", "Let a frozen flight recorder go on", "NAME\n", resume
+	.name = "resume",
+	.summary = "Let a frozen flight recorder go on",
+	.usage = "NAME",
+	.run = resume,
 };
 
 const struct command stop_command = {
-	"stop", "End a flight recorder, and discard what it holds", "NAME\n", stop
+	.name = "stop",
+	.summary = "End a flight recorder, and discard what it holds",
+	.usage = "NAME",
+	.run = stop,
 };

@@ -1,26 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "tools/cli/reading.h"
+#include "tools/cli/question.h"
 #include "tools/output/export/export.h"
-#include "tools/output/report/report.h"
-#include "tools/trace/output-file.h"
 
+/* A format has one of the four functions. */
 static const struct exporter {
 	const char *name;
 	const char *extensions;
-	bool detailed;		/* see struct profile; such a format is binary, too */
+	bool is_binary;			/* its profile is also detailed; see struct profile */
 	void (*write_profile)(const struct profile *profile, FILE *out);
 	void (*write)(struct input *input, FILE *out);
 	void (*write_folder)(struct input *input, struct drafts *drafts, const char *path);
-	void (*write_timeline)(struct input *input, struct details *details, FILE *out);
+	void (*write_timeline)(struct input *input, struct latency *latency, FILE *out);
 } exporters[] = {
-	{ "folded", "|.folded|.collapsed|.txt|", false, export_folded },
-	{ "html", "|.html|.htm|", false, export_html },
-	{ "pprof", "|.pprof|.pb|.gz|.prof|", true, export_pprof },
-	{ "perfetto", "|.pftrace|.perfetto-trace|.perfetto|", true, .write_timeline = export_perfetto },
-	{ "ctf", "|.ctf|.ctf/|", .write_folder = export_ctf },
-	{ "jsonl", "|.jsonl|.ndjson|.json|", .write = export_jsonl },
+	{ .name = "folded", .extensions = "|.folded|.collapsed|.txt|", .write_profile = export_folded },
+	{ .name = "html", .extensions = "|.html|.htm|", .write_profile = export_html },
+	{
+		.name = "pprof", .extensions = "|.pprof|.pb|.gz|.prof|", .is_binary = true,
+		.write_profile = export_pprof,
+	}, {
+		.name = "perfetto", .extensions = "|.pftrace|.perfetto-trace|.perfetto|",
+		.is_binary = true, .write_timeline = export_perfetto,
+	},
+	{ .name = "ctf", .extensions = "|.ctf|.ctf/|", .write_folder = export_ctf },
+	{ .name = "jsonl", .extensions = "|.jsonl|.ndjson|.json|", .write = export_jsonl },
+};
+
+struct request {
+	struct read_opts opts;
+	struct question question;
+	const char *format;		/* or NULL */
+	const char *path;
+};
+
+static const struct option_spec export_options[] = {
+	{
+		.name = "output", .letter = 'o', .value = "OUT",
+		.field = OPTION_FIELD(struct request, path),
+		.help = "default standard output; its extension sets the format",
+	}, {
+		.name = "format", .letter = 'f', .value = "FORMAT",
+		.field = OPTION_FIELD(struct request, format),
+		.choices = "folded html perfetto pprof ctf jsonl",
+		.help = "html: a flame graph, as one page that works offline\n"
+			"folded: one line a stack, for flamegraph.pl and others\n"
+			"pprof: for go tool pprof\n"
+			"perfetto: a timeline for ui.perfetto.dev (.pftrace)\n"
+			"ctf: a CTF 1.8 folder, for babeltrace2\n"
+			"jsonl: one JSON object an event, in time order",
+	},
+	{ 0 }
 };
 
 static const struct exporter *choose(const char *format, const char *path)
@@ -40,88 +70,89 @@ static const struct exporter *choose(const char *format, const char *path)
 	return format ? &exporters[parse_choice("--format", format, names)] : &exporters[0];
 }
 
-static void write_file(const struct exporter *exporter, struct reading *reading, const char *path)
+static void check(const struct exporter *exporter, const struct request *request)
 {
-	struct profile profile = { &reading->model, exporter->detailed, reading->opts->weight, &reading->fields };
-	struct output output;
-	FILE *out = output_open_export(&output, program_drafts(), path);
+	const struct question *question = &request->question;
+	bool draws_pairs = exporter->write_timeline && question->chosen->kind == &latency_report;
 
-	if (exporter->detailed && isatty(output.fd))
-		die_usage("%s is binary, and %s is a terminal; use -o FILE", exporter->name, output.name);
-	if (exporter->write_profile) {
-		reading->opts->details.latency.is_exclusive = true;
-		aggregate(&profile, &reading->opts->details, &reading->input);
-		where_check(reading->opts->selection.where, &reading->fields);
-		print_uncertain(&reading->opts->details, stderr);
-	} else {
+	if (!exporter->write_profile && !question_is_plain(question) && !draws_pairs)
+		die_usage("%s lists events and adds nothing up; for a weight, choose folded, html or pprof",
+			  exporter->name);
+	if (exporter->write_folder && !strcmp(request->path, "-"))
+		die_usage("%s is a folder of files; name it with -o", exporter->name);
+}
+
+static void write_profile(const struct exporter *exporter, struct question *question,
+			  struct reading *reading, FILE *out)
+{
+	struct profile *profile = &question->chosen->analysis->profile;
+	struct report report = { 0 };
+
+	profile->detailed = exporter->is_binary;
+	profile->is_exclusive = true;
+	question_answer(question, &reading->input, &report);
+	where_check(reading->opts->selection.where, &reading->fields);
+	print_uncertain(&report, stderr);
+	exporter->write_profile(report.profile, out);
+}
+
+static void write_file(const struct exporter *exporter, struct request *request,
+		       struct reading *reading)
+{
+	struct analysis *pairs = question_state(&request->question, &latency_analysis);
+	struct output output;
+	FILE *out = output_open_export(&output, program_drafts(), request->path);
+
+	if (exporter->is_binary && isatty(output.fd))
+		die_usage("%s is binary, and %s is a terminal; use -o FILE", exporter->name,
+			  output.name);
+	if (!exporter->write_profile)
 		reading_prints_to(reading, output.fd);
-	}
 
 	if (exporter->write_profile)
-		exporter->write_profile(&profile, out);
+		write_profile(exporter, &request->question, reading, out);
 	else if (exporter->write_timeline)
-		exporter->write_timeline(&reading->input, &reading->opts->details, out);
+		exporter->write_timeline(&reading->input, latency_of(pairs), out);
 	else
 		exporter->write(&reading->input, out);
-	profile_free(&profile);
 	/* A mistake in the selection may show only once all has been read. */
 	where_check(reading->opts->selection.where, &reading->fields);
 	output_close_export(&output, out);
 	output_publish_export(&output);
 }
 
-static int export(int argc, char **argv)
+static int export(struct parser *parser)
 {
-	static const struct option options[] = {
-		{ "format", required_argument, NULL, 'f' },
-		{ "output", required_argument, NULL, 'o' },
-		SELECT_OPTIONS,
-		WEIGHT_OPTIONS,
-		{ 0 }
-	};
-	const char *format = NULL, *path = "-";
+	struct request request = { .path = "-" };
 	const struct exporter *exporter;
-	struct read_opts opts = READ_OPTS_DEFAULT;
 	struct reading reading;
-	int option;
 
-	while ((option = next_option(argc, argv, READ_LETTERS "f:o:", options)) != -1) {
-		if (option == 'f' || option == 'o')
-			*(option == 'f' ? &format : &path) = optarg;
-		else
-			read_opts_take(&opts, option, argv);
-	}
-	read_opts_finish(&opts, argv);
-	exporter = choose(format, path);
-	opts.rereads = exporter->write_timeline;
-	if ((opts.weight || opts.wants_errors) && !exporter->write_profile && !(opts.rereads && read_opts_weigh(&opts, WEIGHT_LATENCY)))
-		die_usage("%s lists events and adds nothing up; for a weight, choose folded, html or pprof",
-			  exporter->name);
-	if (exporter->write_folder && !strcmp(path, "-"))
-		die_usage("%s is a folder of files; name it with -o", exporter->name);
+	parser_add(parser, "What to write", export_options, &request);
+	read_opts_init(&request.opts, parser);
+	question_init(&request.question, parser);
+	parser_run(parser);
+	read_opts_finish(&request.opts, parser);
+	reading_init(&reading, &request.opts);
+	question_choose(&request.question, parser, &reading);
+	exporter = choose(request.format, request.path);
+	check(exporter, &request);
 
-	reading_init(&reading, &opts);
-	reading_open(&reading, opts.files.at, opts.files.count);
+	reading.rereads |= !!exporter->write_timeline;
+	reading_open(&reading, request.opts.files.at, request.opts.files.count);
 	if (exporter->write_folder)
-		exporter->write_folder(&reading.input, program_drafts(), path);
+		exporter->write_folder(&reading.input, program_drafts(), request.path);
 	else
-		write_file(exporter, &reading, path);
+		write_file(exporter, &request, &reading);
 	reading_close(&reading);
+	question_free(&request.question);
 	reading_free(&reading);
+	read_opts_free(&request.opts);
 	return EXIT_SUCCESS;
 }
 
 const struct command export_command = {
 	.name = "export",
 	.summary = "Make a flame graph or a timeline, or convert a trace for other tools",
-	.help = "[FILE...] [OPTIONS] [--format FORMAT] [-o OUT]\n\n"
-		SELECT_HELP WEIGHT_HELP
-		"\n  -o OUT           default standard output; its extension sets the format\n"
-		"  --format html    a flame graph, as one page that works offline\n"
-		"  --format folded  one line a stack, for flamegraph.pl and others\n"
-		"  --format pprof   for go tool pprof\n"
-		"  --format perfetto  a timeline for ui.perfetto.dev; the extension is .pftrace\n"
-		"  --format ctf     a CTF 1.8 folder, for babeltrace2\n"
-		"  --format jsonl   one JSON object an event, in time order\n",
+	.usage = "[FILE...] [OPTIONS] [--format FORMAT] [-o OUT]" READ_USAGE,
 	.run = export,
 };

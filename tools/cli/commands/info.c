@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/cli/cli.h"
 #include "tools/trace/file.h"
+#include "tools/util/json.h"
 
 struct total {
 	const char *name;
@@ -99,63 +100,85 @@ static void print_text(const struct summary *summary)
 	print_totals(reader, "Counters, over all CPUs", summary->stats.at, summary->stats.count);
 }
 
-static void print_json_totals(const char *key, const struct total *totals, size_t count)
+static void json_totals(struct json *json, const char *key, const struct total *totals,
+			size_t count)
 {
-	printf(", \"%s\": {", key);
-	for (size_t i = 0; i < count; i++) {
-		fputs(i ? ", " : "", stdout);
-		put_json(stdout, totals[i].name);
-		printf(": %" PRIu64, totals[i].value);
+	json_object(json, key);
+	for (size_t i = 0; i < count; i++)
+		json_uint(json, totals[i].name, totals[i].value);
+	json_object_end(json);
+}
+
+/* The counters of one CPU are in a row. */
+static void json_cpus(struct json *json, const struct trace_reader *reader)
+{
+	size_t count = reader->stats.count;
+
+	json_array(json, "cpus");
+	for (size_t i = 0; i < count;) {
+		uint32_t cpu = reader->stats.at[i].cpu;
+
+		json_object(json, NULL);
+		json_uint(json, "cpu", cpu);
+		for (; i < count && reader->stats.at[i].cpu == cpu; i++)
+			json_uint(json, reader->stats.at[i].name, reader->stats.at[i].value);
+		json_object_end(json);
 	}
-	putchar('}');
+	json_array_end(json);
 }
 
 static void print_json(const struct summary *summary)
 {
 	const struct trace_reader *reader = &summary->reader;
+	struct json json = { .out = stdout };
 
-	printf("{\"events\": %" PRIu64 ", \"lost\": %" PRIu64 ", \"complete\": %s", reader->events,
-	       reader->lost, trace_is_complete(reader) ? "true" : "false");
-	printf(", \"first_time\": %" PRIu64 ", \"last_time\": %" PRIu64, summary->first,
-	       summary->last);
-	printf(", \"bytes\": %" PRIu64 ", \"format_version\": %u, \"notes\": {", reader->blocks.bytes,
-	       reader->blocks.version);
-	vector_for_each(note, &reader->notes) {
-		fputs(note == reader->notes.at ? "" : ", ", stdout);
-		put_json(stdout, note->key);
-		fputs(": ", stdout);
-		put_json(stdout, note->value);
-	}
-	putchar('}');
-	print_json_totals("by_event", summary->events.at, summary->events.count);
-	print_json_totals("stats", summary->stats.at, summary->stats.count);
-
-	fputs(", \"cpus\": [", stdout);
-	vector_for_each(stat, &reader->stats) {
-		if (stat == reader->stats.at || stat->cpu != stat[-1].cpu)
-			printf("%s{\"cpu\": %u", stat == reader->stats.at ? "" : "}, ", stat->cpu);
-		fputs(", ", stdout);
-		put_json(stdout, stat->name);
-		printf(": %" PRIu64, stat->value);
-	}
-	puts(reader->stats.count ? "}]}" : "]}");
+	json_object(&json, NULL);
+	json_uint(&json, "events", reader->events);
+	json_uint(&json, "lost", reader->lost);
+	json_bool(&json, "complete", trace_is_complete(reader));
+	json_uint(&json, "first_time", summary->first);
+	json_uint(&json, "last_time", summary->last);
+	json_uint(&json, "bytes", reader->blocks.bytes);
+	json_uint(&json, "format_version", reader->blocks.version);
+	json_object(&json, "notes");
+	vector_for_each(note, &reader->notes)
+		json_string(&json, note->key, note->value);
+	json_object_end(&json);
+	json_totals(&json, "by_event", summary->events.at, summary->events.count);
+	json_totals(&json, "stats", summary->stats.at, summary->stats.count);
+	json_cpus(&json, reader);
+	json_object_end(&json);
+	json_finish(&json);
 }
 
-static int info(int argc, char **argv)
-{
-	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
-	struct summary summary = { 0 };
-	struct input_file file = { .path = DEFAULT_TRACE };
-	bool json = false;
+struct request {
+	const char *path;
+	bool as_json;
+};
 
-	for (int option; (option = next_option(argc, argv, ":i:", options)) != -1;) {
-		json |= option == 'j';
-		file.path = option == 'i' ? optarg : file.path;
-	}
-	file.path = only_argument(argc, argv, file.path);
+static const struct option_spec info_options[] = {
+	{
+		.letter = 'i', .value = "FILE", .field = OPTION_FIELD(struct request, path),
+		.help = "another way to name the FILE",
+	}, {
+		.name = "json", .field = OPTION_FIELD(struct request, as_json),
+		.help = "one JSON object, with the counters of each CPU too",
+	},
+	{ 0 }
+};
+
+static int info(struct parser *parser)
+{
+	struct request request = { .path = DEFAULT_TRACE };
+	struct summary summary = { 0 };
+	struct input_file file = { 0 };
+
+	parser_add(parser, "Options", info_options, &request);
+	parser_run(parser);
+	file.path = only_argument(parser, request.path);
 	trace_reader_open(&summary.reader, &file, &summary.model);
 	gather(&summary);
-	if (json)
+	if (request.as_json)
 		print_json(&summary);
 	else
 		print_text(&summary);
@@ -170,8 +193,7 @@ static int info(int argc, char **argv)
 const struct command info_command = {
 	.name = "info",
 	.summary = "Show what a trace holds, and what it lost",
-	.help = "[FILE] [--json]\n\n"
-		"  FILE    default " DEFAULT_TRACE "; - is standard input\n"
-		"  --json  one JSON object, with the counters of each CPU too\n",
+	.usage = "[FILE] [--json]\n\n"
+		 "The default FILE is " DEFAULT_TRACE ", and - is standard input.",
 	.run = info,
 };

@@ -30,23 +30,36 @@ static void print_fields(const struct event_name *event)
 	free(layout);
 }
 
-static int list(int argc, char **argv)
+struct request {
+	bool is_verbose;
+};
+
+static const struct option_spec list_options[] = {
+	{
+		.name = "verbose", .letter = 'v', .field = OPTION_FIELD(struct request, is_verbose),
+		.help = "with each one's fields, and its hook: native, or the slower perf",
+	},
+	{ 0 }
+};
+
+static int list(struct parser *parser)
 {
+	struct sr_config config = { .size = sizeof(config), .ring_size = SR_RING_SIZE_MIN };
+	struct stackring *session = NULL;
+	struct request request = { 0 };
 	struct catalog catalog;
 	const char *pattern;
 	size_t count = 0;
-	bool is_verbose = false;
-	struct stackring *session = NULL;
 
-	while (next_option(argc, argv, ":v", (const struct option[]) { { "verbose", no_argument, NULL, 'v' }, { 0 } }) != -1)
-		is_verbose = true;
-	pattern = only_argument(argc, argv, "*");
+	parser_add(parser, "Options", list_options, &request);
+	parser_run(parser);
+	pattern = only_argument(parser, "*");
 	check_pattern("list", pattern);
 
 	catalog_load(&catalog);
-	if (is_verbose) {
+	if (request.is_verbose) {
 		module_load();
-		checked(stackring_open(&session, &(struct sr_config) { .size = sizeof(struct sr_config), .ring_size = SR_RING_SIZE_MIN }));
+		checked(stackring_open(&session, &config));
 	}
 	vector_for_each(event, &catalog.events) {
 		if (is_glob(pattern) ? event_matches(pattern, event->full) || !fnmatch(pattern, event->full, 0) :
@@ -71,8 +84,7 @@ static int list(int argc, char **argv)
 const struct command list_command = {
 	.name = "list",
 	.summary = "List the events that can be recorded",
-	.help = "[-v] [GLOB]\n\n"
-		"  -v      with each one's fields, and its hook: native, or the slower perf\n"
-		"  GLOB    such as 'sched:*' or '*alloc*'; a plain word matches anywhere\n",
+	.usage = "[-v] [GLOB]\n\n"
+		 "GLOB is such as 'sched:*' or '*alloc*'. A plain word matches anywhere.",
 	.run = list,
 };

@@ -15,8 +15,6 @@
 #define ROTATE_SIZE_MIN		(4U << 10)
 #define ROTATE_TIME_MIN		(100 * NS_PER_MS)
 
-enum { OPT_ROTATE = OPT_RECORD_END };
-
 static struct recording {
 	struct record_opts opts;
 	char **argv;
@@ -35,28 +33,30 @@ static bool rotates(void)
 	return recording.rotate_size || recording.rotate_time;
 }
 
-static void parse(int argc, char **argv)
+static void take_rotate(void *target, const char *value)
 {
-	static const struct option options[] = {
-		LIVE_OPTIONS,
-		{ "output", required_argument, NULL, 'o' },
-		{ "rotate", required_argument, NULL, OPT_ROTATE },
-		{ 0 }
-	};
-	int option;
+	parse_size_or_time("--rotate", value, &recording.rotate_size, &recording.rotate_time);
+}
 
-	recording.argv = argv;
-	record_opts_init(&recording.opts);
-	while ((option = next_option(argc, argv, LIVE_LETTERS "o:", options)) != -1) {
-		if (option == 'o')
-			recording.path = optarg;
-		else if (option == OPT_ROTATE)
-			parse_size_or_time("--rotate", optarg, &recording.rotate_size,
-					   &recording.rotate_time);
-		else
-			record_opts_option(&recording.opts, option);
-	}
-	record_opts_finish(&recording.opts, argv + optind);
+static const struct option_spec output_options[] = {
+	{
+		.name = "output", .letter = 'o', .value = "FILE",
+		.field = OPTION_FIELD(struct recording, path),
+		.help = "default " DEFAULT_TRACE "; - is standard output",
+	}, {
+		.name = "rotate", .value = "TIME|SIZE", .take = take_rotate,
+		.help = "write FILE.000001 and so on; 10m is minutes, and 10M is MiB",
+	},
+	{ 0 }
+};
+
+static void parse(struct parser *parser)
+{
+	recording.argv = parser->argv;
+	record_opts_init_live(&recording.opts, parser);
+	parser_add(parser, NULL, output_options, &recording);
+	parser_run(parser);
+	record_opts_finish(&recording.opts, parser->arguments);
 	if (rotates() && recording.rotate_size < ROTATE_SIZE_MIN &&
 	    recording.rotate_time < ROTATE_TIME_MIN)
 		die_usage("--rotate is out of range; give at least 4K, or 100ms");
@@ -125,13 +125,29 @@ static void publish(void)
 	output_publish_trace(&recording.trace.output);
 }
 
-/* A run whose events all wait for a module may yet turn out to be a typing mistake. */
-static bool has_begun(void)
+/*
+ * A pattern that waits for a module may yet turn out to be a typing mistake, and fail the run. So
+ * until it has matched, the trace displaces nothing.
+ */
+static bool may_publish(void)
 {
 	const struct capture *capture = &recording.run.capture;
 
-	return !recording.opts.specs.count || capture->sources.numbered.count ||
-	       recording.trace.writer.events;
+	if (recording.trace.writer.blocks.error)
+		return false;
+	if (!capture->evlist.awaited)
+		return true;
+	return !output_would_replace(&recording.trace.output) &&
+	       (capture->sources.numbered.count || recording.trace.writer.events);
+}
+
+/* A run that fails for such a mistake still keeps what it recorded, if anything. */
+static void keep_unpublished(void)
+{
+	if (recording.trace.events)
+		say("%s is unchanged, since not all events were found; the %" PRIu64 " recorded are in %s",
+		    recording.trace.output.name, recording.trace.events,
+		    output_keep_draft(&recording.trace.output));
 }
 
 static void begin_file(void)
@@ -141,7 +157,7 @@ static void begin_file(void)
 	trace_output_begin(&recording.trace, &recording.run.capture, recording.argv);
 	if (recording.rotate_size && recording.rotate_size < writer->block_size)
 		writer->block_size = recording.rotate_size;
-	if (has_begun() && !writer->blocks.error)
+	if (may_publish())
 		publish();
 }
 
@@ -182,7 +198,7 @@ static void record_until_done(void)
 	while (!writer->blocks.error && capture_step(&run->capture)) {
 		uint64_t now = now_ns();
 
-		if (has_begun())
+		if (may_publish())
 			publish();
 		if (!ordered_events_peek(&run->capture.order))
 			rotate_if_due(run->capture.settled);
@@ -231,8 +247,15 @@ static void explain_emptiness(void)
 
 static const char *report_option(const struct record_opts *opts)
 {
-	return opts->errors.count ? " --errors" : opts->leaks ? " --leaks" : opts->timeline ? " --why" :
-	       opts->latencies.count ? " --latency" : opts->off_cpu ? " --off-cpu" : "";
+	if (opts->errors.count)
+		return " --errors";
+	if (opts->leaks)
+		return " --leaks";
+	if (opts->timeline)
+		return " --why";
+	if (opts->latencies.count)
+		return " --latency";
+	return opts->off_cpu ? " --off-cpu" : "";
 }
 
 static void summarise(void)
@@ -252,13 +275,13 @@ static void summarise(void)
 		    is_default ? "" : " ", is_default ? "" : recording.path, rotates() ? ".[0-9]*" : "");
 }
 
-static int record(int argc, char **argv)
+static int record(struct parser *parser)
 {
 	struct capture *capture = &recording.run.capture;
 	bool saved;
 	int status;
 
-	parse(argc, argv);
+	parse(parser);
 	open_next_file();
 	run_start(&recording.run, &recording.opts, (struct run_options) {
 		CAPTURE_DELAY, rotates() ? -1 : recording.trace.output.fd, recording.trace.output.is_stdout
@@ -271,11 +294,13 @@ static int record(int argc, char **argv)
 	record_until_done();
 
 	capture_finish(capture);
-	if (has_begun() && !recording.trace.writer.blocks.error)
+	if (may_publish())
 		publish();
 	saved = trace_output_finish(&recording.trace, capture, true);
 	if (saved && !recording.trace.output.draft)
 		summarise();
+	else if (saved)
+		keep_unpublished();
 	status = run_finish(&recording.run);
 	record_opts_free(&recording.opts);
 	return saved ? status : EXIT_FAILURE;
@@ -284,9 +309,7 @@ static int record(int argc, char **argv)
 const struct command record_command = {
 	.name = "record",
 	.summary = "Record events with their stacks into a trace file",
-	.help = "-e EVENT [OPTIONS] [-- COMMAND...]\n\n"
-		LIVE_HELP
-		"  -o FILE              default " DEFAULT_TRACE "; - is standard output\n"
-		"  --rotate TIME|SIZE   write FILE.000001 and so on; 10m is minutes, 10M is MiB\n",
+	.usage = "-e EVENT [OPTIONS] [-- COMMAND...]",
+	.runs_program = true,
 	.run = record,
 };

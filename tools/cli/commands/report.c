@@ -1,246 +1,232 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
-#include <unistd.h>
 
-#include "tools/cli/reading.h"
-#include "tools/output/report/report.h"
+#include "tools/cli/question.h"
+#include "tools/trace/preset.h"
 
 #define KEYS_MAX 16
+/* The default of --top with --by or --json. */
+#define TOP_OF_ROWS 10
 
-enum { OPT_VIEW = OPT_READ_END, OPT_FUNCTION = OPT_VIEW + 16, OPT_BY, OPT_JSON, OPT_OBJECT, OPT_WHY };
-
+/* Another way to show the rows of any report that has them. */
 struct view {
-	const char *option;
+	struct option_spec option[2];	/* the second ends the list */
 	void (*print)(const struct report *report);
 	size_t top;
-	bool has_own_summary;
-	bool has_rows;			/* which --by and --json can take */
-	void (*print_json)(const struct report *report);	/* or NULL, if it has none of its own */
+	bool keeps_rows;		/* so --by and --json make sense with it */
+	bool is_tree;
 };
 
-/* Those that an option asks for. */
 static const struct view views[] = {
-	{ "stacks", report_stacks, 10, .has_rows = true },
-	{ "functions", report_functions, 25 },
-	{ "callers", report_callers, 10 },
-	{ "callees", report_callees, 10 },
-	{ "diff", report_difference, 10 },
-};
-
-static const struct view object_view = { "object", report_object, 4, true, .print_json = report_object_json };
-static const struct view why_view = { "why", report_why, 4, true, .print_json = report_why_json };
-
-/* By what the rows are. */
-static const struct view default_views[] = {
-	[OF_EVENTS] = { .print = report_brief, 8 },
-	[OF_WAITS] = { .print = report_brief, 5 },
-	[OF_PAIRS] = { .print = report_latency, 5, true },
-	[OF_LEAKS] = { .print = report_leaks, 8, true },
-	[OF_ERRORS] = { .print = report_errors, 8, true },
+	{
+		.option = { { .name = "stacks", .help = "whole stacks" } },
+		.print = report_stacks, .top = 10, .keeps_rows = true,
+	}, {
+		.option = { { .name = "functions",
+			      .help = "each function, by itself and with what it calls" } },
+		.print = report_functions, .top = 25,
+	}, {
+		.option = { { .name = "callers",
+			      .help = "trees from each innermost function out to its callers" } },
+		.print = report_callers, .top = 10, .is_tree = true,
+	}, {
+		.option = { { .name = "callees",
+			      .help = "trees from each process in to what it calls" } },
+		.print = report_callees, .top = 10, .is_tree = true,
+	}, {
+		.option = { { .name = "diff",
+			      .help = "what changed from the first FILE to the second" } },
+		.print = report_difference, .top = 10,
+	},
 };
 
 struct request {
-	struct report report;
 	struct read_opts opts;
+	struct question question;
+	struct report report;
 	const struct view *view;	/* or NULL */
 	struct grouping by;
 	bool as_json;
 };
 
-static void add_keys(struct grouping *by, const char *text)
+static void take_keys(void *target, const char *value)
 {
+	struct request *request = target;
 	struct list list = { 0 };
 
-	parse_list(&list, "--by", text, ", \t");
+	parse_list(&list, "--by", value, ", \t");
 	vector_for_each(name, &list.items) {
 		struct key key = key_named(*name, false);
 
 		for (char *at = key.name; !key.field && *at; at++)
 			*at = tolower((unsigned char)*at);
-		grouping_add(by, (struct group_key) { key });
+		grouping_add(&request->by, (struct group_key) { .key = key });
 	}
-	if (by->keys.count > KEYS_MAX)
+	if (request->by.keys.count > KEYS_MAX)
 		die_usage("--by takes up to %d keys; give fewer", KEYS_MAX);
 	list_free(&list);
 }
 
-/* An oops prints one with no 0x. */
-static uint64_t parse_address(const char *text)
+static void take_top(void *target, const char *value)
 {
-	char *digits = trimmed(text, strlen(text)), *end;
-	uint64_t address;
+	struct request *request = target;
 
-	errno = 0;
-	address = strtoull(digits, &end, strlen(digits) > 16 && !digits[strspn(digits, "0123456789")] ? 10 : 16);
-	if (errno || *end || !address || *digits == '-')
-		die_usage("--object: \"%s\" is not an address; write one like 0xffff888004a3c018", text);
-	free(digits);
-	return address;
+	request->report.top = parse_number("--top", value, 0, UINT32_MAX) ?: SIZE_MAX;
 }
 
-/* Its value may follow a space. A file of that name comes first. */
-static void parse_why(struct why *why, char **argv)
-{
-	const char *next = argv[optind];
-	char *text;
+static const struct option_spec show_options[] = {
+	{
+		.name = "by", .value = "KEY[,KEY]", .take = take_keys,
+		.choices = "comm pid tid cpu event module",
+		.help = "group by a field, comm, pid, tid, cpu, event or module, and then by stack",
+	}, {
+		.name = "function", .value = "NAME",
+		.field = OPTION_FIELD(struct request, report.function),
+		.help = "with --callers or --callees: the tree from this function",
+	}, {
+		.name = "json", .field = OPTION_FIELD(struct request, as_json),
+		.help = "one JSON object, with whole stacks",
+	}, {
+		.name = "top", .letter = 'n', .value = "N", .take = take_top,
+		.help = "how many to show; 0 for all, and for every branch of a tree",
+	},
+	{ 0 }
+};
 
-	if (!optarg && next && access(next, F_OK) && (*next == '@' || (*next && !next[strspn(next, "0123456789.")])))
-		optarg = argv[optind++];
-	text = trimmed(optarg ?: "", strlen(optarg ?: ""));
-	if (*text == '@')
-		why->at = (struct bound) { parse_time("--why", text + 1 + (text[1] == '+')) ?: 1, text[1] == '+' };
-	else if (strchr(text, '.'))
-		die_usage("--why takes a thread's id, or a time after an @; write --why @%s", text);
-	else if (*text)
-		why->thread = parse_number("--why", text, 1, INT32_MAX);
-	free(text);
+static bool is_difference(const struct request *request)
+{
+	return request->view && request->view->print == report_difference;
 }
 
-static void set_view(struct request *request, const struct view *view)
+static void choose_view(struct request *request, const struct parser *parser)
 {
-	if (request->view)
-		die_usage("--%s and --%s are two reports; choose one", request->view->option, view->option);
-	request->view = view;
-}
+	const struct candidate *chosen = request->question.chosen;
+	const char *other = chosen->kind->rows ? NULL : chosen->analysis->ops->options->name;
 
-static void check(const struct request *request)
-{
-	const struct view *view = request->view;
-	void (*print)(const struct report *report) = view ? view->print : NULL;
-
-	if (request->report.function && print != report_callers && print != report_callees)
+	for (const struct view *view = views; view < views + ARRAY_SIZE(views); view++) {
+		if (!parser_was_given(parser, view->option))
+			continue;
+		if (other)
+			die_usage("--%s and --%s are two reports; choose one", other, view->option->name);
+		other = view->option->name;
+		request->view = view;
+	}
+	if (request->report.function && !(request->view && request->view->is_tree))
 		die_usage("--function is the root of a tree; add --callers or --callees");
-	if (view == &why_view && (request->opts.wants_errors || (request->opts.weight && !read_opts_weigh(&request->opts, WEIGHT_LATENCY) &&
-								 !read_opts_weigh(&request->opts, WEIGHT_OFF_CPU))))
-		die_usage("--why explains one pair or one sleep; of the weights, it takes --latency and --off-cpu");
-	if (print == report_difference && request->opts.files.count != 2)
+	if (is_difference(request) && request->opts.files.count != 2)
 		die_usage("--diff compares two traces; name the earlier and then the later");
-	if (view && !view->has_rows && (request->by.keys.count || (request->as_json && !view->print_json)))
-		die_usage("%s works on rows of stacks, and --%s has none; leave one out", request->by.keys.count ? "--by" : "--json",
-			  view->option);
+	if (!other || (request->view && request->view->keeps_rows))
+		return;
+	if (request->by.keys.count || (request->as_json && request->view))
+		die_usage("%s works on rows of stacks, and --%s has none; leave one out",
+			  request->by.keys.count ? "--by" : "--json", other);
 }
 
-static void parse(struct request *request, int argc, char **argv)
+static void parse(struct request *request, struct parser *parser, struct reading *reading)
 {
-	struct option options[48] = {
-		[ARRAY_SIZE(views)] = { "top", required_argument, NULL, 'n' },
-		{ "function", required_argument, NULL, OPT_FUNCTION },
-		{ "by", required_argument, NULL, OPT_BY },
-		{ "json", no_argument, NULL, OPT_JSON },
-		{ "object", required_argument, NULL, OPT_OBJECT },
-		{ "why", optional_argument, NULL, OPT_WHY },
-		SELECT_OPTIONS,
-		WEIGHT_OPTIONS,
-	};
-	struct report *report = &request->report;
-	int option;
-
+	read_opts_init(&request->opts, parser);
+	question_init(&request->question, parser);
+	parser_add(parser, "Which report (by default the heaviest rows, with their stacks folded)",
+		   NULL, NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
-		options[i] = (struct option) { views[i].option, no_argument, NULL, OPT_VIEW + i };
-	while ((option = next_option(argc, argv, READ_LETTERS "n:", options)) != -1) {
-		if (option == 'n') {
-			report->top = parse_number("--top", optarg, 0, UINT32_MAX) ?: SIZE_MAX;
-		} else if (option == OPT_FUNCTION) {
-			report->function = optarg;
-		} else if (option == OPT_BY) {
-			add_keys(&request->by, optarg);
-		} else if (option == OPT_JSON) {
-			request->as_json = true;
-		} else if (option == OPT_OBJECT) {
-			report->object.address = parse_address(optarg);
-			set_view(request, &object_view);
-		} else if (option == OPT_WHY) {
-			parse_why(&report->why, argv);
-			set_view(request, &why_view);
-			request->opts.rereads = true;
-		} else if (option >= OPT_VIEW) {
-			set_view(request, &views[option - OPT_VIEW]);
-		} else {
-			read_opts_take(&request->opts, option, argv);
-		}
-	}
-	read_opts_finish(&request->opts, argv);
-	check(request);
+		parser_add(parser, NULL, views[i].option, NULL);
+	question_add_others(&request->question, parser);
+	parser_add(parser, "How to show it", show_options, request);
+	parser_run(parser);
+
+	read_opts_finish(&request->opts, parser);
+	reading_init(reading, &request->opts);
+	question_choose(&request->question, parser, reading);
+	choose_view(request, parser);
 }
 
-static void hint_at_presets(const struct request *request, const struct input *input)
+static const char *option_for_presets(const struct input *input)
 {
-	const char *presets = input->merge.presets;
-
-	if (*presets && !request->opts.weight && !request->opts.wants_errors && !request->view && !request->as_json && !request->by.keys.count)
-		say("this counts the trace's events; for its answer, add %s", input_has_event(input, ERROR_EVENT) ? "--errors" :
-		    strstr(presets, LEAKS_PRESET "\n") ? "--leaks" : strstr(presets, TIMELINE_PRESET "\n") ? "--why" : "--latency");
+	if (input_has_event(input, ERROR_EVENT))
+		return "--errors";
+	if (strstr(input->merge.presets, LEAKS_PRESET "\n"))
+		return "--leaks";
+	return strstr(input->merge.presets, TIMELINE_PRESET "\n") ? "--why" : "--latency";
 }
 
-static void read_profile(struct request *request, struct profile *profile, struct reading *reading, char **paths, size_t count)
+static void answer(struct request *request, struct reading *reading, const char *const *paths,
+		   size_t count)
 {
-	*profile = (struct profile) {
-		&reading->model, .weighed_by = request->opts.weight, &reading->fields, request->by.keys.count ? &request->by : NULL
-	};
+	struct profile *profile = &request->question.chosen->analysis->profile;
+
 	reading_open(reading, paths, count);
-	hint_at_presets(request, &reading->input);
-	if (request->view == &object_view) {
-		object_read(&request->report.object, &reading->input);
-		request->opts.details.events = reading->input.events;
-	} else if (request->view == &why_view) {
-		request->report.why.is_of_sleep = read_opts_weigh(&request->opts, WEIGHT_OFF_CPU);
-		why_read(&request->report.why, &request->opts.details.latency, profile, &reading->input);
-	} else {
-		aggregate(profile, &request->opts.details, &reading->input);
-	}
+	if (*reading->input.merge.presets && question_is_plain(&request->question) &&
+	    !request->view && !request->as_json && !request->by.keys.count)
+		say("this counts the trace's events; for its answer, add %s",
+		    option_for_presets(&reading->input));
+	profile->by = request->by.keys.count ? &request->by : NULL;
+	profile->is_exclusive = request->view && !request->view->keeps_rows;
+	question_answer(&request->question, &reading->input, &request->report);
 	vector_for_each(by, &request->by.keys)
 		key_check(&by->key, &reading->fields, "--by");
 	reading_close(reading);
 }
 
-static int run_report(int argc, char **argv)
+/* Reads the first trace, and sets its profile aside. */
+static void answer_before(struct request *request, struct reading *reading)
 {
-	struct request request = { .report.details = &request.opts.details, .opts = READ_OPTS_DEFAULT };
-	struct report *report = &request.report;
-	const struct view *view;
-	struct reading reading;
-	bool is_difference;
+	struct profile *profile;
 
-	parse(&request, argc, argv);
-	is_difference = request.view && request.view->print == report_difference;
-	request.opts.details.latency.is_exclusive = request.view && !request.view->has_rows;
-	reading_init(&reading, &request.opts);
-	if (is_difference) {
-		read_profile(&request, &report->before, &reading, request.opts.files.at, 1);
-		print_summary(&report->before, report->details, "before: ");
+	answer(request, reading, request->opts.files.at, 1);
+	print_summary(&request->report, "before: ");
+	profile = &request->question.chosen->analysis->profile;
+	request->report.before = *profile;
+	*profile = (struct profile) { 0 };
+}
+
+static void print(struct request *request)
+{
+	struct report *report = &request->report;
+	const struct view *view = request->view;
+	struct json json = { .out = stdout };
+
+	if (!report->top && (request->as_json || request->by.keys.count))
+		report->top = TOP_OF_ROWS;
+	if (!report->top)
+		report->top = view ? view->top : report->kind->top;
+
+	if (request->as_json) {
+		json_object(&json, NULL);
+		report->kind->print_json(&json, report);
+		json_object_end(&json);
+		json_finish(&json);
+	} else if (view) {
+		print_summary(report, is_difference(request) ? "after:  " : "");
+		view->print(report);
+	} else {
+		report->kind->print(report);
 	}
-	read_profile(&request, &report->profile, &reading, request.opts.files.at + is_difference, request.opts.files.count - is_difference);
+}
 
-	view = request.view ?: &default_views[report->details->kind];
-	report->top = report->top ?: request.as_json || request.by.keys.count ? 10 : view->top;
-	if (!view->has_own_summary && !request.as_json)
-		print_summary(&report->profile, report->details, is_difference ? "after:  " : "");
-	(!request.as_json ? view->print : view->print_json ?: report_json)(report);
-	profile_free(&report->before);
-	profile_free(&report->profile);
-	free(report->object.events.at);
-	why_free(&report->why);
+static int run_report(struct parser *parser)
+{
+	struct request request = { 0 };
+	struct reading reading;
+	size_t first;
+
+	parse(&request, parser, &reading);
+	first = is_difference(&request);
+	if (first)
+		answer_before(&request, &reading);
+	answer(&request, &reading, request.opts.files.at + first, request.opts.files.count - first);
+	print(&request);
+
+	profile_free(&request.report.before);
+	question_free(&request.question);
 	grouping_free(&request.by);
 	reading_free(&reading);
+	read_opts_free(&request.opts);
 	return EXIT_SUCCESS;
 }
 
 const struct command report_command = {
 	.name = "report",
 	.summary = "Show the heaviest stacks, or what was slow, leaked, failed or changed",
-	.help = "[FILE...] [OPTIONS]\n\n"
-		SELECT_HELP "\nWhat to add up:\n" WEIGHT_HELP
-		"  --by KEY[,KEY]   group by a field, comm, pid, tid, cpu, event or module, then by stack\n"
-		"\nWhich report (by default the heaviest rows, with their stacks folded):\n"
-		"  --stacks         whole stacks\n"
-		"  --json           the same as one JSON object\n"
-		"  --functions      each function, by itself and with what it calls\n"
-		"  --callers        trees from each innermost function out to its callers\n"
-		"  --callees        trees from each process in to what it calls\n"
-		"  --function NAME  with those two: the tree from this function\n"
-		"  --diff           what changed from the first FILE to the second\n"
-		"  --object ADDRESS each allocation and free of what held this address\n"
-		"  --why [TID|@TIME]  what the slowest pair or the longest sleep waited for\n"
-		"  -n, --top N      how many to show; 0 for all, and for every branch of a tree\n",
+	.usage = "[FILE...] [OPTIONS]" READ_USAGE,
 	.run = run_report,
 };

@@ -3,34 +3,49 @@
 #include "tools/history/daemon.h"
 #include "tools/history/snapshot.h"
 
-static int snapshot(int argc, char **argv)
+struct request {
+	const char *path;
+	uint64_t last;
+};
+
+static void take_last(void *target, const char *value)
 {
-	static const struct option options[] = {
-		{ "output", required_argument, NULL, 'o' },
-		{ "last", required_argument, NULL, 'l' },
-		{ 0 }
-	};
-	const char *path = DEFAULT_TRACE, *name;
+	struct request *request = target;
+
+	request->last = parse_time("--last", value) ?: 1;
+}
+
+static const struct option_spec snapshot_options[] = {
+	{
+		.name = "output", .letter = 'o', .value = "FILE",
+		.field = OPTION_FIELD(struct request, path),
+		.help = "default " DEFAULT_TRACE "; - is standard output",
+	}, {
+		.name = "last", .value = "TIME", .take = take_last,
+		.help = "only this much, up to now or to the freeze",
+	},
+	{ 0 }
+};
+
+static int snapshot(struct parser *parser)
+{
 	struct sr_history_status history = { .size = sizeof(history) };
+	struct request request = { .path = DEFAULT_TRACE };
 	struct stackring *session;
 	struct output output;
-	uint64_t last = 0;
-	int option, status;
+	const char *name;
+	int status;
 
-	while ((option = next_option(argc, argv, ":o:", options)) != -1) {
-		if (option == 'o')
-			path = optarg;
-		else
-			last = parse_time("--last", optarg) ?: 1;
-	}
-	name = only_argument(argc, argv, NULL);
+	parser_add(parser, "Options", snapshot_options, &request);
+	parser_run(parser);
+	name = only_argument(parser, NULL);
 	checked(stackring_attach(&session, name));
 	checked(stackring_history_status(session, &history));
-	output_open_trace(&output, program_drafts(), path);
+	output_open_trace(&output, program_drafts(), request.path);
 
-	status = daemon_snapshot(session, name, &output, last);
+	status = daemon_snapshot(session, name, &output, request.last);
 	if (status < 0)
-		status = snapshot_alone(name, &output, last,
+		status = snapshot_alone(name, &output, request.last,
 					stackring_info(session)->flags & SR_CONFIG_USER_STACKS);
 	if (status == EXIT_SUCCESS)
 		output_publish_trace(&output);
@@ -41,8 +56,6 @@ static int snapshot(int argc, char **argv)
 const struct command snapshot_command = {
 	.name = "snapshot",
 	.summary = "Save what a flight recorder holds, while it goes on",
-	.help = "NAME [-o FILE] [--last TIME]\n\n"
-		"  -o FILE      default " DEFAULT_TRACE "; - is standard output\n"
-		"  --last TIME  only this much, up to now or to the freeze\n",
+	.usage = "NAME [-o FILE] [--last TIME]",
 	.run = snapshot,
 };

@@ -7,39 +7,64 @@
 #include "tools/history/daemon.h"
 #include "tools/record/diagnostics.h"
 
-enum { OPT_HISTORY = OPT_RECORD_END, OPT_MAX_AGE, OPT_FREEZE_OVER };
-
-static void parse(struct record_opts *opts, int argc, char **argv)
+static void take_history(void *target, const char *value)
 {
-	static const struct option options[] = {
-		RECORD_OPTIONS,
-		{ "history", required_argument, NULL, OPT_HISTORY },
-		{ "max-age", required_argument, NULL, OPT_MAX_AGE },
-		{ "freeze-on", required_argument, NULL, OPT_FREEZE_ON },
-		{ "freeze-over", required_argument, NULL, OPT_FREEZE_OVER },
-		{ 0 }
-	};
-	struct sr_config *config = &opts->config;
-	int option;
+	struct record_opts *opts = target;
 
-	record_opts_init(opts);
-	config->history = SR_HISTORY_DEFAULT;
-	while ((option = next_option(argc, argv, ":" RECORD_LETTERS, options)) != -1) {
-		if (option == OPT_HISTORY)
-			config->history = parse_size("--history", optarg);
-		else if (option == OPT_MAX_AGE)
-			config->max_age = parse_time("--max-age", optarg) ?: 1;
-		else if (option == OPT_FREEZE_OVER)
-			opts->freeze_over = parse_time("--freeze-over", optarg) ?: 1;
-		else
-			record_opts_option(opts, option);
-	}
-	if (config->history < SR_HISTORY_MIN || config->history > SR_HISTORY_MAX)
+	opts->config.history = parse_size("--history", value);
+	if (opts->config.history < SR_HISTORY_MIN || opts->config.history > SR_HISTORY_MAX)
 		die_usage("--history is out of range; give a size from 64K to 64G");
-	if (config->max_age && (config->max_age < SR_AGE_MIN || config->max_age > SR_AGE_MAX))
+}
+
+static void take_max_age(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	opts->config.max_age = parse_time("--max-age", value);
+	if (opts->config.max_age < SR_AGE_MIN || opts->config.max_age > SR_AGE_MAX)
 		die_usage("--max-age is out of range; give a time from 100ms to 720h");
-	record_opts_set_name(opts, only_argument(argc, argv, NULL));
-	record_opts_finish(opts, argv + argc);
+}
+
+static void take_freeze_on(void *opts, const char *value)
+{
+	record_opts_add_events(opts, value, true);
+}
+
+static void take_freeze_over(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	opts->freeze_over = parse_time("--freeze-over", value) ?: 1;
+}
+
+static const struct option_spec history_options[] = {
+	{
+		.name = "history", .value = "SIZE", .take = take_history,
+		.help = "for all CPUs together, 64K to 64G; default 64M",
+	}, {
+		.name = "max-age", .value = "TIME", .take = take_max_age,
+		.help = "also forget what is older than this",
+	}, {
+		.name = "freeze-on", .value = "EVENT", .take = take_freeze_on,
+		.choices = "oops warning hung-task lockup oom",
+		.help = "forget nothing more once this fires; it takes a --filter. It may also be "
+			"oops, warning, hung-task, lockup or oom, in any task",
+	}, {
+		.name = "freeze-over", .value = "TIME", .take = take_freeze_over,
+		.help = "the same once a pair of --latency has taken longer than this",
+	},
+	{ 0 }
+};
+
+static void parse(struct record_opts *opts, struct parser *parser)
+{
+	record_opts_init(opts, parser);
+	opts->config.history = SR_HISTORY_DEFAULT;
+	parser_add(parser, "The history (it also takes markers, from /dev/stackring-NAME)",
+		   history_options, opts);
+	parser_run(parser);
+	record_opts_set_name(opts, only_argument(parser, NULL));
+	record_opts_finish(opts, parser->argv + parser->argc);
 }
 
 /* Holds on to nothing of the caller's: no terminal, no pipe and no folder. */
@@ -85,14 +110,14 @@ static int become_daemon(const struct record_opts *opts, int parent)
 	return EXIT_SUCCESS;
 }
 
-static int start(int argc, char **argv)
+static int start(struct parser *parser)
 {
 	static struct record_opts opts;
 	int ready[2], status;
 	pid_t daemon_pid;
 	char byte;
 
-	parse(&opts, argc, argv);
+	parse(&opts, parser);
 	daemon_pid = pipe(ready) ? -1 : fork();
 	if (daemon_pid < 0)
 		die("cannot fork: %m");
@@ -108,13 +133,6 @@ static int start(int argc, char **argv)
 const struct command start_command = {
 	.name = "start",
 	.summary = "Start a flight recorder: the kernel keeps the latest events",
-	.help = "NAME [-e EVENT] [OPTIONS]\n\n"
-		RECORD_HELP
-		"\nThe history (it also takes markers that are written to /dev/stackring-NAME):\n"
-		"  --history SIZE       for all CPUs together, 64K to 64G; default 64M\n"
-		"  --max-age TIME       also forget what is older than this\n"
-		"  --freeze-on EVENT    forget nothing more once this fires; takes a --filter\n"
-		"  --freeze-on FAILURE  the same for oops, warning, hung-task, lockup or oom, in any task\n"
-		"  --freeze-over TIME   the same once a pair of --latency has taken longer than this\n",
+	.usage = "NAME [-e EVENT] [OPTIONS]",
 	.run = start,
 };

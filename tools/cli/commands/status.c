@@ -3,6 +3,7 @@
 
 #include "tools/cli/record-opts.h"
 #include "tools/record/diagnostics.h"
+#include "tools/util/json.h"
 
 #define NAMED_DEVICES "/sys/class/misc/stackring-"
 
@@ -24,23 +25,23 @@ static uint64_t held(const struct sr_history_status *history)
 	return history->pushed - history->recycled - history->failed - history->cleared;
 }
 
-static void put_events(const struct state *state, void (*put)(FILE *out, const char *text))
+static const char *activity(const struct state *state)
 {
-	struct sr_source_info info = { .size = sizeof(info) };
-
-	for (; !stackring_source(state->session, &info); info.source++) {
-		fputs(info.source ? ", " : "", stdout);
-		put(stdout, info.label);
-	}
+	if (!state->has_history)
+		return "being recorded";
+	return state->history.frozen ? "frozen" : "recording";
 }
 
 static void print_text(const struct state *state)
 {
 	const struct sr_history_status *history = &state->history;
+	struct sr_source_info source = { .size = sizeof(source) };
 
-	printf("%s: %s\n  events:   ", state->name,
-	       !state->has_history ? "being recorded" : history->frozen ? "frozen" : "recording");
-	put_events(state, put_text);
+	printf("%s: %s\n  events:   ", state->name, activity(state));
+	for (; !stackring_source(state->session, &source); source.source++) {
+		fputs(source.source ? ", " : "", stdout);
+		put_text(stdout, source.label);
+	}
 	puts(state->info->sources ? "" : "markers only");
 	if (state->has_history) {
 		printf("  time:     %.6f to %.6f (%.3f s)", (double)history->since / NS_PER_S,
@@ -63,36 +64,51 @@ static void print_text(const struct state *state)
 	       (double)state->stats[SR_STAT_STALL_NS] / NS_PER_S);
 }
 
-static void print_json(const struct state *state)
+static void json_history(struct json *json, const struct sr_history_status *history, uint64_t now)
 {
-	const struct sr_history_status *history = &state->history;
-
-	fputs("{\"name\": ", stdout);
-	put_json(stdout, state->name);
-	printf(", \"reader\": \"%s\", \"when_full\": \"%s\", \"lost\": %" PRIu64 ", \"sources\": [",
-	       reader_names[state->info->reader], policy_names[state->info->when_full], state->lost);
-	put_events(state, put_json);
-	putchar(']');
-	if (state->has_history) {
-		printf(", \"frozen\": %s, \"frozen_time\": %llu, \"first_time\": %llu, \"last_time\": %" PRIu64,
-		       history->frozen ? "true" : "false", history->frozen, history->since, state->now);
-		printf(", \"limit\": %llu, \"max_age\": %llu, \"memory\": %llu, \"bytes\": %llu, \"index\": %llu",
-		       history->limit, history->max_age, history->memory, history->end - history->first,
-		       history->end);
-		printf(", \"held\": %" PRIu64 ", \"pushed\": %llu, \"recycled\": %llu, \"failed\": %llu, \"cleared\": %llu",
-		       held(history), history->pushed, history->recycled, history->failed,
-		       history->cleared);
-		printf(", \"short_of_memory_time\": %llu, \"given_back\": %llu, \"handovers\": %llu",
-		       history->short_of_memory, history->given_back, history->handovers);
-	}
-	for (int stat = 0; stat < SR_STATS; stat++)
-		printf("%s\"%s\": %" PRIu64, stat ? ", " : ", \"stats\": {", stackring_stat_name(stat),
-		       state->stats[stat]);
-	fputs("}}", stdout);
+	json_bool(json, "frozen", history->frozen);
+	json_uint(json, "frozen_time", history->frozen);
+	json_uint(json, "first_time", history->since);
+	json_uint(json, "last_time", now);
+	json_uint(json, "limit", history->limit);
+	json_uint(json, "max_age", history->max_age);
+	json_uint(json, "memory", history->memory);
+	json_uint(json, "bytes", history->end - history->first);
+	json_uint(json, "index", history->end);
+	json_uint(json, "held", held(history));
+	json_uint(json, "pushed", history->pushed);
+	json_uint(json, "recycled", history->recycled);
+	json_uint(json, "failed", history->failed);
+	json_uint(json, "cleared", history->cleared);
+	json_uint(json, "short_of_memory_time", history->short_of_memory);
+	json_uint(json, "given_back", history->given_back);
+	json_uint(json, "handovers", history->handovers);
 }
 
-/* Takes over @session. */
-static void show(struct stackring *session, const char *name, bool json)
+static void print_json(struct json *json, const struct state *state)
+{
+	struct sr_source_info source = { .size = sizeof(source) };
+
+	json_object(json, NULL);
+	json_string(json, "name", state->name);
+	json_string(json, "reader", reader_names[state->info->reader]);
+	json_string(json, "when_full", policy_names[state->info->when_full]);
+	json_uint(json, "lost", state->lost);
+	json_array(json, "sources");
+	for (; !stackring_source(state->session, &source); source.source++)
+		json_string(json, NULL, source.label);
+	json_array_end(json);
+	if (state->has_history)
+		json_history(json, &state->history, state->now);
+	json_object(json, "stats");
+	for (int stat = 0; stat < SR_STATS; stat++)
+		json_uint(json, stackring_stat_name(stat), state->stats[stat]);
+	json_object_end(json);
+	json_object_end(json);
+}
+
+/* Takes over @session. @json is NULL for text. */
+static void show(struct stackring *session, const char *name, struct json *json)
 {
 	struct state state = { name, session, stackring_info(session), .history.size = sizeof(state.history) };
 
@@ -102,18 +118,22 @@ static void show(struct stackring *session, const char *name, bool json)
 	state.now = now_ns();
 	add_up_stats(session, state.stats);
 	state.lost = count_dropped(state.stats);
-	(json ? print_json : print_text)(&state);
+	if (json)
+		print_json(json, &state);
+	else
+		print_text(&state);
 	stackring_close(session);
 }
 
-static void show_all(bool json)
+static void show_all(struct json *json)
 {
 	struct stackring *session;
 	glob_t devices = { 0 };
 	size_t shown = 0;
 
 	glob(NAMED_DEVICES "*", 0, NULL, &devices);
-	fputs(json ? "[" : "", stdout);
+	if (json)
+		json_array(json, NULL);
 	for (size_t i = 0; i < devices.gl_pathc; i++) {
 		const char *name = devices.gl_pathv[i] + strlen(NAMED_DEVICES);
 		int err = stackring_attach(&session, name);
@@ -122,39 +142,54 @@ static void show_all(bool json)
 		if (err == -ENOENT || err == -ENODEV)
 			continue;
 		checked(err);
-		fputs(!shown++ ? "" : json ? ", " : "\n", stdout);
+		if (shown++ && !json)
+			putchar('\n');
 		show(session, name, json);
 	}
-	fputs(json ? "]" : "", stdout);
-	if (!shown && !json)
+	if (json)
+		json_array_end(json);
+	else if (!shown)
 		say("no named session; \"stackring start\" makes one");
 	globfree(&devices);
 }
 
-static int status(int argc, char **argv)
+struct request {
+	bool as_json;
+};
+
+static const struct option_spec status_options[] = {
+	{
+		.name = "json", .field = OPTION_FIELD(struct request, as_json),
+		.help = "an object for NAME, or else an array of them all",
+	},
+	{ 0 }
+};
+
+static int status(struct parser *parser)
 {
-	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
+	struct json writer = { .out = stdout }, *json;
+	struct request request = { 0 };
 	struct stackring *session;
-	bool json = false;
 	const char *name;
 
-	while (next_option(argc, argv, ":", options) != -1)
-		json = true;
-	name = only_argument(argc, argv, "");
+	parser_add(parser, "Options", status_options, &request);
+	parser_run(parser);
+	json = request.as_json ? &writer : NULL;
+	name = only_argument(parser, "");
 	if (*name) {
 		checked(stackring_attach(&session, name));
 		show(session, name, json);
 	} else {
 		show_all(json);
 	}
-	fputs(json ? "\n" : "", stdout);
+	if (json)
+		json_finish(json);
 	return EXIT_SUCCESS;
 }
 
 const struct command status_command = {
 	.name = "status",
 	.summary = "Show what the named sessions hold",
-	.help = "[NAME] [--json]\n\n"
-		"  --json  an object for NAME, or else an array of them all\n",
+	.usage = "[NAME] [--json]",
 	.run = status,
 };

@@ -1,99 +1,81 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio_ext.h>
-#include <unistd.h>
 
-#include "tools/cli/live-pairs.h"
+#include "tools/cli/live.h"
 #include "tools/output/fold.h"
 #include "tools/output/report/report.h"
 #include "tools/record/diagnostics.h"
 
 /* With a drain every fifth of this, an event is shown well within 200 ms. */
 #define DELAY		(120 * NS_PER_MS)
+/* Nothing that has been printed is needed again, so the model stays small. */
 #define ENTRIES_MAX	200000
 
-static struct run run;
-static struct fields fields = { .model = &run.model };
-static struct profile profile = { &run.model, .fields = &fields };
-static uint64_t events, lost;
-
-static void show_pair(const struct pair *pair);
-
-static struct live_pairs pairs = { show_pair };
-
-static void show_pair(const struct pair *pair)
+static void show_pair(struct latency_listener *listener, const struct pair *pair, model_id site)
 {
-	model_id site = latency_row(&pairs.latency, &profile, pair)->site;
+	struct model *model = &container_of(listener, struct live, listener)->run.model;
 
-	printf("%9s  at %s on CPU %u", human_time(pair->ns), timestamp_text(pair->begin.time), pair->begin.cpu);
-	print_labels(&run.model, site, NULL);
-	printf(" %" PRIu64 "\n", model_task(&run.model, pair->begin.task)->tid);
-	print_stacks(&run.model, model_site(&run.model, site)->kernel, model_site(&run.model, site)->user);
+	printf("%9s  at %s on CPU %u", human_time(pair->ns), timestamp_text(pair->begin.time),
+	       pair->begin.cpu);
+	print_labels(model, site, NULL);
+	printf(" %" PRIu64 "\n", model_task(model, pair->begin.task)->tid);
+	print_stacks(model, model_site(model, site)->kernel, model_site(model, site)->user);
 	putchar('\n');
 }
 
-static void show(const struct sample *sample, void *unused)
+static void show_sample(struct latency_listener *listener, const struct sample *sample)
 {
-	(void)unused;
-	if (!live_pairs_feed(&pairs, sample))
-		print_sample(&fields, sample);
-	events += !sample->lost;
-	lost += sample->lost;
-	/* Nothing that has been printed is needed again. */
-	if (run.model.entries.count > ENTRIES_MAX) {
-		live_pairs_forget(&pairs);
-		profile_free(&profile);
-		fields_free(&fields);
-		capture_reset_model(&run.capture);
-		capture_name_sources(&run.capture);
-	}
+	print_sample(&container_of(listener, struct live, listener)->fields, sample);
 }
 
-static void parse(struct record_opts *opts, int argc, char **argv)
+static void take_least(void *target, const char *value)
 {
-	static const struct option options[] = { LIVE_OPTIONS, { "min", required_argument, NULL, OPT_RECORD_END }, { 0 } };
-	int option;
+	struct live *live = target;
 
-	record_opts_init(opts);
-	while ((option = next_option(argc, argv, LIVE_LETTERS, options)) != -1) {
-		if (option == OPT_RECORD_END)
-			pairs.latency.least = parse_time("--min", optarg);
-		else
-			record_opts_option(opts, option);
-	}
-	record_opts_finish(opts, argv + optind);
-	if (pairs.latency.least && !opts->latencies.count)
-		die_usage("--min is the least time of a pair; add --latency");
+	live->least = parse_time("--min", value);
 }
 
-static int watch(int argc, char **argv)
+static const struct option_spec watch_options[] = {
+	{
+		.name = "min", .value = "TIME", .take = take_least,
+		.help = "with --latency: print only the pairs that take this long",
+	},
+	{ 0 }
+};
+
+static int watch(struct parser *parser)
 {
+	static struct live live = {
+		.listener = { .take_pair = show_pair, .take_other = show_sample },
+		.entries_max = ENTRIES_MAX,
+	};
+	struct capture *capture = &live.run.capture;
 	struct record_opts opts;
-	bool closed;
 	int status;
 
-	parse(&opts, argc, argv);
-	run_start(&run, &opts, (struct run_options) { DELAY, STDOUT_FILENO });
-	live_pairs_begin(&pairs, &opts, &run.capture, &fields);
-	run.capture.deliver = show;
+	record_opts_init_live(&opts, parser);
+	parser_add(parser, NULL, watch_options, &live);
+	parser_run(parser);
+	record_opts_finish(&opts, parser->arguments);
+	if (live.least && !opts.latencies.count)
+		die_usage("--min is the least time of a pair; add --latency");
+
+	live_start(&live, &opts, DELAY, false);
 	if (!opts.command && !opts.duration)
 		say("watching; press Ctrl-C to stop");
-	while (capture_step(&run.capture) && !fflush(stdout) && !ferror(stdout))
+	while (capture_step(capture) && !fflush(stdout) && !ferror(stdout))
 		;
-	capture_finish(&run.capture);
+	capture_finish(capture);
 
-	closed = (fflush(stdout) || ferror(stdout)) && errno == EPIPE;
-	if (closed) {
+	if ((fflush(stdout) || ferror(stdout)) && errno == EPIPE) {
 		/* Whoever was reading has seen enough. */
 		__fpurge(stdout);
 		clearerr(stdout);
 	} else {
-		say("%" PRIu64 " events, %" PRIu64 " lost", events, lost);
-		print_diagnostics(&run.capture);
+		say("%" PRIu64 " events, %" PRIu64 " lost", live.input.events, live.input.lost);
+		print_diagnostics(capture);
 	}
-	live_pairs_end(&pairs);
-	profile_free(&profile);
-	fields_free(&fields);
-	status = run_finish(&run);
+	status = live_finish(&live);
 	record_opts_free(&opts);
 	return status;
 }
@@ -101,7 +83,7 @@ static int watch(int argc, char **argv)
 const struct command watch_command = {
 	.name = "watch",
 	.summary = "Print events with their stacks as they happen",
-	.help = "-e EVENT [OPTIONS] [-- COMMAND...]\n\n" LIVE_HELP
-		"  --min TIME           with --latency: print only the pairs that take this long\n",
+	.usage = "-e EVENT [OPTIONS] [-- COMMAND...]",
+	.runs_program = true,
 	.run = watch,
 };

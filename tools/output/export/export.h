@@ -3,7 +3,7 @@
 #ifndef OUTPUT_EXPORT_EXPORT_H
 #define OUTPUT_EXPORT_EXPORT_H
 
-#include "tools/analysis/analysis.h"
+#include "tools/analysis/pairs/latency.h"
 #include "tools/output/describe.h"
 #include "tools/trace/output-file.h"
 
@@ -15,7 +15,7 @@ void export_pprof(const struct profile *profile, FILE *out);
 
 /* These read the samples, one by one. */
 void export_jsonl(struct input *input, FILE *out);
-void export_perfetto(struct input *input, struct details *details, FILE *out);
+void export_perfetto(struct input *input, struct latency *latency, FILE *out);
 void export_ctf(struct input *input, struct drafts *drafts, const char *folder);
 
 #endif

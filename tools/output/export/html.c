@@ -24,47 +24,63 @@ static uint64_t number_of(struct numbering *numbering, uint64_t entry)
 	return *number - 1;
 }
 
-static void put_names(FILE *out, const char *key, struct model *model, struct numbering *numbering)
+/* Each is its side and its text. */
+static void put_names(struct json *json, const char *key, struct model *model,
+		      struct numbering *numbering)
 {
-	fprintf(out, ",\n\"%s\":[", key);
+	json_break(json, 0);
+	json_array(json, key);
 	vector_for_each(step, &numbering->entries) {
-		fprintf(out, "%s[%d,", step == numbering->entries.at ? "" : ",", step_side(*step));
-		put_json_in_html(out, step_name(model, *step));
-		putc(']', out);
+		json_array(json, NULL);
+		json_uint(json, NULL, step_side(*step));
+		json_string(json, NULL, step_name(model, *step));
+		json_array_end(json);
 	}
-	putc(']', out);
+	json_array_end(json);
 	free(numbering->entries.at);
 	map_clear(&numbering->numbers);
+}
+
+/* Each stack is its event, its weight, and its steps. */
+static void put_stacks(struct json *json, const struct profile *profile)
+{
+	struct numbering names = { 0 }, events = { 0 };
+	struct model *model = profile->model;
+	struct path path;
+
+	json_array(json, "stacks");
+	vector_for_each(row, &profile->rows) {
+		model_id event = model_add_string(model, model_site_text(model, row->site, "event"));
+
+		json_break(json, 0);
+		json_array(json, NULL);
+		json_uint(json, NULL, number_of(&events, (uint64_t)model_index(event) << 2));
+		json_uint(json, NULL, row->weight);
+		site_path(model, row->site, &path);
+		for (size_t i = 0; i < path.count; i++)
+			json_uint(json, NULL, number_of(&names, path.steps[i]));
+		json_array_end(json);
+	}
+	json_array_end(json);
+	put_names(json, "names", model, &names);
+	put_names(json, "events", model, &events);
 }
 
 void export_html(const struct profile *profile, FILE *out)
 {
 	const char *marker = strstr(flame_graph_page, MARKER);
-	struct numbering names = { 0 }, events = { 0 };
-	struct model *model = profile->model;
-	struct path path;
+	struct json json = { .out = out, .is_in_html = true };
 
 	fwrite(flame_graph_page, 1, marker - flame_graph_page, out);
-	fprintf(out, "{\"count\":%" PRIu64 ",\"lost\":%" PRIu64 ",\"cut\":%" PRIu64 ",\"incomplete\":%" PRIu64,
-		profile->events, profile->lost, profile->truncated, profile->incomplete);
-	fprintf(out, ",\"damaged\":%d,\"unit\":\"%s\",\"weight\":", profile->damaged,
-		weight_unit(profile));
-	put_json_in_html(out, profile->weighed_by ?: "events");
-
-	/* Each is its event, its weight, and its steps. */
-	fputs(",\"stacks\":[", out);
-	vector_for_each(row, &profile->rows) {
-		model_id event = model_add_string(model, model_site_text(model, row->site, "event"));
-
-		fprintf(out, "%s\n[%" PRIu64 ",%" PRIu64, row == profile->rows.at ? "" : ",",
-			number_of(&events, (uint64_t)model_index(event) << 2), row->weight);
-		site_path(model, row->site, &path);
-		for (size_t i = 0; i < path.count; i++)
-			fprintf(out, ",%" PRIu64, number_of(&names, path.steps[i]));
-		putc(']', out);
-	}
-	putc(']', out);
-	put_names(out, "names", model, &names);
-	put_names(out, "events", model, &events);
-	fprintf(out, "}%s", marker + strlen(MARKER));
+	json_object(&json, NULL);
+	json_uint(&json, "count", profile->events);
+	json_uint(&json, "lost", profile->lost);
+	json_uint(&json, "cut", profile->truncated);
+	json_uint(&json, "incomplete", profile->incomplete);
+	json_uint(&json, "damaged", profile->damaged);
+	json_string(&json, "unit", weight_unit(profile));
+	json_string(&json, "weight", profile->weighed_by ?: "events");
+	put_stacks(&json, profile);
+	json_object_end(&json);
+	fputs(marker + strlen(MARKER), out);
 }

@@ -418,12 +418,11 @@ static void timeline_free(struct timeline *timeline)
 	perfetto_free(&timeline->perfetto);
 }
 
-void export_perfetto(struct input *input, struct details *details, FILE *out)
+void export_perfetto(struct input *input, struct latency *latency, FILE *out)
 {
 	/* Interrupts have tracks of their own, and a wait for a CPU is a thread's state. */
 	static const char *const usual[] = { "syscalls", "locks", "block", "work", NULL };
 	struct fields *fields = input->fields;
-	struct latency *latency = &details->latency;
 	struct timeline timeline = { { fields, out }, input, fields->model, { fields }, latency, { fields->model, .fields = fields } };
 	struct sample sample;
 

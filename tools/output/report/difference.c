@@ -45,7 +45,7 @@ static int largest_first(const void *left, const void *right)
 
 void report_difference(const struct report *report)
 {
-	const struct profile *profile = &report->profile;
+	const struct profile *profile = report->profile;
 	struct changes changes = { 0 };
 	size_t changed = 0;
 

@@ -17,7 +17,7 @@ static int heaviest_first(const void *left, const void *right)
 
 void report_functions(const struct report *report)
 {
-	const struct profile *profile = &report->profile;
+	const struct profile *profile = report->profile;
 	VECTOR(struct entry) entries = { 0 };
 	struct map index_of = { 0 };
 	struct path path;

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The time that pairs took. */
+#include "tools/analysis/pairs/latency.h"
 #include "tools/output/fold.h"
 #include "tools/output/report/report.h"
 #include "tools/util/values.h"
@@ -20,9 +22,12 @@ static uint64_t range_start(unsigned int range)
 
 static const char *round_time(uint64_t ns)
 {
-	return ns >= NS_PER_S ? short_text("%" PRIu64 " s", (uint64_t)(ns / NS_PER_S)) :
-	       ns >= NS_PER_MS ? short_text("%" PRIu64 " ms", (uint64_t)(ns / NS_PER_MS)) :
-	       ns >= 1000 ? short_text("%" PRIu64 " us", ns / 1000) : short_text("%" PRIu64 " ns", ns);
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	size_t unit = 0;
+
+	for (; ns >= 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
+		ns /= 1000;
+	return short_text("%" PRIu64 " %s", ns, units[unit]);
 }
 
 /* Ranges with none are left out. If there are still too many, each is a whole power of ten. */
@@ -74,7 +79,7 @@ static void print_overview(const struct report *report, const struct preset *pre
 {
 	const struct histogram *histogram = &kind->histogram;
 	const uint64_t *outcomes = kind->outcomes;
-	uint64_t least = report->details->latency.least;
+	uint64_t least = latency_of(report->analysis)->least;
 
 	fputs(preset->noun, stdout);
 	if (strpbrk(preset->name, ":.")) {
@@ -95,9 +100,9 @@ static void print_overview(const struct report *report, const struct preset *pre
 
 static void print_kind(const struct report *report, size_t index)
 {
-	const struct latency_kind *kind = &report->details->latency.kinds[index];
-	const struct preset *preset = report->details->latency.presets.at[index];
-	struct model *model = report->profile.model;
+	const struct latency_kind *kind = &latency_of(report->analysis)->kinds[index];
+	const struct preset *preset = latency_of(report->analysis)->presets.at[index];
+	struct model *model = report->profile->model;
 
 	/* One that has yet to end may be the slowest of all. */
 	if (kind->open.count && kind->open.at[0].ns > histogram_percentile(&kind->histogram, 100)) {
@@ -110,22 +115,22 @@ static void print_kind(const struct report *report, size_t index)
 	print_instances(model, preset, &kind->slowest, report->top == SIZE_MAX ? SLOWEST_MAX : SLOWEST_SHOWN);
 	if (kind->histogram.count > 1)
 		print_histogram(&kind->histogram);
-	print_table(report, index);
+	print_table_of(report, (struct table_rows) {
+		.kind = index, .total = kind->total, .hides_event = !strchr(preset->name, '.')
+	});
 }
 
-void report_latency(const struct report *report)
+static void print_latency(const struct report *report)
 {
-	const struct latency *latency = &report->details->latency;
-	const struct profile *profile = &report->profile;
+	const struct latency *latency = latency_of(report->analysis);
+	const struct profile *profile = report->profile;
 
 	for (size_t i = 0; i < latency->presets.count; i++)
 		print_overview(report, latency->presets.at[i], &latency->kinds[i]);
-	if (profile->lost || profile->damaged)
-		printf("%" PRIu64 " events were lost%s, so this is uncertain: a slower one may be missing.\n", profile->lost,
-		       profile->damaged ? ", and part of the file is missing" : "");
-	print_uncertain(report->details, stdout);
+	print_losses(profile, "a slower one may be missing");
+	print_uncertain(report, stdout);
 	if (profile->by) {
-		print_table(report, -1);
+		print_table(report);
 		return;
 	}
 	for (size_t i = 0; i < latency->presets.count; i++) {
@@ -137,3 +142,96 @@ void report_latency(const struct report *report)
 		print_kind(report, i);
 	}
 }
+
+static void print_percentiles(const struct profile_row *row)
+{
+	printf(" %9s %9s %9s", human_time(histogram_percentile(&row->latencies, 50)),
+	       human_time(histogram_percentile(&row->latencies, 99)),
+	       human_time(histogram_percentile(&row->latencies, 100)));
+}
+
+static void print_cut_by_gaps(const struct analysis *analysis, FILE *out)
+{
+	uint64_t count = latency_uncertain(latency_of(analysis));
+
+	if (count)
+		fprintf(out, "%" PRIu64 " more are uncertain and left out: events were lost while they were open. A larger --buffer loses fewer.\n",
+			count);
+}
+
+static void json_percentiles(struct json *json, const struct histogram *histogram)
+{
+	json_uint(json, "p50", histogram_percentile(histogram, 50));
+	json_uint(json, "p99", histogram_percentile(histogram, 99));
+	json_uint(json, "max", histogram_percentile(histogram, 100));
+}
+
+static void json_instances(struct json *json, const char *key, struct model *model,
+			   const struct slowest *slowest)
+{
+	json_array(json, key);
+	for (size_t i = 0; i < slowest->count; i++) {
+		const struct instance *instance = &slowest->at[i];
+
+		json_break(json, 2);
+		json_object(json, NULL);
+		json_uint(json, "time", instance->time);
+		json_uint(json, "latency", instance->ns);
+		json_uint(json, "cpu", instance->cpu);
+		json_uint(json, "tid", model_task(model, instance->task)->tid);
+		json_site(json, model, instance->site, false);
+		json_object_end(json);
+	}
+	json_array_end(json);
+}
+
+static void json_pairs(struct json *json, const struct analysis *analysis)
+{
+	const struct latency *latency = latency_of(analysis);
+	struct model *model = analysis->profile.model;
+
+	json_array(json, "pairs");
+	for (size_t i = 0; i < latency->presets.count; i++) {
+		const struct latency_kind *kind = &latency->kinds[i];
+
+		json_break(json, 1);
+		json_object(json, NULL);
+		json_uint(json, "count", kind->histogram.count);
+		json_string(json, "preset", latency->presets.at[i]->name);
+		json_uint(json, "total", kind->total);
+		json_percentiles(json, &kind->histogram);
+		json_uint(json, "uncertain", kind->outcomes[PAIR_UNCERTAIN]);
+		json_uint(json, "open", kind->outcomes[PAIR_OPEN]);
+		json_uint(json, "unended", kind->outcomes[PAIR_ABANDONED]);
+		json_uint(json, "unbegun", kind->outcomes[PAIR_UNBEGUN]);
+		json_instances(json, "slowest", model, &kind->slowest);
+		json_instances(json, "longest_open", model, &kind->open);
+		json_object_end(json);
+	}
+	json_array_end(json);
+	json_uint(json, "uncertain", latency_uncertain(latency));
+}
+
+static void json_pair_row(struct json *json, const struct profile_row *row)
+{
+	json_percentiles(json, &row->latencies);
+}
+
+static const struct row_style pair_rows = {
+	.noun = "pairs",
+	.weight = "latency",
+	.heading = "TOTAL",
+	.columns = { "MEDIAN", "99%", "MAX" },
+	.print_columns = print_percentiles,
+	.print_left_out = print_cut_by_gaps,
+	.json_totals = json_pairs,
+	.json_row = json_pair_row,
+};
+
+const struct report_kind latency_report = {
+	.analysis = &latency_analysis,
+	.top = 5,
+	.print = print_latency,
+	.print_json = json_rows,
+	.rows = &pair_rows,
+};

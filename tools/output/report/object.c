@@ -1,31 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Leaks, and the history of one object. */
+/* The history of one object. */
+#include "tools/analysis/memory/object.h"
 #include "tools/output/fold.h"
 #include "tools/output/report/report.h"
 #include "tools/util/values.h"
 
 #define EARLIER_MAX		32
 #define SLAB_CALLER_FRAMES	3	/* the allocator, perhaps a wrapper, and who asked */
-
-void report_leaks(const struct report *report)
-{
-	const struct leaks *leaks = &report->details->leaks;
-	const struct profile *profile = &report->profile;
-
-	printf("%s in %" PRIu64 " allocations from %zu stacks %s still held at the end, of %s in %" PRIu64 "\n", human_size(profile->weight),
-	       profile->events, profile->rows.count, profile->lost ? "are known to be" : "are", human_size(leaks->allocated.bytes),
-	       leaks->allocated.count);
-	if (profile->lost || profile->damaged)
-		printf("%" PRIu64 " events were lost%s, so this is uncertain: more may have leaked.\n", profile->lost,
-		       profile->damaged ? ", and part of the file is missing" : "");
-	print_uncertain(report->details, stdout);
-	if (leaks->caches.count)
-		printf("%s of page cache, user memory, dentries and the like are left out; --caches adds them\n",
-		       human_size(leaks->caches.bytes));
-	print_table(report, -1);
-	if (profile->rows.count)
-		puts("\nA leak grows with the work, and a cache or a pool does not: record twice the work, and compare with --diff.");
-}
 
 static void print_actor(const struct model *model, const struct sample *sample)
 {
@@ -39,24 +20,25 @@ static void print_actor(const struct model *model, const struct sample *sample)
 	printf(" %" PRIu64, task->tid);
 }
 
-static void print_verdict(const struct report *report, const struct object_event *last)
+static void print_verdict(const struct object_history *object, const struct object_event *last)
 {
-	printf("%#" PRIx64 " %s %" PRIu64 " bytes into ", report->object.address, last->is_guess ? "may be" : "is", report->object.address - last->start);
+	printf("%#" PRIx64 " %s %" PRIu64 " bytes into ", object->address, last->is_guess ? "may be" : "is", object->address - last->start);
 	if (last->bytes)
 		printf("%" PRIu64 " bytes of %s", last->bytes, allocator_names[last->allocator]);
 	else
 		printf("an object of %s whose allocation is not in the trace", allocator_names[last->allocator]);
 	printf(", last %s at %s by ", last->is_free ? "freed" : "allocated", timestamp_text(last->sample.time));
-	print_actor(report->profile.model, &last->sample);
+	print_actor(object->analysis.profile.model, &last->sample);
 	putchar('\n');
-	if (report->object.lost)
-		printf("%" PRIu64 " events were lost, so this is uncertain: its allocations and frees may be among them.\n", report->object.lost);
+	if (object->lost)
+		printf("%" PRIu64 " events were lost, so this is uncertain: its allocations and frees may be among them.\n", object->lost);
 }
 
 static void print_change(const struct model *model, const struct object_event *event)
 {
-	printf("%s  %s %#" PRIx64, timestamp_text(event->sample.time),
-	       event->is_deferred ? "freed after RCU" : event->is_free ? "freed" : "allocated", event->start);
+	printf("%s  %s%s %#" PRIx64, timestamp_text(event->sample.time),
+	       event->is_free ? "freed" : "allocated", event->is_deferred ? " after RCU" : "",
+	       event->start);
 	printf(event->bytes ? ", %" PRIu64 " bytes, by " : ", by ", event->bytes);
 	print_actor(model, &event->sample);
 	putchar('\n');
@@ -91,20 +73,21 @@ static void print_earlier(struct model *model, const struct object_event *events
 }
 
 /* Here every frame may matter, so the latest stacks are whole. */
-void report_object(const struct report *report)
+static void print_object(const struct report *report)
 {
-	const struct object_event *events = report->object.events.at, *last = NULL;
-	size_t count = report->object.events.count, first = count > report->top ? count - report->top : 0;
-	struct model *model = report->profile.model;
+	const struct object_history *object = object_history_of(report->analysis);
+	const struct object_event *events = object->events.at, *last = NULL;
+	size_t count = object->events.count, first = count > report->top ? count - report->top : 0;
+	struct model *model = report->profile->model;
 
-	vector_for_each(event, &report->object.events)
+	vector_for_each(event, &object->events)
 		last = event->sample.lost ? last : event;
 	if (!last) {
-		printf("nothing that held %#" PRIx64 " was allocated or freed in the trace%s\n", report->object.address,
-		       report->object.lost ? "; but events were lost, so this is uncertain" : "");
+		printf("nothing that held %#" PRIx64 " was allocated or freed in the trace%s\n", object->address,
+		       object->lost ? "; but events were lost, so this is uncertain" : "");
 		return;
 	}
-	print_verdict(report, last);
+	print_verdict(object, last);
 	if (first)
 		print_earlier(model, events, first);
 	for (const struct object_event *event = events + first; event < events + count; event++) {
@@ -119,3 +102,48 @@ void report_object(const struct report *report)
 		print_stacks(model, sample->kernel, sample->user);
 	}
 }
+
+static void json_change(struct json *json, struct model *model, const struct object_event *event)
+{
+	const struct sample *sample = &event->sample;
+	const struct task *task = model_task(model, sample->task);
+
+	json_break(json, 1);
+	json_object(json, NULL);
+	json_uint(json, "weight", event->bytes);
+	json_uint(json, "count", 1);
+	json_object(json, "by");
+	json_object_end(json);
+	json_uint(json, "time", sample->time);
+	json_string(json, "action", event->is_free ? "free" : "alloc");
+	json_hex(json, "address", event->start);
+	json_string(json, "allocator", allocator_names[event->allocator]);
+	json_string(json, "event", model_event_name(model, sample->format));
+	json_string(json, "comm", model_string(model, task->comm));
+	json_uint(json, "tid", task->tid);
+	json_bool(json, "guess", event->is_guess);
+	json_stacks(json, model, sample->kernel, sample->user);
+	json_object_end(json);
+}
+
+static void json_history(struct json *json, const struct report *report)
+{
+	const struct object_history *object = object_history_of(report->analysis);
+	size_t count = object->events.count;
+
+	json_uint(json, "events", report->analysis->input->events);
+	json_uint(json, "lost", object->lost);
+	json_array(json, "rows");
+	for (size_t i = count > report->top ? count - report->top : 0; i < count; i++) {
+		if (!object->events.at[i].sample.lost)
+			json_change(json, report->profile->model, &object->events.at[i]);
+	}
+	json_array_end(json);
+}
+
+const struct report_kind object_report = {
+	.analysis = &object_analysis,
+	.top = 4,
+	.print = print_object,
+	.print_json = json_history,
+};

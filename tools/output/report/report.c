@@ -81,39 +81,32 @@ void print_site(struct model *model, model_id site)
 	}
 }
 
-void print_uncertain(const struct details *details, FILE *out)
+void print_uncertain(const struct report *report, FILE *out)
 {
-	const struct amount *leaks = &details->leaks.uncertain;
-	uint64_t pairs = 0;
-
-	for (size_t i = 0; details->kind == OF_PAIRS && i < details->latency.presets.count; i++)
-		pairs += details->latency.kinds[i].outcomes[PAIR_UNCERTAIN];
-	if (pairs)
-		fprintf(out, "%" PRIu64 " more are uncertain and left out: events were lost while they were open. A larger --buffer loses fewer.\n",
-			pairs);
-	if (details->uncertain_errors)
-		fprintf(out, "%" PRIu64 " more are uncertain and left out: their calls began unseen, and so may the errors have. \"script\" shows them.\n",
-			details->uncertain_errors);
-	if (details->idle.count)
-		fprintf(out, "%s in %" PRIu64 " more are left out: they are kernel threads that waited for work. --idle adds them.\n",
-			human_time(details->idle.ns), details->idle.count);
-	if (details->kind == OF_LEAKS && leaks->count)
-		fprintf(out, "%s in %" PRIu64 " more are uncertain and left out: their frees may be among the lost events. A larger --buffer loses fewer.\n",
-			human_size(leaks->bytes), leaks->count);
+	if (report->kind->rows->print_left_out)
+		report->kind->rows->print_left_out(report->analysis, out);
 }
 
-void print_summary(const struct profile *profile, const struct details *details, const char *title)
+void print_losses(const struct profile *profile, const char *consequence)
 {
-	static const char *const nouns[] = { "events", "waits", "pairs", "allocations", "errors" };
+	if (profile->lost || profile->damaged)
+		printf("%" PRIu64 " events were lost%s, so this is uncertain: %s.\n", profile->lost,
+		       profile->damaged ? ", and part of the file is missing" : "", consequence);
+}
+
+void print_summary(const struct report *report, const char *title)
+{
+	const struct row_style *style = report->kind->rows;
+	const struct profile *profile = report->profile;
 
 	printf("%s%" PRIu64 " %s, %" PRIu64 " lost, %zu distinct stacks; %.1f%% cut, %.1f%% incomplete",
-	       title, profile->events, nouns[details->kind], profile->lost,
-	       profile->rows.count, percent(profile->truncated, profile->events),
+	       title, profile->events, style->noun, profile->lost, profile->rows.count,
+	       percent(profile->truncated, profile->events),
 	       percent(profile->incomplete, profile->events));
 	if (profile->weighed_by) {
 		printf("; %s ", weight_text(profile, profile->weight));
-		put_text(stdout, details->kind == OF_WAITS ? "blocked" : details->kind == OF_LEAKS ? "bytes leaked" : profile->weighed_by);
+		put_text(stdout, style->total ?: profile->weighed_by);
 	}
 	puts(profile->damaged ? "; part of the file is missing" : "");
-	print_uncertain(details, stdout);
+	print_uncertain(report, stdout);
 }

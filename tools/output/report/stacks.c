@@ -3,7 +3,7 @@
 
 void report_stacks(const struct report *report)
 {
-	const struct profile *profile = &report->profile;
+	const struct profile *profile = report->profile;
 
 	for (size_t i = 0; i < profile->rows.count && i < report->top && !ferror(stdout); i++) {
 		const struct profile_row *row = &profile->rows.at[i];

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The heaviest rows with their stacks folded, or the heaviest groups of --by with theirs. It is the default report. */
-#include "tools/analysis/memory/memory.h"
 #include "tools/output/fold.h"
 #include "tools/output/report/report.h"
 #include "tools/util/values.h"
@@ -19,6 +18,7 @@ struct group {
 struct table {
 	const struct report *report;
 	const struct profile *profile;
+	const struct row_style *style;
 	uint64_t total;
 	const char *hidden;		/* the key of a label that says nothing here */
 };
@@ -26,17 +26,15 @@ struct table {
 static void print_heading(const struct table *table)
 {
 	const struct profile *profile = table->profile;
-	int kind = table->report->details->kind;
-	char *weight = escaped(profile->weighed_by ?: "", strlen(profile->weighed_by ?: ""), "");
+	const struct row_style *style = table->style;
+	const char *name = style->heading ?: profile->weighed_by;
+	char *weight = name ? escaped(name, strlen(name), "") : xstrdup("EVENTS");
 
-	printf("\n%12s %6s", kind == OF_PAIRS ? "TOTAL" : kind == OF_WAITS ? "BLOCKED" : kind == OF_LEAKS ? "BYTES" :
-	       kind == OF_ERRORS ? "ERRORS" : *weight ? weight : "EVENTS", "SHARE");
+	printf("\n%12s %6s", weight, "SHARE");
 	if (profile->weighed_by)
 		printf(" %9s", "COUNT");
-	if (kind == OF_PAIRS)
-		printf(" %9s %9s %9s", "MEDIAN", "99%", "MAX");
-	if (kind == OF_LEAKS)
-		printf(" %9s %9s %9s", "FREED", "OLDEST", "YOUNGEST");
+	for (size_t i = 0; i < ARRAY_SIZE(style->columns) && style->columns[i]; i++)
+		printf(" %9s", style->columns[i]);
 	for (size_t i = 0; profile->by && i < profile->by->keys.count; i++) {
 		fputs("  ", stdout);
 		put_text(stdout, profile->by->keys.at[i].key.name);
@@ -45,21 +43,22 @@ static void print_heading(const struct table *table)
 	free(weight);
 }
 
+static const char *weight_cell(const struct table *table, uint64_t weight)
+{
+	if (table->profile->is_time)
+		return human_time(weight);
+	if (table->profile->is_bytes && !table->style->shows_exact_bytes)
+		return human_size(weight);
+	return short_text("%" PRIu64, weight);
+}
+
 static void print_numbers(const struct table *table, const struct profile_row *row)
 {
-	const struct profile *profile = table->profile;
-	int kind = table->report->details->kind;
-
-	printf("%12s %5.1f%%", profile->is_time ? human_time(row->weight) :
-			       profile->is_bytes && kind != OF_LEAKS ? human_size(row->weight) : short_text("%" PRIu64, row->weight),
-	       percent(row->weight, table->total));
-	if (profile->weighed_by)
+	printf("%12s %5.1f%%", weight_cell(table, row->weight), percent(row->weight, table->total));
+	if (table->profile->weighed_by)
 		printf(" %9" PRIu64, row->count);
-	if (kind == OF_PAIRS)
-		printf(" %9s %9s %9s", human_time(histogram_percentile(&row->latencies, 50)),
-		       human_time(histogram_percentile(&row->latencies, 99)), human_time(histogram_percentile(&row->latencies, 100)));
-	if (kind == OF_LEAKS)
-		printf(" %9" PRIu64 " %9s %9s", row->made - row->count, human_time(row->oldest), human_time(row->youngest));
+	if (table->style->print_columns)
+		table->style->print_columns(row);
 }
 
 static void print_rows(const struct table *table, const struct profile_row *const *rows, size_t count, bool in_group)
@@ -73,8 +72,8 @@ static void print_rows(const struct table *table, const struct profile_row *cons
 		for (size_t j = i - i % NEIGHBOURS_MAX; j < count && neighbours.count < NEIGHBOURS_MAX; j++)
 			sites[neighbours.count++] = rows[j]->site;
 		print_numbers(table, rows[i]);
-		if (!in_group && table->report->details->kind == OF_LEAKS)
-			printf("  %s%s", allocator_names[rows[i]->kind], rows[i]->is_cache ? " (cache)" : "");
+		if (!in_group && table->style->print_tag)
+			table->style->print_tag(rows[i]);
 		if (in_group)
 			fputs("    of those, from", stdout);
 		else
@@ -152,23 +151,24 @@ static void print_groups(const struct table *table)
 	map_clear(&index_of);
 }
 
-void print_table(const struct report *report, int kind)
+void print_table_of(const struct report *report, struct table_rows which)
 {
-	const struct details *details = report->details;
-	const struct preset *preset = details->kind == OF_PAIRS && kind >= 0 ? details->latency.presets.at[kind] : NULL;
 	struct table table = {
-		report, &report->profile, preset ? details->latency.kinds[kind].total : report->profile.weight,
-		(details->kind != OF_EVENTS && details->kind != OF_PAIRS) || (preset && !strchr(preset->name, '.')) ? "event" : NULL
+		.report = report,
+		.profile = report->profile,
+		.style = report->kind->rows,
+		.total = which.total,
+		.hidden = which.hides_event ? "event" : NULL,
 	};
 	VECTOR(const struct profile_row *) rows = { 0 };
 
-	vector_for_each(row, &report->profile.rows) {
-		if (kind < 0 || row->kind == (uint32_t)kind)
+	vector_for_each(row, &report->profile->rows) {
+		if (which.kind < 0 || row->kind == (uint32_t)which.kind)
 			vector_push(&rows, row);
 	}
 	if (rows.count)
 		print_heading(&table);
-	if (report->profile.by) {
+	if (report->profile->by) {
 		print_groups(&table);
 	} else {
 		print_rows(&table, rows.at, rows.count < report->top ? rows.count : report->top, false);
@@ -178,7 +178,17 @@ void print_table(const struct report *report, int kind)
 	free(rows.at);
 }
 
+void print_table(const struct report *report)
+{
+	print_table_of(report, (struct table_rows) {
+		.kind = -1,
+		.total = report->profile->weight,
+		.hides_event = report->kind->rows->hides_event,
+	});
+}
+
 void report_brief(const struct report *report)
 {
-	print_table(report, -1);
+	print_summary(report, "");
+	print_table(report);
 }

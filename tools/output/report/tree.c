@@ -28,7 +28,7 @@ struct tree {
 
 static uint64_t step_of(const struct tree *tree, const struct walker *walker)
 {
-	struct model *model = tree->report->profile.model;
+	struct model *model = tree->report->profile->model;
 	size_t length = site_length(model, walker->row->site);
 
 	return walker->at < length ? site_step(model, walker->row->site, tree->outwards ? length - 1 - walker->at : walker->at) : 0;
@@ -76,7 +76,7 @@ static struct nodes children_of(const struct tree *tree, struct walker *first, s
 /* Only a fork indents, so that a long chain does not run off the screen. */
 static void print_node(const struct tree *tree, const struct node *node, int indent, bool is_branch)
 {
-	const struct profile *profile = &tree->report->profile;
+	const struct profile *profile = tree->report->profile;
 	struct nodes children = children_of(tree, node->first, node->end);
 	bool forks = children.list.count > 1;
 	uint64_t rest = 0;
@@ -99,12 +99,12 @@ static void print_node(const struct tree *tree, const struct node *node, int ind
 static void print_tree(const struct tree *tree)
 {
 	const struct report *report = tree->report;
-	struct walker *walkers = xcalloc(report->profile.rows.count + 1, sizeof(*walkers)), *end = walkers;
+	struct walker *walkers = xcalloc(report->profile->rows.count + 1, sizeof(*walkers)), *end = walkers;
 	struct nodes roots;
 
-	vector_for_each(row, &report->profile.rows) {
+	vector_for_each(row, &report->profile->rows) {
 		*end = (struct walker) { row };
-		while (report->function && (end->step = step_of(tree, end)) && strcmp(step_name(report->profile.model, end->step), report->function))
+		while (report->function && (end->step = step_of(tree, end)) && strcmp(step_name(report->profile->model, end->step), report->function))
 			end->at++;
 		end++;
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A stall and its waker chain, as text. */
+/* A stall and its waker chain, as text and as JSON. */
+#include "tools/analysis/sched/why.h"
 #include "tools/output/fold.h"
 #include "tools/output/report/report.h"
 #include "tools/util/values.h"
@@ -10,7 +11,7 @@
 #define STACKS_PERCENT	20
 #define LINKS_OPENED	4
 
-const char *const handler_names[] = { "thread", "interrupt", "softirq", "timer", "work" };
+static const char *const handler_names[] = { "thread", "interrupt", "softirq", "timer", "work" };
 
 static void print_task(const struct model *model, model_id id)
 {
@@ -50,7 +51,7 @@ static bool is_own_timer(const struct link *link, const struct cause *cause)
 static void print_cause(const struct report *report, const struct link *link, const struct stretch *stretch, bool with_stacks)
 {
 	static const char *const verbs[] = { [IN_SOFTIRQ] = "raised", [IN_TIMER] = "started", [IN_WORK] = "queued" };
-	struct model *model = report->profile.model;
+	struct model *model = report->profile->model;
 	const struct cause *cause = &stretch->waker;
 
 	for (const struct actor *actor = cause->at; actor < cause->at + cause->count; actor++) {
@@ -87,12 +88,21 @@ static void print_holders(const struct model *model, const struct stretch *stret
 	}
 }
 
+static const char *explain_break(const struct link *link, const struct stretch *stretch)
+{
+	if (stretch->is_uncertain)
+		return "an earlier wakeup may be among the lost events";
+	if (stretch->to == link->to)
+		return "it was not woken in this time";
+	return "its wakeup is not in the trace";
+}
+
 static void print_stretch(const struct report *report, const struct link *link, const struct stretch *stretch, bool is_opened)
 {
 	static const char *const states[] = { "not known", "running", "waiting for a CPU", "blocked", "not yet started" };
 	double share = percent(stretch->ns, link->to - link->from);
 	bool is_large = report->top == SIZE_MAX || share >= STACKS_PERCENT || stretch == link->stretches.at;
-	struct model *model = report->profile.model;
+	struct model *model = report->profile->model;
 
 	printf("%12s %5.1f%%  %s", human_time(stretch->ns), share, states[stretch->state]);
 	if (stretch->state == STATE_BLOCKED && stretch->count > 1)
@@ -101,7 +111,7 @@ static void print_stretch(const struct report *report, const struct link *link, 
 	if (stretch->is_uncertain)
 		fputs("; uncertain, since events were lost meanwhile", stdout);
 	else if (stretch->state == STATE_UNKNOWN)
-		fputs(report->why.sched.lacks_switches ? ": its switches are not in the trace; --timeline has them all" :
+		fputs(why_of(report->analysis)->sched.lacks_switches ? ": its switches are not in the trace; --timeline has them all" :
 		      ": the trace begins too late to tell", stdout);
 	if (stretch->began_unseen && !stretch->is_uncertain)
 		fputs(" since before the trace began, so where is not known", stdout);
@@ -112,8 +122,7 @@ static void print_stretch(const struct report *report, const struct link *link, 
 		print_two_stacks(model, stretch->kernel, stretch->user, INDENT);
 	print_cause(report, link, stretch, is_opened);
 	if (!stretch->waker.count || stretch->is_uncertain)
-		printf("%*sthe chain breaks here: %s\n", INDENT, "", stretch->is_uncertain ? "an earlier wakeup may be among the lost events" :
-		       stretch->to == link->to ? "it was not woken in this time" : "its wakeup is not in the trace");
+		printf("%*sthe chain breaks here: %s\n", INDENT, "", explain_break(link, stretch));
 }
 
 static size_t count_links(const struct link *link)
@@ -129,7 +138,7 @@ static size_t count_links(const struct link *link)
 static void print_link(const struct report *report, const struct link *link, const struct link *waiter, size_t *left)
 {
 	bool is_opened = report->top == SIZE_MAX || --*left < LINKS_OPENED - 1 || !waiter;
-	const struct model *model = report->profile.model;
+	const struct model *model = report->profile->model;
 	uint64_t rest = 0;
 
 	putchar('\n');
@@ -171,14 +180,17 @@ static void print_chain(const struct model *model, const struct link *link, bool
 		fputs("a CPU", stdout);
 }
 
-void report_why(const struct report *report)
+static void print_why(const struct report *report)
 {
-	const struct why *why = &report->why;
-	const struct model *model = report->profile.model;
+	const struct why *why = why_of(report->analysis);
+	const struct model *model = report->profile->model;
 	size_t links = count_links(&why->stall);
 
-	printf("%s %s", why->at.ns || why->at.relative ? "One of the" : why->name ? "The slowest of the" : "The longest of the",
-	       why->name ? why->noun : "sleeps");
+	if (why->at.ns || why->at.relative)
+		fputs("One", stdout);
+	else
+		fputs(why->name ? "The slowest" : "The longest", stdout);
+	printf(" of the %s", why->name ? why->noun : "sleeps");
 	fputs(why->name ? ": " : "", stdout);
 	put_text(stdout, why->name ?: "");
 	printf("%s %s from %s%s\n", why->name ? "," : ":", human_time(why->stall.to - why->stall.from), timestamp_text(why->stall.from),
@@ -189,3 +201,90 @@ void report_why(const struct report *report)
 		printf("%" PRIu64 " events were lost, so a longer one may be missing. A larger --buffer loses fewer.\n", why->lost);
 	print_link(report, &why->stall, NULL, &links);
 }
+
+static void json_task(struct json *json, const struct model *model, model_id id)
+{
+	json_uint(json, "tid", model_task(model, id)->tid);
+	json_string(json, "comm", model_string(model, model_task(model, id)->comm));
+}
+
+static void json_wakers(struct json *json, struct model *model, const struct cause *cause)
+{
+	json_array(json, "wakers");
+	for (const struct actor *actor = cause->at; actor < cause->at + cause->count; actor++) {
+		json_break(json, 2);
+		json_object(json, NULL);
+		json_uint(json, "time", actor->time);
+		json_uint(json, "cpu", actor->cpu);
+		json_string(json, "kind", handler_names[actor->handler]);
+		json_string(json, "name", model_string(model, actor->name));
+		if (actor->tid)
+			json_task(json, model, actor->task);
+		json_stacks(json, model, actor->kernel, actor->user);
+		json_object_end(json);
+	}
+	json_array_end(json);
+}
+
+static void json_stretch(struct json *json, struct model *model, const struct stretch *stretch)
+{
+	static const char *const states[] = { "unknown", "running", "runnable", "blocked", "unborn" };
+
+	json_uint(json, "weight", stretch->ns);
+	json_uint(json, "count", stretch->count);
+	json_object(json, "by");
+	json_string(json, "state", states[stretch->state]);
+	json_object_end(json);
+	json_bool(json, "uncertain", stretch->is_uncertain);
+	json_bool(json, "before_trace", stretch->began_unseen && !stretch->is_uncertain);
+	json_stacks(json, model, stretch->kernel, stretch->user);
+	json_array(json, "holders");
+	vector_for_each(holder, &stretch->holders) {
+		json_object(json, NULL);
+		json_uint(json, "weight", holder->ns);
+		json_task(json, model, holder->task);
+		json_object_end(json);
+	}
+	json_array_end(json);
+	json_wakers(json, model, &stretch->waker);
+}
+
+static void json_link(struct json *json, struct model *model, const struct link *link)
+{
+	json_uint(json, "time", link->from);
+	json_uint(json, "weight", link->to - link->from);
+	json_task(json, model, link->task);
+	json_array(json, "rows");
+	vector_for_each(stretch, &link->stretches) {
+		json_break(json, 1);
+		json_object(json, NULL);
+		json_stretch(json, model, stretch);
+		if (stretch->next) {
+			json_object(json, "next");
+			json_link(json, model, stretch->next);
+			json_object_end(json);
+		}
+		json_object_end(json);
+	}
+	json_array_end(json);
+}
+
+static void json_why(struct json *json, const struct report *report)
+{
+	const struct why *why = why_of(report->analysis);
+
+	json_uint(json, "events", why->events);
+	json_uint(json, "lost", why->lost);
+	json_string(json, "unit", "nanoseconds");
+	json_string(json, "stall", why->name ? "pair" : "sleep");
+	json_string(json, "name", why->name ?: "");
+	json_bool(json, "open", why->is_open);
+	json_link(json, report->profile->model, &why->stall);
+}
+
+const struct report_kind why_report = {
+	.analysis = &why_analysis,
+	.top = 4,
+	.print = print_why,
+	.print_json = json_why,
+};

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The default analysis: it counts events, or adds up one of their fields. */
+#include "tools/analysis/analysis.h"
+
+struct events {
+	struct analysis analysis;
+	uint64_t unweighed;		/* events that lack the field */
+	model_id example;		/* the format of one of those */
+};
+
+static struct events *events_of(struct analysis *analysis)
+{
+	return container_of(analysis, struct events, analysis);
+}
+
+static void events_begin(struct analysis *analysis)
+{
+	struct profile *profile = &analysis->profile;
+
+	events_of(analysis)->unweighed = 0;
+	profile->is_bytes = profile->weighed_by && strstr(profile->weighed_by, "bytes");
+}
+
+static void events_feed(struct analysis *analysis, const struct sample *sample)
+{
+	struct profile *profile = &analysis->profile;
+	struct events *events = events_of(analysis);
+	int64_t weight = 1;
+
+	if (!input_selects(analysis->input, sample, NULL))
+		return;
+	if (!sample->lost && profile->weighed_by &&
+	    !sample_number(profile->fields, sample, profile->weighed_by, &weight)) {
+		events->example = sample->format;
+		events->unweighed++;
+		return;
+	}
+	/* A negative value is an error code, and weighs nothing. */
+	profile_add(profile, sample, weight > 0 ? weight : 0, NULL);
+}
+
+static void __noreturn no_such_field(const struct profile *profile, model_id format)
+{
+	const struct field *field = fields_of_format(profile->fields, format);
+	char *list = xstrdup("count");
+
+	for (; field; field = field->next) {
+		if (!field->is_array)
+			list = reconcat(list, list, ", ", field->name, NULL);
+	}
+	die("no selected event has a numeric field \"%s\"; %s can be weighed by: %s", profile->weighed_by,
+	    model_event_name(profile->model, format), list);
+}
+
+static void events_finish(struct analysis *analysis)
+{
+	const struct profile *profile = &analysis->profile;
+	const struct events *events = events_of(analysis);
+
+	if (events->unweighed && !profile->events)
+		no_such_field(profile, events->example);
+	if (events->unweighed)
+		say("%" PRIu64 " events have no field %s, and were left out", events->unweighed,
+		    profile->weighed_by);
+}
+
+const struct analysis_ops events_analysis = {
+	.size = sizeof(struct events),
+	.begin = events_begin,
+	.feed = events_feed,
+	.finish = events_finish,
+};

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/cli/question.h"
+
+static void take_weight(void *target, const char *value)
+{
+	struct question *question = target;
+
+	free(question->weight);
+	question->weight = trimmed(value, strlen(value));
+}
+
+static const struct option_spec weight_options[] = {
+	{
+		.name = "weight", .value = "W", .take = take_weight,
+		.choices = "count latency leaked off-cpu",
+		.help = "count (the default), a numeric field such as bytes_alloc, or one of: "
+			"off-cpu, latency, leaked",
+	},
+	{ 0 }
+};
+
+static void add_candidates(struct question *question, struct parser *parser, bool with_rows)
+{
+	for (const struct report_kind *const *kind = report_kinds; *kind; kind++) {
+		struct candidate candidate = { .kind = *kind };
+
+		if (!!candidate.kind->rows != with_rows)
+			continue;
+		candidate.analysis = analysis_create(candidate.kind->analysis);
+		parser_add(parser, NULL, candidate.analysis->ops->options, candidate.analysis);
+		vector_push(&question->candidates, candidate);
+	}
+}
+
+void question_init(struct question *question, struct parser *parser)
+{
+	*question = (struct question) { 0 };
+	parser_add(parser, "What to add up", weight_options, question);
+	add_candidates(question, parser, true);
+}
+
+void question_add_others(struct question *question, struct parser *parser)
+{
+	add_candidates(question, parser, false);
+}
+
+static const struct option_spec *option_of(const struct candidate *candidate)
+{
+	return candidate->analysis->ops->options;
+}
+
+/* Returns whether --weight names this candidate's weight. */
+static bool is_named(const struct question *question, const struct candidate *candidate)
+{
+	const struct row_style *rows = candidate->kind->rows;
+
+	return question->weight && rows && !strcasecmp(question->weight, rows->weight ?: "count");
+}
+
+static bool is_asked_for(const struct question *question, const struct parser *parser,
+			 const struct candidate *candidate)
+{
+	const struct option_spec *first = option_of(candidate);
+
+	if (!first)
+		return false;
+	if (parser_was_given(parser, first) ||
+	    (is_named(question, candidate) && candidate->kind->rows->weight))
+		return true;
+	for_each_option(spec, first) {
+		if (parser_was_given(parser, spec))
+			die_usage("--%s is an option of another report; add --%s", spec->name,
+				  first->name);
+	}
+	return false;
+}
+
+/* The analyses with no rows come last, and may take the options of one before them. */
+static void choose(struct question *question, const struct candidate *candidate)
+{
+	const struct candidate *earlier = question->chosen;
+	struct analysis *analysis = candidate->analysis;
+
+	if (earlier && !(analysis->ops->combine && analysis->ops->combine(analysis, earlier->analysis)))
+		die_usage("--%s and --%s are two reports; choose one", option_of(earlier)->name,
+			  option_of(candidate)->name);
+	question->chosen = candidate;
+}
+
+void question_choose(struct question *question, const struct parser *parser,
+		     struct reading *reading)
+{
+	bool uses_weight = !question->weight;
+
+	vector_for_each(candidate, &question->candidates) {
+		if (!is_asked_for(question, parser, candidate))
+			continue;
+		choose(question, candidate);
+		uses_weight |= is_named(question, candidate);
+		question->is_by_name = !parser_was_given(parser, option_of(candidate));
+	}
+	if (question->chosen && !uses_weight)
+		die_usage("a report has one weight, and %s is a second beside --%s; leave one out",
+			  question->weight, option_of(question->chosen)->name);
+	question->chosen = question->chosen ?: question->candidates.at;
+	reading->rereads |= question->chosen->analysis->ops->rereads;
+	reading->may_find_none = question->chosen->analysis->ops->derives_rows;
+}
+
+bool question_is_plain(const struct question *question)
+{
+	return question->chosen == question->candidates.at &&
+	       (!question->weight || is_named(question, question->chosen));
+}
+
+/* A driver's event may have a field that is called "latency". */
+static bool is_field(struct input *input, const char *name)
+{
+	const struct model *model = input->fields->model;
+
+	for (uint32_t index = 1; !*input->merge.presets && index <= model->entries.count; index++) {
+		if (model->entries.at[index - 1]->kind == KIND_FORMAT &&
+		    fields_find(input->fields, model_id_at(model, index), name))
+			return true;
+	}
+	return false;
+}
+
+void question_answer(struct question *question, struct input *input, struct report *report)
+{
+	struct profile *profile = &question->chosen->analysis->profile;
+	struct analysis *analysis;
+
+	if (question->is_by_name && is_field(input, question->chosen->kind->rows->weight)) {
+		question->chosen = question->candidates.at;
+		question->chosen->analysis->profile = *profile;
+		profile = &question->chosen->analysis->profile;
+	}
+	question->is_by_name = false;
+	if (question->chosen == question->candidates.at)
+		profile->weighed_by = question_is_plain(question) ? NULL : question->weight;
+	else if (question->chosen->kind->rows)
+		profile->weighed_by = question->chosen->kind->rows->weight;
+
+	analysis = question->chosen->analysis;
+	analysis_run(analysis, input);
+	report->kind = question->chosen->kind;
+	report->analysis = analysis;
+	report->profile = profile;
+}
+
+struct analysis *question_state(const struct question *question, const struct analysis_ops *ops)
+{
+	vector_for_each(candidate, &question->candidates) {
+		if (candidate->analysis->ops == ops)
+			return candidate->analysis;
+	}
+	return NULL;
+}
+
+void question_free(struct question *question)
+{
+	vector_for_each(candidate, &question->candidates)
+		analysis_destroy(candidate->analysis);
+	free(question->candidates.at);
+	free(question->weight);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which analysis a command is to run, as its options say. */
+#ifndef CLI_QUESTION_H
+#define CLI_QUESTION_H
+
+#include "tools/cli/reading.h"
+#include "tools/output/report/report.h"
+
+/* One row of the table of analyses, with the state that its options fill in. */
+struct candidate {
+	const struct report_kind *kind;
+	struct analysis *analysis;
+};
+
+struct question {
+	VECTOR(struct candidate) candidates;
+	char *weight;			/* the value of --weight, or NULL */
+	const struct candidate *chosen;	/* from question_choose() on */
+	bool is_by_name;		/* only --weight has chosen it */
+};
+
+/* Adds the options of the analyses that give rows of stacks, which every export can take. */
+void question_init(struct question *question, struct parser *parser);
+/* Adds the options of the other analyses. */
+void question_add_others(struct question *question, struct parser *parser);
+/* After parser_run(): chooses the analysis, and tells @reading what that needs. */
+void question_choose(struct question *question, const struct parser *parser,
+		     struct reading *reading);
+/* Returns whether nothing but a count of events was asked for. */
+bool question_is_plain(const struct question *question);
+/* Runs the analysis on the open traces, and points @report at its answer. */
+void question_answer(struct question *question, struct input *input, struct report *report);
+/* Returns the state of any analysis, whether it was chosen or not. */
+struct analysis *question_state(const struct question *question, const struct analysis_ops *ops);
+void question_free(struct question *question);
+
+#endif

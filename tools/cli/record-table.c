@@ -1,0 +1,367 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of the options that say what to trace, and what each does with its value. */
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include "tools/cli/perf-habits.h"
+#include "tools/cli/record-opts.h"
+
+#define BOTH_STACKS	(SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS)
+#define FIELD(member)	OPTION_FIELD(struct record_opts, member)
+
+const char *const policy_names[] = { "drop", "stall", "stall-then-drop", NULL };
+
+void record_opts_add_events(struct record_opts *opts, const char *value, bool freeze)
+{
+	struct list list = { 0 };
+
+	opts->last_option = opts->specs.count;
+	parse_list(&list, freeze ? "--freeze-on" : "-e", value, ",");
+	vector_for_each(pattern, &list.items)
+		vector_push(&opts->specs, (struct event_spec) { .pattern = *pattern, .freeze = freeze });
+	free(list.items.at);
+}
+
+static void take_events(void *opts, const char *value)
+{
+	record_opts_add_events(opts, value, false);
+}
+
+static void take_filter(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+	char *filter = trimmed(value, strlen(value));
+
+	if (opts->last_option == opts->specs.count)
+		die_usage("--filter applies to the events before it; put it after an -e%s",
+			  opts->errors.count ? ". Errors are selected when you read them, with --where" : "");
+	if (!*filter)
+		die_usage("--filter got no expression; write one like 'bytes_alloc > 4096'");
+	for (size_t i = opts->last_option; i < opts->specs.count; i++) {
+		struct event_spec *spec = &opts->specs.at[i];
+		char *old = spec->filter;
+
+		if (spec->part && spec->part != spec->preset->parts)
+			continue;
+		spec->filter = old ? xasprintf("(%s) && (%s)", old, filter) : xstrdup(filter);
+		free(old);
+	}
+	free(filter);
+}
+
+static void take_frequency(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	opts->hz = parse_frequency("-F", value, SR_TIMER_HZ_MAX);
+}
+
+static void add_latency(struct record_opts *opts, const char *text)
+{
+	struct preset *preset = preset_choose(text);
+
+	vector_for_each(other, &opts->latencies) {
+		if (!strcmp((*other)->name, preset->name)) {
+			preset_free(preset);
+			return;
+		}
+	}
+	vector_push(&opts->latencies, preset);
+	record_opts_add_preset(opts, preset, 0);
+}
+
+static void take_latency(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+	struct list list = { 0 };
+
+	opts->last_option = opts->specs.count;
+	parse_list(&list, "--latency", value, ",");
+	vector_for_each(text, &list.items)
+		add_latency(opts, *text);
+	list_free(&list);
+}
+
+static void take_leaks(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	opts->leaks = opts->leaks ?: preset_parse(LEAKS_PRESET);
+}
+
+static void take_timeline(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	opts->timeline = opts->timeline ?: preset_parse(TIMELINE_PRESET);
+}
+
+static void take_errors(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+	struct list list = { 0 };
+
+	parse_list(&list, "--errors", value, ",");
+	vector_for_each(text, &list.items) {
+		struct preset *preset = preset_for_errors(*text);
+
+		vector_push(&opts->errors, preset);
+		record_opts_add_preset(opts, preset, 0);
+	}
+	opts->last_option = opts->specs.count;
+	list_free(&list);
+}
+
+static void take_stacks(void *target, const char *value)
+{
+	static const char *const names[] = { "none", "kernel", "user", NULL };
+	static const uint32_t flags[] = { 0, SR_CONFIG_KERNEL_STACKS, SR_CONFIG_USER_STACKS };
+	struct record_opts *opts = target;
+	struct list list = { 0 };
+
+	parse_list(&list, "--stacks", value, ", \t");
+	opts->config.flags &= ~BOTH_STACKS;
+	vector_for_each(word, &list.items)
+		opts->config.flags |= flags[parse_choice("--stacks", *word, names)];
+	list_free(&list);
+}
+
+static void take_hook(void *target, const char *value)
+{
+	static const char *const names[] = { "auto", "perf", NULL };
+	struct record_opts *opts = target;
+
+	opts->only_perf = parse_choice("--hook", value, names);
+}
+
+static void take_unwind(void *target, const char *value)
+{
+	static const char *const names[] = { "auto", "fp", "dwarf", NULL };
+	struct record_opts *opts = target;
+
+	opts->unwind = parse_choice("--unwind", value, names);
+}
+
+static void take_call_graph(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	opts->unwind = perf_call_graph(value) ? UNWIND_FP : UNWIND_AUTO;
+}
+
+static void take_max_depth(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	opts->config.max_depth = parse_number("--max-depth", value, 1, SR_DEPTH_MAX);
+}
+
+static void take_buffer(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+	uint64_t size = parse_size("--buffer", value);
+
+	if (size < SR_RING_SIZE_MIN || size > SR_RING_SIZE_MAX)
+		die_usage("--buffer: %s is out of range; give a size from 64K to 1G", value);
+	opts->config.ring_size = size;
+}
+
+static void take_when_full(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	opts->config.when_full = parse_choice("--when-full", value, policy_names);
+}
+
+static const struct option_spec what_options[] = {
+	{
+		.name = "event", .letter = 'e', .value = "EVENTS", .take = take_events,
+		.help = "system:name, a unique bare name or a glob, with commas between; also "
+			"kprobe:[MODULE:]GLOB, uprobe:PATH:FUNCTION, and "
+			"mem:SYMBOL|ADDRESS[/SIZE][:w|:rw] for who writes a variable",
+	}, {
+		.name = "filter", .value = "EXPR", .take = take_filter,
+		.help = "for the -e or --latency before it, in ftrace's syntax",
+	}, {
+		.name = "freq", .letter = 'F', .value = "HZ", .take = take_frequency,
+		.help = "sample every CPU this often",
+	}, {
+		.name = "off-cpu", .field = FIELD(off_cpu),
+		.help = "the events that \"report --off-cpu\" needs",
+	}, {
+		.name = "latency", .value = "WHAT", .take = take_latency, .choices = LATENCY_CHOICES,
+		.help = "both ends of: syscalls, locks, block, runq, irqs or work; "
+			"func:[MODULE:]GLOB; or BEGIN..END[/FIELD], any two events",
+	}, {
+		.name = "leaks", .take = take_leaks,
+		.help = "kernel allocations, and frees by anyone",
+	}, {
+		.name = "timeline", .take = take_timeline,
+		.help = "what \"report --why\" and a Perfetto export need",
+	}, {
+		.name = "errors", .value = "FUNCTIONS", .take = take_errors,
+		.help = "where the errors of [MODULE:]GLOB begin",
+	}, {
+		.name = "stacks", .value = "WHICH", .take = take_stacks,
+		.choices = "kernel,user kernel user none",
+		.help = "kernel,user (the default), kernel, user or none",
+	}, {
+		.name = "no-fields", .field = FIELD(no_fields),
+		.help = "leave out the events' fields: the cheapest path",
+	}, {
+		.name = "hook", .value = "auto|perf", .take = take_hook, .choices = "auto perf",
+		.help = "perf: take every event from perf, which is slower",
+	}, {
+		.name = "unwind", .value = "HOW", .take = take_unwind, .choices = "auto fp dwarf",
+		.help = "user stacks: auto (the default) by learnt rules, fp by frame pointers, or "
+			"dwarf from a copy of the stack each time",
+	}, {
+		.letter = 'g', .help = "as in perf; stacks are on anyway",
+	}, {
+		.name = "call-graph", .value = "HOW", .take = take_call_graph, .choices = "fp dwarf",
+		.help = "as in perf; fp is --unwind fp",
+	}, {
+		.name = "max-depth", .value = "N", .take = take_max_depth,
+		.help = "frames per stack; default 128, at most 512",
+	}, {
+		.name = "buffer", .value = "SIZE", .take = take_buffer,
+		.help = "ring size per CPU, 64K to 1G",
+	}, {
+		.name = "when-full", .value = "POLICY", .take = take_when_full,
+		.choices = "drop stall stall-then-drop",
+		.help = "for markers: drop (the default), stall or stall-then-drop",
+	}, {
+		.name = "verify", .field = FIELD(verifies),
+		.help = "check every stack against a slower unwinder's",
+	}, {
+		.name = "own-events", .field = FIELD(keeps_own_events),
+		.help = "include the events that stackring itself causes",
+	},
+	{ 0 }
+};
+
+static void take_pids(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+	struct list list = { 0 };
+
+	if (!value[strspn(value, " \t\r\n")])
+		die_usage("-p got no process id; give one, or use -a for the whole system");
+	parse_list(&list, "-p", value, ", \t\n");
+	vector_for_each(pid, &list.items)
+		vector_push(&opts->pids, parse_number("-p", *pid, 1, INT32_MAX));
+	list_free(&list);
+}
+
+/* @path is either in the file system, or as /proc/PID/cgroup gives it. */
+static uint64_t cgroup_id(const char *path)
+{
+	static const char *const roots[] = { "", "/sys/fs/cgroup/", "/sys/fs/cgroup/unified/" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
+		char *full = concat(roots[i], path, NULL);
+		struct statfs system;
+		struct stat folder;
+		bool found = !statfs(full, &system) && system.f_type == CGROUP2_SUPER_MAGIC &&
+			     !stat(full, &folder) && S_ISDIR(folder.st_mode);
+
+		free(full);
+		if (found)
+			return folder.st_ino;
+	}
+	die("--cgroup: no cgroup v2 at %s; give a folder under /sys/fs/cgroup", path);
+}
+
+static void take_cgroup(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+	char *path = trimmed(value, strlen(value));
+
+	opts->config.cgroup = cgroup_id(path);
+	free(path);
+}
+
+/* The kernel parses the list, but takes no spaces in it. */
+static void take_cpus(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+	struct list list = { 0 };
+
+	parse_list(&list, "-C", value, ", \t");
+	vector_for_each(item, &list.items) {
+		const char *cpus = opts->cpus ?: "";
+		bool goes_on = !*cpus || **item == '-' || cpus[strlen(cpus) - 1] == '-';
+
+		opts->cpus = reconcat(opts->cpus, cpus, goes_on ? "" : ",", *item, NULL);
+	}
+	opts->config.cpus = (uintptr_t)opts->cpus;
+	list_free(&list);
+}
+
+static const struct option_spec whose_options[] = {
+	{
+		.name = "all-cpus", .letter = 'a', .field = FIELD(all), .help = "the whole system",
+	}, {
+		.name = "pid", .letter = 'p', .value = "PIDS", .take = take_pids,
+		.help = "these processes, and the children they fork from now on",
+	}, {
+		.name = "cgroup", .value = "PATH", .take = take_cgroup,
+		.help = "this cgroup v2 and those below it",
+	}, {
+		.name = "cpu", .letter = 'C', .value = "CPUS", .take = take_cpus,
+		.help = "only on these CPUs, such as 0,2-3",
+	},
+	{ .name = "tid", .letter = 't', .value = "TID", .take = perf_refuse_thread },
+	{ .name = "uid", .letter = 'u', .value = "USER", .take = perf_refuse_user },
+	{ 0 }
+};
+
+static void take_duration(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	opts->duration = parse_time("-d", value);
+	if (!opts->duration)
+		die_usage("-d: %s is no time at all; give a longer one", value);
+}
+
+static void take_name(void *opts, const char *value)
+{
+	char *name = trimmed(value, strlen(value));
+
+	record_opts_set_name(opts, name);
+	free(name);
+}
+
+static const struct option_spec run_options[] = {
+	{
+		.name = "duration", .letter = 'd', .value = "TIME", .take = take_duration,
+		.help = "stop after this long, such as 500ms or 2m",
+	}, {
+		.name = "await-modules", .field = FIELD(awaits_modules),
+		.help = "attach to modules as they load, and let them unload; the default if "
+			"COMMAND runs insmod, modprobe or rmmod",
+	}, {
+		.name = "name", .value = "NAME", .take = take_name,
+		.help = "take markers that are written to /dev/stackring-NAME",
+	},
+	{ 0 }
+};
+
+void record_opts_init(struct record_opts *opts, struct parser *parser)
+{
+	*opts = (struct record_opts) {
+		.config = { .size = sizeof(opts->config), .flags = BOTH_STACKS },
+	};
+	parser_add(parser, "What to trace", what_options, opts);
+	parser_add(parser, "Whose events (default: COMMAND and its children, else -a)",
+		   whose_options, opts);
+}
+
+void record_opts_init_live(struct record_opts *opts, struct parser *parser)
+{
+	record_opts_init(opts, parser);
+	parser_add(parser, "The run (it ends with COMMAND or the -p processes, or on Ctrl-C)",
+		   run_options, opts);
+}

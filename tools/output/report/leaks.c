@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What was allocated and not freed. */
+#include "tools/analysis/memory/leaks.h"
+#include "tools/analysis/memory/memory.h"
+#include "tools/output/report/report.h"
+
+static void print_leaks(const struct report *report)
+{
+	const struct leaks *leaks = leaks_of(report->analysis);
+	const struct profile *profile = report->profile;
+
+	printf("%s in %" PRIu64 " allocations from %zu stacks %s still held at the end, of %s in %" PRIu64 "\n",
+	       human_size(profile->weight), profile->events, profile->rows.count,
+	       profile->lost ? "are known to be" : "are", human_size(leaks->allocated.bytes),
+	       leaks->allocated.count);
+	print_losses(profile, "more may have leaked");
+	print_uncertain(report, stdout);
+	if (leaks->caches.count)
+		printf("%s of page cache, user memory, dentries and the like are left out; --caches adds them\n",
+		       human_size(leaks->caches.bytes));
+	print_table(report);
+	if (profile->rows.count)
+		puts("\nA leak grows with the work, and a cache or a pool does not: record twice the work, and compare with --diff.");
+}
+
+static void print_ages(const struct profile_row *row)
+{
+	printf(" %9" PRIu64 " %9s %9s", row->made - row->count, human_time(row->oldest),
+	       human_time(row->youngest));
+}
+
+static void print_allocator(const struct profile_row *row)
+{
+	printf("  %s%s", allocator_names[row->kind], row->is_cache ? " (cache)" : "");
+}
+
+static void print_maybe_freed(const struct analysis *analysis, FILE *out)
+{
+	const struct amount *uncertain = &leaks_of(analysis)->uncertain;
+
+	if (uncertain->count)
+		fprintf(out, "%s in %" PRIu64 " more are uncertain and left out: their frees may be among the lost events. A larger --buffer loses fewer.\n",
+			human_size(uncertain->bytes), uncertain->count);
+}
+
+static void json_leaks(struct json *json, const struct analysis *analysis)
+{
+	const struct leaks *leaks = leaks_of(analysis);
+
+	json_uint(json, "uncertain", leaks->uncertain.count);
+	json_uint(json, "uncertain_bytes", leaks->uncertain.bytes);
+	json_uint(json, "cache_bytes", leaks->caches.bytes);
+}
+
+static void json_leak(struct json *json, const struct profile_row *row)
+{
+	json_string(json, "allocator", allocator_names[row->kind]);
+	json_uint(json, "requested", row->requested);
+	json_uint(json, "freed", row->made - row->count);
+	json_uint(json, "oldest", row->oldest);
+	json_uint(json, "youngest", row->youngest);
+	json_bool(json, "cache", row->is_cache);
+}
+
+static const struct row_style leak_rows = {
+	.noun = "allocations",
+	.weight = "leaked",
+	.total = "bytes leaked",
+	.heading = "BYTES",
+	.hides_event = true,
+	.shows_exact_bytes = true,
+	.columns = { "FREED", "OLDEST", "YOUNGEST" },
+	.print_columns = print_ages,
+	.print_tag = print_allocator,
+	.print_left_out = print_maybe_freed,
+	.json_totals = json_leaks,
+	.json_row = json_leak,
+};
+
+const struct report_kind leaks_report = {
+	.analysis = &leaks_analysis,
+	.top = 8,
+	.print = print_leaks,
+	.print_json = json_rows,
+	.rows = &leak_rows,
+};
