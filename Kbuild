@@ -22,7 +22,7 @@ subdir-ccflags-y := -I$(src) -Wno-declaration-after-statement $(if $(WERROR),-We
 # The function-graph tracer would swap the return address that a probe starts from.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
-CFLAGS_session/main.o := -DSTACKRING_COMMIT='"$(STACKRING_COMMIT)"'
+CFLAGS_module/main.o := -DSTACKRING_COMMIT='"$(STACKRING_COMMIT)"'
 
 # The event path's frames hold small structures, all initialised, and no buffer that could overflow.
 sr_event_flags := -fno-stack-protector $(call cc-option,-ftrivial-auto-var-init=uninitialized)

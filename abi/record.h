@@ -41,12 +41,15 @@ SR_ASSERT_SIZE(sr_record, 4);
 /* Returns the size of the record at @at, or 0 if the @left bytes there hold no whole record. */
 static inline __u32 sr_record_size(const void *at, __u64 left)
 {
-	struct sr_record record;
+	__u16 units;
+	__u32 size;
 
-	if (left < sizeof(record))
+	if (left < sizeof(struct sr_record))
 		return 0;
-	__builtin_memcpy(&record, at, sizeof(record));
-	return record.units > left / SR_RECORD_UNIT ? 0 : record.units * SR_RECORD_UNIT;
+	__builtin_memcpy(&units, (const char *)at + __builtin_offsetof(struct sr_record, units),
+			 sizeof(units));
+	size = units * SR_RECORD_UNIT;
+	return size <= left ? size : 0;
 }
 
 /* An event's flags. */

@@ -19,15 +19,18 @@
 #include "compat/compat.h"
 
 #define SR_STATE_VALID		0x1
-#define SR_STATE_IRQS_OFF	0x2
+/* x86 has this bit in its flags register, so it needs no shift. */
+#define SR_STATE_IRQS_ON	0x200
 #define SR_STATE_INTERRUPTS	(NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)
+
+static_assert(!(SR_STATE_IRQS_ON & SR_STATE_INTERRUPTS));
 
 /* The state in which this CPU's innermost event is being handled, or 0 if there is none. */
 DECLARE_PER_CPU(u32, sr_guard);
 
 static __always_inline u32 sr_make_state(u32 count, bool irqs_off)
 {
-	return (count & SR_STATE_INTERRUPTS) + SR_STATE_VALID + irqs_off * SR_STATE_IRQS_OFF;
+	return (count & SR_STATE_INTERRUPTS) + SR_STATE_VALID + !irqs_off * SR_STATE_IRQS_ON;
 }
 
 static __always_inline u32 sr_current_state(void)

@@ -10,7 +10,7 @@ static bool sr_is_own_call(const struct sr_hit *hit, u32 outer)
 
 	/* The CPU turns interrupts off for a page fault, which no interrupt's entry can cause. */
 	return state == outer ||
-	       (hit->source->fires_on_faults && state == (outer | SR_STATE_IRQS_OFF));
+	       (hit->source->fires_on_faults && state == (outer & ~SR_STATE_IRQS_ON));
 }
 
 static __always_inline enum sr_write_result sr_event_act(const struct sr_hit *hit,

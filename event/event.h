@@ -128,29 +128,36 @@ static __always_inline enum sr_write_result sr_event_record(const struct sr_sess
 	return result;
 }
 
-/* The one way in. A hit that is not wanted gives SR_WRITE_DONE, as one that was written does. */
-static __always_inline enum sr_write_result sr_event(const struct sr_hit *hit)
+/* The first half of sr_event(). It counts a hit that the session does not want. */
+static __always_inline bool sr_event_admit(const struct sr_hit *hit)
 {
-	const struct sr_session *session = hit->source->session;
+	lockdep_assert_preemption_disabled();
+	if (unlikely(!READ_ONCE(hit->source->session->active)))
+		return false;
+	if (unlikely(hit->source->filter) || sr_wants_hit(hit))
+		return true;
+	sr_count_filtered(hit->source);
+	return false;
+}
+
+/* The second half. A probe that often turns hits down calls it from a function of its own. */
+static __always_inline enum sr_write_result sr_event_take(const struct sr_hit *hit)
+{
 	enum sr_write_result result;
 	struct sr_hit_copy copy;
 
-	lockdep_assert_preemption_disabled();
-	if (unlikely(!READ_ONCE(session->active)))
-		return SR_WRITE_STOPPED;
-	if (likely(!hit->source->filter)) {
-		if (!sr_wants_hit(hit)) {
-			sr_count_filtered(hit->source);
-			return SR_WRITE_DONE;
-		}
-		if (likely(!sr_guard_outer())) {
-			sr_guard_enter();
-			result = sr_event_record(session, hit, SR_JUST_RECORD, 0);
-			sr_guard_leave(0);
-			return result;
-		}
-	}
-	return sr_event_slowly(sr_hit_spill(&copy, hit));
+	if (unlikely(hit->source->filter || sr_guard_outer()))
+		return sr_event_slowly(sr_hit_spill(&copy, hit));
+	sr_guard_enter();
+	result = sr_event_record(hit->source->session, hit, SR_JUST_RECORD, 0);
+	sr_guard_leave(0);
+	return result;
+}
+
+/* The one way in. A hit that is not admitted gives SR_WRITE_STOPPED. */
+static __always_inline enum sr_write_result sr_event(const struct sr_hit *hit)
+{
+	return sr_event_admit(hit) ? sr_event_take(hit) : SR_WRITE_STOPPED;
 }
 
 #endif

@@ -52,13 +52,15 @@ static inline struct sr_chunk *sr_staged_chunk(const struct sr_drain *drain, u32
 /* The events that end in @chunk. The last chunk of a long message holds nothing else. */
 static inline u32 sr_count_events(const struct sr_chunk *chunk)
 {
-	u32 bytes = chunk->state & SR_CHUNK_BYTES, events = 0, size;
+	size_t left = chunk->state & SR_CHUNK_BYTES, size;
+	const u8 *at = chunk->data;
+	u32 events = 0;
 
 	if (chunk->state & (SR_CHUNK_HEAD | SR_CHUNK_TAIL))
 		return !(chunk->state & SR_CHUNK_HEAD);
 	/* Only our own writers touch a history's rings, but the machine under test may scribble. */
-	for (u32 at = 0; (size = sr_record_size(chunk->data + at, bytes - at)); at += size)
-		events += ((const struct sr_record *)(chunk->data + at))->type == SR_RECORD_EVENT;
+	for (; (size = sr_record_size(at, left)); at += size, left -= size)
+		events += ((const struct sr_record *)at)->type == SR_RECORD_EVENT;
 	return events;
 }
 

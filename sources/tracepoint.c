@@ -16,10 +16,18 @@ struct sr_tracepoint {
 #define sr_tracepoint_of(pointer) \
 	container_of(pointer, struct sr_tracepoint, tracefs.counted.source)
 
+/* The task filter only asks whether a hit is a task's, and any interrupt will do for the rest. */
+static __always_inline bool sr_tracepoint_admit(const struct sr_source *source)
+{
+	return sr_event_admit(&(struct sr_hit) {
+		.source = source, .context = in_task() ? SR_CONTEXT_TASK : SR_CONTEXT_HARDIRQ
+	});
+}
+
 /* @ip is where the probe returns to, and @frame is the probe's frame pointer. */
-static __always_inline void sr_tracepoint_hit(const struct sr_source *source, const void *record,
-					      u32 size, unsigned long ip,
-					      const unsigned long *frame)
+static __always_inline void sr_tracepoint_take(const struct sr_source *source, const void *record,
+					       u32 size, unsigned long ip,
+					       const unsigned long *frame)
 {
 	const struct sr_origin origin = {
 		.ip = ip,
@@ -27,7 +35,7 @@ static __always_inline void sr_tracepoint_hit(const struct sr_source *source, co
 		.dispatcher = &sr_tracepoint_of(source)->dispatcher,
 	};
 
-	sr_event(&(struct sr_hit) {
+	sr_event_take(&(struct sr_hit) {
 		.source = source,
 		.context = sr_current_context(),
 		.origin = &origin,
@@ -39,7 +47,22 @@ static __always_inline void sr_tracepoint_hit(const struct sr_source *source, co
 void sr_native_hit(const struct sr_source *source, void *record, u32 size, unsigned long ip,
 		   const unsigned long *frame)
 {
-	sr_tracepoint_hit(source, record, size, ip, frame);
+	if (sr_tracepoint_admit(source))
+		sr_tracepoint_take(source, record, size, ip, frame);
+}
+
+/* These two are out of line, so that a hit which is turned down saves no registers. */
+static noinline void sr_plain_take(const struct sr_source *source, unsigned long ip,
+				   const unsigned long *frame)
+{
+	sr_tracepoint_take(source, source, SR_FIELDS_OFFSET, ip, frame);
+}
+
+static noinline void sr_counter_take(const struct sr_source *source,
+				     const struct perf_sample_data *sample, struct pt_regs *regs)
+{
+	sr_tracepoint_take(source, sample->raw->frag.data, sample->raw->frag.size,
+			   instruction_pointer(regs), (const unsigned long *)sr_perf_frame(regs));
 }
 
 /* The tracepoint passes its own arguments after @source, and this has no use for them. */
@@ -47,16 +70,16 @@ static void sr_plain_probe(void *source)
 {
 	/* Newer kernels call probes with preemption on. */
 	preempt_disable_notrace();
-	sr_tracepoint_hit(source, source, SR_FIELDS_OFFSET, _RET_IP_, __builtin_frame_address(0));
+	if (sr_tracepoint_admit(source))
+		sr_plain_take(source, _RET_IP_, __builtin_frame_address(0));
 	preempt_enable_notrace();
 }
 
 static void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
 				struct pt_regs *regs)
 {
-	sr_tracepoint_hit(counter->overflow_handler_context, sample->raw->frag.data,
-			  sample->raw->frag.size, instruction_pointer(regs),
-			  (const unsigned long *)sr_perf_frame(regs));
+	if (sr_tracepoint_admit(counter->overflow_handler_context))
+		sr_counter_take(counter->overflow_handler_context, sample, regs);
 }
 
 /*
