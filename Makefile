@@ -4,7 +4,8 @@
 #   make install      also uninstall, install-dkms, deb and static; see docs/install.md
 #   make demo         record in a QEMU guest: a flame graph, a latency report and a timeline
 #   make picture      redraw the README's picture from that
-#   make test         every test; T=PATTERN for some of them
+#   make test         the tests; T=PATTERN for some of them
+#   make test-slow    installing, crash dumps, memory pressure and a short torture
 #   make torture      the long forms of the torture, model and fuzz tests
 #   make test-kernels the guest tests on PREEMPT_RT, the newest kernel, arm64 and a frame-pointer kernel too
 #   make test-checkers the guest tests on parallel CPUs, under KCSAN, and with the tool under ASan and TSan
@@ -26,7 +27,7 @@ export STACKRING_COMMIT = $(COMMIT)
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all module tools static deps demo picture test test-install torture test-kernels test-checkers vm bench bench-full lint clean
+.PHONY: all module tools static deps demo picture test test-slow test-install torture test-kernels test-checkers vm bench bench-full lint clean
 
 all: tools module
 
@@ -68,23 +69,27 @@ vm:
 	@STACKRING_TESTS=drivers tests/vm/prepare '$(KERNEL)' tour-programs
 	@tests/vm/boot '$(KERNEL)' $(if $(DUMP),--dump kdump-zlib) --shell
 
-torture: deps
-	@FULL=1 KERNELS=debug tests/run '^(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
-
-GUEST_CASES = ^(answers|arm64|busy|drivers|generated|history|latency|leaks|live|markers|names|native|panic|probes|record|sanitized|select|sessions|sources|stacks|symbols|timeline|typed|unwind|zz)
-
-test-kernels:
-	@scripts/deps kernels
-	@FULL=1 KERNELS="$${KERNELS:-debug arm64 fp newest rt 6.1 6.12}" tests/run '$(or $(T),$(GUEST_CASES))'
-
-test-checkers: deps
-	@EVERY=1 KERNELS="$${KERNELS:-debug+parallel kcsan+parallel 6.12+asan 6.12+tsan}" tests/run '$(or $(T),$(GUEST_CASES)|^parallel|^torture)'
-
 test: deps
 	@tests/run $(if $(T),'$(T)')
 
+test-slow: deps
+	@FOLDERS=slow KERNELS="$${KERNELS:-debug 6.12}" tests/run $(if $(T),'$(T)')
+
+torture: deps
+	@FULL=1 FOLDERS='slow unit kernel' KERNELS=debug \
+		tests/run '/(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
+
+test-kernels:
+	@scripts/deps kernels
+	@FULL=1 FOLDERS='witness recorder kernel' KERNELS="$${KERNELS:-debug arm64 fp newest rt 6.1 6.12}" \
+		tests/run $(if $(T),'$(T)')
+
+test-checkers: deps
+	@EVERY=1 FOLDERS='slow witness recorder kernel' GUESTS_ONLY=1 \
+		KERNELS="$${KERNELS:-debug+parallel kcsan+parallel 6.12+asan 6.12+tsan}" tests/run $(if $(T),'$(T)')
+
 test-install: deps
-	@FULL=1 KERNELS=6.12 tests/run '^(install|distributions)\.sh:'
+	@FULL=1 FOLDERS=slow KERNELS=6.12 tests/run '/(install|distributions)\.sh:'
 
 bench:
 	@scripts/deps kernels

@@ -9,10 +9,17 @@ fail() {
 	exit 1
 }
 
-# The status of a $(...) in an argument is thrown away, so a failure there leaves a file for tests/case.
-# A writer whose reader has seen enough is none.
+# note_failure STATUS COMMAND LINE: names a command that has failed in silence. The status of a
+# $(...) in an argument is thrown away, so a failure there also leaves a file for tests/case.
+# A writer whose reader has seen enough has not failed.
 note_failure() {
-	[ "$BASH_SUBSHELL" = 0 ] || [ "$1" = 141 ] || echo "FAILED with status $1: $2" >>"$FAILURES"
+	local message="FAILED with status $1 at ${BASH_SOURCE[1]##*/}:$3: $2"
+
+	if [ "$BASH_SUBSHELL" = 0 ]; then
+		echo "$message" >&2
+	elif [ "$1" != 141 ]; then
+		echo "$message" >>"$FAILURES"
+	fi
 }
 
 # matches GREP-ARGUMENT...: how many lines match, which may be none.
@@ -43,6 +50,9 @@ refused() {
 	grep -qE -- "$pattern" refusal || fail "'$(cut -c-200 <<<"$*")' said: $(cat refusal)"
 	same "$status" "$wanted"
 }
+
+GETPPID=syscalls:sys_enter_getppid
+export GETPPID
 
 # For filters. Since glibc 2.41 a system call that can be cancelled goes through two functions that have no symbols.
 # A walk by frame pointer gets no further than those, so "innermost" takes them for the write() that they serve.
@@ -114,21 +124,6 @@ use_sanitizer() {
 	export PATH=$BUILT/$1:$PATH LSAN_OPTIONS=suppressions=/tmp/suppressions:print_suppressions=0 TSAN_OPTIONS=halt_on_error=1
 }
 
-# with_stock_module NAME...: each after those that it needs.
-with_stock_module() {
-	local name file
-
-	for name; do
-		file=$(grep -m1 -E "/${name//[-_]/[-_]}\.ko" "$KERNEL_FOLDER/modules/modules.order" || true)
-		[[ -n $file && ! -e /sys/module/${name//-/_} ]] || continue
-		xz -dcf "$KERNEL_FOLDER/modules/$file"* >"/tmp/$name.ko"
-		# shellcheck disable=SC2046
-		with_stock_module $(modinfo -F depends "/tmp/$name.ko" | tr , ' ')
-		insmod "/tmp/$name.ko"
-		rm "/tmp/$name.ko"
-	done
-}
-
 # chains FILE [DEPTH]: the distinct user stacks of the programs that are no shell, each as one line with its flags.
 chains() {
 	stackring export --format jsonl "$1" | jq -r 'select(.event and (.comm | test("^(sh|bash)$") | not)) |
@@ -156,7 +151,7 @@ with_faulty_driver() {
 
 # It is 64 MiB of memory, behind a delay of 300 ms for reads of its second half.
 with_slow_disk() {
-	with_stock_module loop dm_mod dm_delay
+	modprobe -a loop dm_mod dm_delay
 	truncate -s 64M /tmp/disk
 	loop=$(losetup -f --show /tmp/disk)
 	printf '0 65536 linear %s 0\n65536 65536 delay %s 65536 300 %s 65536 0\n' "$loop" "$loop" "$loop" | dmsetup create slow --noudevsync
@@ -191,4 +186,16 @@ browse() {
 drive() {
 	{ cat "$1" && echo '<script>' && cat "$TOP/tests/programs/drive-flame-graph.js" && echo '</script>'; } >driven.html
 	browse driven.html --dump-dom | sed -n 's|^<title>\({.*\)</title>.*|\1|p'
+}
+
+no_draft_is_left() {
+	same "$(find . -name '.stackring-*')" ''
+}
+
+# is_learnt COMM COMMAND...: the history h has a whole stack for the last event of a run of it.
+is_learnt() {
+	stackring clear h
+	"${@:2}"
+	stackring snapshot h -o learnt 2>/dev/null
+	stackring export --format jsonl learnt | grep "\"$1\"" | grep -v '"user": \[\]' | tail -n 1 | grep -q '"_start"], "flags": \[\]'
 }

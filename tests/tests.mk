@@ -2,7 +2,7 @@
 # The programs that tests and benchmarks run. Included by the top Makefile.
 
 RING_SOURCES = ringbuf/reader.c ringbuf/stream.c ringbuf/writer.c
-RING_FILES = $(RING_SOURCES) $(wildcard abi/*.h ringbuf/*.h tests/host/*.h)
+RING_FILES = $(RING_SOURCES) $(wildcard abi/*.h ringbuf/*.h tests/unit/*.h)
 IS_X86 = $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null))
 # Every call is a frame, and every frame has its pointer.
 KEEP_FRAMES = -O1 -fno-inline -fno-optimize-sibling-calls -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer
@@ -19,13 +19,13 @@ $(BUILD)/tests/loops: tests/bench/loops.c | $(BUILD)/tests
 $(BUILD)/tests/nothing: tests/bench/nothing.c | $(BUILD)/tests
 	$(COMPILE) -nostdlib -static -fno-pie -o $@ $<
 
-$(BUILD)/tests/trace-processor: tests/host/trace-processor.c | $(BUILD)/tests
+$(BUILD)/tests/trace-processor: tests/unit/trace-processor.c | $(BUILD)/tests
 	$(COMPILE) -o $@ $<
 
 $(BUILD)/tests/ring-bench: tests/bench/ring-bench.c $(RING_FILES) | $(BUILD)/tests
 	$(COMPILE) -pthread -o $@ $< $(RING_SOURCES)
 
-$(addprefix $(BUILD)/tests/,known mark hide app stall): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
+$(addprefix $(BUILD)/tests/,known mark hide app stall caught-up): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -o $@ $<
 
 LAYOUTS = fixed other gold lld static packed
@@ -90,7 +90,7 @@ $(BUILD)/tests/symbols: tests/programs/symbols.cc | $(BUILD)/tests
 $(BUILD)/tests/%_plugin.so: tests/programs/symbols.cc | $(BUILD)/tests
 	$(CXX) -O0 -shared -fPIC -DPLUGIN=$*_plugin -o $@ $<
 
-$(BUILD)/tests/model-test: tests/host/model-test.c $(call objects,obj,util trace) | $(BUILD)/tests
+$(BUILD)/tests/model-test: tests/unit/model-test.c $(call objects,obj,util trace) | $(BUILD)/tests
 	$(COMPILE) -o $@ $^ $(CLI_LIBS)
 
 $(BUILD)/tests/bare32 $(BUILD)/tests/bare64: $(BUILD)/tests/bare%: tests/programs/bare.c | $(BUILD)/tests
@@ -108,13 +108,13 @@ $(BUILD)/tests/reader32: tools/examples/reader.c $(LIB_OBJECTS) | $(BUILD)/tests
 
 ASAN = -fsanitize=address,undefined -fno-sanitize-recover=all
 
-$(BUILD)/tests/ring-stress-asan: tests/host/ring-stress.c $(RING_FILES) | $(BUILD)/tests
+$(BUILD)/tests/ring-stress-asan: tests/unit/ring-stress.c $(RING_FILES) | $(BUILD)/tests
 	$(COMPILE) $(ASAN) -pthread -o $@ $<
 
-$(BUILD)/tests/ring-stress-tsan: tests/host/ring-stress.c $(RING_FILES) | $(BUILD)/tests
+$(BUILD)/tests/ring-stress-tsan: tests/unit/ring-stress.c $(RING_FILES) | $(BUILD)/tests
 	$(COMPILE) -fsanitize=thread -pthread -o $@ $<
 
-$(BUILD)/tests/decode-test: tests/host/decode-test.c $(LIB_OBJECTS) | $(BUILD)/tests
+$(BUILD)/tests/decode-test: tests/unit/decode-test.c $(LIB_OBJECTS) | $(BUILD)/tests
 	$(COMPILE) $(ASAN) -o $@ $< $(LIB_SOURCES)
 
 # On the host, the tests read traces with this build of the CLI.
@@ -138,10 +138,10 @@ $(BUILD)/tsan/stackring: $(TSAN_OBJECTS)
 
 -include $(ASAN_OBJECTS:.o=.d) $(TSAN_OBJECTS:.o=.d)
 
-$(BUILD)/tests/elf-test: tests/host/elf-test.c $(call objects,$(if $(IS_X86),asan,obj),util trace symbols unwind) | $(BUILD)/tests
+$(BUILD)/tests/elf-test: tests/unit/elf-test.c $(call objects,$(if $(IS_X86),asan,obj),util trace symbols unwind) | $(BUILD)/tests
 	$(COMPILE) $(if $(IS_X86),$(ASAN)) -o $@ $^ $(CLI_LIBS)
 
-$(BUILD)/tests/dump-fuzz: tests/host/dump-fuzz.c $(filter-out $(BUILD)/asan/tools/cli/%,$(ASAN_OBJECTS)) | $(BUILD)/tests
+$(BUILD)/tests/dump-fuzz: tests/unit/dump-fuzz.c $(filter-out $(BUILD)/asan/tools/cli/%,$(ASAN_OBJECTS)) | $(BUILD)/tests
 	$(COMPILE) $(ASAN) $(CLI_CFLAGS) -Wl,--wrap=dump_read,--wrap=dump_word -o $@ $^ $(CLI_LIBS)
 
 # The fuzzers call the CLI's own main(), and come back from its exit().
@@ -158,11 +158,11 @@ $(BUILD)/tests/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(FUZZ_OBJECTS) | $(BUIL
 
 -include $(FUZZ_OBJECTS:.o=.d)
 
-$(BUILD)/tests/file-test: tests/host/file-test.c $(call objects,obj,util trace) | $(BUILD)/tests
+$(BUILD)/tests/file-test: tests/unit/file-test.c $(call objects,obj,util trace) | $(BUILD)/tests
 	$(COMPILE) -o $@ $^ $(CLI_LIBS)
 
 PORTABLE = known mark hide bare64 app stall known-fixed known-other known-gold known-static known-packed device torture \
-	loops known-undescribed frameless relay32.so relay64.so rules gopher climber tails
+	loops known-undescribed frameless relay32.so relay64.so rules gopher climber tails caught-up
 X86_ONLY = bare32 reader32 known-lld symbols first_plugin.so other_plugin.so crowd $(TOWERS:%=tower-%) jit filters \
 	inner.so libc-calls Tower.class thrower
 ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test dump-fuzz $(FUZZERS)

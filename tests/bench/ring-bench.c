@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "tests/host/ring.h"
+#include "tests/unit/ring.h"
 
 #define RECORDS 50000000
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016
 # User stacks on arm64, where a leaf has no frame. unwind.sh has what the two architectures share.
+# needs: arm64
 
 guest_every_rule_for_arm64_is_libdws() {
 	for file in /lib/aarch64-linux-gnu/{libc.so.6,ld-linux-aarch64.so.1,libstdc++.so.6} /bin/bash "$BUILT/tests/frameless"; do

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
-# What a driver's developer asks: errors, watchpoints, source lines, a module's first moments, and perf's habits.
+# What a driver's developer asks: errors, watchpoints, source lines, and a module's first moments.
+# checked: asan
 
 TRACING=/sys/kernel/tracing
 SENSOR=/sys/module/sr_sensor/parameters
@@ -14,6 +15,7 @@ tracefs_is_clean() {
 	same "$(cat $TRACING/dynamic_events; ls $TRACING/instances)" ''
 }
 
+# also: 6.1 debug
 guest_an_error_counts_once_where_it_began() {
 	with_sensor
 	stackring record -o trace --errors 'sr_sensor:*' -- bash -c \
@@ -37,6 +39,7 @@ host_an_error_counts_once_where_it_began() {
 	refused 1 'record it with --errors' stackring report --errors "$TOP/tests/formats/version-2.data"
 }
 
+# needs: stock
 guest_btf_tells_what_functions_return_and_take() {
 	refused 1 'no such function returns an integer or a pointer' stackring record --errors fd_install -- true
 	refused 1 'nonesuch: No such file' stackring record -o errors --errors 'do_fil?_open',path_openat,do_sys_openat2 -- cat /tmp/nonesuch
@@ -53,6 +56,8 @@ host_btf_tells_what_functions_return_and_take() {
 	same "$(query named 'map(.fields.count)')" '[777,777,777]'
 }
 
+# needs: x86 gcc
+# also: 6.1 debug
 guest_every_write_to_a_variable_is_seen_with_its_line() {
 	local address
 
@@ -61,7 +66,7 @@ guest_every_write_to_a_variable_is_seen_with_its_line() {
 	stackring record -o trace -e mem:sr-sensor:sensor_gain -- bash -c "for gain in \$(seq 20); do echo \$gain >$SENSOR/gain; done"
 	stackring record -o by-address -e "mem:$address/1:w" -a -- sh -c "echo 258 >$SENSOR/gain"
 	stackring record -o reads -e mem:nr_threads/4:rw -- cat /proc/loadavg
-	stackring record -o writes -e mem:nr_threads/4 -- cat /proc/loadavg
+	stackring record -o writes -e mem:nr_threads/4 -- sh -c 'cat /proc/loadavg; :'
 
 	refused 1 'no debug register is left for mem:total_forks' \
 		stackring record -e mem:sensor_gain,mem:sensor_divider,mem:jiffies,mem:nr_threads,mem:total_forks -- true
@@ -90,7 +95,7 @@ host_every_write_to_a_variable_is_seen_with_its_line() {
 	same "$(query by-address 'map(.fields.value)')" '[2,0]'
 	holds four 'any(.cpu == 1 and .comm == "bash" and .event == "mem:total_forks")'
 	holds reads 'any(.kernel[0] == "loadavg_proc_show")'
-	holds writes 'all(.kernel[0] != "loadavg_proc_show")'
+	holds writes 'any(.kernel[0] == "copy_process") and all(.kernel[0] != "loadavg_proc_show")'
 
 	# Away from the current folder, which is searched too.
 	mkdir good stale
@@ -118,6 +123,8 @@ host_every_write_to_a_variable_is_seen_with_its_line() {
 		stackring report trace --vmlinux "$("$TOP/tests/vm/kernel" debug)/build/vmlinux"
 }
 
+# needs: x86 stock
+# also: 6.1
 guest_the_entry_codes_data_cannot_be_watched() {
 	local name address offset base refusals=0
 
@@ -143,6 +150,8 @@ host_the_entry_codes_data_cannot_be_watched() {
 	holds ordinary 'any(.kernel[0] == "copy_process")'
 }
 
+# needs: x86 gcc
+# also: debug
 guest_a_module_is_seen_from_its_init_to_its_exit_and_again() {
 	cp "$MODULES/tests/module/sr_sensor.ko" .
 	echo 'insmod sr_sensor.ko broken=1; insmod sr_sensor.ko && rmmod sr_sensor && insmod sr_sensor.ko && rmmod sr_sensor' >script
@@ -181,36 +190,4 @@ host_a_module_is_seen_from_its_init_to_its_exit_and_again() {
 		--errors --where 'error == ERANGE' --lines
 	same "$(info reloaded '[.by_event["kprobe:sr_sensor:sensor_init"], .by_event["sr_sensor:sensor_state"]]')" '[1,3]'
 	same "$(info boot '.by_event | keys')" '["sched:sched_process_exec","sr_sensor:sensor_state"]'
-}
-
-guest_perfs_habits_work_and_hints_are_true() {
-	with_faulty_driver
-	stackring record -g -o trace -e sys_enter_getppid -- known chain 3
-	stackring record --call-graph dwarf,16384 -o dwarf -e sys_enter_getppid -- known chain 3
-	refused 2 'lbr' stackring record --call-graph lbr -e kmalloc -- true
-	refused 2 'record with -p 1,.*--tid 1' stackring record -t 1 -e kmalloc
-	refused 2 'pgrep -d, -u root' stackring record -u root -e kmalloc
-	refused 2 '--buffer' stackring record -m 512 -e kmalloc
-	refused 1 "write 'kprobe:vfs_read'" stackring record -e vfs_read -- true
-	refused 1 "write 'kprobe:sr_faulty:\*'" stackring record -e 'sr_faulty:*' -- true
-	refused 1 'use -F HZ' stackring record -e cpu-clock -- true
-	refused 1 'at most 1024' stackring record -e 'kprobe:*' -- true
-	refused 0 'failed --filter' stackring record -o none -e sys_enter_getppid --filter 'common_pid == 0' -- known chain 3
-	refused 0 'did not run .* inlined' stackring record -o none -e kprobe:sr_faulty:slow_path -- true
-	while sleep 0.1; do :; done &
-	refused 0 'did in other tasks' stackring record -o none -e sched_process_fork -- sleep 1
-	kill $!
-	stackring list -v sched_waking >fields
-	same "$(xargs <fields | cut -d' ' -f3-)" "$(sed -n '/common_/d; s/^\tfield:\([^;]*\);.*/\1/p' $TRACING/events/sched/sched_waking/format | xargs)"
-	stackring record -o waits --off-cpu -a -- sh -c "echo contend >$FAULTY/run; sleep 0.5"
-}
-
-host_perfs_habits_work_and_hints_are_true() {
-	same "$(stackring report -i trace --stdio -g graph,0.5,caller)" "$(stackring report trace)"
-	same "$(stackring script -i trace) $(stackring info -i trace)" "$(stackring script trace) $(stackring info trace)"
-	same "$(chains dwarf)" "$(chains trace)"
-	refused 2 'write report --by' stackring report trace --sort comm
-	answer waits '.idle > 0 and any(.rows[]; any(.kernel[]; . == "hold_lock")) and
-		all(.rows[]; .kernel[2] | IN("worker_thread", "smpboot_thread_fn") | not)' --off-cpu
-	answer waits '.idle == 0 and any(.rows[]; .kernel[2] == "worker_thread")' --off-cpu --idle
 }

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # The flight recorder.
+# checked: parallel asan
 
-GETPPID=syscalls:sys_enter_getppid
 # True of a trace whose numbers have no hole and no repeat.
 UNBROKEN='(map(.fields.number) | . == [range(.[0]; .[-1] + 1)])'
 
@@ -40,6 +40,7 @@ host_a_snapshot_holds_the_newest_event_and_three_quarters_of_the_limit() {
 	done
 }
 
+# also: debug
 guest_a_thousand_wraps_with_concurrent_snapshots_leave_no_dangling_stack() {
 	device wraps
 }
@@ -61,6 +62,7 @@ host_a_busy_and_an_idle_cpu_start_at_the_same_moment() {
 	holds trace 'map(select(.cpu == 1)) | length >= 4 and all(.fields.number % 1001 == 0)'
 }
 
+# also: debug
 guest_reading_from_an_index_gives_what_is_new_or_what_was_recycled() {
 	device indexes
 	stackring start h
@@ -68,6 +70,7 @@ guest_reading_from_an_index_gives_what_is_new_or_what_was_recycled() {
 	grep -qa 'plain to see' /dev/stackring-h
 }
 
+# needs: two-cpus
 guest_clear_returns_the_memory_and_recording_goes_on() {
 	with_test_module
 	stackring start h -e sr_test_event --history 4M --stacks kernel
@@ -86,23 +89,26 @@ host_clear_returns_the_memory_and_recording_goes_on() {
 		'[100001,sr_test_inner] [100002,sr_test_inner] [100003,sr_test_inner]'
 }
 
+# needs: two-cpus
 guest_old_events_go_by_age_or_are_left_out_on_request() {
 	with_test_module
-	stackring start h -e sr_test_event --max-age 7s --stacks kernel
+	stackring start h -e sr_test_event --max-age 3s --stacks kernel
 	stackring start ageless -e sr_test_event --stacks kernel
 	fire task 30000
-	sleep 9
+	sleep 4
 	fire task 2
 	stackring snapshot h -o aged
-	stackring snapshot ageless -o last --last 8s
+	stackring snapshot ageless -o last --last 3s
 	status aged
 }
 
 host_old_events_go_by_age_or_are_left_out_on_request() {
 	same "$(query aged 'map(.fields.number)') $(query last 'map(.fields.number)')" '[30001,30002] [30001,30002]'
-	same "$(jq -c '[.recycled, .memory < 600000, .last_time - .first_time < 8e9]' aged.json)" '[30000,true,true]'
+	same "$(jq -c '[.recycled, .memory < 600000, .last_time - .first_time < 4e9]' aged.json)" '[30000,true,true]'
 }
 
+# needs: no-sanitizer
+# also: 6.1
 guest_a_freeze_keeps_the_evidence_until_resume() {
 	with_test_module
 	taskset -p 1 $$
@@ -136,7 +142,8 @@ guest_exited_processes_keep_their_symbols_and_recording_outlives_the_helper() {
 	stackring start h -e $GETPPID
 	cp "$BUILT/tests/known" /tmp/gone
 	/tmp/gone chain 5
-	sleep 1
+	# This returns once the helper has caught up.
+	stackring snapshot h -o /dev/null
 	rm /tmp/gone
 	stackring snapshot h -o - | cat >helped
 
@@ -156,6 +163,7 @@ host_exited_processes_keep_their_symbols_and_recording_outlives_the_helper() {
 	same "$(query alone 'map(select(.comm == "known")) | [length, .[-1].user[0]]')" '[6,"gamma_"]'
 }
 
+# also: 6.1 debug
 guest_stop_leaves_nothing_behind() {
 	stackring start h -e kprobe:vfs_open -e kmalloc --filter 'bytes_req > 100'
 	same "$(stackring status --json | grep -o '"sources": [^]]*')" '"sources": ["kprobe:vfs_open", "kmem:kmalloc"'
@@ -165,6 +173,7 @@ guest_stop_leaves_nothing_behind() {
 	eventually sh -c '! pgrep -x -r R,S,D stackring'
 }
 
+# also: 6.1
 guest_the_module_starts_a_history_by_itself() {
 	rmmod stackring
 	refused 1 . insmod "$MODULES/stackring.ko" events=sched:nonesuch
@@ -196,6 +205,7 @@ guest_session_errors_name_the_cause() {
 }
 
 # A copy fills several chunks, so each drain brings events that call for the next.
+# needs: x86
 guest_a_history_that_traces_its_own_drain_leaves_time_for_tasks() {
 	for event in irq_work_exit kprobe:_raw_spin_lock; do
 		stackring start h -e $event --no-fields --unwind dwarf --history 64K -p $$
@@ -203,4 +213,15 @@ guest_a_history_that_traces_its_own_drain_leaves_time_for_tasks() {
 		stackring status h --json | grep -E '"pushed": [0-9]{2}'
 		stackring stop h
 	done
+}
+
+guest_a_cpu_takes_the_stores_lock_once_for_many_chunks() {
+	with_test_module
+	stackring start h -e sr_test:sr_test_event
+	fire task 100000
+	stackring status h --json >status.json
+}
+
+host_a_cpu_takes_the_stores_lock_once_for_many_chunks() {
+	same "$(jq '.stats.chunks_read > 700 and .stats.chunks_read / .handovers > 16' status.json)" true
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Markers, from userspace and from other modules.
+# checked: parallel
 
 # stop_reader: the recorder, so that its 64 KiB ring fills up.
 stop_reader() {
@@ -12,6 +13,7 @@ is_stalled() {
 	stackring status m | grep -qE 'when full; [1-9]'
 }
 
+# also: 6.1
 guest_a_marker_has_its_text_and_its_writers_stack() {
 	local first
 
@@ -91,10 +93,12 @@ host_drop_and_stall_then_drop_count_what_they_lose() {
 		'[1000,true,1,true]'
 }
 
+# also: debug
 guest_a_marker_never_waits_for_a_missing_reader_or_for_itself() {
 	device readers
 }
 
+# also: 6.1
 guest_a_driver_marks_from_any_context() {
 	insmod "$MODULES/tests/module/sr_test_marks.ko"
 	stackring start h

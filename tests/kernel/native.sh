@@ -2,6 +2,7 @@
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Native probes, against perf.
 
+# needs: x86 stock
 guest_native_probes_give_what_perf_gives() {
 	local events worker
 
@@ -39,6 +40,7 @@ host_native_probes_give_what_perf_gives() {
 	"$TOP/tests/programs/compare-hooks" <(stackring export --format jsonl native) <(stackring export --format jsonl perf)
 }
 
+# also: 6.1
 guest_native_probes_obey_filters_and_a_choice_of_cpus() {
 	stackring record -o trace -C 1 -e syscalls:sys_enter_kill --filter 'sig == 0 && common_pid != 0' \
 		-e sched:sched_process_exec --filter 'filename ~ "*/true"' -- \

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Four CPUs that write while others read. Each call carries a serial number, which its stack also spells.
+# needs: parallel
 
 GETPGID=syscalls:sys_enter_getpgid
 CALLS=$(size 5000 50000)
@@ -27,7 +28,7 @@ guest_cpus_that_run_at_once_give_right_stacks_and_exact_gaps() {
 host_cpus_that_run_at_once_give_right_stacks_and_exact_gaps() {
 	for file in roomy tight; do
 		same "$(info $file '[.events + .lost, .stats.unaccounted]')" "[$((4 * CALLS)),0]"
-		holds $file "map(select(.event)) | all($IS_SPELT) and any(.flags == [])"
+		holds $file "map(select(.event)) | all($IS_SPELT) and (map(select(.flags == [])) | length) > length / 2"
 		same "$(query $file 'group_by(.cpu) | map(reduce .[] as $item (0;
 			if $item.lost then . + $item.lost elif $item.fields.pid == . then . + 1 else error("\($item) after \(.)") end))')" \
 			"[$CALLS,$CALLS,$CALLS,$CALLS]"
@@ -52,6 +53,6 @@ host_snapshots_of_a_history_that_four_cpus_wrap_are_whole() {
 	for file in snapshot.* last; do
 		holds "$file" "all($IS_SPELT) and (group_by(.cpu) | all(map(.fields.pid) | . == [range(.[0]; .[-1] + 1)]))"
 	done
-	holds last "length > 500 and .[-1].fields.pid == $CALLS - 1"
+	holds last "(map(select(.flags == [])) | length) > 500 and .[-1].fields.pid == $CALLS - 1"
 	same "$(jq -c '[.stats.records, .recycled > 0]' status.json)" "[$((4 * CALLS)),true]"
 }

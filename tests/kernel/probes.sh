@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
-# Events that could hide, feed on themselves, or be printed wrongly.
+# Events that could hide, or feed on themselves.
+# needs: x86 stock
+# checked: asan
 
 TRACING=/sys/kernel/tracing
 
@@ -15,8 +17,9 @@ host_a_uprobe_goes_on_the_function_that_callers_reach() {
 		'[["floor",50],["pthread_cond_signal",50],["realpath",50],["strspn",50]]'
 }
 
+# also: 6.1
 guest_a_kretprobe_holds_many_sleepers_and_counts_its_misses() {
-	local sleepers='for i in $(seq 30); do sleep 4 & done; wait'
+	local sleepers='for i in $(seq 30); do sleep 2 & done; wait'
 
 	echo 'r5:kprobes/small do_nanosleep' >$TRACING/kprobe_events
 	stackring record -o trace --stacks kernel -e kretprobe:hrtimer_nanosleep,kprobes:small -- sh -c "$sleepers" 2>log
@@ -28,6 +31,7 @@ host_a_kretprobe_holds_many_sleepers_and_counts_its_misses() {
 	holds trace 'all(.kernel // [] | all(startswith("__pfx_") | not))'
 }
 
+# also: 6.1
 guest_a_kprobe_outlives_its_module_and_one_that_cannot_fire_is_refused() {
 	with_test_module
 	start_recording trace --stacks kernel -e kprobe:sr_test_outer
@@ -63,37 +67,4 @@ host_our_own_pipeline_and_allocations_stay_out() {
 	grep 'leaving out what carries this output (grep, cat)' log
 	same "$(query without "$ours") $(info without .stats.own)" "0 $(query with "$ours")"
 	holds with "$ours > 0"
-}
-
-guest_printed_fields_are_tracefs_own() {
-	local systems
-
-	systems=$(cut -d: -f1 $TRACING/available_events | sort -u | grep -v syscalls)
-	cat >/tmp/work <<-END
-		echo \$\$ >$TRACING/set_event_pid; echo 1 >$TRACING/tracing_on
-		busybox ip link set lo up; busybox nc -l -p 7000 >/dev/null & sleep 0.3
-		echo hello | busybox nc 127.0.0.1 7000; busybox ping -c1 ::1; timeout 0.1 sleep 1
-		mkdir /sys/fs/cgroup/made; rmdir /sys/fs/cgroup/made; flock /tmp/work sync; echo 100 >/proc/self/oom_score_adj
-		echo 1 >/proc/sys/vm/compact_memory; echo said >/dev/kmsg
-		echo 0 >/sys/devices/system/cpu/cpu1/online; echo 1 >/sys/devices/system/cpu/cpu1/online
-		echo 0 >$TRACING/tracing_on
-	END
-	echo 0 >$TRACING/tracing_on
-	echo 16384 >$TRACING/buffer_size_kb
-	for option in nohash-ptr event-fork noirq-info; do
-		echo $option >$TRACING/trace_options
-	done
-	# shellcheck disable=SC2086
-	printf '%s:*\n' $systems | tee /tmp/globs >$TRACING/set_event
-	stackring record -o trace --buffer 32M --stacks none -e "$(paste -sd, /tmp/globs)" -- sh /tmp/work
-	cat $TRACING/trace >/tmp/tracefs
-	cp /tmp/tracefs .
-	echo | tee $TRACING/set_event $TRACING/set_event_pid $TRACING/trace
-	echo 1 >$TRACING/tracing_on
-	echo 4 >$TRACING/buffer_size_kb
-}
-
-host_printed_fields_are_tracefs_own() {
-	stackring script trace >ours
-	"$TOP/tests/programs/compare-fields" tracefs ours
 }

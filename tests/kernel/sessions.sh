@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Sessions: whose events they take, what they lose, and how they come and go.
+# checked: parallel asan
 
-GETPPID=syscalls:sys_enter_getppid
-
+# also: 6.1
 guest_a_command_is_followed_from_its_exec_with_its_children() {
 	sh -c 'while [ ! -e /tmp/enough ]; do known chain 1; done' &
 	stackring record -o trace -e $GETPPID,sched_process_exec,sys_enter_execve -- known family 50
@@ -17,6 +17,7 @@ host_a_command_is_followed_from_its_exec_with_its_children() {
 	holds trace '.[1:] | all(.user[:4] == ["gamma_", "beta", "alpha", "chain"])'
 }
 
+# needs: stock
 guest_a_stranger_that_gets_a_followed_process_id_is_not_followed() {
 	mkfifo /tmp/first /tmp/second
 	stackring record -o trace -e $GETPPID -- \
@@ -55,7 +56,7 @@ guest_loss_with_a_stopped_reader_is_exact_and_placed_in_time() {
 		eventually grep -q 'T (stopped)' "/proc/$recorder/status"
 		fire task 5000
 		kill -CONT "$recorder"
-		sleep 1
+		caught-up "$recorder"
 	done
 	stop_recording
 }
@@ -71,6 +72,7 @@ host_loss_with_a_stopped_reader_is_exact_and_placed_in_time() {
 	grep -e 'try --buffer 256K' trace.log
 }
 
+# also: 6.1 debug
 guest_delivered_plus_lost_is_the_workloads_own_count_in_every_context() {
 	with_test_module
 	stackring record -o trace -a --buffer 64K -e sr_test_event -- bash -c ". $TOP/tests/lib.sh
@@ -83,6 +85,8 @@ host_delivered_plus_lost_is_the_workloads_own_count_in_every_context() {
 	same "$(info trace '[.events + .lost, .lost > 0, .stats.unaccounted]')" "[$(cat fired),true,0]"
 }
 
+# needs: x86
+# also: debug
 guest_a_source_that_fails_in_a_running_session_hides_no_later_one() {
 	device holes
 	known chain 3
@@ -93,6 +97,8 @@ host_a_source_that_fails_in_a_running_session_hides_no_later_one() {
 	same "$(query trace 'map(select(.comm == "known") | .event) | [length, unique[]]')" "[3,\"$GETPPID\"]"
 }
 
+# needs: stock
+# also: 6.1
 guest_synthetic_events_are_refused_on_purpose() {
 	echo 's:made_up u64 value' >>/sys/kernel/tracing/dynamic_events
 	refused 1 'synthetic events and user_events are no real tracepoints' stackring record -e made_up -- true
@@ -124,18 +130,20 @@ host_one_event_followed_by_silence_arrives() {
 	same "$(query trace '.[0].user[:2]')" '["gamma_","beta"]'
 }
 
+# also: debug
 guest_the_example_reader_prints_named_stacks() {
 	reader sched sched_switch 1 >printed
 	grep -m1 -E '^\s+ffff[0-9a-f]{12} __schedule$' printed
 }
 
+# needs: x86 stock
 guest_a_32_bit_reader_reads_the_same_rings() {
 	reader32 sched sched_switch 1 >printed
 	grep -m1 -E '^\s+ffff[0-9a-f]{12} __schedule$' printed
 }
 
 guest_tracing_write_does_not_feed_on_itself() {
-	stackring record -o trace -e 'sys_enter_write,sys_enter_*poll' -d 2s
+	stackring record -o trace -e 'sys_enter_write,sys_enter_*poll' -d 1s
 	stackring record -o own -e 'sys_enter_write,sys_enter_*poll' -d 0.5s --own-events
 }
 
@@ -144,6 +152,7 @@ host_tracing_write_does_not_feed_on_itself() {
 	holds own 'length > 0 and all(.comm == "stackring")'
 }
 
+# also: 6.1 debug
 guest_a_process_is_traced_to_its_last_switch() {
 	stackring record -o trace -a -e sched_switch --own-events -- known family 1
 }
@@ -176,6 +185,7 @@ host_several_sessions_run_at_once() {
 	done
 }
 
+# also: 6.1
 guest_a_cpu_is_traced_whenever_it_is_online() {
 	local online=/sys/devices/system/cpu/cpu1/online first
 
@@ -187,7 +197,8 @@ guest_a_cpu_is_traced_whenever_it_is_online() {
 		echo 1 >$online
 		taskset 2 bare64
 		# That program may have been too quick for the recorder to learn its name.
-		sleep 1
+		caught-up "$first"
+		caught-up "$recorder"
 		taskset 2 known chain 10
 		echo 0 >$online
 	done
@@ -203,6 +214,7 @@ host_a_cpu_is_traced_whenever_it_is_online() {
 	done
 }
 
+# also: 6.1 debug
 guest_rmmod_is_refused_while_in_use_and_clean_after() {
 	with_test_module
 	start_recording trace -e sr_test_event
@@ -215,6 +227,7 @@ guest_rmmod_is_refused_while_in_use_and_clean_after() {
 	refused 1 'module is not loaded.*insmod' stackring record -e sched_switch
 }
 
+# needs: two-cpus
 guest_a_default_session_takes_at_most_8_mib_per_cpu() {
 	local before after
 
@@ -230,24 +243,29 @@ host_a_default_session_takes_at_most_8_mib_per_cpu() {
 		'[true,true] true'
 }
 
+# also: debug
 guest_the_device_agrees_on_a_version_first() {
 	same "$(stat -c %a /dev/stackring)" 600
 	device versions
 }
 
+# also: debug
 guest_the_device_refuses_bad_arguments() {
 	device arguments
 	device sizes
 }
 
+# also: 6.1 debug
 guest_a_mapping_is_whole_private_to_its_process_and_holds_the_module() {
 	device mappings
 }
 
+# also: debug
 guest_poll_wakes_once_when_a_ring_is_a_quarter_full() {
 	device polling
 }
 
+# also: debug
 guest_a_corrupted_ring_stops_alone() {
 	device corruption
 }

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Every way to choose events, each with exact counts.
+# checked: asan
 
-GETPPID=syscalls:sys_enter_getppid
 HANDLER=__$(by_machine x64 arm64)_sys_getppid
 
 leftovers() {
@@ -10,6 +10,7 @@ leftovers() {
 	cat /sys/kernel/tracing/dynamic_events
 }
 
+# also: 6.1
 guest_kprobes_and_uprobes_are_made_and_removed() {
 	mkdir '/tmp/a folder'
 	cp "$BUILT/tests/known" '/tmp/a folder'
@@ -32,6 +33,7 @@ host_kprobes_and_uprobes_are_made_and_removed() {
 	holds trace '.[2] | .fields.value > 0 and (.kernel | index("do_syscall_64") or index("do_el0_svc"))'
 }
 
+# also: 6.1
 guest_a_kprobe_keeps_its_caller_under_other_tracers_hooks() {
 	local tracing=/sys/kernel/tracing
 
@@ -69,6 +71,7 @@ host_the_next_run_cleans_up_after_a_killed_one_but_not_a_live_one() {
 	same "$(query live 'map(select(.comm == "known")) | length')" 3
 }
 
+# also: 6.1
 guest_a_filter_selects_before_unwinding() {
 	with_test_module
 	start_recording trace --verify -e sr_test_event --filter 'number > 90 && text == "task"' \
@@ -87,13 +90,14 @@ host_a_filter_selects_before_unwinding() {
 	same "$(query trace 'map(select(.comm == "known")) | length')" 2
 }
 
+# also: 6.1
 guest_timer_sampling_finds_the_busy_function_and_reports_throttling() {
 	local limit=/proc/sys/kernel/perf_event_max_sample_rate old
 
-	stackring record -o trace -F 100 -- known spin 2
+	stackring record -o trace -F 400 -- known spin 500
 	old=$(cat $limit)
 	echo 250 >$limit
-	stackring record -o throttled -F 2000 -- known spin 1 2>said
+	stackring record -o throttled -F 2000 -- known spin 200 2>said
 	echo "$old" >$limit
 	grep 'throttled the timer' said
 }
@@ -103,6 +107,7 @@ host_timer_sampling_finds_the_busy_function_and_reports_throttling() {
 	same "$(info trace .stats.throttles) $(info throttled '.stats.throttles > 0')" '0 true'
 }
 
+# also: 6.1
 guest_a_glob_takes_hundreds_of_events() {
 	stackring record -o trace -e 'syscalls:sys_enter_*' -e $GETPPID -- bare64
 }
@@ -112,6 +117,7 @@ host_a_glob_takes_hundreds_of_events() {
 		'[true,{"syscalls:sys_enter_exit":1,"syscalls:sys_enter_getppid":100}]'
 }
 
+# needs: stock
 guest_only_many_perf_events_hurry_rcu_as_they_go() {
 	local tracing=/sys/kernel/tracing hook
 
@@ -125,6 +131,7 @@ guest_only_many_perf_events_hurry_rcu_as_they_go() {
 	same "$(xargs <hurries)" '0 1'
 }
 
+# also: 6.1
 guest_a_cgroup_or_some_cpus_can_be_chosen() {
 	local group=/sys/fs/cgroup/chosen
 
@@ -149,6 +156,7 @@ host_a_cgroup_or_some_cpus_can_be_chosen() {
 	done
 }
 
+# also: 6.1
 guest_pids_are_those_of_the_tools_namespace() {
 	mkfifo /tmp/begin
 	unshare -pf --mount-proc bash -ec "
@@ -168,6 +176,7 @@ host_pids_are_those_of_the_tools_namespace() {
 	done
 }
 
+# also: 6.1
 guest_a_bpf_program_that_can_hide_events_is_warned_of() {
 	local id
 
@@ -184,10 +193,22 @@ host_a_bpf_program_that_can_hide_events_is_warned_of() {
 	same "$(info hidden .events) $(info plain .events) $(info native .events) $(info after .events)" '0 101 101 101'
 }
 
+# also: 6.1 debug
 guest_a_module_that_may_yet_fail_to_load_is_not_traced() {
 	insmod "$MODULES/tests/module/sr_test.ko" never_ready=1 &
 	eventually test -e /sys/kernel/tracing/events/sr_test
 	refused 1 'is still loading' stackring record -e sr_test_event -- true
 	kill $!
 	wait $! || test ! -e /sys/module/sr_test
+}
+
+# needs: stock
+# also: 6.1
+guest_modprobe_loads_a_stock_module_whose_events_are_awaited() {
+	stackring record -o trace -e 'kprobe:dummy:*init_module' -- modprobe dummy
+	rmmod dummy
+}
+
+host_modprobe_loads_a_stock_module_whose_events_are_awaited() {
+	same "$(query trace 'map([.comm, .kernel[1]])')" '[["modprobe","do_one_initcall"]]'
 }

@@ -2,10 +2,10 @@
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Stacks: exact chains, every context, and agreement with the kernel's unwinder.
 
-GETPPID=syscalls:sys_enter_getppid
 ENTRY=$(by_machine 'entry_SYSCALL_64_after_hwframe' el0t_64_sync)
 TRACER='^(sr_[^t]|perf_|__perf|__traceiter|trace_event_|stack_trace_save|arch_stack_walk)'
 
+# also: 6.1
 guest_a_known_program_gives_exact_counts_and_chains() {
 	stackring record -o fields -e raw_syscalls:sys_enter -- known chain 1000
 	stackring record -o plain -e raw_syscalls:sys_enter --no-fields -- known chain 1000
@@ -32,6 +32,7 @@ host_a_known_program_gives_exact_counts_and_chains() {
 	stackring report fields --stacks | grep -E '^1000 \(9[0-9.]+%\)  raw_syscalls:sys_enter  known$'
 }
 
+# also: 6.1 debug
 guest_user_stacks_of_32_and_64_bit_programs_reach_start() {
 	for bits in $(by_machine '32 64' 64); do
 		stackring record -o "$bits" -e raw_syscalls:sys_enter -- "bare$bits"
@@ -68,6 +69,7 @@ host_a_stack_is_flagged_truncated_only_if_it_was_cut() {
 	same "$(query deepest 'map([(.user | length), (.user | unique)])')" '[[512,["descend","gamma_"]]]'
 }
 
+# also: 6.1 debug
 guest_a_bad_frame_pointer_ends_the_walk_and_is_flagged() {
 	stackring record -o trace -e "raw_syscalls:sys_enter$(by_machine ,page_fault_kernel '')" --no-fields --unwind fp -- known broken 10
 }
@@ -78,6 +80,7 @@ host_a_bad_frame_pointer_ends_the_walk_and_is_flagged() {
 		'[[60,"raw_syscalls:sys_enter",[],["user-incomplete"]],[20,"raw_syscalls:sys_enter",["alpha"],["user-incomplete"]]]'
 }
 
+# also: debug
 guest_stacks_keep_their_names_across_generations() {
 	stackring record -o trace -e $GETPPID --buffer 32M --unwind fp -- taskset 1 known paths 12000
 }
@@ -88,6 +91,7 @@ host_stacks_keep_their_names_across_generations() {
 	same "$(info trace '.stats.generations >= 2')" true
 }
 
+# also: 6.1 debug
 guest_events_come_from_all_four_contexts() {
 	with_test_module
 	for way in '' --no-fields; do
@@ -114,6 +118,7 @@ host_events_come_from_all_four_contexts() {
 	grep -m1 -E $'^\tffff[0-9a-f]{12} sr_test_inner\\+0x[0-9a-f]+ \\(\\[sr_test\\]\\)$' text
 }
 
+# also: 6.1 debug
 guest_interrupts_and_nmis_inside_events_are_all_counted() {
 	with_test_module
 	start_recording trace -e sr_test_event --verify --unwind fp --no-fields
@@ -128,6 +133,8 @@ host_interrupts_and_nmis_inside_events_are_all_counted() {
 	holds trace 'map(.time) == (map(.time) | sort)'
 }
 
+# needs: x86
+# also: 6.1 debug
 guest_a_fifth_level_is_dropped_and_counted() {
 	with_test_module
 	start_recording trace -e sr_test_event --verify --unwind fp --no-fields
@@ -144,6 +151,7 @@ host_a_fifth_level_is_dropped_and_counted() {
 	same "$(info own '[.events, .lost, .stats.filtered]')" '[3,0,3]'
 }
 
+# also: 6.1 debug
 guest_the_user_walks_own_calls_are_neither_recorded_nor_lost() {
 	stackring record -o trace -e sys_enter_openat,maple_tree:ma_read,kprobe:down_read_trylock -- \
 		ls / >/dev/null
@@ -155,6 +163,8 @@ host_the_user_walks_own_calls_are_neither_recorded_nor_lost() {
 	same "$(info trace '[.lost, .stats.probe_misses // 0]')" '[0,0]'
 }
 
+# needs: x86
+# also: 6.1 debug
 guest_a_breakpoint_kprobe_has_the_context_of_the_code_that_it_struck() {
 	local tracing=/sys/kernel/tracing
 	local pair=(--latency 'kprobes:into..kprobes:out')
@@ -189,6 +199,7 @@ record_beside_others() {
 		stackring record --stacks kernel -o $1.perf.plain -e ${event/\//:} --no-fields -- true"
 }
 
+# also: 6.1
 guest_no_stack_starts_in_a_tracer_with_either_unwinder() {
 	record_beside_others replay
 	rmmod stackring
@@ -205,6 +216,7 @@ host_no_stack_starts_in_a_tracer_with_either_unwinder() {
 	same "$(info fallback.alone .stats.unwind_hits)" 0
 }
 
+# also: 6.1
 guest_verify_mode_finds_no_mismatch() {
 	local events='sched:sched_s*,sched:sched_wak*,kmem:k*,irq:*,timer:hrtimer_*,raw_syscalls:*,power:cpu_idle'
 
@@ -230,11 +242,14 @@ host_verify_mode_finds_no_mismatch() {
 		same "$(query $file "map(.kernel[0] | select(test(\"$TRACER\") and (test(\"^perf_event_\") | not))) | unique")" '[]'
 		holds $file 'map(select(.event | startswith("kprobes:into"))) | (map(.event) | unique | length > 3) and
 			all(.kernel[0] == "vfs_open" and ((.kernel[1] | test("'"$(by_machine 'path_openat|do_o' open)"'")) or (.flags | index("kernel-incomplete"))))'
-		holds $file 'map(select(.event == "kprobes:into16")) | all(.flags | index("kernel-incomplete") | not)'
-		holds $file 'map(select(.event == "kprobes:into")) | all(.kernel | any(test("rethook")) | not)'
+		# The last probe that the kernel would make is past the pushes, or among them with a rule.
+		holds $file 'map(select(.event | test("^kprobes:into[0-9]"))) | group_by(.event[12:] | tonumber)[-1] |
+			length > 0 and all(.flags | index("kernel-incomplete") | not)'
+		holds $file 'map(select(.event == "kprobes:into")) | length > 0 and all(.kernel | any(test("rethook")) | not)'
 	done
 }
 
+# also: 6.1 debug
 guest_rules_go_with_their_module() {
 	start_recording trace -e kmalloc --verify --stacks kernel
 	for module in sr_test sr_test_twin sr_test sr_test_twin; do

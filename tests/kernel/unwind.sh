@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016 # jq and gdb have variables too
 # User stacks without frame pointers: copies, rules, and what must not fool them.
+# checked: asan
 
-GETPPID=syscalls:sys_enter_getppid
 GDB_WAYS=(sorted signalled threaded realigned holed)
 # The frames that are our own program's.
 OURS='.user | map(select(test("^(leaf|compare|sorted|handler|signalled|thread_main|realigned|holed|huge|wander|sag|fork_in_road|far_off|other_stack|jitted|vdso|vforked|deleted|swap|overlay|relay.*|on_load|main|_start)$")))'
@@ -24,6 +24,8 @@ chains_of_gdb() {
 		awk '$1 == "frame" { printf "%s ", $2 } $0 == "end" { print "" }'
 }
 
+# needs: x86
+# also: 6.1 debug
 guest_chains_are_gdbs_from_the_first_event() {
 	for way in auto dwarf; do
 		stackring record -o $way --unwind $way -e $GETPPID -- frameless 8 "${GDB_WAYS[@]}"
@@ -42,6 +44,7 @@ host_chains_are_gdbs_from_the_first_event() {
 	same "$(info auto '.stats | [.user_replayed >= 5, .user_copied > 0, .user_guessed]')" '[true,true,0]'
 }
 
+# needs: x86
 guest_stacks_cross_jit_code_the_vdso_the_loader_and_deleted_files() {
 	for way in auto dwarf; do
 		cp "$BUILT/tests/frameless" /tmp/gone
@@ -84,6 +87,8 @@ host_rules_reach_further_than_a_copy() {
 	same "$(info cut .stats.user_mismatches)" 0
 }
 
+# needs: x86
+# also: debug
 guest_a_copy_joins_an_earlier_stack_only_where_it_really_meets_it() {
 	for way in wander sag; do
 		stackring record -o $way -e $GETPPID -- taskset 1 frameless 11 $way "$(size - doze)"
@@ -97,6 +102,7 @@ host_a_copy_joins_an_earlier_stack_only_where_it_really_meets_it() {
 		. == [[\"leaf\",\"far_off\",\"fork_in_road\",\"sag\"],[\"user-incomplete\"]]"
 }
 
+# also: 6.1
 guest_a_process_has_no_user_stack_between_two_programs() {
 	for way in auto fp; do
 		stackring record -o $way --unwind $way -e kmem_cache_alloc -- sh -c 'exec known chain 1'
@@ -110,6 +116,7 @@ host_a_process_has_no_user_stack_between_two_programs() {
 	holds auto 'map(select(.kernel | index("alloc_bprm"))) | length > 0 and all(.user[0] == "execve" and .flags == [])'
 }
 
+# also: 6.1
 guest_code_without_unwind_data_keeps_its_caller_at_a_uprobe() {
 	stackring record -o trace --verify -e "uprobe:$BUILT/tests/known-undescribed:beta" -- known-undescribed chain 300
 	stackring record -o fp --unwind fp -e "uprobe:$BUILT/tests/known:beta" -- known chain 3
@@ -121,6 +128,7 @@ host_code_without_unwind_data_keeps_its_caller_at_a_uprobe() {
 	same "$(query fp 'map(.user[:3]) | unique')" '[["beta","alpha","chain"]]'
 }
 
+# also: debug
 guest_stack_bytes_never_reach_the_trace() {
 	stackring record -o trace --unwind dwarf -e $GETPPID -- frameless 1 secret
 }
@@ -131,6 +139,7 @@ host_stack_bytes_never_reach_the_trace() {
 	same "$(grep -aoE 'password-42|_start' unpacked | sort -u)" _start
 }
 
+# needs: x86 stock
 guest_stock_programs_have_whole_stacks_that_verify() {
 	for workload in python compile find shell; do
 		stackring record -o $workload --verify --buffer 64M -e raw_syscalls:sys_enter -- stock $workload
@@ -146,6 +155,8 @@ host_stock_programs_have_whole_stacks_that_verify() {
 	done
 }
 
+# needs: x86
+# also: 6.1
 guest_allocator_scheduler_fault_and_interrupt_events_unwind_and_verify() {
 	stackring record -o trace -a --verify --buffer 16M -F 100 \
 		-e 'kmem:kmalloc,kmem:mm_page_alloc,sched:sched_switch,sched:sched_waking,exceptions:*,irq:*,irq_vectors:local_timer_entry' \
@@ -184,6 +195,7 @@ host_a_library_in_anothers_place_never_gets_its_rules() {
 		[(32, 32, 32, 32, 32, 64, 64, 64, 64, 64) | $whole]"
 }
 
+# also: debug
 guest_a_copy_never_costs_an_event() {
 	stackring record -o trace --buffer 256K -e $GETPPID -- sh -c 'kill -STOP $PPID; known chain 3000; kill -CONT $PPID'
 }
@@ -218,15 +230,29 @@ host_a_historys_helper_supplies_its_rules() {
 	same "$(query copies "map(select(.comm == \"frameless\") | $OURS)")" '[["leaf","compare","sorted","main","_start"]]'
 }
 
+# also: debug
 guest_rules_are_checked_and_their_memory_is_capped() {
 	rules refused
 }
 
+# also: debug
 guest_random_rules_give_only_bad_frames() {
 	rules random
 }
 
+# also: debug
 guest_verify_mode_catches_a_wrong_user_rule() {
 	stackring record -o trace --name v --verify -e $GETPPID -- rules wrong v 2>log
 	grep 'user stacks differ from what their copies give' log
+}
+
+# needs: x86
+# also: 6.1 debug
+guest_events_that_only_fire_under_the_mapping_lock_have_whole_stacks() {
+	stackring start h -e mmap_lock_acquire_returned --filter 'write == 1'
+	eventually is_learnt crowd crowd mapper 1 300
+}
+
+host_events_that_only_fire_under_the_mapping_lock_have_whole_stacks() {
+	holds learnt 'map(select(.comm == "crowd" and .user != []))[-200:] | all(.user[1] == "mapper" and .flags == [])'
 }

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # Lockdown cannot be undone, so this file sorts last.
 
+# also: 6.1 debug
 guest_lockdown_refuses_a_session() {
 	echo confidentiality >/sys/kernel/security/lockdown
 	refused 1 'kernel is locked down' stackring record -e sched_switch -- true

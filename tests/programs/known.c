@@ -9,7 +9,7 @@
  *	spelt	never, but getpgid with each number below COUNT, along the path of its last six bits
  *	broken	COUNT times with each of several bad frame pointers
  *	linger	as chain, and then sleeps
- *	spin	never, but keeps busy for COUNT seconds
+ *	spin	never, but keeps busy for COUNT milliseconds
  *	named	once under each of several awkward names
  */
 #include <err.h>
@@ -19,6 +19,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -133,10 +134,10 @@ static void leave(int number)
 	_exit(0);
 }
 
-static void spin(long seconds)
+static void spin(long ms)
 {
 	signal(SIGALRM, leave);
-	alarm(seconds);
+	setitimer(ITIMER_REAL, &(struct itimerval) { .it_value = { ms / 1000, ms % 1000 * 1000 } }, NULL);
 	for (;;)
 		asm volatile("");
 }

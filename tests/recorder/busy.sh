@@ -1,24 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # A busy machine: many processes and libraries, and a recorder that cannot keep up.
-
-GETPPID=syscalls:sys_enter_getppid
-
-# is_learnt COMM COMMAND...: the history h has a whole stack for the last event of a run of it.
-is_learnt() {
-	stackring clear h
-	"${@:2}"
-	stackring snapshot h -o learnt 2>/dev/null
-	stackring export --format jsonl learnt | grep "\"$1\"" | grep -v '"user": \[\]' | tail -n 1 | grep -q '"_start"], "flags": \[\]'
-}
+# needs: x86
+# checked: tsan
 
 # A switch fires with interrupts off, and a history has no copies to fall back on.
 guest_hundreds_of_processes_in_turn_have_whole_stacks() {
-	local count
+	local count=300
 
-	# The debug kernel takes ten times as long over each.
-	[ -e /sys/kernel/debug/kmemleak ] && count=30 || count=300
-	echo "$count" >count
 	taskset -p 1 $$
 	stackring record -o trace -e sched_switch -- crowd ring "$count" $((count * 20))
 	stackring start h -e sched_switch
@@ -29,9 +18,8 @@ guest_hundreds_of_processes_in_turn_have_whole_stacks() {
 }
 
 host_hundreds_of_processes_in_turn_have_whole_stacks() {
-	local count relays='map(select(.user | index("relay_token")))'
+	local count=300 relays='map(select(.user | index("relay_token")))'
 
-	count=$(cat count)
 	for file in trace history; do
 		same "$(query $file "$relays | map(.pid) | unique | length")" $((count - 1))
 		holds $file "$relays"' | length >= '$(((count - 1) * 19))' and
@@ -71,15 +59,6 @@ host_a_hundred_libraries_keep_their_own_rules() {
 	same "$(info trace ".stats.user_copied - $(cat copied) < 300")" true
 }
 
-guest_events_that_only_fire_under_the_mapping_lock_have_whole_stacks() {
-	stackring start h -e mmap_lock_acquire_returned --filter 'write == 1'
-	eventually is_learnt crowd crowd mapper 1 300
-}
-
-host_events_that_only_fire_under_the_mapping_lock_have_whole_stacks() {
-	holds learnt 'map(select(.comm == "crowd" and .user != []))[-200:] | all(.user[1] == "mapper" and .flags == [])'
-}
-
 guest_a_replaced_library_is_forgotten_long_before_it_expires() {
 	local before=(/tmp/relay32.so - /tmp/relay32.so - /tmp/relay32.so - /tmp/relay32.so -)
 
@@ -104,8 +83,8 @@ guest_a_historys_first_event_is_whole_once_the_program_has_run_a_while() {
 	stackring start h -e $GETPPID
 	/usr/bin/python3 -I -c 'import os; open("/tmp/awhile").read(); os.getppid()' &
 	exec 3>/tmp/awhile
-	# A second of a real machine's.
-	sleep 4
+	# By the guest's clock, which counts instructions.
+	sleep 2
 	exec 3>&-
 	wait $!
 	stackring snapshot h -o trace
@@ -169,6 +148,7 @@ host_a_blocked_output_loses_no_event_and_holds_up_no_rule() {
 	same "$(info trace '[.lost, .complete]')" '[0,true]'
 }
 
+# needs: no-sanitizer
 guest_a_full_backlog_bounds_memory_and_its_losses_are_counted() {
 	with_test_module
 	# On one CPU the rings are drained as soon as they call, and so have room for every copy.
@@ -193,7 +173,7 @@ guest_time_limits_and_ctrl_c_work_while_the_output_is_blocked() {
 	local status=0
 
 	with_test_module
-	block stackring record -o - -a -e sr_test_event -d 12s -- sleep 1000
+	block stackring record -o - -a -e sr_test_event -d 4s -- sleep 1000
 	eventually grep -q 'recording has stopped, and the output is blocked' log
 	eventually sh -c '! pgrep -x -r S -P '"$recorder"' sleep'
 	cat /sys/module/sr_test/parameters/fired >fired

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Code that comes and goes: a JIT's, and BPF programs.
-
-GETPPID=syscalls:sys_enter_getppid
+# needs: x86
+# checked: asan
 
 # named FILE: how many events have each name for the thread, name for its generated code, and flags.
 named() {

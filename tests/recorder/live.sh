@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Live use: watch, top and rotation.
-
-GETPPID=syscalls:sys_enter_getppid
+# checked: asan tsan
 
 # How soon is a matter of speed, and so for "make bench".
 guest_watch_prints_in_time_order_as_events_happen() {
@@ -72,6 +71,7 @@ host_rotated_files_open_alone_with_no_event_lost_or_doubled() {
 	same "$(find . -name 'by16K.0*' -size +24k)" ''
 }
 
+# needs: no-sanitizer
 guest_memory_stays_flat_while_rotating() {
 	local sizes=()
 
@@ -80,7 +80,7 @@ guest_memory_stays_flat_while_rotating() {
 		# Each copy is another file, and so other frames and other stacks.
 		cp "$BUILT/tests/known" "/tmp/copy${#sizes[@]}"
 		taskset 1 "/tmp/copy${#sizes[@]}" paths 8000
-		sleep 1
+		caught-up "$recorder"
 		sizes+=("$(awk '/RssAnon/ { print $2 }' "/proc/$recorder/status")")
 	done
 	stop_recording

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Which file a frame is in, and what a file without the usual tables still says.
+# needs: x86
+# checked: asan
 
-GETPPID=syscalls:sys_enter_getppid
 PROGRAMS=$BUILT/tests
 
 # alike FILE...: gives them the same time, as a reproducible image has.
@@ -12,7 +13,7 @@ alike() {
 }
 
 guest_files_that_share_an_inode_number_keep_their_own_names() {
-	with_stock_module crc32c_generic loop btrfs overlay
+	modprobe -a crc32c_generic loop btrfs overlay
 	mkdir -p /tmp/fs
 	truncate -s 128M /tmp/disk
 	mkfs.btrfs -q /tmp/disk >/dev/null

@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154 # tests/lib.sh sets $recorder
 # The record and list commands: their output, their exit status, and their errors.
-
-GETPPID=syscalls:sys_enter_getppid
+# checked: asan
 
 guest_list_shows_events_by_glob_or_word() {
 	same "$(stackring list 'sched:sched_swi*')" sched:sched_switch
@@ -54,22 +53,6 @@ host_kernel_addresses_and_strings_in_fields_are_named() {
 	grep -m1 'function=hrtimer_wakeup' text
 	grep -m1 'rcu:rcu_utilization: Start context switch' text
 	holds trace 'all(.kernel == [] and .user == [])'
-}
-
-guest_awkward_names_stay_text() {
-	stackring record -o trace -e $GETPPID -- known named 1
-}
-
-host_awkward_names_stay_text() {
-	same "$(query trace 'map(.comm) | @json' | jq -r . | jq -ac .)" \
-		'["a;b c","line\nbreak","\u001b[31mred","q\"b\\s","\\xff\\xfe","\u009b1m","gr\u00f6\u00dfe","#x",""]'
-	for command in script 'report --top 0' 'export --format folded' 'export --format jsonl'; do
-		# shellcheck disable=SC2086
-		stackring $command trace >text
-		iconv -f UTF-8 -t UTF-8 text >/dev/null
-		same "$(LC_ALL=C matches -P '[\x00-\x08\x0b-\x1f]|\xc2\x9b|^break' text)" 0
-	done
-	same "$(stackring export trace | awk -F';' '{ print NF }' | uniq -c | awk '{ print $1 }')" 9
 }
 
 guest_errors_name_the_cause_and_leave_the_old_trace_alone() {
@@ -131,4 +114,36 @@ guest_tracing_needs_permission() {
 	refused 1 'no permission to read the events' "${nobody[@]}" /tmp/stackring list
 	refused 1 'needs CAP_PERFMON or CAP_SYS_ADMIN' setpriv --bounding-set=-perfmon,-sys_admin "${record[@]}"
 	setpriv --bounding-set=-all,+perfmon "${record[@]}"
+}
+
+guest_perfs_habits_work_and_hints_are_true() {
+	with_faulty_driver
+	stackring record -g -o trace -e sys_enter_getppid -- known chain 3
+	stackring record --call-graph dwarf,16384 -o dwarf -e sys_enter_getppid -- known chain 3
+	refused 2 'lbr' stackring record --call-graph lbr -e kmalloc -- true
+	refused 2 'record with -p 1,.*--tid 1' stackring record -t 1 -e kmalloc
+	refused 2 'pgrep -d, -u root' stackring record -u root -e kmalloc
+	refused 2 '--buffer' stackring record -m 512 -e kmalloc
+	refused 1 "write 'kprobe:vfs_read'" stackring record -e vfs_read -- true
+	refused 1 "write 'kprobe:sr_faulty:\*'" stackring record -e 'sr_faulty:*' -- true
+	refused 1 'use -F HZ' stackring record -e cpu-clock -- true
+	refused 1 'at most 1024' stackring record -e 'kprobe:*' -- true
+	refused 0 'failed --filter' stackring record -o none -e sys_enter_getppid --filter 'common_pid == 0' -- known chain 3
+	refused 0 'did not run .* inlined' stackring record -o none -e kprobe:sr_faulty:slow_path -- true
+	while sleep 0.1; do :; done &
+	refused 0 'did in other tasks' stackring record -o none -e sched_process_fork -- sleep 1
+	kill $!
+	stackring list -v sched_waking >fields
+	same "$(xargs <fields | cut -d' ' -f3-)" "$(sed -n '/common_/d; s/^\tfield:\([^;]*\);.*/\1/p' /sys/kernel/tracing/events/sched/sched_waking/format | xargs)"
+	stackring record -o waits --off-cpu -a -- sh -c "echo contend >$FAULTY/run; sleep 0.5"
+}
+
+host_perfs_habits_work_and_hints_are_true() {
+	same "$(stackring report -i trace --stdio -g graph,0.5,caller)" "$(stackring report trace)"
+	same "$(stackring script -i trace) $(stackring info -i trace)" "$(stackring script trace) $(stackring info trace)"
+	same "$(chains dwarf)" "$(chains trace)"
+	refused 2 'write report --by' stackring report trace --sort comm
+	answer waits '.idle > 0 and any(.rows[]; any(.kernel[]; . == "hold_lock")) and
+		all(.rows[]; .kernel[2] | IN("worker_thread", "smpboot_thread_fn") | not)' --off-cpu
+	answer waits '.idle == 0 and any(.rows[]; .kernel[2] == "worker_thread")' --off-cpu --idle
 }

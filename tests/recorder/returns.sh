@@ -25,6 +25,7 @@ host_a_go_function_returns_while_its_stack_moves() {
 		'[[main.climb,main.main.func1,runtime.goexit],[main.main.func1,runtime.goexit]]'
 }
 
+# needs: x86
 guest_a_running_server_throws_through_a_probed_function() {
 	mkfifo /tmp/requests
 	thrower </tmp/requests >printed &
@@ -43,6 +44,7 @@ host_a_running_server_throws_through_a_probed_function() {
 	holds trace 'all(.user[0] == "main" and .user[-1] == "_start" and .flags == [])'
 }
 
+# needs: x86
 guest_returns_that_are_shared_with_another_function_are_refused() {
 	local record=(stackring record -o trace -e) libc
 
@@ -54,6 +56,7 @@ guest_returns_that_are_shared_with_another_function_are_refused() {
 	same "$(cat /sys/kernel/tracing/dynamic_events)" ''
 }
 
+# needs: x86
 guest_a_stripped_switch_returns_from_its_cold_cases_too() {
 	stackring record -o trace -e "uretprobe:$PROGRAMS/tails:choose value=\$retval:s32" -- tails >printed
 }
@@ -63,6 +66,7 @@ host_a_stripped_switch_returns_from_its_cold_cases_too() {
 	same "$(wc -l <printed)" 7
 }
 
+# needs: x86
 guest_probes_that_would_corrupt_a_program_are_refused() {
 	local program=$PROGRAMS/thrower start
 

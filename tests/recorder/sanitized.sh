@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016 # jq has variables too
 # The recorder itself under the sanitizers, on work that takes all of its threads.
+# needs: x86
 
 # record_under SANITIZER
 record_under() {

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
-# Names for user code, however it came and went.
+# Names for user code, however it came and went. A shell calls getppid once itself.
+# checked: asan
 
-# A shell calls getppid once itself, as it starts.
-GETPPID=syscalls:sys_enter_getppid
 PROGRAMS=$BUILT/tests
 
 guest_every_linkers_layout_is_named() {
@@ -17,10 +16,10 @@ host_every_linkers_layout_is_named() {
 
 guest_a_deleted_or_replaced_binary_never_gets_its_successors_names() {
 	cat >/tmp/script <<-'END'
-		cp $1/known-fixed /tmp/prog; /tmp/prog chain 1; sleep 0.8; rm /tmp/prog
-		cp $1/known-other /tmp/prog; /tmp/prog chain 2; sleep 0.8
-		cp $1/known-fixed /tmp/prog; /tmp/prog chain 3; sleep 0.8
-		cp $1/known-other /tmp/new; mv /tmp/new /tmp/prog; /tmp/prog chain 4; sleep 0.8
+		cp $1/known-fixed /tmp/prog; /tmp/prog chain 1; caught-up $PPID; rm /tmp/prog
+		cp $1/known-other /tmp/prog; /tmp/prog chain 2; caught-up $PPID
+		cp $1/known-fixed /tmp/prog; /tmp/prog chain 3; caught-up $PPID
+		cp $1/known-other /tmp/new; mv /tmp/new /tmp/prog; /tmp/prog chain 4; caught-up $PPID
 		kill -STOP $PPID
 		cp $1/known-fixed /tmp/unseen; /tmp/unseen chain 5; sleep 0.1; cp $1/known-other /tmp/unseen
 		kill -CONT $PPID
@@ -40,7 +39,8 @@ guest_a_reused_pid_and_a_path_in_another_mount_namespace_keep_their_own_names() 
 		echo 20000 >/proc/sys/kernel/ns_last_pid; /tmp/place/prog chain 1
 		echo 20000 >/proc/sys/kernel/ns_last_pid; known-other chain 1
 		unshare -m sh -c 'mount -t tmpfs none /tmp/place; cp $PROGRAMS/known-other /tmp/place/prog
-			/tmp/place/prog linger 1 & sleep 1.5; kill \$!'
+			/tmp/place/prog linger 1 &
+			until grep -q sleep /proc/\$!/wchan; do sleep 0.05; done; caught-up \$0; kill \$!' \$PPID
 		/tmp/place/prog chain 1"
 }
 
@@ -74,6 +74,7 @@ host_separate_debug_files_are_used_only_if_they_match() {
 	stackring export wrong --format pprof | zgrep -qa "$(cat id)"
 }
 
+# needs: x86
 guest_mangled_unloaded_generated_and_vdso_code_is_named() {
 	stackring record -o trace -e $GETPPID,sys_enter_clock_getres -- \
 		symbols "$PROGRAMS/first_plugin.so" "$PROGRAMS/other_plugin.so" >addresses

@@ -2,8 +2,6 @@
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Options as people type them, files as they reuse them, and exports as other tools read them.
 
-GETPPID=syscalls:sys_enter_getppid
-
 guest_lists_and_values_may_have_spaces_and_units() {
 	stackring record -o trace -e " $GETPPID , sched_process_exit"$'\r' --stacks 'Kernel, user' -C '0 - 0, 1' -F ' 99Hz' \
 		--buffer '1 MiB ' -- sh -c 'known chain 5'
@@ -30,7 +28,7 @@ guest_a_file_holds_one_recording_and_only_its_owner_reads_it() {
 
 	sleep 1000 &
 	stackring record -o early --off-cpu -p $! -- sh -c "kill -STOP $!; sleep 0.2; kill -CONT $!; sleep 0.2"
-	sleep 3
+	sleep 1
 	stackring record -o later --off-cpu -- sleep 0.2
 	kill $!
 }
@@ -43,38 +41,4 @@ blocked() {
 host_a_file_holds_one_recording_and_only_its_owner_reads_it() {
 	same "$(info piped '[.events, .complete]')" '[5,true]'
 	same "$((($(blocked early later) - $(blocked early) - $(blocked later)) / 2)) $(($(blocked early) > 100))" '0 1'
-}
-
-guest_exports_follow_their_specifications() {
-	date +%s >began
-	stackring record -o trace -e $GETPPID,kmalloc -- known-fixed chain 3
-	stackring record -o timed -F 100 -- known spin 1
-	stackring record -o lossy --buffer 64K -e $GETPPID -- sh -c 'kill -STOP $PPID; known chain 20000; kill -CONT $PPID'
-}
-
-host_exports_follow_their_specifications() {
-	local address
-
-	stackring export trace -o trace.pprof
-	stackring export timed -o timed.pprof
-	pprof -raw trace.pprof >raw
-	grep -A1 '^Mappings' raw | grep known-fixed
-	address=$(awk '$4 == "gamma_" { print $2 }' raw)
-	same "$(addr2line -ife "$BUILT/tests/known-fixed" "$address" | tail -n 2 | sed -n 1p)" gamma_
-	same "$((($(date -d "$(awk '/^Time:/ { print $2, $3, $4 }' raw)" +%s) - $(cat began)) / 30))" 0
-	same "$(pprof -raw timed.pprof | grep ^Period | xargs)" 'PeriodType: cpu nanoseconds Period: 10000000'
-
-	stackring export trace -o trace.ctf
-	same "$((($(babeltrace2 --clock-seconds trace.ctf | sed -n '1s/^.\([0-9]*\).*/\1/p') - $(cat began)) / 30))" 0
-	grep 'tracer_name = "perf"' trace.ctf/metadata
-
-	same "$(query trace 'map(.hex.ptr // empty)[]' | xargs)" "$(stackring script trace | grep -o ' ptr=0x[0-9a-f]*' | cut -d= -f2 | xargs)"
-
-	# What Perfetto's and Firefox's importers ask: blocks of an event's line and then frames, one at least.
-	stackring script --lines lossy 2>/dev/null | tee text | awk -v RS= -F '\n' '
-		$1 !~ /^[^ #].* [0-9]+ \[[0-9]+\] +[0-9.]+: / || NF < 2 { print; bad = 1 }
-		{ for (i = 2; i <= NF; i++) if ($i !~ /^\t *[0-9a-f]+ .+ \([^ ]+\)$/) { print $i; bad = 1 } }
-		END { exit bad }'
-	grep -m1 'gamma_ (.*known.c:[0-9]*)+0x' text
-	same "$(awk '/ lost: # lost / { sum += $8 } END { print sum }' text)" "$(info lossy .lost)"
 }

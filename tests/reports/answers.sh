@@ -1,19 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
-# Reports and exports. Each export is read by a real consumer, which must agree with the trace.
+# Reports and exports, of traces that tests/reports/record-traces has made. Each export is read by a
+# real consumer, which must agree with the trace.
 
-GETPPID=syscalls:sys_enter_getppid
+# Links them into this folder, with and without their extension.
+with_traces() {
+	local file
 
-guest_the_usual_questions_get_their_answers() {
-	cp "$BUILT/tests/app" /tmp
-	stackring record -o memory.data -e kmem:kmalloc -- /tmp/app
-	stackring record -o later.data -e kmem:kmalloc -- /tmp/app more
-	stackring record -o waits.data --off-cpu -- /tmp/app
-	stackring record -o cpu.data -F 499 -- /tmp/app
-	stackring record -o calls.data --latency syscalls -- /tmp/app
+	for file in "$TOP"/tests/reports/traces/*; do
+		ln -s "$file" .
+		[[ $file != *.data ]] || ln -s "$file" "$(basename "$file" .data)"
+	done
 }
 
 host_the_usual_questions_get_their_answers() {
+	with_traces
 	stackring report memory.data --weight bytes_alloc >answer1
 	stackring report waits.data --off-cpu >answer2
 	stackring export cpu.data -o cpu.html
@@ -37,16 +38,12 @@ host_the_usual_questions_get_their_answers() {
 	grep -E ' 100.0% .*s  ENOENT$' answer6
 }
 
-guest_reports_select_and_add_up() {
-	stackring record -o one -e $GETPPID,sched_process_exit -- sh -c 'known chain 30; known deep 3; sleep 0.3; known-other chain 12'
-	stackring record -o two -e $GETPPID --max-depth 2 -- known chain 5
-}
-
 host_reports_select_and_add_up() {
 	count() {
 		stackring export --format jsonl "$@" | wc -l
 	}
 
+	with_traces
 	same "$(count one --event '*getppid' --comm known) $(count one --comm known --comm known-other)" '31 46'
 	same "$(count one --pid "$(query one 'map(select(.user[0] == "other_"))[0].pid')")" 13
 	same "$(count one --time "$(query one 'map(select(.user[0] == "other_"))[0].time / 1e9 - 1e-7'),")" 14
@@ -67,14 +64,11 @@ host_reports_select_and_add_up() {
 	refused 0 'nothing in the trace was selected' stackring report one --comm nobody
 }
 
-guest_every_export_agrees_with_the_trace() {
-	stackring record -o trace -e kmalloc,$GETPPID,sched_process_exec --buffer 64K --unwind fp -- sh -c '
-		known named 1; kill -STOP $PPID; known chain 5000; kill -CONT $PPID; sleep 0.5; app'
-}
-
 host_every_export_agrees_with_the_trace() {
 	local events lost bytes
 
+	with_traces
+	ln -s mixed trace
 	read -r events lost < <(info trace '[.events, .lost] | @tsv' | xargs printf '%b\n')
 	bytes=$(query trace 'map(.fields.bytes_alloc) | add')
 	[ "$lost" -gt 0 ] || fail "the trace was meant to have a gap"
@@ -89,7 +83,7 @@ host_every_export_agrees_with_the_trace() {
 	pprof -raw trace.pb.gz >raw
 	grep -E "^Comment: $lost events lost" raw
 	grep -E 'pid:\[[0-9]+ id\]' raw >/dev/null
-	grep -F "/app $(readelf -n "$BUILT/tests/app" | awk '/Build ID/ { print $3 }')" raw
+	grep -F "/app $(cat app.id)" raw
 
 	stackring export trace -o trace.ctf
 	babeltrace2 trace.ctf >text 2>warnings
@@ -101,7 +95,7 @@ host_every_export_agrees_with_the_trace() {
 	drive page.html >seen
 	jq -e --arg total "$events events" --arg lost "$lost events lost" '
 		(.total | gsub(","; "")) == $total and (.losses | gsub(","; "")) == $lost and .zoomed and .reset and
-		(.events | length == 4 and any(. == ["sched:sched_process_exec", "5 events"]))' seen
+		(.events | length == 4 and any(. == ["sched:sched_process_exec", "6 events"]))' seen
 	stackring export trace --weight bytes_alloc --comm app -o page.html
 	drive page.html >seen
 	jq -e '(.rows | map(test("819,200 bytes_alloc .* allocate_much \\[user\\]")) | index(true)) as $row |
@@ -109,36 +103,15 @@ host_every_export_agrees_with_the_trace() {
 		(.matched | test("^[5-7][0-9.]+% matched")) and (.inverted | test("kmalloc.* \\[kernel\\]"))' seen
 }
 
-guest_a_flame_graph_of_100000_stacks_is_usable() {
-	stackring record -o trace -e $GETPPID --buffer 128M --no-fields --unwind fp -- known paths 100000
-}
-
-host_a_flame_graph_of_100000_stacks_is_usable() {
-	stackring export trace -o page.html
-	same "$(grep -c '^\[0,2,' page.html)" 100000
-	drive page.html | jq -e '.total == "200,000 events" and .zoomed and .matched == "100.0% matched"'
-
-	{ stackring script trace 2>said || true; } | head -n 1 >/dev/null
-	(trap '' PIPE && stackring script trace 2>>said | head -n 1 >/dev/null)
-	same "$(cat said)" ''
-	script -qec 'stackring export trace --format jsonl -o /dev/null' /dev/null >terminal
-	grep -aE 'reading: [0-9]+ events' terminal >/dev/null
-}
-
-guest_script_is_laid_out_as_perfs_is() {
-	perf record -q -o /tmp/perf.data --no-buildid --no-bpf-event -g -e raw_syscalls:sys_enter -- taskset 1 bare64
-	# Or perf would take its names from any vmlinux that the host has installed.
-	perf script -i /tmp/perf.data --kallsyms /proc/kallsyms --comms bare64 >theirs
-	stackring record -o trace -e raw_syscalls:sys_enter -- taskset 1 bare64
-}
-
-# One event from inner(), less what differs from run to run, and perf's alignment.
-shape() {
-	awk -v RS= '/ inner\+/ && !seen++' | sed -E '1 s/ +/ /g; 1 s/ $//; 1 s/[0-9]+/N/g; s/^\t *[0-9a-f]+ /\tADDRESS /'
-}
-
-host_script_is_laid_out_as_perfs_is() {
-	stackring script trace --comm bare64 | shape >ours
-	shape <theirs | diff - ours
-	[ "$(wc -l <ours)" -ge 8 ] || fail "too little to compare"
+host_awkward_names_stay_text() {
+	with_traces
+	same "$(query awkward 'map(.comm) | @json' | jq -r . | jq -ac .)" \
+		'["a;b c","line\nbreak","\u001b[31mred","q\"b\\s","\\xff\\xfe","\u009b1m","gr\u00f6\u00dfe","#x",""]'
+	for command in script 'report --top 0' 'export --format folded' 'export --format jsonl'; do
+		# shellcheck disable=SC2086
+		stackring $command awkward >text
+		iconv -f UTF-8 -t UTF-8 text >/dev/null
+		same "$(LC_ALL=C matches -P '[\x00-\x08\x0b-\x1f]|\xc2\x9b|^break' text)" 0
+	done
+	same "$(stackring export awkward | awk -F';' '{ print NF }' | uniq -c | awk '{ print $1 }')" 9
 }

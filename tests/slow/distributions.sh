@@ -58,13 +58,16 @@ in_root() {
 		exec chroot $0 env -i HOME=/root PATH=/usr/sbin:/usr/bin sh -ec "cd /stackring; $1"' "$PWD/$1" "$2"
 }
 
-# The packages' module is built by DKMS as they are installed, for the kernel that the guest then boots.
-host_apt_is_not_run_twice_and_in_the_long_form_the_demo_and_packages_work_in_bare_roots() {
-	local suite mirror
-
+host_apt_is_not_run_twice() {
 	"$TOP/scripts/deps" guest 6.12 2>said
 	same "$(cat said)" ''
-	[ -n "${FULL-}" ] || return 0
+}
+
+# The packages' module is built by DKMS as they are installed, for the kernel that the guest then boots.
+# needs: full
+host_the_demo_and_the_packages_work_in_bare_roots() {
+	local suite mirror
+
 	[ "$(id -u)" = 0 ] || fail "debootstrap needs root"
 	mirror=$(bash -c '. "$TOP/tests/vm/packages.sh"; debian_mirror')
 	for suite in bookworm trixie; do

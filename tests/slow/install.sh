@@ -21,14 +21,14 @@ in_clone() {
 # in_guest FUNCTION: of this file, in this folder, with no module loaded.
 in_guest() {
 	"$TOP/tests/vm/boot" 6.12 --out . --timeout 2400 --job "set -euo pipefail; rmmod stackring
-		. $TOP/tests/lib.sh; . $TOP/tests/cases/install.sh; make_root_writable; $1" ||
+		. $TOP/tests/lib.sh; . $TOP/tests/slow/install.sh; make_root_writable; $1" ||
 		fail "$(tail -n 15 output)"
 }
 
 make_root_writable() {
 	local folder
 
-	insmod ./overlay.ko
+	modprobe overlay
 	for folder in usr etc var; do
 		mkdir -p /tmp/{upper,scratch}/$folder
 		mount -t overlay -o "lowerdir=/$folder,upperdir=/tmp/upper/$folder,workdir=/tmp/scratch/$folder" overlay /$folder
@@ -54,7 +54,6 @@ nothing_is_left() {
 
 prepare() {
 	kernel=$("$TOP/tests/vm/kernel" 6.12)
-	xz -dc "$kernel"/modules/kernel/fs/overlayfs/overlay.ko.xz >overlay.ko
 	ln -s "$kernel" kernel
 	clone
 }
@@ -153,7 +152,11 @@ host_make_install_gives_all_that_a_user_needs_and_uninstall_takes_it_back() {
 
 	in_clone uninstall DESTDIR="$PWD/stage"
 	same "$(find stage ! -type d)" ''
-	[ -n "${FULL-}" ] || return 0
+}
+
+# needs: full
+host_make_install_and_dkms_work_in_a_guest() {
+	prepare
 	in_clone KDIR="$kernel/build"
 	in_guest_with_dkms use_make_install
 }
@@ -166,29 +169,32 @@ use_packages() {
 	nothing_is_left
 }
 
-host_the_dkms_source_compiles_and_in_the_long_form_the_packages_install() {
-	[ -n "${FULL-}" ] || {
-		make -s -C "$TOP" install-dkms DESTDIR="$PWD"
-		grep -x "PACKAGE_VERSION=\"$("$BUILT/stackring" --version | sed 's/.* //; s/+.*//')\"" usr/src/stackring-*/dkms.conf
-		env -u MAKEFLAGS make -s -C "$("$TOP/tests/vm/kernel" 6.12)/build" M="$(echo "$PWD"/usr/src/*)" module/main.o
-		return
-	}
+host_the_dkms_source_compiles() {
+	make -s -C "$TOP" install-dkms DESTDIR="$PWD"
+	grep -x "PACKAGE_VERSION=\"$("$BUILT/stackring" --version | sed 's/.* //; s/+.*//')\"" usr/src/stackring-*/dkms.conf
+	env -u MAKEFLAGS make -s -C "$("$TOP/tests/vm/kernel" 6.12)/build" M="$(echo "$PWD"/usr/src/*)" module/main.o
+}
+
+# needs: full
+host_the_packages_install_and_are_removed() {
 	prepare
 	in_clone deb
 	lintian --fail-on error clone/build/deb/*.deb
 	in_guest_with_dkms use_packages
 }
 
-host_a_folder_without_a_kernel_is_refused_and_in_the_long_form_one_with_boots() {
+host_a_folder_without_a_kernel_is_refused() {
+	refused 1 'no arch/x86/boot/bzImage in' "$TOP/tests/vm/kernel" .
+}
+
+host_make_vm_boots_a_build_folder_and_modprobe_works_there() {
 	local tree
 
-	refused 1 'no arch/x86/boot/bzImage in' "$TOP/tests/vm/kernel" .
-	[ -n "${FULL-}" ] || return 0
 	tree=$("$TOP/tests/vm/kernel" debug)/build
 	# shellcheck disable=SC2094
 	{
 		until grep -qsa 'guest:.*# ' console; do sleep 1; done
-		echo 'stackring record -e sched_switch -- true; exit'
+		echo 'modprobe 9p && stackring record -e sched_switch -- true; exit'
 	} | env -u MAKEFLAGS make -s -C "$TOP" vm KERNEL="$tree" >console
 	grep -a 'events, 0 lost' console
 }

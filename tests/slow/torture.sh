@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Abuse, on the debug kernel with most CPUs offline. "make torture" runs it in full, under kmemleak.
+# needs: debug-build
+# also: debug
+# checked: parallel
 
 TRACING=/sys/kernel/tracing
 
@@ -31,6 +34,7 @@ end_stress() {
 	wait "$stress" || true
 }
 
+# needs: two-cpus
 guest_the_machine_is_as_harsh_as_it_is_meant_to_be() {
 	same "$(cat /sys/devices/system/cpu/{online,possible} | xargs)" "0-1 0-$(size 3 127)"
 	uname -v | grep -w PREEMPT_DYNAMIC || uname -v | grep -w PREEMPT
@@ -173,11 +177,13 @@ failing() {
 	[ ! -e "$controls/min-order" ] || echo 1 >"$controls/min-order"
 }
 
+# needs: two-cpus
 guest_each_allocation_in_set_up_fails_in_turn() {
 	failing failslab torture set-up "$(size 17 1)" "$SEED"
 	[ -z "${FULL-}" ] || failing failslab loading load 5
 }
 
+# needs: two-cpus
 guest_each_page_in_set_up_fails_in_turn() {
 	failing fail_page_alloc torture set-up "$(size 499 1)" "$SEED"
 	rmmod stackring

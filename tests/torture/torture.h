@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Abuse of /dev/stackring, for tests/cases/torture.sh. Each way takes a number of rounds. */
+/* Abuse of /dev/stackring, for tests/slow/torture.sh. Each way takes a number of rounds. */
 #ifndef TESTS_TORTURE_H
 #define TESTS_TORTURE_H
 

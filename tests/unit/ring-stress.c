@@ -18,7 +18,7 @@ static void maybe_interrupt(void);
 #include "ringbuf/reader.c"
 #include "ringbuf/stream.c"
 #include "ringbuf/writer.c"
-#include "tests/host/ring.h"
+#include "tests/unit/ring.h"
 
 #define LONGEST 16384
 #define relaxed_add(p, v) __atomic_fetch_add(p, v, __ATOMIC_RELAXED)

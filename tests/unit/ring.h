@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A ring in ordinary memory, with both of its sides, for the host's programs. */
-#ifndef TESTS_HOST_RING_H
-#define TESTS_HOST_RING_H
+#ifndef TESTS_UNIT_RING_H
+#define TESTS_UNIT_RING_H
 
 #include <stdlib.h>
 #include <time.h>

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Pairs, against what the faulty driver and the workloads have measured for themselves.
+# checked: asan
 
 # close FILE: a jq test that its input is within 5% of the nanoseconds in FILE.
 close() {
 	echo "(. / $(cat "$1") | . > 0.95 and . < 1.05)"
 }
 
+# also: 6.1
 guest_one_slow_call_among_thousands_is_found() {
 	with_faulty_driver
 	stackring record -o calls --latency func:sr_faulty:faulty_step,syscalls -- sh -c "echo calls 2000 >$FAULTY/run"
@@ -42,6 +44,8 @@ host_one_slow_call_among_thousands_is_found() {
 	stackring report - --latency locks < <(cat nested) | grep -A1 'The slowest' | grep -E "CPU [0-9]+  $(sed 's/.*/faulty_lock  /' variables)sh "
 }
 
+# needs: x86 stock
+# also: 6.1
 guest_a_slow_disk_request_has_its_issuers_stack_and_freezes_a_history() {
 	with_slow_disk
 	stackring start h --latency block --freeze-over 200ms --stacks kernel
@@ -64,6 +68,7 @@ host_a_slow_disk_request_has_its_issuers_stack_and_freezes_a_history() {
 	same "$(jq -sc 'map(.frozen)' before after)" '[false,true]'
 }
 
+# also: debug
 guest_only_a_slow_pair_freezes_and_is_watched() {
 	with_faulty_driver
 	stackring start h --latency func:faulty_step,func:faulty_nest --freeze-over 390ms --stacks kernel
@@ -95,8 +100,9 @@ guest_lost_events_make_no_false_maximum() {
 	with_faulty_driver
 	# A ring fills after one call has begun, and has room again before another ends.
 	stackring record -o calls --buffer 64K --stacks kernel --latency func:faulty_step,syscalls -- taskset 1 sh -c "
-		echo calls 20 >$FAULTY/run; cp $FAULTY/took took; sleep 0.3; kill -STOP \$PPID; known chain 6000; sleep 1.5; kill -CONT \$PPID
-		sleep 0.3; known chain 100"
+		echo calls 20 >$FAULTY/run; cp $FAULTY/took took; caught-up \$PPID
+		kill -STOP \$PPID; known chain 6000; sleep 1.5; kill -CONT \$PPID
+		caught-up \$PPID; known chain 100"
 }
 
 host_lost_events_make_no_false_maximum() {

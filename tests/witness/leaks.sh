@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016 # jq has variables too
 # Leaks and objects, against what the faulty driver is known to do.
+# checked: asan
 
 # The driver's rows, as its functions' bytes.
 DRIVERS='.rows | map(select(.kernel | any(test("^(leak_|tidy_|make_object)"))) |
 	{key: (.kernel | map(select(test("^(leak_|tidy_|make_object)")))[0]), value: .weight}) | group_by(.key) |
 	map({key: .[0].key, value: (map(.value) | add)}) | from_entries'
 
+# also: 6.1 debug
 guest_each_leak_is_found_to_the_byte_and_no_other() {
 	with_faulty_driver
 	stackring record -o trace --leaks -- sh -c "echo leak 10 >$FAULTY/run; echo tidy 30 >$FAULTY/run"
@@ -14,7 +16,8 @@ guest_each_leak_is_found_to_the_byte_and_no_other() {
 	awk '$1 == "kmalloc-192" { print $4 }' /proc/slabinfo >small
 	sed 's/.*-//' /sys/devices/system/cpu/possible >last-cpu
 	stackring record -o tight --leaks --buffer 64K --stacks kernel -- taskset 1 sh -c "
-		kill -STOP \$PPID; echo tidy 60 >$FAULTY/run; kill -CONT \$PPID; sleep 0.5; echo leak 1 >$FAULTY/run; sleep 0.3"
+		kill -STOP \$PPID; echo tidy 60 >$FAULTY/run; kill -CONT \$PPID
+		caught-up \$PPID; echo leak 1 >$FAULTY/run"
 }
 
 host_each_leak_is_found_to_the_byte_and_no_other() {

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016 # jq has variables too
 # Selecting and grouping, against jq on the same events; and names, against the kernel's numbers.
+# checked: asan
 
 guest_names_select_and_group_as_numbers_do() {
 	local work='cat /absent /proc/version >/dev/null; taskset 2 known chain 7; known deep 1'

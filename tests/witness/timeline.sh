@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # --timeline: its export as Perfetto's trace processor reads it, and the chains of report --why.
+# checked: asan
 
 COMPLAINTS="select name, value from stats where value > 0 and (severity != 'info' or name = 'track_event_parser_errors')
 	union all select 'unnamed or open', count(*) from slice where name is null or dur < 0 having count(*) > 0"
@@ -22,7 +23,7 @@ guest_perfetto_reads_what_was_recorded() {
 	taskset 1 chrt --idle 0 sh -c 'exec >/tmp/outside; sleep 0.5; echo' &
 	stackring record -o outside --off-cpu -- taskset 1 cat /tmp/outside
 	stackring record -o lossy --timeline --latency syscalls --buffer 64K -- sh -c \
-		'sleep 0.3; kill -STOP $PPID; loops pingpong 3000; kill -CONT $PPID; sleep 0.3'
+		'caught-up $PPID; kill -STOP $PPID; loops pingpong 3000; kill -CONT $PPID; caught-up $PPID'
 }
 
 host_perfetto_reads_what_was_recorded() {
@@ -78,6 +79,7 @@ host_perfetto_reads_what_was_recorded() {
 		(.next.rows[0] | (.kernel | index("msleep")) and .wakers[0].kind == "timer")' --why --off-cpu --through wait_for_lock
 }
 
+# needs: x86 stock
 guest_a_stall_is_followed_through_a_lock_to_the_disk() {
 	with_slow_disk
 	stackring start h --timeline --latency syscalls --filter 'id == flock' --freeze-over 200ms
