@@ -19,7 +19,7 @@ void rcu_unexpedite_gp(void);
 #define sr_vm_flags_set(vma, flags) vm_flags_set(vma, flags)
 #endif
 
-/* Of a struct module. */
+/* These give the bounds of a struct module's memory. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
 #define sr_constants			core_layout.base
 #define sr_constants_size		core_layout.ro_size

@@ -4,7 +4,7 @@
 
 #include "context/context.h"
 
-/* How many events are under way on this CPU, over all sessions. */
+/* This counts the events that are under way on this CPU, over all sessions. */
 DEFINE_PER_CPU(unsigned int, sr_depth);
 DEFINE_PER_CPU(u32, sr_guard);
 DEFINE_PER_CPU(bool, sr_user_walker);

@@ -95,7 +95,7 @@ static __always_inline u32 sr_context_task_id(struct sr_context *context)
 	const struct sr_known_task *known;
 	const u64 *ours, *comm;
 
-	/* Or the compiler looks current up afresh for each. */
+	/* Without this, the compiler looks current up afresh for each use. */
 	OPTIMIZER_HIDE_VAR(task);
 	known = sr_context_task(context, task->pid);
 	OPTIMIZER_HIDE_VAR(known);

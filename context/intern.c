@@ -20,7 +20,7 @@ void sr_intern_init(struct sr_intern *table, void *zeroed, u32 slots, u32 words)
 	};
 }
 
-/* Its header included. */
+/* Returns the record's length in words, with its header. */
 static u32 sr_record_words(struct sr_record head)
 {
 	return head.units / (sizeof(u64) / SR_RECORD_UNIT);
@@ -37,7 +37,9 @@ static u32 sr_intern_add(struct sr_intern *table, struct sr_record head, const u
 
 	*entry = (struct sr_definition) { .record = head, .id = index + 1 };
 	memcpy(table->arena + table->used + 1, words, (size - 1) * sizeof(u64));
-	table->slots[index] = (struct sr_intern_slot) { table->generation, table->used };
+	table->slots[index] = (struct sr_intern_slot) {
+		.generation = table->generation, .offset = table->used
+	};
 	table->used += size;
 	table->entries++;
 	return entry->id;

@@ -12,7 +12,7 @@
 #ifndef SR_EVENT_EVENT_H
 #define SR_EVENT_EVENT_H
 
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "event/compose.h"
 #include "event/filter.h"

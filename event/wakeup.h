@@ -6,7 +6,7 @@
 #include "session/cpu.h"
 
 void sr_wake_consumer(struct sr_cpu *cpu);
-/* Only for a session with a history. */
+/* The session must have a history. */
 void sr_request_freeze(struct sr_cpu *cpu);
 
 #endif

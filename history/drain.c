@@ -26,7 +26,7 @@ static void sr_trail_note_losses(struct sr_trail *trail, u64 lost)
 	}
 }
 
-/* What a failed push held is told in each writer's next gap. */
+/* The events of a failed push are reported in each writer's next gap. */
 static void sr_drain_count_as_lost(struct sr_drain *drain)
 {
 	for (u32 at = drain->first; at < drain->end; at += sr_staged(drain, at)->size) {
@@ -62,7 +62,7 @@ static void sr_drain_push(struct sr_drain *drain, struct sr_history *history)
 	sr_store_commit(&drain->push);
 }
 
-/* The same, and the stage is then empty. */
+/* Pushes what is staged into the store, and leaves the stage empty. */
 static void sr_drain_push_all(struct sr_drain *drain, struct sr_history *history)
 {
 	sr_drain_push(drain, history);
@@ -175,7 +175,7 @@ static bool sr_drain_rests(struct sr_cpu *cpu)
 	return true;
 }
 
-/* From the irq_work of @cpu. */
+/* Runs in the irq_work of @cpu. */
 void sr_drain_run(struct sr_cpu *cpu)
 {
 	struct sr_drain *drain = sr_drain_of(cpu);

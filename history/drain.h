@@ -9,7 +9,7 @@
 #include "ringbuf/reader.h"
 #include "session/cpu.h"
 
-/* What has become of one writer's chunks. */
+/* This records what has become of one writer's chunks. */
 struct sr_trail {
 	u64 lost;			/* of its counter, as far as we have seen it */
 	u64 untold;			/* losses that no entry has told of yet */
@@ -17,7 +17,7 @@ struct sr_trail {
 	u32 epoch;
 };
 
-/* One ring's reader. */
+/* A drain reads one ring. */
 struct sr_drain {
 	struct sr_cpu *cpu;
 	const struct sr_ring_header *header;	/* for a dump */

@@ -19,7 +19,9 @@ void sr_history_flush(struct sr_history *history)
 
 int sr_history_read(struct sr_history *history, struct sr_history_read *request)
 {
-	struct iovec buffer = { u64_to_user_ptr(request->buffer), min_t(u64, request->length, SZ_1G) };
+	struct iovec buffer = {
+		u64_to_user_ptr(request->buffer), min_t(u64, request->length, SZ_1G)
+	};
 	struct sr_store *store = request->flags & SR_READ_JOURNAL ? &history->journal : &history->store;
 	u64 index, since = request->flags & SR_READ_SINCE ? request->since : 0;
 	struct sr_store_view view;

@@ -14,14 +14,14 @@ struct sr_history {
 	struct work_struct gathering;	/* flushes, at a freeze and after every SR_GATHER_INTERVAL */
 	struct list_head reclaimable;
 
-	/* Under the session's lock. */
+	/* The session's lock protects the journal. */
 	struct sr_store journal;
 	struct sr_push journal_push;
 	u64 journal_time;
 	struct sr_notes *notes;
 	size_t notes_room;
 
-	/* For a dump alone. */
+	/* Only a memory dump uses this. */
 	u64 anchor;
 	char name[SR_NAME_SIZE];
 	struct sr_info info;

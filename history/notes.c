@@ -7,7 +7,7 @@
 
 #define SR_NOTES_MAX	SZ_32M
 
-/* Under the session's lock. Whenever the machine stops, a dump finds only whole notes. */
+/* The caller holds the session's lock. Whenever the machine stops, a dump finds only whole notes. */
 int sr_notes_add(struct sr_session *session, u16 type, u16 source, const void *text, u32 size)
 {
 	struct sr_history *history = session->history;
@@ -33,7 +33,7 @@ int sr_notes_add(struct sr_session *session, u16 type, u16 source, const void *t
 		vfree(old);
 	}
 	note = (struct sr_note *)(notes->notes + used);
-	*note = (struct sr_note) { type, source, size };
+	*note = (struct sr_note) { .type = type, .source = source, .size = size };
 	memcpy(note + 1, text, size);
 	barrier();
 	notes->size += more;
@@ -51,7 +51,7 @@ static int sr_journal_add(struct sr_history *history, const void *bytes, u32 siz
 		pushed = sr_store_push(journal, &history->journal_push, bytes, size, READ_ONCE(journal->epoch), 1);
 		sr_store_commit(&history->journal_push);
 		local_irq_enable();
-		/* Or the next write would recycle for want of a spare block. */
+		/* Without this, the next write would recycle a block because it has no spare one. */
 		flush_work(&journal->refill);
 	}
 	if (!pushed)

@@ -145,7 +145,7 @@ static bool sr_entry_is_sound(const struct sr_entry *entry, const struct sr_ring
 	       entry->size <= sizeof(*entry) + ring->chunk_size;
 }
 
-/* One writer's recent records: those in the store, on the stage, and still in its ring. */
+/* Visits one writer's recent records: in the store, on the stage, and still in its ring. */
 static void sr_visit_writer(struct sr_dump *dump, const struct sr_cpu *cpu, sr_visit_fn *visit)
 {
 	const struct sr_store *store = &cpu->session->history->store;
@@ -194,7 +194,7 @@ static void sr_visit_session(struct sr_dump *dump, struct sr_session *session, s
 	}
 }
 
-/* By the event's own printer, as for tp_printk. Returns how much of @text there is. */
+/* Formats the event with its own printer, as tp_printk does. Returns the length of @text. */
 static int sr_format_last(const struct sr_source *source, struct sr_last *last, const char **text)
 {
 	struct trace_iterator *iterator = &sr_dump->iterator;

@@ -92,7 +92,9 @@ static void sr_start_epoch(struct sr_store *store)
 	 * then the epoch. So no event that is later than this has an older tag.
 	 */
 	smp_mb();
-	*sr_epoch(store, next) = (struct sr_epoch) { store->head, sr_store_clock() };
+	*sr_epoch(store, next) = (struct sr_epoch) {
+		.index = store->head, .time = sr_store_clock()
+	};
 }
 
 static void *sr_take_oldest(struct sr_store *store)
@@ -408,7 +410,7 @@ static size_t sr_surplus(struct sr_store *store)
 	return (end - min(end, store->tail)) / SR_BLOCK;
 }
 
-/* How many blocks sr_store_give_back() could free. */
+/* Returns how many blocks sr_store_give_back() could free. */
 size_t sr_store_surplus(struct sr_store *store)
 {
 	size_t blocks;

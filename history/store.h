@@ -23,7 +23,7 @@
 
 #define SR_BLOCK	PAGE_SIZE
 
-/* What a store may take, and keeps, however short memory is. It also keeps its last whole epoch. */
+/* A store may always take and keep this much, however short memory is, and its last whole epoch. */
 #define SR_STORE_KEPT	SZ_4M
 
 /* One pusher's claim on the bytes that it is copying. It stays on the list until someone finds it done. */
@@ -62,7 +62,7 @@ struct sr_store {
 	struct sr_epoch epochs[SR_EPOCHS];
 };
 
-/* One moment of a store. */
+/* This describes a store at one moment. */
 struct sr_store_view {
 	u64 first, end;		/* the indexes of the floor, and past what is published */
 	u64 since;		/* events from this time on are all there */
@@ -80,7 +80,7 @@ void sr_store_destroy(struct sr_store *store);
 void sr_push_init(struct sr_push *push);
 void sr_push_destroy(struct sr_store *store, struct sr_push *push);
 
-/* From a task or an interrupt, but not from an NMI. */
+/* May be called from a task or an interrupt, but not from an NMI. */
 bool sr_store_push(struct sr_store *store, struct sr_push *push, const void *data, u32 size, u32 tag,
 		   u32 records);
 void sr_store_refuse(struct sr_store *store, u32 records);
@@ -94,7 +94,7 @@ static inline void sr_store_commit(struct sr_push *push)
 	smp_store_release(&push->index, SR_PUSH_DONE);
 }
 
-/* For reclaim: these wait for nothing that allocates. */
+/* Reclaim calls these, so they wait for nothing that allocates. */
 size_t sr_store_surplus(struct sr_store *store);
 size_t sr_store_give_back(struct sr_store *store, size_t blocks);
 
@@ -109,7 +109,7 @@ u64 sr_store_recent(const struct sr_store *store);
 u64 sr_store_skip_unfinished(const struct sr_store *store, u64 index);
 void sr_store_copy(const struct sr_store *store, u64 index, void *to, size_t size);
 
-/* In pages. With less available than twice this no store grows, and with less than this they shrink. */
+/* Returns a number of pages. No store grows with less than twice this available, and with less than this they shrink. */
 static inline long sr_memory_reserve(void)
 {
 	return min_t(unsigned long, totalram_pages() / 32, SZ_1G / PAGE_SIZE);

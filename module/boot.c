@@ -21,7 +21,7 @@ static char *name = "boot";
 module_param(name, charp, 0444);
 MODULE_PARM_DESC(name, "Its name; default boot");
 
-/* The same spellings as the tool's, but for fractions. Returns 0 for anything else. */
+/* Takes the sizes that the tool does, except fractions. Returns 0 for anything else. */
 static u64 sr_parse_size(const char *text)
 {
 	char *rest;

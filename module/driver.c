@@ -6,7 +6,7 @@
 #include "module/file.h"
 #include "sources/marker.h"
 
-/* Where a capture unwinds, since it belongs to no session. */
+/* A driver's capture belongs to no session, so it is unwound here. */
 struct sr_scratch {
 	struct sr_unwinder kernel;
 	struct sr_stack user;

@@ -40,7 +40,7 @@ static bool sr_word_is_readable(const struct sr_ring *ring, u32 word)
 }
 
 /*
- * Settles one position. Returns the word under which it took the chunk's data,
+ * Deals with one position. Returns the word under which it took the chunk's data,
  * which is in @copy if that word is readable, or 0 if there was none to take.
  */
 static u32 sr_reader_take(struct sr_reader *reader, u32 position, struct sr_chunk *copy)

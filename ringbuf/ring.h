@@ -57,7 +57,7 @@ static inline bool sr_ring_wants_reader(const struct sr_ring *ring, u64 position
 	return sr_occupancy(positions) >= ring->wake_at;
 }
 
-/* For poll(), on the writers' side. Once called, the reader must come: they call only once. */
+/* poll() calls this. The writers wake the reader only once, so it must then drain the ring. */
 static inline bool sr_ring_awaits_reader(const struct sr_ring *ring)
 {
 	u64 positions = sr_get(&ring->header->positions);

@@ -37,7 +37,7 @@ static void sr_geometry_for_history(struct sr_geometry *geometry, u64 size, u64 
 	geometry->chunks = size / geometry->chunk_size;
 	geometry->wake_at = clamp_t(u64, limit / 16 / cpus / geometry->chunk_size, 2,
 				    min(geometry->chunks / 4, SR_HISTORY_WAKE_MAX));
-	/* All that a wakeup finds, the chunk being written included, with room to look for another. */
+	/* The stage holds all the chunks that a wakeup finds, the one being written, and one more. */
 	geometry->stage_size = clamp_t(u64, limit / 16 / geometry->chunk_size, 1, geometry->wake_at + 2) *
 			       (sizeof(struct sr_entry) + geometry->chunk_size);
 }

@@ -25,7 +25,7 @@ static LIST_HEAD(sr_sessions);
 static LIST_HEAD(sr_loaders);
 static u32 sr_loads;
 
-/* Does the session have yet to deal with the load that had this @turn? */
+/* Returns whether the session has yet to deal with the load that had this @turn. */
 static bool sr_session_owes(const struct sr_session *session, u32 turn)
 {
 	lockdep_assert_held(&sr_modules_lock);
@@ -133,9 +133,13 @@ static int sr_module_going(struct notifier_block *block, unsigned long state, vo
 }
 
 /* It runs last, so that no other notifier can fail a load whose events we have attached. */
-static struct notifier_block sr_coming_notifier = { .notifier_call = sr_module_coming, .priority = INT_MIN };
+static struct notifier_block sr_coming_notifier = {
+	.notifier_call = sr_module_coming, .priority = INT_MIN
+};
 /* It runs before tracing's own notifier, which frees the module's events. */
-static struct notifier_block sr_going_notifier = { .notifier_call = sr_module_going, .priority = 2 };
+static struct notifier_block sr_going_notifier = {
+	.notifier_call = sr_module_going, .priority = 2
+};
 
 bool sr_module_may_be_traced(const struct sr_session *session, const struct module *module)
 {

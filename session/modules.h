@@ -20,7 +20,7 @@ void sr_modules_release(void);
 int sr_modules_loads(struct sr_session *session, struct sr_loads *loads);
 /* Takes a reference again that was put early. @module may be NULL. */
 void sr_module_retake(struct module *module);
-/* Under that lock. @module is NULL for the kernel itself. */
+/* The caller holds sr_modules_lock. @module is NULL for the kernel itself. */
 bool sr_module_may_be_traced(const struct sr_session *session, const struct module *module);
 
 #endif

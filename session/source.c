@@ -120,7 +120,9 @@ int sr_source_describe(struct sr_session *session, struct sr_source_info *info)
 	if (source)
 		sr_source_fill_info(source, info);
 	else if (info->source < session->source_count && !session->ended)
-		*info = (struct sr_source_info) { .source = info->source, .label = "[not attached]" };
+		*info = (struct sr_source_info) {
+			.source = info->source, .label = "[not attached]"
+		};
 	else
 		err = -ENOENT;
 	mutex_unlock(&session->lock);

@@ -27,7 +27,7 @@ static LIST_HEAD(sr_gone_code);		/* oldest first */
 static size_t sr_gone_code_size;
 static u64 sr_forgotten_until;		/* code that went before then may have no names here */
 
-/* Of the kernel's ways to ask, only this is exported: "name+0xoffset/0xlength [module]". */
+/* The kernel exports only one way to ask, which prints "name+0xoffset/0xlength [module]". */
 static int sr_symbol_find_live(struct sr_symbol *symbol)
 {
 	char *text = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL), *rest = text;
@@ -134,7 +134,7 @@ static bool sr_is_going(const struct module *mod, unsigned long state, const Elf
 	       (state == MODULE_STATE_GOING || within_module_init(symbol->st_value, mod));
 }
 
-/* Its note lies among its constants, and KASAN's red zones between those; only the loader knows where. */
+/* Only the loader knows where a module's note is, so this searches its constants. KASAN's red zones lie between those. */
 static __no_sanitize_address noinline void sr_find_build_id(const struct module *mod, u8 id[SR_BUILD_ID_SIZE])
 {
 	const struct {

@@ -46,7 +46,11 @@ static bool sr_listing_add(struct dir_context *context, const char *name, int le
 static int sr_catalog_walk(const struct path *root, const char *system, const char *systems, const char *names,
 			   sr_catalog_fn *visit, void *argument)
 {
-	struct sr_listing listing = { { .actor = sr_listing_add }, LIST_HEAD_INIT(listing.folders), system ? names : systems };
+	struct sr_listing listing = {
+		.context = { .actor = sr_listing_add },
+		.folders = LIST_HEAD_INIT(listing.folders),
+		.glob = system ? names : systems,
+	};
 	char *path = kasprintf(GFP_KERNEL, "events/%s", system ?: "");
 	struct file *file = path ? file_open_root(root, path, O_RDONLY | O_DIRECTORY, 0) : ERR_PTR(-ENOMEM);
 	struct sr_folder *folder, *next;

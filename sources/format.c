@@ -37,7 +37,7 @@ static void sr_format_fields(struct seq_buf *text, const struct trace_event_call
 	}
 }
 
-/* Under the session's lock. A probe's fields are known only to tracefs, and so it gets no note. */
+/* The caller holds the session's lock. Only tracefs knows a probe's fields, so a probe gets no note. */
 int sr_format_note(const struct sr_source *source)
 {
 	struct sr_session *session = source->session;

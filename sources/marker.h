@@ -15,7 +15,7 @@ struct sr_marker {
 	const struct stackring_capture *capture;	/* it was taken earlier */
 };
 
-/* Any context, with preemption off. Unless the caller @may_retry, a full ring is a loss. */
+/* May be called in any context, with preemption off. A full ring is a loss unless @may_retry. */
 enum sr_write_result sr_marker_hit(struct sr_session *session, const struct sr_marker *marker,
 				   bool may_retry);
 int sr_marker_write(struct sr_session *session, const struct sr_marker *marker, bool may_stall);

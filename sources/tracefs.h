@@ -17,7 +17,7 @@ struct trace_event_file *sr_tracefs_find(const char *instance, const struct sr_a
 /* Takes over @file, and prepares counters for @probe. @flags are the kind's own SR_ADD_*. */
 int sr_tracefs_create(struct sr_source *source, const struct sr_add_event *request,
 		      struct trace_event_file *file, u32 flags, perf_overflow_handler_t probe);
-/* For a kind that chooses another hook than perf's. */
+/* A kind calls this if it chooses another hook than perf's. */
 int sr_tracefs_set_hook(struct sr_source *source, enum sr_hook hook);
 /* Comes before the source can fire. */
 int sr_format_note(const struct sr_source *source);

@@ -47,7 +47,7 @@ static inline u32 sr_origin_flags(const struct sr_origin *origin)
 /* For a function that is called, not inlined, from where the stack is to begin. */
 #define SR_ORIGIN_CALLER { .ip = _RET_IP_, .frame = __builtin_frame_address(0) }
 
-/* One nesting level's; written by it alone. */
+/* Each nesting level has one, and only that level writes it. */
 struct sr_unwinder {
 	struct sr_stack stack;
 	bool is_by_rules;		/* alone, and on the task's stack */

@@ -5,14 +5,14 @@
 
 #include "context/user/maps.h"
 
-/* Is @slot, of a walk by rules, of this era, this address space and these mappings? */
+/* Returns whether @slot was made by rules in this era, for this address space and its mappings. */
 static __always_inline bool sr_stack_cache_matches(const struct sr_user_walk *walk, const struct sr_stack_cache_slot *slot,
 						   const struct mm_struct *mm)
 {
 	return slot->token == walk->cache.era + sr_space_token(walk->maps, mm, current->tgid);
 }
 
-/* Can @slot stand for a walk? One by rules expires with the mappings that it used. */
+/* Returns whether @slot can replace a walk. A slot made by rules expires with its mappings. */
 static __always_inline bool sr_stack_cache_holds(const struct sr_user_walk *walk, const struct sr_stack_cache_slot *slot,
 						 const struct mm_struct *mm)
 {

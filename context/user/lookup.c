@@ -55,7 +55,7 @@ static void sr_lookup_release(struct irq_work *work)
 	mmput_async(mm);
 }
 
-/* At the end of a walk that left @lookup->locked. */
+/* Call this at the end of a walk that left @lookup->locked set. */
 void sr_lookup_unlock(struct sr_lookup *lookup)
 {
 	struct mm_struct *mm = current->mm;

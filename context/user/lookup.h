@@ -8,7 +8,7 @@
 
 #include "context/user/maps.h"
 
-/* One CPU's. It belongs to the user walk that is under way there, in whatever context. */
+/* Each CPU has one. It belongs to the user walk that is under way there, in any context. */
 struct sr_lookup {
 	struct sr_maps *maps;
 	struct sr_space space;		/* the current one, from the start of the walk */

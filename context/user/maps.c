@@ -41,7 +41,9 @@ static bool sr_describe_vma(struct vm_area_struct *vma, struct sr_mapping *mappi
 {
 	const u64 vdso_place = BIT_ULL(63);
 
-	*mapping = (struct sr_mapping) { vma->vm_start, vma->vm_end - vma->vm_start, 0 };
+	*mapping = (struct sr_mapping) {
+		.start = vma->vm_start, .size = vma->vm_end - vma->vm_start, .bias = 0
+	};
 	if (sr_is_shared_memory(vma))
 		return true;
 	if (vma->vm_file)
@@ -52,7 +54,7 @@ static bool sr_describe_vma(struct vm_area_struct *vma, struct sr_mapping *mappi
 	return mapping->bias || vma_is_anonymous(vma);
 }
 
-/* Of an address of the caller's own, by the very steps that a walk takes. May sleep. */
+/* Finds the place of one of the caller's own addresses, just as a walk would. May sleep. */
 int sr_user_place(unsigned long address, u64 *place)
 {
 	struct sr_mapping mapping;
@@ -70,7 +72,7 @@ int sr_user_place(unsigned long address, u64 *place)
 	return err;
 }
 
-/* In eighths of the expiry. It wraps, which can only make a slot look newer than it is. */
+/* Returns the time in eighths of the expiry. It wraps, which only makes a slot look newer. */
 static u32 sr_maps_clock(void)
 {
 	return jiffies / BIT(SR_MAPS_EXPIRY_SHIFT - 3) % PAGE_SIZE;
@@ -123,7 +125,7 @@ bool sr_maps_refresh(struct sr_maps *maps, struct mm_struct *mm, const struct sr
 	return true;
 }
 
-/* Any context. Two that race add one between them, which does as well. */
+/* May be called in any context. Two calls that race add only one, which is enough. */
 void sr_maps_next_generation(struct sr_maps *maps, pid_t tgid)
 {
 	u8 *generation = &maps->generations[(u32)tgid % SR_MAPS_GENERATIONS];

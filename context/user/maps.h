@@ -65,10 +65,14 @@ static __always_inline struct sr_space sr_space_of(const struct sr_maps *maps,
 	u32 epoch = READ_ONCE(maps->generations[(u32)tgid % SR_MAPS_GENERATIONS]) +
 		    ((jiffies + key) >> SR_MAPS_EXPIRY_SHIFT);
 
-	return (struct sr_space) { key, (epoch << SR_STAMP_SIZE_BITS) + READ_ONCE(mm->exec_vm), tgid };
+	return (struct sr_space) {
+		.key = key,
+		.stamp = (epoch << SR_STAMP_SIZE_BITS) + READ_ONCE(mm->exec_vm),
+		.tgid = tgid,
+	};
 }
 
-/* The same in one word, but for the time, and quicker to make. */
+/* Returns one word that stands for an address space and its mappings, but not for the time. */
 static __always_inline u64 sr_space_token(const struct sr_maps *maps, const struct mm_struct *mm, pid_t tgid)
 {
 	u64 generation = READ_ONCE(maps->generations[(u32)tgid % SR_MAPS_GENERATIONS]);

@@ -17,7 +17,7 @@
 
 #define SR_KNOWN_BITS 10
 
-/* One CPU's. It belongs to the walk that is under way there. */
+/* Each CPU has one. It belongs to the walk that is under way there. */
 struct sr_replayer {
 	struct sr_known known[BIT(SR_KNOWN_BITS)];
 	struct sr_user_rules *table;
@@ -81,7 +81,13 @@ static __always_inline bool sr_find_mapping(struct sr_lookup *lookup, unsigned l
 /* Pushes frames until the stack ends, or sets @walk->need at the first that it cannot cross. */
 static void sr_walk_by_rules(struct sr_user_walk *walk)
 {
-	struct sr_step step = { walk->ip, walk->sp, walk->bp, walk->ip - !walk->exact, walk->noted };
+	struct sr_step step = {
+		.ip = walk->ip,
+		.sp = walk->sp,
+		.bp = walk->bp,
+		.code = walk->ip - !walk->exact,
+		.noted = walk->noted,
+	};
 	struct sr_replayer *replayer = walk->replayer;
 	struct sr_mapping mapping = { };
 	struct sr_cursor cursor = walk->cursor;
@@ -191,7 +197,7 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	}
 	sr_walk_start(walk, stack, regs, at_entry);
 	if (likely(replayer)) {
-		/* From before the walk, so that any change meanwhile spoils it. */
+		/* Take the token before the walk, so that any change during the walk invalidates it. */
 		token = sr_space_token(walk->maps, current->mm, current->tgid);
 		expires = sr_space_expiry(current->mm);
 		sr_walk_in_space(walk, &replayer->lookup);

@@ -14,7 +14,7 @@ void sr_user_rules_destroy(struct sr_user_rules *table);
 int sr_user_rules_add(struct sr_user_rules *table, struct sr_rules *request);
 void sr_user_rules_take_wanted(struct sr_user_rules *table, u64 places[SR_WANTED_MAX]);
 
-/* Any context, with preemption off. */
+/* May be called in any context, with preemption off. */
 bool sr_user_rules_find(const struct sr_user_rules *table, u64 place, struct sr_user_rule *rule);
 bool sr_user_rules_want(struct sr_user_rules *table, u64 place);
 

@@ -42,7 +42,7 @@ struct sr_stack_cache_slot *sr_stack_cache_keep(struct sr_stack_cache *cache, st
 	struct sr_stack_cache_slot *slot = sr_stack_cache_slot(cache, regs);
 	static const unsigned long zero;
 
-	*end = (struct sr_check) { (unsigned long)&zero, 1 };
+	*end = (struct sr_check) { .address = (unsigned long)&zero, .value = 1 };
 	slot->ip = instruction_pointer(regs);
 	slot->sp = user_stack_pointer(regs);
 	slot->link = sr_link_register(regs);

@@ -9,7 +9,7 @@
 
 #include "context/user/unwind.h"
 
-/* What every step needs. The rest stays in struct sr_user_walk. */
+/* This holds what every step needs. The rest stays in struct sr_user_walk. */
 struct sr_step {
 	unsigned long ip, sp, bp;
 	unsigned long code;	/* ip or, for a return address, the byte before */
@@ -24,7 +24,7 @@ static __always_inline unsigned long sr_load_noted(struct sr_step *step, unsigne
 {
 	unsigned long word = sr_peek(address, bits);
 
-	*step->noted++ = (struct sr_check) { address & bits, word };
+	*step->noted++ = (struct sr_check) { .address = address & bits, .value = word };
 	return word;
 }
 
@@ -32,7 +32,7 @@ static __always_inline unsigned long sr_load_noted(struct sr_step *step, unsigne
 static __always_inline unsigned long sr_use_bp(struct sr_user_walk *walk, struct sr_step *step)
 {
 	if (likely(walk->bp_from))
-		*step->noted++ = (struct sr_check) { walk->bp_from, step->bp };
+		*step->noted++ = (struct sr_check) { .address = walk->bp_from, .value = step->bp };
 	else
 		walk->used_register = true;
 	return step->bp;

@@ -23,7 +23,7 @@ static inline bool sr_is_mid_exec(void)
 	return current->in_execve && !current->mm->end_code;
 }
 
-/* NULL if the task has no user side. */
+/* Returns NULL if the task has no user side. */
 static __always_inline struct pt_regs *sr_user_regs(void)
 {
 	struct pt_regs *regs = task_pt_regs(current);
@@ -31,13 +31,13 @@ static __always_inline struct pt_regs *sr_user_regs(void)
 	return current->mm && user_mode(regs) && instruction_pointer(regs) && !sr_is_mid_exec() ? regs : NULL;
 }
 
-/* Also fails in the middle of a task switch, of an exec or of text patching. */
+/* Fails in the middle of a task switch, an exec or text patching, among other times. */
 static __always_inline bool sr_walk_begin(void)
 {
 	return likely(sr_page_tables_are_loaded()) && sr_walker_enter();
 }
 
-/* From a frame in the middle of a 64-bit stack. */
+/* Follows frame pointers from a frame in the middle of a 64-bit stack. */
 void sr_follow_chain(struct sr_cursor *cursor, unsigned long fp, unsigned long sp);
 
 #endif

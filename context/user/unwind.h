@@ -16,7 +16,7 @@ struct sr_maps;
 struct sr_replayer;
 struct sr_user_rules;
 
-/* What a walk by rules wants copied. */
+/* This says what a walk by rules needs to have copied. */
 enum sr_need {
 	SR_NEED_NOTHING,
 	SR_NEED_REST,		/* the stack from the frame that it could not cross */
@@ -25,7 +25,7 @@ enum sr_need {
 	SR_NEED_CHECK,		/* the same, only to compare */
 };
 
-/* One nesting level's; written by it alone. */
+/* Each nesting level has one, and only that level writes it. */
 struct sr_user_walk {
 	struct sr_stack_cache cache;
 	struct sr_replayer *replayer;	/* the CPU's; NULL if there are no rules */
@@ -33,7 +33,7 @@ struct sr_user_walk {
 	struct sr_copy *copy;		/* SR_COPY_ROOM bytes; only the first level has them */
 	bool verify;
 
-	/* Where it stands: the frames pushed, and the registers of the next. */
+	/* These say how far the walk has got: its frames so far, and the next frame's registers. */
 	bool exact;
 	u8 need;
 	u32 flags;
@@ -61,7 +61,7 @@ struct sr_user_walk {
  * If @at_entry, the task is at a function's first instruction. Any context, with preemption off.
  */
 void sr_unwind_user(struct sr_stack *stack, bool at_entry);
-/* The same, leaving the walk in @cache. */
+/* Works as sr_unwind_user() does, and also stores the walk in @cache. */
 void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache);
 
 /* For a stack that is whole. In verify mode, it goes on to sr_user_copy() all the same. */

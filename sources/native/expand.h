@@ -80,7 +80,7 @@
 #include SR_HEADER
 #undef SR_CLASS
 
-/* Its layout, to compare with the running kernel's. */
+/* This stage gives the event's layout, to compare with the running kernel's. */
 #include <trace/stages/stage3_trace_output.h>
 #include <trace/stages/stage4_event_fields.h>
 #define SR_CLASS(class, proto, args, fields, assign) \

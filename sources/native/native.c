@@ -10,7 +10,7 @@ struct sr_cache_offsets sr_cache_offsets __read_mostly;
 
 static bool sr_layouts_agree(const struct trace_event_fields *ours, const struct trace_event_fields *theirs)
 {
-	/* Not by their types, in which the kernel replaces enums by their values. */
+	/* Types are not compared, because the kernel replaces the enums in them by their values. */
 	for (; ours->type && theirs->type && theirs->type != TRACE_FUNCTION_TYPE; ours++, theirs++) {
 		if (strcmp(ours->name, theirs->name) || ours->size != theirs->size || ours->align != theirs->align ||
 		    ours->is_signed != theirs->is_signed)
@@ -29,7 +29,7 @@ void *sr_native_find(const struct trace_event_call *call)
 		return NULL;
 	if (!sr_cache_offsets.are_known && str_has_prefix(call->tp->name, "kmem_cache_"))
 		return NULL;
-	/* To the compiler, that array ends at once. */
+	/* The compiler believes that this array has no elements. */
 	OPTIMIZER_HIDE_VAR(event);
 	for (; event < sr_native_last; event++) {
 		if (event->name && !strcmp(event->name, call->tp->name) && !strcmp(event->system, call->class->system))

@@ -35,7 +35,7 @@ void sr_native_hit(const struct sr_source *source, void *record, u32 size, unsig
 void *sr_native_reserve(const struct sr_source *source, size_t size);
 void sr_native_release(void);
 
-/* What the kmem events read of the private struct kmem_cache. */
+/* The kmem events read these members of the private struct kmem_cache. */
 struct sr_cache_offsets {
 	u16 flags, size, object_size, name;
 	bool are_known;

@@ -37,10 +37,10 @@ struct kmem_cache {
 static __always_inline struct kmem_cache sr_view_cache(const void *cache)
 {
 	return (struct kmem_cache) {
-		*(const slab_flags_t *)(cache + sr_cache_offsets.flags),
-		*(const unsigned int *)(cache + sr_cache_offsets.size),
-		*(const unsigned int *)(cache + sr_cache_offsets.object_size),
-		*(const char *const *)(cache + sr_cache_offsets.name),
+		.flags = *(const slab_flags_t *)(cache + sr_cache_offsets.flags),
+		.size = *(const unsigned int *)(cache + sr_cache_offsets.size),
+		.object_size = *(const unsigned int *)(cache + sr_cache_offsets.object_size),
+		.name = *(const char *const *)(cache + sr_cache_offsets.name),
 	};
 }
 

@@ -5,7 +5,7 @@
 #include "event/event.h"
 #include "sources/native/native.h"
 
-/* The same limit as perf's. */
+/* A record is limited to the same size as in perf. */
 struct sr_scratch {
 	u64 words[PERF_MAX_TRACE_SIZE / sizeof(u64)];
 };

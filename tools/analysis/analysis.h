@@ -42,9 +42,9 @@ struct analysis *analysis_create(const struct analysis_ops *ops);
 void analysis_begin(struct analysis *analysis, struct input *input);
 /* Feeds it the rest of the traces. */
 void analysis_feed_all(struct analysis *analysis);
-/* Also sorts the profile. */
+/* Ends the analysis, and sorts its profile. */
 void analysis_finish(struct analysis *analysis);
-/* Does the last three in turn. */
+/* Begins, feeds and finishes the analysis. */
 void analysis_run(struct analysis *analysis, struct input *input);
 void analysis_destroy(struct analysis *analysis);
 

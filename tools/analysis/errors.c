@@ -9,7 +9,9 @@ static void errors_begin(struct analysis *analysis)
 
 	origins->uncertain = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		grouping_add(&origins->usual, (struct group_key) { .key = key_named(keys[i], false) });
+		grouping_add(&origins->usual, (struct group_key) {
+			.key = key_named(keys[i], false)
+		});
 }
 
 static void errors_feed(struct analysis *analysis, const struct sample *sample)

@@ -15,7 +15,7 @@ struct gaps {
 
 /* Returns whether the last sample of @input has one, and adds that unless @gaps is NULL. A call that a kprobe missed is none. */
 bool gaps_note(struct gaps *gaps, const struct input *input);
-/* After the last. */
+/* Sorts and merges the gaps. Call this after the last one has been noted. */
 void gaps_join(struct gaps *gaps);
 /* Both of those, for all the rest of @input, which is then rewound. */
 void gaps_read(struct gaps *gaps, struct input *input);

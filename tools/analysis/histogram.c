@@ -26,7 +26,7 @@ void histogram_add(struct histogram *histogram, uint64_t value, uint64_t count)
 	vector_reserve(&histogram->buckets, 1);
 	at = histogram->buckets.at;
 	memmove(at + next + 1, at + next, (histogram->buckets.count++ - next) * sizeof(*at));
-	at[next] = (struct bucket) { value, count };
+	at[next] = (struct bucket) { .largest = value, .count = count };
 }
 
 void histogram_merge(struct histogram *histogram, const struct histogram *other)

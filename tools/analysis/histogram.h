@@ -18,7 +18,7 @@ struct histogram {
 
 void histogram_add(struct histogram *histogram, uint64_t value, uint64_t count);
 void histogram_merge(struct histogram *histogram, const struct histogram *other);
-/* One of the values, with at least @percent of all no larger; or 0. At 100 it is the largest. */
+/* Returns a value that at least @percent of all do not exceed, or 0 if there are none. */
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent);
 
 #endif

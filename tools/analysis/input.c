@@ -6,7 +6,14 @@ void input_open(struct input *input, const struct input_file *files, size_t coun
 {
 	const char *machine;
 
-	*input = (struct input) { input->fields, input->selection, input->prepare, input->argument, .files = files, .count = count };
+	*input = (struct input) {
+		.fields = input->fields,
+		.selection = input->selection,
+		.prepare = input->prepare,
+		.argument = input->argument,
+		.files = files,
+		.count = count,
+	};
 	merge_open(&input->merge, files, count, input->fields->model);
 	machine = input->merge.machine;
 	if (!strcmp(machine, "x86_64"))
@@ -47,9 +54,15 @@ void input_push(struct input *input, const struct sample *sample)
 {
 	/* Damage loses events too, and does not say how many. */
 	if (input->damaged != input->merge.damaged)
-		input->gap = (struct gap) { sample->lost ? 0 : input->last_time, sample->time + 1 };
+		input->gap = (struct gap) {
+			.from = sample->lost ? 0 : input->last_time, .to = sample->time + 1
+		};
 	else if (sample->lost)
-		input->gap = (struct gap) { sample->lost_since, sample->missed_until ?: sample->time + 1, sample->missed_until };
+		input->gap = (struct gap) {
+			.from = sample->lost_since,
+			.to = sample->missed_until ?: sample->time + 1,
+			.is_of_kprobes = sample->missed_until,
+		};
 	else
 		input->gap.to = 0;
 	input->damaged = input->merge.damaged;

@@ -34,7 +34,7 @@ struct input {
 	struct gap gap;			/* just before the last sample, or in it; none if it ends at 0 */
 };
 
-/* May follow input_close(), for other traces. */
+/* It may be called again after input_close(), for other traces. */
 void input_open(struct input *input, const struct input_file *files, size_t count);
 /* The next selected event, or gap. */
 bool input_next(struct input *input, struct sample *sample);
@@ -45,7 +45,7 @@ bool input_selects(struct input *input, const struct sample *sample, const struc
 void input_push(struct input *input, const struct sample *sample);
 /* Goes back to the first sample, and gives no warning twice. No file may be a pipe. */
 void input_rewind(struct input *input);
-/* Whether the traces define an event that @pattern matches. */
+/* Returns whether the traces define an event that @pattern matches. */
 bool input_has_event(const struct input *input, const char *pattern);
 /* A zeroed @size bytes of its own for the recording of the last sample. The caller frees those in @states. */
 void *input_state(const struct input *input, struct map *states, size_t size);

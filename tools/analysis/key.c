@@ -13,7 +13,7 @@ static const struct {
 
 struct key key_named(const char *name, bool fields_first)
 {
-	struct key key = { xstrdup(name) };
+	struct key key = { .name = xstrdup(name) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(common_keys); i++) {
 		if (!strcasecmp(name, common_keys[i].name))
@@ -39,10 +39,15 @@ static const struct meaning *meaning_in(struct key *key, struct fields *fields, 
 
 struct key_value key_find(struct key *key, struct fields *fields, const struct sample *sample, const struct sample *end)
 {
-	struct key_value value = { sample, key->field ? meaning_in(key, fields, sample->format) : NULL };
+	struct key_value value = {
+		.sample = sample,
+		.meaning = key->field ? meaning_in(key, fields, sample->format) : NULL,
+	};
 
 	if (!value.meaning && key->field && end)
-		value = (struct key_value) { end, meaning_in(key, fields, end->format) };
+		value = (struct key_value) {
+			.sample = end, .meaning = meaning_in(key, fields, end->format)
+		};
 	if (!value.meaning)
 		value.sample = key->common ? sample : NULL;
 	key->was_found |= !!value.sample;
@@ -50,7 +55,7 @@ struct key_value key_find(struct key *key, struct fields *fields, const struct s
 	return value;
 }
 
-/* That of the innermost frame which is in one. */
+/* Returns the module of the innermost frame that is in one. */
 static char *module_of(const struct model *model, model_id stack)
 {
 	for (size_t i = 0, depth = model_depth(model, stack); i < depth; i++) {

@@ -16,7 +16,7 @@ struct key {
 	model_id example;		/* a format that lacked it */
 };
 
-/* What a key is in one event, or in one pair. */
+/* This is the value that a key has in one event, or in one pair. */
 struct key_value {
 	const struct sample *sample;	/* NULL if there is nothing */
 	const struct meaning *meaning;	/* NULL for a common key */

@@ -53,7 +53,11 @@ static struct site site_of(struct profile *profile, const struct sample *sample,
 		*usual = *usual ?: label_set(profile, sample->format, model_string(profile->model, task->comm), task->pid);
 		labels = *usual;
 	}
-	return (struct site) { labels, profile_path(profile, sample->kernel), profile_path(profile, sample->user) };
+	return (struct site) {
+		.labels = labels,
+		.kernel = profile_path(profile, sample->kernel),
+		.user = profile_path(profile, sample->user),
+	};
 }
 
 /* An interrupt wakes a thread whichever task it happens to strike. */

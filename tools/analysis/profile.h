@@ -47,7 +47,7 @@ struct profile {
 /* A site has the labels "event" and "comm". @waker may be NULL. */
 void profile_add(struct profile *profile, const struct sample *sample, uint64_t weight,
 		 const struct sample *waker);
-/* Its two halves. @labels may be 0, for the usual. A row is valid until the next is made. */
+/* These are the two halves of profile_add(). @labels may be 0 for the usual ones. A row is valid until the next is made. */
 struct profile_row *profile_row(struct profile *profile, const struct sample *sample, model_id labels, const struct sample *waker);
 void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight);
 /* @stack, with no addresses. */

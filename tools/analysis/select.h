@@ -38,7 +38,7 @@ struct selection {
 bool selection_has(struct selection *selection, struct fields *fields, const struct sample *sample, const struct sample *end);
 void selection_free(struct selection *selection);
 
-/* On the trace's clock. */
+/* Returns the bound on the trace's clock. */
 static inline uint64_t selection_time(const struct selection *selection, struct bound bound)
 {
 	return bound.ns + (bound.relative ? selection->origin : 0);

@@ -50,7 +50,7 @@ static bool take(struct parser *parser, const char *token)
 
 static struct condition *combine(char operator, struct condition *left, struct condition *right)
 {
-	struct condition condition = { operator, left, right };
+	struct condition condition = { .operator = operator, .left = left, .right = right };
 
 	return xmemdup(&condition, sizeof(condition), sizeof(condition));
 }
@@ -104,7 +104,7 @@ static struct condition *parse_any(struct parser *parser)
 
 struct condition *where_parse(const char *text, struct condition *also)
 {
-	struct parser parser = { text, text };
+	struct parser parser = { .text = text, .at = text };
 	struct condition *condition;
 
 	if (strlen(text) > LENGTH_MAX)
@@ -113,6 +113,13 @@ struct condition *where_parse(const char *text, struct condition *also)
 	if (*parser.at)
 		refuse(&parser, "&& or ||");
 	return also ? combine('&', also, condition) : condition;
+}
+
+static const char *hint_for(const struct meaning *meaning, bool is_text)
+{
+	if (!is_text)
+		return meaning ? meaning_hint(meaning) : "a number";
+	return meaning && meaning->kind != MEANS_BYTES ? "a number" : "==, != or ~, since it is text";
 }
 
 static const struct operand *operand_for(struct condition *condition, struct fields *fields, const struct meaning *meaning)
@@ -139,8 +146,7 @@ static const struct operand *operand_for(struct condition *condition, struct fie
 		is_text |= meaning->kind == MEANS_SYSCALL && (strstr(value, "32") || strstr(value, "64") || !strcmp(value, "mmap2"));
 	}
 	condition->was_understood |= test == TEST_GLOB || operand.is_number || (is_text && test <= TEST_UNEQUAL);
-	snprintf(condition->hint, sizeof(condition->hint), "%s", is_text && !(meaning && meaning->kind != MEANS_BYTES) ?
-		 "==, != or ~, since it is text" : meaning && !is_text ? meaning_hint(meaning) : "a number");
+	snprintf(condition->hint, sizeof(condition->hint), "%s", hint_for(meaning, is_text));
 	*known = (uintptr_t)xmemdup(&operand, sizeof(operand), sizeof(operand));
 	return (const struct operand *)*known;
 }
@@ -208,7 +214,9 @@ bool where_holds(struct condition *condition, struct fields *fields, const struc
 	}
 	left = where_holds(condition->left, fields, sample, end);
 	right = condition->right && where_holds(condition->right, fields, sample, end);
-	return condition->operator == '!' ? !left : condition->operator == '&' ? left && right : left || right;
+	if (condition->operator == '!')
+		return !left;
+	return condition->operator == '&' ? left && right : left || right;
 }
 
 void where_check(const struct condition *condition, struct fields *fields)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/callchain/copy.h"
 
-/* In place of a copy's bytes, and followed by the addresses. Its head then knows no register. */
+/* This replaces a copy's bytes, and its addresses follow it. The copy's head then has no known register. */
 struct unwound {
 	uint64_t witness;
 	uint64_t joined_at;
@@ -62,7 +62,9 @@ bool copy_add_frames(struct user_stack *stack, const struct stackring_copy *copy
 		return true;
 	}
 	memcpy(frames, (const uint8_t *)copy->bytes + sizeof(head), head.count * sizeof(*frames));
-	from = (struct stackring_stack) { frames, head.count, head.flags, .witness = head.witness };
+	from = (struct stackring_stack) {
+		.frames = frames, .count = head.count, .flags = head.flags, .witness = head.witness
+	};
 	if (!user_stack_add(stack, &from, space, how))
 		return false;
 	stack->joined = head.joined;

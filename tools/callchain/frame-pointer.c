@@ -17,25 +17,25 @@ static bool code_has_frame(struct dso *dso, uint64_t offset, bool exact, bool ha
 	const struct image *image = &dso->binary.symtab.image;
 	struct found_symbol symbol;
 	bool is_named = binary_find_symbol(&dso->binary, offset, &symbol);
-	uint64_t before = is_named ? symbol.into : offset < LOOK_BACK_MAX ? offset : LOOK_BACK_MAX;
+	uint64_t before = is_named ? symbol.into : MIN(offset, LOOK_BACK_MAX);
 	const uint8_t *start = image_at(image, offset - before, before + 1);
-	struct cursor code = { start, start ? start + before : NULL };
+	struct cursor code = { .at = start, .end = start ? start + before : NULL };
 
 	/* A signal's handler seems to have been called from here, and the frame that was interrupted is left out. */
 	if (is_named && !strcmp(symbol.name, "__kernel_rt_sigreturn"))
 		return false;
-	/* That is where the chain begins, with a null. */
+	/* The chain of frame pointers begins in _start, with a null. */
 	if (is_last && is_named && !strcmp(symbol.name, "_start"))
 		return true;
 	/* A function that calls another has to save its return address, and arm64's ABI has it make a frame then. */
 	if (has_called && HAS_LINK)
 		return true;
-	if (!start || !before || (exact && is_in_epilogue(code, (struct cursor) { code.end, image->bytes + image->size })))
+	if (!start || !before || (exact && is_in_epilogue(code, (struct cursor) { .at = code.end, .end = image->bytes + image->size })))
 		return false;
 	return (is_named ? prologue_length(code) : prologue_lies_before(code)) && image_is_intact(&dso->binary.symtab.image);
 }
 
-/* Of a frame in a file. Each is looked at once. */
+/* Returns whether a frame in a file keeps its frame pointer. Each frame is examined only once. */
 static bool is_sound(const struct user_frame *frame, bool all_chained, bool is_first, bool is_last)
 {
 	struct dso *dso = frame->mapping->dso;

@@ -6,7 +6,7 @@
 
 #define LATE_FRAMES_MAX (1U << 20)
 
-/* What we keep in the decoder's cookies. The version's lowest bit says that the witness failed. */
+/* We keep these in the decoder's cookies. The version's lowest bit says that the witness failed. */
 enum { COOKIE_ID, COOKIE_VERSION };
 
 struct named_stack {
@@ -18,7 +18,9 @@ struct named_stack {
 /* @otherwise is the frame's name in its file, if it has one. */
 static __noinline model_id jit_frame(struct resolver *resolver, uint64_t address, bool exact, model_id otherwise)
 {
-	struct jit_place place = { resolver->now.pid, address - !exact, resolver->now.time };
+	struct jit_place place = {
+		.pid = resolver->now.pid, .address = address - !exact, .time = resolver->now.time
+	};
 	bool may_wait = !otherwise && resolver->awaits_names && resolver->late.count < LATE_FRAMES_MAX;
 	size_t entries = resolver->model->entries.count;
 	uint64_t into, serial;
@@ -31,7 +33,7 @@ static __noinline model_id jit_frame(struct resolver *resolver, uint64_t address
 		id = otherwise ?: MODEL_ADD(resolver->model, KIND_FRAME, frame, .address = address,
 					    .offset = serial ? serial * 2 + exact : 0);
 	if (serial && may_wait && resolver->model->entries.count > entries)
-		vector_push(&resolver->late, (struct late_frame) { id, place });
+		vector_push(&resolver->late, (struct late_frame) { .frame = id, .place = place });
 	free(name);
 	return id;
 }
@@ -78,7 +80,7 @@ static inline uint64_t version_of(struct resolver *resolver, const struct proces
 	return (process->version + jits_version(resolver->jits, resolver->now.pid, resolver->now.time)) << 1;
 }
 
-/* How many of the last frames of @from, but for its first, need no second look. */
+/* Returns how many outer frames of @from are the trunk's, and need not be named again. The first frame never counts. */
 static uint32_t count_shared(const struct resolver *resolver, const struct stackring_stack *from, uint64_t version)
 {
 	const struct trunk *trunk = &resolver->trunk;
@@ -106,7 +108,7 @@ static void grow_trunk(struct trunk *trunk, const struct user_stack *stack,
 	}
 }
 
-/* All but the last @shared frames, whose part of the witness the trunk knows. */
+/* Adds all but the outer @shared frames. The trunk knows their part of the witness. */
 static bool add_inner(struct user_stack *stack, const struct resolver *resolver, struct stackring_stack from,
 		      uint32_t shared, const struct process *process)
 {

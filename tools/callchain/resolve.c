@@ -3,7 +3,7 @@
 
 #define STRING_MAX 256
 
-/* What we keep in the decoder's cookies. */
+/* We keep these in the decoder's cookies. */
 enum { COOKIE_ID, COOKIE_UNTIL };
 
 model_id resolve_task(struct resolver *resolver, struct stackring_task *task)
@@ -30,7 +30,9 @@ static void skip_padding(struct sr_symbol *symbol)
 static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *resolver, uint64_t address,
 							       bool exact, uint64_t time)
 {
-	struct sr_symbol symbol = { .size = sizeof(symbol), .address = address - !exact, .time = time };
+	struct sr_symbol symbol = {
+		.size = sizeof(symbol), .address = address - !exact, .time = time
+	};
 	uint64_t *number = map_at(&resolver->by_address[exact], address);
 	struct kernel_frame known = { 0 };
 	struct frame frame = { .address = address };
@@ -57,7 +59,7 @@ static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *
 	return &resolver->kernel_frames.at[*number - 1];
 }
 
-/* Valid until the next call. */
+/* The result is valid until the next call. */
 static inline const struct kernel_frame *kernel_frame(struct resolver *resolver, uint64_t address, bool exact,
 						      uint64_t time)
 {
@@ -91,7 +93,7 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 		if (frame->until < stack->cookie[COOKIE_UNTIL])
 			stack->cookie[COOKIE_UNTIL] = frame->until;
 	}
-	/* Of generated code that ORC does not know, only BPF's has names. */
+	/* ORC does not know generated code. If every frame has a name, that code was BPF's, which keeps frame pointers. */
 	flags = stack->flags & ~(SR_STACK_CHAINED | (stack->flags & SR_STACK_CHAINED && is_named ? SR_STACK_INCOMPLETE : 0));
 	stack->cookie[COOKIE_ID] = model_add_stack(resolver->model, flags, frames, stack->count);
 	if (is_ours)

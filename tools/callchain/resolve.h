@@ -15,7 +15,7 @@
 #define IMAGES_START 0xffff800000000000
 #endif
 
-/* What the recorder counts on one CPU. */
+/* The recorder counts these for each CPU. */
 struct user_counts {
 	uint64_t unvouched;		/* cut or flagged, since the witness did not hold */
 	uint64_t verified;

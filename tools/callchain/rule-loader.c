@@ -33,7 +33,13 @@ static uint32_t compile(struct rule_loader *loader, struct dso *dso, uint64_t of
 static bool give(struct rule_loader *loader, struct dso *dso, uint64_t offset,
 		 const struct sr_user_rule *rules, uint32_t count, uint32_t flags)
 {
-	struct sr_rules request = { sizeof(request), flags, dso->place + offset, (uintptr_t)rules, count };
+	struct sr_rules request = {
+		.size = sizeof(request),
+		.flags = flags,
+		.place = dso->place + offset,
+		.rules = (uintptr_t)rules,
+		.count = count,
+	};
 	int result = stackring_add_rules(loader->session, &request);
 
 	if (result == -ENOSPC && !(flags & SR_RULES_AFRESH))
@@ -68,7 +74,9 @@ static __noinline struct sr_user_rule one_rule(struct rule_loader *loader, struc
 {
 	struct sr_user_rule rule;
 
-	return compile(loader, dso, offset, 1, &rule) ? rule : (struct sr_user_rule) { .kind = SR_USER_OPAQUE };
+	return compile(loader, dso, offset, 1, &rule) ? rule : (struct sr_user_rule) {
+		.kind = SR_USER_OPAQUE
+	};
 }
 
 /*
@@ -170,7 +178,7 @@ static void load_run(struct rule_loader *loader, struct dso *dso)
 		*ahead = UINT64_MAX;
 }
 
-/* Those in demand come first, and then the small: so as many programs as can be are known in full. */
+/* Files in demand come first, and then small ones, so that as many programs as possible are known in full. */
 static bool is_more_urgent(const struct dso *a, const struct dso *b)
 {
 	return a->rules.in_demand != b->rules.in_demand ? a->rules.in_demand :
@@ -187,7 +195,12 @@ bool rule_loader_supply(struct rule_loader *loader, struct dsos *dsos)
 		struct loaded_rules *state = &dso->rules;
 
 		if (state->restarts != loader->restarts)
-			*state = (struct loaded_rules) { state->cfi, state->windows, state->miss_counts, loader->restarts };
+			*state = (struct loaded_rules) {
+				.cfi = state->cfi,
+				.windows = state->windows,
+				.miss_counts = state->miss_counts,
+				.restarts = loader->restarts,
+			};
 		live += state->memory;
 		if (state->ahead != UINT64_MAX && dso_place(dso, loader->session) &&
 		    (state->in_demand || now - dso->opened_at > UNASKED_DELAY) &&

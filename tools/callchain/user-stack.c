@@ -52,11 +52,18 @@ locate_frames(struct user_frame *frames, uint32_t *count, const struct stackring
 			signal = with_signals &&
 				 dso_is_signal_return(mapping->dso, code - mapping->start + mapping->offset);
 		}
-		frames[i] = (struct user_frame) { from->frames[i], mapping, exact, signal };
+		frames[i] = (struct user_frame) {
+			.address = from->frames[i],
+			.mapping = mapping,
+			.exact = exact,
+			.signal = signal,
+		};
 		exact = signal;
 	}
 	*count = i;
-	return !checked ? UNCHECKED : SR_WITNESS(places, witnessed) == from->witness ? VOUCHED : BELIED;
+	if (!checked)
+		return UNCHECKED;
+	return SR_WITNESS(places, witnessed) == from->witness ? VOUCHED : BELIED;
 }
 
 bool user_stack_add(struct user_stack *stack, const struct stackring_stack *from,
@@ -105,7 +112,7 @@ static enum step return_from(struct registers *regs, uint64_t address)
 	return regs->load(regs, address, &regs->values[SR_REG_IP]) ? STEPPED : STEP_FAILED;
 }
 
-/* For code with no rows. It must do as the kernel does, in user-step.h. */
+/* Unwinds code that has no rows. It must do just what the kernel does in context/user/step.h. */
 static enum step step_by_frame_pointer(struct user_stack *stack, struct registers *regs,
 				       enum sr_user_rule_kind kind)
 {
@@ -115,7 +122,9 @@ static enum step step_by_frame_pointer(struct user_stack *stack, struct register
 
 	if (stack->count == 1 && copy->head.record.flags & SR_COPY_AT_ENTRY) {
 		stack->flags |= SR_STACK_AT_ENTRY;
-		return HAS_LINK ? step_by_rule(regs, (struct sr_user_rule) { .kind = SR_USER_VFORK }) :
+		return HAS_LINK ? step_by_rule(regs, (struct sr_user_rule) {
+			.kind = SR_USER_VFORK
+		}) :
 				  return_from(regs, registers[SR_REG_SP]);
 	}
 	stack->flags |= SR_STACK_CHAINED;
@@ -132,7 +141,7 @@ static enum step step_by_frame_pointer(struct user_stack *stack, struct register
 	return return_from(regs, bp + 8);
 }
 
-/* NULL if the file cannot be had, or is no longer what it was. */
+/* Returns NULL if the file cannot be read, or has changed. */
 static const struct cfi_row *row_of(struct dso *dso, uint64_t offset)
 {
 	const struct cfi_row *row;
@@ -220,7 +229,9 @@ bool user_stack_unwind(struct user_stack *stack, const struct stackring_copy *re
 			return true;
 		}
 		mapping = locate(space, mapping, regs.values[SR_REG_IP] - !exact);
-		*frame = (struct user_frame) { regs.values[SR_REG_IP], mapping, .exact = exact };
+		*frame = (struct user_frame) {
+			.address = regs.values[SR_REG_IP], .mapping = mapping, .exact = exact
+		};
 		if (space && !mapping) {
 			stack->count += !stack->count;
 			result = STEP_UNKNOWN;

@@ -12,7 +12,7 @@ struct user_frame {
 	bool signal;			/* it is a signal's return trampoline */
 };
 
-/* What a session's user stacks have in common. */
+/* All the user stacks of a session share these settings. */
 struct unwinding {
 	struct stackring *session;
 	uint32_t depth;			/* frames, at most */
@@ -41,13 +41,13 @@ struct user_stack {
 	struct user_frame frames[2 * SR_DEPTH_MAX];
 };
 
-/* Of the instruction that the frame is at, in its mapping's file. */
+/* Returns the offset of the frame's instruction in its mapping's file. */
 static inline uint64_t user_frame_offset(const struct user_frame *frame)
 {
 	return frame->address - !frame->exact - frame->mapping->start + frame->mapping->offset;
 }
 
-/* What to add to an address in @mapping, whose file is at @place, for its part of a witness. */
+/* Returns what to add to an address in @mapping to get its part of a witness. @place is that of the file. */
 static inline uint64_t witness_bias(const struct mapping *mapping, uint64_t place)
 {
 	uint64_t bias = place + mapping->offset - mapping->start;
@@ -55,7 +55,7 @@ static inline uint64_t witness_bias(const struct mapping *mapping, uint64_t plac
 	return bias + SR_WITNESS_SALT(bias);
 }
 
-/* That part, for a frame that has been vouched for or unwound by rule. */
+/* Returns a frame's part of a witness. The frame must have been vouched for, or unwound by rule. */
 static inline uint64_t user_frame_witness(const struct user_frame *frame)
 {
 	const struct dso *dso = frame->mapping->dso;

@@ -66,7 +66,9 @@ static void end(struct live *live)
 void live_start(struct live *live, const struct record_opts *opts, uint64_t delay,
 		bool counts_events)
 {
-	run_start(&live->run, opts, (struct run_options) { .delay = delay, .output = STDOUT_FILENO });
+	run_start(&live->run, opts, (struct run_options) {
+		.delay = delay, .output = STDOUT_FILENO
+	});
 	live->run.capture.deliver = deliver;
 	live->run.capture.argument = live;
 	live->fields.model = &live->run.model;

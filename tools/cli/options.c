@@ -31,7 +31,9 @@ void parser_add(struct parser *parser, const char *title, const struct option_sp
 
 static void add_entry(struct tables *tables, const struct option_spec *spec, void *target)
 {
-	size_t index = vector_push(&tables->entries, (struct entry) { .spec = spec, .target = target });
+	size_t index = vector_push(&tables->entries, (struct entry) {
+		.spec = spec, .target = target
+	});
 	int has_arg = spec->value ? required_argument : no_argument;
 
 	if (spec->is_value)

@@ -29,16 +29,26 @@ void reading_init(struct reading *reading, struct read_opts *opts)
 {
 	*reading = (struct reading) {
 		.fields.model = &reading->model,
-		.input = { &reading->fields, &opts->selection, prepare, reading },
+		.input = {
+			.fields = &reading->fields,
+			.selection = &opts->selection,
+			.prepare = prepare,
+			.argument = reading,
+		},
 		.opts = opts,
-		.srclines = { &reading->model, { opts->vmlinux, &opts->debug_folders } },
+		.srclines = {
+			.model = &reading->model,
+			.places = { .vmlinux = opts->vmlinux, .folders = &opts->debug_folders },
+		},
 	};
 }
 
 void reading_open(struct reading *reading, const char *const *paths, size_t count)
 {
 	for (size_t i = 0; i < (count ?: 1); i++)
-		vector_push(&reading->files, (struct input_file) { .path = count ? paths[i] : DEFAULT_TRACE });
+		vector_push(&reading->files, (struct input_file) {
+			.path = count ? paths[i] : DEFAULT_TRACE
+		});
 	vector_for_each(file, &reading->files) {
 		if (reading->rereads)
 			input_file_keep(file);

@@ -22,7 +22,7 @@ struct reading {
 };
 
 void reading_init(struct reading *reading, struct read_opts *opts);
-/* With no paths, the default trace. May follow reading_close(), for another trace. */
+/* With no paths, this opens the default trace. It may be called again after reading_close(). */
 void reading_open(struct reading *reading, const char *const *paths, size_t count);
 /* Says where each sample goes, as it is read. */
 void reading_prints_to(struct reading *reading, int fd);

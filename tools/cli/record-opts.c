@@ -11,7 +11,11 @@ void record_opts_add_preset(struct record_opts *opts, const struct preset *prese
 	preset_for_each_part(part, preset) {
 		if ((part->flags & (PART_FALLBACK | PART_TO_FREEZE)) == flags)
 			vector_push(&opts->specs, (struct event_spec) {
-				xstrdup(part->event), part->filter ? xstrdup(part->filter) : NULL, .subject = part->subject, preset, part
+				.pattern = xstrdup(part->event),
+				.filter = part->filter ? xstrdup(part->filter) : NULL,
+				.subject = part->subject,
+				.preset = preset,
+				.part = part,
 			});
 	}
 }
@@ -52,8 +56,12 @@ void record_opts_finish(struct record_opts *opts, char **command)
 			      (opts->awaits_modules ? SR_CONFIG_AWAIT_MODULES : 0);
 	/* A thread is woken and switched in by others, who need not be followed. */
 	if (opts->off_cpu) {
-		vector_push(&opts->specs, (struct event_spec) { xstrdup(SWITCH_EVENT), .subject = "next_pid" });
-		vector_push(&opts->specs, (struct event_spec) { xstrdup(WAKING_EVENT), .subject = "pid" });
+		vector_push(&opts->specs, (struct event_spec) {
+			.pattern = xstrdup(SWITCH_EVENT), .subject = "next_pid"
+		});
+		vector_push(&opts->specs, (struct event_spec) {
+			.pattern = xstrdup(WAKING_EVENT), .subject = "pid"
+		});
 	}
 	finish_presets(opts);
 	if (!opts->specs.count && !opts->hz && !opts->config.name[0])

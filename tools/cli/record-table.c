@@ -19,7 +19,9 @@ void record_opts_add_events(struct record_opts *opts, const char *value, bool fr
 	opts->last_option = opts->specs.count;
 	parse_list(&list, freeze ? "--freeze-on" : "-e", value, ",");
 	vector_for_each(pattern, &list.items)
-		vector_push(&opts->specs, (struct event_spec) { .pattern = *pattern, .freeze = freeze });
+		vector_push(&opts->specs, (struct event_spec) {
+			.pattern = *pattern, .freeze = freeze
+		});
 	free(list.items.at);
 }
 

@@ -9,7 +9,14 @@
 
 void run_start(struct run *run, const struct record_opts *opts, struct run_options options)
 {
-	*run = (struct run) { .supervisor = { opts, &run->capture, &run->workload, options.output } };
+	*run = (struct run) {
+		.supervisor = {
+			.opts = opts,
+			.capture = &run->capture,
+			.workload = &run->workload,
+			.output = options.output,
+		},
+	};
 	capture_init(&run->capture, &run->model);
 	setup_session(opts, &run->capture);
 	warn_of_bpf(&run->capture);

@@ -9,7 +9,7 @@
 #include "tools/cli/supervisor.h"
 
 #define CHECK_INTERVAL	(100 * NS_PER_MS)
-/* How long the output may take nothing: before we say so, and before Ctrl-C gives up on it. */
+/* If the output takes nothing for this long, we say so. After the second time, Ctrl-C gives up on it. */
 #define BLOCKED_AFTER	NS_PER_S
 #define GIVE_UP_AFTER	(3 * NS_PER_S)
 #define SETTLE_ROUNDS	4
@@ -37,7 +37,7 @@ void supervisor_init(struct supervisor *supervisor)
 	supervisor->quit = open_eventfd();
 }
 
-/* Until @time or a signal. Returns false once the main thread is done. */
+/* Waits until @time or a signal. Returns false once the main thread is done. */
 static bool wait_until(struct supervisor *supervisor, uint64_t time)
 {
 	struct pollfd fds[] = {
@@ -107,7 +107,7 @@ static void give_up(struct supervisor *supervisor)
 	pthread_kill(supervisor->main, SIGURG);
 }
 
-/* What was recorded is worth waiting for, for as long as the user is willing to. */
+/* Waits for a blocked output to take what was recorded, for as long as the user lets it. */
 static void watch_output(struct supervisor *supervisor)
 {
 	uint64_t delivered = 0, moved_at = now_ns();

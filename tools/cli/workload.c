@@ -36,7 +36,7 @@ void workload_prepare(struct workload *workload, char **command, int private, co
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		die("cannot start %s: %m", command[0]);
-	*workload = (struct workload) { command, fork(), ends[0] };
+	*workload = (struct workload) { .command = command, .pid = fork(), .gate = ends[0] };
 	if (workload->pid < 0)
 		die("cannot start %s: %m", command[0]);
 	close(ends[!!workload->pid]);
@@ -92,6 +92,6 @@ int workload_finish(struct workload *workload)
 	if (workload->pid)
 		warn("%s (process %d) ignored SIGTERM, and is still running", workload->command[0],
 		     workload->pid);
-	/* That was our doing, and no failure of the command's. */
+	/* If we ended the command ourselves, it has not failed. */
 	return workload->terminated ? EXIT_SUCCESS : workload->status;
 }

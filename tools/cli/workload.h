@@ -16,7 +16,7 @@ struct workload {
 	int status;		/* to exit with */
 };
 
-/* Whether it seems to load or unload a module, itself or in a script. */
+/* Returns whether the command seems to load or unload a module, itself or in a script. */
 bool command_handles_modules(char *const *command);
 /*
  * Forks its process, which closes @private, takes @mask and waits to be released.
@@ -26,11 +26,11 @@ void workload_prepare(struct workload *workload, char **command, int private, co
 		      bool keep_stdout);
 /* Dies if it cannot be run. */
 void workload_release(struct workload *workload);
-/* True once. */
+/* Returns true only the first time that it finds the command has ended. */
 bool workload_has_ended(struct workload *workload);
 /* Sends SIGTERM, if it is still running. */
 void workload_terminate(struct workload *workload);
-/* The same, and waits a little. Returns the status to exit with. */
+/* Terminates the command and waits a little for it. Returns the status to exit with. */
 int workload_finish(struct workload *workload);
 
 #endif

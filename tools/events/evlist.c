@@ -26,7 +26,9 @@ static bool kernel_has_part(const struct catalog *catalog, const struct event_sp
 static void add_trigger(struct pass *pass, const struct trigger *trigger, const char *filter)
 {
 	char *both = trigger->filter && filter ? xasprintf("(%s) && (%s)", trigger->filter, filter) : NULL;
-	const struct event_spec spec = { .filter = both ?: (char *)(trigger->filter ?: filter), .freeze = true };
+	const struct event_spec spec = {
+		.filter = both ?: (char *)(trigger->filter ?: filter), .freeze = true
+	};
 	struct evsel *event = evsel_get(pass, short_text("%s:%s", trigger->system, trigger->event), &spec);
 
 	strcpy(event->request.system, trigger->system);
@@ -46,8 +48,8 @@ static bool add_watchpoint(struct pass *pass, const struct event_spec *spec)
 		die_usage("%s takes no --filter, and is no end of a pair; select by its value when you read it, with --where", spec->pattern);
 	event->required = true;
 	event->request.flags |= evlist->follows_command ? SR_ADD_EVERYONE : 0;
-	if (!event->is_settled && !event->request.address)
-		event->is_settled = !watchpoint_request(evlist, &event->request, spec->pattern);
+	if (!event->is_decided && !event->request.address)
+		event->is_decided = !watchpoint_request(evlist, &event->request, spec->pattern);
 	return event->request.address;
 }
 
@@ -67,7 +69,7 @@ static bool add_tracepoints(struct pass *pass, const struct event_spec *spec)
 		snprintf(event->request.system, SR_EVENT_NAME_SIZE, "%s", (*match)->system);
 		snprintf(event->request.name, SR_EVENT_NAME_SIZE, "%s", (*match)->name);
 		snprintf(event->request.label, SR_LABEL_SIZE, "%s", (*match)->full);
-		if (spec->subject && !event->is_settled)
+		if (spec->subject && !event->is_decided)
 			event->request.subject = event_field(&event->request, spec->subject).offset;
 		event->required |= matches.events.count == 1;
 	}
@@ -100,7 +102,7 @@ static void add_filter(const struct evlist *evlist, struct sr_add_event *request
 	free(resolved);
 }
 
-/* Of hundreds that a glob matches, a few can never work; that is no reason to stop. */
+/* A glob may match hundreds of events. If a few of them can never work, that is no reason to stop. */
 static void add_event(struct evlist *evlist, struct evsel *event)
 {
 	struct sr_add_event *request = &event->request;
@@ -150,7 +152,7 @@ static bool is_awaited(const struct evlist *evlist, size_t index)
 
 static void run_pass(struct evlist *evlist)
 {
-	struct pass pass = { evlist };
+	struct pass pass = { .evlist = evlist };
 	size_t done = 0, awaited = 0;
 
 	tracefs_objects_begin(evlist->tracefs);
@@ -169,7 +171,7 @@ static void run_pass(struct evlist *evlist)
 			progress("attaching event %zu of %zu", ++done, pass.events.count);
 		if (event->is_refused)
 			*map_at(&evlist->attached, event->key) = NOT_PROBED;
-		else if (!event->is_settled)
+		else if (!event->is_decided)
 			add_event(evlist, event);
 		free(event->parts.at);
 		free(event->record.filter);

@@ -29,10 +29,10 @@ static void add_part(struct evsel *event, const struct event_spec *spec)
 		die_usage("the --latency options that begin with one event take %d bytes at most; shorten them", SR_LABEL_SIZE - 2);
 }
 
-static bool is_settled(const struct evlist *evlist, uint64_t key)
+static bool is_decided(const struct evlist *evlist, uint64_t key)
 {
 	uint64_t known = map_get(&evlist->attached, key);
-	struct sr_source_info info = { sizeof(info), known - 1 };
+	struct sr_source_info info = { .size = sizeof(info), .source = known - 1 };
 
 	return known && known != NOT_PROBED && (stackring_source(evlist->session, &info) || !(info.flags & SR_SOURCE_GONE));
 }
@@ -43,7 +43,9 @@ struct evsel *evsel_get(struct pass *pass, const char *key, const struct event_s
 	uint64_t hash = hash_bytes(key, strlen(key), is_for_errors(spec)), *index = map_at(&pass->by_key, hash);
 	struct evsel *event;
 
-	*index = *index ?: 1 + vector_push(&pass->events, (struct evsel) { hash, .is_settled = is_settled(pass->evlist, hash) });
+	*index = *index ?: 1 + vector_push(&pass->events, (struct evsel) {
+		.key = hash, .is_decided = is_decided(pass->evlist, hash)
+	});
 	event = &pass->events.at[*index - 1];
 	event->was_refused = map_get(&pass->evlist->attached, hash) == NOT_PROBED;
 	widen(spec->freeze ? &event->freeze : &event->record, spec->filter);

@@ -7,11 +7,11 @@
 #include "tools/kernel/catalog.h"
 #include "tools/kernel/prototypes.h"
 
-/* In struct evlist, in place of a source's number. */
+/* These stand in struct evlist in place of a source's number. */
 #define NOT_ATTACHED	UINT32_MAX
 #define NOT_PROBED	(UINT32_MAX - 1)
 
-/* Whether an event is wanted for something, and under which filter. */
+/* This says whether an event is wanted for one purpose, and under which filter. */
 struct use {
 	bool wanted;
 	char *filter;
@@ -24,7 +24,7 @@ struct evsel {
 	VECTOR(const struct event_spec *) parts;	/* those of presets that asked for it */
 	bool needs_stacks;
 	bool needs_any_user_stack;
-	bool is_settled;	/* an earlier pass has attached it, or never can */
+	bool is_decided;	/* an earlier pass has attached it, or never can */
 	bool was_refused;	/* in an earlier pass; an init function can be probed only as it loads */
 	bool is_refused;	/* a probe that the kernel would not make */
 	bool required;		/* it was named, and not just matched by a glob */
@@ -41,9 +41,9 @@ struct pass {
 
 /* The event called @key, now wanted by @spec too. Valid until the next call. */
 struct evsel *evsel_get(struct pass *pass, const char *key, const struct event_spec *spec);
-/* As the user wrote it. */
+/* Returns the spec as the user wrote it. */
 const char *spec_title(const struct event_spec *spec);
-/* For a kprobe, a uprobe or a glob of them. Dies, or fails if the functions have yet to be loaded. */
+/* Adds a kprobe, a uprobe or a glob of them, or dies. It only fails if the functions have yet to be loaded. */
 bool evsel_add_probes(struct pass *pass, const struct event_spec *spec);
 
 #endif

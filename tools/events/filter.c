@@ -91,7 +91,9 @@ static bool rewrite(struct rewriter *rewriter, const struct comparison *comparis
 
 char *filter_resolve(const struct evlist *evlist, const struct sr_add_event *event, const char *expression)
 {
-	struct rewriter rewriter = { evlist, event, .fields.model = &rewriter.model };
+	struct rewriter rewriter = {
+		.evlist = evlist, .event = event, .fields.model = &rewriter.model
+	};
 	char *result;
 	size_t size;
 

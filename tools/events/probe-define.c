@@ -60,7 +60,9 @@ static char *place_in_kernel(struct kallsyms *kallsyms, const char *place, const
 		kallsyms_find(kallsyms, name, &symbol);
 	*at_entry = !strpbrk(place, "+%") && strncmp(place, "0x", 2);
 	free(name);
-	return has_module ? concat(module_in(place), strchr(place, ':'), NULL) : concat(symbol.module, *symbol.module ? ":" : "", place, NULL);
+	if (has_module)
+		return concat(module_in(place), strchr(place, ':'), NULL);
+	return concat(symbol.module, *symbol.module ? ":" : "", place, NULL);
 }
 
 /* Returns the reason that the kernel gave for refusing a probe. */

@@ -31,7 +31,7 @@ static bool add_probe(struct probes *probes, const char *pattern, const char *pl
 	struct evsel *event = evsel_get(probes->pass, key, spec);
 
 	free(key);
-	if (event->is_settled)
+	if (event->is_decided)
 		return true;
 	if (!*event->request.name)
 		event->is_refused = (place && !*place) || !probe_define(probes->pass->evlist, &event->request, pattern, place);
@@ -161,7 +161,13 @@ out:
 bool evsel_add_probes(struct pass *pass, const struct event_spec *spec)
 {
 	const char *target = strchr(spec->pattern, ':') + 1, *fetch = strchrnul(target, ' ');
-	struct probes probes = { pass, spec, target - spec->pattern, xstrndup(target, fetch - target), fetch };
+	struct probes probes = {
+		.pass = pass,
+		.spec = spec,
+		.kind_length = target - spec->pattern,
+		.target = xstrndup(target, fetch - target),
+		.fetch = fetch,
+	};
 	bool found;
 
 	probes.is_glob = is_glob(probes.target) || is_for_errors(spec);

@@ -9,7 +9,7 @@ static struct sr_field find_field(const struct sr_add_event *request, const char
 {
 	char *layout = name ? tracefs_event_file_read(NULL, request->system, request->name, "format", NULL) : NULL;
 	struct model model = { 0 };
-	struct fields fields = { &model };
+	struct fields fields = { .model = &model };
 	const struct field *field;
 	struct sr_field found;
 	model_id format;
@@ -22,7 +22,7 @@ static struct sr_field find_field(const struct sr_add_event *request, const char
 		die("%s has no field \"%s\"; its fields are: %s", request->label, name, fields_list(&fields, format));
 	if (must_be_number && field->is_array)
 		die("%s of %s is no number, and the kernel pairs by numbers alone; choose another field", name, request->label);
-	found = (struct sr_field) { field->offset, field->size };
+	found = (struct sr_field) { .offset = field->offset, .size = field->size };
 	fields_free(&fields);
 	model_reset(&model);
 	free(layout);
@@ -39,10 +39,19 @@ void role_add(struct stackring *session, uint32_t source, const struct sr_add_ev
 	const struct part *part = spec->part;
 	const char *name = spec->preset->name;
 	const struct sr_role role = {
-		sizeof(role), source, part->role, part->flags & (SR_ROLE_BY_THREAD | SR_ROLE_NOT_ZERO),
-		hash_bytes(name, strlen(name), 0) + part_family(part, request->label),
-		{ find_field(request, part->key[0], spec->freeze_over), event_field(request, part->key[1]) },
-		event_field(request, part->addend), event_field(request, part->asleep), STATES_ASLEEP, spec->freeze_over
+		.size = sizeof(role),
+		.source = source,
+		.kind = part->role,
+		.flags = part->flags & (SR_ROLE_BY_THREAD | SR_ROLE_NOT_ZERO),
+		.family = hash_bytes(name, strlen(name), 0) + part_family(part, request->label),
+		.key = {
+			find_field(request, part->key[0], spec->freeze_over),
+			event_field(request, part->key[1]),
+		},
+		.addend = event_field(request, part->addend),
+		.unless = event_field(request, part->asleep),
+		.unless_mask = STATES_ASLEEP,
+		.limit = spec->freeze_over,
 	};
 
 	if (spec->freeze_over)

@@ -16,7 +16,7 @@ static const struct trigger triggers[] = {
 	{ "oom", "oom", "mark_victim", NULL, "CONFIG_MMU" },
 };
 
-/* Or -1 if the kernel has no such thing. */
+/* Returns -1 if the kernel has no such setting. */
 static long kernel_setting(const char *name)
 {
 	FILE *file = name ? fopen(short_text("/proc/sys/kernel/%s", name), "re") : NULL;

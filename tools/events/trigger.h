@@ -11,7 +11,7 @@ struct trigger {
 	const char *switches[2];	/* of kernel.*: one of these must be on */
 };
 
-/* NULL if @name is none. Dies if the running kernel cannot give it. */
+/* Returns NULL if @name is no failure's. Dies if the running kernel cannot detect it. */
 const struct trigger *trigger_find(const char *name);
 
 #endif

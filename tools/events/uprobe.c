@@ -37,7 +37,7 @@ static bool has_any_symbol(const struct symtab *file, const char *const *prefixe
 	return false;
 }
 
-/* What is known to read this file's return addresses, as a clause; or NULL. */
+/* Returns a clause on what is known to read this file's return addresses, or NULL. */
 static const char *known_stack_reader(const struct symtab *file)
 {
 	static const char *const throwing[] = {

@@ -6,7 +6,7 @@
 /* A frozen history needs its past, and so the journal must not turn over. */
 #define AFTER_FREEZE_MAX	(SR_JOURNAL_SIZE / 8)
 
-/* Those below are an enum change_type. A reader passes over any that it does not know. */
+/* Lower record types are an enum change_type. A reader skips any that it does not know. */
 enum { RECORD_FILE = 0x100, RECORD_REMAINS };
 
 struct head {
@@ -27,7 +27,7 @@ struct map_record {
 	uint64_t file;			/* its serial, or 0; times two, plus one for generated code */
 };
 
-/* Its build id and its path follow, each with a NUL. */
+/* The file's build id and path follow this record, each with a NUL. */
 struct file_record {
 	struct head head;
 	uint64_t serial, place, base, size;
@@ -54,8 +54,11 @@ static void add_change(struct journal *journal, const struct change *change)
 
 	if (change->type == CHANGE_MAP) {
 		const struct map_record map = {
-			HEAD(CHANGE_MAP, map, change->pid, change->time), mapping->start, mapping->end, mapping->offset,
-			(dso ? dso->serial : 0) * 2 + change->is_generated
+			.head = HEAD(CHANGE_MAP, map, change->pid, change->time),
+			.start = mapping->start,
+			.end = mapping->end,
+			.offset = mapping->offset,
+			.file = (dso ? dso->serial : 0) * 2 + change->is_generated,
 		};
 
 		add(journal, &map, sizeof(map));
@@ -64,7 +67,10 @@ static void add_change(struct journal *journal, const struct change *change)
 			vector_push(&journal->files, dso);
 		}
 	} else if (change->type == CHANGE_FORK) {
-		const struct fork_record fork = { HEAD(CHANGE_FORK, fork, change->pid, change->time), change->parent };
+		const struct fork_record fork = {
+			.head = HEAD(CHANGE_FORK, fork, change->pid, change->time),
+			.parent = change->parent,
+		};
 
 		add(journal, &fork, sizeof(fork));
 	} else if (change->type != CHANGE_EXIT) {
@@ -82,7 +88,12 @@ void journal_add(struct journal *journal, const struct changes *changes)
 
 void journal_add_remains(struct journal *journal, const struct dso *dso, uint64_t key, uint64_t debug_key)
 {
-	const struct remains_record record = { HEAD(RECORD_REMAINS, record, 0, 0), dso->serial, key, debug_key };
+	const struct remains_record record = {
+		.head = HEAD(RECORD_REMAINS, record, 0, 0),
+		.serial = dso->serial,
+		.key = key,
+		.debug_key = debug_key,
+	};
 
 	add(journal, &record, sizeof(record));
 }
@@ -92,8 +103,13 @@ static void add_file(struct journal *journal, struct dso *dso, struct stackring 
 	const struct image *image = &dso->binary.symtab.image;
 	size_t id = strlen(dso->binary.symtab.build_id) + 1, path = strlen(dso->binary.path) + 1, padding = -(id + path) % 8;
 	const struct file_record file = {
-		{ RECORD_FILE, sizeof(file) + id + path + padding }, dso->serial, dso_place(dso, session), image->base,
-		image->size, image->written.tv_sec, image->written.tv_nsec
+		.head = { .type = RECORD_FILE, .size = sizeof(file) + id + path + padding },
+		.serial = dso->serial,
+		.place = dso_place(dso, session),
+		.base = image->base,
+		.size = image->size,
+		.written = image->written.tv_sec,
+		.written_ns = image->written.tv_nsec,
 	};
 
 	add(journal, &file, sizeof(file));
@@ -104,18 +120,22 @@ static void add_file(struct journal *journal, struct dso *dso, struct stackring 
 
 void journal_checkpoint(const struct journal *journal, const struct processes *present, struct changes *changes)
 {
-	/* What it has missed may have made all that it said untrue. */
+	/* If the journal has missed changes, nothing that it said before them can be trusted. */
 	uint64_t since = journal->is_broken ? journal->whole_until : 0;
 
 	if (journal->is_broken)
-		vector_push(changes, (struct change) { since, .type = CHANGE_RESET });
+		vector_push(changes, (struct change) { .time = since, .type = CHANGE_RESET });
 	map_for_each(entry, &present->by_pid) {
 		const struct process *process = (const struct process *)entry->value;
 
 		vector_for_each(mapping, &process->now.mappings)
 			vector_push(changes, (struct change) {
-				process->changed_at > since ? process->changed_at : since, 0, CHANGE_MAP, entry->key,
-				.mapping = *mapping, .is_generated = process->generates_code
+				.time = process->changed_at > since ? process->changed_at : since,
+				.sequence = 0,
+				.type = CHANGE_MAP,
+				.pid = entry->key,
+				.mapping = *mapping,
+				.is_generated = process->generates_code,
 			});
 	}
 }
@@ -173,7 +193,7 @@ void journal_free(struct journal *journal)
 
 void journal_reader_init(struct journal_reader *reader, struct dsos *dsos)
 {
-	*reader = (struct journal_reader) { dsos };
+	*reader = (struct journal_reader) { .dsos = dsos };
 	dsos_for_each(dso, dsos)
 		*map_at(&reader->by_serial, dso->serial) = (uintptr_t)dso;
 }
@@ -198,14 +218,21 @@ static void read_file(struct journal_reader *reader, const struct file_record *f
 	dso_describe(dso, path, build_id, file->place);
 	dso->absent->base = file->base;
 	dso->absent->size = file->size;
-	dso->absent->written = (struct timespec) { file->written, file->written_ns };
+	dso->absent->written = (struct timespec) {
+		.tv_sec = file->written, .tv_nsec = file->written_ns
+	};
 }
 
 static void read_record(struct journal_reader *reader, const struct head *head)
 {
 	const struct remains_record *remains = (const void *)head;
 	const struct map_record *map = (const void *)head;
-	struct change change = { head->time, reader->changes.count, head->type, head->pid };
+	struct change change = {
+		.time = head->time,
+		.sequence = reader->changes.count,
+		.type = head->type,
+		.pid = head->pid,
+	};
 
 	if (head->type == RECORD_FILE && head->size > sizeof(struct file_record))
 		read_file(reader, (const void *)head);
@@ -215,7 +242,10 @@ static void read_record(struct journal_reader *reader, const struct head *head)
 	}
 	if (head->type == CHANGE_MAP && head->size >= sizeof(*map) && map->start < map->end) {
 		change.mapping = (struct mapping) {
-			map->start, map->end, map->offset, map->file / 2 ? file_of(reader, map->file / 2) : NULL
+			.start = map->start,
+			.end = map->end,
+			.offset = map->offset,
+			.dso = map->file / 2 ? file_of(reader, map->file / 2) : NULL,
 		};
 		change.is_generated = map->file % 2;
 	} else if (head->type == CHANGE_FORK && head->size >= sizeof(struct fork_record)) {

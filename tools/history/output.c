@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/history/output.h"
 
-/* With the changes of processes, which wait too. The kernel flushes its rings several times within the least. */
+/* The window also holds the changes of processes. Even within its least size, the kernel flushes its rings several times. */
 #define WINDOW_MOST	(40U << 20)
 #define WINDOW_LEAST	(12U << 20)
 #define EVENTS_PER_STEP	256

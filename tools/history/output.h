@@ -8,7 +8,7 @@
 
 #include "tools/record/trace-output.h"
 
-/* How much to read at once. */
+/* This much is read at once. */
 #define HISTORY_BUFFER (8U << 20)
 
 struct history_output {
@@ -25,7 +25,7 @@ struct history_output {
 
 /* The entries that follow are whole from epoch @floor on. */
 void history_output_start(struct history_output *output, uint32_t floor);
-/* As stackring_replay(). */
+/* Works as stackring_replay() does. */
 int history_output_add(struct history_output *output, void *entries, size_t size, size_t *used);
 /* Writes all that waits. */
 void history_output_flush(struct history_output *output);

@@ -35,13 +35,15 @@ static void consume(struct reading *reading, size_t used)
 	memmove(reading->buffer, reading->buffer + used, reading->size);
 }
 
-/* From the last epoch to begin by @since. */
+/* Starts reading again, from the last epoch that began by @since. */
 static void read_afresh(struct reading *reading, uint64_t since, uint32_t flags, uint32_t *restarts)
 {
 	do {
 		if (++*restarts > RESTARTS_MAX)
 			die("the history is recycled faster than it can be read; start it with a larger one");
-		reading->request = (struct sr_history_read) { .flags = flags | SR_READ_SINCE, .since = since };
+		reading->request = (struct sr_history_read) {
+			.flags = flags | SR_READ_SINCE, .since = since
+		};
 		reading->size = 0;
 	} while (!read_on(reading, UINT64_MAX));
 }
@@ -115,7 +117,11 @@ static uint64_t stream(struct history_output *output, struct reading *reading, u
 int take_snapshot(struct capture *capture, const struct journal *journal, const char *name,
 		  const struct output *file, uint64_t last)
 {
-	struct history_output output = { capture, { .output = *file }, (char *[]) { "snapshot", (char *)name, NULL } };
+	struct history_output output = {
+		.capture = capture,
+		.trace = { .output = *file },
+		.argv = (char *[]) { "snapshot", (char *)name, NULL },
+	};
 	struct sr_history_status status = { .size = sizeof(status) };
 	struct reading reading = { .buffer = xmalloc(HISTORY_BUFFER) };
 	uint64_t end, missed;
@@ -129,7 +135,7 @@ int take_snapshot(struct capture *capture, const struct journal *journal, const 
 
 	checked(stackring_history_status(reading.session, &status));
 	output.frozen = status.frozen;
-	/* Of a frozen history, the last moments are those before the freeze. */
+	/* In a frozen history, the last moments are those before the freeze. */
 	end = status.frozen ?: now_ns();
 	missed = stream(&output, &reading, last && last < end ? end - last : 0, end, status.pushed - status.failed);
 	free(reading.buffer);

@@ -37,14 +37,16 @@ void catalog_load(struct catalog *catalog)
 			continue;
 		full = xstrdup(line);
 		vector_push(&catalog->events, (struct event_name) {
-			full, xstrndup(line, colon), full + colon + !!line[colon]
+			.full = full,
+			.system = xstrndup(line, colon),
+			.name = full + colon + !!line[colon],
 		});
 	}
 	free(list);
 	vector_sort(&catalog->events, by_name);
 }
 
-/* Or NULL, if none is within @limit edits. */
+/* Returns NULL if no event is within @limit edits. */
 static const struct event_name *nearest_event(const struct catalog *catalog, const char *pattern, size_t limit)
 {
 	const struct event_name *nearest = NULL;
@@ -73,7 +75,7 @@ static bool has_system(const struct catalog *catalog, const char *system, size_t
 	return false;
 }
 
-/* What perf counts, and has no tracepoint for. */
+/* Dies with advice if @pattern is one of perf's counters, which have no tracepoints. */
 static void refuse_counter(const char *pattern)
 {
 	static const char *const counters[][2] = {

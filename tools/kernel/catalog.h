@@ -21,7 +21,7 @@ struct matches {
 
 /* Dies if tracefs cannot be read. */
 void catalog_load(struct catalog *catalog);
-/* What @pattern stands for, which the caller frees. Dies if it is ambiguous. */
+/* Returns the events that @pattern stands for, which the caller frees. Dies if it is ambiguous. */
 struct matches catalog_match(const struct catalog *catalog, const char *pattern);
 /* Returns whether a pattern that matches nothing may be a module's, and is no typing mistake. */
 bool catalog_may_gain(const struct catalog *catalog, const char *pattern);

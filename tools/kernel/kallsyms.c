@@ -41,7 +41,9 @@ void kallsyms_forget(struct kallsyms *kallsyms)
 
 static struct kallsym parse_line(const struct kallsyms *kallsyms, const char *line, size_t length)
 {
-	struct kallsym symbol = { strtoull(line, NULL, 16), .is_function = strchr("tTwW", line[TYPE_AT]) };
+	struct kallsym symbol = {
+		.address = strtoull(line, NULL, 16), .is_function = strchr("tTwW", line[TYPE_AT])
+	};
 	const char *owner = line + NAME_AT + length;
 
 	if (*owner == '\t')
@@ -91,7 +93,7 @@ static bool is_whole_function(const struct kallsym *symbol, const char *name)
 	       strncmp(name, "__SCT__", 7) && strcmp(symbol->module, "bpf") && strncmp(symbol->module, "__builtin", 9);
 }
 
-/* What TRACE_EVENT() makes is none of a driver's own doing. */
+/* TRACE_EVENT() makes these functions, so they are not a driver's own. */
 static bool is_tracing_glue(const char *name)
 {
 	static const char *const prefixes[] = {

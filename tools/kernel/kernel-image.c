@@ -24,7 +24,7 @@ static Elf *kernel_core(struct kernel *kernel)
 	return kernel->core;
 }
 
-/* Of the segments that have a physical address, the kernel's image lies above those of the direct map. */
+/* The direct map has the lowest of the segments with a physical address. The kernel's image lies above it. */
 uint64_t kernel_direct_map(struct kernel *kernel)
 {
 	GElf_Phdr segment, lowest = { 0 };

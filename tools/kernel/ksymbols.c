@@ -49,8 +49,10 @@ enum ksymbol_verdict ksymbols_find(struct ksymbols *ksymbols, uint64_t address, 
 	if (time < ksymbols->known_since) {
 		verdict = is_generated_now || next ? KSYMBOL_UNKNOWN : KSYMBOL_UNCHANGED;
 		*until = ksymbols->known_since < *until ? ksymbols->known_since : *until;
+	} else if (answer) {
+		verdict = KSYMBOL_FOUND;
 	} else {
-		verdict = answer ? KSYMBOL_FOUND : next && is_generated_now ? KSYMBOL_UNKNOWN : KSYMBOL_UNCHANGED;
+		verdict = next && is_generated_now ? KSYMBOL_UNKNOWN : KSYMBOL_UNCHANGED;
 	}
 	*found = answer ? *answer : (struct ksymbol) { 0 };
 	*until = next && next->time <= *until ? next->time - 1 : *until;

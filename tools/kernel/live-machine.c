@@ -143,7 +143,9 @@ struct machine *machine_open_live(struct stackring *session, struct kernel *kern
 	struct live_machine *live = xmalloc(sizeof(*live));
 
 	*live = (struct live_machine) {
-		.machine = { .ops = &live_ops, .info = *stackring_info(session), .session = session },
+		.machine = {
+			.ops = &live_ops, .info = *stackring_info(session), .session = session
+		},
 		.kernel = kernel,
 		.ksymbols = ksymbols,
 	};

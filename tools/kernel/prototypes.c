@@ -40,7 +40,7 @@ static const struct object_types *types_of(struct prototypes *prototypes, const 
 	return types;
 }
 
-/* That of the function which the compiler made this one from, if it is such as name.isra.0. */
+/* Finds the function's prototype. For one such as name.isra.0, it is that of the original. */
 static const struct btf_type *find_prototype(struct prototypes *prototypes, const struct kallsym *function, const struct btf **btf)
 {
 	const struct object_types *types = types_of(prototypes, function->module);
@@ -70,7 +70,9 @@ enum return_kind prototype_returns(struct prototypes *prototypes, const struct k
 	if (!btf_is_ptr(type) && !(is_signed && type->size >= sizeof(int)) &&
 	    !(btf_is_int(btf__type_by_id(btf, prototype->type)) && type->size == sizeof(long)))
 		return RETURNS_NO_ERROR;
-	return strchr(function->name, '.') ? RETURNS_UNKNOWN : btf_is_ptr(type) || type->size > sizeof(int) ? RETURNS_WORD : RETURNS_INT;
+	if (strchr(function->name, '.'))
+		return RETURNS_UNKNOWN;
+	return btf_is_ptr(type) || type->size > sizeof(int) ? RETURNS_WORD : RETURNS_INT;
 }
 
 static const char *fetch_type(const struct btf_type *type)

@@ -26,7 +26,7 @@ void tracefs_objects_begin(struct tracefs_objects *objects);
 void tracefs_objects_end(struct tracefs_objects *objects);
 /* Removes leftovers, our own among them. */
 void tracefs_objects_sweep(struct tracefs_objects *objects);
-/* Has an instance hold the filter, and names that in @request. Dies if the kernel refuses it. */
+/* Stores the filter in an instance, and names that in @request. Dies if the kernel refuses it. */
 void tracefs_objects_filter(const struct tracefs_objects *objects, struct sr_add_event *request,
 			    const char *expression, bool for_freeze);
 /* Appends @text to a file of tracefs. Returns 0 or an errno. */

@@ -83,7 +83,13 @@ int stackring_history_read(struct stackring *session, struct sr_history_read *re
 int stackring_history_note(struct stackring *session, enum sr_note_type type, uint16_t source,
 			   const void *text, size_t length)
 {
-	struct sr_history_note request = { sizeof(request), type, source, (uintptr_t)text, length };
+	struct sr_history_note request = {
+		.size = sizeof(request),
+		.type = type,
+		.source = source,
+		.text = (uintptr_t)text,
+		.length = length,
+	};
 
 	return command(session, SR_IOC_HISTORY_NOTE, &request, "keep a note beside the history");
 }

@@ -27,7 +27,14 @@ int stackring_replay_begin(struct stackring_replay **result, const struct sr_inf
 	*result = replay;
 	if (!replay)
 		return sr_fail(ENOMEM, "out of memory");
-	*replay = (struct stackring_replay) { deliver, argument, info->cpus, info->writers + 1, info->chunk_size, floor };
+	*replay = (struct stackring_replay) {
+		.deliver = deliver,
+		.argument = argument,
+		.cpus = info->cpus,
+		.per_cpu = info->writers + 1,
+		.chunk_size = info->chunk_size,
+		.floor = floor,
+	};
 	return 0;
 }
 
@@ -48,8 +55,8 @@ static int replay_entry(struct stackring_replay *replay, struct sr_entry *entry)
 	}
 	if (chunk->state & SR_CHUNK_BYTES && sr_stream_feed(&trail->stream, chunk, &run))
 		replay->deliver(&(struct stackring_batch) {
-			run.data, run.size, run.tag, run.lost, entry->drained, entry->cpu,
-			sr_word_writer(chunk->state)
+			.data = run.data, .size = run.size, .tag = run.tag, .lost = run.lost, .drained = entry->drained, .cpu = entry->cpu,
+			.writer = sr_word_writer(chunk->state)
 		}, replay->argument);
 	return 0;
 }

@@ -39,7 +39,7 @@ const struct sr_info *stackring_info(const struct stackring *session);
 /* Returns the source number that the event's records will carry. @flags are SR_ADD_*. */
 int stackring_add_event(struct stackring *session, const char *system, const char *name,
 			uint32_t flags);
-/* The same, with a label, filters, or as a trigger; or a watchpoint. */
+/* Adds an event with a label or filters, or as a trigger. It also adds watchpoints. */
 int stackring_add(struct stackring *session, const struct sr_add_event *request);
 int stackring_add_timer(struct stackring *session, uint32_t hz);
 int stackring_add_role(struct stackring *session, const struct sr_role *role);
@@ -57,7 +57,7 @@ int stackring_stop(struct stackring *session);
 
 /* Poll for POLLIN | POLLPRI with a timeout: a few events alone wake nobody. */
 int stackring_fd(const struct stackring *session);
-/* That poll. Returns 0 after the timeout or a signal, and 1 if a drain is urgent. */
+/* Polls stackring_fd(). Returns 0 after the timeout or a signal, and 1 if a drain is urgent. */
 int stackring_wait(struct stackring *session, int timeout_ms);
 
 /* Undecoded records from one writer, with the losses just before them. May be copied. */
@@ -114,7 +114,7 @@ struct stackring_stack {
 	uint64_t witness;	/* see SR_WITNESS(); 0 if no rule was used */
 };
 
-/* Only with SR_CONFIG_USER_COPIES. */
+/* Events have these only with SR_CONFIG_USER_COPIES. */
 struct stackring_copy {
 	struct sr_copy head;
 	const void *bytes;	/* from @head.start on; may be unaligned */
@@ -161,7 +161,7 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 /* Takes records off @batch up to the next copy, and needs no decoder. Returns 1, or 0 at the end. */
 int stackring_next_copy(struct stackring_batch *batch, struct stackring_copy *copy);
 
-/* With SR_CONFIG_USER_RULES: the four calls of abi/ioctl.h. Known rules give -EEXIST. */
+/* These make the four calls of abi/ioctl.h for SR_CONFIG_USER_RULES. Known rules give -EEXIST. */
 int stackring_place(struct stackring *session, const void *address, uint64_t *place);
 int stackring_add_rules(struct stackring *session, struct sr_rules *request);
 int stackring_wanted(struct stackring *session, struct sr_wanted *wanted);

@@ -29,13 +29,13 @@ static inline const char *step_name(const struct model *model, uint64_t step)
 }
 
 void site_path(struct model *model, model_id site, struct path *path);
-/* The same, a step at a time. */
+/* These give the same path a step at a time. */
 size_t site_length(const struct model *model, model_id site);
 uint64_t site_step(struct model *model, model_id site, size_t index);
 /* model_frame_name(), and the source line if the frame has one. */
 const char *frame_title(struct model *model, model_id frame);
 
-/* By enum sr_event_context. */
+/* This is indexed by enum sr_event_context. */
 extern const char *const context_names[];
 
 /* Puts such as "user-truncated" in @names, and returns how many. */

@@ -9,7 +9,7 @@
 #define INNER_FRAMES	3	/* that are always shown */
 #define MODULE_FRAMES	3
 
-/* How every stack of its kind begins. */
+/* Every stack of its kind begins with these. */
 static const char *const entry_functions[] = {
 	"entry_*", "do_syscall_64", "x64_sys_call", "ia32_sys_call", "*do_fast_syscall_32", "do_int80*", "asm_int80*", "do_SYSENTER_32",
 	"syscall_trace_enter*", "trace_syscall_enter*", "trace_sys_enter", "ret_from_fork*", "kthread", "asm_exc_*", "asm_sysvec_*",
@@ -40,7 +40,7 @@ static void find_runs(const struct model *model, model_id stack, struct runs *ru
 		if (i && frames[i] == frames[i - 1])
 			runs->at[runs->count - 1].repeats++;
 		else
-			runs->at[runs->count++] = (struct run) { frames[i], 1 };
+			runs->at[runs->count++] = (struct run) { .frame = frames[i], .repeats = 1 };
 	}
 }
 
@@ -109,7 +109,7 @@ static void show_differences(struct model *model, struct runs *runs, bool is_use
 	}
 }
 
-/* How many of its outer frames all the others of its kind have too; or 0 if there are none. */
+/* Returns how many outer frames this stack shares with all its neighbours of the same kind, or 0 if it has none. */
 static size_t count_shared(struct model *model, const struct runs *runs, bool is_user, struct neighbours neighbours)
 {
 	size_t least = runs->count;

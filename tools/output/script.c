@@ -19,7 +19,9 @@ static void print_stack(struct model *model, model_id id)
 			printf(":%" PRIu64 ")", frame->line);
 		}
 		printf(frame->function ? "+0x%" PRIx64 " (" : " (", frame->offset);
-		put_text(stdout, frame->inlined ? "inlined" : *path ? path : "[unknown]");
+		if (frame->inlined)
+			path = "inlined";
+		put_text(stdout, *path ? path : "[unknown]");
 		fputs(")\n", stdout);
 	}
 }

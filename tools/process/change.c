@@ -44,7 +44,13 @@ void news_add_map(struct news *news, struct mapping mapping, struct file_hint hi
 	is_generated = mapping.dso ? mapping.dso->binary.fd >= 0 && !mapping.dso->binary.symtab.segments.count :
 				     strncmp(hint.path, "[v", 2) && strcmp(hint.path, "[stack]");
 	news_add(news, (struct change) {
-		hint.time, 0, CHANGE_MAP, hint.pid, .thread = hint.thread, mapping, is_generated
+		.time = hint.time,
+		.sequence = 0,
+		.type = CHANGE_MAP,
+		.pid = hint.pid,
+		.thread = hint.thread,
+		.mapping = mapping,
+		.is_generated = is_generated,
 	});
 }
 
@@ -84,7 +90,7 @@ static bool scan_thread(struct news *news, struct file_hint hint)
 /* A process lives on after its first thread. */
 static void scan_maps(struct news *news, uint32_t pid, uint64_t time)
 {
-	struct file_hint hint = { pid, pid, .time = time };
+	struct file_hint hint = { .pid = pid, .thread = pid, .time = time };
 	const struct dirent *entry;
 	struct stat status;
 	char path[32];

@@ -113,10 +113,12 @@ void dsos_attach(struct dsos *dsos, struct mapping *mapping, const struct file_h
 struct dso *dsos_add_absent(struct dsos *dsos)
 {
 	/* Any key will do, so long as they do not all share one. */
-	struct dso *dso = dso_new(dsos, &(struct file_hint) { .path = "[unknown file]", .inode = ~dsos->serials }, -1);
+	struct dso *dso = dso_new(dsos, &(struct file_hint) {
+		.path = "[unknown file]", .inode = ~dsos->serials
+	}, -1);
 
 	dso->absent = xmalloc(sizeof(*dso->absent));
-	*dso->absent = (struct absent_file) { dsos, xstrdup("") };
+	*dso->absent = (struct absent_file) { .dsos = dsos, .build_id = xstrdup("") };
 	dso->placed = true;
 	return dso;
 }

@@ -12,7 +12,7 @@
 #define LOOKS_MAX	1024	/* for each reading */
 #define FRAMELESS	UINT8_MAX
 
-/* Those whose code is known to keep frame pointers, without a look at it. */
+/* The code of these runtimes is known to keep frame pointers, so it need not be examined. */
 enum runtime { RUNTIME_OTHER, RUNTIME_JVM, RUNTIME_V8 };
 
 struct jit {
@@ -145,11 +145,12 @@ static void begin(struct jits *jits, uint32_t pid, uint32_t thread, uint64_t tim
 /* As much as there is from @address on. */
 static struct cursor read_code(const struct jit *jit, uint64_t address, uint8_t *to, size_t size)
 {
-	ssize_t got = jit->ended != UINT64_MAX ? 0 :
-		      process_vm_readv(jit->is_leaving ? jit->thread : jit->pid, &(struct iovec) { to, size }, 1,
-				       &(struct iovec) { (void *)address, size }, 1, 0);
+	const struct iovec ours = { .iov_base = to, .iov_len = size };
+	const struct iovec theirs = { .iov_base = (void *)address, .iov_len = size };
+	pid_t task = jit->is_leaving ? jit->thread : jit->pid;
+	ssize_t got = jit->ended == UINT64_MAX ? process_vm_readv(task, &ours, 1, &theirs, 1, 0) : 0;
 
-	return (struct cursor) { to, to + (got > 0 ? got : 0) };
+	return (struct cursor) { .at = to, .end = to + (got > 0 ? got : 0) };
 }
 
 static uint8_t look_at_prologue(const struct jit *jit, const struct jit_entry *entry)

@@ -21,7 +21,7 @@ struct jits {
 	uint64_t ended, ends[JITS_ENDED_MAX];	/* how many have, and when the last of them did */
 };
 
-#define JITS_NONE ((struct jits) { PTHREAD_MUTEX_INITIALIZER })
+#define JITS_NONE ((struct jits) { .lock = PTHREAD_MUTEX_INITIALIZER })
 
 /* A frame's code. @address is that of its instruction. */
 struct jit_place {
@@ -30,7 +30,7 @@ struct jit_place {
 	uint64_t time;
 };
 
-/* In time order. */
+/* Call this for each change, in time order. */
 void jits_hear(struct jits *jits, const struct change *change);
 /* Reads what the maps have gained; unless it @is_urgent, only now and then. */
 void jits_poll(struct jits *jits, bool is_urgent);
@@ -46,7 +46,7 @@ uint64_t jits_version(struct jits *jits, uint32_t pid, uint64_t time);
  */
 char *jits_name(struct jits *jits, struct jit_place place, uint64_t *into, uint64_t *serial, bool pin);
 void jits_unpin(struct jits *jits);
-/* Is the code known to have its frame pointer set there? @in_file is for code that a runtime brought with it. */
+/* Returns whether the code is known to have set its frame pointer there. @in_file is for code that a runtime brought with it. */
 bool jits_has_frame(struct jits *jits, struct jit_place place, bool exact, bool in_file);
 
 #endif

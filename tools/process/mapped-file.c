@@ -15,7 +15,7 @@
 #define HEADER_PAGES_MAX	4096	/* between the start of a file and its code */
 #define BCACHEFS_MAGIC		0xca451a4e
 
-/* From the surest to the least. */
+/* These are the ways to open the file, from the surest to the least sure. */
 enum route { BY_MAPPING, BY_ITS_PATH, BY_OUR_PATH };
 
 static bool has_generation(int fd, uint64_t generation)

@@ -21,7 +21,7 @@ struct file_hint {
 int mapped_file_open(const struct file_hint *hint, const struct mapping *mapping, struct stat *file);
 /* Where the ELF file that holds @offset begins, in an archive that is mapped in place; or 0. */
 uint64_t mapped_file_base(int fd, uint64_t offset);
-/* Has it a view of the file system of its own? */
+/* Returns whether the thread has a mount namespace other than ours. */
 bool is_in_container(uint32_t thread);
 
 #endif

@@ -60,7 +60,7 @@ static void apply(struct processes *processes, const struct change *change)
 		*slot = (uintptr_t)xcalloc(1, sizeof(*process));
 	process = (struct process *)*slot;
 	process->changed_at = change->time;
-	/* Or its id has gone to another, and the fork was not heard of. */
+	/* A change after its exit means that its id went to another process, whose fork we missed. */
 	if (process->gone_at < change->time)
 		process->gone_at = 0;
 
@@ -114,7 +114,12 @@ static void reap(struct processes *processes, uint64_t time)
 
 		if (process->gone_at && process->gone_at <= time) {
 			if (processes->reaped)
-				vector_push(processes->reaped, (struct change) { process->gone_at, 0, CHANGE_GONE, entry->key });
+				vector_push(processes->reaped, (struct change) {
+					.time = process->gone_at,
+					.sequence = 0,
+					.type = CHANGE_GONE,
+					.pid = entry->key,
+				});
 			process_free(processes, &entry->value);
 			continue;
 		}
@@ -153,7 +158,7 @@ void processes_advance(struct processes *processes, uint64_t time)
 		apply(processes, &processes->waiting.at[processes->applied++]);
 }
 
-bool processes_settle(struct processes *processes, uint64_t time)
+bool processes_expire(struct processes *processes, uint64_t time)
 {
 	processes_advance(processes, time);
 	if (processes->waiting.count - processes->applied > CHANGES_MAX)

@@ -16,7 +16,7 @@ struct process {
 	bool generates_code;
 };
 
-/* All zeroes knows of none. */
+/* All zeroes is a set with no processes. */
 struct processes {
 	struct map by_pid;
 	struct changes waiting;		/* in time order, from @applied on */
@@ -33,8 +33,8 @@ struct processes {
 void processes_queue(struct processes *processes, const struct changes *changes);
 /* Applies the changes up to @time. */
 void processes_advance(struct processes *processes, uint64_t time);
-/* The same, and lets go of what only the time before needed, now and then. Returns whether it has. */
-bool processes_settle(struct processes *processes, uint64_t time);
+/* Advances to @time. Now and then it also frees what only earlier times needed, and then returns true. */
+bool processes_expire(struct processes *processes, uint64_t time);
 /* Would @change, if it were applied now, put other code where there is some? */
 bool processes_would_replace(const struct processes *processes, const struct change *change);
 /* Moves each of @changes from @first on to no earlier than all else that is known of its process. */

@@ -37,7 +37,7 @@ static bool is_needed(const GElf_Shdr *section, const char *name, bool is_go)
 static void add_piece(struct kept_file *file, const struct image *image, uint64_t offset, uint64_t size)
 {
 	const void *bytes = image_at(image, offset, size);
-	struct piece piece = { offset, size };
+	struct piece piece = { .offset = offset, .size = size };
 
 	if (!bytes || !size || size > REMAINS_MAX || file->cost > REMAINS_MAX)
 		return;

@@ -49,8 +49,8 @@ static size_t map_size(void)
 static void handle_ksymbol(struct sideband *sideband, const union record *record, uint64_t time)
 {
 	struct ksymbol change = {
-		time, record->ksymbol.start, record->ksymbol.length,
-		record->ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER
+		.time = time, .start = record->ksymbol.start, .length = record->ksymbol.length,
+		.is_gone = record->ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER
 	};
 
 	snprintf(change.name, sizeof(change.name), "%.*s", (int)sizeof(change.name) - 1, record->ksymbol.name);
@@ -60,11 +60,21 @@ static void handle_ksymbol(struct sideband *sideband, const union record *record
 
 static void handle_map(struct sideband *sideband, const union record *record, uint64_t time)
 {
-	const struct mapping mapping = { record->map.start, record->map.start + record->map.length, record->map.offset };
+	const struct mapping mapping = {
+		.start = record->map.start,
+		.end = record->map.start + record->map.length,
+		.offset = record->map.offset,
+	};
 
 	news_add_map(&sideband->news, mapping, (struct file_hint) {
-		record->map.pid, record->map.tid, record->map.path, makedev(record->map.major, record->map.minor),
-		record->map.inode, record->map.inode_generation, time, record->map.flags & MAP_SHARED
+		.pid = record->map.pid,
+		.thread = record->map.tid,
+		.path = record->map.path,
+		.device = makedev(record->map.major, record->map.minor),
+		.inode = record->map.inode,
+		.generation = record->map.inode_generation,
+		.time = time,
+		.is_shared = record->map.flags & MAP_SHARED,
 	});
 }
 
@@ -253,7 +263,9 @@ void sideband_update(struct sideband *sideband, const struct sr_info *info, cons
 
 void sideband_init(struct sideband *sideband)
 {
-	*sideband = (struct sideband) { .ksymbols = KSYMBOLS_NONE, .poll_fd = epoll_create1(EPOLL_CLOEXEC) };
+	*sideband = (struct sideband) {
+		.ksymbols = KSYMBOLS_NONE, .poll_fd = epoll_create1(EPOLL_CLOEXEC)
+	};
 	if (sideband->poll_fd < 0)
 		die("cannot create an epoll descriptor: %m");
 }

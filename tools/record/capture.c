@@ -62,7 +62,7 @@ void capture_follow(struct capture *capture, int pid, uint32_t flags)
 
 void capture_reset_model(struct capture *capture)
 {
-	unnamed_settle(&capture->unnamed, capture->model);
+	unnamed_tally(&capture->unnamed, capture->model);
 	model_reset(capture->model);
 }
 
@@ -189,7 +189,7 @@ static void take_load(struct capture *capture, struct load load)
 	capture->backlog -= load.changes.count * sizeof(*load.changes.at);
 	free(load.changes.at);
 	if (load.drained_at > capture->delay)
-		capture->settled = load.drained_at - capture->delay;
+		capture->complete_until = load.drained_at - capture->delay;
 	capture->is_final |= load.final;
 	capture->failure = load.failure ?: capture->failure;
 }
@@ -200,7 +200,7 @@ void capture_hear(struct capture *capture)
 	uint64_t now = now_ns();
 
 	learner_hear(&capture->learner, &load.changes);
-	learner_settle(&capture->learner, now);
+	learner_advance(&capture->learner, now);
 	take_load(capture, load);
 }
 
@@ -210,7 +210,7 @@ static void forget(struct capture *capture, uint64_t time)
 	struct learner *learner = &capture->learner;
 
 	jits_forget(&learner->jits, time);
-	if (!processes_settle(&capture->processes, time))
+	if (!processes_expire(&capture->processes, time))
 		return;
 
 	pthread_mutex_lock(&learner->lock);
@@ -243,7 +243,10 @@ void capture_start(struct capture *capture, uint64_t delay)
 	learner->out = &capture->learnt;
 	learner->loader.session = capture->session;
 	capture->drainer = (struct drainer) {
-		capture->session, &capture->drained, &capture->backlog, delay / DRAINS_PER_DELAY
+		.session = capture->session,
+		.out = &capture->drained,
+		.backlog = &capture->backlog,
+		.period = delay / DRAINS_PER_DELAY,
 	};
 
 	checked(stackring_start(capture->session));
@@ -262,7 +265,9 @@ static void deliver_probe_misses(struct capture *capture, uint64_t time)
 	capture->misses_counted_at = time;
 	if (misses <= capture->probe_misses)
 		return;
-	capture->deliver(&(struct sample) { .time = time, .lost = misses - capture->probe_misses, .missed_until = now_ns() },
+	capture->deliver(&(struct sample) {
+		.time = time, .lost = misses - capture->probe_misses, .missed_until = now_ns()
+	},
 			 capture->argument);
 	capture->probe_misses = misses;
 }
@@ -287,12 +292,12 @@ bool capture_step(struct capture *capture)
 	take_load(capture, queue_take(&capture->learnt, learnt.revents));
 	if (capture->attacher.evlist)
 		collect_attached(capture);
-	until = capture->backlog > BACKLOG_HIGH ? UINT64_MAX : capture->settled;
+	until = capture->backlog > BACKLOG_HIGH ? UINT64_MAX : capture->complete_until;
 	capture->is_behind = !deliver_until(capture, until, EVENTS_PER_STEP);
 	if (!capture->is_behind)
-		forget(capture, capture->settled);
-	if (!capture->is_behind && capture->settled - capture->misses_counted_at > NS_PER_S)
-		deliver_probe_misses(capture, capture->settled);
+		forget(capture, capture->complete_until);
+	if (!capture->is_behind && capture->complete_until - capture->misses_counted_at > NS_PER_S)
+		deliver_probe_misses(capture, capture->complete_until);
 	return !capture->is_final;
 }
 
@@ -313,7 +318,7 @@ void capture_finish(struct capture *capture)
 	capture_deliver(capture, UINT64_MAX);
 	deliver_probe_misses(capture, now_ns());
 
-	/* What a stopped ring or a malformed chunk kept from us is lost too. */
+	/* Events that a stopped ring or a malformed chunk kept from us are lost too. */
 	for (uint32_t cpu = 0; cpu < stackring_info(capture->session)->cpus; cpu++) {
 		uint64_t seen = capture->accounted[cpu], taken;
 

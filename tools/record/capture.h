@@ -60,7 +60,7 @@ struct capture {
 	struct queue drained, learnt;
 	uint64_t delay;			/* how long after its time an event may still be published */
 	uint64_t misses_counted_at;
-	uint64_t settled;		/* every event from before this has come */
+	uint64_t complete_until;	/* every event from before this has come */
 	bool is_final;			/* and so have all the others */
 	bool is_behind;
 	char *failure;			/* why the drainer gave up, or NULL */
@@ -72,11 +72,11 @@ uint64_t count_dropped(const uint64_t stats[SR_STATS]);
 void capture_init(struct capture *capture, struct model *model);
 /* Takes over @session, which has all of its sources. */
 void capture_connect(struct capture *capture, struct stackring *session);
-/* Does the same for any machine, which it takes over. */
+/* Connects to any machine, and takes it over. */
 void capture_open(struct capture *capture, struct machine *machine);
 /* @pid is 0 for a session that follows everything. */
 void capture_follow(struct capture *capture, int pid, uint32_t flags);
-/* So that a trace also names the events that never fired. */
+/* Adds every source to the model, so that a trace also names the events that never fired. */
 void capture_name_sources(struct capture *capture);
 void capture_reset_model(struct capture *capture);
 
@@ -91,7 +91,7 @@ void capture_finish(struct capture *capture);
 
 /* With no threads: takes in the news of processes. */
 void capture_hear(struct capture *capture);
-/* For a history: adds a copy of @batch to those that wait. */
+/* A history calls this to add a copy of @batch to those that wait. */
 void capture_take_batch(struct capture *capture, const struct stackring_batch *batch);
 /* Delivers up to @count of the earliest events that wait. Returns true only if none is left. */
 bool capture_deliver(struct capture *capture, uint64_t count);

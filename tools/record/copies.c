@@ -54,7 +54,11 @@ void copies_unwind(struct load *load, struct processes *processes, struct rule_l
 			/* One that is only there to compare has nothing to teach. */
 			if ((copy.head.record.flags & (SR_COPY_CHECK | SR_COPY_JOINS)) != SR_COPY_CHECK)
 				vector_push(&copies, (struct found) {
-					copy.head.time, (uint8_t *)copy.bytes - sizeof(copy.head), size, size, held
+					.time = copy.head.time,
+					.record = (uint8_t *)copy.bytes - sizeof(copy.head),
+					.size = size,
+					.kept = size,
+					.held = held,
 				});
 		}
 	}

@@ -90,7 +90,7 @@ void diagnose_names(struct capture *capture)
 	struct unnamed *unnamed = &capture->unnamed;
 	uint64_t shown[2] = { 0 }, others = 0, frames = 0;
 
-	unnamed_settle(unnamed, capture->model);
+	unnamed_tally(unnamed, capture->model);
 	vector_sort(&unnamed->places, most_first);
 	vector_for_each(place, &unnamed->places) {
 		bool is_stripped = place->kind == UNNAMED_IN_FILE &&

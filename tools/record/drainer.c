@@ -43,7 +43,9 @@ static void *drain(void *argument)
 	uint64_t now = now_ns(), due = now + drainer->period;
 
 	/* A ring can fill in less than a time slice, so this runs in real time if it is allowed to. */
-	pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param) { 1 });
+	pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param) {
+		.sched_priority = 1
+	});
 	while (!drainer->failure) {
 		/* With the backlog full, the rings are left to fill, and to count what they drop. */
 		bool full = *drainer->backlog > BACKLOG_MAX;

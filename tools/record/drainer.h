@@ -20,7 +20,7 @@ struct drainer {
 };
 
 void drainer_start(struct drainer *drainer);
-/* Has it stop the session, and make a final pass. From any thread, and any number of times. */
+/* Asks it to stop the session and make a final pass. Any thread may call this, any number of times. */
 void drainer_stop(struct drainer *drainer);
 /* Afterwards nobody may call drainer_stop(). */
 void drainer_join(struct drainer *drainer);

@@ -36,7 +36,7 @@ static uint64_t word_at(const struct stackring_event *event, size_t index, size_
 	return word;
 }
 
-/* As a positive number, or 0. A function that returns an int leaves the rest of the register zero. */
+/* Returns the error as a positive number, or 0. A function that returns an int leaves the rest of the register zero. */
 static uint16_t error_in(const struct source *source, const struct stackring_event *event)
 {
 	uint64_t value = word_at(event, 2, source->errors == ERRORS_INT ? sizeof(int32_t) : sizeof(value));
@@ -73,10 +73,10 @@ bool errors_feed(struct errors *errors, const struct source *source, const struc
 
 	if (source->errors == ERRORS_ENTRY) {
 		calls->open.count = depth < DEPTH_MAX ? calls->open.count : 1;
-		vector_push(&calls->open, (struct call) { function });
+		vector_push(&calls->open, (struct call) { .function = function });
 		return false;
 	}
-	/* Those inside it had returns that a kretprobe missed. */
+	/* Any calls that are still open inside this one had returns that a kretprobe missed. */
 	while (depth && calls->open.at[depth].function != function)
 		depth--;
 	call = calls->open.at[depth];
@@ -86,7 +86,7 @@ bool errors_feed(struct errors *errors, const struct source *source, const struc
 	if (!error)
 		return false;
 	give(&calls->open.at[calls->open.count - 1], marked);
-	*origin = (struct origin) { function, -error, !depth };
+	*origin = (struct origin) { .function = function, .error = -error, .uncertain = !depth };
 	snprintf(origin->name, sizeof(origin->name), "%s", error_name(-(uint64_t)error) ?: "");
 	return !was_given(&call, marked);
 }

@@ -6,7 +6,9 @@
 
 void learner_init(struct learner *learner, _Atomic size_t *backlog)
 {
-	*learner = (struct learner) { PTHREAD_MUTEX_INITIALIZER, .jits = JITS_NONE, .backlog = backlog };
+	*learner = (struct learner) {
+		.lock = PTHREAD_MUTEX_INITIALIZER, .jits = JITS_NONE, .backlog = backlog
+	};
 	sideband_init(&learner->sideband);
 }
 
@@ -31,9 +33,9 @@ void learner_hear(struct learner *learner, struct changes *changes)
 	news->changes.count = 0;
 }
 
-void learner_settle(struct learner *learner, uint64_t time)
+void learner_advance(struct learner *learner, uint64_t time)
 {
-	processes_settle(&learner->present, time);
+	processes_expire(&learner->present, time);
 	if (!learner->loader.session)
 		return;
 	map_for_each(entry, &learner->present.replaced)
@@ -65,7 +67,7 @@ static void learn(struct learner *learner, struct load *load)
 	if (learner->info.flags & SR_CONFIG_USER_RULES)
 		copies_unwind(load, &learner->present, &learner->loader, &how);
 	/* No further, since later copies are still in the rings. */
-	learner_settle(learner, load->drained_at);
+	learner_advance(learner, load->drained_at);
 }
 
 /* For a load, or for news, which then has a pause. Returns whether the drainer has called. */

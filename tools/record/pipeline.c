@@ -35,7 +35,7 @@ static int number_in(const char *info, const char *key, int base)
 	return line ? strtol(line + strlen(key), NULL, base) : -1;
 }
 
-/* Does what is written to @target come out of @link? */
+/* Returns whether what is written to @target comes out of @link. */
 static bool reads(const struct link *link, const char *target)
 {
 	bool is_terminal = !strncmp(target, PTS, strlen(PTS)), does;

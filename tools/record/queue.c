@@ -39,7 +39,7 @@ void load_add(struct load *load, const struct stackring_batch *batch, _Atomic si
 
 void queue_init(struct queue *queue)
 {
-	*queue = (struct queue) { PTHREAD_MUTEX_INITIALIZER, .fd = open_eventfd() };
+	*queue = (struct queue) { .lock = PTHREAD_MUTEX_INITIALIZER, .fd = open_eventfd() };
 }
 
 void queue_put(struct queue *queue, struct load *load, bool call)

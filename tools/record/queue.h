@@ -48,7 +48,7 @@ struct queue {
 void queue_init(struct queue *queue);
 /* Empties @load into @queue. */
 void queue_put(struct queue *queue, struct load *load, bool call);
-/* All that waits. The caller frees its changes. */
+/* Takes all that waits. The caller frees its changes. */
 struct load queue_take(struct queue *queue, bool called);
 void queue_free(struct queue *queue);
 

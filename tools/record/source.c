@@ -41,7 +41,9 @@ static bool find_pointers(struct source *source, const char *system)
 		if (!field_may_be_address(field) || field->offset < SR_FIELDS_OFFSET)
 			continue;
 		is_string = strstr(field->type, "char *");
-		vector_push(&source->pointers, (struct pointer_field) { field->offset - SR_FIELDS_OFFSET, is_string });
+		vector_push(&source->pointers, (struct pointer_field) {
+			.offset = field->offset - SR_FIELDS_OFFSET, .is_string = is_string
+		});
 		has_strings |= is_string;
 	}
 	objalloc_free(memory);
@@ -70,8 +72,12 @@ static void read_layout(struct source *source, struct machine *machine,
 
 static void add_own_sources(struct sources *sources)
 {
-	sources->marker = (struct source) { xstrdup("marker"), xstrdup(marker_layout) };
-	sources->origin = (struct source) { xstrdup(ERROR_EVENT), xstrdup(origin_layout) };
+	sources->marker = (struct source) {
+		.name = xstrdup("marker"), .layout = xstrdup(marker_layout)
+	};
+	sources->origin = (struct source) {
+		.name = xstrdup(ERROR_EVENT), .layout = xstrdup(origin_layout)
+	};
 	vector_push(&sources->origin.pointers, (struct pointer_field) { 0 });
 }
 
@@ -84,7 +90,11 @@ static enum sr_hook hook_of(const struct sr_source_info *info)
 
 static struct source *add_source(struct sources *sources, const struct sr_source_info *info, uint32_t flags)
 {
-	struct source source = { .name = xstrdup(info->label), .purpose = xstrdup(info->purpose), .event = xstrdup(info->name) };
+	struct source source = {
+		.name = xstrdup(info->label),
+		.purpose = xstrdup(info->purpose),
+		.event = xstrdup(info->name),
+	};
 	size_t number;
 
 	source.may_be_ours = !(flags & SR_CONFIG_OWN_EVENTS) && !strcmp(info->system, "kmem") &&

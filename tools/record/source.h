@@ -34,7 +34,7 @@ struct sources {
 	bool may_have_kprobes;
 };
 
-/* By enum sr_hook. */
+/* This is indexed by enum sr_hook. */
 extern const char *const hook_names[SR_HOOK_NATIVE + 1];
 
 void sources_load(struct sources *sources, struct machine *machine);
@@ -44,7 +44,7 @@ void sources_load_more(struct sources *sources, struct machine *machine);
 void sources_adopt(struct sources *sources, struct sources *later);
 /* Stores their formats in a history, so that a memory dump has them. */
 void sources_note(const struct sources *sources, struct stackring *session);
-/* How often their kprobes could not be served, in any process. */
+/* Returns how often their kprobes were missed, in any process. */
 uint64_t sources_count_misses(struct sources *sources, struct machine *machine);
 /* Returns NULL for a number that the session never gave out. */
 struct source *sources_find(struct sources *sources, uint32_t number);

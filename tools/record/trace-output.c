@@ -40,7 +40,7 @@ static void write_purposes(struct trace_writer *writer, const struct capture *ca
 	char *all = xstrdup("");
 	const char *last = "";
 
-	/* Those of one glob are in a row. */
+	/* The sources of one glob are next to each other. */
 	vector_for_each(source, &capture->sources.numbered) {
 		if (*source->purpose && strcmp(source->purpose, last)) {
 			last = source->purpose;
@@ -54,7 +54,7 @@ static void write_purposes(struct trace_writer *writer, const struct capture *ca
 	free(all);
 }
 
-/* What tells this recording's files from another's, and how often it samples. */
+/* Notes what tells this recording's files from another's, and how often it samples. */
 static void write_session_notes(struct trace_writer *writer, const struct capture *capture)
 {
 	trace_write_note(writer, "session", short_text("%llu", capture->machine->info.created));
@@ -62,7 +62,7 @@ static void write_session_notes(struct trace_writer *writer, const struct captur
 		trace_write_note(writer, "hz", short_text("%u", capture->sources.hz));
 }
 
-/* For each hook, the names of its events, a line each. */
+/* Writes a note for each hook, with the names of its events on a line each. */
 static void write_hook_notes(struct trace_writer *writer, const struct sources *sources)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(hook_names); i++) {
@@ -80,7 +80,7 @@ static void write_hook_notes(struct trace_writer *writer, const struct sources *
 	}
 }
 
-/* For generated code whose map came after its events. */
+/* Names generated code whose map came only after its events. */
 static void write_late_names(struct trace_writer *writer, struct capture *capture)
 {
 	vector_for_each(late, &capture->resolver.late) {
@@ -132,7 +132,7 @@ void trace_output_begin(struct trace_output *trace, struct capture *capture, cha
 	write_notes(&trace->writer, argv, &facts);
 	write_session_notes(&trace->writer, capture);
 	write_purposes(&trace->writer, capture, &facts);
-	/* In the first file only: hundreds of formats could fill each of the next by themselves. */
+	/* Only the first file names them all, since hundreds of formats could fill each of the next. */
 	if (!trace->bytes) {
 		capture_name_sources(capture);
 		write_hook_notes(&trace->writer, &capture->sources);

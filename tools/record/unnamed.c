@@ -11,21 +11,31 @@ void unnamed_grow(struct unnamed *unnamed, uint32_t index)
 	memset(unnamed->uses.at + before, 0, (unnamed->uses.capacity - before) * sizeof(*unnamed->uses.at));
 }
 
+static enum unnamed_kind kind_of(const struct frame *frame)
+{
+	if (frame->object)
+		return UNNAMED_IN_FILE;
+	if (frame_awaits_name(frame))
+		return UNNAMED_GENERATED;
+	return (int64_t)frame->address < 0 ? UNNAMED_KERNEL : UNNAMED_UNMAPPED;
+}
+
 static void add(struct unnamed *unnamed, const struct model *model, const struct frame *frame, uint64_t uses)
 {
 	const char *path = model_string(model, model_object(model, frame->object)->path);
-	enum unnamed_kind kind = frame->object ? UNNAMED_IN_FILE : frame_awaits_name(frame) ? UNNAMED_GENERATED :
-				 (int64_t)frame->address < 0 ? UNNAMED_KERNEL : UNNAMED_UNMAPPED;
+	enum unnamed_kind kind = kind_of(frame);
 	uint64_t *number = map_at(&unnamed->by_path, hash_bytes(path, strlen(path), kind));
 
 	if (!*number && unnamed->places.count < PLACES_MAX)
-		*number = 1 + vector_push(&unnamed->places, (struct unnamed_place) { kind, xstrdup(path) });
+		*number = 1 + vector_push(&unnamed->places, (struct unnamed_place) {
+			.kind = kind, .path = xstrdup(path)
+		});
 	if (*number)
 		unnamed->places.at[*number - 1].frames += uses;
 }
 
 /* A stack refers only to older entries, so going backwards its frames' turn is still to come. */
-void unnamed_settle(struct unnamed *unnamed, const struct model *model)
+void unnamed_tally(struct unnamed *unnamed, const struct model *model)
 {
 	uint64_t *uses = unnamed->uses.at;
 

@@ -23,7 +23,7 @@ struct unnamed {
 
 void unnamed_grow(struct unnamed *unnamed, uint32_t index);
 /* Adds up the stacks so far, before @model is reset. */
-void unnamed_settle(struct unnamed *unnamed, const struct model *model);
+void unnamed_tally(struct unnamed *unnamed, const struct model *model);
 void unnamed_free(struct unnamed *unnamed);
 
 static inline void unnamed_count(struct unnamed *unnamed, model_id stack)

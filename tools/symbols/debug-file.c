@@ -37,7 +37,9 @@ static bool try_file(struct debug_file *debug, char *path, const char *build_id,
 		free(path);
 		return false;
 	}
-	*debug = (struct debug_file) { path, .has_build_id = *build_id, .checksum = checksum };
+	*debug = (struct debug_file) {
+		.path = path, .has_build_id = *build_id, .checksum = checksum
+	};
 	image_open(&debug->image, fd, 0);
 	elf = image_elf(&debug->image);
 	read_build_id(elf, found);
@@ -119,7 +121,9 @@ bool unpack_mini_debug_info(struct image *image, Elf *elf)
 		result = lzma_stream_buffer_decode(&memory, 0, NULL, packed->d_buf, &taken, packed->d_size,
 						   bytes, &size, room);
 		if (result == LZMA_OK)
-			*image = (struct image) { xrealloc(bytes, size), size, -1 };
+			*image = (struct image) {
+				.bytes = xrealloc(bytes, size), .size = size, .fd = -1
+			};
 		else
 			free(bytes);
 	}

@@ -51,8 +51,9 @@ bool dynamic_symbols(struct symbol_table *table)
 	struct cursor symbols = bytes_of(table->image, table->elf, DT_SYMTAB);
 	struct cursor strings = bytes_of(table->image, table->elf, DT_STRTAB);
 	struct cursor hash = bytes_of(table->image, table->elf, DT_HASH);
+	size_t word_size = table->is_64_bit ? 8 : 4;
 	uint64_t count = hash.at ? cursor_fixed(&hash, 8) >> 32 :
-			 count_by_gnu_hash(bytes_of(table->image, table->elf, DT_GNU_HASH), table->is_64_bit ? 8 : 4);
+			 count_by_gnu_hash(bytes_of(table->image, table->elf, DT_GNU_HASH), word_size);
 
 	strings = cursor_take(&strings, dynamic_value(table->elf, DT_STRSZ));
 	table->symbols = symbols.at;

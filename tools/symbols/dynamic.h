@@ -9,7 +9,7 @@
 uint64_t dynamic_value(struct Elf *elf, int64_t tag);
 /* Fills in @table, which has its file already. */
 bool dynamic_symbols(struct symbol_table *table);
-/* Is that dynamic symbol one of the versions that are kept for old programs alone? */
+/* Returns whether that dynamic symbol is a version that is kept only for old programs. */
 bool dynamic_is_old_version(const struct image *image, Elf *elf, uint32_t number);
 /* The relocation that fills the slot at @address. Of 64-bit files only. */
 bool dynamic_relocation(const struct image *image, Elf *elf, uint64_t address, Elf64_Rela *found);

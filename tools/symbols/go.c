@@ -49,7 +49,7 @@ static uint64_t find_header(struct go_table *table, const struct image *image, E
 	const uint8_t *bytes = find_section(elf, name, &section) ? image_at(image, section.sh_offset, section.sh_size) : NULL;
 
 	for (uint64_t at = 0; bytes && at < section.sh_size && at <= reach; at += 8) {
-		if (read_header(table, (struct cursor) { bytes + at, bytes + section.sh_size }))
+		if (read_header(table, (struct cursor) { .at = bytes + at, .end = bytes + section.sh_size }))
 			return section.sh_addr + at;
 	}
 	return 0;
@@ -93,10 +93,10 @@ struct go_function go_function(const struct go_table *table, uint64_t number)
 	uint32_t steps = word_at(record, FRAME_SIZES_AT);
 
 	return (struct go_function) {
-		start_of(table, number), start_of(table, number + 1),
-		cursor_take(&name, strnlen((const char *)name.at, cursor_left(&name))),
-		cursor_past(table->steps, steps ?: UINT64_MAX),
-		word_at(record, table->flags_at - 1) >> 8,
+		.start = start_of(table, number), .end = start_of(table, number + 1),
+		.name = cursor_take(&name, strnlen((const char *)name.at, cursor_left(&name))),
+		.frame_sizes = cursor_past(table->steps, steps ?: UINT64_MAX),
+		.flags = word_at(record, table->flags_at - 1) >> 8,
 	};
 }
 

@@ -29,7 +29,7 @@ bool go_table_open(struct go_table *table, const struct image *image, Elf *elf);
 struct go_function go_function(const struct go_table *table, uint64_t number);
 /* If there is none at @address, @function->start is where the next begins, or UINT64_MAX. */
 bool go_function_at(const struct go_table *table, uint64_t address, struct go_function *function);
-/* How far sp lies below the return address, and for how many bytes of code that holds. */
+/* Finds how far sp lies below the return address, and for how many bytes of code that holds. */
 bool go_frame_size(const struct go_table *table, const struct go_function *function, uint64_t address, uint32_t *size,
 		   uint64_t *length);
 

@@ -28,7 +28,9 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
 static __attribute__((constructor)) void prepare(void)
 {
 	elf_version(EV_CURRENT);
-	sigaction(SIGBUS, &(struct sigaction) { .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO }, NULL);
+	sigaction(SIGBUS, &(struct sigaction) {
+		.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO
+	}, NULL);
 }
 
 void image_open(struct image *image, int fd, uint64_t base)
@@ -40,12 +42,18 @@ void image_open(struct image *image, int fd, uint64_t base)
 	bytes = fstat(fd, &file) || base >= (uint64_t)file.st_size ? MAP_FAILED :
 		mmap(NULL, file.st_size - base, PROT_READ, MAP_PRIVATE | MAP_NORESERVE, fd, base);
 	if (bytes != MAP_FAILED)
-		*image = (struct image) { bytes, file.st_size - base, fd, base, file.st_mtim };
+		*image = (struct image) {
+			.bytes = bytes,
+			.size = file.st_size - base,
+			.fd = fd,
+			.base = base,
+			.written = file.st_mtim,
+		};
 }
 
 void image_open_memory(struct image *image, const void *bytes, uint64_t size)
 {
-	*image = (struct image) { bytes, size, -1 };
+	*image = (struct image) { .bytes = bytes, .size = size, .fd = -1 };
 }
 
 void image_open_vdso(struct image *image)
@@ -124,7 +132,10 @@ struct cursor image_loaded_at(const struct image *image, Elf *elf, uint64_t addr
 		const uint8_t *bytes = image_at(image, segment.p_offset, segment.p_filesz);
 
 		if (segment.p_type == PT_LOAD && bytes && address - segment.p_vaddr < segment.p_filesz)
-			return (struct cursor) { bytes + (address - segment.p_vaddr), bytes + segment.p_filesz };
+			return (struct cursor) {
+				.at = bytes + (address - segment.p_vaddr),
+				.end = bytes + segment.p_filesz,
+			};
 	}
 	return (struct cursor) { 0 };
 }

@@ -32,7 +32,7 @@ void image_open_memory(struct image *image, const void *bytes, uint64_t size);
 void image_open_vdso(struct image *image);
 /* It makes no more use of its descriptor. With @for_good, nor of the file: it is spoilt, and reads as zeroes. */
 void image_detach(struct image *image, bool for_good);
-/* Is it still as it was when opened, and did all that this thread has read come from it? */
+/* Returns whether the file is unchanged since it was opened, and all this thread's reads of it worked. */
 bool image_is_intact(struct image *image);
 /* The second half of that alone, for a reader that can bear a change. It makes no system call. */
 void image_note_faults(struct image *image);
@@ -45,7 +45,7 @@ Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header);
 /* The bytes from @address to the end of what is loaded with it; or none. */
 struct cursor image_loaded_at(const struct image *image, Elf *elf, uint64_t address);
 
-/* NULL unless all of it is in the file. */
+/* Returns NULL unless all of the range is in the file. */
 static inline const void *image_at(const struct image *image, uint64_t offset, uint64_t size)
 {
 	return image->bytes && offset <= image->size && size <= image->size - offset ?

@@ -94,7 +94,7 @@ static void read_lines(struct jit_map *map, int fd, uint64_t end, bool is_final)
 	bool is_rewritten = !map->offset && map->entries.count;
 	ssize_t size;
 
-	/* What lies past @end is later than the file's time. */
+	/* Anything past @end was written after the file's time was read. */
 	while (map->offset < end && !is_full(map)) {
 		size = pread(fd, text, end - map->offset < sizeof(text) ? end - map->offset : sizeof(text) - 1, map->offset);
 		if (size <= 0)
@@ -132,7 +132,7 @@ bool jit_map_has_news(const struct jit_map *map, const struct stat *file)
 
 void jit_map_read(struct jit_map *map, int fd, uint64_t now, bool is_final)
 {
-	struct jit_reading reading = { map->looked_at };
+	struct jit_reading reading = { .from = map->looked_at };
 	size_t before = map->entries.count;
 	char tail[sizeof(map->tail)];
 	struct stat file;
@@ -153,7 +153,7 @@ void jit_map_read(struct jit_map *map, int fd, uint64_t now, bool is_final)
 		return;
 
 	reading.until = monotonic_time_of(file.st_mtim);
-	reading.until = reading.until < reading.from ? reading.from : reading.until > now ? now : reading.until;
+	reading.until = reading.until < reading.from ? reading.from : MIN(reading.until, now);
 	/* The file's time is that of its last line. */
 	if (map->entries.count == before + 1)
 		reading.from = reading.until;

@@ -39,7 +39,7 @@ struct jit_map {
 	char tail[64];			/* the bytes before that */
 };
 
-/* Has @file changed since it was read, and is it no earlier process's? */
+/* Returns whether @file has changed since it was read, and is not an earlier process's. */
 bool jit_map_has_news(const struct jit_map *map, const struct stat *file);
 /* Reads what is new in @fd; or with -1, notes that nothing was at @now. If it @is_final, its last line has ended. */
 void jit_map_read(struct jit_map *map, int fd, uint64_t now, bool is_final);

@@ -46,7 +46,11 @@ static bool try_file(struct kernel_debug *debug, const char *path, const char *b
 	/* The right build with no lines says more than a wrong one. */
 	if (!debug->rejected || (debug->is_stale && !strcmp(found, build_id))) {
 		free(debug->rejected);
-		*debug = (struct kernel_debug) { .rejected = xstrdup(path), strcmp(found, build_id), was_given };
+		*debug = (struct kernel_debug) {
+			.rejected = xstrdup(path),
+			.is_stale = strcmp(found, build_id),
+			.was_given = was_given,
+		};
 	}
 	return false;
 }
@@ -156,7 +160,7 @@ void kernel_debug_open(struct kernel_debug *debug, struct debug_places *places, 
 		index_functions(debug);
 }
 
-/* Of a module's sections, only the first is known to begin on a page. */
+/* Only a module's first section is known to begin on a page. */
 static bool keeps_low_bits(Elf *elf, GElf_Word section, uint64_t *mask)
 {
 	GElf_Ehdr file;

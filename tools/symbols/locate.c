@@ -37,15 +37,17 @@ static enum rank rank_of(struct symtab *symtab, const struct symbol *symbol, uin
 
 static struct choice choose(struct symtab *symtab, const char *name)
 {
-	struct choice best = { NONE };
+	struct choice best = { .rank = NONE };
 
 	vector_for_each(table, &symtab->tables) {
 		for (uint32_t number = 1; number < table->count; number++) {
-			const struct symbol symbol = { table, read_entry(table, number) };
+			const struct symbol symbol = {
+				.table = table, .entry = read_entry(table, number)
+			};
 			enum rank rank = rank_of(symtab, &symbol, number, name);
 
 			if (rank > best.rank)
-				best = (struct choice) { rank, symbol.entry };
+				best = (struct choice) { .rank = rank, .entry = symbol.entry };
 			else if (rank && rank == best.rank)
 				best.is_ambiguous |= symbol.entry.st_value != best.entry.st_value;
 		}
@@ -54,7 +56,9 @@ static struct choice choose(struct symtab *symtab, const char *name)
 		struct go_function function = go_function(&symtab->go, number);
 
 		if (go_function_is(&function, name))
-			best = (struct choice) { GLOBAL, { .st_value = function.start } };
+			best = (struct choice) {
+				.rank = GLOBAL, .entry = { .st_value = function.start }
+			};
 	}
 	return best;
 }
@@ -70,7 +74,7 @@ static void __noreturn ask_the_loader(int fd, const char *name, int answer)
 	alarm(LOADING_SECONDS);
 	if (!geteuid() && (setgroups(0, NULL) || setgid(NOBODY) || setuid(NOBODY)))
 		_exit(EXIT_FAILURE);
-	/* Of our descriptors it keeps the library, and the pipe. */
+	/* The child keeps only two of our descriptors: the library and the pipe. */
 	if (dup2(fd, STDIN_FILENO) < 0 || dup2(answer, ANSWER_FD) < 0 || close_range(STDOUT_FILENO, STDERR_FILENO, 0) ||
 	    close_range(ANSWER_FD + 1, ~0U, 0))
 		_exit(EXIT_FAILURE);

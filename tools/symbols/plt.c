@@ -19,7 +19,9 @@ void plt_open(struct plt *plt, const struct image *image, Elf *elf)
 
 		if (code)
 			plt->sections[i] = (struct plt_section) {
-				header.sh_addr, { code, code + header.sh_size }, header.sh_entsize == 8 ? 8 : 16
+				.address = header.sh_addr,
+				.code = { .at = code, .end = code + header.sh_size },
+				.stride = header.sh_entsize == 8 ? 8 : 16,
 			};
 	}
 }

@@ -19,7 +19,7 @@ static uint64_t end_of(const struct symbol *symbol)
 	       home.sh_flags & SHF_EXECINSTR ? home.sh_addr + home.sh_size : 0;
 }
 
-/* Of read, __read and __libc_read, people look for the first. The lowest wins. */
+/* Ranks aliases, and the lowest wins. People look for read, and not for __read or __libc_read. */
 static int alias_rank(const struct symbol *symbol, const char *name, size_t length)
 {
 	const char *version = memchr(name, '@', length);
@@ -47,7 +47,9 @@ static void add_tables(struct symtab *symtab, Elf *elf, struct image *image)
 	Elf_Scn *section = NULL;
 
 	while ((section = elf_nextscn(elf, section))) {
-		struct symbol_table table = { elf, image, .is_64_bit = gelf_getclass(elf) == ELFCLASS64 };
+		struct symbol_table table = {
+			.elf = elf, .image = image, .is_64_bit = gelf_getclass(elf) == ELFCLASS64
+		};
 
 		if (!gelf_getshdr(section, &symbols) ||
 		    (symbols.sh_type != SHT_SYMTAB && symbols.sh_type != SHT_DYNSYM) ||
@@ -79,7 +81,9 @@ static void drop_tables(struct symtab *symtab)
 static void read_tables(struct symtab *symtab, bool copy)
 {
 	struct symbol_table dynamic = {
-		symtab->elf, &symtab->image, .is_64_bit = gelf_getclass(symtab->elf) == ELFCLASS64
+		.elf = symtab->elf,
+		.image = &symtab->image,
+		.is_64_bit = gelf_getclass(symtab->elf) == ELFCLASS64,
 	};
 
 	add_tables(symtab, symtab->elf, &symtab->image);
@@ -104,7 +108,7 @@ void symtab_keep(struct symtab *symtab)
 	read_tables(symtab, true);
 }
 
-/* One pass, with about as many chains as symbols. */
+/* Builds the index in one pass, with about as many chains as symbols. */
 static void index_table(const struct symtab *symtab, struct symbol_table *table)
 {
 	const uint64_t start = symtab->code_start, size = symtab->code_size;
@@ -250,7 +254,9 @@ static void find_nearest(const struct symtab *symtab, const struct symbol_table 
 		for (uint32_t number = table->heads[chain]; number; number = table->links[number]) {
 			if (SYMBOL_FIELD(table, number, st_value) - floor > address - floor)
 				continue;
-			consider(nearest, (struct symbol) { table, read_entry(table, number) }, address);
+			consider(nearest, (struct symbol) {
+				.table = table, .entry = read_entry(table, number)
+			}, address);
 			floor = nearest->sized.entry.st_value;
 		}
 		if (nearest->sized.table && floor - symtab->code_start >= chain << table->shift)
@@ -307,7 +313,7 @@ bool symtab_range(const struct symtab *symtab, uint64_t address, uint64_t *start
 	return symbol.entry.st_size;
 }
 
-/* What a stub leads to: a symbol of another file or, with no number, an indirect function of this one. */
+/* Finds where a stub leads: to a symbol of another file or, with no number, to an indirect function of this one. */
 static struct symbol find_stubs_target(const struct symtab *symtab, const struct plt_stub *stub)
 {
 	uint64_t slot = plt_slot(&symtab->plt, stub);
@@ -319,7 +325,10 @@ static struct symbol find_stubs_target(const struct symtab *symtab, const struct
 		return find_symbol(symtab, relocation.r_addend);
 	vector_for_each(table, &symtab->tables) {
 		if (table->is_dynamic && ELF64_R_SYM(relocation.r_info) < table->count)
-			return (struct symbol) { table, read_entry(table, ELF64_R_SYM(relocation.r_info)) };
+			return (struct symbol) {
+				.table = table,
+				.entry = read_entry(table, ELF64_R_SYM(relocation.r_info)),
+			};
 	}
 	return (struct symbol) { 0 };
 }
@@ -355,7 +364,9 @@ bool symtab_find(struct symtab *symtab, uint64_t offset, struct found_symbol *fo
 		named = set_name(symtab, function.name.at, cursor_left(&function.name), "", &symtab->image);
 	} else if (symbol.table) {
 		*found = (struct found_symbol) {
-			NULL, address - symbol.entry.st_value, !symbol.entry.st_size
+			.name = NULL,
+			.into = address - symbol.entry.st_value,
+			.is_label = !symbol.entry.st_size,
 		};
 		vector_for_each(table, &symtab->tables)
 			found->has_neighbours |= !table->is_dynamic;

@@ -39,7 +39,7 @@ struct found_symbol {
 /* The build id and the layout, which do not change afterwards. @base is as for image_open(). */
 void symtab_open(struct symtab *symtab, int fd, uint64_t base);
 void symtab_open_vdso(struct symtab *symtab);
-/* The same, once the caller has opened its image. */
+/* Works as symtab_open() does, for an image that the caller has opened. */
 void symtab_open_image(struct symtab *symtab);
 /* Copies the file's own symbols, so that they outlive its being overwritten. */
 void symtab_keep(struct symtab *symtab);
@@ -48,7 +48,7 @@ bool symtab_find_debug_file(struct symtab *symtab, const char *root, const char 
 /* Adds the debug file's symbols, and makes all of them ready to be found. */
 void symtab_finish(struct symtab *symtab);
 
-/* From an offset in the file to the address that symbols and debug information use, and back. */
+/* These convert between an offset in the file and the address that symbols and debug information use. */
 bool symtab_address(const struct symtab *symtab, uint64_t offset, uint64_t *address);
 bool symtab_offset(const struct symtab *symtab, uint64_t address, uint64_t *offset);
 /* The addresses of the function that has @address, by its size in a table. */

@@ -50,7 +50,9 @@ static void write_all(struct block_writer *writer, const void *data, size_t size
 
 void block_writer_init(struct block_writer *writer, int fd)
 {
-	const struct file_header header = { FILE_MAGIC, htole32(TRACE_VERSION), 0 };
+	const struct file_header header = {
+		.magic = FILE_MAGIC, .version = htole32(TRACE_VERSION), .reserved = 0
+	};
 
 	*writer = (struct block_writer) { .fd = fd, .zstd = ZSTD_createCCtx() };
 	if (!writer->zstd)

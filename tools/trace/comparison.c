@@ -37,11 +37,17 @@ const char *comparison_parse(const char *text, struct comparison *comparison)
 	if (*at == '"' || *at == '\'') {
 		end = strchr(at + 1, *at);
 		if (end)
-			*comparison = (struct comparison) { xstrndup(text, length), test, xstrndup(at + 1, end - at - 1) };
+			*comparison = (struct comparison) {
+				.field = xstrndup(text, length),
+				.test = test,
+				.value = xstrndup(at + 1, end - at - 1),
+			};
 		return end ? end + 1 : NULL;
 	}
 	end = end_of_value(at);
-	*comparison = (struct comparison) { xstrndup(text, length), test, xstrndup(at, end - at) };
+	*comparison = (struct comparison) {
+		.field = xstrndup(text, length), .test = test, .value = xstrndup(at, end - at)
+	};
 	return end > at ? end : NULL;
 }
 

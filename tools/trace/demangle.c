@@ -94,7 +94,9 @@ static bool demangle_cxx(const char *symbol, struct sink *sink, bool *is_too_slo
 	sink->length = 0;
 	switch (sigsetjmp(sink->way_out, 0)) {
 	case RUNNING:
-		timer_settime(timer, 0, &(struct itimerspec) { .it_value.tv_sec = CPU_SECONDS_MAX }, NULL);
+		timer_settime(timer, 0, &(struct itimerspec) {
+			.it_value.tv_sec = CPU_SECONDS_MAX
+		}, NULL);
 		if (!cplus_demangle_v3_callback(symbol, DMGL_ANSI, put, sink))
 			sink->length = 0;
 		break;

@@ -17,7 +17,7 @@ struct parser {
 	bool failed;
 };
 
-/* Those that bind tightest come first, and a longer one before its beginning. */
+/* The operators that bind tightest come first, and a longer one comes before its own prefix. */
 static const struct {
 	char text[3];
 	uint8_t level;
@@ -47,7 +47,7 @@ static struct node *new_node(struct parser *parser, int type, struct node *opera
 
 	if (++parser->nodes > NODES_MAX)
 		fail(parser);
-	*node = (struct node) { type, operands };
+	*node = (struct node) { .type = type, .operands = operands };
 	return node;
 }
 
@@ -154,7 +154,7 @@ static bool add_to_type(struct value *type, const char *word)
 	return true;
 }
 
-/* After a parenthesis: a type and the one that closes it, or else nothing. */
+/* After an opening parenthesis, takes a type and the closing one. If there is no type, it takes nothing. */
 static bool take_type(struct parser *parser, struct value *type)
 {
 	const char *start = parser->at, *word;
@@ -183,7 +183,7 @@ static bool take_type(struct parser *parser, struct value *type)
 static struct node *parse_expression(struct parser *parser);
 static struct node *parse_unary(struct parser *parser);
 
-/* Up to and including @end. */
+/* Parses a list up to and including @end. */
 static struct node *parse_list(struct parser *parser, const char *end)
 {
 	struct node *first = NULL, **link = &first;
@@ -304,8 +304,10 @@ static struct node *parse_unary(struct parser *parser)
 		node = parse_unary(parser);
 		if (sign == '*')
 			node = operation(parser, '[', node, constant(parser, number_value(0, sizeof(int), true)));
+		else if (sign == '-')
+			node = operation(parser, NODE_NEGATE, node, NULL);
 		else if (sign != '+')
-			node = operation(parser, sign == '-' ? NODE_NEGATE : sign == '&' ? NODE_ADDRESS : sign, node, NULL);
+			node = operation(parser, sign == '&' ? NODE_ADDRESS : sign, node, NULL);
 	} else {
 		for (node = parse_primary(parser); take(parser, "[") && descend(parser); expect(parser, "]"))
 			node = operation(parser, '[', node, parse_expression(parser));
@@ -314,7 +316,7 @@ static struct node *parse_unary(struct parser *parser)
 	return node;
 }
 
-/* With the operators that bind at least as tightly as @level. */
+/* Parses an expression whose operators bind at least as tightly as @level. */
 static struct node *parse_binary(struct parser *parser, int level)
 {
 	struct node *left = parse_unary(parser);

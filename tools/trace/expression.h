@@ -36,17 +36,21 @@ struct node {
 struct node *expressions_parse(const char *text, const struct field *fields, struct objalloc *memory);
 
 struct value value_cast(struct value value, struct value type);
-/* For all operators but ?:. One that has a single operand ignores @right. */
+/* Applies any operator but ?:. One that has a single operand ignores @right. */
 struct value value_operate(int type, struct value left, struct value right);
 
 static inline struct value number_value(uint64_t number, uint8_t size, bool is_signed)
 {
-	return (struct value) { VALUE_NUMBER, is_signed, size, .number = number };
+	return (struct value) {
+		.kind = VALUE_NUMBER, .is_signed = is_signed, .size = size, .number = number
+	};
 }
 
 static inline struct value bytes_value(const void *bytes, size_t count, uint8_t size)
 {
-	return (struct value) { VALUE_BYTES, .size = size, .number = count, .bytes = bytes };
+	return (struct value) {
+		.kind = VALUE_BYTES, .size = size, .number = count, .bytes = bytes
+	};
 }
 
 static inline bool value_is_true(struct value value)

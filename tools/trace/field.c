@@ -47,7 +47,9 @@ bool field_read(const struct field *field, const struct sample *sample,
 		.is_array = field->is_array,
 		.is_signed = field->is_signed,
 	};
-	value->width = !value->is_array ? size : is_width(field->element_size) ? field->element_size : 1;
+	value->width = size;
+	if (value->is_array)
+		value->width = is_width(field->element_size) ? field->element_size : 1;
 	value->count = size / value->width;
 	/* A string that takes up the rest of the record may hold NULs: only its padding goes. */
 	if (value->is_string && field->size)
@@ -60,12 +62,10 @@ bool field_read(const struct field *field, const struct sample *sample,
 /* Sign-extended if the field is signed. */
 uint64_t field_number(const struct field_value *value, size_t index)
 {
-	union { uint8_t u8; uint16_t u16; uint32_t u32; uint64_t u64; } number;
 	unsigned int spare = 64 - 8 * value->width;
-	uint64_t bits;
+	uint64_t bits = 0;
 
-	memcpy(&number, value->data + index * value->width, value->width);
-	bits = value->width == 1 ? number.u8 : value->width == 2 ? number.u16 :
-	       value->width == 4 ? number.u32 : number.u64;
+	/* Both architectures are little-endian. */
+	memcpy(&bits, value->data + index * value->width, value->width);
 	return value->is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits;
 }

@@ -5,7 +5,7 @@
 
 #include "tools/trace/model.h"
 
-/* As a line of the event's format declares it. */
+/* This is a field as one line of the event's format declares it. */
 struct field {
 	const struct field *next;
 	const char *name;
@@ -36,7 +36,7 @@ static inline bool is_width(size_t size)
 	return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
-/* In the list that begins at @first; or NULL. */
+/* Finds a field in the list that begins at @first, or returns NULL. */
 const struct field *field_named(const struct field *first, const char *name);
 bool field_may_be_address(const struct field *field);
 /* Fails if the field lies outside the sample. */
@@ -44,7 +44,7 @@ bool field_read(const struct field *field, const struct sample *sample,
 		struct field_value *value);
 uint64_t field_number(const struct field_value *value, size_t index);
 
-/* Of a field that is no array; 0 if it is NULL, or lies outside the sample. */
+/* Reads a field that is no array. Returns 0 if @field is NULL, or lies outside the sample. */
 static inline uint64_t field_get(const struct field *field, const struct sample *sample)
 {
 	struct field_value value;

@@ -122,7 +122,7 @@ const char *fields_text(struct fields *fields, const struct sample *sample, size
 	rewind(fields->out);
 	fields->printing = layout;
 	print_fmt(fields->out, layout->print_fmt, first, sample,
-		  &(struct printk_names) { symbol_at, string_at, fields });
+		  &(struct printk_names) { .symbol = symbol_at, .string = string_at, .argument = fields });
 	fflush(fields->out);
 	*size = fields->text_size;
 	return fields->text;
@@ -131,7 +131,9 @@ const char *fields_text(struct fields *fields, const struct sample *sample, size
 char *fields_argument(struct fields *fields, const struct node *argument, const struct sample *sample)
 {
 	fields->printing = layout_of(fields, sample->format);
-	return print_argument(argument, sample, &(struct printk_names) { symbol_at, string_at, fields });
+	return print_argument(argument, sample, &(struct printk_names) {
+		.symbol = symbol_at, .string = string_at, .argument = fields
+	});
 }
 
 void fields_free(struct fields *fields)

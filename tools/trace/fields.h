@@ -24,13 +24,13 @@ struct fields {
 
 /* The first of a format's own fields, which links to the rest; or NULL. */
 const struct field *fields_of_format(struct fields *fields, model_id id);
-/* Or NULL. */
+/* Returns NULL if the format has no such field. */
 const struct field *fields_find(struct fields *fields, model_id format, const char *name);
-/* Their names, for a message. The caller frees it. */
+/* Returns the names of a format's fields, for a message. The caller frees it. */
 char *fields_list(struct fields *fields, model_id format);
 /* The print format's arguments, or NULL. */
 const struct node *fields_print_fmt(struct fields *fields, model_id format);
-/* One of those as text, which the caller frees; or NULL. */
+/* Returns one of the print format's arguments as text, or NULL. The caller frees it. */
 char *fields_argument(struct fields *fields, const struct node *argument, const struct sample *sample);
 /* The frame that names a kernel address which some field has held, or 0. */
 model_id fields_pointer(struct fields *fields, uint64_t address);

@@ -5,7 +5,7 @@
 #include "tools/trace/file.h"
 #include "tools/util/cursor.h"
 
-/* What a file may make us keep. Real ones stay below a hundred times their size. */
+/* These bound the memory that a file may make us keep. Real ones stay below a hundred times their size. */
 #define KEPT_FREE	(128U << 20)
 #define KEPT_PER_BYTE	512
 #define KEPT_PER_ITEM	128
@@ -132,7 +132,10 @@ static model_id get_entry(struct trace_reader *reader, struct item *item, enum k
 	for (count = 0; count < schema->count; count++) {
 		enum kind of = schema->words[count];
 
-		words[count] = count >= stored ? 0 : of ? get_id(reader, item, of) : get_varint(item);
+		if (count >= stored)
+			words[count] = 0;
+		else
+			words[count] = of ? get_id(reader, item, of) : get_varint(item);
 	}
 	for (uint64_t extra = count; extra < stored && !item->bad; extra++)
 		get_varint(item);
@@ -144,7 +147,9 @@ static model_id get_entry(struct trace_reader *reader, struct item *item, enum k
 			words[count++] = get_id(reader, item, schema->repeated);
 	}
 	if (kind == KIND_FUNCTION && !item->bad)
-		return add_function(reader, (struct function) { words[0], words[1], words[2] });
+		return add_function(reader, (struct function) {
+			.name = words[0], .object = words[1], .mangled = words[2]
+		});
 	if (kind == KIND_FRAME && !item->bad && frame_awaits_name((const struct frame *)words))
 		return late_frame(reader, (const struct frame *)words);
 	return item->bad ? 0 : model_add(reader->model, kind, words, count * sizeof(*words));
@@ -171,13 +176,19 @@ static model_id get_branch(struct trace_reader *reader, struct item *item, uint6
 	return model_add_stack(reader->model, flags, frames, depth + shared);
 }
 
+static model_id get_definition(struct trace_reader *reader, struct item *item, enum kind kind)
+{
+	if (kind == KIND_STRING)
+		return model_add(reader->model, kind, item->rest.at, cursor_left(&item->rest));
+	return get_entry(reader, item, kind);
+}
+
 static void define(struct trace_reader *reader, struct item *item, uint64_t type)
 {
 	uint64_t index = get_varint(item);
 	enum kind kind = type == ITEM_BRANCH ? KIND_STACK : type;
 	model_id id = type == ITEM_BRANCH ? get_branch(reader, item, index) :
-		      kind == KIND_STRING ? model_add(reader->model, kind, item->rest.at, cursor_left(&item->rest)) :
-		      get_entry(reader, item, kind);
+					    get_definition(reader, item, kind);
 
 	if (index && index <= UINT32_MAX)
 		*map_at(&reader->ids, index * KINDS + kind) = id;

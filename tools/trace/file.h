@@ -73,7 +73,7 @@ struct trace_reader {
 void trace_reader_open(struct trace_reader *reader, const struct input_file *file, struct model *model);
 /* Fields are valid until the next call. Warns, at the end, of a cut or damaged file. */
 bool trace_read_sample(struct trace_reader *reader, struct sample *sample);
-/* Of those read so far; or "". */
+/* Looks among the notes that have been read so far. Returns "" if there is none. */
 const char *trace_note(const struct trace_reader *reader, const char *key);
 bool trace_is_complete(const struct trace_reader *reader);
 void trace_reader_close(struct trace_reader *reader);

@@ -13,7 +13,7 @@
  * A line that makes no sense is left out.
  */
 const struct field *layout_fields(const char *layout, struct objalloc *memory);
-/* What follows "print fmt:", or "". */
+/* Returns what follows "print fmt:", or "". */
 const char *layout_print_fmt(const char *layout);
 
 #endif

@@ -23,11 +23,13 @@ const char *error_name(uint64_t value)
 	return value && -value <= ERRNO_MAX ? strerrorname_np(-value) : NULL;
 }
 
-/* How often @node uses @field, or -1 if it uses another. *@table is set to the first that it has. */
+/* Returns how often @node uses @field, or -1 if it uses another. Sets *@table to the first table in it. */
 static int count_uses(const struct node *node, const struct field *field, const struct node **table)
 {
-	int uses = node->type != NODE_FIELD ? 0 : node->field == field ? 1 : -1;
+	int uses = 0;
 
+	if (node->type == NODE_FIELD)
+		uses = node->field == field ? 1 : -1;
 	if (node->type == NODE_CALL && !*table && node->operands && node->operands->next) {
 		if (!strncmp(node->name, "__print_flags", strlen("__print_flags")))
 			*table = node->operands->next->next;
@@ -52,12 +54,14 @@ struct meaning meaning_of(struct fields *fields, model_id format, const char *na
 	};
 
 	if (!field || field->is_array)
-		return (struct meaning) { field, MEANS_BYTES };
+		return (struct meaning) { .field = field, .kind = MEANS_BYTES };
 	for (const struct node *node = fields_print_fmt(fields, format); node; node = node->next) {
 		const struct node *table = NULL;
 
 		if (count_uses(node, field, &table) > 0 && table)
-			return (struct meaning) { field, MEANS_TABLE, .shown = node, .table = table };
+			return (struct meaning) {
+				.field = field, .kind = MEANS_TABLE, .shown = node, .table = table
+			};
 	}
 	if (!strcmp(name, "__syscall_nr") || (!strcmp(name, "id") && !strncmp(event, "raw_syscalls:", strlen("raw_syscalls:"))))
 		meaning.kind = MEANS_SYSCALL;
@@ -101,10 +105,11 @@ static char *address_text(struct fields *fields, uint64_t address)
 	const struct frame *frame = model_frame(model, fields_pointer(fields, address));
 	const char *name = model_string(model, model_function(model, frame->function)->name);
 
-	if (frame->file || frame->function)
-		return frame->file ? xstrdup(model_string(model, frame->file)) :
-		       frame->offset ? xasprintf("%s+%#" PRIx64, name, frame->offset) : xstrdup(name);
-	return NULL;
+	if (frame->file)
+		return xstrdup(model_string(model, frame->file));
+	if (!frame->function)
+		return NULL;
+	return frame->offset ? xasprintf("%s+%#" PRIx64, name, frame->offset) : xstrdup(name);
 }
 
 static char *bytes_text(const struct field *field, const struct sample *sample)
@@ -155,8 +160,9 @@ uint64_t meaning_key(struct fields *fields, const struct meaning *meaning, const
 	if (!field_read(meaning->field, sample, &value) || value.is_array)
 		return hash_bytes(value.data ?: (const uint8_t *)"", value.is_string ? value.count : value.size, 0);
 	number = field_number(&value, 0);
-	return hash_bytes(&number, sizeof(number), 0) +
-	       (meaning->kind == MEANS_SYSCALL ? sample->kernel : number >> 63 ? fields_pointer(fields, number) : 0);
+	if (meaning->kind == MEANS_SYSCALL)
+		return hash_bytes(&number, sizeof(number), 0) + sample->kernel;
+	return hash_bytes(&number, sizeof(number), 0) + (number >> 63 ? fields_pointer(fields, number) : 0);
 }
 
 static bool is_text(const struct node *node, const char *text)
@@ -175,7 +181,7 @@ static bool table_number(const struct meaning *meaning, const char *name, uint64
 			return true;
 		}
 	}
-	/* As in: flags ? __print_flags(...) : "none" */
+	/* This handles a format such as: flags ? __print_flags(...) : "none" */
 	*number = 0;
 	return shown->type == '?' && is_text(shown->operands->next->next, name);
 }
@@ -201,7 +207,10 @@ static bool parse_one(const struct fields *fields, const struct meaning *meaning
 		return (int64_t)*number >= 0;
 	}
 	text += *text == '-';
-	text = !strcasecmp(text, "EWOULDBLOCK") ? "EAGAIN" : !strcasecmp(text, "ENOTSUP") ? "EOPNOTSUPP" : text;
+	if (!strcasecmp(text, "EWOULDBLOCK"))
+		text = "EAGAIN";
+	else if (!strcasecmp(text, "ENOTSUP"))
+		text = "EOPNOTSUPP";
 	for (*number = -1; meaning->kind == MEANS_ERROR && -*number < FIRST_INNER_ERROR + ARRAY_SIZE(inner_errors); --*number) {
 		if (error_name(*number) && !strcasecmp(error_name(*number), text))
 			return true;

@@ -26,9 +26,9 @@ char *meaning_text(struct fields *fields, const struct meaning *meaning, const s
 uint64_t meaning_key(struct fields *fields, const struct meaning *meaning, const struct sample *sample);
 /* Reads a number or a name, or several with | between. Kernel symbols are left to the caller. */
 bool meaning_parse(const struct fields *fields, const struct meaning *meaning, const char *text, uint64_t *number);
-/* Such as "ENOENT" for -2; or NULL. */
+/* Returns a name such as "ENOENT" for -2, or NULL. */
 const char *error_name(uint64_t value);
-/* What kind of name the field takes, for a message. */
+/* Describes the kind of name that the field takes, for a message. */
 const char *meaning_hint(const struct meaning *meaning);
 
 #endif

@@ -79,7 +79,12 @@ void merge_open(struct merge *merge, const struct input_file *files, size_t coun
 {
 	uint64_t earliest = USED_UP;
 
-	*merge = (struct merge) { .model = model, .machine = xstrdup(""), .presets = xstrdup(""), .kernel = xstrdup("") };
+	*merge = (struct merge) {
+		.model = model,
+		.machine = xstrdup(""),
+		.presets = xstrdup(""),
+		.kernel = xstrdup(""),
+	};
 	for (size_t i = 0; i < count; i++) {
 		struct merge_file file = { .input = &files[i] };
 		struct stat status;

@@ -20,7 +20,7 @@ struct merge {
 	struct merge_file *last;	/* whose sample the caller has */
 	bool incomplete;		/* a file that was used up was cut or damaged */
 
-	/* Of the earliest file. */
+	/* These come from the earliest file. */
 	int64_t realtime;		/* what to add to a time for the date's; 0 if it is not known */
 	uint32_t hz;			/* of its timer, or 0 */
 	char *machine;			/* these are its notes of the same names */

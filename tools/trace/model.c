@@ -61,7 +61,9 @@ model_id model_add_function(struct model *model, const char *symbol, model_id ob
 {
 	size_t stem = strcspn(symbol, "@");
 	model_id name = model_add(model, KIND_STRING, symbol, stem && strcmp(symbol + stem, "@plt") ? stem : strlen(symbol));
-	struct function function = { name, object, may_be_mangled(symbol) };
+	struct function function = {
+		.name = name, .object = object, .mangled = may_be_mangled(symbol)
+	};
 
 	if (!model->keeps_mangled)
 		model_demangle(model, &function);
@@ -86,7 +88,9 @@ void model_demangle(struct model *model, struct function *function)
 	suffix = strchrnul(symbol, '@');
 	stem = xstrndup(symbol, suffix - symbol);
 	name = concat(demangle(stem, room, &model->gave_up_demangling), suffix, NULL);
-	*function = (struct function) { model_add_string(model, name), function->object };
+	*function = (struct function) {
+		.name = model_add_string(model, name), .object = function->object
+	};
 	free(name);
 	free(stem);
 }
@@ -113,7 +117,9 @@ void model_reset(struct model *model)
 		objalloc_free(model->memory);
 	free(model->entries.at);
 	map_clear(&model->by_hash);
-	*model = (struct model) { .generation = model->generation + 1, .keeps_mangled = model->keeps_mangled };
+	*model = (struct model) {
+		.generation = model->generation + 1, .keeps_mangled = model->keeps_mangled
+	};
 }
 
 size_t model_depth(const struct model *model, model_id stack)

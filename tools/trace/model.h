@@ -97,7 +97,7 @@ struct pointer {
 	uint64_t turn;			/* so that an address can go back to an earlier meaning */
 };
 
-/* Has either a text, or a number and perhaps its unit. A label set is a list of them. */
+/* A label has either a text, or a number and perhaps its unit. A label set is a list of them. */
 struct label {
 	model_id key;
 	model_id text;
@@ -105,7 +105,7 @@ struct label {
 	model_id unit;
 };
 
-/* What profiles add samples up by. */
+/* Profiles add samples up by their site. */
 struct site {
 	model_id labels;
 	model_id kernel;
@@ -209,7 +209,7 @@ model_id model_add_stack(struct model *model, uint64_t flags, const model_id *fr
 model_id model_add_function(struct model *model, const char *symbol, model_id object);
 model_id model_add_jit_frame(struct model *model, uint64_t address, const char *name, uint64_t offset);
 void model_demangle(struct model *model, struct function *function);
-/* Its function's name or, failing that, its file and offset. */
+/* Returns the name of the frame's function or, failing that, its file and offset. */
 model_id model_name_frame(struct model *model, model_id frame);
 /* The text of the label @key of @site, or "". */
 const char *model_site_text(const struct model *model, model_id site, const char *key);

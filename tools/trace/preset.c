@@ -20,7 +20,9 @@ static const struct preset presets[] = {
 		{ "raw_syscalls:sys_enter", SR_ROLE_BEGIN, THREAD | STACKS, .shown = { "id" } },
 		{ "raw_syscalls:sys_exit", SR_ROLE_END, THREAD },
 		{ "sched:sched_process_exit", SR_ROLE_CANCEL, THREAD },
-		{ "syscalls:sys_enter_*", SR_ROLE_BEGIN, THREAD | FALLBACK, .shown = { "__syscall_nr" } },
+		{ "syscalls:sys_enter_*", SR_ROLE_BEGIN, THREAD | FALLBACK, .shown = {
+			"__syscall_nr"
+		} },
 		{ "syscalls:sys_exit_*", SR_ROLE_END, THREAD | FALLBACK },
 	} },
 	/* A mutex begins twice if it spins and then sleeps. */
@@ -30,23 +32,34 @@ static const struct preset presets[] = {
 	} },
 	/* From the bio, since only that is sure to have the stack of whoever wanted it. */
 	{ "block", "block requests", "CONFIG_BLOCK", STYLE_BLOCK, .parts = {
-		{ "block:block_bio_queue", SR_ROLE_BEGIN, STACKS, SECTORS, .shown = { "dev", "rwbs" } },
+		{ "block:block_bio_queue", SR_ROLE_BEGIN, STACKS, SECTORS, .shown = {
+			"dev", "rwbs"
+		} },
 		{ "block:block_bio_complete", SR_ROLE_END, EVERYONE, SECTORS },
 		{ "block:block_rq_complete", SR_ROLE_END, EVERYONE, SECTORS },
-		{ "block:block_bio_backmerge", SR_ROLE_CANCEL, EVERYONE | PART_TO_FREEZE, .key = { "dev", "sector" } },
-		{ "block:block_rq_merge", SR_ROLE_CANCEL, EVERYONE | PART_TO_FREEZE, .key = { "dev", "sector" } },
+		{ "block:block_bio_backmerge", SR_ROLE_CANCEL, EVERYONE | PART_TO_FREEZE, .key = {
+			"dev", "sector"
+		} },
+		{ "block:block_rq_merge", SR_ROLE_CANCEL, EVERYONE | PART_TO_FREEZE, .key = {
+			"dev", "sector"
+		} },
 		{ "block:block_bio_frontmerge", SR_ROLE_CANCEL, EVERYONE | PART_TO_FREEZE, SECTORS },
-		{ "block:block_rq_issue", SR_ROLE_BEGIN_ONCE, FALLBACK, SECTORS, .shown = { "dev", "rwbs" } },
+		{ "block:block_rq_issue", SR_ROLE_BEGIN_ONCE, FALLBACK, SECTORS, .shown = {
+			"dev", "rwbs"
+		} },
 	} },
 	{ "runq", "waits for a CPU", "CONFIG_TRACING", STYLE_RUN_QUEUE, .parts = {
 		{ "sched:sched_wakeup", SR_ROLE_BEGIN_ONCE, SR_ROLE_NOT_ZERO, .key = { "pid" }, .subject = "pid" },
 		{ "sched:sched_wakeup_new", SR_ROLE_BEGIN, SR_ROLE_NOT_ZERO, .key = { "pid" }, .subject = "pid" },
-		{ "sched:sched_switch", SR_ROLE_END, SR_ROLE_NOT_ZERO | EVERYONE, .key = { "next_pid" } },
-		{ "sched:sched_switch", SR_ROLE_BEGIN, SR_ROLE_NOT_ZERO | STACKS | PART_CHOSEN, .key = { "prev_pid" },
-		  .asleep = "prev_state" },
+		{ "sched:sched_switch", SR_ROLE_END, SR_ROLE_NOT_ZERO | EVERYONE, .key = {
+			"next_pid"
+		} },
+		{ "sched:sched_switch", SR_ROLE_BEGIN, SR_ROLE_NOT_ZERO | STACKS | PART_CHOSEN, .key = { "prev_pid" }, .asleep = "prev_state" },
 	} },
 	{ "irqs", "interrupts", "CONFIG_TRACING", STYLE_HANDLER, "[interrupt]", {
-		{ "irq:irq_handler_entry", SR_ROLE_BEGIN, THREAD | EVERYONE, 0, .shown = { "name" } },
+		{ "irq:irq_handler_entry", SR_ROLE_BEGIN, THREAD | EVERYONE, 0, .shown = {
+			"name"
+		} },
 		{ "irq:irq_handler_exit", SR_ROLE_END, THREAD | EVERYONE, 0 },
 		{ "irq:softirq_entry", SR_ROLE_BEGIN, THREAD | EVERYONE, 1, .shown = { "vec" } },
 		{ "irq:softirq_exit", SR_ROLE_END, THREAD | EVERYONE, 1 },
@@ -55,7 +68,9 @@ static const struct preset presets[] = {
 	} },
 	{ "work", "work items", "CONFIG_TRACING", STYLE_HANDLER, "[workqueue]", {
 		{ "workqueue:workqueue_execute_start", SR_ROLE_BEGIN, THREAD | EVERYONE, .key = { "work" }, .shown = { "function" } },
-		{ "workqueue:workqueue_execute_end", SR_ROLE_END, THREAD | EVERYONE, .key = { "work" } },
+		{ "workqueue:workqueue_execute_end", SR_ROLE_END, THREAD | EVERYONE, .key = {
+			"work"
+		} },
 	} },
 	/* tools/analysis/memory/memory.c reads these. The kernel has no tracepoint where there is a probe. */
 	{ LEAKS_PRESET, "allocations", "CONFIG_KPROBE_EVENTS", .parts = {
@@ -69,8 +84,7 @@ static const struct preset presets[] = {
 		{ "kmem:kmem_cache_free", NO_ROLE, STACKS | EVERYONE },
 		{ "kmem:mm_page_free", NO_ROLE, STACKS | EVERYONE },
 		{ "percpu:percpu_free_percpu", NO_ROLE, STACKS | EVERYONE },
-		{ "kprobe:kmem_cache_free_bulk count=$arg2:u64 ptr=$arg3", NO_ROLE, STACKS | EVERYONE | PART_EACH,
-		  .label = "memory:free_bulk" },
+		{ "kprobe:kmem_cache_free_bulk count=$arg2:u64 ptr=$arg3", NO_ROLE, STACKS | EVERYONE | PART_EACH, .label = "memory:free_bulk" },
 		{ "kprobe:kvfree_call_rcu head=$arg1 ptr=$arg2", NO_ROLE, STACKS | EVERYONE, .label = "memory:free_rcu" },
 		{ "kprobe:vfree ptr=$arg1", NO_ROLE, STACKS | EVERYONE, .label = "memory:vfree" },
 		{ "kprobe:vfree_atomic ptr=$arg1", NO_ROLE, STACKS | EVERYONE, .label = "memory:vfree_atomic" },
@@ -85,7 +99,7 @@ static const struct preset presets[] = {
 		{ "sched:sched_process_exit", NO_ROLE, EVERYONE },
 		{ "irq:irq_handler_entry", NO_ROLE, EVERYONE },
 		{ "irq:irq_handler_exit", NO_ROLE, EVERYONE },
-		/* Not those that the tick raises: TIMER, SCHED, HRTIMER and RCU. */
+		/* Leave out the softirqs that the tick raises: TIMER, SCHED, HRTIMER and RCU. */
 		{ "irq:softirq_raise", NO_ROLE, CAUSE, .filter = "vec != 1 && vec < 7" },
 		{ "irq:softirq_entry", NO_ROLE, EVERYONE },
 		{ "irq:softirq_exit", NO_ROLE, EVERYONE },
@@ -109,17 +123,21 @@ static void parse_functions(struct preset *preset, const char *text)
 {
 	char *functions = trimmed(text, strlen(text));
 
-	/* As the kernel spells a module's name. */
+	/* The kernel spells a module's name with underscores. */
 	for (char *at = functions; strchr(at, ':'); at++)
 		*at = *at == '-' ? '_' : *at;
 	preset->noun = "calls";
 	preset->needs = "CONFIG_KPROBE_EVENTS";
 	if (*functions) {
 		preset->parts[0] = (struct part) {
-			own(preset, concat("kprobe:", functions, NULL)), SR_ROLE_BEGIN_NESTED, THREAD | STACKS | PART_FUNCTION
+			.event = own(preset, concat("kprobe:", functions, NULL)),
+			.role = SR_ROLE_BEGIN_NESTED,
+			.flags = THREAD | STACKS | PART_FUNCTION,
 		};
 		preset->parts[1] = (struct part) {
-			own(preset, concat("kretprobe:", functions, " ret=$retval", NULL)), SR_ROLE_END, THREAD | PART_FUNCTION
+			.event = own(preset, concat("kretprobe:", functions, " ret=$retval", NULL)),
+			.role = SR_ROLE_END,
+			.flags = THREAD | PART_FUNCTION,
 		};
 	}
 	free(functions);
@@ -139,13 +157,25 @@ static void parse_two_events(struct preset *preset, const char *text)
 	slash = strrchr(end, '/');
 	slash = slash && !slash[1 + strspn(slash + 1, FIELD_LETTERS "= ")] ? slash : strchr(end, '\0');
 	preset->noun = "pairs";
-	parts[0] = (struct part) { own(preset, trimmed(text, dots - text)), SR_ROLE_BEGIN_NESTED, THREAD | STACKS };
-	parts[1] = (struct part) { own(preset, trimmed(end, slash - end)), SR_ROLE_END, THREAD };
+	parts[0] = (struct part) {
+		.event = own(preset, trimmed(text, dots - text)),
+		.role = SR_ROLE_BEGIN_NESTED,
+		.flags = THREAD | STACKS,
+	};
+	parts[1] = (struct part) {
+		.event = own(preset, trimmed(end, slash - end)),
+		.role = SR_ROLE_END,
+		.flags = THREAD,
+	};
 	if (*slash) {
 		const char *second = strchr(slash, '=') ?: slash;
 
-		parts[0] = (struct part) { parts[0].event, SR_ROLE_BEGIN, STACKS };
-		parts[1] = (struct part) { parts[1].event, SR_ROLE_END, EVERYONE };
+		parts[0] = (struct part) {
+			.event = parts[0].event, .role = SR_ROLE_BEGIN, .flags = STACKS
+		};
+		parts[1] = (struct part) {
+			.event = parts[1].event, .role = SR_ROLE_END, .flags = EVERYONE
+		};
 		parts[0].key[0] = own(preset, trimmed(slash + 1, strcspn(slash + 1, "=")));
 		parts[1].key[0] = own(preset, trimmed(second + 1, strlen(second + 1)));
 	}
@@ -199,8 +229,12 @@ struct preset *preset_for_errors(const char *functions)
 	parse_functions(preset, functions + (strncasecmp(functions, "func:", strlen("func:")) ? 0 : strlen("func:")));
 	if (!preset->parts->event || strchr(preset->parts->event, ' '))
 		die_usage("--errors takes functions as [MODULE:]GLOB, such as 'mydriver:*'");
-	preset->parts[0] = (struct part) { preset->parts[0].event, NO_ROLE, PART_ERRORS };
-	preset->parts[1] = (struct part) { preset->parts[1].event, NO_ROLE, PART_ERRORS | STACKS };
+	preset->parts[0] = (struct part) {
+		.event = preset->parts[0].event, .role = NO_ROLE, .flags = PART_ERRORS
+	};
+	preset->parts[1] = (struct part) {
+		.event = preset->parts[1].event, .role = NO_ROLE, .flags = PART_ERRORS | STACKS
+	};
 	return preset;
 }
 

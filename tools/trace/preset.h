@@ -17,7 +17,7 @@
 #define PARTS_MAX	20
 #define NO_ROLE		SR_ROLE_KINDS
 
-/* Beside SR_ROLE_*. */
+/* These flags share a word with SR_ROLE_*. */
 #define PART_STACKS	0x010	/* it is recorded with them */
 #define PART_EVERYONE	0x020	/* SR_ADD_EVERYONE */
 #define PART_EACH	0x040	/* SR_ADD_EACH */
@@ -62,28 +62,28 @@ struct preset {
 #define preset_for_each_part(part, preset) \
 	for (const struct part *part = (preset)->parts; part->event; part++)
 
-/* Of prev_state. A thread with none of the first was preempted. */
+/* These are bits of prev_state. A thread with none of STATES_ASLEEP was preempted. */
 #define STATES_ASLEEP		0xff
 #define STATE_UNINTERRUPTIBLE	0x02
 #define STATES_GONE		0x30
 #define STATES_IDLE		0xc0	/* or parked */
 
-/* Those of --latency that have a name, up to NULL. */
+/* This lists the presets of --latency that have a name, and ends with NULL. */
 extern const char *const latency_presets[];
 
 /* Takes what --latency does, LEAKS_PRESET or TIMELINE_PRESET. Returns NULL if it is none of those. */
 struct preset *preset_parse(const char *text);
-/* The same for --latency alone; and with a usage error. */
+/* These take only what --latency does. For anything else, the second gives a usage error. */
 struct preset *preset_parse_latency(const char *text);
 struct preset *preset_choose(const char *text);
-/* For --errors [MODULE:]GLOB. */
+/* Makes the preset for --errors [MODULE:]GLOB. */
 struct preset *preset_for_errors(const char *functions);
 void preset_free(struct preset *preset);
-/* Where the values to fetch begin, at a space; or else the end of @pattern. */
+/* Returns the space at which the values to fetch begin, or else the end of @pattern. */
 const char *probe_fetch(const char *pattern);
-/* Whether @part stands for the event of this name in a trace. */
+/* Returns whether @part stands for the event of this name in a trace. */
 bool part_matches(const struct part *part, const char *event);
-/* What the events of one pair have in common, from the name of one. */
+/* Returns a value that both events of a pair share, given the name of one. */
 uint32_t part_family(const struct part *part, const char *event);
 
 #endif

@@ -92,6 +92,13 @@ static void print_array(FILE *out, struct value bytes, uint64_t count, uint64_t 
 	putc('}', out);
 }
 
+static const char *number_format(struct value value, bool is_address)
+{
+	if (value.is_signed)
+		return "%ld";
+	return is_address ? "%#lx" : "%lu";
+}
+
 /* One that we do not have is shown as the call, with its numbers. */
 static void print_call(FILE *out, struct printer *printer, const struct node *call)
 {
@@ -99,7 +106,7 @@ static void print_call(FILE *out, struct printer *printer, const struct node *ca
 	for (const struct node *node = call->operands; node; node = node->next) {
 		struct value value = evaluate(printer, node);
 
-		printk_format(out, value.kind == VALUE_BYTES ? "..." : value.is_signed ? "%ld" : "%#lx", &value, 1, printer->names);
+		printk_format(out, value.kind == VALUE_BYTES ? "..." : number_format(value, true), &value, 1, printer->names);
 		fputs(node->next ? ", " : "", out);
 	}
 	putc(')', out);
@@ -156,8 +163,10 @@ static struct value call(struct printer *printer, const struct node *node)
 	if (!strcmp(name, "__builtin_constant_p"))
 		return number_value(0, sizeof(int), true);
 	if (first.kind == VALUE_NUMBER && (starts_with(name, "__builtin_bswap") || starts_with(name, "__fswab"))) {
-		int bits = strstr(name, "16") ? 16 : strstr(name, "32") ? 32 : 64;
+		int bits = strstr(name, "32") ? 32 : 64;
 
+		if (strstr(name, "16"))
+			bits = 16;
 		return number_value(__builtin_bswap64(first.number) >> (64 - bits), bits / 8, false);
 	}
 	if (starts_with(name, "__print_ns_"))
@@ -214,7 +223,7 @@ static void print_by_name(FILE *out, const struct printer *printer, const struct
 			print_array(out, value, UINT64_MAX, value.size);
 		else
 			printk_format(out, value.kind == VALUE_BYTES || strstr(field->type, "char *") ? "%s" :
-				      value.is_signed ? "%ld" : value.size == 8 ? "%#lx" : "%lu", &value, 1, printer->names);
+				      number_format(value, value.size == 8), &value, 1, printer->names);
 		fputs(field->next ? " " : "", out);
 	}
 }
@@ -222,7 +231,7 @@ static void print_by_name(FILE *out, const struct printer *printer, const struct
 void print_fmt(FILE *out, const struct node *list, const struct field *fields, const struct sample *sample,
 	       const struct printk_names *names)
 {
-	struct printer printer = { sample, names };
+	struct printer printer = { .sample = sample, .names = names };
 	struct value values[ARGUMENTS_MAX];
 	size_t count = 0;
 
@@ -240,7 +249,7 @@ void print_fmt(FILE *out, const struct node *list, const struct field *fields, c
 
 char *print_argument(const struct node *node, const struct sample *sample, const struct printk_names *names)
 {
-	struct printer printer = { sample, names };
+	struct printer printer = { .sample = sample, .names = names };
 	struct value value = evaluate(&printer, node);
 	char *result = value.kind == VALUE_BYTES ? xstrndup((const char *)value.bytes, value.number) : NULL;
 

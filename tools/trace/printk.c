@@ -33,7 +33,7 @@ static int take_count(const char **format, struct arguments *arguments)
 	} else {
 		count = isdigit((unsigned char)**format) ? strtol(*format, (char **)format, 10) : 0;
 	}
-	return count > WIDTH_MAX ? WIDTH_MAX : count < -WIDTH_MAX ? -WIDTH_MAX : count;
+	return MAX(MIN(count, WIDTH_MAX), -WIDTH_MAX);
 }
 
 static void take_letters(const char **format, const char *allowed, char to[8])
@@ -56,7 +56,9 @@ static struct conversion take_conversion(const char **format, struct arguments *
 		conversion.precision = take_count(format, arguments);
 	}
 	take_letters(format, "hlLzZt", size);
-	conversion.size = !*size ? 4 : *size != 'h' ? 8 : size[1] ? 1 : 2;
+	conversion.size = *size ? 8 : 4;
+	if (*size == 'h')
+		conversion.size = size[1] ? 1 : 2;
 	conversion.letter = **format;
 	*format += !!**format;
 	if (conversion.letter == 'p')
@@ -140,6 +142,20 @@ static bool put_uuid(FILE *out, char style, struct value bytes)
 	return bytes.number >= 16;
 }
 
+static const char *hex_separator(char letter)
+{
+	switch (letter) {
+	case 'C':
+		return ":";
+	case 'D':
+		return "-";
+	case 'N':
+		return "";
+	default:
+		return " ";
+	}
+}
+
 /* The kinds of %p that show what is pointed to. */
 static bool put_pointed_to(FILE *out, const struct conversion *conversion, struct value bytes)
 {
@@ -159,8 +175,7 @@ static bool put_pointed_to(FILE *out, const struct conversion *conversion, struc
 	case 'U':
 		return put_uuid(out, extension[1], bytes);
 	case 'h':
-		printk_hex(out, bytes, conversion->width < 64 ? conversion->width : 64,
-			   extension[1] == 'C' ? ":" : extension[1] == 'D' ? "-" : extension[1] == 'N' ? "" : " ");
+		printk_hex(out, bytes, MIN(conversion->width, 64), hex_separator(extension[1]));
 		return true;
 	case 'b':
 		printk_bitmap(out, bytes);
@@ -173,7 +188,7 @@ static bool put_pointed_to(FILE *out, const struct conversion *conversion, struc
 	}
 }
 
-/* As perf shows them: with 0x, and without the size of a function. */
+/* Prints a pointer as perf does: with 0x, and without the size of a function. */
 static void put_pointer(FILE *out, const struct conversion *conversion, uint64_t address, const struct printk_names *names)
 {
 	char kind = *conversion->extension;
@@ -181,8 +196,10 @@ static void put_pointer(FILE *out, const struct conversion *conversion, uint64_t
 	uint64_t offset;
 	const char *name = kind && strchr("sSfFB", kind) ? names->symbol(names->argument, address, &offset, &module) : NULL;
 
-	if (!name)
-		fprintf(out, kind && strchr("sSfFB", kind) ? "0x%" PRIx64 : address ? "%#" PRIx64 : "(nil)", address);
+	if (!name && kind && strchr("sSfFB", kind))
+		fprintf(out, "0x%" PRIx64, address);
+	else if (!name)
+		fprintf(out, address ? "%#" PRIx64 : "(nil)", address);
 	else if (islower((unsigned char)kind))
 		fputs(name, out);
 	else
@@ -222,7 +239,7 @@ static bool put_value(FILE *out, const struct conversion *conversion, struct val
 void printk_format(FILE *out, const char *format, const struct value *values, size_t count,
 		   const struct printk_names *names)
 {
-	struct arguments arguments = { values, values + count };
+	struct arguments arguments = { .next = values, .end = values + count };
 
 	while (*format) {
 		size_t plain = strcspn(format, "%");

@@ -5,7 +5,7 @@
 
 #include "tools/trace/expression.h"
 
-/* What the recorder learnt of the kernel's addresses. Each gives NULL if it is nothing. */
+/* These give what the recorder learnt of a kernel address, or NULL if it learnt nothing. */
 struct printk_names {
 	const char *(*symbol)(void *argument, uint64_t address, uint64_t *offset, const char **module);
 	const char *(*string)(void *argument, uint64_t address);

@@ -66,7 +66,10 @@ static struct value on_numbers(int type, struct value result, uint64_t left, uin
 	case '%':
 		if (!right)
 			return (struct value) { 0 };
-		result.number = by_signs ? (uint64_t)((int64_t)left / (int64_t)right) : result.is_signed ? -left : left / right;
+		if (by_signs)
+			result.number = (int64_t)left / (int64_t)right;
+		else
+			result.number = result.is_signed ? -left : left / right;
 		result.number = type == '/' ? result.number : left - result.number * right;
 		break;
 	case '&':

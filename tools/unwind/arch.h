@@ -41,15 +41,26 @@ enum { SAVED_BX = 464, SAVED_BP = 544, SAVED_DI = 552, SAVED_SP = 560, SAVED_IP 
 
 typedef uint32_t words_t;
 
-/* From DWARF's number to an enum sr_register, or to SR_REGS; and back, or to -1. */
+/* These convert between DWARF's numbers and enum sr_register. An unknown one gives SR_REGS, or -1. */
 static inline uint64_t register_of(uint64_t number)
 {
-	return number == DWARF_BP ? SR_REG_BP : number == DWARF_RETURN ? SR_REG_DI : number == DWARF_SP ? SR_REG_SP : SR_REGS;
+	switch (number) {
+	case DWARF_BP:
+		return SR_REG_BP;
+	case DWARF_RETURN:
+		return SR_REG_DI;
+	case DWARF_SP:
+		return SR_REG_SP;
+	default:
+		return SR_REGS;
+	}
 }
 
 static inline int dwarf_number(int reg)
 {
-	return reg == SR_REG_BP ? DWARF_BP : reg == SR_REG_SP ? DWARF_SP : -1;
+	if (reg == SR_REG_BP)
+		return DWARF_BP;
+	return reg == SR_REG_SP ? DWARF_SP : -1;
 }
 
 /* XPACLRI takes the signature off x30, and does nothing on a core that makes none. */
@@ -72,7 +83,10 @@ static inline struct sr_user_rule rule_of_shape(struct frame_shape shape)
 	    link > SR_ARM64_RETURN(UINT32_MAX) || (shape.bp && shape.bp != shape.ip + 1))
 		return OPAQUE_RULE;
 	return (struct sr_user_rule) {
-		0, shape.base, (shape.bp ? SR_ARM64_RECORD : 0) | (upwards ? SR_ARM64_UPWARDS : 0), link << 20 | top
+		.from = 0,
+		.kind = shape.base,
+		.saved = (shape.bp ? SR_ARM64_RECORD : 0) | (upwards ? SR_ARM64_UPWARDS : 0),
+		.offset = link << 20 | top,
 	};
 }
 
@@ -81,7 +95,12 @@ static inline struct frame_shape shape_of_rule(struct sr_user_rule rule)
 	uint64_t top = SR_ARM64_TOP(rule.offset), link = SR_ARM64_RETURN(rule.offset);
 	uint64_t ip = rule.saved & SR_ARM64_UPWARDS ? top - link : link;
 
-	return (struct frame_shape) { rule.kind, top * 8, ip, rule.saved & SR_ARM64_RECORD ? ip + 1 : 0 };
+	return (struct frame_shape) {
+		.base = rule.kind,
+		.offset = top * 8,
+		.ip = ip,
+		.bp = rule.saved & SR_ARM64_RECORD ? ip + 1 : 0,
+	};
 }
 
 #else
@@ -105,12 +124,18 @@ static inline struct sr_user_rule rule_of_shape(struct frame_shape shape)
 	if (shape.ip != 1)
 		return shape.ip ? OPAQUE_RULE : leaf_rule(shape);
 	return (shape.bp | shape.bx) <= SR_SAVED_BP(UINT8_MAX) && shape.offset <= UINT32_MAX ?
-	       (struct sr_user_rule) { 0, shape.base, shape.bx << 4 | shape.bp, shape.offset } : OPAQUE_RULE;
+	       (struct sr_user_rule) { .from = 0, .kind = shape.base, .saved = shape.bx << 4 | shape.bp, .offset = shape.offset } : OPAQUE_RULE;
 }
 
 static inline struct frame_shape shape_of_rule(struct sr_user_rule rule)
 {
-	return (struct frame_shape) { rule.kind, rule.offset, 1, SR_SAVED_BP(rule.saved), SR_SAVED_BX(rule.saved) };
+	return (struct frame_shape) {
+		.base = rule.kind,
+		.offset = rule.offset,
+		.ip = 1,
+		.bp = SR_SAVED_BP(rule.saved),
+		.bx = SR_SAVED_BX(rule.saved),
+	};
 }
 
 #endif

@@ -46,14 +46,22 @@ struct program {
 
 static inline uint8_t base_of(uint64_t number)
 {
-	return number == DWARF_SP ? SR_USER_SP : number == DWARF_BP ? SR_USER_BP :
-	       number == DWARF_BX ? SR_USER_BX : ODD;
+	if (number == DWARF_SP)
+		return SR_USER_SP;
+	if (number == DWARF_BP)
+		return SR_USER_BP;
+	return number == DWARF_BX ? SR_USER_BX : ODD;
 }
 
 static inline size_t slot_of(uint64_t number)
 {
-	return number == DWARF_BX ? SLOT_BX : number == DWARF_BP ? SLOT_BP :
-	       number == DWARF_RETURN ? SLOT_IP : number == DWARF_SP ? SLOT_SP : SLOT_OTHER;
+	if (number == DWARF_BX)
+		return SLOT_BX;
+	if (number == DWARF_BP)
+		return SLOT_BP;
+	if (number == DWARF_RETURN)
+		return SLOT_IP;
+	return number == DWARF_SP ? SLOT_SP : SLOT_OTHER;
 }
 
 static inline void save(struct program *program, uint64_t number, uint64_t factored)
@@ -200,7 +208,9 @@ static void emit_plt(struct compiler *compiler, uint64_t pushed_from, uint64_t l
 
 		part = (pushed ? 16 : pushed_from) - into;
 		part = part < length ? part : length;
-		emit(compiler, (struct sr_user_rule) { .kind = SR_USER_SP, .offset = pushed ? 16 : 8 }, part);
+		emit(compiler, (struct sr_user_rule) {
+			.kind = SR_USER_SP, .offset = pushed ? 16 : 8
+		}, part);
 	}
 }
 
@@ -211,7 +221,11 @@ static inline void emit_row(struct compiler *compiler, const struct row *row, ui
 
 	if (plain && row->base < PLT && (HAS_LINK || slots[SLOT_IP]))
 		emit(compiler, rule_of_shape((struct frame_shape) {
-			row->base, row->offset, slots[SLOT_IP], slots[SLOT_BP], slots[SLOT_BX]
+			.base = row->base,
+			.offset = row->offset,
+			.ip = slots[SLOT_IP],
+			.bp = slots[SLOT_BP],
+			.bx = slots[SLOT_BX],
 		}), length);
 	else if (plain && row->base < PLT)
 		emit(compiler, (struct sr_user_rule) { .kind = SR_USER_END }, length);

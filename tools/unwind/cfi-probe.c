@@ -16,7 +16,7 @@ static bool load_made_up(const struct registers *regs, uint64_t address, uint64_
 	return regs;
 }
 
-/* How many words below the caller's sp it was saved: 0 if it is unchanged, and -1 if neither. */
+/* Returns how many words below the caller's sp the register was saved: 0 if it is unchanged, and -1 if neither. */
 static int slot_of(const struct registers *before, const struct registers *after, int number)
 {
 	uint64_t below = after->values[SR_REG_SP] + LOADED - after->values[number];
@@ -50,7 +50,9 @@ static struct sr_user_rule read_off(const struct registers *before, const struct
 	for (uint8_t kind = SR_USER_SP; kind <= SR_USER_BX && ip >= 0 && bp >= 0 && bx >= 0; kind++) {
 		offset = top - from[bases[kind]];
 		if (offset <= UINT32_MAX)
-			return rule_of_shape((struct frame_shape) { kind, offset, ip, bp, bx });
+			return rule_of_shape((struct frame_shape) {
+				.base = kind, .offset = offset, .ip = ip, .bp = bp, .bx = bx
+			});
 	}
 	return OPAQUE_RULE;
 }
@@ -88,7 +90,7 @@ static bool uses_ip(const Dwarf_Op *ops, size_t count)
 	return false;
 }
 
-/* May shorten @row: in a PLT, an expression tells the instructions apart by ip. */
+/* This may shorten @row, since in a PLT one expression tells the instructions apart by ip. */
 static struct sr_user_rule rule_of_row(struct cfi_row *row, uint64_t offset)
 {
 	struct sr_user_rule rule;

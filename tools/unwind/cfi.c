@@ -61,5 +61,5 @@ void cfi_free(struct cfi *cfi)
 	elf_end(cfi->elf);
 	dwarf_end(cfi->dwarf);
 	elf_end(cfi->debug_elf);
-	*cfi = (struct cfi) { cfi->data };
+	*cfi = (struct cfi) { .data = cfi->data };
 }

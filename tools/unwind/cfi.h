@@ -28,7 +28,7 @@ struct cfi {
 
 /* The caller frees the frame. */
 struct cfi_row cfi_read_row(struct cfi *cfi, uint64_t offset);
-/* The same, but kept for next time. *@is_new says whether the file had to be read. */
+/* Reads a row, and keeps it for next time. *@is_new says whether the file had to be read. */
 const struct cfi_row *cfi_row(struct cfi *cfi, uint64_t offset, bool *is_new);
 void cfi_free(struct cfi *cfi);
 

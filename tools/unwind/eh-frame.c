@@ -13,7 +13,7 @@ static uint64_t address_of(const struct eh_frame *table, const uint8_t *at)
 	return table->address + (at - table->section.at);
 }
 
-/* Not yet relative to anything. */
+/* Reads the bare value, before any base is added. */
 static uint64_t read_encoded(struct cursor *cursor, uint8_t encoding)
 {
 	switch (encoding & 0xf) {
@@ -143,7 +143,7 @@ static uint64_t start_of(const struct eh_frame *table, size_t number)
 	return table->index_address + table->index.at[number].start;
 }
 
-/* How many functions start at or before @address. Going through code in order, @hint is that or one less. */
+/* Returns how many functions start at or before @address. When code is read in order, @hint is that or one less. */
 static size_t search(const struct eh_frame *table, uint64_t address, size_t hint)
 {
 	for (size_t next = hint; hint && next <= hint + 1 && next < table->index.count; next++) {
@@ -201,7 +201,9 @@ void eh_frame_span(const struct eh_frame *table, uint64_t offset, struct cfi_spa
 	span->described = false;
 	span->borrowed = false;
 	span->in_debug_frame = table->debug_elf;
-	span->rule = (struct sr_user_rule) { .kind = table->index.count ? SR_USER_GAP : SR_USER_CHAIN };
+	span->rule = (struct sr_user_rule) {
+		.kind = table->index.count ? SR_USER_GAP : SR_USER_CHAIN
+	};
 	span->length = UINT32_MAX;
 	if (!table->file)
 		return;
@@ -283,7 +285,9 @@ static void make_index(struct eh_frame *table)
 	for (uint64_t offset = 0; offset < cursor_left(&table->section);
 	     offset = entry_at(table, offset).end - table->section.at) {
 		if (read_fde(table, offset, &fde) && fde.size && fde.start && fde.start - file->code_start < file->code_size)
-			vector_push(&table->index, (struct fde_key) { fde.start - table->address, offset });
+			vector_push(&table->index, (struct fde_key) {
+				.start = fde.start - table->address, .entry = offset
+			});
 	}
 	vector_sort(&table->index, by_start);
 }
@@ -349,7 +353,9 @@ static bool read_debug_frame(struct eh_frame *table, const struct image *image)
 		return false;
 	}
 	table->debug_elf = elf;
-	table->section = (struct cursor) { data->d_buf, (const uint8_t *)data->d_buf + data->d_size };
+	table->section = (struct cursor) {
+		.at = data->d_buf, .end = (const uint8_t *)data->d_buf + data->d_size
+	};
 	return true;
 }
 

@@ -27,7 +27,7 @@ struct eh_frame {
 	Elf *debug_elf;			/* only for .debug_frame, whose bytes it holds */
 };
 
-/* What many FDEs have in common. */
+/* A CIE holds what many FDEs have in common. */
 struct cie {
 	const uint8_t *at;		/* NULL until one has been read */
 	struct cursor program;
@@ -59,7 +59,7 @@ struct cfi_span {
 };
 
 void eh_frame_open(struct eh_frame *table, const struct symtab *file);
-/* From the file itself, or else from its debug file. Fails if neither has the section. */
+/* Opens the section in the file itself, or else in its debug file. Fails if neither has it. */
 bool debug_frame_open(struct eh_frame *table, const struct symtab *file);
 /* The stretch that begins at @offset in the file. */
 void eh_frame_span(const struct eh_frame *table, uint64_t offset, struct cfi_span *span);

@@ -39,7 +39,9 @@ static void body_open(struct body *body, struct symtab *file)
 	GElf_Ehdr header = { 0 };
 
 	gelf_getehdr(file->elf, &header);
-	*body = (struct body) { .file = file, .cfi.data = &body->data, .machine = header.e_machine };
+	*body = (struct body) {
+		.file = file, .cfi.data = &body->data, .machine = header.e_machine
+	};
 	body->has_handlers = file->go.count || find_section(file->elf, ".gcc_except_table", &(GElf_Shdr) { 0 });
 	unwind_data_open(&body->data, file);
 }
@@ -69,7 +71,7 @@ static uint64_t address_of(const struct body *body, uint64_t offset)
 	return symtab_address(body->file, offset, &address) ? address : 0;
 }
 
-/* Until the next call. */
+/* The result is valid until the next call. */
 static const char *name_at(struct body *body, uint64_t address)
 {
 	struct found_symbol symbol;
@@ -166,7 +168,7 @@ static bool describes_epilogues(struct body *body)
 	return false;
 }
 
-/* Whether a jump through a pointer is a switch's or a computed goto's, and no tail call. */
+/* Returns whether a jump through a pointer belongs to a switch or a computed goto, and is no tail call. */
 static bool stays_inside(struct body *body, const struct part *part, const struct instruction *jump)
 {
 	struct cursor table = image_loaded_at(&body->file->image, body->file->elf, jump->target);
@@ -237,7 +239,9 @@ static void visit(struct body *body, uint64_t address)
 	uint64_t next = instruction ? instruction->address + instruction->size : 0;
 
 	if (!instruction || (instruction->address != address && !skips_lock(body, instruction, address))) {
-		take_exit(body, &part, &(struct instruction) { .address = address, .flow = FLOW_UNKNOWN });
+		take_exit(body, &part, &(struct instruction) {
+			.address = address, .flow = FLOW_UNKNOWN
+		});
 		return;
 	}
 	if ((*map_at(&body->reached, instruction->address))++)
@@ -248,7 +252,9 @@ static void visit(struct body *body, uint64_t address)
 		/* A call into its own middle, as in a retpoline, has a return that is not the function's. */
 		if (instruction->target > part.start && instruction->target < part.end &&
 		    instruction->target != next)
-			take_exit(body, &part, &(struct instruction) { .address = address, .flow = FLOW_UNKNOWN });
+			take_exit(body, &part, &(struct instruction) {
+				.address = address, .flow = FLOW_UNKNOWN
+			});
 		if (body->has_handlers)
 			reach_all(body, &part);
 		break;

@@ -11,7 +11,7 @@
 
 /* From how many bytes into the function that begins with @code it has its frame; or 0 if it makes none. */
 size_t prologue_length(struct cursor code);
-/* The same question for the end of @code, from the nearest function that seems to begin before. */
+/* Returns whether the nearest function that seems to begin before the end of @code has made its frame by then. */
 bool prologue_lies_before(struct cursor code);
 /* May the frame have gone again, where the code @before ends and the code @after begins? */
 bool is_in_epilogue(struct cursor before, struct cursor after);

@@ -30,7 +30,7 @@ static void shorten(struct cfi_span *span, uint64_t length)
 
 static struct sr_user_rule go_rule(const struct go_function *function, uint32_t size)
 {
-	/* What mcall runs is the scheduler's work. What a signal interrupted is not on the handler's stack. */
+	/* The code that mcall runs is the scheduler's. The code that a signal interrupted is not on the handler's stack. */
 	if (go_function_is(function, "runtime.sigtramp"))
 		return (struct sr_user_rule) { .kind = SR_USER_GAP };
 	if (function->flags & GO_OUTERMOST || go_function_is(function, "runtime.mcall"))
@@ -38,11 +38,15 @@ static struct sr_user_rule go_rule(const struct go_function *function, uint32_t 
 	if (function->flags & GO_SWITCHES_STACKS)
 		return (struct sr_user_rule) { .kind = SR_USER_GAP };
 	if (!HAS_LINK)
-		return rule_of_shape((struct frame_shape) { SR_USER_SP, size + 8, 1, size ? 2 : 0 });
+		return rule_of_shape((struct frame_shape) {
+			.base = SR_USER_SP, .offset = size + 8, .ip = 1, .bp = size ? 2 : 0
+		});
 	/* A signal's handler fakes a call to these, with a frame between that no table has. */
 	if (go_function_is(function, "runtime.asyncPreempt") || go_function_is(function, "runtime.sigpanic"))
 		return OPAQUE_RULE;
-	return rule_of_shape((struct frame_shape) { SR_USER_SP, size, size / 8, size ? size / 8 + 1 : 0 });
+	return rule_of_shape((struct frame_shape) {
+		.base = SR_USER_SP, .offset = size, .ip = size / 8, .bp = size ? size / 8 + 1 : 0
+	});
 }
 
 static bool describe_by_go(const struct go_table *table, uint64_t address, struct cfi_span *span)
@@ -67,7 +71,9 @@ static void describe_arm64_stub(const struct plt_section *first, uint64_t addres
 	const uint8_t *push = cursor_left(&first->code) < RESOLVER_SIZE ? NULL : memmem(first->code.at, 8, PUSH_LINK, 4);
 	uint64_t into = address - first->address, from = push ? push + 4 - first->code.at : RESOLVER_SIZE;
 
-	span->rule = (struct sr_user_rule) { .kind = SR_USER_VFORK, .offset = into >= from && into < RESOLVER_SIZE ? 16 : 0 };
+	span->rule = (struct sr_user_rule) {
+		.kind = SR_USER_VFORK, .offset = into >= from && into < RESOLVER_SIZE ? 16 : 0
+	};
 	shorten(span, into < from ? from - into : 0);
 }
 

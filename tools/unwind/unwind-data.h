@@ -19,7 +19,7 @@ void unwind_data_open(struct unwind_data *data, const struct symtab *file);
 void unwind_data_span(const struct unwind_data *data, uint64_t offset, struct cfi_span *span);
 /* The addresses of the first function and of the last, where that is known. */
 void unwind_data_extent(const struct unwind_data *data, uint64_t *first, uint64_t *last);
-/* Does any entry begin after the offset @from, and up to @to? */
+/* Returns whether any entry begins after the offset @from, and up to @to. */
 bool unwind_data_divides(const struct unwind_data *data, uint64_t from, uint64_t to);
 void unwind_data_free(struct unwind_data *data);
 

@@ -20,10 +20,12 @@ static inline size_t cursor_left(const struct cursor *cursor)
 	return cursor->end - cursor->at;
 }
 
-/* What is left after the next @size bytes. */
+/* Returns what is left after the next @size bytes. */
 static inline struct cursor cursor_past(struct cursor cursor, uint64_t size)
 {
-	return (struct cursor) { size < cursor_left(&cursor) ? cursor.at + size : cursor.end, cursor.end };
+	return (struct cursor) {
+		.at = size < cursor_left(&cursor) ? cursor.at + size : cursor.end, .end = cursor.end
+	};
 }
 
 /* The next @size bytes, or as many as there are. */
@@ -32,7 +34,7 @@ static inline struct cursor cursor_take(struct cursor *cursor, uint64_t size)
 	const uint8_t *start = cursor->at;
 
 	cursor->at = size < (size_t)(cursor->end - start) ? start + size : cursor->end;
-	return (struct cursor) { start, cursor->at };
+	return (struct cursor) { .at = start, .end = cursor->at };
 }
 
 /* Little-endian, as are the only files that are read. */

@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 void put_text(FILE *out, const char *text);
-/* Also escapes the ASCII characters in @special. */
+/* Works as put_text() does, and also escapes the ASCII characters in @special. */
 void put_escaped(FILE *out, const char *text, size_t size, const char *special);
 /* Returns what put_escaped() would write, in memory that the caller frees. */
 char *escaped(const char *text, size_t size, const char *special);

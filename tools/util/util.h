@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "tools/util/libiberty.h"
@@ -42,14 +43,14 @@ void progress(const char *format, ...) __printf(1, 2);
 bool run_diverted(void (*work)(void *argument), void *argument, FILE *messages);
 
 uint64_t now_ns(void);
-/* What to add to that for the real-time clock's. */
+/* Returns what to add to now_ns() to get the time on the real-time clock. */
 int64_t realtime_offset(void);
 /* A file's time, on the clock of now_ns(); 0 if it is from before the boot. */
 uint64_t monotonic_time_of(struct timespec stamp);
-/* All of a small file, such as one of /proc, as a string of *@size bytes that the caller frees; or NULL. */
+/* Reads all of a small file, such as one of /proc, into a string of *@size bytes. Returns that, which the caller frees, or NULL. */
 char *read_text(size_t *size, const char *format, ...) __printf(2, 3);
 
-/* For poll(): rounded up. */
+/* Returns the milliseconds for poll(), rounded up. */
 static inline int ms_until(uint64_t time, uint64_t now)
 {
 	uint64_t ms = time > now ? (time - now - 1) / NS_PER_MS + 1 : 0;
@@ -129,7 +130,7 @@ void *vector_grow(void *at, size_t *capacity, size_t wanted, size_t size);
 		qsort((vector)->at, (vector)->count, sizeof(*(vector)->at), compare);	\
 } while (0)
 
-/* How many elements have a @field of at most @value, in a vector sorted by it. */
+/* Gives how many elements have a @field of at most @value, in a vector that is sorted by it. */
 #define vector_upper_bound(vector, field, value) ({					\
 	size_t __low = 0, __high = (vector)->count;					\
 											\

@@ -194,7 +194,9 @@ size_t parse_choice(const char *option, const char *text, const char *const *cho
 			free(list);
 			return i;
 		}
-		list = reconcat(list, list, !i ? "" : choices[i + 1] ? ", " : " or ", choices[i], NULL);
+		if (i)
+			list = reconcat(list, list, choices[i + 1] ? ", " : " or ", NULL);
+		list = reconcat(list, list, choices[i], NULL);
 	}
 	die_usage("%s: no \"%s\"; choose %s", option, text, list);
 }
@@ -218,7 +220,7 @@ const char *human_time(uint64_t ns)
 
 	for (; time >= 999.5 && unit + 1 < ARRAY_SIZE(units); unit++)
 		time /= 1000;
-	return short_text("%.*f %s", !unit || time >= 99.95 ? 0 : time >= 9.995 ? 1 : 2, time, units[unit]);
+	return short_text("%.*f %s", unit ? (time < 99.95) + (time < 9.995) : 0, time, units[unit]);
 }
 
 const char *timestamp_text(uint64_t ns)
@@ -226,7 +228,7 @@ const char *timestamp_text(uint64_t ns)
 	return short_text("%" PRIu64 ".%06" PRIu64, (uint64_t)(ns / NS_PER_S), (uint64_t)(ns % NS_PER_S / 1000));
 }
 
-/* How many letters must be added, dropped or changed; case does not count. */
+/* Returns how many letters must be added, dropped or changed. Case does not count. */
 size_t edit_distance(const char *a, const char *b)
 {
 	size_t length = strlen(b), *row = xmalloc((length + 1) * sizeof(*row)), distance;

@@ -26,21 +26,21 @@ struct list {
 #define LIST_ITEMS_MAX	8192
 
 bool is_glob(const char *pattern);
-/* Whether a name or a glob is within its limit; and the same with a usage error. */
+/* The first returns whether a name or a glob is within its limit. The second gives a usage error if it is not. */
 bool pattern_fits(const char *pattern);
 void check_pattern(const char *option, const char *pattern);
 
 /* Adds the items between any of @separators, without the spaces around them. There must be one. */
 void parse_list(struct list *list, const char *option, const char *text, const char *separators);
 void list_free(struct list *list);
-/* In memory that the caller frees. */
+/* Returns @text without the spaces around it. The caller frees it. */
 char *trimmed(const char *text, size_t length);
 
-/* Such as "1.5 MiB", as a short_text(). */
+/* Returns a short_text() such as "1.5 MiB". */
 const char *human_size(uint64_t bytes);
-/* Likewise, to three digits: such as "2.50 ms". */
+/* Returns a short_text() of three digits, such as "2.50 ms". */
 const char *human_time(uint64_t ns);
-/* Likewise: an event's time in seconds, such as "14.473492". */
+/* Returns an event's time in seconds, as a short_text() such as "14.473492". */
 const char *timestamp_text(uint64_t ns);
 size_t edit_distance(const char *a, const char *b);
 /* The part of the event's name @full that @pattern speaks of: with its system, or without. */

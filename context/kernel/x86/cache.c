@@ -58,7 +58,11 @@ static void sr_note_check(union sr_cached_walk *check, union sr_cached_walk *run
 static union sr_cached_walk *sr_note_walk(union sr_cached_walk *at, const union sr_cached_walk *limit, const unsigned long *start)
 {
 	unsigned long top = (unsigned long)task_stack_page(current) + THREAD_SIZE, base = (unsigned long)start;
-	struct sr_frame frame = { sr_stack_word(base + SR_RETURN_OFFSET), base + 16, sr_stack_word(base) }, caller;
+	struct sr_frame frame = {
+		.ip = sr_stack_word(base + SR_RETURN_OFFSET),
+		.sp = base + 16,
+		.bp = sr_stack_word(base),
+	}, caller;
 	unsigned long bp_from = base, cs;
 	union sr_cached_walk *run = at++;
 	u64 rule;
@@ -73,7 +77,9 @@ static union sr_cached_walk *sr_note_walk(union sr_cached_walk *at, const union 
 		if (!sr_rule_apply(rule, &frame, top, &caller))
 			return NULL;
 		if (sr_rule_kind(rule) == SR_RULE_FRAME) {
-			*at++ = (union sr_cached_walk) { .check = { 0, SR_RETURN_OFFSET, bp_from - base + 1 } };
+			*at++ = (union sr_cached_walk) { .check = {
+				0, SR_RETURN_OFFSET, bp_from - base + 1
+			} };
 			run = at++;
 			base = frame.bp;
 			bp_from = base;

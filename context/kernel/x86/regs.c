@@ -5,7 +5,7 @@
 
 #include "context/kernel/unwind.h"
 
-/* Does a call end at @address? It is a direct one, or one through a register. */
+/* Returns whether a direct call, or one through a register, ends at @address. */
 static bool sr_follows_call(unsigned long address)
 {
 	u8 code[CALL_INSN_SIZE];

@@ -51,7 +51,9 @@ static __always_inline bool sr_replay_run(struct sr_cursor *cursor, struct sr_fr
  */
 static void sr_guess_stack(const struct sr_unwinder *unwinder, struct unwind_state *state)
 {
-	struct sr_text stack = { (unsigned long)task_stack_page(current), THREAD_SIZE };
+	struct sr_text stack = {
+		.start = (unsigned long)task_stack_page(current), .size = THREAD_SIZE
+	};
 	enum stack_type type = STACK_TYPE_TASK;
 
 	if (sr_text_has(unwinder->side_stack, state->sp)) {
@@ -108,7 +110,7 @@ static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cur
 		bool plain = !state.regs && !state.signal;
 		u64 rule;
 
-		frame = (struct sr_frame) { state.ip, state.sp, state.bp };
+		frame = (struct sr_frame) { .ip = state.ip, .sp = state.sp, .bp = state.bp };
 		if (plain && on_stack(&state.stack_info, (void *)state.sp, sizeof(long))) {
 			if (sr_replay_run(&cursor, &frame, (unsigned long)state.stack_info.end))
 				break;
@@ -151,11 +153,13 @@ static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cur
 static __always_inline struct sr_frame sr_call_site(const struct sr_origin *origin)
 {
 	return (struct sr_frame) {
-		origin->ip, (unsigned long)(origin->frame + 2), sr_stack_word((unsigned long)origin->frame)
+		.ip = origin->ip,
+		.sp = (unsigned long)(origin->frame + 2),
+		.bp = sr_stack_word((unsigned long)origin->frame),
 	};
 }
 
-/* Any walk, from its start. */
+/* Replays any walk from its start. */
 static noinline void sr_replay_any(struct sr_unwinder *unwinder, const struct sr_origin *origin)
 {
 	struct sr_cursor cursor = sr_stack_open(&unwinder->stack);
@@ -164,7 +168,7 @@ static noinline void sr_replay_any(struct sr_unwinder *unwinder, const struct sr
 	cursor.next -= sr_is_dispatched(origin);
 	sr_cursor_push(&cursor, origin->ip);
 	sr_replay_mixed(unwinder, cursor,
-			regs ? (struct sr_frame) { origin->ip, regs->sp, regs->bp } : sr_call_site(origin),
+			regs ? (struct sr_frame) { .ip = origin->ip, .sp = regs->sp, .bp = regs->bp } : sr_call_site(origin),
 			regs, sr_origin_flags(origin));
 }
 

@@ -73,7 +73,7 @@ static u64 sr_rule_ask(unsigned long ip)
 	return sr_rule(ip, SR_RULE_OPAQUE, 0, 0);
 }
 
-/* Does @rule give what the kernel's unwinder just did, on the real stack? */
+/* Returns whether @rule gives what the kernel's unwinder just did on the real stack. */
 static bool sr_rule_reproduces(u64 rule, const struct sr_frame *from,
 			       const struct unwind_state *step)
 {

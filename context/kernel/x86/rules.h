@@ -67,7 +67,7 @@ static __always_inline unsigned long sr_rule_home(unsigned long ip)
 	return (u16)ip;
 }
 
-/* Any context. An empty slot answers for address 0, so never ask for that. */
+/* May be called in any context. An empty slot matches address 0, so never ask for that. */
 static __always_inline bool sr_rule_find(const u64 *rules, unsigned long ip, u64 *rule)
 {
 	unsigned long home = sr_rule_home(ip);

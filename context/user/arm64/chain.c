@@ -17,8 +17,8 @@ static __always_inline bool sr_follow_records(struct sr_cursor *cursor, unsigned
 		next = sr_peek(fp, bits);
 		link = sr_peek(fp + 8, bits);
 		if (noted) {
-			*(*noted)++ = (struct sr_check) { fp + 8, link };
-			*(*noted)++ = (struct sr_check) { fp, next };
+			*(*noted)++ = (struct sr_check) { .address = fp + 8, .value = link };
+			*(*noted)++ = (struct sr_check) { .address = fp, .value = next };
 		}
 		/* Some start-up code ends it with a null return address too. */
 		last = !next && (!link || link >= PAGE_SIZE) ? fp : 0;

@@ -16,11 +16,17 @@ static inline struct sr_known sr_unpack_rule(u64 place, struct sr_user_rule rule
 	u32 top = SR_ARM64_TOP(rule.offset) * 8, link = SR_ARM64_RETURN(rule.offset) * 8;
 
 	if (rule.kind == SR_USER_BX || rule.kind == SR_USER_REALIGNED)
-		return (struct sr_known) { place, 0, SR_USER_OPAQUE };
+		return (struct sr_known) { .place = place, .offset = 0, .kind = SR_USER_OPAQUE };
 	if (rule.kind != SR_USER_SP && rule.kind != SR_USER_BP)
-		return (struct sr_known) { place, rule.offset, rule.kind };
+		return (struct sr_known) {
+			.place = place, .offset = rule.offset, .kind = rule.kind
+		};
 	return (struct sr_known) {
-		place, top, rule.kind, rule.saved & SR_ARM64_RECORD, rule.saved & SR_ARM64_UPWARDS ? top - link : link
+		.place = place,
+		.offset = top,
+		.kind = rule.kind,
+		.has_record = rule.saved & SR_ARM64_RECORD,
+		.link = rule.saved & SR_ARM64_UPWARDS ? top - link : link,
 	};
 }
 

@@ -50,8 +50,8 @@ static __always_inline bool sr_follow_frames(struct sr_cursor *cursor, unsigned 
 		fp &= tame;
 		sr_load_frame(fp, word, &next, &ip);
 		if (noted) {
-			*(*noted)++ = (struct sr_check) { fp + word, ip };
-			*(*noted)++ = (struct sr_check) { fp, next };
+			*(*noted)++ = (struct sr_check) { .address = fp + word, .value = ip };
+			*(*noted)++ = (struct sr_check) { .address = fp, .value = next };
 		}
 		/* Code that keeps no frame pointer leaves anything there: hence the checks. */
 		if (unlikely(ip < PAGE_SIZE) || !sr_cursor_push(cursor, ip))

@@ -13,7 +13,13 @@ struct sr_known {
 
 static inline struct sr_known sr_unpack_rule(u64 place, struct sr_user_rule rule)
 {
-	return (struct sr_known) { place, rule.offset, rule.kind, SR_SAVED_BP(rule.saved) * 8, SR_SAVED_BX(rule.saved) * 8 };
+	return (struct sr_known) {
+		.place = place,
+		.offset = rule.offset,
+		.kind = rule.kind,
+		.bp = SR_SAVED_BP(rule.saved) * 8,
+		.bx = SR_SAVED_BX(rule.saved) * 8,
+	};
 }
 
 static __always_inline enum sr_outcome sr_return(struct sr_step *step, unsigned long top,

@@ -60,7 +60,12 @@ static void apply(struct leaks *leaks, struct recording *recording,
 	row->kind = change->allocator;
 	allocation = xmalloc(sizeof(*allocation));
 	*allocation = (struct allocation) {
-		row - profile->rows.at, holders, change->is_cache, change->sample->time, change->bytes, change->requested
+		.row = row - profile->rows.at,
+		.holders = holders,
+		.is_cache = change->is_cache,
+		.time = change->sample->time,
+		.bytes = change->bytes,
+		.requested = change->requested,
 	};
 	for (uint32_t i = 0; i < holders; i++)
 		*map_at(live, change->address + i) = (uintptr_t)allocation;

@@ -37,7 +37,7 @@ static const struct memory_event {
 	{ "percpu:percpu_free_percpu", PERCPU, FREES, "ptr" },
 };
 
-/* What is allocated inside each of these is part of what that allocator hands out, or its own bookkeeping. */
+/* An allocation made inside one of these functions belongs to that allocator, which counts it itself. */
 static const struct {
 	const char *glob;
 	enum allocator allocator;
@@ -46,7 +46,7 @@ static const struct {
 	{ "kmalloc_order*", SLAB }, { "stack_depot_*", SLAB }, { "__vmalloc_node_range*", VMALLOC }, { "pcpu_alloc*", PERCPU },
 };
 
-/* What these allocate is on lists that shrink when memory is short; or is a task's stack, which is kept for the next. */
+/* These functions allocate memory that the kernel takes back when it is short, or a task's stack, which it keeps for the next task. */
 #define CACHE_DEPTH 4
 
 static const char *const cache_functions[] = {
@@ -57,7 +57,7 @@ static const char *const cache_functions[] = {
 /* Beyond these lies whatever an interrupt struck. */
 static const char *const interrupt_functions[] = { "asm_*", "el1h_64_*", "handle_softirqs", "__do_softirq" };
 
-/* Of a stack: bit N for allocator N, and then these. */
+/* These flags describe a stack. Below them, bit N says that it is inside allocator N. */
 #define STACK_CACHES	(1U << ALLOCATORS)
 #define STACK_KNOWN	(2U << ALLOCATORS)
 
@@ -96,8 +96,11 @@ static __noinline const struct rule *find_rule(struct memory *memory, struct inp
 		    (event->freed_by && !strstr(input->merge.presets, LEAKS_PRESET "\n") && !input_has_event(input, event->freed_by)))
 			continue;
 		*rule = (struct rule) {
-			event, fields_find(fields, format, event->address ?: ""), fields_find(fields, format, event->size ?: ""),
-			fields_find(fields, format, event->requested ?: ""), fields_find(fields, format, "gfp_flags")
+			.event = event,
+			.address = fields_find(fields, format, event->address ?: ""),
+			.size = fields_find(fields, format, event->size ?: ""),
+			.requested = fields_find(fields, format, event->requested ?: ""),
+			.flags = fields_find(fields, format, "gfp_flags"),
 		};
 		if (!rule->address && event->address)
 			die("%s has no fields in this trace; record it with --leaks", event->name);
@@ -147,7 +150,11 @@ static uint64_t judge_stack(struct memory *memory, struct model *model, model_id
 static bool feed_vmalloc(struct memory *memory, struct input *input, const struct rule *rule, struct memory_change *change)
 {
 	uint64_t *slot = map_at(&memory->asked, model_task(input->fields->model, change->sample->task)->tid);
-	struct asked asked = { (struct asked *)*slot, *change->sample, field_get(rule->size, change->sample) };
+	struct asked asked = {
+		.outer = (struct asked *)*slot,
+		.sample = *change->sample,
+		.size = field_get(rule->size, change->sample),
+	};
 	uint64_t page = input->merge.page_size;
 
 	if (rule->event->action == ASKS) {
@@ -192,8 +199,13 @@ bool memory_feed(struct memory *memory, struct input *input, const struct sample
 
 	size = field_get(rule->size, sample);
 	*change = (struct memory_change) {
-		sample, rule->event->allocator, rule->event->action == FREES || rule->event->action == FREES_BY_RCU,
-		rule->event->action == FREES_BY_RCU, .address = field_get(rule->address, sample), size, field_get(rule->requested, sample)
+		.sample = sample,
+		.allocator = rule->event->allocator,
+		.is_free = rule->event->action == FREES || rule->event->action == FREES_BY_RCU,
+		.is_deferred = rule->event->action == FREES_BY_RCU,
+		.address = field_get(rule->address, sample),
+		.bytes = size,
+		.requested = field_get(rule->requested, sample),
 	};
 	/* Before Linux 6.3, it is given where the object's RCU head lies in it. */
 	if (change->is_deferred && change->address < ADDRESS_MIN)

@@ -2,12 +2,18 @@
 #include "tools/analysis/memory/leaks.h"
 #include "tools/analysis/memory/object.h"
 
-/* How far below the address an object of unknown size may begin: the largest that slab has. */
+/* An object of unknown size may begin this far below the address. It is slab's largest size. */
 #define REACH_MAX 8192
 
 static struct object_event event_of(const struct input *input, const struct memory_change *change)
 {
-	struct object_event event = { *change->sample, change->allocator, change->is_free, change->is_deferred, .start = change->address };
+	struct object_event event = {
+		.sample = *change->sample,
+		.allocator = change->allocator,
+		.is_free = change->is_free,
+		.is_deferred = change->is_deferred,
+		.start = change->address,
+	};
 
 	event.sample.fields_size = 0;
 	event.bytes = change->is_free && change->allocator != PAGES ? 0 : change->bytes;

@@ -5,7 +5,7 @@
  */
 #include "tools/analysis/pairs/pairs.h"
 
-/* Of one device. A driver that never tells of its completions would leave them all open. */
+/* This limits the open requests of one device, since a driver may never report its completions. */
 #define OPEN_MAX 16384
 
 struct pair *block_begin(struct pair **chain, struct pair *bio)

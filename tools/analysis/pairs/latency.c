@@ -29,11 +29,18 @@ static void reset_kinds(struct latency *latency)
 static void add_usual_keys(struct grouping *grouping, const struct preset *preset, const struct part *part, bool with_pid)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(part->shown) && part->shown[i]; i++)
-		grouping_add(grouping, (struct group_key) { key_named(part->shown[i], true), .only_names = true });
-	grouping_add(grouping, (struct group_key) { key_named("event", false), preset->style == STYLE_RUN_QUEUE ? preset->name : NULL });
-	grouping_add(grouping, (struct group_key) { key_named("comm", false), preset->actor });
+		grouping_add(grouping, (struct group_key) {
+			.key = key_named(part->shown[i], true), .only_names = true
+		});
+	grouping_add(grouping, (struct group_key) {
+		.key = key_named("event", false),
+		.fixed = preset->style == STYLE_RUN_QUEUE ? preset->name : NULL,
+	});
+	grouping_add(grouping, (struct group_key) {
+		.key = key_named("comm", false), .fixed = preset->actor
+	});
 	if (with_pid && !preset->actor)
-		grouping_add(grouping, (struct group_key) { key_named("pid", false) });
+		grouping_add(grouping, (struct group_key) { .key = key_named("pid", false) });
 }
 
 /* Whatever an interrupt struck has no part in how long it took. */
@@ -92,8 +99,11 @@ static void note_slow(struct slowest *slowest, struct profile *profile, const st
 	for (; at && slowest->at[at - 1].ns < ns; at--)
 		slowest->at[at] = slowest->at[at - 1];
 	slowest->at[at] = (struct instance) {
-		sample->time, ns, sample->cpu, sample->task,
-		MODEL_ADD(profile->model, KIND_SITE, site, labels, profile_path(profile, sample->kernel), profile_path(profile, sample->user))
+		.time = sample->time,
+		.ns = ns,
+		.cpu = sample->cpu,
+		.task = sample->task,
+		.site = MODEL_ADD(profile->model, KIND_SITE, site, labels, profile_path(profile, sample->kernel), profile_path(profile, sample->user)),
 	};
 }
 

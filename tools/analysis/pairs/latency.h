@@ -6,7 +6,7 @@
 #include "tools/analysis/analysis.h"
 #include "tools/analysis/pairs/pairs.h"
 
-/* One pair, to be shown by itself. */
+/* An instance is one pair that is shown by itself. */
 struct instance {
 	uint64_t time, ns;
 	uint32_t cpu;

@@ -4,7 +4,7 @@
 /* A begin that has no end would pile up. */
 #define DEPTH_MAX 4096
 
-/* One part, for one format. */
+/* A role says how one part of a preset reads the events of one format. */
 struct role {
 	uint32_t kind;
 	const struct part *part;
@@ -55,10 +55,18 @@ static void add_role(struct roles *roles, struct pairer *pairer, model_id format
 	const char *event = model_event_name(fields->model, format);
 
 	vector_push(&roles->list, (struct role) {
-		kind, part, pairer->presets[kind]->style, part_family(part, event),
-		{ field_of(fields, format, part->key[0]), field_of(fields, format, part->key[1]) },
-		field_of(fields, format, part->addend), field_of(fields, format, part->asleep),
-		fields_find(fields, format, "rwbs"), strstr(event, "_bio_")
+		.kind = kind,
+		.part = part,
+		.style = pairer->presets[kind]->style,
+		.family = part_family(part, event),
+		.key = {
+			field_of(fields, format, part->key[0]),
+			field_of(fields, format, part->key[1]),
+		},
+		.addend = field_of(fields, format, part->addend),
+		.asleep = field_of(fields, format, part->asleep),
+		.direction = fields_find(fields, format, "rwbs"),
+		.ends_whole = strstr(event, "_bio_"),
 	});
 }
 
@@ -84,7 +92,7 @@ static struct pair *pair_new(const struct sample *begin, uint32_t kind, const st
 {
 	struct pair *pair = xmalloc(sizeof(*pair) + begin->fields_size);
 
-	*pair = (struct pair) { *begin, .kind = kind, .part = part };
+	*pair = (struct pair) { .begin = *begin, .kind = kind, .part = part };
 	pair->begin.fields = begin->fields_size ? memcpy(pair->fields, begin->fields, begin->fields_size) : pair->fields;
 	return pair;
 }
@@ -103,7 +111,9 @@ static uint64_t key_part(const struct field *field, const struct sample *event)
 
 	if (!field || !field_read(field, event, &value))
 		return 0;
-	return value.is_array ? hash_bytes(value.data, value.is_string ? value.count : value.size, 0) : field_number(&value, 0);
+	if (!value.is_array)
+		return field_number(&value, 0);
+	return hash_bytes(value.data, value.is_string ? value.count : value.size, 0);
 }
 
 /* 0 for a task outside the recorder's pid namespace: those cannot be told apart. */
@@ -125,7 +135,7 @@ static void pop(struct pairer *pairer, uint64_t *slot, const struct sample *end,
 	pair_finish(pairer, pair, end, outcome);
 }
 
-/* It gets the thread that waited, and the stack with which that left its CPU. Fails for one that was not chosen. */
+/* Gives the pair the thread that waited, and the stack with which it left its CPU. Fails if that thread was not followed. */
 static bool describe_waiter(struct pairer *pairer, struct pair *pair, const struct sample *end, uint64_t tid)
 {
 	const struct sample *before = (const struct sample *)map_get(&pairer->switched_out, tid);
@@ -151,7 +161,7 @@ static void end_pair(struct pairer *pairer, const struct role *role, const struc
 		pair = pair->outer;
 	/* Everybody's ends were recorded, and so most of them are no news. */
 	if (!pair && !(role->part->flags & PART_EVERYONE))
-		pairer->deliver(&(struct pair) { *event, event, .kind = role->kind, role->part }, PAIR_UNBEGUN, pairer->argument);
+		pairer->deliver(&(struct pair) { .begin = *event, .end = event, .kind = role->kind, .part = role->part }, PAIR_UNBEGUN, pairer->argument);
 	if (!pair)
 		return;
 	slot = map_at(&pairer->open, key);

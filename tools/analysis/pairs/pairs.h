@@ -50,7 +50,7 @@ struct pairer {
 bool pairer_feed(struct pairer *pairer, const struct sample *event);
 /* Delivers all that are open, with @outcome. */
 void pairer_flush(struct pairer *pairer, enum pair_outcome outcome);
-/* After that. Leaves it ready for use again, as after model_reset(). */
+/* Call this after pairer_flush(). The pairer can then be used again, as after model_reset(). */
 void pairer_free(struct pairer *pairer);
 
 /* pairs-block.c. *@chain has a device's open bios, the oldest first. Each returns those that it took off, linked likewise. */

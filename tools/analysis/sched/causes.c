@@ -56,6 +56,13 @@ static bool is_in_timer(struct causes *causes, const struct sample *sample, cons
 	return *verdict == 2;
 }
 
+static enum handler handler_of(const struct sample *sample)
+{
+	if (sample->context == SR_CONTEXT_TASK)
+		return IN_THREAD;
+	return sample->context == SR_CONTEXT_SOFTIRQ ? IN_SOFTIRQ : IN_INTERRUPT;
+}
+
 void causes_of(struct causes *causes, const struct sched_event *event, struct cause *cause)
 {
 	const struct sample *sample = event->sample;
@@ -66,11 +73,17 @@ void causes_of(struct causes *causes, const struct sched_event *event, struct ca
 	handling = timer && is_in_timer(causes, sample, handling) ? timer : handling;
 	cause->count = 1;
 	cause->at[0] = (struct actor) {
-		sample->time, in_task ? event->tid : 0, sample->task, sample->kernel, in_task ? sample->user : 0, handling ? handling->name : 0,
-		handling ? handling->handler : in_task ? IN_THREAD : sample->context == SR_CONTEXT_SOFTIRQ ? IN_SOFTIRQ : IN_INTERRUPT, sample->cpu
+		.time = sample->time,
+		.tid = in_task ? event->tid : 0,
+		.task = sample->task,
+		.kernel = sample->kernel,
+		.user = in_task ? sample->user : 0,
+		.name = handling ? handling->name : 0,
+		.handler = handling ? handling->handler : handler_of(sample),
+		.cpu = sample->cpu,
 	};
 	for (size_t i = 0; handling && i < handling->origin.count && cause->count < ACTORS_MAX; i++) {
-		/* One that sets itself off, again and again. */
+		/* Stop at a handler that keeps setting itself off. */
 		if (handling->origin.at[i].name == handling->name)
 			break;
 		cause->at[cause->count++] = handling->origin.at[i];
@@ -105,7 +118,12 @@ static void begin(struct causes *causes, const struct sched_event *event, enum h
 	struct handling *handling = take(&causes->handlers, place) ?: xmalloc(sizeof(*handling));
 	struct cause *origin = handler == IN_INTERRUPT ? NULL : take(&causes->pending, key);
 
-	*handling = (struct handling) { handler, name, event->subject, origin ? *origin : (struct cause) { 0 } };
+	*handling = (struct handling) {
+		.handler = handler,
+		.name = name,
+		.subject = event->subject,
+		.origin = origin ? *origin : (struct cause) { 0 },
+	};
 	*map_at(&causes->handlers, place) = (uintptr_t)handling;
 	free(origin);
 }

@@ -32,7 +32,7 @@ struct causes {
 	struct map timer_stacks;	/* 1 for no, 2 for yes */
 };
 
-/* For every event, in order. */
+/* Call this for every event, in order. */
 void causes_feed(struct causes *causes, const struct sched_event *event);
 void causes_of(struct causes *causes, const struct sched_event *event, struct cause *cause);
 /* Leaves it ready for use again, as after a gap. */

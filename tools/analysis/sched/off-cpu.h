@@ -29,7 +29,7 @@ bool off_cpu_feed(struct off_cpu *off_cpu, struct fields *fields, const struct s
 		  struct blockage *ended);
 /* After the last sample: each thread that is still blocked, until this fails. */
 bool off_cpu_next_left(struct off_cpu *off_cpu, struct blockage *left);
-/* Is a thread that sleeps in @state, with this kernel stack, one of the kernel's own that waits for work? */
+/* Returns whether a thread that sleeps in @state on this kernel stack is a kernel thread waiting for work. */
 bool is_idle(struct model *model, model_id stack, int64_t state);
 void off_cpu_free(struct off_cpu *off_cpu);
 

@@ -55,7 +55,7 @@ static struct field_value name_in(const struct field *field, const struct sample
 {
 	struct field_value value;
 
-	return field && field_read(field, sample, &value) && value.is_string ? value : (struct field_value) { (const uint8_t *)"" };
+	return field && field_read(field, sample, &value) && value.is_string ? value : (struct field_value) { .data = (const uint8_t *)"" };
 }
 
 uint64_t sched_tid(const struct sched *sched, model_id task)
@@ -71,9 +71,16 @@ void sched_read(struct sched *sched, const struct sample *sample, struct sched_e
 	uint64_t own = model_task(sched->fields->model, sample->task)->tid, running = map_get(&sched->running, sample->cpu);
 
 	*event = (struct sched_event) {
-		sample, layout->kind, sched_tid(sched, sample->task), field_get(numbers[0], sample), field_get(numbers[1], sample),
-		field_get(numbers[2], sample), field_get(numbers[3], sample), field_get(numbers[4], sample),
-		name_in(layout->names[0], sample), name_in(layout->names[1], sample)
+		.sample = sample,
+		.kind = layout->kind,
+		.tid = sched_tid(sched, sample->task),
+		.subject = field_get(numbers[0], sample),
+		.detail = field_get(numbers[1], sample),
+		.priority = field_get(numbers[2], sample),
+		.next = field_get(numbers[3], sample),
+		.next_priority = field_get(numbers[4], sample),
+		.name = name_in(layout->names[0], sample),
+		.next_name = name_in(layout->names[1], sample),
 	};
 	if (sched->is_namespaced && running && !sched->lacks_switches)
 		event->tid = running - 1;

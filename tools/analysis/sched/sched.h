@@ -45,11 +45,11 @@ struct sched {
 	bool lacks_switches;		/* one has not begun where the last left off */
 };
 
-/* For every event, in order. */
+/* Call this for every event, in order. */
 void sched_read(struct sched *sched, const struct sample *sample, struct sched_event *event);
 /* The id that fields have for @task, as far as is known. */
 uint64_t sched_tid(const struct sched *sched, model_id task);
-/* After a gap, or before another reading. */
+/* Call this after a gap, and before reading the trace again. */
 void sched_forget(struct sched *sched);
 void sched_free(struct sched *sched);
 

@@ -48,7 +48,9 @@ static struct stretch *find_alike(struct walk *walk, const struct stretch *new)
 	};
 	uint64_t *index = map_at(&walk->index_of, hash_bytes(words, sizeof(words), 0));
 
-	*index = *index ?: 1 + vector_push(&walk->link->stretches, (struct stretch) { new->state, .is_uncertain = new->is_uncertain });
+	*index = *index ?: 1 + vector_push(&walk->link->stretches, (struct stretch) {
+		.state = new->state, .is_uncertain = new->is_uncertain
+	});
 	return &walk->link->stretches.at[*index - 1];
 }
 
@@ -82,7 +84,10 @@ static void change(struct walk *walk, enum thread_state was, enum thread_state s
 {
 	const struct link *link = walk->link;
 	struct stretch new = {
-		was, .count = was != state, .from = walk->since > link->from ? walk->since : link->from, .to = now < link->to ? now : link->to
+		.state = was,
+		.count = was != state,
+		.from = walk->since > link->from ? walk->since : link->from,
+		.to = now < link->to ? now : link->to,
 	};
 
 	if (new.to > new.from)
@@ -97,6 +102,14 @@ static enum thread_state expect(const struct walk *walk, enum thread_state state
 	return walk->state == state ? state : STATE_UNKNOWN;
 }
 
+/* Returns the state that the thread was in until it was switched in. */
+static enum thread_state state_before_running(struct walk *walk)
+{
+	if (walk->state != STATE_BLOCKED)
+		return expect(walk, STATE_RUNNABLE);
+	return walk->was_woken_early ? STATE_RUNNABLE : STATE_BLOCKED;
+}
+
 static void take_switch(struct walk *walk, const struct sched_event *event, struct occupant *occupant)
 {
 	const struct sample *sample = event->sample;
@@ -107,15 +120,15 @@ static void take_switch(struct walk *walk, const struct sched_event *event, stru
 		walk->asleep = *sample;
 		walk->cpu = sample->cpu;
 	} else if (event->next == walk->link->tid) {
-		change(walk, walk->state != STATE_BLOCKED ? expect(walk, STATE_RUNNABLE) : walk->was_woken_early ? STATE_RUNNABLE : STATE_BLOCKED,
-		       STATE_RUNNING, sample->time, NULL);
+		change(walk, state_before_running(walk), STATE_RUNNING, sample->time, NULL);
 		walk->was_woken_early = false;
 	} else if (walk->state == STATE_RUNNABLE && walk->cpu == sample->cpu) {
 		change(walk, STATE_RUNNABLE, STATE_RUNNABLE, sample->time, NULL);
 	}
 	*occupant = (struct occupant) {
-		event->next, sample->time,
-		MODEL_ADD(model, KIND_TASK, task, event->next, event->next, model_add(model, KIND_STRING, event->next_name.data, event->next_name.count))
+		.tid = event->next,
+		.since = sample->time,
+		.task = MODEL_ADD(model, KIND_TASK, task, event->next, event->next, model_add(model, KIND_STRING, event->next_name.data, event->next_name.count)),
 	};
 }
 
@@ -139,7 +152,9 @@ static void take_event(struct walk *walk, const struct sched_event *event)
 	if (event->tid == walk->link->tid)
 		take_sign_of_life(walk, sample, occupant);
 	if (!occupant->since || occupant->tid == event->tid)
-		*occupant = (struct occupant) { event->tid, occupant->since, sample->task };
+		*occupant = (struct occupant) {
+			.tid = event->tid, .since = occupant->since, .task = sample->task
+		};
 	if (event->kind == IS_SWITCH) {
 		take_switch(walk, event, occupant);
 	} else if (event->kind == IS_NEW_TASK && is_subject) {
@@ -157,13 +172,15 @@ static void take_event(struct walk *walk, const struct sched_event *event)
 	causes_feed(&walk->causes, event);
 }
 
-/* Of a thread that was not followed, such a trace has only the switches to and from those that were. */
+/* If a thread was not followed, the trace has only its switches to and from threads that were. */
 static void know_nothing(struct link *link)
 {
 	vector_for_each(stretch, &link->stretches)
 		free(stretch->holders.at);
 	link->stretches.count = 0;
-	vector_push(&link->stretches, (struct stretch) { STATE_UNKNOWN, link->to - link->from, 1 });
+	vector_push(&link->stretches, (struct stretch) {
+		.state = STATE_UNKNOWN, .ns = link->to - link->from, .count = 1
+	});
 }
 
 static int longest_holder_first(const void *left, const void *right)
@@ -183,7 +200,12 @@ static int longest_first(const void *left, const void *right)
 void why_fill_link(struct why *why, struct link *link)
 {
 	struct input *input = why->analysis.input;
-	struct walk walk = { why, link, &why->analysis.profile, { input->fields } };
+	struct walk walk = {
+		.why = why,
+		.link = link,
+		.profile = &why->analysis.profile,
+		.causes = { .fields = input->fields },
+	};
 	struct sched_event event;
 	struct sample sample;
 

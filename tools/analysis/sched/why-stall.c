@@ -43,7 +43,9 @@ static bool offer(struct recording *recording, enum rank rank, const struct samp
 	if (rank < search->rank || (rank == search->rank && ns <= why->stall.to - why->stall.from))
 		return false;
 	search->rank = rank;
-	why->stall = (struct link) { .task = begin->task, begin->time, begin->time + ns };
+	why->stall = (struct link) {
+		.task = begin->task, .from = begin->time, .to = begin->time + ns
+	};
 	why->recording = recording->id;
 	why->is_open = rank == RANK_OPEN_SLEEP || rank == RANK_OPEN_PAIR;
 	return true;
@@ -85,8 +87,15 @@ static void read_all(struct search *search, struct map *recordings)
 
 		if (!recording->search)
 			*recording = (struct recording) {
-				{ input->fields, search->latency->presets.at, search->latency->presets.count, offer_pair, recording },
-				.search = search, input->recording
+				.pairer = {
+					.fields = input->fields,
+					.presets = search->latency->presets.at,
+					.count = search->latency->presets.count,
+					.deliver = offer_pair,
+					.argument = recording,
+				},
+				.search = search,
+				.id = input->recording,
 			};
 		if (gaps_note(NULL, input)) {
 			pairer_flush(&recording->pairer, PAIR_UNCERTAIN);
@@ -106,7 +115,12 @@ static void read_all(struct search *search, struct map *recordings)
 void why_find_stall(struct why *why)
 {
 	struct input *input = why->analysis.input;
-	struct search search = { why, &why->latency, &why->analysis.profile, input };
+	struct search search = {
+		.why = why,
+		.latency = &why->latency,
+		.profile = &why->analysis.profile,
+		.input = input,
+	};
 	struct map recordings = { 0 };
 	struct blockage sleep;
 

@@ -9,7 +9,7 @@
 #define OF_LINK		4
 #define OF_STALL	20
 
-/* Of the threads that led up to a wakeup, the one that took longest over its turn. Fails if the time went elsewhere. */
+/* Finds the thread that took longest, among those that led up to a wakeup. Fails if the time went elsewhere. */
 static bool find_next(const struct stretch *stretch, struct link *next)
 {
 	const struct cause *cause = &stretch->waker;
@@ -20,7 +20,12 @@ static bool find_next(const struct stretch *stretch, struct link *next)
 		uint64_t from = i + 1 < cause->count && actor[1].time > stretch->from ? actor[1].time : stretch->from;
 
 		if (actor->tid && actor->time > from && actor->time - from > next->to - next->from)
-			*next = (struct link) { actor->tid, actor->task, from, actor->time };
+			*next = (struct link) {
+				.tid = actor->tid,
+				.task = actor->task,
+				.from = from,
+				.to = actor->time,
+			};
 	}
 	return next->tid && next->to - next->from >= (stretch->to - stretch->from) / OF_LINK;
 }

@@ -25,7 +25,7 @@ struct stretch {
 	bool is_uncertain;		/* events were lost meanwhile */
 	VECTOR(struct holder) holders;	/* who had the CPU, the longest first */
 
-	/* Of the longest that was blocked. */
+	/* These describe the longest stretch that was blocked. */
 	uint64_t from, to;
 	model_id kernel, user;
 	bool began_unseen;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* clear, resume and stop. */
 #include "tools/cli/cli.h"
-#include "tools/history/daemon.h"
+#include "tools/history/helper.h"
 #include "tools/kernel/tracefs-objects.h"
 
 static int control(struct parser *parser, int (*act)(struct stackring *session))
@@ -14,7 +14,7 @@ static int control(struct parser *parser, int (*act)(struct stackring *session))
 	checked(stackring_attach(&session, name));
 	checked(act(session));
 	if (act == stackring_history_end) {
-		daemon_dismiss(session, name);
+		helper_dismiss(session, name);
 		tracefs_objects_sweep(&(struct tracefs_objects) { 0 });
 	}
 	stackring_close(session);

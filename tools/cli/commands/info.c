@@ -33,14 +33,17 @@ static void gather(struct summary *summary)
 
 		if (summary->model.entries.at[i]->kind == KIND_FORMAT)
 			vector_push(&summary->events, (struct total) {
-				model_event_name(&summary->model, id), map_get(&counts, id)
+				.name = model_event_name(&summary->model, id),
+				.value = map_get(&counts, id),
 			});
 	}
 	vector_for_each(stat, &summary->reader.stats) {
 		uint64_t *index = map_at(&stat_index, model_add_string(&summary->model, stat->name));
 
 		if (!*index)
-			*index = 1 + vector_push(&summary->stats, (struct total) { stat->name, 0 });
+			*index = 1 + vector_push(&summary->stats, (struct total) {
+				.name = stat->name, .value = 0
+			});
 		summary->stats.at[*index - 1].value += stat->value;
 	}
 	map_clear(&counts);

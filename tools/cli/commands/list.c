@@ -16,7 +16,7 @@ static const char *hook_of(struct stackring *session, const struct event_name *e
 	return hook >= 0 && hook <= SR_HOOK_NATIVE ? hook_names[hook] : "none";
 }
 
-/* As the format file declares them, after the common ones and an empty line. */
+/* Prints the fields as the format file declares them. They follow the common ones and an empty line. */
 static void print_fields(const struct event_name *event)
 {
 	char *layout = tracefs_event_file_read(NULL, event->system, event->name, "format", NULL);

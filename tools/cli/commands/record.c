@@ -201,7 +201,7 @@ static void record_until_done(void)
 		if (may_publish())
 			publish();
 		if (!ordered_events_peek(&run->capture.order))
-			rotate_if_due(run->capture.settled);
+			rotate_if_due(run->capture.complete_until);
 		if (now - flushed >= FLUSH_INTERVAL) {
 			trace_writer_flush(writer);
 			flushed = now;
@@ -284,7 +284,9 @@ static int record(struct parser *parser)
 	parse(parser);
 	open_next_file();
 	run_start(&recording.run, &recording.opts, (struct run_options) {
-		CAPTURE_DELAY, rotates() ? -1 : recording.trace.output.fd, recording.trace.output.is_stdout
+		.delay = CAPTURE_DELAY,
+		.output = rotates() ? -1 : recording.trace.output.fd,
+		.keep_stdout = recording.trace.output.is_stdout,
 	});
 	if (recording.rotate_time)
 		recording.rotate_at = recording.run.started + recording.rotate_time;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/cli/cli.h"
-#include "tools/history/daemon.h"
+#include "tools/history/helper.h"
 #include "tools/history/snapshot.h"
 
 struct request {
@@ -43,7 +43,7 @@ static int snapshot(struct parser *parser)
 	checked(stackring_history_status(session, &history));
 	output_open_trace(&output, program_drafts(), request.path);
 
-	status = daemon_snapshot(session, name, &output, request.last);
+	status = helper_snapshot(session, name, &output, request.last);
 	if (status < 0)
 		status = snapshot_alone(name, &output, request.last,
 					stackring_info(session)->flags & SR_CONFIG_USER_STACKS);

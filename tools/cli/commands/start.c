@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "tools/cli/setup.h"
-#include "tools/history/daemon.h"
+#include "tools/history/helper.h"
 #include "tools/record/diagnostics.h"
 
 static void take_history(void *target, const char *value)
@@ -81,8 +81,8 @@ static void detach(int parent)
 	close(parent);
 }
 
-/* The daemon makes the session itself, so that its own events are the ones left out. */
-static int become_daemon(const struct record_opts *opts, int parent)
+/* The helper makes the session itself, so that its own events are the ones left out. */
+static int become_helper(const struct record_opts *opts, int parent)
 {
 	static struct capture capture;
 	static struct model model;
@@ -97,14 +97,14 @@ static int become_daemon(const struct record_opts *opts, int parent)
 	sources_note(&capture.sources, capture.session);
 	setup_following(opts, &capture, 0);
 	if (opts->config.flags & (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS))
-		listener = daemon_listen(capture.session, name);
+		listener = helper_listen(capture.session, name);
 	checked(stackring_start(capture.session));
 	say("session %s keeps the last %s of events; to save them: stackring snapshot %s -o FILE", name,
 	    human_size(opts->config.history), name);
 
 	if (listener >= 0) {
 		detach(parent);
-		daemon_serve(&capture, name, listener);
+		helper_serve(&capture, name, listener);
 	}
 	capture_free(&capture);
 	return EXIT_SUCCESS;
@@ -114,20 +114,20 @@ static int start(struct parser *parser)
 {
 	static struct record_opts opts;
 	int ready[2], status;
-	pid_t daemon_pid;
+	pid_t helper_pid;
 	char byte;
 
 	parse(&opts, parser);
-	daemon_pid = pipe(ready) ? -1 : fork();
-	if (daemon_pid < 0)
+	helper_pid = pipe(ready) ? -1 : fork();
+	if (helper_pid < 0)
 		die("cannot fork: %m");
-	if (!daemon_pid)
-		return become_daemon(&opts, ready[1]);
+	if (!helper_pid)
+		return become_helper(&opts, ready[1]);
 
 	close(ready[1]);
 	if (read(ready[0], &byte, 1) == 1)
 		return EXIT_SUCCESS;
-	return waitpid(daemon_pid, &status, 0) > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
+	return waitpid(helper_pid, &status, 0) > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
 }
 
 const struct command start_command = {

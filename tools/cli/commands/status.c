@@ -110,7 +110,12 @@ static void print_json(struct json *json, const struct state *state)
 /* Takes over @session. @json is NULL for text. */
 static void show(struct stackring *session, const char *name, struct json *json)
 {
-	struct state state = { name, session, stackring_info(session), .history.size = sizeof(state.history) };
+	struct state state = {
+		.name = name,
+		.session = session,
+		.info = stackring_info(session),
+		.history.size = sizeof(state.history),
+	};
 
 	state.has_history = state.info->reader == SR_READER_KERNEL;
 	if (state.has_history)

@@ -68,7 +68,9 @@ static const struct option_spec top_options[] = { { .name = "stdio" }, { 0 } };
 
 static int top(struct parser *parser)
 {
-	static struct live live = { .listener.take_other = count_other, .entries_max = ENTRIES_MAX };
+	static struct live live = {
+		.listener.take_other = count_other, .entries_max = ENTRIES_MAX
+	};
 	struct capture *capture = &live.run.capture;
 	struct record_opts opts;
 	uint64_t drawn_at = 0;

@@ -153,7 +153,9 @@ static void take_note(struct dead_machine *dead, const struct sr_note *note, con
 	if (note->source >= SR_SOURCES_MAX)
 		return;
 	while (dead->sources.count <= note->source)
-		vector_push(&dead->sources, (struct noted_source) { { .label = "[unknown event]" } });
+		vector_push(&dead->sources, (struct noted_source) {
+			.info = { .label = "[unknown event]" }
+		});
 	source = &dead->sources.at[note->source];
 	if (note->type == SR_NOTE_SOURCE && note->size >= offsetof(struct sr_source_info, purpose)) {
 		free(source->layout);
@@ -184,7 +186,9 @@ static bool load_notes(struct dead_machine *dead)
 	free(text);
 	/* Sources whose notes are missing get a place too, or their events would be left out. */
 	if (dead->machine.info.sources && dead->machine.info.sources <= SR_SOURCES_MAX)
-		take_note(dead, &(struct sr_note) { UINT16_MAX, dead->machine.info.sources - 1 }, NULL);
+		take_note(dead, &(struct sr_note) {
+			.type = UINT16_MAX, .source = dead->machine.info.sources - 1
+		}, NULL);
 	return at == size && (size || !dead->machine.info.sources);
 }
 

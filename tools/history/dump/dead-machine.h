@@ -7,7 +7,7 @@
 #include "tools/history/dump/tasks.h"
 #include "tools/kernel/machine.h"
 
-/* What a history has noted of one of its sources. */
+/* A history notes this of each of its sources. */
 struct noted_source {
 	struct sr_source_info info;
 	char *layout;			/* or NULL */

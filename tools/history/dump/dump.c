@@ -88,7 +88,7 @@ uint64_t dump_history(struct dump *dump, uint32_t index)
 	return history && member64(dump, history, SR_HISTORY_ANCHOR) == dump->anchor.physical ? history : 0;
 }
 
-/* How far an anchor gets. */
+/* These say how far an anchor gets through the checks. */
 enum verdict { NO_ANCHOR, TOO_NEW, NO_HISTORY, UNREACHABLE, SOUND };
 
 static enum verdict try_anchor(struct dump *dump, uint64_t address)

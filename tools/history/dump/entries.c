@@ -49,9 +49,13 @@ static bool skip_to(struct store *store, uint64_t index)
 static bool store_open(struct store *store, struct dump *dump, uint64_t address)
 {
 	*store = (struct store) {
-		dump, member64(dump, address, SR_STORE_BLOCKS), member64(dump, address, SR_STORE_SLOTS),
-		member64(dump, address, SR_STORE_TAIL), member64(dump, address, SR_STORE_HEAD),
-		member32(dump, address, SR_STORE_FLOOR), member32(dump, address, SR_STORE_EPOCH)
+		.dump = dump,
+		.blocks = member64(dump, address, SR_STORE_BLOCKS),
+		.slots = member64(dump, address, SR_STORE_SLOTS),
+		.tail = member64(dump, address, SR_STORE_TAIL),
+		.head = member64(dump, address, SR_STORE_HEAD),
+		.floor = member32(dump, address, SR_STORE_FLOOR),
+		.epoch = member32(dump, address, SR_STORE_EPOCH),
 	};
 	dump_read(dump, member_at(dump, address, SR_STORE_EPOCHS), store->epochs, sizeof(store->epochs));
 	if (store->epoch - store->floor >= SR_EPOCHS)
@@ -93,12 +97,14 @@ static void find_claims(struct recovery *recovery)
 		uint64_t cpu = cpu_at(recovery, i), index = member64(dump, cpu, SR_CPU_PUSH_INDEX);
 
 		if (cpu && index != SR_PUSH_DONE && member32(dump, cpu, SR_CPU_STAGE_FIRST) < member32(dump, cpu, SR_CPU_STAGE_END))
-			vector_push(&recovery->claims, (struct claim) { index, member32(dump, cpu, SR_CPU_PUSH_SIZE) });
+			vector_push(&recovery->claims, (struct claim) {
+				.index = index, .size = member32(dump, cpu, SR_CPU_PUSH_SIZE)
+			});
 	}
 	vector_sort(&recovery->claims, by_index);
 }
 
-/* From the floor on. Returns where it stopped, which is the head unless it met damage. */
+/* Reads the store from its floor on. Returns where it stopped, which is the head unless it met damage. */
 static uint64_t read_store(struct recovery *recovery)
 {
 	const struct store *store = &recovery->store;
@@ -169,7 +175,7 @@ static bool has_data(const struct sr_chunk *chunk)
 	return (state == SR_CHUNK_WRITING || state == SR_CHUNK_COMPLETE) && chunk->state & SR_CHUNK_BYTES;
 }
 
-/* One CPU's ring, and what its drain knew of each writer's losses. */
+/* This holds one CPU's ring, and what its drain knew of each writer's losses. */
 struct ring {
 	uint32_t index;
 	uint64_t header;
@@ -177,7 +183,7 @@ struct ring {
 	uint64_t refused[WRITERS_MAX + 1];	/* an epoch whose stacks the store has refused, or UINT64_MAX */
 };
 
-/* Does for the chunk in the buffer what a drain would have done. */
+/* Takes the chunk in the buffer as a drain would have. */
 static void add_chunk(struct recovery *recovery, struct ring *ring, uint64_t time)
 {
 	struct sr_entry *entry = (struct sr_entry *)recovery->buffer;
@@ -190,7 +196,11 @@ static void add_chunk(struct recovery *recovery, struct ring *ring, uint64_t tim
 	chunk->lost = ring->untold[writer] + (lost > ring->lost[writer] ? lost - ring->lost[writer] : 0);
 	ring->lost[writer] += chunk->lost - ring->untold[writer];
 	ring->untold[writer] = 0;
-	*entry = (struct sr_entry) { (HEADS + (chunk->state & SR_CHUNK_BYTES) + SR_ENTRY_ALIGN - 1) & -SR_ENTRY_ALIGN, ring->index, time };
+	*entry = (struct sr_entry) {
+		(HEADS + (chunk->state & SR_CHUNK_BYTES) + SR_ENTRY_ALIGN - 1) & -SR_ENTRY_ALIGN,
+		ring->index,
+		time,
+	};
 	add_entries(recovery, entry->size);
 }
 
@@ -258,7 +268,13 @@ static uint64_t count_last_losses(const struct recovery *recovery, const struct 
 uint64_t entries_recover(struct history_output *output, struct dump *dump, uint64_t history)
 {
 	struct capture *capture = output->capture;
-	struct recovery recovery = { output, dump, &capture->learner.info, history, .buffer = xmalloc(HISTORY_BUFFER) };
+	struct recovery recovery = {
+		.output = output,
+		.dump = dump,
+		.info = &capture->learner.info,
+		.history = history,
+		.buffer = xmalloc(HISTORY_BUFFER),
+	};
 	uint64_t *lost = xcalloc(recovery.info->cpus, sizeof(*lost));
 
 	find_claims(&recovery);
@@ -270,7 +286,7 @@ uint64_t entries_recover(struct history_output *output, struct dump *dump, uint6
 	}
 	for (uint32_t i = 0; i < recovery.info->cpus; i++) {
 		uint64_t cpu = cpu_at(&recovery, i);
-		struct ring ring = { i, member64(dump, cpu, SR_CPU_RING) };
+		struct ring ring = { .index = i, .header = member64(dump, cpu, SR_CPU_RING) };
 
 		if (cpu) {
 			recover_cpu(&recovery, cpu, &ring);
@@ -303,7 +319,7 @@ void entries_read_journal(struct journal_reader *reader, struct dump *dump, uint
 		left -= used < left ? used : left;
 		index += used;
 		if (!used) {
-			/* What is missing may have made all before it untrue. */
+			/* The missing part may have undone everything before it, so all that is forgotten. */
 			reader->changes.count = 0;
 			more = skip_to(&store, index + 1);
 			index = epoch_of(&store, store.floor)->index;

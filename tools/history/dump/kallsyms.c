@@ -9,7 +9,7 @@
 #define CONSTANTS_MAX	(16U << 20)
 #define MODULES_MAX	8192
 #define LENGTH_MAX	(1U << 20)
-/* How many that begin nearer to an address may be passed over: aliases, labels, and code that took turns. */
+/* A search passes over at most this many symbols that begin nearer to the address: aliases, labels, and unloaded code. */
 #define OVERLAPS_MAX	4096
 
 static uint32_t add_name(struct dead_symbols *table, const char *name)
@@ -23,7 +23,7 @@ static uint32_t add_name(struct dead_symbols *table, const char *name)
 	return at;
 }
 
-/* Its build id follows its name. */
+/* A module's build id follows its name. */
 static uint32_t add_module(struct dead_symbols *table, const char *name, const uint8_t build_id[SR_BUILD_ID_SIZE])
 {
 	uint32_t at = add_name(table, name);
@@ -51,14 +51,16 @@ static uint64_t address_of(const char *vmcoreinfo, const char *name)
 	return line ? strtoull(strchr(line, '=') + 1, NULL, 16) : 0;
 }
 
-/* What an offset counts from has changed twice. */
+/* The kernel has twice changed what these offsets count from. */
 enum encoding { ABSOLUTE_IF_POSITIVE, FROM_BASE, FROM_ITSELF, ENCODINGS };
 
 static uint64_t decode_address(enum encoding encoding, uint64_t base, uint64_t where, int32_t offset)
 {
 	if (encoding == FROM_ITSELF)
 		return where + offset;
-	return encoding == FROM_BASE ? base + (uint32_t)offset : offset >= 0 ? (uint64_t)offset : base - 1 - offset;
+	if (encoding == FROM_BASE)
+		return base + (uint32_t)offset;
+	return offset >= 0 ? (uint64_t)offset : base - 1 - offset;
 }
 
 struct tokens {
@@ -66,7 +68,7 @@ struct tokens {
 	char table[UINT16_MAX + 2];
 };
 
-/* Its length, and a token in each byte. The first letter says what kind it is. Returns where the next begins, or 0. */
+/* A name is a length and then one token in each byte. Its first letter is the symbol's type. Returns where the next begins, or 0. */
 static uint64_t decode_name(struct dump *dump, uint64_t at, const struct tokens *tokens, char name[NAME_SIZE + 1])
 {
 	uint8_t bytes[2 + NAME_SIZE];
@@ -99,7 +101,9 @@ static bool load_kernel(struct dead_symbols *table, struct dump *dump, const cha
 	/* Until the encoding is known, each has where its offset lies for a start, and that offset for a length. */
 	for (uint32_t i = 0; i < count && i < SYMBOLS_MAX && (names = decode_name(dump, names, tokens, name)) &&
 	     dump_read(dump, offsets + 4ULL * i, &offset, sizeof(offset)); i++) {
-		add_symbol(table, (struct dead_symbol) { offsets + 4ULL * i, UINT64_MAX, offset }, name + 1);
+		add_symbol(table, (struct dead_symbol) {
+			.start = offsets + 4ULL * i, .until = UINT64_MAX, .length = offset
+		}, name + 1);
 		for (enum encoding each = 0; each < ENCODINGS && !strcmp(name + 1, "_stext"); each++) {
 			if (encoding == ENCODINGS && decode_address(each, base, offsets + 4ULL * i, offset) == text)
 				encoding = each;
@@ -156,7 +160,7 @@ static void load_module(struct dead_symbols *table, struct dump *dump, uint64_t 
 		if (!entry.st_shndx || !entry.st_size || entry.st_size > LENGTH_MAX)
 			continue;
 		dump_text(dump, names + entry.st_name, name, sizeof(name));
-		if (!add_symbol(table, (struct dead_symbol) { entry.st_value, UINT64_MAX, entry.st_size, 0, module_name }, name))
+		if (!add_symbol(table, (struct dead_symbol) { .start = entry.st_value, .until = UINT64_MAX, .length = entry.st_size, .name = 0, .module = module_name }, name))
 			break;
 	}
 }
@@ -193,7 +197,7 @@ static void load_gone(struct dead_symbols *table, struct dump *dump)
 		     dump_read(dump, text + sizeof(gone) + j * sizeof(function), &function, sizeof(function)); j++) {
 			dump_text(dump, text + function.name, name, sizeof(name));
 			if (function.length <= LENGTH_MAX &&
-			    !add_symbol(table, (struct dead_symbol) { function.start, gone.until, function.length, 0, module }, name))
+			    !add_symbol(table, (struct dead_symbol) { .start = function.start, .until = gone.until, .length = function.length, .name = 0, .module = module }, name))
 				return;
 		}
 	}

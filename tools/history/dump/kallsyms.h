@@ -20,7 +20,7 @@ struct dead_symbols {
 
 /* Warns of what it cannot read. */
 void dead_symbols_load(struct dead_symbols *table, struct dump *dump);
-/* As SR_IOC_SYMBOL. */
+/* Works as SR_IOC_SYMBOL does. */
 bool dead_symbols_find(const struct dead_symbols *table, struct sr_symbol *symbol);
 void dead_symbols_free(struct dead_symbols *table);
 

@@ -81,8 +81,13 @@ static void open_elf(struct memory *memory, const Elf64_Ehdr *header)
 		if (segment.p_type != PT_LOAD)
 			continue;
 		memory->is_cut |= segment.p_filesz > room;
-		add_range(memory, segment.p_filesz > room ? (struct memory_range) { segment.p_paddr, room, segment.p_offset, room } :
-			  (struct memory_range) { segment.p_paddr, segment.p_memsz, segment.p_offset, segment.p_filesz });
+		add_range(memory, segment.p_filesz > room ? (struct memory_range) {
+			.start = segment.p_paddr,
+			.size = room,
+			.offset = segment.p_offset,
+			.stored = room,
+		} :
+			  (struct memory_range) { .start = segment.p_paddr, .size = segment.p_memsz, .offset = segment.p_offset, .stored = segment.p_filesz });
 	}
 }
 
@@ -92,7 +97,9 @@ static void open_compressed(struct memory *memory)
 
 	memory->compressed = compressed_open(memory->fd, memory->path);
 	for (uint32_t i = 0; i < SEGMENTS_MAX && compressed_next_run(memory->compressed, &start, &size, &memory->is_cut); i++)
-		add_range(memory, (struct memory_range) { start, size, 0, size });
+		add_range(memory, (struct memory_range) {
+			.start = start, .size = size, .offset = 0, .stored = size
+		});
 }
 
 static int by_start(const void *left, const void *right)
@@ -103,7 +110,7 @@ static int by_start(const void *left, const void *right)
 }
 
 /* /proc/vmcore has the kernel's text twice, and a hostile file could have all of itself any number of times. */
-static void settle_ranges(struct memory *memory)
+static void tidy_ranges(struct memory *memory)
 {
 	uint64_t end = 0, most = memory->compressed ? UINT64_MAX : size_of(memory->fd);
 	size_t count = 0;
@@ -117,8 +124,10 @@ static void settle_ranges(struct memory *memory)
 			continue;
 		range.stored = range.stored < range.size ? range.stored : range.size;
 		range = (struct memory_range) {
-			range.start + overlap, range.size - overlap, range.offset + overlap,
-			range.stored > overlap ? range.stored - overlap : 0
+			.start = range.start + overlap,
+			.size = range.size - overlap,
+			.offset = range.offset + overlap,
+			.stored = range.stored > overlap ? range.stored - overlap : 0,
 		};
 		if (range.stored > most - memory->size)
 			break;
@@ -139,7 +148,9 @@ void memory_open(struct memory *memory, const char *path)
 	struct stat file;
 
 	input_file_keep(&input);
-	*memory = (struct memory) { .path = input_file_name(&input), .fd = input_file_open(&input) };
+	*memory = (struct memory) {
+		.path = input_file_name(&input), .fd = input_file_open(&input)
+	};
 	path = memory->path;
 	if (memory->fd < 0 || fstat(memory->fd, &file))
 		die("cannot read %s: %m; " FORMS, path);
@@ -156,7 +167,7 @@ void memory_open(struct memory *memory, const char *path)
 		open_compressed(memory);
 	else
 		die("%s is no memory dump, or is packed by another program; " FORMS, path);
-	settle_ranges(memory);
+	tidy_ranges(memory);
 }
 
 bool memory_read(struct memory *memory, uint64_t address, void *to, size_t size)

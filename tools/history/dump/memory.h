@@ -5,7 +5,7 @@
 
 #include "tools/util/util.h"
 
-/* From @offset in an ELF file. What lies past @stored is zeroes. */
+/* This range starts at @offset in an ELF file. Its bytes past @stored are zeroes. */
 struct memory_range {
 	uint64_t start, size;
 	uint64_t offset, stored;

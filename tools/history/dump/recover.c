@@ -8,7 +8,7 @@
 /* A helper writes its journal each second. One that is this old is out of date. */
 #define JOURNAL_HOLDS	(3 * NS_PER_S)
 
-/* From the journal and, for what that lacks, from the kernel's own tables. */
+/* Loads the processes from the journal, and takes what that lacks from the kernel's own tables. */
 static void load_processes(struct dead_machine *dead, struct capture *capture)
 {
 	struct dump *dump = dead->dump;
@@ -29,7 +29,9 @@ static void load_processes(struct dead_machine *dead, struct capture *capture)
 	processes_free(&last);
 
 	if (written)
-		vector_push(&reader.changes, (struct change) { written + JOURNAL_HOLDS, .type = CHANGE_RESET });
+		vector_push(&reader.changes, (struct change) {
+			.time = written + JOURNAL_HOLDS, .type = CHANGE_RESET
+		});
 	if (written && !has_namespace)
 		dead_tasks_add(&dead->tasks, dump, &(struct processes) { 0 }, written + JOURNAL_HOLDS, dsos, &reader.changes);
 	capture->processes.mappings_max = MAPPINGS_MAX;
@@ -41,7 +43,11 @@ int recover_history(const char *path, const char *name, const struct output *fil
 	struct model model = { 0 };
 	struct capture capture;
 	struct dead_machine dead;
-	struct history_output output = { &capture, { .output = *file }, (char *[]) { "recover", (char *)path, dead.name, NULL } };
+	struct history_output output = {
+		.capture = &capture,
+		.trace = { .output = *file },
+		.argv = (char *[]) { "recover", (char *)path, dead.name, NULL },
+	};
 	uint64_t store, damaged;
 	bool is_written;
 

@@ -27,7 +27,7 @@ struct walk {
 	uint32_t nodes;
 };
 
-/* As the process saw it. It is built backwards from @buffer's end. */
+/* Returns the path as the process saw it. It is built backwards from the end of @buffer. */
 static const char *path_of(const struct walk *walk, uint64_t file, char buffer[PATH_MAX])
 {
 	struct dump *dump = walk->dump;
@@ -70,7 +70,9 @@ static struct dso *dso_of(const struct walk *walk, uint64_t file)
 		dso = dsos_add_absent(walk->dsos);
 		dso_describe(dso, file ? path_of(walk, file, path) : "[vdso]", "", 0);
 		dso->absent->size = member64(dump, inode, SR_INODE_SIZE);
-		dso->absent->written = (struct timespec) { member64(dump, inode, SR_INODE_MTIME), -1 };
+		dso->absent->written = (struct timespec) {
+			.tv_sec = member64(dump, inode, SR_INODE_MTIME), .tv_nsec = -1
+		};
 		*slot = (uintptr_t)dso;
 	}
 	return (struct dso *)*slot;
@@ -84,7 +86,9 @@ static void add_vma(struct walk *walk, uint64_t vma, uint64_t first)
 
 	if (!(member64(dump, vma, SR_VMA_FLAGS) & VM_EXEC) || member64(dump, vma, SR_VMA_MM) != walk->mm)
 		return;
-	*mapping = (struct mapping) { member64(dump, vma, SR_VMA_START), member64(dump, vma, SR_VMA_END) };
+	*mapping = (struct mapping) {
+		.start = member64(dump, vma, SR_VMA_START), .end = member64(dump, vma, SR_VMA_END)
+	};
 	if (mapping->start != first || mapping->end <= first || (walk->known && maps_find(&walk->known->now, first)))
 		return;
 	file = member64(dump, vma, SR_VMA_FILE);
@@ -122,7 +126,10 @@ static void walk_node(struct walk *walk, uint64_t entry, uint64_t first, uint64_
 static void add_task(struct walk walk, uint64_t task, const struct processes *known, uint64_t since)
 {
 	struct dump *dump = walk.dump;
-	struct dead_task dead = { member32(dump, task, SR_TASK_PID), member64(dump, task, SR_TASK_STARTED) };
+	struct dead_task dead = {
+		.pid = member32(dump, task, SR_TASK_PID),
+		.since = member64(dump, task, SR_TASK_STARTED),
+	};
 	uint64_t root = member_at(dump, member64(dump, task, SR_TASK_FS), SR_FS_ROOT);
 	size_t before = walk.changes->count;
 
@@ -131,12 +138,16 @@ static void add_task(struct walk walk, uint64_t task, const struct processes *kn
 		return;
 	walk.known = processes_find(known, dead.pid);
 	if (walk.known && walk.known->changed_at < dead.since) {
-		/* That was an earlier one with the same id. */
-		vector_push(walk.changes, (struct change) { dead.since, 0, CHANGE_GONE, dead.pid });
+		/* The known process was an earlier one with the same id. */
+		vector_push(walk.changes, (struct change) {
+			.time = dead.since, .sequence = 0, .type = CHANGE_GONE, .pid = dead.pid
+		});
 		walk.known = NULL;
 	}
-	dead.since = walk.known ? walk.known->changed_at : dead.since > since ? dead.since : since;
-	walk.change = (struct change) { dead.since, 0, CHANGE_MAP, dead.pid };
+	dead.since = walk.known ? walk.known->changed_at : MAX(dead.since, since);
+	walk.change = (struct change) {
+		.time = dead.since, .sequence = 0, .type = CHANGE_MAP, .pid = dead.pid
+	};
 	walk.root_mount = dump_word(dump, root);
 	walk.root = dump_word(dump, root + sizeof(root));
 	walk_node(&walk, member64(dump, walk.mm, SR_MM_TREE), 0, UINT64_MAX, 0);
@@ -153,7 +164,7 @@ void dead_tasks_add(struct dead_tasks *tasks, struct dump *dump, const struct pr
 	struct map seen = { 0 };
 
 	for (; node && node != head && seen.used < TASKS_MAX && !(*map_at(&seen, node))++; node = dump_word(dump, node))
-		add_task((struct walk) { tasks, dump, dsos, changes }, node - dump->anchor.offsets[SR_TASK_LIST], known, since);
+		add_task((struct walk) { .tasks = tasks, .dump = dump, .dsos = dsos, .changes = changes }, node - dump->anchor.offsets[SR_TASK_LIST], known, since);
 	map_clear(&seen);
 }
 

@@ -129,6 +129,13 @@ static bool is_identifier(const char *name)
 	return !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
 }
 
+static const char *number_type(const struct field *field)
+{
+	if (field->is_signed)
+		return "int64_t";
+	return field->is_pointer ? "address_t" : "uint64_t";
+}
+
 /* Every number is written as 64 bits, and every array with its length. */
 static void declare(struct ctf *ctf, model_id format)
 {
@@ -141,8 +148,7 @@ static void declare(struct ctf *ctf, model_id format)
 		fprintf(ctf->metadata, *c == '\\' ? "\\%c" : "%c", *c);
 	fprintf(ctf->metadata, "\";\n\tid = %u;\n\tfields := struct {\n", model_index(format));
 	for (; field; field = field->next) {
-		const char *type = field->is_signed ? "int64_t" :
-				   field->is_pointer ? "address_t" : "uint64_t";
+		const char *type = number_type(field);
 
 		if (!is_identifier(field->name))
 			continue;

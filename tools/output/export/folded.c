@@ -18,7 +18,7 @@ static char *unlike_a_count(char *text)
 	return reconcat(text, text, "\\x20", space + 1, NULL);
 }
 
-/* As it stands in a line. Most come up in many. */
+/* Returns a step as it stands in a line. It is kept, since most steps come up in many lines. */
 static const char *word_of(struct map *words, struct model *model, uint64_t step)
 {
 	uint64_t *word = map_at(words, step);
@@ -62,7 +62,9 @@ void export_folded(const struct profile *profile, FILE *out)
 	struct map words = { 0 };
 
 	vector_for_each(row, &profile->rows)
-		vector_push(&lines, (struct line) { fold(&words, profile->model, row->site), row->weight });
+		vector_push(&lines, (struct line) {
+			.text = fold(&words, profile->model, row->site), .count = row->weight
+		});
 	map_for_each(word, &words)
 		free((char *)word->value);
 	map_clear(&words);

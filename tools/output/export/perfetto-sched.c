@@ -46,7 +46,7 @@ struct thread {
 
 static struct party party_of(uint64_t tid, uint64_t priority, struct field_value name)
 {
-	struct party party = { tid, priority };
+	struct party party = { .tid = tid, .priority = priority };
 
 	memcpy(party.comm, name.data, name.count < COMM_SIZE ? name.count : COMM_SIZE - 1);
 	return party;
@@ -109,7 +109,7 @@ static void write_switch(struct perfetto *perfetto, struct cpu *cpu, uint64_t ti
 	cpu->stranger_since = 0;
 }
 
-static const struct party idle = { 0, PRIORITY_NORMAL, "swapper" };
+static const struct party idle = { .tid = 0, .priority = PRIORITY_NORMAL, .comm = "swapper" };
 
 /* A CPU is drawn empty from the last that was seen of one thread, to the first of the next. */
 static void take_switch(struct perfetto *perfetto, struct cpu *cpu, const struct sched_event *event)
@@ -132,7 +132,11 @@ static void take_waking(struct perfetto *perfetto, const struct sched_event *eve
 
 	write_waking(perfetto, &thread->early);
 	thread->early = (struct waking) {
-		event->sample->time, event->tid, event->sample->cpu, event->detail, party_of(event->subject, event->priority, event->name)
+		.time = event->sample->time,
+		.waker = event->tid,
+		.cpu = event->sample->cpu,
+		.target = event->detail,
+		.wakee = party_of(event->subject, event->priority, event->name),
 	};
 	if (!thread->is_on_cpu)
 		write_waking(perfetto, &thread->early);

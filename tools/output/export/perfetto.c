@@ -198,8 +198,9 @@ static const struct columns *columns_of(struct timeline *timeline, model_id form
 		char *as_text = concat(field->name, "_name", NULL);
 
 		vector_push(&columns->list, (struct column) {
-			meaning_of(fields, format, field->name), model_add_string(timeline->model, field->name),
-			model_add_string(timeline->model, as_text)
+			.meaning = meaning_of(fields, format, field->name),
+			.name = model_add_string(timeline->model, field->name),
+			.name_as_text = model_add_string(timeline->model, as_text),
 		});
 		free(as_text);
 	}
@@ -249,7 +250,10 @@ static void annotate_fields(struct timeline *timeline, const struct sample *samp
 		} else {
 			number = field_number(&value, 0);
 			name = name_of_value(timeline, &column->meaning, sample, number);
-			annotate(timeline, column->name, value.is_signed ? AS_SIGNED : strchr(field->type, '*') ? AS_POINTER : AS_UNSIGNED, number, NULL);
+			if (strchr(field->type, '*') && !value.is_signed)
+				annotate(timeline, column->name, AS_POINTER, number, NULL);
+			else
+				annotate(timeline, column->name, value.is_signed ? AS_SIGNED : AS_UNSIGNED, number, NULL);
 			if (*name)
 				annotate(timeline, column->name_as_text, AS_STRING, strlen(name), name);
 		}
@@ -326,7 +330,9 @@ static uint64_t lane_of(struct timeline *timeline, const struct pair *pair)
 	uint64_t tid = sched_tid(&timeline->sched, pair->begin.task);
 	struct track *track = (struct track *)map_get(&timeline->tracks, tid);
 	bool nests = pair->part->role == SR_ROLE_BEGIN_NESTED && tid;
-	struct lane new = { pair->kind, 0, pair->begin.time + pair->ns };
+	struct lane new = {
+		.kind = pair->kind, .uuid = 0, .busy_until = pair->begin.time + pair->ns
+	};
 
 	track = track ?: track_of(timeline, tid, pair->begin.task);
 	for (size_t i = 0; i < track->lanes.count && i < LANES_TRIED; i++) {
@@ -423,7 +429,14 @@ void export_perfetto(struct input *input, struct latency *latency, FILE *out)
 	/* Interrupts have tracks of their own, and a wait for a CPU is a thread's state. */
 	static const char *const usual[] = { "syscalls", "locks", "block", "work", NULL };
 	struct fields *fields = input->fields;
-	struct timeline timeline = { { fields, out }, input, fields->model, { fields }, latency, { fields->model, .fields = fields } };
+	struct timeline timeline = {
+		.perfetto = { .fields = fields, .out = out },
+		.input = input,
+		.model = fields->model,
+		.sched = { .fields = fields },
+		.latency = latency,
+		.profile = { .model = fields->model, .fields = fields },
+	};
 	struct sample sample;
 
 	latency_choose(latency, input, usual);
@@ -434,7 +447,13 @@ void export_perfetto(struct input *input, struct latency *latency, FILE *out)
 		struct pairer *pairer = input_state(input, &timeline.pairers, sizeof(*pairer));
 
 		if (!pairer->fields)
-			*pairer = (struct pairer) { fields, latency->presets.at, latency->presets.count, write_pair, &timeline };
+			*pairer = (struct pairer) {
+				.fields = fields,
+				.presets = latency->presets.at,
+				.count = latency->presets.count,
+				.deliver = write_pair,
+				.argument = &timeline,
+			};
 		if (gaps_note(NULL, input)) {
 			pairer_flush(pairer, PAIR_UNCERTAIN);
 			sched_forget(&timeline.sched);

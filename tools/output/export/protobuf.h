@@ -28,7 +28,7 @@ void proto_bytes(struct message *message, int field, const void *bytes, size_t s
 void proto_text(struct message *message, int field, const void *text, size_t size);
 /* Frees @inner. */
 void proto_message(struct message *message, int field, struct message *inner);
-/* Or in place: what is added between these two is the inner message. */
+/* These two write an inner message in place. It is whatever is added between them. */
 size_t proto_open(struct message *message, int field);
 void proto_close(struct message *message, size_t opened);
 

@@ -26,7 +26,9 @@ static void gather(struct changes *changes, const struct profile *profile, int s
 		index = map_at(&changes->index_of,
 			       model_add(model, KIND_STRING, path.steps, path.count * sizeof(*path.steps)));
 		if (!*index)
-			*index = 1 + vector_push(&changes->list, (struct change) { row->site });
+			*index = 1 + vector_push(&changes->list, (struct change) {
+				.site = row->site
+			});
 		add_weight(&changes->list.at[*index - 1].weights[side], row->weight);
 	}
 }

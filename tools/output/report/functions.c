@@ -30,7 +30,9 @@ void report_functions(const struct report *report)
 			struct entry *entry;
 
 			if (!*index)
-				*index = 1 + vector_push(&entries, (struct entry) { path.steps[i] });
+				*index = 1 + vector_push(&entries, (struct entry) {
+					.step = path.steps[i]
+				});
 			entry = &entries.at[*index - 1];
 			add_weight(&entry->self, i == path.count - 1 ? row->weight : 0);
 			add_weight(&entry->total, entry->counted != row ? row->weight : 0);

@@ -71,7 +71,9 @@ static void print_instances(struct model *model, const struct preset *preset, co
 		printf(preset->actor ? "\n" : " %" PRIu64 "\n", model_task(model, instance->task)->tid);
 		/* One that is far behind the first is no news. */
 		if (!i || (sites[i] != sites[i - 1] && (instance->ns >= slowest->at[0].ns / 4 || count > SLOWEST_SHOWN)))
-			print_folded(model, instance->site, (struct neighbours) { sites, count }, 14);
+			print_folded(model, instance->site, (struct neighbours) {
+				.sites = sites, .count = count
+			}, 14);
 	}
 }
 

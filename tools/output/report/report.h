@@ -47,7 +47,7 @@ struct report_kind {
 
 extern const struct report_kind events_report, waits_report, errors_report, latency_report,
 	leaks_report, object_report, why_report;
-/* All of those, and then NULL. The first is the default. */
+/* This lists them all, and ends with NULL. The first is the default. */
 extern const struct report_kind *const report_kinds[];
 
 /* These are other views of any report's rows. */

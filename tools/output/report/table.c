@@ -67,7 +67,9 @@ static void print_rows(const struct table *table, const struct profile_row *cons
 	model_id sites[NEIGHBOURS_MAX];
 
 	for (size_t i = 0; i < count && !ferror(stdout); i++) {
-		struct neighbours neighbours = { sites, .above = i ? rows[i - 1]->site : 0 };
+		struct neighbours neighbours = {
+			.sites = sites, .above = i ? rows[i - 1]->site : 0
+		};
 
 		for (size_t j = i - i % NEIGHBOURS_MAX; j < count && neighbours.count < NEIGHBOURS_MAX; j++)
 			sites[neighbours.count++] = rows[j]->site;
@@ -130,7 +132,9 @@ static void print_groups(const struct table *table)
 	vector_for_each(row, &table->profile->rows) {
 		uint64_t *index = map_at(&index_of, model_site(model, row->site)->labels);
 
-		*index = *index ?: 1 + vector_push(&groups, (struct group) { .sum.site = row->site });
+		*index = *index ?: 1 + vector_push(&groups, (struct group) {
+			.sum.site = row->site
+		});
 		add_to_group(&groups.at[*index - 1], row);
 	}
 	vector_sort(&groups, heaviest_first);

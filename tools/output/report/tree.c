@@ -31,7 +31,9 @@ static uint64_t step_of(const struct tree *tree, const struct walker *walker)
 	struct model *model = tree->report->profile->model;
 	size_t length = site_length(model, walker->row->site);
 
-	return walker->at < length ? site_step(model, walker->row->site, tree->outwards ? length - 1 - walker->at : walker->at) : 0;
+	if (walker->at >= length)
+		return 0;
+	return site_step(model, walker->row->site, tree->outwards ? length - 1 - walker->at : walker->at);
 }
 
 static int by_step(const void *left, const void *right)
@@ -65,7 +67,9 @@ static struct nodes children_of(const struct tree *tree, struct walker *first, s
 		if (!walker->step)
 			continue;
 		if (walker == first || walker->step != walker[-1].step)
-			vector_push(&children.list, (struct node) { walker, .step = walker->step });
+			vector_push(&children.list, (struct node) {
+				.first = walker, .step = walker->step
+			});
 		children.list.at[children.list.count - 1].end = walker + 1;
 		add_weight(&children.list.at[children.list.count - 1].weight, walker->row->weight);
 	}
@@ -103,7 +107,7 @@ static void print_tree(const struct tree *tree)
 	struct nodes roots;
 
 	vector_for_each(row, &report->profile->rows) {
-		*end = (struct walker) { row };
+		*end = (struct walker) { .row = row };
 		while (report->function && (end->step = step_of(tree, end)) && strcmp(step_name(report->profile->model, end->step), report->function))
 			end->at++;
 		end++;
@@ -123,10 +127,10 @@ static void print_tree(const struct tree *tree)
 
 void report_callers(const struct report *report)
 {
-	print_tree(&(struct tree) { report, true });
+	print_tree(&(struct tree) { .report = report, .outwards = true });
 }
 
 void report_callees(const struct report *report)
 {
-	print_tree(&(struct tree) { report, false });
+	print_tree(&(struct tree) { .report = report, .outwards = false });
 }

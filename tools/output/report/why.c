@@ -47,7 +47,7 @@ static bool is_own_timer(const struct link *link, const struct cause *cause)
 	return cause->count > 1 && cause->at[0].handler == IN_TIMER && cause->at[1].tid == link->tid;
 }
 
-/* Those between its two ends only pass it on. */
+/* The actors between the first and the last only pass the wakeup on, so they get no stacks. */
 static void print_cause(const struct report *report, const struct link *link, const struct stretch *stretch, bool with_stacks)
 {
 	static const char *const verbs[] = { [IN_SOFTIRQ] = "raised", [IN_TIMER] = "started", [IN_WORK] = "queued" };
@@ -163,7 +163,7 @@ static void print_link(const struct report *report, const struct link *link, con
 	}
 }
 
-/* In one line, by each link's longest stretch. */
+/* Prints the chain in one line, following each link's longest stretch. */
 static void print_chain(const struct model *model, const struct link *link, bool is_first)
 {
 	const struct stretch *stretch = link->stretches.at;

@@ -9,7 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "tools/history/daemon.h"
+#include "tools/history/helper.h"
 #include "tools/history/snapshot.h"
 
 #define UPKEEP_INTERVAL		NS_PER_S
@@ -68,7 +68,7 @@ static bool answers(int fd)
 	return poll(&(struct pollfd) { .fd = fd, .events = POLLIN }, 1, PATIENCE_MS) == 1;
 }
 
-int daemon_listen(const struct stackring *session, const char *name)
+int helper_listen(const struct stackring *session, const char *name)
 {
 	struct sockaddr_un address = address_of(session, name);
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
@@ -79,11 +79,13 @@ int daemon_listen(const struct stackring *session, const char *name)
 	return -1;
 }
 
-/* In a child, which may use up its copy of what the daemon knows. */
+/* In a child, which may use up its copy of what the helper knows. */
 static void __noreturn serve_snapshot(struct helper *helper, int client, struct request *request,
 				      const union descriptors *passed)
 {
-	struct output output = { request->output_name, -1, request->is_stdout };
+	struct output output = {
+		.name = request->output_name, .fd = -1, .is_stdout = request->is_stdout
+	};
 	int fds[2];
 	char status;
 
@@ -146,7 +148,7 @@ static void hear(struct helper *helper)
 
 	learner_hear(learner, &changes);
 	learner->present.reaped = &changes;
-	learner_settle(learner, now_ns());
+	learner_advance(learner, now_ns());
 	learner->present.reaped = NULL;
 	journal_add(&helper->journal, &changes);
 	helper->capture->backlog = 0;
@@ -193,7 +195,7 @@ static void keep_up(struct helper *helper, struct stackring *session)
 	remains_forget(&dsos->remains, helper->status.since);
 	learner_keep_dsos(learner);
 	dsos_sweep(dsos, retire, helper);
-	/* Or a burst of programs would leave its mark for days. */
+	/* Without this, a burst of programs would keep the helper large for days. */
 	malloc_trim(0);
 }
 
@@ -254,9 +256,14 @@ static bool take_client(struct helper *helper, int listener)
 	return stays;
 }
 
-void daemon_serve(struct capture *capture, const char *name, int listener)
+void helper_serve(struct capture *capture, const char *name, int listener)
 {
-	struct helper helper = { capture, name, stackring_info(capture->session)->created, .kept_up = now_ns() };
+	struct helper helper = {
+		.capture = capture,
+		.name = name,
+		.created = stackring_info(capture->session)->created,
+		.kept_up = now_ns(),
+	};
 	struct pollfd fds[] = {
 		{ .fd = listener, .events = POLLIN },
 		{ .fd = capture->learner.sideband.poll_fd, .events = POLLIN },
@@ -290,7 +297,7 @@ void daemon_serve(struct capture *capture, const char *name, int listener)
 }
 
 /*
- * Sends @request, once the daemon has shown that it is awake: one that woke up
+ * Sends @request, once the helper has shown that it is awake: one that woke up
  * later must not write to a file that we have given up on. Returns the socket.
  */
 static int ask(const struct stackring *session, const char *name, struct request *request,
@@ -319,7 +326,7 @@ static int ask(const struct stackring *session, const char *name, struct request
 	return -1;
 }
 
-int daemon_snapshot(const struct stackring *session, const char *name, const struct output *output,
+int helper_snapshot(const struct stackring *session, const char *name, const struct output *output,
 		    uint64_t last)
 {
 	struct request request = { .is_stdout = output->is_stdout, .last = last };
@@ -337,7 +344,7 @@ int daemon_snapshot(const struct stackring *session, const char *name, const str
 	return status;
 }
 
-void daemon_dismiss(const struct stackring *session, const char *name)
+void helper_dismiss(const struct stackring *session, const char *name)
 {
 	int fd = ask(session, name, &(struct request) { .dismiss = true }, -1);
 
