@@ -18,7 +18,7 @@
 
 /* Where each member is in its structure. New ones are added at the end. */
 enum sr_member {
-	SR_HISTORY_ANCHOR,		/* the anchor's physical address, while the history is listed there */
+	SR_HISTORY_ANCHOR, /* the anchor's physical address, while the history is listed there */
 	SR_HISTORY_NAME,
 	SR_HISTORY_INFO,		/* a struct sr_info */
 	SR_HISTORY_STORE,
@@ -26,10 +26,10 @@ enum sr_member {
 	SR_HISTORY_JOURNAL_PUSH,	/* where a write to that is copying to, or SR_PUSH_DONE */
 	SR_HISTORY_JOURNAL_TIME,	/* of the last write, even of nothing */
 	SR_HISTORY_NOTES,		/* points to a struct sr_notes */
-	SR_HISTORY_NAMESPACED,		/* 32 bits: whether its local ids are another pid namespace's */
+	SR_HISTORY_NAMESPACED,	/* 32 bits: whether its local ids are another pid namespace's */
 	SR_HISTORY_CPUS,		/* a pointer for each, or 0 */
 
-	SR_STORE_EPOCH,			/* 32 bits, as is the next; all else has 64 unless it says so */
+	SR_STORE_EPOCH,	/* 32 bits, as is the next; all else has 64 unless it says so */
 	SR_STORE_FLOOR,
 	SR_STORE_HEAD,
 	SR_STORE_TAIL,
@@ -42,15 +42,16 @@ enum sr_member {
 	SR_CPU_RING,			/* points to a struct sr_ring_header */
 	SR_CPU_POSITION,		/* 32 bits: the next that its drain will take */
 	SR_CPU_STAGE,			/* points to entries */
-	SR_CPU_STAGE_FIRST,		/* 32 bits, as is the next: the bytes of those that are not stored yet */
+	/* 32 bits, as is the next: the bytes of those that are not stored yet */
+	SR_CPU_STAGE_FIRST,
 	SR_CPU_STAGE_END,
 	SR_CPU_PUSH_INDEX,		/* where it is copying to, or SR_PUSH_DONE */
 	SR_CPU_PUSH_SIZE,		/* 32 bits */
-	SR_CPU_LOST,			/* of the first writer's counter, as far as its drain has seen it */
+	SR_CPU_LOST,	/* of the first writer's counter, as far as its drain has seen it */
 	SR_CPU_UNTOLD,			/* its losses that no entry tells of */
-	SR_CPU_BROKEN,			/* 8 bits: whether the store has refused a chunk of the next's epoch */
+	SR_CPU_BROKEN,	/* 8 bits: whether the store has refused a chunk of the next's epoch */
 	SR_CPU_BROKEN_EPOCH,		/* 32 bits */
-	SR_CPU_TRAIL_SIZE,		/* no offset, but how much further those four are for each next writer */
+	SR_CPU_TRAIL_SIZE, /* no offset, but how much further those four are for each next writer */
 
 	SR_MODULE_LIST,
 	SR_MODULE_NAME,

@@ -81,8 +81,8 @@ SR_ASSERT_SIZE(sr_hello, 24);
 #define SR_CONFIG_USER_RULES	0x20	/* replay rules; SR_CONFIG_VERIFY adds a copy to compare */
 #define SR_CONFIG_USER_COPIES	0x40	/* copy the stack from where there is no rule */
 /*
- * Each module that is loaded waits for the reader to add its events; see struct sr_loads. Those do not
- * keep it from being unloaded, and go with it. Not for a history. It needs CAP_SYS_MODULE.
+ * Each module that is loaded waits for the reader to add its events; see struct sr_loads. Those do
+ * not keep it from being unloaded, and go with it. Not for a history. It needs CAP_SYS_MODULE.
  */
 #define SR_CONFIG_AWAIT_MODULES	0x200
 
@@ -97,7 +97,10 @@ SR_ASSERT_SIZE(sr_hello, 24);
 #define SR_NAME_LETTERS	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 #define SR_NAMES_MAX		32
 
-/* What a write() of a marker does when its ring is full, and a reader is attached or it is a history's. */
+/*
+ * What a write() of a marker does when its ring is full, and a reader is attached or it is a
+ * history's.
+ */
 enum sr_when_full {
 	SR_FULL_DROP,
 	SR_FULL_STALL,			/* for up to 30 s, and then it fails */
@@ -191,26 +194,27 @@ SR_ASSERT_SIZE(sr_info, 96);
 #define SR_ADD_NO_FIELDS	0x1
 #define SR_ADD_FREEZE		0x2	/* it freezes the history, and is then always recorded */
 #define SR_ADD_ONLY_FREEZE	0x4	/* the same, and it is not recorded otherwise */
-#define SR_ADD_AT_ENTRY		0x8	/* a probe where its function has no frame, as at its entry */
+#define SR_ADD_AT_ENTRY		0x8 /* a probe where its function has no frame, as at its entry */
 #define SR_ADD_ANYWHERE		0x10	/* it freezes in any task and on any CPU, traced or not */
 #define SR_ADD_PERF		0x20	/* through perf, even if there is a faster way */
 #define SR_ADD_ONLY_ASK		0x40	/* attach nothing; the call returns an enum sr_hook */
 #define SR_ADD_NO_STACKS	0x80
 /*
- * It is recorded whoever fires it, the reader included, and on every CPU. Where the session would not have
- * wanted it, it is a bystander's and has no user stack. After SR_IOC_SETTLE only such events are
- * recorded; that call also waits for the RCU callbacks that are queued.
+ * It is recorded whoever fires it, the reader included, and on every CPU. Where the session would
+ * not have wanted it, it is a bystander's and has no user stack. After SR_IOC_SETTLE only such
+ * events are recorded; that call also waits for the RCU callbacks that are queued.
  */
 #define SR_ADD_EVERYONE		0x100
 /*
- * A kprobe whose first two values are a count and the address of that many words, 64 bits each. It is recorded
- * once for each word, which takes the place of the address. Any past SR_EACH_MAX count as one that was too large.
- * Since it reads kernel memory, it needs CAP_SYS_ADMIN.
+ * A kprobe whose first two values are a count and the address of that many words, 64 bits each. It
+ * is recorded once for each word, which takes the place of the address. Any past SR_EACH_MAX count
+ * as one that was too large. Since it reads kernel memory, it needs CAP_SYS_ADMIN.
  */
 #define SR_ADD_EACH		0x200
 #define SR_ADD_ROLES		0x400	/* SR_IOC_ADD_ROLE will be called for it */
 #define SR_ADD_READS		0x800	/* a watchpoint fires on those too */
-#define SR_ADD_OWN_USER_STACK	0x1000	/* in an interrupt it has none: that would be of whichever task was struck */
+/* in an interrupt it has none: that would be of whichever task was struck */
+#define SR_ADD_OWN_USER_STACK	0x1000
 #define SR_EACH_MAX		8192
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128
@@ -221,7 +225,7 @@ SR_ASSERT_SIZE(sr_info, 96);
 enum sr_hook {
 	SR_HOOK_PERF,			/* a perf counter on each CPU */
 	SR_HOOK_PLAIN,			/* one probe for all tracepoints, which cannot see fields */
-	SR_HOOK_NATIVE,			/* a probe that was compiled from the event's trace header */
+	SR_HOOK_NATIVE,	/* a probe that was compiled from the event's trace header */
 };
 
 /**
@@ -237,7 +241,8 @@ enum sr_hook {
  *	id. The event is then also recorded if that thread is one the session wants.
  * @reserved: zero
  * @purpose: any text, which SR_IOC_SOURCE gives back
- * @address: 0, or that of kernel memory to watch for writes. Such a *watchpoint* has a @label and no @system,
+ * @address: 0, or that of kernel memory to watch for writes. Such a *watchpoint* has a @label and
+ * no @system,
  *	@name, filters or @subject. Its one field is the __u64 that the memory holds afterwards. It goes with
  *	the module that has the memory. It needs x86 and CAP_SYS_ADMIN.
  * @length: of that memory: 1, 2, 4 or 8 bytes, and so aligned
@@ -294,7 +299,8 @@ enum sr_role_kind {
 	SR_ROLE_KINDS
 };
 
-#define SR_ROLE_BY_THREAD	0x1	/* the key includes the thread or, in an interrupt, the CPU and the context */
+/* the key includes the thread or, in an interrupt, the CPU and the context */
+#define SR_ROLE_BY_THREAD	0x1
 #define SR_ROLE_NOT_ZERO	0x2	/* it does not apply if the first field of its key is 0 */
 
 /* An unsigned field, by tracefs's layout. All zeroes is none, and reads as 0. */
@@ -304,9 +310,11 @@ struct sr_field {
 };
 
 /**
- * struct sr_role - makes a source's events begin or end pairs, so that a slow one freezes the history
+ * struct sr_role - makes a source's events begin or end pairs, so that a slow one freezes the
+ * history
  * @size: of this structure
- * @source: one that was added with SR_ADD_ROLES. Its roles apply in the order given, to the events that it
+ * @source: one that was added with SR_ADD_ROLES. Its roles apply in the order given, to the events
+ * that it
  *	records. A begin that only SR_ADD_EVERYONE let in is a cancel.
  * @kind: an &enum sr_role_kind
  * @flags: SR_ROLE_*
@@ -379,7 +387,7 @@ struct sr_source_info {
 SR_ASSERT_SIZE(sr_source_info, 784);
 
 #define SR_FOLLOW_FROM_EXEC	0x1	/* begin at its next successful exec */
-#define SR_FOLLOW_NEVER		0x2	/* leave it out instead, but not its children; in any session */
+#define SR_FOLLOW_NEVER		0x2 /* leave it out instead, but not its children; in any session */
 #define SR_IGNORED_MAX		16	/* such processes */
 
 /**
@@ -487,8 +495,8 @@ struct sr_symbol {
 SR_ASSERT_SIZE(sr_symbol, 648);
 
 #define SR_READ_FLUSH		0x1	/* first move all that the rings hold into the store */
-#define SR_READ_SINCE		0x2	/* with no index: pass over the epochs that ended by @since */
-#define SR_READ_JOURNAL		0x4	/* read the journal instead, which begins with a whole write */
+#define SR_READ_SINCE		0x2 /* with no index: pass over the epochs that ended by @since */
+#define SR_READ_JOURNAL		0x4 /* read the journal instead, which begins with a whole write */
 
 /**
  * struct sr_history_read - copies from the store, while recording goes on

@@ -15,9 +15,12 @@
 #include "record.h"
 
 #define SR_WINDOW		1024		/* bytes of code whose rules are given together */
-#define SR_RULES_MEMORY		(16U << 20)	/* for a session's rules, at least; see struct sr_info */
+/* for a session's rules, at least; see struct sr_info */
+#define SR_RULES_MEMORY		(16U << 20)
 
-/* "top" is the caller's sp. Unless the kind says otherwise, the return address lies just below it. */
+/*
+ * "top" is the caller's sp. Unless the kind says otherwise, the return address lies just below it.
+ */
 enum sr_user_rule_kind {
 	SR_USER_CHAIN,		/* code with no unwind data: follow bp; a null one ends the stack */
 	SR_USER_GAP,		/* the same among code that has some, and so trusted less */

@@ -38,7 +38,8 @@ void rcu_unexpedite_gp(void);
 #define sr_hrtimer_setup(timer, callback, mode) \
 	(hrtimer_init(timer, CLOCK_MONOTONIC, mode), (timer)->function = (callback))
 #else
-#define sr_hrtimer_setup(timer, callback, mode) hrtimer_setup(timer, callback, CLOCK_MONOTONIC, mode)
+#define sr_hrtimer_setup(timer, callback, mode) \
+	hrtimer_setup(timer, callback, CLOCK_MONOTONIC, mode)
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)

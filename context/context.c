@@ -65,7 +65,8 @@ u32 sr_context_intern_task(struct sr_context *context, const struct sr_task *oth
 		sr_describe_current(task);
 	task->local_pid = sr_local_id(context, task->pid);
 	task->local_tid = sr_local_id(context, task->tid);
-	known->id = sr_intern(&context->table, SR_RECORD_TASK, 0, words, sizeof(*task) / sizeof(u64), task->tid + words[1]);
+	known->id = sr_intern(&context->table, SR_RECORD_TASK, 0, words,
+			      sizeof(*task) / sizeof(u64), task->tid + words[1]);
 	return known->id;
 }
 

@@ -106,7 +106,8 @@ static __always_inline u32 sr_context_task_id(struct sr_context *context)
 }
 
 /* Fails if the table is full. */
-static __always_inline bool sr_context_try_intern(struct sr_context *context, struct sr_event *event,
+static __always_inline bool sr_context_try_intern(struct sr_context *context,
+						  struct sr_event *event,
 						  const struct sr_task *task)
 {
 	u32 id = task ? 0 : sr_context_task_id(context);
@@ -115,7 +116,8 @@ static __always_inline bool sr_context_try_intern(struct sr_context *context, st
 	if (unlikely(!event->task))
 		return false;
 	if (context->kernel.stack.count) {
-		id = sr_intern_stack(&context->table, SR_RECORD_KERNEL_STACK, &context->kernel.stack);
+		id = sr_intern_stack(&context->table, SR_RECORD_KERNEL_STACK,
+				     &context->kernel.stack);
 		if (unlikely(!id))
 			return false;
 		event->kernel = id;

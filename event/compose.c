@@ -8,8 +8,10 @@
 #include "event/compose.h"
 
 /* Writes an event that brings definitions or a @copy, or needs a new chunk or padding. */
-static noinline enum sr_write_result sr_write_parts(struct sr_level *level, u64 tag, const struct sr_event *event,
-						    const void *fields, u32 size, const struct sr_copy *copy)
+static noinline enum sr_write_result sr_write_parts(struct sr_level *level,
+						    u64 tag, const struct sr_event *event,
+						    const void *fields, u32 size,
+						    const struct sr_copy *copy)
 {
 	static const u8 padding[SR_RECORD_UNIT];
 	struct sr_intern *table = &level->context.table;
@@ -20,7 +22,8 @@ static noinline enum sr_write_result sr_write_parts(struct sr_level *level, u64 
 		{ fields, size },
 		{ padding, -size % SR_RECORD_UNIT },
 	};
-	enum sr_write_result result = sr_writer_write(&level->writer, tag, parts, ARRAY_SIZE(parts));
+	enum sr_write_result result = sr_writer_write(&level->writer, tag, parts,
+						      ARRAY_SIZE(parts));
 
 	if (result == SR_WRITE_DONE)
 		sr_intern_commit(table);
@@ -47,13 +50,16 @@ static bool sr_take_copy(struct sr_level *level, const struct sr_session *sessio
 
 	return walk->copy && atomic_read(&session->readers) &&
 	       (!session->pid_ns || task_tgid_nr_ns(current, session->pid_ns)) &&
-	       sr_has_room_for_copy(level, 0) && sr_user_copy(walk, &context->user, &context->table, user) &&
+	       sr_has_room_for_copy(level, 0) &&
+	       sr_user_copy(walk, &context->user, &context->table, user) &&
 	       sr_has_room_for_copy(level, walk->copy->record.units * SR_RECORD_UNIT);
 }
 
 /* Writes the event with a copy of its user stack. Failing that, finishes the stack by guesswork. */
-static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level, const struct sr_session *session,
-							const struct sr_event bare, u64 time, const void *fields, u32 size)
+static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level,
+							const struct sr_session *session,
+							const struct sr_event bare, u64 time,
+							const void *fields, u32 size)
 {
 	struct sr_context *context = &level->context;
 	struct sr_user_walk *walk = &context->walk;
@@ -64,8 +70,8 @@ static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level, 
 		sr_context_intern(context, &event, NULL);
 		walk->copy->local_pid = sr_context_task(context, current->pid)->task.local_pid;
 		walk->copy->time = time;
-		if (sr_write_parts(level, SR_TAG(context->table.generation, time), &event, fields, size,
-				   walk->copy) == SR_WRITE_DONE) {
+		if (sr_write_parts(level, SR_TAG(context->table.generation, time), &event, fields,
+				   size, walk->copy) == SR_WRITE_DONE) {
 			walk->copied += walk->need != SR_NEED_CHECK;
 			if (walk->need == SR_NEED_NEW_RULE)
 				sr_writer_hurry(&level->writer);
@@ -76,12 +82,14 @@ static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level, 
 	event = bare;
 	sr_user_guess(walk, &context->user);
 	sr_context_intern(context, &event, NULL);
-	result = sr_write_parts(level, SR_TAG(context->table.generation, time), &event, fields, size, NULL);
+	result = sr_write_parts(level, SR_TAG(context->table.generation, time), &event, fields,
+				size, NULL);
 	walk->guessed += result == SR_WRITE_DONE && walk->need != SR_NEED_CHECK;
 	return result;
 }
 
-static void sr_restore_stack(struct sr_stack *stack, const struct stackring_frames *from, bool wanted)
+static void sr_restore_stack(struct sr_stack *stack, const struct stackring_frames *from,
+			     bool wanted)
 {
 	u32 count = wanted ? min_t(u32, from->count, ARRAY_SIZE(from->frames)) : 0;
 	struct sr_cursor cursor = sr_stack_open(stack);
@@ -92,7 +100,8 @@ static void sr_restore_stack(struct sr_stack *stack, const struct stackring_fram
 }
 
 /* Unwinds the kernel stack, unless the cache has given it an @id. */
-static __always_inline void sr_take_kernel_stack(struct sr_context *context, u32 flags, const struct sr_origin *origin, u16 id)
+static __always_inline void sr_take_kernel_stack(struct sr_context *context, u32 flags,
+						 const struct sr_origin *origin, u16 id)
 {
 	struct sr_unwinder *walk = &context->kernel;
 
@@ -108,7 +117,8 @@ static __always_inline void sr_take_kernel_stack(struct sr_context *context, u32
 }
 
 /* Unwinds the user stack unless it is cached. Returns false if its bytes must go to the reader. */
-static __always_inline bool sr_take_user_stack(struct sr_context *context, u32 flags, bool at_entry, u16 id)
+static __always_inline bool sr_take_user_stack(struct sr_context *context, u32 flags, bool at_entry,
+					       u16 id)
 {
 	if (id)
 		return !sr_user_wants_check(&context->walk, 0);
@@ -125,14 +135,16 @@ static __always_inline bool sr_take_user_stack(struct sr_context *context, u32 f
  * Caches a kernel stack that was walked, once it has its id. A stack that is new is left out: its
  * definition may yet be taken back, and it may never come again.
  */
-static __always_inline void sr_learn_kernel_stack(struct sr_context *context, const struct sr_origin *origin, u16 id)
+static __always_inline void sr_learn_kernel_stack(struct sr_context *context,
+						  const struct sr_origin *origin, u16 id)
 {
 	struct sr_unwinder *walk = &context->kernel;
 
 	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) || !walk->stack.count || !origin || !walk->is_by_rules)
 		return;
 	if (!sr_intern_has_pending(&context->table) && !(walk->stack.flags & SR_STACK_TRUNCATED))
-		sr_kernel_cache_learn(&context->kernel_cache, origin->frame, id, walk->stack.count - 1);
+		sr_kernel_cache_learn(&context->kernel_cache, origin->frame, id,
+				      walk->stack.count - 1);
 	context->kernel_cache.last = id;
 }
 

@@ -7,11 +7,15 @@
 
 #define SR_ADD_FREEZES (SR_ADD_FREEZE | SR_ADD_ONLY_FREEZE)
 
-/* It is fixed before its source is attached, except that roles are added under the session's lock. */
+/*
+ * It is fixed before its source is attached, except that roles are added under the session's lock.
+ */
 struct sr_filter {
 	u32 flags;			/* SR_ADD_* */
 	u32 subject;			/* see struct sr_add_event */
-	/* The event in the tracefs instances that hold its filters, or NULL. The source pins them. */
+	/*
+	 * The event in the tracefs instances that hold its filters, or NULL. The source pins them.
+	 */
 	const struct trace_event_file *record_if, *freeze_if;
 	u16 common_type;		/* not 0 if the probe leaves the common fields to us */
 	bool spares_reader;		/* even with SR_ADD_EVERYONE */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The open pairs are in one fixed table, which all CPUs share with no lock. Events with the same key
- * follow one another, as a request and its completion do. If two do race, a pair is timed too short or not at all.
+ * The open pairs are in one fixed table, which all CPUs share with no lock. Events with the same
+ * key follow one another, as a request and its completion do. If two do race, a pair is timed too
+ * short or not at all.
  */
 #include <linux/hash.h>
 #include <linux/ktime.h>
@@ -14,7 +15,10 @@
 /* A pair that is open for this long has probably lost its end, and is evicted from a full set. */
 #define SR_STALE (60 * NSEC_PER_SEC)
 
-/* A key may be in any way of one set. A way is free if its key is 0, and has a time only while it is not. */
+/*
+ * A key may be in any way of one set. A way is free if its key is 0, and has a time only while it
+ * is not.
+ */
 struct sr_pair_set {
 	u64 keys[SR_WAYS];
 	struct {
@@ -71,7 +75,8 @@ static void sr_pair_free(struct sr_pair_set *set, int way, u64 key)
 	cmpxchg(&set->keys[way], key, 0);
 }
 
-static void sr_pair_begin(struct sr_cpu *cpu, struct sr_pair_set *set, u64 key, enum sr_role_kind kind, u64 now)
+static void sr_pair_begin(struct sr_cpu *cpu, struct sr_pair_set *set, u64 key,
+			  enum sr_role_kind kind, u64 now)
 {
 	for (int way = 0; way < SR_WAYS; way++) {
 		if (READ_ONCE(set->keys[way]) != key)

@@ -89,13 +89,17 @@ static const u32 sr_offsets[SR_MEMBERS] = {
 };
 
 #ifdef CONFIG_X86_64
-/* The kernel's own top table is not exported. Every process has its entries, and those never change. */
+/*
+ * The kernel's own top table is not exported. Every process has its entries, and those never
+ * change.
+ */
 static void sr_anchor_map_kernel(struct sr_anchor *anchor)
 {
 	pgd_t *copy = (void *)anchor + PAGE_SIZE;
 
 	preempt_disable();
-	memcpy(copy + PTRS_PER_PGD / 2, (pgd_t *)__va(read_cr3_pa()) + PTRS_PER_PGD / 2, PAGE_SIZE / 2);
+	memcpy(copy + PTRS_PER_PGD / 2, (pgd_t *)__va(read_cr3_pa()) + PTRS_PER_PGD / 2,
+	       PAGE_SIZE / 2);
 	preempt_enable();
 	anchor->page_table = virt_to_phys(copy);
 	anchor->address_bits = pgtable_l5_enabled() ? 57 : 48;

@@ -15,7 +15,10 @@
 #define SR_DRAIN_BATCH		32	/* chunks, with interrupts off */
 #define SR_DRAIN_RUN		64	/* batches, with no sign that anything else has run */
 #define SR_DRAIN_REST_MAX	(100 * NSEC_PER_MSEC)
-/* Bytes stored between flushes. A quiet CPU's events are so little out of order that a reader can stream them. */
+/*
+ * Bytes stored between flushes. A quiet CPU's events are so little out of order that a reader can
+ * stream them.
+ */
 #define SR_GATHER_INTERVAL	SZ_4M
 
 static void sr_trail_note_losses(struct sr_trail *trail, u64 lost)
@@ -74,7 +77,10 @@ static void sr_drain_push_all(struct sr_drain *drain, struct sr_history *history
 	drain->first = 0;
 }
 
-/* Makes an entry of the chunk at the stage's end, or else counts its events into the writer's next gap. */
+/*
+ * Makes an entry of the chunk at the stage's end, or else counts its events into the writer's next
+ * gap.
+ */
 static void sr_drain_stage(struct sr_drain *drain, struct sr_history *history, u64 now)
 {
 	const struct sr_geometry *geometry = &history->session->geometry;
@@ -109,7 +115,8 @@ static void sr_drain_stage(struct sr_drain *drain, struct sr_history *history, u
 }
 
 /* The losses that no chunk of the pass just ended has told of. */
-static void sr_drain_stage_gaps(struct sr_drain *drain, struct sr_history *history, const u64 *lost, u64 now)
+static void sr_drain_stage_gaps(struct sr_drain *drain, struct sr_history *history, const u64 *lost,
+				u64 now)
 {
 	for (u32 writer = 0; writer <= SR_LEVELS; writer++) {
 		sr_trail_note_losses(&drain->trails[writer], lost[writer]);
@@ -157,12 +164,17 @@ static bool sr_drain_batch(struct sr_drain *drain)
 	return left;
 }
 
-/* A drain can fire events that call for the next, for ever. So a long run ends in a rest half as long. */
+/*
+ * A drain can fire events that call for the next, for ever. So a long run ends in a rest half as
+ * long.
+ */
 static bool sr_drain_rests(struct sr_cpu *cpu)
 {
 	struct sr_drain *drain = sr_drain_of(cpu);
 
-	/* Until it is acted on, each such event queues the work again, and no timer would get in. */
+	/*
+	 * Until it is acted on, each such event queues the work again, and no timer would get in.
+	 */
 	if (atomic_read(&cpu->session->freeze_wanted))
 		return false;
 	if (hrtimer_is_queued(&drain->rest))

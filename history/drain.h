@@ -13,7 +13,7 @@
 struct sr_trail {
 	u64 lost;			/* of its counter, as far as we have seen it */
 	u64 untold;			/* losses that no entry has told of yet */
-	bool broken;			/* a push failed, so the rest of @epoch may lack its stacks */
+	bool broken;	/* a push failed, so the rest of @epoch may lack its stacks */
 	u32 epoch;
 };
 

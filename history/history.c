@@ -14,7 +14,7 @@ void sr_history_flush(struct sr_history *history)
 		if (cpu)
 			sr_drain_flush(sr_drain_of(cpu));
 	}
-	sr_store_settle(&history->store);
+	sr_store_wait_published(&history->store);
 }
 
 int sr_history_read(struct sr_history *history, struct sr_history_read *request)
@@ -22,13 +22,15 @@ int sr_history_read(struct sr_history *history, struct sr_history_read *request)
 	struct iovec buffer = {
 		u64_to_user_ptr(request->buffer), min_t(u64, request->length, SZ_1G)
 	};
-	struct sr_store *store = request->flags & SR_READ_JOURNAL ? &history->journal : &history->store;
+	struct sr_store *store = request->flags & SR_READ_JOURNAL ? &history->journal :
+				 &history->store;
 	u64 index, since = request->flags & SR_READ_SINCE ? request->since : 0;
 	struct sr_store_view view;
 	struct iov_iter to;
 	int err;
 
-	if (request->flags & ~(SR_READ_FLUSH | SR_READ_SINCE | SR_READ_JOURNAL) || (since && request->index))
+	if (request->flags & ~(SR_READ_FLUSH | SR_READ_SINCE | SR_READ_JOURNAL) ||
+	    (since && request->index))
 		return -EINVAL;
 	if (!access_ok(buffer.iov_base, buffer.iov_len))
 		return -EFAULT;
@@ -133,7 +135,8 @@ static int sr_history_create(struct sr_session *session, const struct sr_config 
 	struct sr_history *history;
 	int err;
 
-	history = __vmalloc(struct_size(history, drains, nr_cpu_ids), GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
+	history = __vmalloc(struct_size(history, drains, nr_cpu_ids),
+			    GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
 	if (!history)
 		return -ENOMEM;
 	history->session = session;
@@ -148,8 +151,8 @@ static int sr_history_create(struct sr_session *session, const struct sr_config 
 
 	/* Both stores are initialised even if one fails, since both will be destroyed. */
 	err = sr_store_init(&history->journal, SR_JOURNAL_SIZE, 0, 2 * SR_NOTE_MAX);
-	err = sr_store_init(&history->store, config->history, config->max_age,
-			    2UL * geometry->wake_at * geometry->chunk_size * num_online_cpus()) ?: err;
+	err = sr_store_init(&history->store, config->history, config->max_age, 2UL *
+			    geometry->wake_at * geometry->chunk_size * num_online_cpus()) ?: err;
 	if (err)
 		return err;
 	sr_reclaim_add(history);

@@ -11,7 +11,7 @@ struct sr_history {
 	struct sr_store store;
 	struct sr_session *session;
 	struct delayed_work ageing;
-	struct work_struct gathering;	/* flushes, at a freeze and after every SR_GATHER_INTERVAL */
+	struct work_struct gathering; /* flushes, at a freeze and after every SR_GATHER_INTERVAL */
 	struct list_head reclaimable;
 
 	/* The session's lock protects the journal. */

@@ -7,7 +7,9 @@
 
 #define SR_NOTES_MAX	SZ_32M
 
-/* The caller holds the session's lock. Whenever the machine stops, a dump finds only whole notes. */
+/*
+ * The caller holds the session's lock. Whenever the machine stops, a dump finds only whole notes.
+ */
 int sr_notes_add(struct sr_session *session, u16 type, u16 source, const void *text, u32 size)
 {
 	struct sr_history *history = session->history;
@@ -48,10 +50,13 @@ static int sr_journal_add(struct sr_history *history, const void *bytes, u32 siz
 	lockdep_assert_held(&history->session->lock);
 	if (size) {
 		local_irq_disable();
-		pushed = sr_store_push(journal, &history->journal_push, bytes, size, READ_ONCE(journal->epoch), 1);
+		pushed = sr_store_push(journal, &history->journal_push, bytes, size,
+				       READ_ONCE(journal->epoch), 1);
 		sr_store_commit(&history->journal_push);
 		local_irq_enable();
-		/* Without this, the next write would recycle a block because it has no spare one. */
+		/*
+		 * Without this, the next write would recycle a block because it has no spare one.
+		 */
 		flush_work(&journal->refill);
 	}
 	if (!pushed)
@@ -78,7 +83,8 @@ int sr_history_note(struct sr_history *history, const struct sr_history_note *re
 	if (request->type == SR_NOTE_JOURNAL)
 		err = sr_journal_add(history, text, request->length);
 	else
-		err = sr_notes_add(history->session, request->type, request->source, text, request->length);
+		err = sr_notes_add(history->session, request->type, request->source, text,
+				   request->length);
 	mutex_unlock(&history->session->lock);
 	kvfree(text);
 	return err;

@@ -36,7 +36,7 @@ struct sr_last {
 static struct sr_dump {
 	u32 cpu, writer;
 	u64 tag;
-	u64 culprit;			/* the generation and id under which this writer knows the current task */
+	u64 culprit;	/* the generation and id under which this writer knows the current task */
 	struct sr_latest {
 		struct sr_last last[SR_PANIC_EVENTS];	/* in no order; time 0 for none */
 	} latest[SR_GROUPS];
@@ -77,8 +77,9 @@ static void sr_keep_if_recent(struct sr_dump *dump, const struct sr_record *reco
 	struct sr_last *last;
 
 	/* Every CPU's idle task is number 0. */
-	if (record->type == SR_RECORD_TASK && size >= sizeof(*definition) + sizeof(struct sr_task) &&
-	    current->pid && ((const struct sr_task *)(definition + 1))->tid == current->pid)
+	if (record->type == SR_RECORD_TASK &&
+	    size >= sizeof(*definition) + sizeof(struct sr_task) && current->pid &&
+	    ((const struct sr_task *)(definition + 1))->tid == current->pid)
 		dump->culprit = sr_qualified(dump, definition->id);
 	if (record->type != SR_RECORD_EVENT || size < sizeof(*event))
 		return;
@@ -157,8 +158,8 @@ static void sr_visit_writer(struct sr_dump *dump, const struct sr_cpu *cpu, sr_v
 	struct sr_entry entry;
 
 	dump->culprit = U64_MAX;
-	for (u64 index = sr_store_recent(store); (index = sr_store_skip_unfinished(store, index)) < store->head;
-	     index += entry.size) {
+	for (u64 index = sr_store_recent(store);
+	     (index = sr_store_skip_unfinished(store, index)) < store->head; index += entry.size) {
 		sr_store_copy(store, index, &entry, sizeof(entry));
 		if (!sr_entry_is_sound(&entry, ring))
 			break;
@@ -233,10 +234,11 @@ static void sr_print_last(struct sr_session *session, struct sr_last *last)
 	const char *text;
 	int length = sr_format_last(source, last, &text);
 
-	pr_emerg("%llu.%06llu [%03u] %*pE %u: %s%s%*pE\n", last->time / NSEC_PER_SEC,
-		 last->time % NSEC_PER_SEC / NSEC_PER_USEC, last->cpu,
-		 (int)strnlen(last->task.comm, sizeof(last->task.comm)), last->task.comm,
-		 last->task.tid, source ? source->label : "marker", length ? ": " : "", length, text);
+	pr_emerg("%llu.%06llu [%03u] %*pE %u: %s%s%*pE\n",
+		 last->time / NSEC_PER_SEC, last->time % NSEC_PER_SEC / NSEC_PER_USEC,
+		 last->cpu, (int)strnlen(last->task.comm, sizeof(last->task.comm)), last->task.comm,
+		 last->task.tid, source ? source->label : "marker", length ? ": " : "",
+		 length, text);
 	for (u32 i = 0; i < last->depth; i++)
 		pr_emerg("    %pS\n", (void *)last->frames[i]);
 }
@@ -253,7 +255,8 @@ static void sr_print_group(struct sr_session *session, enum sr_group group)
 			if (group == SR_OF_TASK)
 				pr_emerg("session %s: the last events of the task that crashed, oldest first:\n", session->name);
 			else if (group == SR_OF_CPU)
-				pr_emerg("session %s: the last events of other tasks on its CPU:\n", session->name);
+				pr_emerg("session %s: the last events of other tasks on its CPU:\n",
+					 session->name);
 			else
 				pr_emerg("session %s: the last events of other tasks on other CPUs:\n", session->name);
 			is_first = false;

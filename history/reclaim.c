@@ -19,7 +19,9 @@ static DEFINE_MUTEX(sr_reclaim_lock);
 static LIST_HEAD(sr_reclaimable);
 static struct shrinker *sr_shrinker;
 
-/* From the one with most to give, but from a frozen one only if no other has any. Returns how many. */
+/*
+ * From the one with most to give, but from a frozen one only if no other has any. Returns how many.
+ */
 static unsigned long sr_reclaim(unsigned long pages, bool even_frozen)
 {
 	struct sr_history *history, *best = NULL;
@@ -55,13 +57,15 @@ static unsigned long sr_shrinker_count(struct shrinker *shrinker, struct shrink_
 
 static unsigned long sr_shrinker_scan(struct shrinker *shrinker, struct shrink_control *control)
 {
-	return sr_memory_is_ample() ? SHRINK_STOP : sr_reclaim(control->nr_to_scan, false) ?: SHRINK_STOP;
+	return sr_memory_is_ample() ? SHRINK_STOP : sr_reclaim(control->nr_to_scan, false) ?:
+	       SHRINK_STOP;
 }
 
 /* The kernel kills nothing if we free something. */
 static int sr_before_oom(struct notifier_block *block, unsigned long action, void *freed)
 {
-	*(unsigned long *)freed += sr_reclaim(SR_OOM_BATCH, false) ?: sr_reclaim(SR_OOM_BATCH, true);
+	*(unsigned long *)freed += sr_reclaim(SR_OOM_BATCH, false) ?:
+				   sr_reclaim(SR_OOM_BATCH, true);
 	return NOTIFY_OK;
 }
 

@@ -170,7 +170,8 @@ static int sr_reserve(struct sr_store *store, struct sr_push *push, size_t size,
 	if (err) {
 		store->failed += records;
 		/* The rest of that epoch is of no use to the writer, and memory may yet come. */
-		if (tag == store->epoch && sr_blocks_held(store) < (store->frozen ? store->allowed : store->slots))
+		if (tag == store->epoch &&
+		    sr_blocks_held(store) < (store->frozen ? store->allowed : store->slots))
 			sr_start_epoch(store);
 		return err;
 	}
@@ -210,8 +211,8 @@ static void *sr_span(const struct sr_store *store, u64 index, size_t size, size_
  * Context: interrupts off, since another CPU may be waiting for the copy to end.
  * Return: false if there is no room, and none may be made.
  */
-bool sr_store_push(struct sr_store *store, struct sr_push *push, const void *data, u32 size, u32 tag,
-		   u32 records)
+bool sr_store_push(struct sr_store *store, struct sr_push *push, const void *data, u32 size,
+		   u32 tag, u32 records)
 {
 	bool refill;
 	int err;
@@ -270,7 +271,10 @@ void sr_store_freeze(struct sr_store *store, bool frozen)
 		store->frozen = frozen;
 		store->frozen_epoch = store->epoch;
 		store->frozen_time = sr_epoch(store, store->epoch)->time;
-		/* Memory goes back oldest first, so the next shortage would take the evidence and leave the rest. */
+		/*
+		 * Memory goes back oldest first, so the next shortage would take the evidence and
+		 * leave the rest.
+		 */
 		if (frozen && store->short_time)
 			store->allowed = sr_blocks_held(store) + store->spare_count;
 	}
@@ -286,7 +290,8 @@ void sr_store_view(struct sr_store *store, u64 since, struct sr_store_view *view
 
 	raw_spin_lock_irqsave(&store->lock, flags);
 	before = store->recycled + store->cleared;
-	for (floor = store->floor; floor != store->epoch && sr_epoch(store, floor + 1)->time <= since; floor++)
+	for (floor = store->floor;
+	     floor != store->epoch && sr_epoch(store, floor + 1)->time <= since; floor++)
 		before += sr_epoch(store, floor)->records;
 	*view = (struct sr_store_view) {
 		.first = sr_epoch(store, floor)->index,
@@ -313,7 +318,7 @@ void sr_store_view(struct sr_store *store, u64 since, struct sr_store_view *view
 }
 
 /* Waits until all that has been pushed so far is published. */
-void sr_store_settle(struct sr_store *store)
+void sr_store_wait_published(struct sr_store *store)
 {
 	u64 head = 0, published;
 
@@ -336,7 +341,8 @@ static int sr_pin_range(struct sr_store *store, u64 index, size_t size, struct p
 		result = -ESTALE;
 	else if (index > store->head || (size && index + size > sr_published(store)))
 		result = -EINVAL;
-	for (u64 at = index; result >= 0 && at < index + size; at = round_down(at, SR_BLOCK) + SR_BLOCK) {
+	for (u64 at = index; result >= 0 && at < index + size;
+	     at = round_down(at, SR_BLOCK) + SR_BLOCK) {
 		pages[result] = virt_to_page(*sr_slot(store, at));
 		get_page(pages[result++]);
 	}
@@ -353,7 +359,8 @@ static int sr_peek_some(struct sr_store *store, u64 index, size_t size, struct i
 		size_t span = min_t(size_t, size, SR_BLOCK - index % SR_BLOCK);
 
 		/* At worst the block has been recycled, and we read newer bytes. */
-		if (!err && copy_to_iter(page_address(pages[i]) + index % SR_BLOCK, span, to) != span)
+		if (!err &&
+		    copy_to_iter(page_address(pages[i]) + index % SR_BLOCK, span, to) != span)
 			err = -EFAULT;
 		/* If so, we see the tail that let them in. Pairs with sr_take_oldest(). */
 		smp_rmb();
@@ -396,8 +403,8 @@ static size_t sr_surplus(struct sr_store *store)
 	u32 epoch = store->epoch;
 	u64 end = sr_published(store);
 
-	if (store->frozen && !SR_EPOCH_BEFORE(store->frozen_epoch, store->floor) &&
-	    store->head - sr_epoch(store, store->frozen_epoch)->index <= 2 * SR_SPARES_MAX * SR_BLOCK) {
+	if (store->frozen && !SR_EPOCH_BEFORE(store->frozen_epoch, store->floor) && store->head -
+	    sr_epoch(store, store->frozen_epoch)->index <= 2 * SR_SPARES_MAX * SR_BLOCK) {
 		epoch = store->frozen_epoch;
 		end = min(end, sr_epoch(store, epoch)->index);
 	}
@@ -455,8 +462,8 @@ static void sr_trim(struct sr_store *store)
 						  sr_published(store)))
 			block = sr_take_oldest(store);
 		else
-			block = store->spare_count > sr_spares_wanted(store) ? sr_take_spare(store) :
-									       NULL;
+			block = store->spare_count > sr_spares_wanted(store) ?
+				sr_take_spare(store) : NULL;
 		raw_spin_unlock_irq(&store->lock);
 		free_page((unsigned long)block);
 		cond_resched();
@@ -552,8 +559,8 @@ int sr_store_init(struct sr_store *store, u64 limit, u64 max_age, size_t burst)
 	store->slots = max_t(u64, limit / SR_BLOCK, 2);
 	store->allowed = store->slots;
 	/* Memory goes back by the epoch, so one is a small part of the machine's too. */
-	store->epoch_size = clamp_t(u64, totalram_pages() / 256 * PAGE_SIZE, limit / (SR_EPOCHS / 2),
-				    store->slots * SR_BLOCK / SR_EPOCHS_PER_LIMIT);
+	store->epoch_size = clamp_t(u64, totalram_pages() / 256 * PAGE_SIZE, limit /
+				    (SR_EPOCHS / 2), store->slots * SR_BLOCK / SR_EPOCHS_PER_LIMIT);
 	store->least_spares = DIV_ROUND_UP(burst, SR_BLOCK);
 	store->max_age = max_age;
 	store->epochs[0].time = sr_store_clock();
@@ -579,7 +586,9 @@ void sr_store_destroy(struct sr_store *store)
 	vfree(store->blocks);
 }
 
-/* Where the last few epochs begin: enough to hold the newest events, with all that they refer to. */
+/*
+ * Where the last few epochs begin: enough to hold the newest events, with all that they refer to.
+ */
 u64 sr_store_recent(const struct sr_store *store)
 {
 	u32 epoch = store->epoch - min(store->epoch - store->floor, 3U);
@@ -587,7 +596,8 @@ u64 sr_store_recent(const struct sr_store *store)
 	/* A panic must not put the reboot off for long. */
 	while (epoch != store->epoch && sr_epoch(store, epoch)->index + SZ_64M < store->head)
 		epoch++;
-	return sr_epoch(store, epoch)->index + SZ_256M < store->head ? store->head : sr_epoch(store, epoch)->index;
+	return sr_epoch(store, epoch)->index + SZ_256M < store->head ? store->head :
+	       sr_epoch(store, epoch)->index;
 }
 
 /* Steps over the pushes at @index that stopped CPUs never finished. */

@@ -26,7 +26,10 @@
 /* A store may always take and keep this much, however short memory is, and its last whole epoch. */
 #define SR_STORE_KEPT	SZ_4M
 
-/* One pusher's claim on the bytes that it is copying. It stays on the list until someone finds it done. */
+/*
+ * One pusher's claim on the bytes that it is copying. It stays on the list until someone finds it
+ * done.
+ */
 struct sr_push {
 	struct list_head node;
 	u64 index;		/* or SR_PUSH_DONE */
@@ -81,8 +84,8 @@ void sr_push_init(struct sr_push *push);
 void sr_push_destroy(struct sr_store *store, struct sr_push *push);
 
 /* May be called from a task or an interrupt, but not from an NMI. */
-bool sr_store_push(struct sr_store *store, struct sr_push *push, const void *data, u32 size, u32 tag,
-		   u32 records);
+bool sr_store_push(struct sr_store *store, struct sr_push *push, const void *data, u32 size,
+		   u32 tag, u32 records);
 void sr_store_refuse(struct sr_store *store, u32 records);
 void sr_store_freeze(struct sr_store *store, bool frozen);
 void sr_store_view(struct sr_store *store, u64 since, struct sr_store_view *view);
@@ -99,7 +102,7 @@ size_t sr_store_surplus(struct sr_store *store);
 size_t sr_store_give_back(struct sr_store *store, size_t blocks);
 
 /* These sleep. */
-void sr_store_settle(struct sr_store *store);
+void sr_store_wait_published(struct sr_store *store);
 int sr_store_peek(struct sr_store *store, u64 index, size_t size, struct iov_iter *to);
 void sr_store_expire(struct sr_store *store);
 void sr_store_clear(struct sr_store *store);
@@ -109,7 +112,10 @@ u64 sr_store_recent(const struct sr_store *store);
 u64 sr_store_skip_unfinished(const struct sr_store *store, u64 index);
 void sr_store_copy(const struct sr_store *store, u64 index, void *to, size_t size);
 
-/* Returns a number of pages. No store grows with less than twice this available, and with less than this they shrink. */
+/*
+ * Returns a number of pages. No store grows with less than twice this available, and with less than
+ * this they shrink.
+ */
 static inline long sr_memory_reserve(void)
 {
 	return min_t(unsigned long, totalram_pages() / 32, SZ_1G / PAGE_SIZE);

@@ -12,7 +12,8 @@ static void a_default_session_keeps_to_its_memory_limits(struct kunit *test)
 	for (u32 cpus = 1; cpus <= 1024; cpus++) {
 		KUNIT_ASSERT_EQ(test, sr_geometry_init(&geometry, &config, cpus), 0);
 		KUNIT_ASSERT_LE(test, sr_geometry_cpu_size(&geometry), SZ_8M);
-		KUNIT_ASSERT_LE_MSG(test, cpus * sr_geometry_cpu_size(&geometry), SZ_256M, "%u", cpus);
+		KUNIT_ASSERT_LE_MSG(test, cpus * sr_geometry_cpu_size(&geometry), SZ_256M, "%u",
+				    cpus);
 	}
 }
 

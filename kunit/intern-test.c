@@ -166,7 +166,8 @@ static void a_recalled_user_stack_survives_a_new_generation(struct kunit *test)
 	context->user.frames[0] = 0;
 	era = context->walk.cache.era;
 	sr_context_reintern(context, &event, NULL);
-	KUNIT_EXPECT_EQ(test, context->table.slots[event.user - 1].generation, context->table.generation);
+	KUNIT_EXPECT_EQ(test, context->table.slots[event.user - 1].generation,
+			context->table.generation);
 	KUNIT_EXPECT_EQ(test, context->table.arena[context->table.used - 1], 0x1234);
 	KUNIT_EXPECT_NE(test, context->walk.cache.era, era);
 }

@@ -283,7 +283,8 @@ static void every_chunk_of_a_message_has_the_epoch_in_which_it_began(struct kuni
 static void a_gap_falls_between_the_right_messages(struct kunit *test)
 {
 	write_as(0, 'a', SMALL);
-	KUNIT_EXPECT_EQ(test, write_as(0, 'b', sr_ring_max_message(&f.ring) + 1), SR_WRITE_OVERSIZE);
+	KUNIT_EXPECT_EQ(test, write_as(0, 'b', sr_ring_max_message(&f.ring) + 1),
+			SR_WRITE_OVERSIZE);
 	write_as(0, 'c', SMALL);
 	write_as(0, 'd', sr_ring_max_message(&f.ring) + 1);
 	EXPECT_LOG("a(1)c");

@@ -184,7 +184,8 @@ static void the_age_limit_raises_the_floor_and_frees_blocks(struct kunit *test)
 	}
 	sr_store_view(&store, 0, &view);
 	KUNIT_EXPECT_EQ(test, view.since, fake_time - AGE);
-	KUNIT_EXPECT_TRUE(test, view.end - view.first >= 32 * PIECE && view.end - view.first <= 40 * PIECE);
+	KUNIT_EXPECT_TRUE(test, view.end - view.first >= 32 * PIECE &&
+			  view.end - view.first <= 40 * PIECE);
 	expect_whole(test);
 
 	for (int i = 0; i < 2; i++, fake_time += 2 * AGE)

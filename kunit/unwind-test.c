@@ -156,7 +156,8 @@ static void a_rule_never_loads_outside_the_stack(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, sr_rule_apply(sr_rule(0, SR_RULE_SP, 40, 0), &from, top, &to));
 	for (int i = 0; i < ARRAY_SIZE(bad_bps); i++) {
 		from.bp = bad_bps[i];
-		KUNIT_EXPECT_FALSE(test, sr_rule_apply(sr_rule(0, SR_RULE_FRAME, 0, 0), &from, top, &to));
+		KUNIT_EXPECT_FALSE(test,
+				   sr_rule_apply(sr_rule(0, SR_RULE_FRAME, 0, 0), &from, top, &to));
 	}
 	from.bp = from.sp + 8;
 	KUNIT_EXPECT_FALSE(test, sr_rule_apply(sr_rule(0, SR_RULE_REALIGNED, 8, 0), &from,

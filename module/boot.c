@@ -11,7 +11,9 @@
 
 static char *events;
 module_param(events, charp, 0444);
-MODULE_PARM_DESC(events, "Start a history session on these events: system:name or a glob, with commas between");
+MODULE_PARM_DESC(
+	events,
+	"Start a history session on these events: system:name or a glob, with commas between");
 
 static char *history;
 module_param(history, charp, 0444);
@@ -44,7 +46,8 @@ static int sr_boot_add_event(const char *system, const char *event, void *argume
 
 	if (!request)
 		return -ENOMEM;
-	if (strscpy(request->system, system, sizeof(request->system)) > 0 && strscpy(request->name, event, sizeof(request->name)) > 0)
+	if (strscpy(request->system, system, sizeof(request->system)) > 0 &&
+	    strscpy(request->name, event, sizeof(request->name)) > 0)
 		result = sr_source_add(choice->session, request);
 	kfree(request);
 
@@ -53,10 +56,12 @@ static int sr_boot_add_event(const char *system, const char *event, void *argume
 	if (result >= 0 || result == -EEXIST || result == -ENOENT)
 		return 0;
 	if (choice->is_glob && (result == -EOPNOTSUPP || result == -EBUSY)) {
-		pr_notice("events: %s:%s cannot be attached (%pe), and is left out\n", system, event, ERR_PTR(result));
+		pr_notice("events: %s:%s cannot be attached (%pe), and is left out\n",
+			  system, event, ERR_PTR(result));
 		return 0;
 	}
-	pr_err("events: %s:%s cannot be attached (%pe); choose another\n", system, event, ERR_PTR(result));
+	pr_err("events: %s:%s cannot be attached (%pe); choose another\n", system, event,
+	       ERR_PTR(result));
 	return result;
 }
 
@@ -68,7 +73,8 @@ static int sr_boot_add(struct sr_session *session, char *event)
 
 	event = event ? strim(event) : NULL;
 	if (choice.is_glob)
-		err = sr_catalog_for_each(event ? first : "*", event ?: first, sr_boot_add_event, &choice);
+		err = sr_catalog_for_each(event ? first : "*", event ?: first, sr_boot_add_event,
+					  &choice);
 	else if (event)
 		err = sr_boot_add_event(first, event, &choice);
 	if (err || choice.count)

@@ -10,7 +10,7 @@
 /* Each field is set once, without a lock: mmap() could not take one that ioctls hold. */
 struct sr_file {
 	u32 version;
-	bool by_name;			/* it is /dev/stackring-NAME, and did not make the session */
+	bool by_name;	/* it is /dev/stackring-NAME, and did not make the session */
 	struct sr_session *session;	/* holds a reference */
 };
 

@@ -267,7 +267,8 @@ static const struct sr_ioctl sr_ioctls[] = {
 	SR_IOCTL(FORGET, sr_ioctl_forget, sizeof(struct sr_forget), 16,
 		 SR_NEEDS_SESSION | SR_NEEDS_RULES),
 	SR_IOCTL(HISTORY_NOTE, sr_ioctl_note, sizeof(struct sr_history_note), 24, SR_OF_HISTORY),
-	SR_IOCTL(ADD_ROLE, sr_ioctl_add_role, sizeof(struct sr_role), 48, SR_CONTROLS | SR_NEEDS_HISTORY),
+	SR_IOCTL(ADD_ROLE, sr_ioctl_add_role, sizeof(struct sr_role), 48,
+		 SR_CONTROLS | SR_NEEDS_HISTORY),
 	SR_IOCTL(SETTLE, sr_ioctl_settle, 0, 0, SR_CONTROLS),
 	SR_IOCTL(LOADS, sr_ioctl_loads, sizeof(struct sr_loads), 16, SR_CONTROLS | SR_ANSWERS),
 };
@@ -326,5 +327,6 @@ long sr_file_ioctl(struct file *filp, unsigned int command, unsigned long argume
 		return -ENOTTY;
 	ioctl = &sr_ioctls[array_index_nospec(index, ARRAY_SIZE(sr_ioctls))];
 
-	return sr_ioctl_check(ioctl->flags, filp) ?: sr_ioctl_run(ioctl, file, (u32 __user *)argument);
+	return sr_ioctl_check(ioctl->flags, filp) ?:
+	       sr_ioctl_run(ioctl, file, (u32 __user *)argument);
 }

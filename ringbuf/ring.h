@@ -19,7 +19,8 @@ struct sr_ring {
 	u32 wake_at;		/* occupancy; at least 2, or every message would get a chunk */
 	u32 error;		/* written by whoever on this side stops the ring */
 	u32 woken_at;		/* written by writers: the read position at the last wakeup */
-	const struct sr_writer *writer[(SR_CHUNK_WRITER >> SR_CHUNK_WRITER_SHIFT) + 1];	/* on their side */
+	/* on their side */
+	const struct sr_writer *writer[(SR_CHUNK_WRITER >> SR_CHUNK_WRITER_SHIFT) + 1];
 };
 
 static inline void sr_ring_init(struct sr_ring *ring, void *memory, u32 header_size,

@@ -52,7 +52,10 @@ static void sr_writer_acknowledge(struct sr_writer *writer, u32 found)
 		sr_writer_stop(writer, SR_RING_BAD_STATE);
 }
 
-/* Publishes the first @size bytes of a chunk that is open. Fails if the reader took it without them. */
+/*
+ * Publishes the first @size bytes of a chunk that is open. Fails if the reader took it without
+ * them.
+ */
 static bool sr_writer_publish(struct sr_writer *writer, u32 size)
 {
 	u32 open = sr_with_state(writer->word, SR_CHUNK_WRITING);
@@ -72,7 +75,8 @@ static bool sr_writer_publish(struct sr_writer *writer, u32 size)
 static bool sr_is_appended_to(const struct sr_ring *ring, const struct sr_chunk *chunk)
 {
 	for (u32 id = 0; id < ring->writers; id++) {
-		if (ring->writer[id] && sr_get(&ring->writer[id]->is_appending) && ring->writer[id]->chunk == chunk)
+		if (ring->writer[id] && sr_get(&ring->writer[id]->is_appending) &&
+		    ring->writer[id]->chunk == chunk)
 			return true;
 	}
 	return false;

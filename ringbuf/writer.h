@@ -116,7 +116,10 @@ static __always_inline void sr_copy_body(u8 *to, const u8 *from, size_t size)
 	}
 }
 
-/* Ends a message whose head the caller has put at @to, after sr_writer_reopen(). If this fails, nothing was counted. */
+/*
+ * Ends a message whose head the caller has put at @to, after sr_writer_reopen(). If this fails,
+ * nothing was counted.
+ */
 static __always_inline bool sr_writer_append_body(struct sr_writer *writer, u8 *to, u32 head_size,
 						  const void *body, u32 body_size)
 {
@@ -128,9 +131,11 @@ static __always_inline bool sr_writer_append_body(struct sr_writer *writer, u8 *
 	return true;
 }
 
-/* The usual case of sr_writer_write(), inline: a message of two parts that fits the cached chunk. */
-static __always_inline bool sr_writer_append(struct sr_writer *writer, u64 tag, const void *head, u32 head_size,
-					     const void *body, u32 body_size)
+/*
+ * The usual case of sr_writer_write(), inline: a message of two parts that fits the cached chunk.
+ */
+static __always_inline bool sr_writer_append(struct sr_writer *writer, u64 tag, const void *head,
+					     u32 head_size, const void *body, u32 body_size)
 {
 	u8 *to;
 

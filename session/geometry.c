@@ -37,8 +37,11 @@ static void sr_geometry_for_history(struct sr_geometry *geometry, u64 size, u64 
 	geometry->chunks = size / geometry->chunk_size;
 	geometry->wake_at = clamp_t(u64, limit / 16 / cpus / geometry->chunk_size, 2,
 				    min(geometry->chunks / 4, SR_HISTORY_WAKE_MAX));
-	/* The stage holds all the chunks that a wakeup finds, the one being written, and one more. */
-	geometry->stage_size = clamp_t(u64, limit / 16 / geometry->chunk_size, 1, geometry->wake_at + 2) *
+	/*
+	 * The stage holds all the chunks that a wakeup finds, the one being written, and one more.
+	 */
+	geometry->stage_size = clamp_t(u64, limit / 16 / geometry->chunk_size,
+				       1, geometry->wake_at + 2) *
 			       (sizeof(struct sr_entry) + geometry->chunk_size);
 }
 
@@ -76,7 +79,8 @@ int sr_geometry_init(struct sr_geometry *geometry, const struct sr_config *confi
 	geometry->maps_slots = min_t(u32, rounddown_pow_of_two(cpus) * SR_MAPS_SLOTS_PER_CPU,
 				     SR_MAPS_SLOTS_MAX);
 	/* A history has no copies to learn from, and so is given the rules of whole files. */
-	geometry->rules_memory = clamp_t(u64, config->history, SR_RULES_MEMORY, SR_HISTORY_RULES_MAX);
+	geometry->rules_memory = clamp_t(u64, config->history, SR_RULES_MEMORY,
+					 SR_HISTORY_RULES_MAX);
 	return 0;
 }
 

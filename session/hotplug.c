@@ -32,14 +32,17 @@ static int sr_hotplug_online(unsigned int cpu, struct hlist_node *node)
 	struct sr_session *session = container_of(node, struct sr_session, online_node);
 	u32 asked = session->revivals_asked + 1;
 
-	/* A worker that is late for an earlier CPU must not pass for ours. Pairs with its acquire. */
+	/*
+	 * A worker that is late for an earlier CPU must not pass for ours. Pairs with its acquire.
+	 */
 	smp_store_release(&session->revivals_asked, asked);
 	/*
 	 * Making a counter takes tracing's event mutex, whose holder may be waiting
 	 * for the hotplug lock. So a worker does it, and our wait for that has an end.
 	 */
 	queue_work(sr_unbound_wq, &session->revive);
-	if (!wait_event_timeout(session->revived, READ_ONCE(session->revivals_done) == asked, 2 * HZ))
+	if (!wait_event_timeout(session->revived, READ_ONCE(session->revivals_done) == asked,
+				2 * HZ))
 		atomic_inc(&sr_cpu_find(session, cpu)->attach_failures);
 
 	atomic_inc(&session->hotplugs);

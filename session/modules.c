@@ -3,11 +3,11 @@
  * A source usually pins the module of its event, and so must wait for that to be live: one whose
  * init fails is freed however it is pinned.
  *
- * With SR_CONFIG_AWAIT_MODULES, a module's loader is held up between the making of its events and its
- * init, while the reader adds sources. What keeps those safe is not a reference but the notifier below,
- * which detaches them before the events are freed, on a failed init as on an rmmod. So that there can
- * be an rmmod, each reference that tracefs or perf takes for them is put at once, and taken again just
- * before that one lets go of it.
+ * With SR_CONFIG_AWAIT_MODULES, a module's loader is held up between the making of its events and
+ * its init, while the reader adds sources. What keeps those safe is not a reference but the
+ * notifier below, which detaches them before the events are freed, on a failed init as on an rmmod.
+ * So that there can be an rmmod, each reference that tracefs or perf takes for them is put at once,
+ * and taken again just before that one lets go of it.
  */
 #include <linux/sched/jobctl.h>
 
@@ -173,7 +173,8 @@ int sr_modules_loads(struct sr_session *session, struct sr_loads *loads)
 	int err = -EINVAL;
 
 	mutex_lock(&sr_modules_lock);
-	if (session->flags & SR_CONFIG_AWAIT_MODULES && loads->done - session->loads_done <= session->loads_begun - session->loads_done) {
+	if (session->flags & SR_CONFIG_AWAIT_MODULES &&
+	    loads->done - session->loads_done <= session->loads_begun - session->loads_done) {
 		WRITE_ONCE(session->loads_done, loads->done);
 		session->is_late = false;
 		session->loads_seen = session->loads_begun;

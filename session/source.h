@@ -34,7 +34,8 @@ struct sr_source {
 };
 
 /**
- * struct sr_source_ops - one kind of source; all but @takes and @create run under the session's lock
+ * struct sr_source_ops - one kind of source; all but @takes and @create run under the session's
+ * lock
  * @size: of the kind's structure
  * @takes: says whether a request is for this kind. @call is NULL if the request has an address.
  * @create: checks the request, and takes over @file even if it fails. Nothing fires yet.

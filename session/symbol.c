@@ -43,8 +43,12 @@ static int sr_symbol_find_live(struct sr_symbol *symbol)
 
 	strscpy_pad(symbol->name, strsep(&rest, "+"), sizeof(symbol->name));
 	memset(symbol->module, 0, sizeof(symbol->module));
-	/* Without CONFIG_KALLSYMS_ALL, a module's variable is given as its last function, and far past the end. */
-	if (rest && sscanf(strsep(&rest, "["), "%llx/%llx", &offset, &symbol->length) == 2 && offset < symbol->length) {
+	/*
+	 * Without CONFIG_KALLSYMS_ALL, a module's variable is given as its last function, and far
+	 * past the end.
+	 */
+	if (rest && sscanf(strsep(&rest, "["), "%llx/%llx", &offset, &symbol->length) == 2 &&
+	    offset < symbol->length) {
 		symbol->start = symbol->address - offset;
 		if (rest)
 			strscpy(symbol->module, strsep(&rest, "]"), sizeof(symbol->module));
@@ -74,9 +78,11 @@ static bool sr_gone_text_find(const struct sr_gone_text *gone, struct sr_symbol 
 /* Such a name has no module, though it is none of the kernel's own. */
 static bool sr_is_bpf_code(const char *name)
 {
-	size_t prefix = str_has_prefix(name, "bpf_prog_") ?: str_has_prefix(name, "bpf_trampoline_");
+	size_t prefix = str_has_prefix(name, "bpf_prog_") ?:
+			str_has_prefix(name, "bpf_trampoline_");
 
-	return str_has_prefix(name, "bpf__") || (prefix && strspn(name + prefix, "0123456789abcdef") >= 8);
+	return str_has_prefix(name, "bpf__") ||
+	       (prefix && strspn(name + prefix, "0123456789abcdef") >= 8);
 }
 
 /* Fills in @symbol from its address and time. */
@@ -89,14 +95,17 @@ int sr_symbol_find(struct sr_symbol *symbol)
 
 	memset(symbol->build_id, 0, sizeof(symbol->build_id));
 	symbol->reserved = 0;
-	/* Modules, JIT code and trampolines all take turns at the same addresses. The kernel stays. */
+	/*
+	 * Modules, JIT code and trampolines all take turns at the same addresses. The kernel stays.
+	 */
 	symbol->until = !err && !*symbol->module && !sr_is_bpf_code(symbol->name) ? U64_MAX : now;
 	if (!symbol->time || symbol->until == U64_MAX)
 		return err;
 
 	mutex_lock(&sr_gone_code_lock);
 	list_for_each(node, &sr_gone_code) {
-		if (sr_gone_text(node)->until >= symbol->time && sr_gone_text_find(sr_gone_text(node), symbol)) {
+		if (sr_gone_text(node)->until >= symbol->time &&
+		    sr_gone_text_find(sr_gone_text(node), symbol)) {
 			err = 0;
 			break;
 		}
@@ -130,12 +139,17 @@ static void sr_gone_code_keep(struct list_head *node, size_t limit)
 
 static bool sr_is_going(const struct module *mod, unsigned long state, const Elf_Sym *symbol)
 {
-	return (ELF_ST_TYPE(symbol->st_info) == STT_FUNC || ELF_ST_TYPE(symbol->st_info) == STT_OBJECT) &&
+	return (ELF_ST_TYPE(symbol->st_info) == STT_FUNC ||
+		ELF_ST_TYPE(symbol->st_info) == STT_OBJECT) &&
 	       (state == MODULE_STATE_GOING || within_module_init(symbol->st_value, mod));
 }
 
-/* Only the loader knows where a module's note is, so this searches its constants. KASAN's red zones lie between those. */
-static __no_sanitize_address noinline void sr_find_build_id(const struct module *mod, u8 id[SR_BUILD_ID_SIZE])
+/*
+ * Only the loader knows where a module's note is, so this searches its constants. KASAN's red zones
+ * lie between those.
+ */
+static __no_sanitize_address noinline void sr_find_build_id(const struct module *mod,
+							    u8 id[SR_BUILD_ID_SIZE])
 {
 	const struct {
 		struct elf_note head;
@@ -143,10 +157,12 @@ static __no_sanitize_address noinline void sr_find_build_id(const struct module 
 		u8 id[SR_BUILD_ID_SIZE];
 	} *note;
 
-	for (size_t at = 0; at + sizeof(*note) <= mod->sr_constants_size; at += __alignof__(*note)) {
+	for (size_t at = 0; at + sizeof(*note) <= mod->sr_constants_size;
+	     at += __alignof__(*note)) {
 		note = mod->sr_constants + at;
-		if (note->head.n_namesz == sizeof(note->name) && note->head.n_descsz == SR_BUILD_ID_SIZE &&
-		    note->head.n_type == SR_NT_GNU_BUILD_ID && note->name == cpu_to_le32('G' | 'N' << 8 | 'U' << 16)) {
+		if (note->head.n_namesz == sizeof(note->name) && note->head.n_descsz ==
+		    SR_BUILD_ID_SIZE && note->head.n_type == SR_NT_GNU_BUILD_ID &&
+		    note->name == cpu_to_le32('G' | 'N' << 8 | 'U' << 16)) {
 			memcpy(id, note->id, SR_BUILD_ID_SIZE);
 			return;
 		}
@@ -196,7 +212,8 @@ static int sr_keep_names(struct notifier_block *block, unsigned long state, void
 		gone->functions[gone->count].start = symbol->st_value;
 		gone->functions[gone->count].length = symbol->st_size;
 		gone->functions[gone->count++].name = at;
-		at += strscpy((char *)gone + at, symbols->strtab + symbol->st_name, gone->size - at) + 1;
+		at += strscpy((char *)gone + at, symbols->strtab + symbol->st_name,
+			      gone->size - at) + 1;
 	}
 	sr_gone_code_keep(node, SR_GONE_CODE_MAX);
 	return NOTIFY_OK;

@@ -17,7 +17,8 @@ static int sr_target_set_cpus(struct sr_target *target, const char __user *list)
 		return PTR_ERR(text);
 	err = cpulist_parse(text, &target->cpus);
 	kfree(text);
-	if (err || cpumask_empty(&target->cpus) || !cpumask_subset(&target->cpus, cpu_possible_mask))
+	if (err || cpumask_empty(&target->cpus) ||
+	    !cpumask_subset(&target->cpus, cpu_possible_mask))
 		return -ENXIO;
 	return 0;
 }

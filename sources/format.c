@@ -7,15 +7,18 @@
 #include "session/session.h"
 #include "sources/tracefs.h"
 
-static void sr_format_field(struct seq_buf *text, const struct trace_event_fields *field, u32 offset)
+static void sr_format_field(struct seq_buf *text, const struct trace_event_fields *field,
+			    u32 offset)
 {
-	const char *array = str_has_prefix(field->type, "__data_loc") ? NULL : strchr(field->type, '[');
+	const char *array = str_has_prefix(field->type, "__data_loc") ? NULL :
+			    strchr(field->type, '[');
 
-	seq_buf_printf(text, "\tfield:%.*s %s", array ? (int)(array - field->type) : (int)strlen(field->type),
-		       field->type, field->name);
+	seq_buf_printf(text, "\tfield:%.*s %s", array ? (int)(array - field->type) :
+		       (int)strlen(field->type), field->type, field->name);
 	if (array)
 		seq_buf_printf(text, field->len ? "[%d]" : "[]", field->len);
-	seq_buf_printf(text, ";\toffset:%u;\tsize:%d;\tsigned:%d;\n", offset, field->size, !!field->is_signed);
+	seq_buf_printf(text, ";\toffset:%u;\tsize:%d;\tsigned:%d;\n", offset, field->size,
+		       !!field->is_signed);
 }
 
 static void sr_format_fields(struct seq_buf *text, const struct trace_event_call *call)
@@ -32,12 +35,17 @@ static void sr_format_fields(struct seq_buf *text, const struct trace_event_call
 		const struct syscall_metadata *syscall = call->data;
 
 		for (int i = 0; i < syscall->nb_args; i++)
-			seq_buf_printf(text, "\tfield:%s %s;\toffset:%zu;\tsize:%zu;\tsigned:0;\n", syscall->types[i],
-				       syscall->args[i], ALIGN(offset, sizeof(long)) + i * sizeof(long), sizeof(long));
+			seq_buf_printf(text, "\tfield:%s %s;\toffset:%zu;\tsize:%zu;\tsigned:0;\n",
+				       syscall->types[i], syscall->args[i],
+				       ALIGN(offset, sizeof(long)) + i * sizeof(long),
+				       sizeof(long));
 	}
 }
 
-/* The caller holds the session's lock. Only tracefs knows a probe's fields, so a probe gets no note. */
+/*
+ * The caller holds the session's lock. Only tracefs knows a probe's fields, so a probe gets no
+ * note.
+ */
 int sr_format_note(const struct sr_source *source)
 {
 	struct sr_session *session = source->session;
@@ -52,15 +60,18 @@ int sr_format_note(const struct sr_source *source)
 	if (!buffer)
 		return -ENOMEM;
 	seq_buf_init(&text, buffer, SR_NOTE_MAX);
-	seq_buf_printf(&text, "name: %s\nID: %d\nformat:\n", trace_event_name(call), call->event.type);
-	seq_buf_printf(&text, "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
-		       "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
-		       "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
-		       "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n");
+	seq_buf_printf(&text, "name: %s\nID: %d\nformat:\n", trace_event_name(call),
+		       call->event.type);
+	seq_buf_printf(
+		&text, "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+		"\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+		"\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
+		"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n");
 	sr_format_fields(&text, call);
 	seq_buf_printf(&text, "\nprint fmt: %s\n", call->print_fmt);
 	if (!seq_buf_has_overflowed(&text))
-		err = session->consumer->note(session, SR_NOTE_FORMAT, source->id, buffer, seq_buf_used(&text));
+		err = session->consumer->note(session, SR_NOTE_FORMAT, source->id, buffer,
+					      seq_buf_used(&text));
 	kvfree(buffer);
 	return err;
 }

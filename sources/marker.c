@@ -27,7 +27,9 @@ enum sr_write_result sr_marker_hit(struct sr_session *session, const struct sr_m
 	});
 }
 
-/* Returns how long a marker may wait. It never waits for a missing reader, or for its own caller. */
+/*
+ * Returns how long a marker may wait. It never waits for a missing reader, or for its own caller.
+ */
 static u64 sr_patience(const struct sr_session *session)
 {
 	enum sr_reader_state reader = session->consumer->state(session);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What tracepoints, system calls and probes share: tracefs knows them, and perf can deliver them. */
+/*
+ * What tracepoints, system calls and probes share: tracefs knows them, and perf can deliver them.
+ */
 #ifndef SR_SOURCES_TRACEFS_H
 #define SR_SOURCES_TRACEFS_H
 
@@ -7,7 +9,9 @@
 
 struct sr_tracefs {
 	struct sr_counted counted;
-	/* The event at the top level, and in its filters' instances. Each pins it and its module. */
+	/*
+	 * The event at the top level, and in its filters' instances. Each pins it and its module.
+	 */
 	struct trace_event_file *files[3];
 };
 

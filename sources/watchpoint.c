@@ -56,7 +56,8 @@ static int sr_watchpoint_check(unsigned long address)
 	if (sr_is_entry_data(address))
 		return -EOPNOTSUPP;
 	entry = lookup_address(address, &level);
-	if (!entry || (pte_flags(*entry) & (_PAGE_PRESENT | _PAGE_PCD | _PAGE_PWT)) != _PAGE_PRESENT)
+	if (!entry ||
+	    (pte_flags(*entry) & (_PAGE_PRESENT | _PAGE_PCD | _PAGE_PWT)) != _PAGE_PRESENT)
 		return -EFAULT;
 	return 0;
 }

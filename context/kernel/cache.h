@@ -20,7 +20,7 @@
  */
 union sr_cached_walk {
 	struct { u16 id, frames; } head;
-	u64 highest;		/* the run reads within the stack if its frame pointer is below this */
+	u64 highest;	/* the run reads within the stack if its frame pointer is below this */
 	struct {
 		s32 value;	/* a kernel address, which is negative; or 0 in an end */
 		u16 offset;
@@ -46,19 +46,23 @@ void sr_kernel_cache_init(struct sr_kernel_cache *cache, void *zeroed, size_t ta
 void sr_kernel_cache_forget(struct sr_kernel_cache *cache);
 #else
 static inline size_t sr_kernel_cache_size(size_t table_bytes) { return 0; }
-static inline void sr_kernel_cache_init(struct sr_kernel_cache *cache, void *zeroed, size_t table_bytes) { }
+static inline void sr_kernel_cache_init(struct sr_kernel_cache *cache, void *zeroed,
+					size_t table_bytes) { }
 static inline void sr_kernel_cache_forget(struct sr_kernel_cache *cache) { }
 #endif
 /* Caches a walk from @frame that used rules alone. Its stack has the committed @id. */
-void sr_kernel_cache_learn(struct sr_kernel_cache *cache, const unsigned long *frame, u32 id, u32 frames);
+void sr_kernel_cache_learn(struct sr_kernel_cache *cache, const unsigned long *frame, u32 id,
+			   u32 frames);
 
-static __always_inline u16 *sr_kernel_cache_guess(const struct sr_kernel_cache *cache, unsigned long ip)
+static __always_inline u16 *sr_kernel_cache_guess(const struct sr_kernel_cache *cache,
+						  unsigned long ip)
 {
 	return &cache->by_order[((u32)ip + cache->last * 0x9e37) & cache->mask];
 }
 
 /* Returns the first check after @at that fails. Each run ends in one that always fails. */
-static __always_inline const union sr_cached_walk *sr_first_failing_check(const union sr_cached_walk *at, unsigned long base)
+static __always_inline const union sr_cached_walk *sr_first_failing_check(
+	const union sr_cached_walk *at, unsigned long base)
 {
 #ifdef CONFIG_X86_64
 	unsigned long offset, value;
@@ -77,10 +81,12 @@ static __always_inline const union sr_cached_walk *sr_first_failing_check(const 
  * Looks for a *@walk that matches the stack from the probe's @frame, which returns to @ip.
  * On success, @cache->last is the stack's id.
  */
-static __always_inline bool sr_kernel_cache_find(struct sr_kernel_cache *cache, const unsigned long *frame,
-						 unsigned long ip, const union sr_cached_walk **walk)
+static __always_inline bool sr_kernel_cache_find(struct sr_kernel_cache *cache,
+						 const unsigned long *frame, unsigned long ip,
+						 const union sr_cached_walk **walk)
 {
-	const union sr_cached_walk *head = cache->walks + *sr_kernel_cache_guess(cache, ip), *at = head + 1;
+	const union sr_cached_walk *head = cache->walks + *sr_kernel_cache_guess(cache, ip),
+					   *at = head + 1;
 	unsigned long bottom = (unsigned long)task_stack_page(current), base = (unsigned long)frame;
 
 	if (unlikely(cache->generation != atomic_read(&sr_rules_generation)))

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The kernel unwinder for kernels that go by frame pointers. It follows the chain while that stays
- * on the task's stack, to the record with which every task's ends. Any other walk is the kernel's own.
+ * on the task's stack, to the record with which every task's ends. Any other walk is the kernel's
+ * own.
  */
 #include <linux/sched/task_stack.h>
 
@@ -12,7 +13,9 @@ struct sr_frame_record {
 	unsigned long next, return_address;
 };
 
-/* A return hook puts its trampoline in the place of an address that only the kernel can give back. */
+/*
+ * A return hook puts its trampoline in the place of an address that only the kernel can give back.
+ */
 static __always_inline bool sr_has_return_hooks(void)
 {
 #if defined(CONFIG_RETHOOK)
@@ -27,15 +30,20 @@ static __always_inline bool sr_has_return_hooks(void)
 
 #ifdef CONFIG_ARM64
 /* The last record is part of the task's saved registers, and holds no frame. */
-#define sr_is_last_record(at, next) ((void)(at), (next) == (unsigned long)&task_pt_regs(current)->stackframe)
+#define sr_is_last_record(at, next) \
+	((void)(at), (next) == (unsigned long)&task_pt_regs(current)->stackframe)
 #define sr_plain_address(address) sr_strip_kernel_pac(address)
 #else
-/* It lies just below those registers; or points at them, after an exception from user mode; or is the idle task's. */
+/*
+ * It lies just below those registers; or points at them, after an exception from user mode; or is
+ * the idle task's.
+ */
 static __always_inline bool sr_is_last_record(unsigned long at, unsigned long next)
 {
 	unsigned long regs = (unsigned long)task_pt_regs(current);
 
-	return at + sizeof(struct sr_frame_record) == regs || next == regs + 1 || (!next && is_idle_task(current));
+	return at + sizeof(struct sr_frame_record) == regs || next == regs + 1 ||
+	       (!next && is_idle_task(current));
 }
 
 #define sr_plain_address(address) (address)
@@ -44,19 +52,27 @@ static __always_inline bool sr_is_last_record(unsigned long at, unsigned long ne
 /* Fills @unwinder->stack. Any context, with preemption off. */
 void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin)
 {
-	const unsigned long top = (unsigned long)task_pt_regs(current) - sizeof(struct sr_frame_record);
+	const unsigned long top = (unsigned long)task_pt_regs(current) -
+				  sizeof(struct sr_frame_record);
 	struct sr_cursor cursor = sr_stack_open(&unwinder->stack);
-	unsigned long at = (unsigned long)origin->frame, below = (unsigned long)task_stack_page(current);
+	unsigned long at = (unsigned long)origin->frame;
+	unsigned long below = (unsigned long)task_stack_page(current);
 
 	cursor.next -= sr_is_dispatched(origin);
-	/* With registers there is no frame pointer. x86 marks one that leads to saved registers by its lowest bit. */
+	/*
+	 * With registers there is no frame pointer. x86 marks one that leads to saved registers by
+	 * its lowest bit.
+	 */
 	while (at > below && at <= top && at % sizeof(long) == 0) {
 		const struct sr_frame_record *record = (const struct sr_frame_record *)at;
 		unsigned long next = READ_ONCE_NOCHECK(record->next);
 
-		if (!sr_cursor_push(&cursor, sr_plain_address(READ_ONCE_NOCHECK(record->return_address))) ||
+		if (!sr_cursor_push(&cursor,
+				    sr_plain_address(READ_ONCE_NOCHECK(record->return_address))) ||
 		    sr_is_last_record(at, next)) {
-			if (unlikely(sr_has_return_hooks() || sr_plain_address(READ_ONCE_NOCHECK(origin->frame[1])) != origin->ip))
+			if (unlikely(sr_has_return_hooks() ||
+				     sr_plain_address(READ_ONCE_NOCHECK(origin->frame[1])) !=
+				     origin->ip))
 				break;
 			sr_stack_close(&unwinder->stack, cursor, 0);
 			unwinder->hits += unwinder->stack.count;

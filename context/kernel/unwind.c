@@ -23,7 +23,9 @@ void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth)
 
 #define SR_HOOKS_MAX 64
 
-/* Where the function would return to, had no kretprobe taken that: the first to do so has it. Or 0. */
+/*
+ * Where the function would return to, had no kretprobe taken that: the first to do so has it. Or 0.
+ */
 static __maybe_unused unsigned long sr_hooked_caller(const struct pt_regs *regs)
 {
 	unsigned long caller = 0;
@@ -49,13 +51,17 @@ static __maybe_unused unsigned long sr_hooked_caller(const struct pt_regs *regs)
 	return caller;
 }
 
-/* The caller that a walk by frame pointers would skip, since the function has no frame yet; or 0. Any context. */
+/*
+ * The caller that a walk by frame pointers would skip, since the function has no frame yet; or 0.
+ * Any context.
+ */
 static unsigned long sr_unlinked_caller(const struct sr_origin *origin)
 {
 	if (IS_ENABLED(CONFIG_UNWINDER_ORC) || !origin->at_entry)
 		return 0;
 #if defined(CONFIG_X86)
-	return sr_hooked_caller(origin->regs) ?: READ_ONCE_NOCHECK(*(const unsigned long *)origin->regs->sp);
+	return sr_hooked_caller(origin->regs) ?:
+	       READ_ONCE_NOCHECK(*(const unsigned long *)origin->regs->sp);
 #elif defined(CONFIG_ARM64)
 	return sr_hooked_caller(origin->regs) ?: origin->regs->regs[30];
 #else

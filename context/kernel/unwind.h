@@ -81,9 +81,11 @@ static inline void sr_rules_exit(void) { }
 void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin);
 
 #ifdef CONFIG_X86
-bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origin, unsigned long caller);
+bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origin,
+			 unsigned long caller);
 #else
-#define sr_unwind_from_regs(cursor, origin, caller) ((void)(cursor), (void)(origin), (void)(caller), false)
+#define sr_unwind_from_regs(cursor, origin, caller) \
+	((void)(cursor), (void)(origin), (void)(caller), false)
 #endif
 
 /* The function-graph tracer takes return addresses too, and exports no way to get them back. */

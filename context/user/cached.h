@@ -6,14 +6,16 @@
 #include "context/user/maps.h"
 
 /* Returns whether @slot was made by rules in this era, for this address space and its mappings. */
-static __always_inline bool sr_stack_cache_matches(const struct sr_user_walk *walk, const struct sr_stack_cache_slot *slot,
+static __always_inline bool sr_stack_cache_matches(const struct sr_user_walk *walk,
+						   const struct sr_stack_cache_slot *slot,
 						   const struct mm_struct *mm)
 {
 	return slot->token == walk->cache.era + sr_space_token(walk->maps, mm, current->tgid);
 }
 
 /* Returns whether @slot can replace a walk. A slot made by rules expires with its mappings. */
-static __always_inline bool sr_stack_cache_holds(const struct sr_user_walk *walk, const struct sr_stack_cache_slot *slot,
+static __always_inline bool sr_stack_cache_holds(const struct sr_user_walk *walk,
+						 const struct sr_stack_cache_slot *slot,
 						 const struct mm_struct *mm)
 {
 	if (!walk->maps)
@@ -33,9 +35,11 @@ static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u16 
 	const struct mm_struct *mm = current->mm;
 	bool same;
 
-	if (slot->ip != instruction_pointer(regs) || slot->sp != user_stack_pointer(regs) ||
-	    (slot->bp && slot->bp != frame_pointer(regs)) || (SR_HAS_LINK && slot->link != sr_link_register(regs)) ||
-	    unlikely(!mm || !sr_is_native(regs)) || !sr_stack_cache_holds(walk, slot, mm) || !sr_walk_begin())
+	if (slot->ip != instruction_pointer(regs) ||
+	    slot->sp != user_stack_pointer(regs) || (slot->bp && slot->bp != frame_pointer(regs)) ||
+	    (SR_HAS_LINK && slot->link != sr_link_register(regs)) ||
+	    unlikely(!mm || !sr_is_native(regs)) || !sr_stack_cache_holds(walk, slot, mm) ||
+	    !sr_walk_begin())
 		return false;
 	same = sr_checks_hold(slot->checks, slot->checks + slot->count);
 	sr_walker_leave();

@@ -15,7 +15,8 @@ static void sr_copy_walks_registers(struct sr_copy *copy, const struct sr_user_w
 	copy->registers[SR_REG_BP] = walk->bp;
 	copy->registers[SR_REG_BX] = walk->bx;
 	copy->registers[SR_REG_DI] = walk->di;
-	copy->known = BIT(SR_REG_IP) | BIT(SR_REG_SP) | BIT(SR_REG_BP) | (walk->bx ? BIT(SR_REG_BX) : 0) |
+	copy->known = BIT(SR_REG_IP) |
+		      BIT(SR_REG_SP) | BIT(SR_REG_BP) | (walk->bx ? BIT(SR_REG_BX) : 0) |
 		      (walk->di_at == walk->sp ? BIT(SR_REG_DI) : 0);
 	copy->record.flags = (walk->exact ? SR_COPY_EXACT : 0) |
 			     (walk->chained_at == walk->sp ? SR_COPY_CHAINED : 0);
@@ -80,7 +81,8 @@ static void sr_follow_checks(const struct sr_stack_cache_slot *slot, const u64 *
 static u32 sr_find_join(const struct sr_user_walk *walk, const struct sr_intern *table,
 			struct sr_join *join)
 {
-	const struct sr_stack_cache_slot *slot = walk->cache.latest[(u32)current->pid % SR_STACK_CACHE_THREADS];
+	const struct sr_stack_cache_slot *slot =
+		walk->cache.latest[(u32)current->pid % SR_STACK_CACHE_THREADS];
 	unsigned long sp = task_pt_regs(current)->sp;
 	const struct sr_definition *entry;
 

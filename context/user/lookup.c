@@ -7,7 +7,8 @@
 #include "context/user/lookup.h"
 
 #define SR_INTERRUPTS_PER_TICK	256
-#define SR_FRUITLESS_WEIGHT	16	/* for one that cached no mapping, and so may be asked for again */
+/* for one that cached no mapping, and so may be asked for again */
+#define SR_FRUITLESS_WEIGHT	16
 #define SR_DOUBTS_PER_WORKER	128
 #define SR_WORKER_TRIES		20
 
@@ -137,18 +138,24 @@ bool sr_lookup_slowly(struct sr_lookup *lookup, unsigned long address)
 	u32 stamp;
 	bool cached = sr_maps_find(lookup->maps, space->key, address, &lookup->found, &stamp);
 
-	/* The amount of code has changed. If it changes back, what was cached must not count again. */
+	/*
+	 * The amount of code has changed. If it changes back, what was cached must not count again.
+	 */
 	if (cached && stamp != space->stamp && !((stamp ^ space->stamp) >> SR_STAMP_SIZE_BITS)) {
 		sr_maps_next_generation(lookup->maps, space->tgid);
 		*space = sr_space_of(lookup->maps, current->mm, space->tgid);
 	}
 	if (sr_lookup_lock(lookup)) {
-		lookup->fruitful = sr_maps_refresh(lookup->maps, current->mm, space, address, &lookup->found);
+		lookup->fruitful = sr_maps_refresh(lookup->maps, current->mm, space, address,
+						   &lookup->found);
 		return lookup->fruitful;
 	}
 	lookup->fruitful = false;
 
-	/* While the lock is taken, as it is for half of the allocator's events, the old will have to do. */
+	/*
+	 * While the lock is taken, as it is for half of the allocator's events, the old will have
+	 * to do.
+	 */
 	lookup->doubtful = true;
 	if (!cached || !(++lookup->doubts % SR_DOUBTS_PER_WORKER))
 		sr_lookup_later(lookup, address);

@@ -26,14 +26,16 @@ static u64 sr_file_place(const struct inode *inode)
 	static const siphash_key_t key;
 	struct timespec64 written = sr_inode_mtime(inode);
 
-	return siphash_4u64((u64)inode->i_sb->s_dev << 32 | inode->i_generation, sr_inode_number(inode),
-			    timespec64_to_ns(&written), i_size_read(inode), &key) & PAGE_MASK;
+	return siphash_4u64((u64)inode->i_sb->s_dev << 32 | inode->i_generation,
+			    sr_inode_number(inode), timespec64_to_ns(&written), i_size_read(inode),
+			    &key) & PAGE_MASK;
 }
 
 /* A JIT's, which writes to it through another mapping. As a file it would keep changing places. */
 static bool sr_is_shared_memory(const struct vm_area_struct *vma)
 {
-	return vma->vm_flags & VM_MAYSHARE && vma->vm_file && file_inode(vma->vm_file)->i_sb->s_flags & SB_KERNMOUNT;
+	return vma->vm_flags & VM_MAYSHARE && vma->vm_file &&
+	       file_inode(vma->vm_file)->i_sb->s_flags & SB_KERNMOUNT;
 }
 
 /* Fails for the kernel's other special mappings, such as the return trampoline of uprobes. */
@@ -78,7 +80,9 @@ static u32 sr_maps_clock(void)
 	return jiffies / BIT(SR_MAPS_EXPIRY_SHIFT - 3) % PAGE_SIZE;
 }
 
-/* The first that is empty or has expired, or else the oldest. Nobody tells us when a process exits. */
+/*
+ * The first that is empty or has expired, or else the oldest. Nobody tells us when a process exits.
+ */
 static struct sr_maps_slot *sr_maps_victim(struct sr_maps *maps, u64 key, unsigned long address)
 {
 	u32 now = sr_maps_clock(), oldest = 0, first = hash_32(jiffies + address, 16);

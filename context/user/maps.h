@@ -73,11 +73,13 @@ static __always_inline struct sr_space sr_space_of(const struct sr_maps *maps,
 }
 
 /* Returns one word that stands for an address space and its mappings, but not for the time. */
-static __always_inline u64 sr_space_token(const struct sr_maps *maps, const struct mm_struct *mm, pid_t tgid)
+static __always_inline u64 sr_space_token(const struct sr_maps *maps, const struct mm_struct *mm,
+					  pid_t tgid)
 {
 	u64 generation = READ_ONCE(maps->generations[(u32)tgid % SR_MAPS_GENERATIONS]);
 
-	return (sr_mm_id(mm) + (generation << 56) + (READ_ONCE(mm->exec_vm) << 36)) * GOLDEN_RATIO_64;
+	return (sr_mm_id(mm) + (generation << 56) + (READ_ONCE(mm->exec_vm) << 36)) *
+	       GOLDEN_RATIO_64;
 }
 
 /* When time will change its stamp. */

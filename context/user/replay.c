@@ -101,7 +101,8 @@ static void sr_walk_by_rules(struct sr_user_walk *walk)
 
 		if (unlikely(!sr_mapping_has(&mapping, step.code))) {
 			if (unlikely(!sr_find_mapping(&replayer->lookup, step.code, &mapping))) {
-				walk->need = replayer->lookup.locked ? SR_NEED_NOTHING : SR_NEED_REST;
+				walk->need = replayer->lookup.locked ? SR_NEED_NOTHING :
+					     SR_NEED_REST;
 				outcome = replayer->lookup.locked ? SR_LOST : SR_STEPPED;
 				break;
 			}
@@ -197,7 +198,10 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	}
 	sr_walk_start(walk, stack, regs, at_entry);
 	if (likely(replayer)) {
-		/* Take the token before the walk, so that any change during the walk invalidates it. */
+		/*
+		 * Take the token before the walk, so that any change during the walk invalidates
+		 * it.
+		 */
 		token = sr_space_token(walk->maps, current->mm, current->tgid);
 		expires = sr_space_expiry(current->mm);
 		sr_walk_in_space(walk, &replayer->lookup);
@@ -215,7 +219,9 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	}
 	sr_user_close(walk, stack, 0);
 	walk->replayed++;
-	if (!(walk->flags & SR_STACK_INCOMPLETE) && !walk->unrepeatable && walk->noted != walk->cache.free)
-		sr_stack_cache_keep(&walk->cache, regs, walk->used_register ? frame_pointer(regs) : 0, token, walk->noted)->expires = expires;
+	if (!(walk->flags & SR_STACK_INCOMPLETE) && !walk->unrepeatable &&
+	    walk->noted != walk->cache.free)
+		sr_stack_cache_keep(&walk->cache, regs, walk->used_register ? frame_pointer(regs) :
+				    0, token, walk->noted)->expires = expires;
 	return !(stack->flags & SR_STACK_WITNESSED && sr_user_wants_check(walk, walk->entry_at));
 }

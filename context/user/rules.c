@@ -34,7 +34,10 @@ struct sr_block {
 struct sr_user_rules {
 	u32 bits;			/* of a bucket's index */
 	size_t limit;
-	/* A window's place, plus its misses. Any walk writes these; a race loses a miss, which comes again. */
+	/*
+	 * A window's place, plus its misses. Any walk writes these; a race loses a miss, which
+	 * comes again.
+	 */
 	u64 wanted[SR_WANTED_MAX] ____cacheline_aligned;
 	struct mutex lock;		/* of the buckets' writers, and of the next two */
 	struct list_head blocks;
@@ -48,11 +51,13 @@ static u32 sr_hash_window(u64 place, unsigned int bits)
 }
 
 /* Gives up after *@left windows, and counts that down. */
-static const struct sr_window *sr_find_window(const struct sr_user_rules *table, u64 place, u32 *left)
+static const struct sr_window *sr_find_window(const struct sr_user_rules *table, u64 place,
+					      u32 *left)
 {
 	const struct sr_window *window;
 
-	hlist_for_each_entry_rcu(window, &table->buckets[sr_hash_window(place, table->bits)], node, true) {
+	hlist_for_each_entry_rcu(window, &table->buckets[sr_hash_window(place, table->bits)], node,
+				 true) {
 		if (place - window->place < SR_WINDOW)
 			return window;
 		if (!--*left)
@@ -80,7 +85,10 @@ bool sr_user_rules_find(const struct sr_user_rules *table, u64 place, struct sr_
 	return true;
 }
 
-/* Notes that @place had no rule. Returns true once for a window, when it is worth waking the reader. */
+/*
+ * Notes that @place had no rule. Returns true once for a window, when it is worth waking the
+ * reader.
+ */
 bool sr_user_rules_want(struct sr_user_rules *table, u64 place)
 {
 	u64 *slot = &table->wanted[sr_hash_window(place, ilog2(SR_WANTED_MAX))];
@@ -96,7 +104,8 @@ bool sr_user_rules_want(struct sr_user_rules *table, u64 place)
 void sr_user_rules_take_wanted(struct sr_user_rules *table, u64 places[SR_WANTED_MAX])
 {
 	for (u32 i = 0; i < SR_WANTED_MAX; i++)
-		places[i] = READ_ONCE(table->wanted[i]) ? xchg(&table->wanted[i], 0) & -SR_WINDOW : 0;
+		places[i] = READ_ONCE(table->wanted[i]) ? xchg(&table->wanted[i], 0) & -SR_WINDOW :
+			    0;
 }
 
 /*
@@ -124,17 +133,18 @@ static int sr_user_rules_link(struct sr_user_rules *table, struct sr_window *win
 		return -EEXIST;
 	if (!left)
 		return -ENOSPC;
-	hlist_add_head_rcu(&window->node, &table->buckets[sr_hash_window(window->place, table->bits)]);
+	hlist_add_head_rcu(&window->node,
+			   &table->buckets[sr_hash_window(window->place, table->bits)]);
 	return 0;
 }
 
 /* Succeeds if any of the windows is new. */
-static int sr_user_rules_insert(struct sr_user_rules *table, u64 place, const struct sr_user_rule *rules,
-				u32 count, u32 windows)
+static int sr_user_rules_insert(struct sr_user_rules *table, u64 place,
+				const struct sr_user_rule *rules, u32 count, u32 windows)
 {
 	const struct sr_user_rule *end = rules + count;
-	size_t size = kmalloc_size_roundup(sizeof(struct sr_block) + windows * sizeof(struct sr_window) +
-					   count * sizeof(*rules));
+	size_t size = kmalloc_size_roundup(sizeof(struct sr_block) + windows *
+					   sizeof(struct sr_window) + count * sizeof(*rules));
 	struct sr_window *window;
 	struct sr_block *block;
 	u32 left = SR_CHAIN_MAX;

@@ -19,7 +19,8 @@ static u32 sr_checks_per_walk(u32 depth)
 /* It keeps in proportion to the level's intern table. */
 size_t sr_stack_cache_size(u32 depth, size_t table_bytes)
 {
-	return L1_CACHE_ALIGN(sr_stack_cache_slots(table_bytes) * sizeof(struct sr_stack_cache_slot) + table_bytes / 8 +
+	return L1_CACHE_ALIGN(sr_stack_cache_slots(table_bytes) *
+			      sizeof(struct sr_stack_cache_slot) + table_bytes / 8 +
 			      sr_checks_per_walk(depth) * sizeof(struct sr_check));
 }
 
@@ -36,8 +37,8 @@ void sr_stack_cache_init(struct sr_stack_cache *cache, void *zeroed, u32 depth, 
 }
 
 /* The walk began with these registers, and noted at least one check, up to @end. */
-struct sr_stack_cache_slot *sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs, unsigned long bp,
-						u64 token, struct sr_check *end)
+struct sr_stack_cache_slot *sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs,
+						unsigned long bp, u64 token, struct sr_check *end)
 {
 	struct sr_stack_cache_slot *slot = sr_stack_cache_slot(cache, regs);
 	static const unsigned long zero;

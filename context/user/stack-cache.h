@@ -36,7 +36,7 @@ struct sr_stack_cache_slot {
 	const struct sr_check *checks;
 	unsigned long link;
 	unsigned long expires;		/* of a walk by rules, in jiffies */
-	u32 count;			/* of the checks. After them comes one that fails, and has a kernel address. */
+	u32 count; /* of the checks. After them comes one that fails, and has a kernel address. */
 	u32 id;
 } __aligned(64);
 
@@ -49,13 +49,14 @@ struct sr_stack_cache {
 	u32 unwanted;
 	struct sr_check *checks, *free;
 	struct sr_check *last_start;	/* a walk that starts later might not fit */
-	const struct sr_stack_cache_slot *latest[SR_STACK_CACHE_THREADS];	/* to be filled by each thread, by its id */
+	/* to be filled by each thread, by its id */
+	const struct sr_stack_cache_slot *latest[SR_STACK_CACHE_THREADS];
 };
 
 size_t sr_stack_cache_size(u32 depth, size_t table_bytes);
 void sr_stack_cache_init(struct sr_stack_cache *cache, void *zeroed, u32 depth, size_t table_bytes);
-struct sr_stack_cache_slot *sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs, unsigned long bp,
-						u64 token, struct sr_check *end);
+struct sr_stack_cache_slot *sr_stack_cache_keep(struct sr_stack_cache *cache, struct pt_regs *regs,
+						unsigned long bp, u64 token, struct sr_check *end);
 
 /* For when ids go stale. */
 static inline void sr_stack_cache_forget(struct sr_stack_cache *cache)
@@ -64,9 +65,12 @@ static inline void sr_stack_cache_forget(struct sr_stack_cache *cache)
 	cache->free = cache->checks;
 }
 
-/* Forked processes share their addresses. Their ids are mostly in a row, and so then are their slots. */
-static __always_inline struct sr_stack_cache_slot *sr_stack_cache_slot(const struct sr_stack_cache *cache,
-								       struct pt_regs *regs)
+/*
+ * Forked processes share their addresses. Their ids are mostly in a row, and so then are their
+ * slots.
+ */
+static __always_inline struct sr_stack_cache_slot *sr_stack_cache_slot(
+	const struct sr_stack_cache *cache, struct pt_regs *regs)
 {
 	u32 key = instruction_pointer(regs) + user_stack_pointer(regs) + sr_link_register(regs);
 

@@ -46,13 +46,16 @@ static __always_inline void sr_restore_bp(struct sr_user_walk *walk, struct sr_s
 }
 
 /* Only a null that a frame has saved ends the chain: other code uses bp for anything. */
-static __always_inline enum sr_outcome sr_leave_chain(const struct sr_user_walk *walk, const struct sr_step *step, u8 kind)
+static __always_inline enum sr_outcome sr_leave_chain(const struct sr_user_walk *walk,
+						      const struct sr_step *step, u8 kind)
 {
-	return kind == SR_USER_CHAIN && !step->bp && walk->chained_at == step->sp ? SR_ENDED : SR_LOST;
+	return kind == SR_USER_CHAIN && !step->bp && walk->chained_at == step->sp ? SR_ENDED :
+	       SR_LOST;
 }
 
 /* The return address is in di, which is known in the innermost frame and after a signal's. */
-static __always_inline enum sr_outcome sr_return_by_register(struct sr_user_walk *walk, struct sr_step *step, u32 offset)
+static __always_inline enum sr_outcome sr_return_by_register(struct sr_user_walk *walk,
+							     struct sr_step *step, u32 offset)
 {
 	if (walk->di_at != step->sp)
 		return SR_LOST;

@@ -28,7 +28,8 @@ static __always_inline struct pt_regs *sr_user_regs(void)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 
-	return current->mm && user_mode(regs) && instruction_pointer(regs) && !sr_is_mid_exec() ? regs : NULL;
+	return current->mm && user_mode(regs) && instruction_pointer(regs) && !sr_is_mid_exec() ?
+	       regs : NULL;
 }
 
 /* Fails in the middle of a task switch, an exec or text patching, among other times. */

@@ -78,7 +78,8 @@ size_t sr_maps_size(u32 slots);
 struct sr_maps *sr_maps_create(u32 slots);
 int sr_maps_forget(struct sr_maps *maps, pid_t pid);
 size_t sr_replayer_size(void);
-void sr_replayer_init(struct sr_replayer *zeroed, struct sr_user_rules *table, struct sr_maps *maps);
+void sr_replayer_init(struct sr_replayer *zeroed, struct sr_user_rules *table,
+		      struct sr_maps *maps);
 void sr_replayer_destroy(struct sr_replayer *replayer);
 int sr_user_place(unsigned long address, u64 *place);
 bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_entry);

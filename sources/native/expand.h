@@ -43,7 +43,10 @@
 #undef TP_STRUCT__entry
 #undef TP_fast_assign
 
-/* Every way to declare one comes down to SR_CLASS() and SR_EVENT(). A condition is the tracepoint's to test. */
+/*
+ * Every way to declare one comes down to SR_CLASS() and SR_EVENT(). A condition is the tracepoint's
+ * to test.
+ */
 #define DECLARE_EVENT_CLASS(class, proto, args, fields, assign, print) \
 	SR_UNLESS(SR_SKIP_##class, SR_CLASS(class, PARAMS(proto), PARAMS(args), PARAMS(fields), PARAMS(assign)))
 #define DEFINE_EVENT(class, name, ...)		SR_UNLESS(SR_SKIP_##class, SR_EVENT(class, name))
@@ -131,7 +134,10 @@
 #include SR_HEADER
 #undef SR_CLASS
 
-/* Headers end their events with semicolons, so they cannot be read into an array. Entries lie side by side instead. */
+/*
+ * Headers end their events with semicolons, so they cannot be read into an array. Entries lie side
+ * by side instead.
+ */
 #undef SR_EVENT
 #define SR_CLASS(...)
 #define SR_EVENT(class, name)								\

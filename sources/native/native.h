@@ -31,7 +31,9 @@ extern const struct sr_native_event sr_native_first[], sr_native_last[];
 /* These are for the probes. Any context, with preemption off. */
 void sr_native_hit(const struct sr_source *source, void *record, u32 size, unsigned long ip,
 		   const unsigned long *frame);
-/* Zeroed room for a record, until sr_native_release(); or NULL if the event is not to be recorded. */
+/*
+ * Zeroed room for a record, until sr_native_release(); or NULL if the event is not to be recorded.
+ */
 void *sr_native_reserve(const struct sr_source *source, size_t size);
 void sr_native_release(void);
 

@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All of a probes-*.c. They differ in their trace headers, which ./compile lists in the file SR_CHOSEN. */
+/*
+ * All of a probes-*.c. They differ in their trace headers, which ./compile lists in the file
+ * SR_CHOSEN.
+ */
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
 #include "compat/compat.h"
 #include "sources/native/native.h"
 
-/* These classes use private types, or symbols that are not exported. Their events go through perf. */
+/*
+ * These classes use private types, or symbols that are not exported. Their events go through perf.
+ */
 #define SR_SKIP_io_uring_defer			1
 #define SR_SKIP_io_uring_fail_link		1
 #define SR_SKIP_io_uring_poll_arm		1

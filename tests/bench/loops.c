@@ -122,7 +122,8 @@ int main(int argc, char **argv)
 	int status;
 
 	if (argc < 3)
-		errx(2, "usage: loops getppid|open|pingpong ITERATIONS, or loops command PROGRAM...");
+		errx(2,
+		     "usage: loops getppid|open|pingpong ITERATIONS, or loops command PROGRAM...");
 	if (!strcmp(argv[1], "command"))
 		return time_command(argv + 2);
 	if (!strcmp(argv[1], "lateness"))

@@ -47,8 +47,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	symtab_finish(&symtab);
 	unwind_data_open(&table, &symtab);
 	vector_for_each(segment, &symtab.segments) {
-		for (uint64_t done = 0; done < segment->p_filesz && left > 0; done += SR_WINDOW, left--)
-			read_window(&symtab, &cfi, (segment->p_offset + done) & -(uint64_t)SR_WINDOW);
+		for (uint64_t done = 0; done < segment->p_filesz && left > 0;
+		     done += SR_WINDOW, left--)
+			read_window(&symtab, &cfi,
+				    (segment->p_offset + done) & -(uint64_t)SR_WINDOW);
 	}
 	read_function(&symtab);
 	cfi_free(&cfi);

@@ -21,7 +21,8 @@ static void decode(struct stackring_decoder *decoder, uint32_t writer, const str
 {
 	/* Just as long, so that the sanitizer sees any read past the end. */
 	void *exact = xmemdup(run->data, run->size, run->size);
-	struct stackring_batch batch = { exact, run->size, run->tag, run->lost, .writer = writer }, again = batch;
+	struct stackring_batch batch = { exact, run->size, run->tag, run->lost, .writer = writer };
+	struct stackring_batch again = batch;
 	const struct stackring_event *event;
 	struct stackring_copy copy;
 

@@ -12,11 +12,16 @@
 int cli_main(int argc, char **argv);
 
 static const char *const commands[] = {
-	"info", "info --json", "report", "report --functions", "report --callers", "report --off-cpu",
-	"report --weight id", "export --format jsonl", "export --format folded", "export --format html",
-	"export --format pprof", "export --format ctf -o fuzz.ctf", "script", "report --latency", "report --leaks --json",
-	"report --object 0xffff888000001000", "report --by id,module,prev_state", "script --where ret==ENOENT||comm~a*",
-	"export --format perfetto", "report --why", "report --why --json", "report --errors", "script --lines",
+	"info", "info --json", "report", "report --functions", "report --callers",
+	"report --off-cpu",
+	"report --weight id", "export --format jsonl", "export --format folded",
+	"export --format html",
+	"export --format pprof", "export --format ctf -o fuzz.ctf", "script", "report --latency",
+	"report --leaks --json",
+	"report --object 0xffff888000001000", "report --by id,module,prev_state",
+	"script --where ret==ENOENT||comm~a*",
+	"export --format perfetto", "report --why", "report --why --json", "report --errors",
+	"script --lines",
 };
 
 static void run(const char *command)
@@ -34,7 +39,8 @@ static void run(const char *command)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	int opts = take(&data, &size, 1), fd = open("fuzz.data", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+	int opts = take(&data, &size, 1);
+	int fd = open("fuzz.data", O_WRONLY | O_CREAT | O_TRUNC, 0600);
 	struct block_writer writer;
 
 	if (opts & 0x80) {

@@ -3,12 +3,16 @@
 #include "tests/fuzz/fuzz.h"
 #include "tools/cli/record-opts.h"
 
-static const int options[] = {
-	'e', 'F', 'd', 'p', OPT_STACKS, OPT_UNWIND, OPT_MAX_DEPTH, OPT_BUFFER, OPT_WHEN_FULL, OPT_NAME, OPT_FILTER, OPT_LATENCY,
+static const char *const options[] = {
+	"-e", "-F", "-d", "-p", "--stacks", "--unwind", "--max-depth", "--buffer", "--when-full",
+	"--name", "--filter", "--latency",
 };
+
+static struct parser parser = { .command = &record_command };
 
 static void parse(struct record_opts *opts, size_t which, char *text)
 {
+	char *argv[] = { "record", "-e", "sched_switch", NULL, text, NULL };
 	uint64_t bytes, ns;
 
 	if (which == ARRAY_SIZE(options)) {
@@ -17,12 +21,14 @@ static void parse(struct record_opts *opts, size_t which, char *text)
 		assert(parse_size("--history", human_size(bytes)) / 2 <= bytes);
 		return;
 	}
-	optarg = "sched_switch";
-	record_opts_option(opts, 'e');
-	optarg = text;
-	record_opts_option(opts, options[which]);
-	assert(opts->config.max_depth <= SR_DEPTH_MAX && opts->config.ring_size <= SR_RING_SIZE_MAX &&
-	       opts->hz <= SR_TIMER_HZ_MAX && !opts->config.name[SR_NAME_SIZE - 1]);
+	argv[3] = (char *)options[which];
+	parser.argv = argv;
+	parser.argc = ARRAY_SIZE(argv) - 1;
+	optind = 0;
+	parser_run(&parser);
+	assert(opts->config.max_depth <= SR_DEPTH_MAX &&
+	       opts->config.ring_size <= SR_RING_SIZE_MAX && opts->hz <= SR_TIMER_HZ_MAX &&
+	       !opts->config.name[SR_NAME_SIZE - 1]);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -31,7 +37,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *text = xmemdup(data, size, size + 1);
 	static struct record_opts opts;
 
-	record_opts_init(&opts);
+	parser.groups.count = parser.given.count = 0;
+	record_opts_init_live(&opts, &parser);
 	MAY_REFUSE(parse(&opts, which, text));
 	record_opts_free(&opts);
 	free(text);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A driver whose faults are known. Write "WAY COUNT" to its parameter "run". What it really did is in
- * its other parameters, for a test to compare with.
+ * A driver whose faults are known. Write "WAY COUNT" to its parameter "run". What it really did is
+ * in its other parameters, for a test to compare with.
  */
 #include <linux/delay.h>
 #include <linux/interrupt.h>
@@ -27,7 +27,7 @@ struct faulty_object {
 static struct kmem_cache *faulty_cache;
 static DEFINE_MUTEX(faulty_lock);
 
-static unsigned long long took;		/* nanoseconds, by the slow call or by the wait for the lock */
+static unsigned long long took;	/* nanoseconds, by the slow call or by the wait for the lock */
 static unsigned long object;
 module_param(took, ullong, 0444);
 module_param(object, ulong, 0444);
@@ -49,19 +49,24 @@ static void release_any(void *memory) { kvfree(memory); }
 static void release_cached(void *memory) { kmem_cache_free(faulty_cache, memory); }
 static void release_pages(void *memory) { free_pages((unsigned long)memory, 2); }
 static void release_exact(void *memory) { free_pages_exact(memory, 3 * PAGE_SIZE); }
-static void release_percpu(void *memory) { free_percpu((void __percpu __force *)(unsigned long)memory); }
+static void release_percpu(
+	void *memory) { free_percpu((void __percpu __force *)(unsigned long)memory); }
 
 STEP void leak_small(void) { keep(release_any, kmalloc(150, GFP_KERNEL)); DONE(); }
 STEP void leak_large(void) { keep(release_any, kmalloc(SZ_64K, GFP_KERNEL)); DONE(); }
-STEP void leak_cached(void) { keep(release_cached, kmem_cache_alloc(faulty_cache, GFP_KERNEL)); DONE(); }
+STEP void leak_cached(void) { keep(release_cached, kmem_cache_alloc(faulty_cache, GFP_KERNEL));
+			      DONE(); }
 STEP void leak_pages(void) { keep(release_pages, (void *)__get_free_pages(GFP_KERNEL, 2)); DONE(); }
-STEP void leak_exact(void) { keep(release_exact, alloc_pages_exact(3 * PAGE_SIZE, GFP_KERNEL)); DONE(); }
+STEP void leak_exact(void) { keep(release_exact, alloc_pages_exact(3 * PAGE_SIZE, GFP_KERNEL));
+			     DONE(); }
 STEP void leak_vmalloc(void) { keep(release_any, vmalloc(5 * PAGE_SIZE - 100)); DONE(); }
-STEP void leak_percpu(void) { keep(release_percpu, (void *)(unsigned long __force)__alloc_percpu(64, 8)); DONE(); }
+STEP void leak_percpu(void) { keep(release_percpu,
+				   (void *)(unsigned long __force)__alloc_percpu(64, 8)); DONE(); }
 
 static void leak(unsigned int count)
 {
-	static void (*const ways[])(void) = { leak_small, leak_large, leak_cached, leak_pages, leak_exact, leak_vmalloc, leak_percpu };
+	static void (*const ways[])(void) = { leak_small, leak_large, leak_cached, leak_pages,
+					      leak_exact, leak_vmalloc, leak_percpu };
 
 	while (count-- && kept_count + ARRAY_SIZE(ways) <= KEPT_MAX) {
 		for (int i = 0; i < ARRAY_SIZE(ways); i++)
@@ -73,7 +78,8 @@ static void *handed_over;
 
 STEP void free_in_worker(struct work_struct *work) { kfree(handed_over); DONE(); }
 STEP void free_in_interrupt(struct tasklet_struct *tasklet) { vfree(handed_over); DONE(); }
-STEP void free_after_rcu(struct rcu_head *head) { kfree(container_of(head, struct faulty_object, rcu)); DONE(); }
+STEP void free_after_rcu(struct rcu_head *head) { kfree(container_of(head, struct faulty_object,
+								     rcu)); DONE(); }
 
 static DECLARE_WORK(freeing_work, free_in_worker);
 static DECLARE_TASKLET(freeing_tasklet, free_in_interrupt);
@@ -81,7 +87,8 @@ static DECLARE_TASKLET(freeing_tasklet, free_in_interrupt);
 /* None of this leaks. */
 STEP void tidy_once(void)
 {
-	struct faulty_object *one = kmalloc(sizeof(*one), GFP_KERNEL), *other = kmalloc(sizeof(*other), GFP_KERNEL);
+	struct faulty_object *one = kmalloc(sizeof(*one), GFP_KERNEL);
+	struct faulty_object *other = kmalloc(sizeof(*other), GFP_KERNEL);
 	void *many[20];
 
 	kfree_rcu(one, rcu);
@@ -203,7 +210,8 @@ static int run(const char *text, const struct kernel_param *parameter)
 		const char *name;
 		void (*run)(unsigned int count);
 	} ways[] = {
-		{ "leak", leak }, { "tidy", tidy }, { "calls", calls }, { "recurse", recurse }, { "contend", wait_for_lock },
+		{ "leak", leak }, { "tidy", tidy }, { "calls", calls }, { "recurse", recurse },
+			{ "contend", wait_for_lock },
 		{ "dangle", dangle }, { "page", page },
 	};
 	unsigned int count = 1;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The driver that docs/drivers.md debugs. Its parameters are its interface: write a number to "rate" or
- * "gain". With broken=1 it fails to load.
+ * The driver that docs/drivers.md debugs. Its parameters are its interface: write a number to
+ * "rate" or "gain". With broken=1 it fails to load.
  */
 #include <linux/completion.h>
 #include <linux/hrtimer.h>

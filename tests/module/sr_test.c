@@ -156,7 +156,9 @@ static void sr_test_reenter(unsigned long ip, unsigned long parent, struct ftrac
 	__preempt_count_sub(nest_count);
 }
 
-/* Verify mode calls stack_trace_save(), where this fires an event with @count more preempt count. */
+/*
+ * Verify mode calls stack_trace_save(), where this fires an event with @count more preempt count.
+ */
 static void inside_an_event(int count)
 {
 	static struct ftrace_ops ops;

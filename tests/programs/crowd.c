@@ -100,14 +100,16 @@ static void server(int count, int requests)
 	socklen_t size = sizeof(address);
 	pthread_t threads[MEMBERS_MAX];
 
-	if (bind(listener, &address, size) || listen(listener, count) || getsockname(listener, &address, &size))
+	if (bind(listener, &address, size) || listen(listener, count) ||
+	    getsockname(listener, &address, &size))
 		err(1, "listen");
 	if (!fork()) {
 		load(&address, count, requests);
 		_exit(0);
 	}
 	for (int i = 0; i < count; i++) {
-		if (pthread_create(&threads[i], NULL, serve, (void *)(long)accept(listener, NULL, NULL)))
+		if (pthread_create(&threads[i], NULL, serve,
+				   (void *)(long)accept(listener, NULL, NULL)))
 			errx(1, "no thread");
 	}
 	for (int i = 0; i < count; i++)

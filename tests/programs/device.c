@@ -68,7 +68,8 @@ static void arguments(void)
 	REFUSED(ioctl(fd, SR_IOC_STATS, SIZED(sr_stats, .cpu = -1)), ENXIO);
 	REFUSED(ioctl(fd, SR_IOC_SYMBOL, SIZED(sr_symbol, .address = 1)), ENOENT);
 	REFUSED(ioctl(fd, SR_IOC_ADD_EVENT, SIZED(sr_add_event, .name = "none")), ENOENT);
-	REFUSED(ioctl(fd, SR_IOC_ADD_EVENT, SIZED(sr_add_event, .freeze_filter = "unused")), EINVAL);
+	REFUSED(ioctl(fd, SR_IOC_ADD_EVENT, SIZED(sr_add_event, .freeze_filter = "unused")),
+		EINVAL);
 	event->flags = SR_ADD_AT_ENTRY;
 	REFUSED(ioctl(fd, SR_IOC_ADD_EVENT, event), EINVAL);
 	event->flags = 0;
@@ -90,7 +91,8 @@ static void mappings(void)
 	REFUSED(mmap(NULL, 4096, both, MAP_SHARED, fd, 0), EINVAL);
 	REFUSED(mmap(NULL, info.map_size, both, MAP_PRIVATE, fd, 0), EINVAL);
 	REFUSED(mmap(NULL, info.map_size, both, MAP_SHARED, fd, 4096), EINVAL);
-	REFUSED(mmap(NULL, info.map_size, both, MAP_SHARED, fd, info.cpus * info.map_stride), ENXIO);
+	REFUSED(mmap(NULL, info.map_size, both, MAP_SHARED, fd, info.cpus * info.map_stride),
+		ENXIO);
 
 	ring = mmap(NULL, info.map_size, both, MAP_SHARED, fd, 0);
 	assert(ring != MAP_FAILED && !ring[0] && !memcmp(ring, ring + 1, info.map_size - 1));
@@ -104,7 +106,9 @@ static void mappings(void)
 	assert(system("rmmod stackring 2>/dev/null") && !ring[0]);
 }
 
-/* Root may not read, or ask about, a history through a file that an unprivileged user has opened. */
+/*
+ * Root may not read, or ask about, a history through a file that an unprivileged user has opened.
+ */
 static void opener(void)
 {
 	struct sr_hello *hello = SIZED(sr_hello, .versions = 1 << SR_ABI_VERSION);
@@ -192,7 +196,8 @@ static uint64_t flood(int fd, enum sr_reader_state expected)
 	assert(!ioctl(fd, SR_IOC_INFO, &info) && info.reader == expected);
 	for (int i = 0; i < 100; i++)
 		assert(write(marks, text, sizeof(text)) == sizeof(text));
-	assert(!ioctl(fd, SR_IOC_STATS, SIZED(sr_stats, .values = (uintptr_t)stats, .count = SR_STATS)));
+	assert(!ioctl(fd, SR_IOC_STATS,
+		      SIZED(sr_stats, .values = (uintptr_t)stats, .count = SR_STATS)));
 	assert(stats[SR_STAT_DROPPED_FULL]);
 	return stats[SR_STAT_STALLS];
 }
@@ -213,8 +218,8 @@ static void readers(void)
 	void *ring;
 
 	call_on(0, 0);
-	assert(!ioctl(fd, SR_IOC_CREATE, SIZED(sr_config, .ring_size = SR_RING_SIZE_MIN, .name = "m",
-					       .when_full = SR_FULL_STALL)));
+	assert(!ioctl(fd, SR_IOC_CREATE, SIZED(sr_config, .ring_size = SR_RING_SIZE_MIN,
+					       .name = "m", .when_full = SR_FULL_STALL)));
 	assert(!ioctl(fd, SR_IOC_START, NULL) && !ioctl(fd, SR_IOC_INFO, &info));
 	flood_from_child(fd, SR_READER_PENDING);
 	ring = mmap(NULL, info.map_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -227,8 +232,9 @@ static struct stackring *start_history(void)
 {
 	struct stackring *session;
 
-	assert(!stackring_open(&session, SIZED(sr_config, .history = SR_HISTORY_MIN, .name = "h",
-					       .flags = SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS)));
+	assert(!stackring_open(&session,
+			       SIZED(sr_config, .history = SR_HISTORY_MIN, .name = "h",
+				     .flags = SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS)));
 	assert(!stackring_start(session));
 	return session;
 }
@@ -236,14 +242,17 @@ static struct stackring *start_history(void)
 /* The library goes by the caller's size, and never by the one that it was built with. */
 static void sizes(void)
 {
-	struct { struct sr_history_status known; __u64 future; } newer = { { .size = sizeof(newer) } };
+	struct { struct sr_history_status known; __u64 future;
+		 } newer = { { .size = sizeof(newer) } };
 	struct stackring *session = start_history();
 
 	assert(!stackring_history_status(session, &newer.known));
 	assert(newer.known.size == sizeof(newer.known) && newer.known.limit == SR_HISTORY_MIN);
 	assert(stackring_history_status(session, &(struct sr_history_status) { 0 }) == -EINVAL);
-	assert(stackring_add(session, SIZED(sr_add_event, SR_ADD_FREEZE | SR_ADD_ONLY_FREEZE)) == -EINVAL);
-	assert(stackring_add(session, SIZED(sr_add_event, SR_ADD_ONLY_FREEZE, .filter = "unused")) == -EINVAL);
+	assert(stackring_add(session, SIZED(sr_add_event, SR_ADD_FREEZE | SR_ADD_ONLY_FREEZE)) ==
+	       -EINVAL);
+	assert(stackring_add(session, SIZED(sr_add_event, SR_ADD_ONLY_FREEZE,
+					    .filter = "unused")) == -EINVAL);
 	assert(stackring_source(session, &(struct sr_source_info) { 0 }) == -EINVAL);
 	assert(stackring_symbol(session, &(struct sr_symbol) { 0 }) == -EINVAL);
 	assert(strstr(stackring_error(), "check its size") && !stackring_history_end(session));

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Loads three BPF programs in turn, and runs each for a moment under its name. Each calls a helper. */
+/*
+ * Loads three BPF programs in turn, and runs each for a moment under its name. Each calls a helper.
+ */
 #include <err.h>
 #include <linux/bpf.h>
 #include <stdio.h>
@@ -10,13 +12,15 @@
 int main(void)
 {
 	const struct bpf_insn code[] = {
-		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_get_prandom_u32 }, { BPF_ALU64 | BPF_MOV }, { BPF_JMP | BPF_EXIT }
+		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_get_prandom_u32 }, { BPF_ALU64 | BPF_MOV },
+			{ BPF_JMP | BPF_EXIT }
 	};
 	char packet[64] = "";
 
 	for (int turn = 0; turn < 3; turn++) {
 		union bpf_attr load = {
-			.prog_type = BPF_PROG_TYPE_SOCKET_FILTER, .insn_cnt = 3, .insns = (long)code, .license = (long)"GPL"
+			.prog_type = BPF_PROG_TYPE_SOCKET_FILTER, .insn_cnt = 3,
+				     .insns = (long)code, .license = (long)"GPL"
 		};
 		static union bpf_attr run;
 

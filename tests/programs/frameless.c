@@ -166,7 +166,8 @@ static void other_stack(void)
 	static char memory[65536];
 
 	sigaltstack(&(stack_t) { .ss_sp = memory, .ss_size = sizeof(memory) }, NULL);
-	sigaction(SIGUSR2, &(struct sigaction) { .sa_handler = handler, .sa_flags = SA_ONSTACK }, NULL);
+	sigaction(SIGUSR2, &(struct sigaction) { .sa_handler = handler, .sa_flags = SA_ONSTACK },
+		  NULL);
 	raise(SIGUSR2);
 }
 
@@ -181,7 +182,8 @@ static void jitted(void)
 	static const char code[] = "\x55\x48\x89\xe5\xff\xd7\x5d\xc3";
 #else
 	/* stp x29, x30, [sp, #-48]!; mov x29, sp; blr x0; ldp x29, x30, [sp], #48; ret */
-	static const unsigned int code[] = { 0xa9bd7bfd, 0x910003fd, 0xd63f0000, 0xa8c37bfd, 0xd65f03c0 };
+	static const unsigned int code[] = { 0xa9bd7bfd, 0x910003fd, 0xd63f0000, 0xa8c37bfd,
+					     0xd65f03c0 };
 #endif
 	static void (*call)(void (*)(void));
 
@@ -235,7 +237,10 @@ static void swap(const char *path)
 	dlclose(library);
 }
 
-/* The same with one call, and so too quickly for the kernel to notice. The libraries have one layout. */
+/*
+ * The same with one call, and so too quickly for the kernel to notice. The libraries have one
+ * layout.
+ */
 static void overlay(const char *first, const char *path)
 {
 	static void (*relay)(void (*next)(void));

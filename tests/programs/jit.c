@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Runs code that it has put in memory itself. The thread's name is always the right one for that code.
- * Usage: jit STEP...
+ * Runs code that it has put in memory itself. The thread's name is always the right one for that
+ * code. Usage: jit STEP...
  *
  *	anonymous, memfd	makes room for the code
  *	framed, frameless	writes it, with a frame pointer or without
@@ -40,7 +40,8 @@ static void run(void)
 
 static void make_room(int is_shared)
 {
-	int fd = is_shared ? memfd_create("jit", 0) : -1, flags = is_shared ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
+	int fd = is_shared ? memfd_create("jit", 0) : -1;
+	int flags = is_shared ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
 
 	if (is_shared && ftruncate(fd, PAGE))
 		err(1, "ftruncate");
@@ -62,7 +63,10 @@ static void write_map(const char *step)
 	fclose(map);
 }
 
-/* As Android maps a library out of its archive. Its code is its second page, and begins with the function. */
+/*
+ * As Android maps a library out of its archive. Its code is its second page, and begins with the
+ * function.
+ */
 static void map_in_place(const char *path)
 {
 	code = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, open(path, O_RDONLY), 2 * PAGE);

@@ -111,7 +111,8 @@ static void broken(long count)
 {
 	void *loop[2] = { loop, (char *)alpha + 1 }, *data[2] = { NULL, data };
 	void *unmapped = (void *)0x7fffffffe000, *leaves[2] = { unmapped, (char *)alpha + 1 };
-	void *bad[] = { NULL, (void *)1, (void *)-8L, unmapped, (char *)loop + 1, loop, data, leaves };
+	void *bad[] = { NULL, (void *)1, (void *)-8L, unmapped, (char *)loop + 1, loop, data,
+			leaves };
 
 	for (size_t i = 0; i < count * sizeof(bad) / sizeof(*bad); i++)
 		with_frame_pointer(bad[i / count]);
@@ -120,7 +121,8 @@ static void broken(long count)
 static void named(void)
 {
 	static const char *const names[] = {
-		"a;b c", "line\nbreak", "\033[31mred", "q\"b\\s", "\xff\xfe", "\302\2331m", "größe", "#x", ""
+		"a;b c", "line\nbreak", "\033[31mred", "q\"b\\s", "\xff\xfe", "\302\2331m", "größe",
+		"#x", ""
 	};
 
 	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++) {
@@ -137,7 +139,8 @@ static void leave(int number)
 static void spin(long ms)
 {
 	signal(SIGALRM, leave);
-	setitimer(ITIMER_REAL, &(struct itimerval) { .it_value = { ms / 1000, ms % 1000 * 1000 } }, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval) { .it_value = { ms / 1000, ms % 1000 * 1000 } },
+		  NULL);
 	for (;;)
 		asm volatile("");
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Calls an indirect function, and two that libc has in an old version too, 50 times each. Then it may spin in its PLT. */
+/*
+ * Calls an indirect function, and two that libc has in an old version too, 50 times each. Then it
+ * may spin in its PLT.
+ */
 #include <ctype.h>
 #include <math.h>
 #include <pthread.h>

@@ -36,7 +36,8 @@ static void open_session(uint32_t flags)
 static int give(uint64_t place, uint32_t count, uint32_t flags)
 {
 	return stackring_add_rules(session, &(struct sr_rules) {
-		sizeof(struct sr_rules), .flags = flags, .place = place, .rules = (uintptr_t)rules, .count = count
+		sizeof(struct sr_rules), .flags = flags, .place = place, .rules = (uintptr_t)rules,
+						  .count = count
 	});
 }
 
@@ -62,8 +63,10 @@ static void refused(void)
 	EXPECT(give(SR_WINDOW, 1, 0) == -EINVAL);
 
 	/* Three windows, of which only the last has one rule. */
-	memcpy(rules, (struct sr_user_rule[]) { { 0 }, { 5 }, { 0 }, { 7 }, { 0 } }, 5 * sizeof(*rules));
-	EXPECT(!give(2 * SR_WINDOW, 1, 0) && !give(SR_WINDOW, 5, 0) && give(SR_WINDOW, 5, 0) == -EEXIST);
+	memcpy(rules, (struct sr_user_rule[]) { { 0 }, { 5 }, { 0 }, { 7 }, { 0 } },
+	       5 * sizeof(*rules));
+	EXPECT(!give(2 * SR_WINDOW, 1, 0) && !give(SR_WINDOW, 5, 0) &&
+	       give(SR_WINDOW, 5, 0) == -EEXIST);
 	EXPECT(give(3 * SR_WINDOW, 1, 0) == -EEXIST && !give(4 * SR_WINDOW, 1, 0));
 	open_session(SR_CONFIG_USER_RULES);
 
@@ -86,7 +89,8 @@ static void fire(void)
 	void *volatile decoys[256];
 
 	for (int i = 0; i < 256; i++)
-		decoys[i] = random() % 4 ? (char *)fire + random() % 512 : (char *)&decoys[random() % 256];
+		decoys[i] = random() % 4 ? (char *)fire + random() % 512 :
+			    (char *)&decoys[random() % 256];
 	getppid();
 }
 
@@ -110,7 +114,8 @@ static void try_random(void)
 	for (int seed = 0; seed < 8; seed++) {
 		srandom(seed);
 		open_session(SR_CONFIG_USER_RULES | SR_CONFIG_USER_COPIES);
-		EXPECT(stackring_add_event(session, "raw_syscalls", "sys_enter", SR_ADD_NO_FIELDS) >= 0);
+		EXPECT(stackring_add_event(session, "raw_syscalls", "sys_enter",
+					   SR_ADD_NO_FIELDS) >= 0);
 		EXPECT(!stackring_start(session));
 		for (int round = 0; round < 200; round++) {
 			fire();
@@ -133,7 +138,8 @@ static void wrong(const char *name)
 {
 	uint64_t place;
 
-	EXPECT(!stackring_attach(&session, name) && !stackring_place(session, (char *)getppid + 6, &place));
+	EXPECT(!stackring_attach(&session, name) &&
+	       !stackring_place(session, (char *)getppid + 6, &place));
 	rules[0].kind = SR_USER_END;
 	EXPECT(!give(place - place % SR_WINDOW, 1, SR_RULES_AFRESH));
 	getppid();

@@ -2,8 +2,8 @@
 /*
  * usage: stall DISK OFFSET
  *
- * One thread reads a disk while it holds a lock, and another waits for that lock. Prints the waiter's id, and the
- * nanoseconds for which it waited.
+ * One thread reads a disk while it holds a lock, and another waits for that lock. Prints the
+ * waiter's id, and the nanoseconds for which it waited.
  */
 #include <err.h>
 #include <fcntl.h>

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * main, base, TOP and getppid, as an optimiser leaves them. Only base has a frame pointer, so a
- * walk by those skips TOP and its caller. It is built in many ways. Usage: tower COUNT [MILLISECONDS]
+ * walk by those skips TOP and its caller. It is built in many ways. Usage: tower COUNT
+ * [MILLISECONDS]
  */
 #include <alloca.h>
 #include <pthread.h>

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Fails the first allocation of some work, then the second, and so on, until none is left to fail. */
+/*
+ * Fails the first allocation of some work, then the second, and so on, until none is left to fail.
+ */
 #include "tests/torture/torture.h"
 
 int fail_in_turn(const char *name, bool (*work)(void), void (*tidy)(void), int stride)
@@ -39,8 +41,8 @@ static bool set_up(const struct sr_config *config)
 	       stackring_add_event(session, "syscalls", "sys_enter_getppid", 0) >= 0 &&
 	       stackring_add_event(session, "sched", "sched_process_exit", SR_ADD_NO_FIELDS) >= 0 &&
 	       stackring_add_timer(session, 10) >= 0 &&
-	       !stackring_add_rules(session, &(struct sr_rules) { sizeof(struct sr_rules), 0, SR_WINDOW, (uintptr_t)&rule, 1 }) &&
-	       !stackring_start(session);
+	       !stackring_add_rules(session, &(struct sr_rules) { sizeof(
+		struct sr_rules), 0, SR_WINDOW, (uintptr_t)&rule, 1 }) && !stackring_start(session);
 }
 
 static bool set_up_recording(void)
@@ -54,7 +56,8 @@ static bool set_up_recording(void)
 static bool set_up_history(void)
 {
 	return set_up(&(struct sr_config) {
-		sizeof(struct sr_config), EVERYTHING, SR_RING_SIZE_MIN, .history = SR_HISTORY_MIN, .name = "f"
+		sizeof(struct sr_config), EVERYTHING, SR_RING_SIZE_MIN,
+			.history = SR_HISTORY_MIN, .name = "f"
 	});
 }
 

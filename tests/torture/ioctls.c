@@ -30,14 +30,16 @@ static const uint16_t sizes[] = {
 	sizeof(struct sr_add_event), sizeof(struct sr_follow), 0, 0, sizeof(struct sr_stats),
 	sizeof(struct sr_symbol), sizeof(struct sr_add_timer), sizeof(struct sr_source_info),
 	sizeof(struct sr_history_read), sizeof(struct sr_history_status), 0, 0, 0,
-	sizeof(struct sr_place), sizeof(struct sr_rules), sizeof(struct sr_wanted), sizeof(struct sr_forget),
+	sizeof(struct sr_place), sizeof(struct sr_rules), sizeof(struct sr_wanted),
+		sizeof(struct sr_forget),
 	sizeof(struct sr_history_note), sizeof(struct sr_role), 0, sizeof(struct sr_loads),
 };
 
 static void make_valid(union argument *argument, unsigned int command)
 {
 	static const char *const events[][2] = {
-		{ "syscalls", "sys_enter_getppid" }, { "sched", "sched_switch" }, { "sched", "sched_waking" },
+		{ "syscalls", "sys_enter_getppid" }, { "sched", "sched_switch" },
+			{ "sched", "sched_waking" },
 	};
 	uint32_t pick = dice(COUNT(events));
 
@@ -46,16 +48,22 @@ static void make_valid(union argument *argument, unsigned int command)
 		argument->hello.versions = ~0ULL;
 	} else if (command == SR_IOC_CREATE) {
 		argument->config = (struct sr_config) {
-			0, dice(512), SR_RING_SIZE_MIN, dice(SR_DEPTH_MAX), dice(3), dice(2) * SR_HISTORY_MIN,
+			0, dice(512), SR_RING_SIZE_MIN, dice(SR_DEPTH_MAX), dice(3),
+				dice(2) * SR_HISTORY_MIN,
 			.name = "fuzz"
 		};
-		argument->config.flags |= argument->config.history ? 0 : dice(2) * SR_CONFIG_AWAIT_MODULES;
+		argument->config.flags |= argument->config.history ? 0 :
+					  dice(2) * SR_CONFIG_AWAIT_MODULES;
 	} else if (command == SR_IOC_ADD_EVENT && !dice(8)) {
 		argument->event = (struct sr_add_event) {
-			.flags = dice(2) * SR_ADD_READS, .label = "watched", .address = -(uint64_t)dice(1U << 31) & ~7ULL, .length = 1 << dice(4)
+			.flags = dice(2) * SR_ADD_READS,
+				 .label = "watched", .address = -(uint64_t)dice(1U << 31) & ~7ULL,
+				 .length = 1 << dice(4)
 		};
 	} else if (command == SR_IOC_ADD_EVENT) {
-		argument->event = (struct sr_add_event) { .flags = dice(2) ? dice(16) : dice(16) * SR_ADD_NO_STACKS, .subject = dice(4) * 12 };
+		argument->event = (struct sr_add_event) { .flags = dice(2) ? dice(16) :
+							  dice(16) * SR_ADD_NO_STACKS,
+							  .subject = dice(4) * 12 };
 		strcpy(argument->event.system, events[pick][0]);
 		strcpy(argument->event.name, events[pick][1]);
 	} else if (command == SR_IOC_FOLLOW || command == SR_IOC_FORGET) {
@@ -65,14 +73,18 @@ static void make_valid(union argument *argument, unsigned int command)
 	} else if (command == SR_IOC_ADD_TIMER) {
 		argument->timer.hz = 10;
 	} else if (command == SR_IOC_HISTORY_READ) {
-		argument->read = (struct sr_history_read) { 0, dice(2), 0, (uintptr_t)scratch, sizeof(scratch) };
+		argument->read = (struct sr_history_read) { 0, dice(2), 0, (uintptr_t)scratch,
+							    sizeof(scratch) };
 	} else if (command == SR_IOC_ADD_ROLE) {
-		argument->role = (struct sr_role) { 0, !dice(4), dice(SR_ROLE_KINDS), dice(4), .key = { { dice(64) * 4, 4 } }, .limit = dice(1000) };
+		argument->role = (struct sr_role) { 0, !dice(4), dice(SR_ROLE_KINDS),
+						    dice(4), .key = { { dice(64) * 4, 4 } },
+						    .limit = dice(1000) };
 	} else if (command == SR_IOC_PLACE) {
 		argument->place.address = (uintptr_t)make_valid;
 	} else if (command == SR_IOC_RULES) {
 		memset(scratch, 0, 64);
-		argument->rules = (struct sr_rules) { 0, dice(2), (1 + dice(4)) * SR_WINDOW, (uintptr_t)scratch, 1 };
+		argument->rules = (struct sr_rules) { 0, dice(2), (1 + dice(4)) * SR_WINDOW,
+						      (uintptr_t)scratch, 1 };
 	}
 }
 
@@ -80,7 +92,8 @@ static void make_valid(union argument *argument, unsigned int command)
 static uint32_t awkward(void)
 {
 	static const uint32_t values[] = {
-		0, 1, 2, 3, 7, 8, 31, 128, 255, 513, 131072, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff
+		0, 1, 2, 3, 7, 8, 31, 128, 255, 513, 131072, 0x7fffffff, 0x80000000, 0xfffffffe,
+			0xffffffff
 	};
 
 	return values[dice(COUNT(values))];
@@ -131,7 +144,8 @@ void torture_ioctls(int rounds)
 			fds[1] = open(SR_DEVICE "-fuzz", O_RDWR | O_NONBLOCK);
 		/* In a history, this gives roles a source. */
 		ioctl(fds[0], SR_IOC_ADD_EVENT, &(struct sr_add_event) {
-			sizeof(struct sr_add_event), .flags = SR_ADD_ROLES, .system = "sched", .name = "sched_switch"
+			sizeof(struct sr_add_event), .flags = SR_ADD_ROLES, .system = "sched",
+							      .name = "sched_switch"
 		});
 		for (int i = 0; i < CALLS_PER_FILE; i++) {
 			uint32_t number = dice(COUNT(worked));
@@ -149,6 +163,7 @@ void torture_ioctls(int rounds)
 		for (size_t i = 0; i < COUNT(worked); i++)
 			kinds += !!worked[i];
 	}
-	printf("%d calls; %d of %zu kinds succeeded at least once\n", round * CALLS_PER_FILE, kinds, COUNT(sizes));
+	printf("%d calls; %d of %zu kinds succeeded at least once\n", round * CALLS_PER_FILE, kinds,
+	       COUNT(sizes));
 	EXPECT(!worked[COUNT(sizes)] && kinds >= KINDS_MIN);
 }

@@ -37,7 +37,8 @@ void torture_cycles(int rounds)
 	for (int round = 0; round < rounds; round++) {
 		EXPECT(dice(4) ? load_with(dice(4) ? "" : "replay=0") : load());
 		session = trace_getppid();
-		EXPECT(stackring_add_event(session, "kmem", "kmalloc", dice(2) ? SR_ADD_NO_FIELDS : 0) > 0);
+		EXPECT(stackring_add_event(session, "kmem", "kmalloc",
+					   dice(2) ? SR_ADD_NO_FIELDS : 0) > 0);
 		tally_init(&tally, session);
 		for (int i = 0; i < 100; i++)
 			getppid();

@@ -50,8 +50,9 @@ uint64_t taken(struct stackring *session)
 	uint64_t total[SR_STATS];
 
 	add_up(session, total);
-	return total[SR_STAT_RECORDS] + total[SR_STAT_DROPPED_FULL] + total[SR_STAT_DROPPED_NESTED] +
-	       total[SR_STAT_DROPPED_OVERSIZE] + total[SR_STAT_DROPPED_STOPPED];
+	return total[SR_STAT_RECORDS] + total[SR_STAT_DROPPED_FULL] +
+	       total[SR_STAT_DROPPED_NESTED] + total[SR_STAT_DROPPED_OVERSIZE] +
+	       total[SR_STAT_DROPPED_STOPPED];
 }
 
 void tally_init(struct tally *tally, struct stackring *session)
@@ -80,7 +81,8 @@ void tally_finish(struct tally *tally, struct stackring *session)
 
 	EXPECT(!stackring_stop(session) && stackring_drain(session, tally_batch, tally) >= 0);
 	EXPECT(!add_up(session, total) && !total[SR_STAT_CHUNKS_MALFORMED]);
-	EXPECT(tally->events == total[SR_STAT_RECORDS] && tally->events + tally->lost == taken(session));
+	EXPECT(tally->events == total[SR_STAT_RECORDS] &&
+	       tally->events + tally->lost == taken(session));
 	stackring_decoder_free(tally->decoder);
 	stackring_close(session);
 }
@@ -92,11 +94,12 @@ static void run_jit_code(int rounds)
 	int ends[2];
 
 	for (size_t i = 0; i < COUNT(code); i++)
-		code[i] = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, SKF_AD_OFF + SKF_AD_RANDOM);
+		code[i] = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+						       SKF_AD_OFF + SKF_AD_RANDOM);
 	code[COUNT(code) - 1] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, 0);
 	EXPECT(!socketpair(AF_UNIX, SOCK_DGRAM, 0, ends));
-	EXPECT(!setsockopt(ends[0], SOL_SOCKET, SO_ATTACH_FILTER, &(struct sock_fprog) { COUNT(code), code },
-			   sizeof(struct sock_fprog)));
+	EXPECT(!setsockopt(ends[0], SOL_SOCKET, SO_ATTACH_FILTER,
+			   &(struct sock_fprog) { COUNT(code), code }, sizeof(struct sock_fprog)));
 	while (rounds--)
 		EXPECT(write(ends[1], "", 1) == 1);
 }

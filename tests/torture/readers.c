@@ -19,7 +19,8 @@ static void kill_and_wait(pid_t child)
 	int status;
 
 	kill(child, SIGKILL);
-	EXPECT(waitpid(child, &status, 0) == child && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+	EXPECT(waitpid(child, &status, 0) == child && WIFSIGNALED(status) &&
+	       WTERMSIG(status) == SIGKILL);
 }
 
 static void ignore(struct stackring_batch *batch, void *unused)
@@ -29,8 +30,8 @@ static void ignore(struct stackring_batch *batch, void *unused)
 static void *map_ring(struct stackring *session, uint32_t cpu)
 {
 	const struct sr_info *info = stackring_info(session);
-	void *ring = mmap(NULL, info->map_size, PROT_READ | PROT_WRITE, MAP_SHARED, stackring_fd(session),
-			  cpu * info->map_stride);
+	void *ring = mmap(NULL, info->map_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			  stackring_fd(session), cpu * info->map_stride);
 
 	EXPECT(ring != MAP_FAILED);
 	return ring;
@@ -183,8 +184,8 @@ void torture_scribble(int rounds)
 	tally_init(&tally, good);
 	for (int round = 0; round < rounds; round++)
 		stopped += scribble_on_one(good, &tally);
-	printf("%d of %d sessions had a ring stopped; the one beside them read %lu events\n", stopped, rounds,
-	       tally.events);
+	printf("%d of %d sessions had a ring stopped; the one beside them read %lu events\n",
+	       stopped, rounds, tally.events);
 	EXPECT(stopped && tally.events);
 	tally_finish(&tally, good);
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Threads that start, mark, snapshot, clear and stop the same few sessions, while others read their own. */
+/*
+ * Threads that start, mark, snapshot, clear and stop the same few sessions, while others read their
+ * own.
+ */
 #include <pthread.h>
 
 #include "tests/torture/torture.h"
@@ -30,7 +33,8 @@ static void start_history(const char *name)
 	if (result)
 		return;
 	/* Another thread may have ended it already. */
-	result = stackring_add_event(session, "syscalls", "sys_enter_getppid", dice(4) ? 0 : SR_ADD_FREEZE);
+	result = stackring_add_event(session, "syscalls", "sys_enter_getppid",
+				     dice(4) ? 0 : SR_ADD_FREEZE);
 	result = result ?: stackring_start(session);
 	EXPECT(!result || result == -ENODEV);
 	stackring_close(session);
@@ -108,6 +112,7 @@ void torture_threads(int rounds)
 		if (!stackring_attach(&session, names[i]))
 			EXPECT(!stackring_history_end(session));
 	}
-	printf("%d threads: %d recordings added up, %d snapshots had events\n", THREADS, recordings, snapshots);
+	printf("%d threads: %d recordings added up, %d snapshots had events\n", THREADS, recordings,
+	       snapshots);
 	EXPECT(recordings && snapshots);
 }

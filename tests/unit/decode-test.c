@@ -37,7 +37,8 @@ static void put_definitions(uint16_t task, uint16_t stack, uint64_t frame)
 
 static void put_event(uint16_t task, uint16_t kernel, uint16_t user)
 {
-	put(&(struct sr_event) { { 5, SR_RECORD_EVENT, SR_CONTEXT_NMI }, 7, 3, task, kernel, user }, 16);
+	put(&(struct sr_event) { { 5, SR_RECORD_EVENT, SR_CONTEXT_NMI }, 7, 3, task, kernel, user },
+	    16);
 	put("data", 4);
 }
 

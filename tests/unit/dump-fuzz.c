@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Recovers a real dump again and again, each time with other damage. Usage: dump-fuzz DUMP NAME SEED RUNS
+ * Recovers a real dump again and again, each time with other damage. Usage: dump-fuzz DUMP NAME
+ * SEED RUNS
  *
  * Almost all of a dump is never read, so the damage is done to what is, on its way in: to the
  * file's bytes, its length, or the values that one place in the reader asks for. The same
@@ -36,7 +37,8 @@ static void scribble(uint8_t *bytes, size_t size, uint64_t where)
 
 		memcpy(&word, bytes + at, width);
 		memcpy(bytes + at, (uint64_t[]) {
-			0, -1, word ^ 1ULL << roll / 8 % 64, word + 8, word - 1, roll, last_pointer, where
+			0, -1, word ^ 1ULL << roll / 8 % 64, word + 8, word - 1, roll, last_pointer,
+				where
 		} + roll % 8, width);
 	}
 }
@@ -89,7 +91,8 @@ uint64_t __wrap_dump_word(struct dump *dump, uint64_t address)
 
 int main(int argc, char **argv)
 {
-	uint64_t first = argc == 5 ? strtoull(argv[3], NULL, 0) * 1000000 : 0, recovered = 0, refused = 0;
+	uint64_t first = argc == 5 ? strtoull(argv[3], NULL, 0) * 1000000 : 0, recovered = 0;
+	uint64_t refused = 0;
 	struct rusage usage;
 	struct stat file;
 	int status;
@@ -111,7 +114,8 @@ int main(int argc, char **argv)
 		wait3(&status, 0, &usage);
 		if (!WIFEXITED(status) || WEXITSTATUS(status) > 1 || usage.ru_maxrss > KIB_MAX ||
 		    (!status && system("stackring info fuzz.data >/dev/null 2>>fuzz.log"))) {
-			printf("run %" PRIu64 ": status %#x, %ld KiB; see fuzz.log\n", seed, status, usage.ru_maxrss);
+			printf("run %" PRIu64 ": status %#x, %ld KiB; see fuzz.log\n",
+			       seed, status, usage.ru_maxrss);
 			return 1;
 		}
 		*(status ? &refused : &recovered) += 1;

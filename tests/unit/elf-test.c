@@ -33,8 +33,8 @@ static void check_span(Dwarf_CFI *oracle, uint64_t offset)
 static void check_rule(uint64_t offset, struct sr_user_rule ours, struct sr_user_rule theirs)
 {
 	if (!rules_are_same(ours, theirs))
-		die("at %#" PRIx64 " we have %u %#x %u, and libdw %u %#x %u", offset, ours.kind, ours.saved,
-		    ours.offset, theirs.kind, theirs.saved, theirs.offset);
+		die("at %#" PRIx64 " we have %u %#x %u, and libdw %u %#x %u", offset, ours.kind,
+		    ours.saved, ours.offset, theirs.kind, theirs.saved, theirs.offset);
 }
 
 static void check_window(Dwarf_CFI *oracle, uint64_t start, uint64_t kinds[SR_USER_KINDS])
@@ -83,7 +83,8 @@ static void print_names(void)
 
 	while (scanf("%" SCNx64, &address) == 1) {
 		symtab_find(&symtab, address - code->p_vaddr + code->p_offset, &found);
-		printf("%" PRIx64 " %s\n", found.name ? address - found.into : 0, found.name ?: "-");
+		printf("%" PRIx64 " %s\n", found.name ? address - found.into : 0,
+		       found.name ?: "-");
 	}
 }
 

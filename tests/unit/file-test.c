@@ -112,14 +112,16 @@ static void absurd(void)
 	/* Stacks of 500 frames, each with other flags. */
 	memset(bytes, 0, sizeof(bytes));
 	for (size_t at = 0; at + 508 <= sizeof(bytes); at += 508)
-		memcpy(bytes + at, (uint8_t []) { KIND_STACK, 0xf9, 3, 1, 1, 0x80 | at, 0x80 | at >> 7, at >> 14 & 0x7f }, 8);
+		memcpy(bytes + at, (uint8_t []) { KIND_STACK, 0xf9, 3, 1, 1, 0x80 | at,
+						  0x80 | at >> 7, at >> 14 & 0x7f }, 8);
 	write_blocks("stacks", sizeof(bytes) / 508 * 508, 100, 100);
 
 	/* A stack of 500 frames, and branches of a few bytes that each share them all. */
 	memset(bytes, 0, sizeof(bytes));
 	memcpy(bytes, (uint8_t []) { KIND_STACK, 0xf7, 3, 1, 1, 0 }, 6);
 	for (size_t at = 506; at + 10 <= sizeof(bytes); at += 10)
-		memcpy(bytes + at, (uint8_t []) { ITEM_BRANCH, 8, 2, 0x80 | at, 0x80 | at >> 7, 0x80 | at >> 14, 1, 1, 0xf4, 3 }, 10);
+		memcpy(bytes + at, (uint8_t []) { ITEM_BRANCH, 8, 2, 0x80 | at, 0x80 | at >> 7,
+						  0x80 | at >> 14, 1, 1, 0xf4, 3 }, 10);
 	write_blocks("branches", 506 + (sizeof(bytes) - 506) / 10 * 10, 1, 100);
 
 	write_blocks("item", BYTES("\1\xff\xff\xff\xff\xff\xff\xff\xff\x7f"), 1, 100);
@@ -140,7 +142,8 @@ static void symbol(const char *name)
 	struct trace_writer writer;
 
 	trace_writer_init(&writer, create("trace"), &model);
-	trace_write_sample(&writer, &(struct sample) { .user = model_add_stack(&model, 0, &frame, 1) });
+	trace_write_sample(&writer,
+			   &(struct sample) { .user = model_add_stack(&model, 0, &frame, 1) });
 	trace_writer_finish(&writer);
 }
 

@@ -136,7 +136,8 @@ static void check_run(u32 writer, const struct sr_run *run)
 		u32 count = words_of(writer, number);
 
 		if (*words != number || run->tag != number >> 12)
-			errx(1, "writer %u: got message %llu, and expected %llu", writer, *words, number);
+			errx(1, "writer %u: got message %llu, and expected %llu", writer, *words,
+			     number);
 		for (u32 i = 0; i < count; i++) {
 			if (words == end || *words++ != word_of(writer, number, i))
 				errx(1, "writer %u: message %llu is torn", writer, number);
@@ -211,9 +212,9 @@ static void check_totals(void)
 		lost += dropped;
 		rewrites += i < WRITERS ? ring.writers[i].rewrites : 0;
 	}
-	printf("%u x %u bytes: %llu attempted = %llu delivered + %llu lost; %llu spanning, %llu rewrites, %llu skipped\n",
-	       ring.readers_view.count, ring.readers_view.chunk_size, attempted, arrived, lost,
-	       spanning, rewrites, ring.reader.skipped);
+	printf("%u x %u bytes: %llu attempted = %llu delivered + %llu lost; %llu spanning, %llu "
+	       "rewrites, %llu skipped\n", ring.readers_view.count, ring.readers_view.chunk_size,
+	       attempted, arrived, lost, spanning, rewrites, ring.reader.skipped);
 	if (ring.readers_view.header->error || ring.reader.malformed)
 		errx(1, "the ring stopped, or had a malformed chunk");
 	if (!spanning || !rewrites || arrived < attempted / 4)

@@ -2,8 +2,9 @@
 /*
  * usage: trace-processor LIBRARY TRACE SQL...
  *
- * Loads a trace in Perfetto's trace processor, and prints the rows of each query with | between columns. Debian has the
- * processor only as a library of Chromium's tests. That is C++ on libc++, and no stable interface.
+ * Loads a trace in Perfetto's trace processor, and prints the rows of each query with | between
+ * columns. Debian has the processor only as a library of Chromium's tests. That is C++ on libc++,
+ * and no stable interface.
  */
 #include <dlfcn.h>
 #include <err.h>
@@ -78,12 +79,14 @@ int main(int argc, char **argv)
 		errx(1, "%s was refused", argv[2]);
 
 	for (char **sql = argv + 3; *sql; sql++) {
-		const struct answer answer = query(self, &(struct string) { (strlen(*sql) + 16) | 1, strlen(*sql), *sql });
+		const struct answer answer = query(self, &(struct string) { (strlen(*sql) + 16) | 1,
+									    strlen(*sql), *sql });
 
 		if (*text_of(&answer.error))
 			errx(1, "%s", text_of(&answer.error));
 		/* The first has the columns' names. */
-		for (const struct vector *row = (struct vector *)answer.rows.begin + 1; row < (struct vector *)answer.rows.end; row++) {
+		for (const struct vector *row = (struct vector *)answer.rows.begin + 1;
+		     row < (struct vector *)answer.rows.end; row++) {
 			for (const struct string *cell = row->begin; cell != row->end; cell++)
 				printf("%s%s", text_of(cell), cell + 1 == row->end ? "\n" : "|");
 		}

@@ -21,8 +21,8 @@ struct analysis_ops {
 	/* The first asks for this analysis, and any others adjust it. It is their target. */
 	const struct option_spec *options;
 	size_t size;			/* of its structure, which begins as all zeroes */
-	bool rereads;			/* finish() may rewind the input, so a pipe has to be kept */
-	bool derives_rows;		/* it counts something other than events, and may find none */
+	bool rereads;	/* finish() may rewind the input, so a pipe has to be kept */
+	bool derives_rows;	/* it counts something other than events, and may find none */
 
 	/* Only feed() is required. After finish(), begin() may be called again for a new input. */
 	void (*begin)(struct analysis *analysis);
@@ -30,7 +30,9 @@ struct analysis_ops {
 	void (*feed)(struct analysis *analysis, const struct sample *sample);
 	void (*finish)(struct analysis *analysis);
 	void (*free)(struct analysis *analysis);
-	/* Takes the options of @other, which was asked for too. Fails if they make no sense here. */
+	/*
+	 * Takes the options of @other, which was asked for too. Fails if they make no sense here.
+	 */
 	bool (*combine)(struct analysis *analysis, struct analysis *other);
 };
 

@@ -27,10 +27,12 @@ static void errors_feed(struct analysis *analysis, const struct sample *sample)
 		return;
 	if (sample->lost) {
 		profile->lost += sample->lost;
-	} else if (sample_number(profile->fields, sample, "uncertain", &is_uncertain) && is_uncertain) {
+	} else if (sample_number(profile->fields, sample, "uncertain", &is_uncertain) &&
+		   is_uncertain) {
 		origins->uncertain++;
 	} else {
-		labels = grouping_labels(profile->by ?: &origins->usual, profile->fields, sample, NULL);
+		labels = grouping_labels(profile->by ?: &origins->usual, profile->fields, sample,
+					 NULL);
 		profile_count(profile, profile_row(profile, sample, labels, NULL), 1);
 	}
 }

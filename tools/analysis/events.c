@@ -48,8 +48,8 @@ static void __noreturn no_such_field(const struct profile *profile, model_id for
 		if (!field->is_array)
 			list = reconcat(list, list, ", ", field->name, NULL);
 	}
-	die("no selected event has a numeric field \"%s\"; %s can be weighed by: %s", profile->weighed_by,
-	    model_event_name(profile->model, format), list);
+	die("no selected event has a numeric field \"%s\"; %s can be weighed by: %s",
+	    profile->weighed_by, model_event_name(profile->model, format), list);
 }
 
 static void events_finish(struct analysis *analysis)

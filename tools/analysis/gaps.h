@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The times in which events may be missing. A gap is told of after its events were lost, and what went on
- * elsewhere meanwhile may be wrong. So it takes a reading of its own to find them.
+ * The times in which events may be missing. A gap is told of after its events were lost, and what
+ * went on elsewhere meanwhile may be wrong. So it takes a reading of its own to find them.
  */
 #ifndef ANALYSIS_GAPS_H
 #define ANALYSIS_GAPS_H
@@ -13,7 +13,10 @@ struct gaps {
 	VECTOR(struct gap) list;
 };
 
-/* Returns whether the last sample of @input has one, and adds that unless @gaps is NULL. A call that a kprobe missed is none. */
+/*
+ * Returns whether the last sample of @input has one, and adds that unless @gaps is NULL. A call
+ * that a kprobe missed is none.
+ */
 bool gaps_note(struct gaps *gaps, const struct input *input);
 /* Sorts and merges the gaps. Call this after the last one has been noted. */
 void gaps_join(struct gaps *gaps);

@@ -9,19 +9,22 @@ void grouping_add(struct grouping *grouping, struct group_key key)
 	vector_push(&grouping->keys, key);
 }
 
-static __noinline model_id make_labels(struct grouping *grouping, struct fields *fields, const struct sample *sample,
-				       const struct sample *end)
+static __noinline model_id make_labels(struct grouping *grouping, struct fields *fields,
+				       const struct sample *sample, const struct sample *end)
 {
 	struct model *model = fields->model;
 	VECTOR(model_id) labels = { 0 };
 	model_id set;
 
 	vector_for_each(by, &grouping->keys) {
-		char *text = by->fixed ? xstrdup(by->fixed) : key_text(&by->key, fields, key_find(&by->key, fields, sample, end));
+		char *text = by->fixed ? xstrdup(by->fixed) :
+			     key_text(&by->key, fields, key_find(&by->key, fields, sample, end));
 
 		if (!by->only_names || (strncmp(text, "0x", 2) && strcmp(text, "-")))
-			vector_push(&labels, MODEL_ADD(model, KIND_LABEL, label, model_add_string(model, by->key.name),
-						       model_add_string(model, *text ? text : "[unknown]")));
+			vector_push(&labels,
+				    MODEL_ADD(model, KIND_LABEL,
+					      label, model_add_string(model, by->key.name),
+					      model_add_string(model, *text ? text : "[unknown]")));
 		free(text);
 	}
 	set = model_add(model, KIND_LABELS, labels.at, labels.count * sizeof(*labels.at));
@@ -29,12 +32,14 @@ static __noinline model_id make_labels(struct grouping *grouping, struct fields 
 	return set;
 }
 
-model_id grouping_labels(struct grouping *grouping, struct fields *fields, const struct sample *sample, const struct sample *end)
+model_id grouping_labels(struct grouping *grouping, struct fields *fields,
+			 const struct sample *sample, const struct sample *end)
 {
 	uint64_t hash = 0, *labels;
 
 	vector_for_each(by, &grouping->keys) {
-		uint64_t value = by->fixed ? 0 : key_hash(&by->key, fields, key_find(&by->key, fields, sample, end));
+		uint64_t value = by->fixed ? 0 : key_hash(&by->key, fields,
+							  key_find(&by->key, fields, sample, end));
 
 		hash = hash_bytes(&value, sizeof(value), hash);
 	}

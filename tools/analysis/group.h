@@ -19,7 +19,8 @@ struct grouping {
 
 void grouping_add(struct grouping *grouping, struct group_key key);
 /* @end is NULL, or that of the pair which @sample begins. */
-model_id grouping_labels(struct grouping *grouping, struct fields *fields, const struct sample *sample, const struct sample *end);
+model_id grouping_labels(struct grouping *grouping, struct fields *fields,
+			 const struct sample *sample, const struct sample *end);
 void grouping_free(struct grouping *grouping);
 
 #endif

@@ -39,7 +39,8 @@ bool input_has_event(const struct input *input, const char *pattern)
 	vector_for_each(entry, &model->entries) {
 		const struct format *format = (const struct format *)(*entry)->words;
 
-		if ((*entry)->kind == KIND_FORMAT && event_matches(pattern, model_string(model, format->name)))
+		if ((*entry)->kind == KIND_FORMAT &&
+		    event_matches(pattern, model_string(model, format->name)))
 			return true;
 	}
 	return false;
@@ -87,7 +88,8 @@ bool input_read(struct input *input, struct sample *sample)
 		input->recording = input->merge.last->recording;
 		is_new = !(*map_at(&input->begun, input->recording))++;
 	}
-	input->duration += is_new || sample->time < input->last_time ? 0 : sample->time - input->last_time;
+	input->duration += is_new || sample->time < input->last_time ? 0 :
+			   sample->time - input->last_time;
 	input->last_time = sample->time;
 	input->prepare(sample, input->argument);
 	return true;

@@ -31,7 +31,7 @@ struct input {
 	const struct input_file *files;
 	size_t count;
 	uint64_t damaged;		/* places that have been passed */
-	struct gap gap;			/* just before the last sample, or in it; none if it ends at 0 */
+	struct gap gap;	/* just before the last sample, or in it; none if it ends at 0 */
 };
 
 /* It may be called again after input_close(), for other traces. */
@@ -47,7 +47,10 @@ void input_push(struct input *input, const struct sample *sample);
 void input_rewind(struct input *input);
 /* Returns whether the traces define an event that @pattern matches. */
 bool input_has_event(const struct input *input, const char *pattern);
-/* A zeroed @size bytes of its own for the recording of the last sample. The caller frees those in @states. */
+/*
+ * A zeroed @size bytes of its own for the recording of the last sample. The caller frees those in
+ * @states.
+ */
 void *input_state(const struct input *input, struct map *states, size_t size);
 void input_close(struct input *input);
 

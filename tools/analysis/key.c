@@ -7,8 +7,10 @@ static const struct {
 	const char *name;
 	enum common_key key;
 } common_keys[] = {
-	{ "comm", KEY_COMM }, { "pid", KEY_PID }, { "tid", KEY_TID }, { "cpu", KEY_CPU }, { "event", KEY_EVENT },
-	{ "module", KEY_MODULE }, { "common_comm", KEY_COMM }, { "common_pid", KEY_TID }, { "common_cpu", KEY_CPU },
+	{ "comm", KEY_COMM }, { "pid", KEY_PID }, { "tid", KEY_TID }, { "cpu", KEY_CPU },
+		{ "event", KEY_EVENT },
+	{ "module", KEY_MODULE }, { "common_comm", KEY_COMM }, { "common_pid", KEY_TID },
+		{ "common_cpu", KEY_CPU },
 };
 
 struct key key_named(const char *name, bool fields_first)
@@ -20,7 +22,8 @@ struct key key_named(const char *name, bool fields_first)
 			key.common = common_keys[i].key;
 	}
 	if (fields_first || !key.common)
-		key.field = key.name + (strncmp(name, FIELD_PREFIX, strlen(FIELD_PREFIX)) ? 0 : strlen(FIELD_PREFIX));
+		key.field = key.name + (strncmp(name, FIELD_PREFIX, strlen(FIELD_PREFIX)) ? 0 :
+					strlen(FIELD_PREFIX));
 	return key;
 }
 
@@ -37,7 +40,8 @@ static const struct meaning *meaning_in(struct key *key, struct fields *fields, 
 	return meaning->field ? meaning : NULL;
 }
 
-struct key_value key_find(struct key *key, struct fields *fields, const struct sample *sample, const struct sample *end)
+struct key_value key_find(struct key *key, struct fields *fields, const struct sample *sample,
+			  const struct sample *end)
 {
 	struct key_value value = {
 		.sample = sample,
@@ -59,8 +63,10 @@ struct key_value key_find(struct key *key, struct fields *fields, const struct s
 static char *module_of(const struct model *model, model_id stack)
 {
 	for (size_t i = 0, depth = model_depth(model, stack); i < depth; i++) {
-		const struct frame *frame = model_frame(model, model_stack(model, stack)->frames[i]);
-		char *module = model_module_name(model_string(model, model_object(model, frame->object)->path));
+		const struct frame *frame = model_frame(model,
+							model_stack(model, stack)->frames[i]);
+		char *module = model_module_name(model_string(model, model_object(
+			model, frame->object)->path));
 
 		if (*module)
 			return module;
@@ -74,7 +80,8 @@ char *key_text(const struct key *key, struct fields *fields, struct key_value va
 	const struct model *model = fields->model;
 
 	if (value.meaning || !value.sample)
-		return value.sample ? meaning_text(fields, value.meaning, value.sample) : xstrdup("-");
+		return value.sample ? meaning_text(fields, value.meaning, value.sample) :
+		       xstrdup("-");
 	if (key->common == KEY_COMM)
 		return xstrdup(model_string(model, model_task(model, value.sample->task)->comm));
 	if (key->common == KEY_EVENT)
@@ -89,7 +96,8 @@ uint64_t key_hash(const struct key *key, struct fields *fields, struct key_value
 	const struct sample *sample = value.sample;
 
 	if (value.meaning || !sample)
-		return sample ? meaning_key(fields, value.meaning, sample) + (uintptr_t)value.meaning * 0x9e3779b97f4a7c15ULL : 0;
+		return sample ? meaning_key(fields, value.meaning, sample) +
+		       (uintptr_t)value.meaning * 0x9e3779b97f4a7c15ULL : 0;
 	switch (key->common) {
 	case KEY_COMM:
 		return model_task(fields->model, sample->task)->comm;
@@ -109,8 +117,10 @@ uint64_t key_hash(const struct key *key, struct fields *fields, struct key_value
 void key_check(const struct key *key, struct fields *fields, const char *option)
 {
 	if (key->example && !key->was_found)
-		die("%s: no selected event has a field \"%s\"; %s has: %s; and all have comm, pid, tid, cpu, event and module", option,
-		    key->field, model_event_name(fields->model, key->example), fields_list(fields, key->example));
+		die("%s: no selected event has a field \"%s\"; %s has: %s; "
+		    "and all have comm, pid, tid, cpu, event and module",
+		    option, key->field, model_event_name(fields->model, key->example),
+		    fields_list(fields, key->example));
 }
 
 void key_free(struct key *key)

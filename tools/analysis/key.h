@@ -22,10 +22,14 @@ struct key_value {
 	const struct meaning *meaning;	/* NULL for a common key */
 };
 
-/* An event may have a field with a common key's name. It is the one meant if @fields_first, or as fields.NAME. */
+/*
+ * An event may have a field with a common key's name. It is the one meant if @fields_first, or as
+ * fields.NAME.
+ */
 struct key key_named(const char *name, bool fields_first);
 /* @end may be NULL. It is looked at for a field that @sample lacks. */
-struct key_value key_find(struct key *key, struct fields *fields, const struct sample *sample, const struct sample *end);
+struct key_value key_find(struct key *key, struct fields *fields, const struct sample *sample,
+			  const struct sample *end);
 /* The caller frees it. */
 char *key_text(const struct key *key, struct fields *fields, struct key_value value);
 /* Values with the same hash have the same text. For pid, tid and cpu it is the number. */

@@ -18,8 +18,9 @@ model_id profile_path(struct profile *profile, model_id id)
 		const struct frame *frame = model_frame(model, stack->frames[i]);
 
 		frames[i] = frame->object && !frame->function ? stack->frames[i] :
-			    MODEL_ADD(model, KIND_FRAME, frame, frame->object, frame->function,
-				      .file = frame->file, .line = frame->line, .inlined = frame->inlined);
+			    MODEL_ADD(model, KIND_FRAME, frame, frame->object,
+				      frame->function, .file = frame->file, .line = frame->line,
+				      .inlined = frame->inlined);
 	}
 	*path = model_add_stack(model, stack->flags & ~SR_STACK_EXACT, frames, depth);
 	return *path;
@@ -37,8 +38,9 @@ static model_id label_set(struct profile *profile, model_id format, const char *
 	const model_id labels[] = {
 		text_label(model, "event", model_event_name(model, format)),
 		text_label(model, "comm", comm),
-		profile->detailed ? MODEL_ADD(model, KIND_LABEL, label, model_add_string(model, "pid"),
-					      .number = pid, .unit = model_add_string(model, "id")) : 0,
+		profile->detailed ?
+			MODEL_ADD(model, KIND_LABEL, label, model_add_string(model, "pid"),
+				  .number = pid, .unit = model_add_string(model, "id")) : 0,
 	};
 
 	return model_add(model, KIND_LABELS, labels, (2 + profile->detailed) * sizeof(*labels));
@@ -48,9 +50,11 @@ static struct site site_of(struct profile *profile, const struct sample *sample,
 {
 	if (!labels) {
 		const struct task *task = model_task(profile->model, sample->task);
-		uint64_t *usual = map_at(&profile->labels, sample->format << 32 | model_index(sample->task));
+		uint64_t *usual = map_at(&profile->labels,
+					 sample->format << 32 | model_index(sample->task));
 
-		*usual = *usual ?: label_set(profile, sample->format, model_string(profile->model, task->comm), task->pid);
+		*usual = *usual ?: label_set(profile, sample->format,
+					     model_string(profile->model, task->comm), task->pid);
 		labels = *usual;
 	}
 	return (struct site) {
@@ -72,7 +76,8 @@ static model_id waker_of(struct profile *profile, const struct sample *waker)
 	return model_add(profile->model, KIND_SITE, &site, sizeof(site));
 }
 
-struct profile_row *profile_row(struct profile *profile, const struct sample *sample, model_id labels, const struct sample *waker)
+struct profile_row *profile_row(struct profile *profile, const struct sample *sample,
+				model_id labels, const struct sample *waker)
 {
 	struct site site;
 	uint64_t *row;
@@ -92,7 +97,8 @@ struct profile_row *profile_row(struct profile *profile, const struct sample *sa
 void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight)
 {
 	const struct site *site = model_site(profile->model, row->site);
-	uint64_t flags = model_stack(profile->model, site->kernel)->flags | model_stack(profile->model, site->user)->flags;
+	uint64_t flags = model_stack(profile->model, site->kernel)->flags |
+			 model_stack(profile->model, site->user)->flags;
 
 	profile->events++;
 	profile->truncated += !!(flags & SR_STACK_TRUNCATED);
@@ -114,7 +120,8 @@ static int busiest_first(const void *left, const void *right)
 {
 	const struct profile_row *a = left, *b = right;
 
-	return compare_values(!a->count, !b->count) ?: compare_values(b->weight, a->weight) ?: compare_values(a->site, b->site);
+	return compare_values(!a->count, !b->count) ?: compare_values(b->weight, a->weight) ?:
+	       compare_values(a->site, b->site);
 }
 
 void profile_sort(struct profile *profile)

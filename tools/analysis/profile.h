@@ -26,7 +26,7 @@ struct profile {
 	const char *weighed_by;		/* a field, or the name of a weight; NULL to count */
 	struct fields *fields;
 	struct grouping *by;		/* with @fields: in place of the usual labels */
-	bool is_exclusive;		/* a pair weighs less the pairs inside it, as in a flame graph */
+	bool is_exclusive;	/* a pair weighs less the pairs inside it, as in a flame graph */
 	bool is_time, is_bytes;		/* the unit of its weights */
 
 	VECTOR(struct profile_row) rows;
@@ -47,8 +47,12 @@ struct profile {
 /* A site has the labels "event" and "comm". @waker may be NULL. */
 void profile_add(struct profile *profile, const struct sample *sample, uint64_t weight,
 		 const struct sample *waker);
-/* These are the two halves of profile_add(). @labels may be 0 for the usual ones. A row is valid until the next is made. */
-struct profile_row *profile_row(struct profile *profile, const struct sample *sample, model_id labels, const struct sample *waker);
+/*
+ * These are the two halves of profile_add(). @labels may be 0 for the usual ones. A row is valid
+ * until the next is made.
+ */
+struct profile_row *profile_row(struct profile *profile, const struct sample *sample,
+				model_id labels, const struct sample *waker);
 void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight);
 /* @stack, with no addresses. */
 model_id profile_path(struct profile *profile, model_id stack);

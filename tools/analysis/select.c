@@ -11,13 +11,15 @@ static bool passes_through(struct model *model, model_id stack, const char *glob
 
 	for (size_t i = 0, depth = model_depth(model, stack); i < depth; i++) {
 		model_id frame = model_stack(model, stack)->frames[i];
-		const char *path = model_string(model, model_object(model, model_frame(model, frame)->object)->path);
+		const char *path =
+			model_string(model,
+				     model_object(model, model_frame(model, frame)->object)->path);
 		const char *name = model_frame_name(model, frame);
 
 		if (!fnmatch(glob, name, 0) || !strcmp(glob, name))
 			return true;
-		if (colon && *path == '[' && !strncmp(path + 1, glob, colon - glob) && path[1 + colon - glob] == ']' &&
-		    !fnmatch(colon + 1, name, 0))
+		if (colon && *path == '[' && !strncmp(path + 1, glob, colon - glob) &&
+		    path[1 + colon - glob] == ']' && !fnmatch(colon + 1, name, 0))
 			return true;
 	}
 	return false;
@@ -25,12 +27,14 @@ static bool passes_through(struct model *model, model_id stack, const char *glob
 
 static bool matches(const struct choice *choice, struct model *model, uint64_t id)
 {
-	const struct task *task = choice->kind == BY_COMM || choice->kind == BY_PID ? model_task(model, id) : NULL;
+	const struct task *task = choice->kind == BY_COMM || choice->kind == BY_PID ?
+				  model_task(model, id) : NULL;
 
 	if (choice->kind == BY_CPU)
 		return id >= choice->first && id <= choice->last;
 	if (choice->kind == BY_FUNCTION)
-		return passes_through(model, id, choice->text) || (choice->whole && passes_through(model, id, choice->whole));
+		return passes_through(model, id, choice->text) ||
+		       (choice->whole && passes_through(model, id, choice->whole));
 	if (choice->kind == BY_EVENT)
 		return event_matches(choice->text, model_event_name(model, id));
 	if (choice->kind == BY_PID)
@@ -39,7 +43,8 @@ static bool matches(const struct choice *choice, struct model *model, uint64_t i
 	       (choice->whole && !strcmp(choice->whole, model_string(model, task->comm)));
 }
 
-static bool passes(struct selection *selection, enum choice_kind kind, struct model *model, model_id id)
+static bool passes(struct selection *selection, enum choice_kind kind, struct model *model,
+		   model_id id)
 {
 	bool any = false, chosen = false;
 
@@ -81,7 +86,8 @@ static bool is_chosen(struct selection *selection, struct model *model, model_id
 }
 
 /* Nobody knows whose events a gap held, so only the time can rule one out. */
-bool selection_has(struct selection *selection, struct fields *fields, const struct sample *sample, const struct sample *end)
+bool selection_has(struct selection *selection, struct fields *fields, const struct sample *sample,
+		   const struct sample *end)
 {
 	struct model *model = fields->model;
 	bool is_in = true;

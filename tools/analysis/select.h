@@ -19,7 +19,7 @@ struct choice {
 	const char *option;
 	char *text;
 	uint64_t first, last;		/* the pid, or the CPUs */
-	const char *whole;		/* the list, which may be one name that has commas; or NULL */
+	const char *whole;	/* the list, which may be one name that has commas; or NULL */
 	bool has_matched;
 };
 
@@ -35,7 +35,8 @@ struct selection {
 #define SELECT_ALL ((struct selection) { .to.ns = UINT64_MAX })
 
 /* @end is NULL, or that of the pair which @sample begins. */
-bool selection_has(struct selection *selection, struct fields *fields, const struct sample *sample, const struct sample *end);
+bool selection_has(struct selection *selection, struct fields *fields, const struct sample *sample,
+		   const struct sample *end);
 void selection_free(struct selection *selection);
 
 /* Returns the bound on the trace's clock. */

@@ -35,8 +35,9 @@ struct parser {
 
 static void __noreturn refuse(const struct parser *parser, const char *wanted)
 {
-	die_usage("--where: %s is missing %s%s%s in \"%s\"; write one like 'ret < 0 && comm == \"cat\"'", wanted,
-		  *parser->at ? "at \"" : "at the end", parser->at, *parser->at ? "\"" : "", parser->text);
+	die_usage("--where: %s is missing %s%s%s in \"%s\"; write one "
+		  "like 'ret < 0 && comm == \"cat\"'", wanted, *parser->at ? "at \"" : "at the end",
+		  parser->at, *parser->at ? "\"" : "", parser->text);
 }
 
 static bool take(struct parser *parser, const char *token)
@@ -119,10 +120,12 @@ static const char *hint_for(const struct meaning *meaning, bool is_text)
 {
 	if (!is_text)
 		return meaning ? meaning_hint(meaning) : "a number";
-	return meaning && meaning->kind != MEANS_BYTES ? "a number" : "==, != or ~, since it is text";
+	return meaning && meaning->kind != MEANS_BYTES ? "a number" :
+	       "==, != or ~, since it is text";
 }
 
-static const struct operand *operand_for(struct condition *condition, struct fields *fields, const struct meaning *meaning)
+static const struct operand *operand_for(struct condition *condition, struct fields *fields,
+					 const struct meaning *meaning)
 {
 	uint64_t *known = map_at(&condition->operands, (uintptr_t)meaning);
 	const char *value = condition->comparison.value;
@@ -139,13 +142,17 @@ static const struct operand *operand_for(struct condition *condition, struct fie
 		operand.number = strtoull(value, &end, 0);
 		operand.is_number = !is_text && *value && !*end;
 	} else {
-		is_text = meaning->kind == MEANS_BYTES || (meaning->kind == MEANS_NUMBER && field_may_be_address(meaning->field) &&
-							   !isdigit((unsigned char)*value));
-		operand.is_number = meaning->kind != MEANS_BYTES && meaning_parse(fields, meaning, value, &operand.number);
+		is_text = meaning->kind == MEANS_BYTES ||
+			  (meaning->kind == MEANS_NUMBER && field_may_be_address(meaning->field) &&
+			   !isdigit((unsigned char)*value));
+		operand.is_number = meaning->kind != MEANS_BYTES &&
+				    meaning_parse(fields, meaning, value, &operand.number);
 		/* A 32-bit program has calls of its own. */
-		is_text |= meaning->kind == MEANS_SYSCALL && (strstr(value, "32") || strstr(value, "64") || !strcmp(value, "mmap2"));
+		is_text |= meaning->kind == MEANS_SYSCALL &&
+			   (strstr(value, "32") || strstr(value, "64") || !strcmp(value, "mmap2"));
 	}
-	condition->was_understood |= test == TEST_GLOB || operand.is_number || (is_text && test <= TEST_UNEQUAL);
+	condition->was_understood |= test == TEST_GLOB || operand.is_number ||
+				     (is_text && test <= TEST_UNEQUAL);
 	snprintf(condition->hint, sizeof(condition->hint), "%s", hint_for(meaning, is_text));
 	*known = (uintptr_t)xmemdup(&operand, sizeof(operand), sizeof(operand));
 	return (const struct operand *)*known;
@@ -153,8 +160,10 @@ static const struct operand *operand_for(struct condition *condition, struct fie
 
 static bool compare_numbers(enum test test, uint64_t left, uint64_t right, bool is_signed)
 {
-	int order = is_signed ? compare_values((int64_t)left, (int64_t)right) : compare_values(left, right);
-	const bool verdicts[TESTS] = { !order, order, order <= 0, order >= 0, order < 0, order > 0, left & right };
+	int order = is_signed ? compare_values((int64_t)left, (int64_t)right) :
+		    compare_values(left, right);
+	const bool verdicts[TESTS] = { !order, order, order <= 0, order >= 0, order < 0, order > 0,
+				       left & right };
 
 	return verdicts[test];
 }
@@ -178,7 +187,8 @@ static bool text_fits(struct condition *condition, struct fields *fields, struct
 	if (condition->comparison.test == TEST_GLOB)
 		*verdict = 1 + (!fnmatch(wanted + (*wanted == '!'), text, 0) == (*wanted != '!'));
 	else
-		*verdict = 1 + !(is_name && value.meaning->kind != MEANS_NUMBER ? strcasecmp : strcmp)(text, wanted);
+		*verdict = 1 + !(is_name && value.meaning->kind != MEANS_NUMBER ? strcasecmp :
+				 strcmp)(text, wanted);
 	free(text);
 	return *verdict - 1;
 }
@@ -188,22 +198,28 @@ static bool compare(struct condition *condition, struct fields *fields, struct k
 	const struct operand *operand = operand_for(condition, fields, value.meaning);
 	const struct meaning *meaning = value.meaning;
 	enum test test = condition->comparison.test;
-	bool is_named = meaning && !isdigit((unsigned char)*condition->comparison.value) && test <= TEST_UNEQUAL;
+	bool is_named = meaning && !isdigit((unsigned char)*condition->comparison.value) &&
+			test <= TEST_UNEQUAL;
 	uint64_t left, right = operand->number;
 
 	if (test == TEST_GLOB)
 		return text_fits(condition, fields, value);
 	/* A call's number depends on the program, and a table may leave bits out. */
-	if (!operand->is_number || (is_named && meaning->kind == MEANS_SYSCALL && *condition->comparison.value != '-'))
-		return test <= TEST_UNEQUAL && text_fits(condition, fields, value) == (test == TEST_EQUAL);
+	if (!operand->is_number ||
+	    (is_named && meaning->kind == MEANS_SYSCALL && *condition->comparison.value != '-'))
+		return test <= TEST_UNEQUAL &&
+		       text_fits(condition, fields, value) == (test == TEST_EQUAL);
 	if (is_named && meaning->kind == MEANS_TABLE && text_fits(condition, fields, value))
 		return test == TEST_EQUAL;
-	left = meaning ? meaning_value(meaning, value.sample) : key_hash(&condition->key, fields, value);
-	return compare_numbers(test, left, right, meaning && (meaning->field->is_signed || meaning->kind == MEANS_ERROR));
+	left = meaning ? meaning_value(meaning, value.sample) :
+	       key_hash(&condition->key, fields, value);
+	return compare_numbers(test, left, right, meaning && (meaning->field->is_signed ||
+							      meaning->kind == MEANS_ERROR));
 }
 
 /* Both sides are always looked at, so that where_check() can speak of both. */
-bool where_holds(struct condition *condition, struct fields *fields, const struct sample *sample, const struct sample *end)
+bool where_holds(struct condition *condition, struct fields *fields, const struct sample *sample,
+		 const struct sample *end)
 {
 	struct key_value value;
 	bool left, right;
@@ -229,8 +245,8 @@ void where_check(const struct condition *condition, struct fields *fields)
 	where_check(condition->right, fields);
 	key_check(&condition->key, fields, "--where");
 	if (condition->key.was_found && !condition->was_understood)
-		die("--where: %s %s \"%s\" makes no sense; give %s", comparison->field, test_names[comparison->test], comparison->value,
-		    condition->hint);
+		die("--where: %s %s \"%s\" makes no sense; give %s", comparison->field,
+		    test_names[comparison->test], comparison->value, condition->hint);
 }
 
 void where_free(struct condition *condition)

@@ -9,8 +9,12 @@ struct condition;
 
 /* Both @text and @also, which may be NULL and is taken over. Exits if it makes no sense. */
 struct condition *where_parse(const char *text, struct condition *also);
-/* @end is NULL, or that of the pair which @sample begins. A comparison of a field that neither has is false. */
-bool where_holds(struct condition *condition, struct fields *fields, const struct sample *sample, const struct sample *end);
+/*
+ * @end is NULL, or that of the pair which @sample begins. A comparison of a field that neither has
+ * is false.
+ */
+bool where_holds(struct condition *condition, struct fields *fields, const struct sample *sample,
+		 const struct sample *end);
 /* Call this after the last sample. It dies if no event had a field, or a value fitted none. */
 void where_check(const struct condition *condition, struct fields *fields);
 void where_free(struct condition *condition);

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/callchain/copy.h"
 
-/* This replaces a copy's bytes, and its addresses follow it. The copy's head then has no known register. */
+/*
+ * This replaces a copy's bytes, and its addresses follow it. The copy's head then has no known
+ * register.
+ */
 struct unwound {
 	uint64_t witness;
 	uint64_t joined_at;
@@ -57,7 +60,8 @@ bool copy_add_frames(struct user_stack *stack, const struct stackring_copy *copy
 
 	if (!copy->head.known && copy->size >= sizeof(head))
 		memcpy(&head, copy->bytes, sizeof(head));
-	if (!head.count || head.count > SR_DEPTH_MAX || copy->size != sizeof(head) + head.count * sizeof(*frames)) {
+	if (!head.count || head.count > SR_DEPTH_MAX ||
+	    copy->size != sizeof(head) + head.count * sizeof(*frames)) {
 		user_stack_unwind(stack, copy, space, how->depth, NULL);
 		return true;
 	}

@@ -16,7 +16,10 @@
  */
 size_t copy_unwind_in_place(uint8_t *record, size_t size, struct processes *processes,
 			    struct rule_loader *loader, const struct unwinding *how);
-/* Adds the frames of @copy, which is unwound now if it is still bytes. Fails as user_stack_add() does. */
+/*
+ * Adds the frames of @copy, which is unwound now if it is still bytes. Fails as user_stack_add()
+ * does.
+ */
 bool copy_add_frames(struct user_stack *stack, const struct stackring_copy *copy,
 		     const struct maps *space, const struct unwinding *how);
 

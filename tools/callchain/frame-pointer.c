@@ -12,7 +12,8 @@ static bool has_unwind_data(struct dso *dso, uint64_t offset)
 	return data && !span_follows_frame_pointer(&span);
 }
 
-static bool code_has_frame(struct dso *dso, uint64_t offset, bool exact, bool has_called, bool is_last)
+static bool code_has_frame(struct dso *dso, uint64_t offset, bool exact, bool has_called,
+			   bool is_last)
 {
 	const struct image *image = &dso->binary.symtab.image;
 	struct found_symbol symbol;
@@ -21,18 +22,26 @@ static bool code_has_frame(struct dso *dso, uint64_t offset, bool exact, bool ha
 	const uint8_t *start = image_at(image, offset - before, before + 1);
 	struct cursor code = { .at = start, .end = start ? start + before : NULL };
 
-	/* A signal's handler seems to have been called from here, and the frame that was interrupted is left out. */
+	/*
+	 * A signal's handler seems to have been called from here, and the frame that was
+	 * interrupted is left out.
+	 */
 	if (is_named && !strcmp(symbol.name, "__kernel_rt_sigreturn"))
 		return false;
 	/* The chain of frame pointers begins in _start, with a null. */
 	if (is_last && is_named && !strcmp(symbol.name, "_start"))
 		return true;
-	/* A function that calls another has to save its return address, and arm64's ABI has it make a frame then. */
+	/*
+	 * A function that calls another has to save its return address, and arm64's ABI has it make
+	 * a frame then.
+	 */
 	if (has_called && HAS_LINK)
 		return true;
-	if (!start || !before || (exact && is_in_epilogue(code, (struct cursor) { .at = code.end, .end = image->bytes + image->size })))
+	if (!start || !before || (exact && is_in_epilogue(
+		code, (struct cursor) { .at = code.end, .end = image->bytes + image->size })))
 		return false;
-	return (is_named ? prologue_length(code) : prologue_lies_before(code)) && image_is_intact(&dso->binary.symtab.image);
+	return (is_named ? prologue_length(code) : prologue_lies_before(code)) &&
+	       image_is_intact(&dso->binary.symtab.image);
 }
 
 /* Returns whether a frame in a file keeps its frame pointer. Each frame is examined only once. */
@@ -40,11 +49,13 @@ static bool is_sound(const struct user_frame *frame, bool all_chained, bool is_f
 {
 	struct dso *dso = frame->mapping->dso;
 	uint64_t offset = user_frame_offset(frame);
-	uint64_t *verdict = map_at(&dso->names.sound, offset << 4 | is_first << 3 | frame->exact << 2 | all_chained << 1 | is_last);
+	uint64_t *verdict = map_at(&dso->names.sound, offset << 4 | is_first << 3 |
+				   frame->exact << 2 | all_chained << 1 | is_last);
 
 	if (!*verdict)
 		*verdict = 1 + ((!all_chained && has_unwind_data(dso, offset)) ||
-				code_has_frame(dso, offset, frame->exact, !frame->exact && !is_first, is_last));
+				code_has_frame(dso, offset, frame->exact,
+					       !frame->exact && !is_first, is_last));
 	return *verdict - 1;
 }
 
@@ -59,7 +70,8 @@ bool may_have_skipped(const struct user_stack *stack, struct jits *jits, struct 
 		bool in_file = dso && dso->binary.symtab.segments.count;
 
 		place.address = frame->address - !frame->exact;
-		if (in_file && is_sound(frame, stack->flags & STACK_ALL_CHAINED, !i, i + 1 == stack->count))
+		if (in_file &&
+		    is_sound(frame, stack->flags & STACK_ALL_CHAINED, !i, i + 1 == stack->count))
 			continue;
 		if (!frame->mapping || !jits_has_frame(jits, place, frame->exact, in_file))
 			return true;

@@ -16,12 +16,14 @@ struct named_stack {
 };
 
 /* @otherwise is the frame's name in its file, if it has one. */
-static __noinline model_id jit_frame(struct resolver *resolver, uint64_t address, bool exact, model_id otherwise)
+static __noinline model_id jit_frame(struct resolver *resolver, uint64_t address, bool exact,
+				     model_id otherwise)
 {
 	struct jit_place place = {
 		.pid = resolver->now.pid, .address = address - !exact, .time = resolver->now.time
 	};
-	bool may_wait = !otherwise && resolver->awaits_names && resolver->late.count < LATE_FRAMES_MAX;
+	bool may_wait = !otherwise && resolver->awaits_names &&
+			resolver->late.count < LATE_FRAMES_MAX;
 	size_t entries = resolver->model->entries.count;
 	uint64_t into, serial;
 	char *name = jits_name(resolver->jits, place, &into, &serial, may_wait);
@@ -38,7 +40,8 @@ static __noinline model_id jit_frame(struct resolver *resolver, uint64_t address
 	return id;
 }
 
-static inline model_id name_frame(struct resolver *resolver, const struct user_frame *frame, const struct process *process)
+static inline model_id name_frame(struct resolver *resolver, const struct user_frame *frame,
+				  const struct process *process)
 {
 	const struct mapping *mapping = frame->mapping;
 	/* A trampoline was never called, so the byte before it belongs to something else. */
@@ -49,14 +52,15 @@ static inline model_id name_frame(struct resolver *resolver, const struct user_f
 		return MODEL_ADD(resolver->model, KIND_FRAME, frame, .address = frame->address);
 	if (!mapping->dso)
 		return jit_frame(resolver, frame->address, exact, 0);
-	id = dso_frame(mapping->dso, resolver->model, frame->address - mapping->start + mapping->offset, exact);
+	id = dso_frame(mapping->dso, resolver->model,
+		       frame->address - mapping->start + mapping->offset, exact);
 	/* A map may also name code in a file, or code that a runtime has built in. */
 	return process->generates_code && !model_frame(resolver->model, id)->function ?
 	       jit_frame(resolver, frame->address, exact, id) : id;
 }
 
-static void name_frames(struct named_stack *named, struct resolver *resolver, struct user_stack *stack,
-			struct process *process)
+static void name_frames(struct named_stack *named, struct resolver *resolver,
+			struct user_stack *stack, struct process *process)
 {
 	/* Until an exec ends, the registers are still the old program's. */
 	if (process && !stack->frames->mapping)
@@ -65,23 +69,31 @@ static void name_frames(struct named_stack *named, struct resolver *resolver, st
 	named->flags = stack->flags & ~STACK_CHAIN_FLAGS;
 	for (uint32_t i = 0; i < stack->count; i++)
 		named->frames[i] = name_frame(resolver, &stack->frames[i], process);
-	if (stack->flags & (SR_STACK_CHAINED | STACK_ALL_CHAINED) && !(stack->flags & SR_STACK_INCOMPLETE) &&
+	if (stack->flags & (SR_STACK_CHAINED | STACK_ALL_CHAINED) &&
+	    !(stack->flags & SR_STACK_INCOMPLETE) &&
 	    may_have_skipped(stack, resolver->jits, resolver->now))
 		named->flags |= SR_STACK_INCOMPLETE;
 }
 
-/* The same addresses can mean other code in another process, after a dlopen(), or at another time. */
+/*
+ * The same addresses can mean other code in another process, after a dlopen(), or at another time.
+ */
 static inline uint64_t version_of(struct resolver *resolver, const struct process *process)
 {
 	if (!process)
 		return 0;
 	if (!process->generates_code)
 		return process->version << 1;
-	return (process->version + jits_version(resolver->jits, resolver->now.pid, resolver->now.time)) << 1;
+	return (process->version +
+		jits_version(resolver->jits, resolver->now.pid, resolver->now.time)) << 1;
 }
 
-/* Returns how many outer frames of @from are the trunk's, and need not be named again. The first frame never counts. */
-static uint32_t count_shared(const struct resolver *resolver, const struct stackring_stack *from, uint64_t version)
+/*
+ * Returns how many outer frames of @from are the trunk's, and need not be named again. The first
+ * frame never counts.
+ */
+static uint32_t count_shared(const struct resolver *resolver, const struct stackring_stack *from,
+			     uint64_t version)
 {
 	const struct trunk *trunk = &resolver->trunk;
 	uint32_t most = trunk->count < from->count - 1 ? trunk->count : from->count - 1, shared = 0;
@@ -95,22 +107,26 @@ static uint32_t count_shared(const struct resolver *resolver, const struct stack
 	return shared;
 }
 
-/* Adds the frames of @stack, from the outermost in, for as long as they are plain return addresses. */
+/*
+ * Adds the frames of @stack, from the outermost in, for as long as they are plain return addresses.
+ */
 static void grow_trunk(struct trunk *trunk, const struct user_stack *stack,
 		       const struct named_stack *named)
 {
-	for (uint32_t i = stack->count; i-- && !stack->frames[i].exact && !stack->frames[i].signal; trunk->count++) {
+	for (uint32_t i = stack->count; i-- && !stack->frames[i].exact && !stack->frames[i].signal;
+	     trunk->count++) {
 		const struct user_frame *frame = &stack->frames[i];
 
 		trunk->addresses[trunk->count] = frame->address;
 		trunk->frames[trunk->count] = named->frames[i];
-		trunk->places[trunk->count + 1] = trunk->places[trunk->count] + user_frame_witness(frame);
+		trunk->places[trunk->count + 1] = trunk->places[trunk->count] +
+						  user_frame_witness(frame);
 	}
 }
 
 /* Adds all but the outer @shared frames. The trunk knows their part of the witness. */
-static bool add_inner(struct user_stack *stack, const struct resolver *resolver, struct stackring_stack from,
-		      uint32_t shared, const struct process *process)
+static bool add_inner(struct user_stack *stack, const struct resolver *resolver,
+		      struct stackring_stack from, uint32_t shared, const struct process *process)
 {
 	from.count -= shared;
 	from.witness -= SR_WITNESS(resolver->trunk.places[shared], shared);
@@ -142,7 +158,8 @@ static __noinline model_id resolve_afresh(struct resolver *resolver, struct stac
 
 	from->cookie[COOKIE_ID] = reusable ? id : 0;
 	from->cookie[COOKIE_VERSION] = version | !vouched;
-	if (reusable && vouched && !(stack.flags & ~SR_STACK_EXACT) && SR_WITNESS_FRAMES(from->witness) == named.count) {
+	if (reusable && vouched && !(stack.flags & ~SR_STACK_EXACT) &&
+	    SR_WITNESS_FRAMES(from->witness) == named.count) {
 		trunk->version = version;
 		trunk->count = shared;
 		grow_trunk(trunk, &stack, &named);
@@ -151,18 +168,21 @@ static __noinline model_id resolve_afresh(struct resolver *resolver, struct stac
 }
 
 /* A stack that the kernel walked to its end. Its cookie then says whether the witness held. */
-static inline model_id resolve_whole(struct resolver *resolver, struct stackring_stack *from, struct process *process)
+static inline model_id resolve_whole(struct resolver *resolver, struct stackring_stack *from,
+				     struct process *process)
 {
 	uint64_t version = version_of(resolver, process);
 
-	if (model_has(resolver->model, from->cookie[COOKIE_ID]) && (from->cookie[COOKIE_VERSION] & ~1ULL) == version)
+	if (model_has(resolver->model, from->cookie[COOKIE_ID]) &&
+	    (from->cookie[COOKIE_VERSION] & ~1ULL) == version)
 		return from->cookie[COOKIE_ID];
 	return resolve_afresh(resolver, from, process, version);
 }
 
 /* Goes on with the last frames of @earlier, if all of that one is sound. */
-static void join(struct named_stack *named, const struct user_stack *stack, struct resolver *resolver,
-		 struct stackring_stack *earlier, struct process *process)
+static void join(struct named_stack *named, const struct user_stack *stack,
+		 struct resolver *resolver, struct stackring_stack *earlier,
+		 struct process *process)
 {
 	model_id id = earlier ? resolve_whole(resolver, earlier, process) : 0;
 	const struct stack *whole = model_stack(resolver->model, id);
@@ -186,12 +206,15 @@ static bool agrees(const struct named_stack *found, const struct named_stack *un
 	    (!(unwound->flags & SR_STACK_INCOMPLETE) &&
 	     (unwound->count != found->count || (unwound->flags ^ found->flags) & ~SR_STACK_EXACT)))
 		return false;
-	/* The first is the same register, though perhaps taken for a return address in one of them. */
-	return !memcmp(found->frames + 1, unwound->frames + 1, (unwound->count - 1) * sizeof(*found->frames));
+	/*
+	 * The first is the same register, though perhaps taken for a return address in one of them.
+	 */
+	return !memcmp(found->frames + 1, unwound->frames + 1,
+		       (unwound->count - 1) * sizeof(*found->frames));
 }
 
-static void check(const struct named_stack *found, struct resolver *resolver, struct stackring_copy copy,
-		  struct process *process, struct user_counts *counts)
+static void check(const struct named_stack *found, struct resolver *resolver,
+		  struct stackring_copy copy, struct process *process, struct user_counts *counts)
 {
 	struct named_stack unwound;
 	struct user_stack stack;
@@ -207,8 +230,8 @@ static void check(const struct named_stack *found, struct resolver *resolver, st
 }
 
 static __noinline model_id resolve_with_copy(struct resolver *resolver,
-							    const struct stackring_event *event,
-							    struct process *process, struct user_counts *counts)
+					     const struct stackring_event *event,
+					     struct process *process, struct user_counts *counts)
 {
 	const struct maps *space = process ? &process->now : NULL;
 	uint8_t flags = event->copy->head.record.flags;

@@ -11,8 +11,9 @@ model_id resolve_task(struct resolver *resolver, struct stackring_task *task)
 	struct model *model = resolver->model;
 
 	if (!model_has(model, task->cookie[COOKIE_ID]))
-		task->cookie[COOKIE_ID] = MODEL_ADD(model, KIND_TASK, task, task->local_pid,
-						    task->local_tid, model_add_string(model, task->comm));
+		task->cookie[COOKIE_ID] = MODEL_ADD(model, KIND_TASK,
+						    task, task->local_pid, task->local_tid,
+						    model_add_string(model, task->comm));
 	return task->cookie[COOKIE_ID];
 }
 
@@ -27,8 +28,9 @@ static void skip_padding(struct sr_symbol *symbol)
 	}
 }
 
-static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *resolver, uint64_t address,
-							       bool exact, uint64_t time)
+static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *resolver,
+							       uint64_t address, bool exact,
+							       uint64_t time)
 {
 	struct sr_symbol symbol = {
 		.size = sizeof(symbol), .address = address - !exact, .time = time
@@ -47,7 +49,8 @@ static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *
 		known.is_ours = !strncmp(symbol.name, "perf_event_mmap", strlen("perf_event_mmap"));
 		known.is_entry_code = is_entry_code(symbol.name);
 		strcpy(stpcpy(path + 1, *symbol.module ? symbol.module : "kernel.kallsyms"), "]");
-		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path), model_add_string(model, build_id));
+		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path),
+					 model_add_string(model, build_id));
 		frame.function = MODEL_ADD(model, KIND_FUNCTION, function,
 					   model_add_string(model, symbol.name), frame.object);
 		frame.offset = address > symbol.start ? address - symbol.start : 0;
@@ -60,8 +63,8 @@ static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *
 }
 
 /* The result is valid until the next call. */
-static inline const struct kernel_frame *kernel_frame(struct resolver *resolver, uint64_t address, bool exact,
-						      uint64_t time)
+static inline const struct kernel_frame *kernel_frame(struct resolver *resolver, uint64_t address,
+						      bool exact, uint64_t time)
 {
 	uint64_t number = map_get(&resolver->by_address[exact], address);
 	const struct kernel_frame *known = number ? &resolver->kernel_frames.at[number - 1] : NULL;
@@ -70,7 +73,8 @@ static inline const struct kernel_frame *kernel_frame(struct resolver *resolver,
 	       name_kernel_frame(resolver, address, exact, time);
 }
 
-model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack, uint64_t time)
+model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack,
+			      uint64_t time)
 {
 	model_id frames[SR_DEPTH_MAX];
 	bool is_ours = false, is_named = true;
@@ -78,13 +82,15 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 
 	if (!stack)
 		return 0;
-	if (model_has(resolver->model, stack->cookie[COOKIE_ID]) && time <= stack->cookie[COOKIE_UNTIL])
+	if (model_has(resolver->model, stack->cookie[COOKIE_ID]) &&
+	    time <= stack->cookie[COOKIE_UNTIL])
 		return stack->cookie[COOKIE_ID];
 
 	*frames = 0;
 	stack->cookie[COOKIE_UNTIL] = UINT64_MAX;
 	for (uint32_t i = 0, exact = !!(stack->flags & SR_STACK_EXACT); i < stack->count; i++) {
-		const struct kernel_frame *frame = kernel_frame(resolver, stack->frames[i], exact, time);
+		const struct kernel_frame *frame = kernel_frame(resolver, stack->frames[i], exact,
+								time);
 
 		frames[i] = frame->id;
 		exact = frame->is_entry_code;
@@ -93,15 +99,20 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 		if (frame->until < stack->cookie[COOKIE_UNTIL])
 			stack->cookie[COOKIE_UNTIL] = frame->until;
 	}
-	/* ORC does not know generated code. If every frame has a name, that code was BPF's, which keeps frame pointers. */
-	flags = stack->flags & ~(SR_STACK_CHAINED | (stack->flags & SR_STACK_CHAINED && is_named ? SR_STACK_INCOMPLETE : 0));
+	/*
+	 * ORC does not know generated code. If every frame has a name, that code was BPF's, which
+	 * keeps frame pointers.
+	 */
+	flags = stack->flags & ~(SR_STACK_CHAINED | (stack->flags & SR_STACK_CHAINED &&
+						     is_named ? SR_STACK_INCOMPLETE : 0));
 	stack->cookie[COOKIE_ID] = model_add_stack(resolver->model, flags, frames, stack->count);
 	if (is_ours)
 		*map_at(&resolver->own_stacks, stack->cookie[COOKIE_ID]) = true;
 	return stack->cookie[COOKIE_ID];
 }
 
-model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *function, uint64_t time)
+model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *function,
+			  uint64_t time)
 {
 	model_id frames[SR_DEPTH_MAX] = { kernel_frame(resolver, *function, true, time)->id };
 	const struct stack *callers = model_stack(resolver->model, stack);
@@ -109,8 +120,8 @@ model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *f
 
 	*function -= model_frame(resolver->model, *frames)->offset;
 	memcpy(frames + 1, callers->frames, kept * sizeof(*frames));
-	return model_add_stack(resolver->model, callers->flags | SR_STACK_EXACT | (kept < depth || !stack ? SR_STACK_TRUNCATED : 0),
-			       frames, 1 + kept);
+	return model_add_stack(resolver->model, callers->flags | SR_STACK_EXACT |
+			       (kept < depth || !stack ? SR_STACK_TRUNCATED : 0), frames, 1 + kept);
 }
 
 model_id resolve_callers(struct resolver *resolver, model_id stack)
@@ -138,7 +149,8 @@ static model_id string_frame(struct resolver *resolver, uint64_t address, model_
 	return *known;
 }
 
-void resolve_address(struct resolver *resolver, uint64_t address, uint64_t time, struct pointer_field *field)
+void resolve_address(struct resolver *resolver, uint64_t address, uint64_t time,
+		     struct pointer_field *field)
 {
 	const struct kernel_frame *known = kernel_frame(resolver, address, true, time);
 	model_id before, frame = known->id;
@@ -148,7 +160,8 @@ void resolve_address(struct resolver *resolver, uint64_t address, uint64_t time,
 	frame = field->is_string ? string_frame(resolver, address, frame) : frame;
 	before = map_get(&resolver->pointers, address);
 	if (frame != before) {
-		MODEL_ADD(resolver->model, KIND_POINTER, pointer, frame, before ? resolver->model->entries.count : 0);
+		MODEL_ADD(resolver->model, KIND_POINTER, pointer, frame,
+			  before ? resolver->model->entries.count : 0);
 		*map_at(&resolver->pointers, address) = frame;
 	}
 }

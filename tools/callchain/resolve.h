@@ -22,7 +22,7 @@ struct user_counts {
 	uint64_t mismatches;
 	uint64_t own;			/* left out, since only our listening caused them */
 	uint64_t calls;			/* entries and returns of --errors that were no origin */
-	uint64_t unaccounted;		/* events of any kind that the kernel counted, and no chunk told of */
+	uint64_t unaccounted; /* events of any kind that the kernel counted, and no chunk told of */
 };
 
 /* A field that may point to a symbol, or to a constant string. */
@@ -35,13 +35,15 @@ struct pointer_field {
 
 struct kernel_frame {
 	model_id id;
-	uint64_t until;			/* the last time for which it holds, since modules come and go */
+	uint64_t until;	/* the last time for which it holds, since modules come and go */
 	bool is_entry_code;
 	bool is_named;
 	bool is_ours;			/* it tells us of a mapping */
 };
 
-/* The last user stack to be named, outermost frame first. The next mostly ends in the same frames. */
+/*
+ * The last user stack to be named, outermost frame first. The next mostly ends in the same frames.
+ */
 struct trunk {
 	uint64_t version;		/* of its process */
 	uint32_t count;
@@ -66,33 +68,45 @@ struct resolver {
 	struct jit_place now;		/* the process and the time of the event being named */
 	struct map own_stacks;		/* kernel stacks that only our listening has caused */
 	VECTOR(struct kernel_frame) kernel_frames;
-	struct map by_address[2];	/* 1 + an index into those: for return addresses, then exact ones */
+	/* 1 + an index into those: for return addresses, then exact ones */
+	struct map by_address[2];
 	struct map pointers;		/* an address, to the frame last written for it */
-	struct map strings;		/* the frame that names an address, to the one with its text */
+	struct map strings;	/* the frame that names an address, to the one with its text */
 	struct trunk trunk;
 };
 
 model_id resolve_task(struct resolver *resolver, struct stackring_task *task);
-model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack, uint64_t time);
-/* @stack, which a function has just returned to, with that function as its first frame. Moves *@function to its start. */
-model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *function, uint64_t time);
+model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack,
+			      uint64_t time);
+/*
+ * @stack, which a function has just returned to, with that function as its first frame. Moves
+ * *@function to its start.
+ */
+model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *function,
+			  uint64_t time);
 /* @stack without its first frame, if it has more. */
 model_id resolve_callers(struct resolver *resolver, model_id stack);
 /* @process, as it was at the event, is NULL if nothing is known of it. */
 model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
 			    struct process *process, struct user_counts *counts);
-void resolve_address(struct resolver *resolver, uint64_t address, uint64_t time, struct pointer_field *field);
+void resolve_address(struct resolver *resolver, uint64_t address, uint64_t time,
+		     struct pointer_field *field);
 void resolver_free(struct resolver *resolver);
 
-/* Names a field's value, or keeps the string there, if it points into the kernel's or a module's image. */
-static inline void resolve_pointer(struct resolver *resolver, const struct stackring_event *event, struct pointer_field *field)
+/*
+ * Names a field's value, or keeps the string there, if it points into the kernel's or a module's
+ * image.
+ */
+static inline void resolve_pointer(struct resolver *resolver, const struct stackring_event *event,
+				   struct pointer_field *field)
 {
 	uint64_t address;
 
 	if (field->offset + sizeof(address) > event->fields_size)
 		return;
 	memcpy(&address, (const char *)event->fields + field->offset, sizeof(address));
-	if (address >= IMAGES_START && address < -4096ULL && (address != field->last || !model_has(resolver->model, field->frame)))
+	if (address >= IMAGES_START && address < -4096ULL &&
+	    (address != field->last || !model_has(resolver->model, field->frame)))
 		resolve_address(resolver, address, event->time, field);
 }
 

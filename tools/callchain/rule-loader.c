@@ -4,7 +4,7 @@
 
 #define EAGER_WINDOWS		128	/* of each file */
 #define RUNS_PER_TURN		16
-#define RUN_BYTES		(8192 - 32)	/* as the kernel lays one out, it fills an allocation */
+#define RUN_BYTES		(8192 - 32) /* as the kernel lays one out, it fills an allocation */
 #define WINDOW_BYTES		32
 /* Around the functions that have unwind data lie the PLT and the like; further off, only data. */
 #define CODE_MARGIN		(256U << 10)
@@ -17,7 +17,10 @@ struct window {
 	struct sr_user_rule at[];
 };
 
-/* Returns how many, or 0. The place comes first: if the file is the same afterwards, it is the right one. */
+/*
+ * Returns how many, or 0. The place comes first: if the file is the same afterwards, it is the
+ * right one.
+ */
 static uint32_t compile(struct rule_loader *loader, struct dso *dso, uint64_t offset, uint32_t size,
 			struct sr_user_rule *rules)
 {
@@ -70,7 +73,8 @@ static __noinline struct window *learn(struct rule_loader *loader, struct dso *d
 	return window;
 }
 
-static __noinline struct sr_user_rule one_rule(struct rule_loader *loader, struct dso *dso, uint64_t offset)
+static __noinline struct sr_user_rule one_rule(struct rule_loader *loader, struct dso *dso,
+					       uint64_t offset)
 {
 	struct sr_user_rule rule;
 
@@ -90,7 +94,8 @@ static bool is_worth_loading(struct loaded_rules *state, uint64_t offset, bool e
 	return !patience || (*map_at(&state->miss_counts, offset))++ >= patience;
 }
 
-struct sr_user_rule rule_loader_rule(struct rule_loader *loader, struct dso *dso, uint64_t offset, bool exact)
+struct sr_user_rule rule_loader_rule(struct rule_loader *loader, struct dso *dso, uint64_t offset,
+				     bool exact)
 {
 	uint64_t into = offset % SR_WINDOW, start = offset - into;
 	struct window *window = (struct window *)map_get(&dso->rules.windows, start);
@@ -100,12 +105,14 @@ struct sr_user_rule rule_loader_rule(struct rule_loader *loader, struct dso *dso
 	window = window ?: learn(loader, dso, start);
 	if (!window)
 		return (struct sr_user_rule) { .kind = SR_USER_OPAQUE };
-	if (window->loaded != loader->restarts + 1 && give(loader, dso, start, window->at, window->count, 0))
+	if (window->loaded != loader->restarts + 1 &&
+	    give(loader, dso, start, window->at, window->count, 0))
 		window->loaded = loader->restarts + 1;
 	return window->at[vector_upper_bound(window, from, into) - 1];
 }
 
-static void load_window(struct rule_loader *loader, struct dso *dso, uint64_t offset, uint32_t flags)
+static void load_window(struct rule_loader *loader, struct dso *dso, uint64_t offset,
+			uint32_t flags)
 {
 	struct sr_user_rule rules[SR_WINDOW];
 	uint32_t count = compile(loader, dso, offset, SR_WINDOW, rules);
@@ -125,7 +132,8 @@ static bool load_wanted(struct rule_loader *loader, struct dsos *dsos)
 		if (!*place)
 			continue;
 		dsos_for_each(dso, dsos) {
-			if (dso_place(dso, loader->session) && *place - dso->place < dso->binary.symtab.image.size) {
+			if (dso_place(dso, loader->session) &&
+			    *place - dso->place < dso->binary.symtab.image.size) {
 				load_window(loader, dso, *place - dso->place, 0);
 				dso->rules.in_demand = true;
 			}
@@ -143,13 +151,15 @@ static bool next_ahead(struct dso *dso)
 	if (table)
 		unwind_data_extent(table, &first, &last);
 	vector_for_each(segment, &dso->binary.symtab.segments) {
-		uint64_t skip = first > segment->p_vaddr + CODE_MARGIN ? first - CODE_MARGIN - segment->p_vaddr : 0;
+		uint64_t skip = first > segment->p_vaddr + CODE_MARGIN ?
+				first - CODE_MARGIN - segment->p_vaddr : 0;
 		uint64_t start = (segment->p_offset + skip) & -(uint64_t)SR_WINDOW;
 
 		if (!table || skip >= segment->p_filesz)
 			continue;
 		*ahead = *ahead < start ? start : *ahead;
-		if (*ahead < segment->p_offset + segment->p_filesz && *ahead < dso->binary.symtab.image.size &&
+		if (*ahead < segment->p_offset + segment->p_filesz &&
+		    *ahead < dso->binary.symtab.image.size &&
 		    *ahead + segment->p_vaddr - segment->p_offset < last + CODE_MARGIN)
 			return true;
 	}
@@ -167,7 +177,8 @@ static void load_run(struct rule_loader *loader, struct dso *dso)
 	do {
 		uint32_t more = cfi_compile(&dso->rules.cfi, *ahead, SR_WINDOW, rules + count);
 
-		if (count && (count + more) * sizeof(*rules) + (windows + 1) * WINDOW_BYTES > RUN_BYTES)
+		if (count &&
+		    (count + more) * sizeof(*rules) + (windows + 1) * WINDOW_BYTES > RUN_BYTES)
 			break;
 		count += more;
 		*ahead = start + ++windows * SR_WINDOW;
@@ -178,7 +189,10 @@ static void load_run(struct rule_loader *loader, struct dso *dso)
 		*ahead = UINT64_MAX;
 }
 
-/* Files in demand come first, and then small ones, so that as many programs as possible are known in full. */
+/*
+ * Files in demand come first, and then small ones, so that as many programs as possible are known
+ * in full.
+ */
 static bool is_more_urgent(const struct dso *a, const struct dso *b)
 {
 	return a->rules.in_demand != b->rules.in_demand ? a->rules.in_demand :
@@ -187,7 +201,8 @@ static bool is_more_urgent(const struct dso *a, const struct dso *b)
 
 bool rule_loader_supply(struct rule_loader *loader, struct dsos *dsos)
 {
-	uint64_t limit = stackring_info(loader->session)->rules_memory ?: SR_RULES_MEMORY, live = 0, now = now_ns();
+	uint64_t limit = stackring_info(loader->session)->rules_memory ?: SR_RULES_MEMORY, live = 0;
+	uint64_t now = now_ns();
 	bool gave = load_wanted(loader, dsos);
 	struct dso *next = NULL;
 
@@ -210,7 +225,9 @@ bool rule_loader_supply(struct rule_loader *loader, struct dsos *dsos)
 	if (!next)
 		return gave;
 
-	/* The rest is kept for what is asked for. Past it, start afresh if that frees a good part. */
+	/*
+	 * The rest is kept for what is asked for. Past it, start afresh if that frees a good part.
+	 */
 	if (loader->memory >= (next->rules.in_demand ? limit / 8 * 7 : limit / 2)) {
 		if (loader->memory - live < limit / 4)
 			return gave;

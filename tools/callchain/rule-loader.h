@@ -16,7 +16,8 @@ struct rule_loader {
  * A recorder learns from copies. This gives the rule at @offset in the file, and may load
  * those around it. It is SR_USER_OPAQUE too if the file cannot be read. @exact is as in a frame.
  */
-struct sr_user_rule rule_loader_rule(struct rule_loader *loader, struct dso *dso, uint64_t offset, bool exact);
+struct sr_user_rule rule_loader_rule(struct rule_loader *loader, struct dso *dso, uint64_t offset,
+				     bool exact);
 
 /*
  * A history has no copies. This gives the windows that the kernel has lacked, and

@@ -43,14 +43,16 @@ locate_frames(struct user_frame *frames, uint32_t *count, const struct stackring
 			/* No code there: the walk took something else for a return address. */
 			if (!mapping && space && i)
 				break;
-			bias = mapping && mapping->dso && i < witnessed ? dso_place(mapping->dso, how->session) : 0;
+			bias = mapping && mapping->dso && i < witnessed ?
+			       dso_place(mapping->dso, how->session) : 0;
 			checked &= bias || i >= witnessed || (mapping && !mapping->dso);
 			bias = bias ? witness_bias(mapping, bias) : 0;
 		}
 		if (bias && i < witnessed) {
 			places += code + bias;
 			signal = with_signals &&
-				 dso_is_signal_return(mapping->dso, code - mapping->start + mapping->offset);
+				 dso_is_signal_return(mapping->dso,
+						      code - mapping->start + mapping->offset);
 		}
 		frames[i] = (struct user_frame) {
 			.address = from->frames[i],
@@ -72,8 +74,8 @@ bool user_stack_add(struct user_stack *stack, const struct stackring_stack *from
 	struct user_frame *frames = &stack->frames[stack->count];
 	uint32_t added;
 	/* One that was cut short may end in a signal's frame. */
-	enum verdict verdict = from->flags & (SR_STACK_INCOMPLETE | SR_STACK_TRUNCATED) ? UNCHECKED :
-			       locate_frames(frames, &added, from, space, how, false);
+	enum verdict verdict = from->flags & (SR_STACK_INCOMPLETE | SR_STACK_TRUNCATED) ?
+			       UNCHECKED : locate_frames(frames, &added, from, space, how, false);
 
 	if (verdict != VOUCHED)
 		verdict = locate_frames(frames, &added, from, space, how, true);
@@ -150,12 +152,13 @@ static const struct cfi_row *row_of(struct dso *dso, uint64_t offset)
 	if (!dso_unwind_data(dso))
 		return NULL;
 	row = cfi_row(&dso->names.cfi, offset, &is_new);
-	return (!is_new && !dso->binary.symtab.image.spoilt) || binary_is_intact(&dso->binary) ? row : NULL;
+	return (!is_new && !dso->binary.symtab.image.spoilt) || binary_is_intact(&dso->binary) ?
+	       row : NULL;
 }
 
 /* Steps past @frame, the last of @stack, and flags what is a guess. */
-static enum step step_past(struct user_stack *stack, struct user_frame *frame, struct registers *regs,
-			   struct rule_loader *loader)
+static enum step step_past(struct user_stack *stack, struct user_frame *frame,
+			   struct registers *regs, struct rule_loader *loader)
 {
 	struct dso *dso = frame->mapping ? frame->mapping->dso : NULL;
 	struct sr_user_rule rule = { .kind = SR_USER_CHAIN };
@@ -178,7 +181,8 @@ static enum step step_past(struct user_stack *stack, struct user_frame *frame, s
 	if (!(row && row->frame) && (rule.kind == SR_USER_CHAIN || rule.kind == SR_USER_GAP))
 		return step_by_frame_pointer(stack, regs, rule.kind);
 	if (HAS_LINK && regs->chained &&
-	    !registers_find_sp(regs, row && row->frame ? rule_at(&dso->names.cfi, user_frame_offset(frame), &length) : rule))
+	    !registers_find_sp(regs, row && row->frame ?
+			       rule_at(&dso->names.cfi, user_frame_offset(frame), &length) : rule))
 		return STEP_FAILED;
 	if (row && row->frame) {
 		frame->signal = row->signal;
@@ -188,7 +192,8 @@ static enum step step_past(struct user_stack *stack, struct user_frame *frame, s
 		result = rule.kind == SR_USER_OPAQUE ? STEP_FAILED : step_by_rule(regs, rule);
 	}
 	regs->chained = false;
-	return result == STEPPED && !frame->signal && regs->values[SR_REG_SP] < sp ? STEP_FAILED : result;
+	return result == STEPPED && !frame->signal && regs->values[SR_REG_SP] < sp ? STEP_FAILED :
+	       result;
 }
 
 static bool arrives_at(const struct sr_join *join, const struct registers *regs)

@@ -36,7 +36,7 @@ static inline struct unwinding unwinding_of(struct stackring *session, const str
 struct user_stack {
 	uint32_t count;
 	uint32_t flags;			/* SR_STACK_* */
-	uint32_t joined;		/* frames of the event's own user stack that follow; see struct sr_join */
+	uint32_t joined; /* frames of the event's own user stack that follow; see struct sr_join */
 	uint64_t joined_at;		/* the address that the first of those must have */
 	struct user_frame frames[2 * SR_DEPTH_MAX];
 };
@@ -47,7 +47,10 @@ static inline uint64_t user_frame_offset(const struct user_frame *frame)
 	return frame->address - !frame->exact - frame->mapping->start + frame->mapping->offset;
 }
 
-/* Returns what to add to an address in @mapping to get its part of a witness. @place is that of the file. */
+/*
+ * Returns what to add to an address in @mapping to get its part of a witness. @place is that of the
+ * file.
+ */
 static inline uint64_t witness_bias(const struct mapping *mapping, uint64_t place)
 {
 	uint64_t bias = place + mapping->offset - mapping->start;

@@ -92,8 +92,8 @@ int live_finish(struct live *live)
 {
 	end(live);
 	if (live->uncertain)
-		warn("%" PRIu64 " pairs are uncertain and were left out, since events were lost meanwhile",
-		     live->uncertain);
+		warn("%" PRIu64 " pairs are uncertain and were left out, "
+		     "since events were lost meanwhile", live->uncertain);
 	if (live->analysis)
 		analysis_destroy(live->analysis);
 	return run_finish(&live->run);

@@ -67,7 +67,8 @@ int main(int argc, char **argv)
 
 	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "version")) {
 		puts("stackring " STACKRING_VERSION);
-	} else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+	} else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") ||
+		   !strcmp(argv[1], "help")) {
 		if (argc > 2)
 			return run_command(2, (char *[]) { argv[2], "--help", NULL });
 		print_overview(stdout);

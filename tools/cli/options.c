@@ -112,12 +112,13 @@ void parser_run(struct parser *parser)
 	int found;
 
 	make_tables(&tables, parser);
-	while ((found = getopt_long(parser->argc, parser->argv, tables.letters.at, tables.options.at,
-				    NULL)) != -1) {
+	while ((found = getopt_long(parser->argc, parser->argv, tables.letters.at,
+				    tables.options.at, NULL)) != -1) {
 		if (found == '?' || found == ':')
 			take_unknown(parser, found == ':');
 		vector_for_each(entry, &tables.entries) {
-			if (entry->spec->letter == found || entry - tables.entries.at == found - FIRST_INDEX)
+			if (entry->spec->letter == found ||
+			    entry - tables.entries.at == found - FIRST_INDEX)
 				take(parser, entry);
 		}
 	}
@@ -141,8 +142,8 @@ const char *only_argument(const struct parser *parser, const char *fallback)
 	const char *command = parser->command->name, *first = parser->arguments[0];
 
 	if (first && parser->arguments[1])
-		die_usage("%s takes one argument, and \"%s\" is a second; see \"stackring %s --help\"",
-			  command, parser->arguments[1], command);
+		die_usage("%s takes one argument, and \"%s\" is a second; "
+			  "see \"stackring %s --help\"", command, parser->arguments[1], command);
 	if (!first && !fallback)
 		die_usage("%s needs the name of a session; see \"stackring %s --help\"", command,
 			  command);

@@ -81,7 +81,8 @@ static void choose(struct question *question, const struct candidate *candidate)
 	const struct candidate *earlier = question->chosen;
 	struct analysis *analysis = candidate->analysis;
 
-	if (earlier && !(analysis->ops->combine && analysis->ops->combine(analysis, earlier->analysis)))
+	if (earlier &&
+	    !(analysis->ops->combine && analysis->ops->combine(analysis, earlier->analysis)))
 		die_usage("--%s and --%s are two reports; choose one", option_of(earlier)->name,
 			  option_of(candidate)->name);
 	question->chosen = candidate;

@@ -14,7 +14,8 @@ static void prepare(struct sample *sample, void *argument)
 		srclines_check(&reading->srclines);
 		return;
 	}
-	if (reading->input.read % 4096 == 0 && !reading->quiet && now_ns() - reading->shown_at > PROGRESS_INTERVAL) {
+	if (reading->input.read % 4096 == 0 && !reading->quiet &&
+	    now_ns() - reading->shown_at > PROGRESS_INTERVAL) {
 		reading->shown_at = now_ns();
 		progress("reading: %" PRIu64 " events", reading->input.read);
 	}
@@ -73,11 +74,14 @@ static bool should_have_found(const struct reading *reading)
 void reading_close(struct reading *reading)
 {
 	where_check(reading->opts->selection.where, &reading->fields);
-	if (reading->input.read && !reading->input.selected && should_have_found(reading) && !ferror(stdout))
-		warn("nothing in the trace was selected; \"stackring info\" shows its events and times");
+	if (reading->input.read && !reading->input.selected && should_have_found(reading) &&
+	    !ferror(stdout))
+		warn("nothing in the trace was selected; "
+		     "\"stackring info\" shows its events and times");
 	vector_for_each(choice, &reading->opts->selection.choices) {
 		if (!choice->has_matched && reading->input.selected && !ferror(stdout))
-			warn("%s \"%s\" matches nothing; \"stackring report\" shows what the trace has", choice->option, choice->text);
+			warn("%s \"%s\" matches nothing; \"stackring report\" shows what the trace "
+			     "has", choice->option, choice->text);
 	}
 	input_close(&reading->input);
 	vector_for_each(file, &reading->files)

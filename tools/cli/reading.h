@@ -15,7 +15,7 @@ struct reading {
 
 	struct read_opts *opts;
 	struct srclines srclines;
-	bool rereads;			/* the command sets this if it reads a trace more than once */
+	bool rereads;	/* the command sets this if it reads a trace more than once */
 	bool may_find_none;		/* and this if no sample at all is a fair answer */
 	bool quiet;
 	uint64_t shown_at;

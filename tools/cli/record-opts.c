@@ -23,15 +23,18 @@ void record_opts_add_preset(struct record_opts *opts, const struct preset *prese
 static void finish_presets(struct record_opts *opts)
 {
 	if (opts->freeze_over && !opts->latencies.count)
-		die_usage("--freeze-over needs pairs to time; add --latency, such as --latency block");
+		die_usage("--freeze-over needs pairs to time; add --latency, "
+			  "such as --latency block");
 	if (opts->leaks && !(opts->config.flags & SR_CONFIG_KERNEL_STACKS))
-		die_usage("--leaks tells the allocators apart by their kernel stacks; add kernel to --stacks");
+		die_usage("--leaks tells the allocators apart by their kernel stacks; "
+			  "add kernel to --stacks");
 	vector_for_each(preset, &opts->latencies) {
 		if (opts->freeze_over)
 			record_opts_add_preset(opts, *preset, PART_TO_FREEZE);
 	}
 	vector_for_each(spec, &opts->specs)
-		spec->freeze_over = spec->part && spec->part->role != NO_ROLE ? opts->freeze_over : 0;
+		spec->freeze_over = spec->part && spec->part->role != NO_ROLE ? opts->freeze_over :
+				    0;
 	if (opts->leaks)
 		record_opts_add_preset(opts, opts->leaks, 0);
 	if (opts->timeline)
@@ -43,8 +46,8 @@ void record_opts_set_name(struct record_opts *opts, const char *name)
 	size_t length = strspn(name, SR_NAME_LETTERS);
 
 	if (!length || name[length] || length >= SR_NAME_SIZE)
-		die_usage("\"%s\" cannot name a session; use 1 to %d letters, digits, '.', '_' and '-'",
-			  name, SR_NAME_SIZE - 1);
+		die_usage("\"%s\" cannot name a session; use 1 to %d letters, digits, '.', "
+			  "'_' and '-'", name, SR_NAME_SIZE - 1);
 	snprintf(opts->config.name, SR_NAME_SIZE, "%s", name);
 }
 
@@ -65,16 +68,21 @@ void record_opts_finish(struct record_opts *opts, char **command)
 	}
 	finish_presets(opts);
 	if (!opts->specs.count && !opts->hz && !opts->config.name[0])
-		die_usage("no event was chosen; add -e EVENT (\"stackring list\" shows them) or -F HZ");
+		die_usage("no event was chosen; "
+			  "add -e EVENT (\"stackring list\" shows them) or -F HZ");
 	if (opts->all + !!opts->pids.count + !!opts->config.cgroup > 1)
 		die_usage("-a, -p and --cgroup each say whose events to take; give only one");
 	if (opts->pids.count || (opts->command && !opts->all && !opts->config.cgroup))
 		opts->config.flags |= SR_CONFIG_FOLLOW;
-	if (opts->command && opts->specs.count && !geteuid() && command_handles_modules(opts->command))
+	if (opts->command && opts->specs.count && !geteuid() &&
+	    command_handles_modules(opts->command))
 		opts->config.flags |= SR_CONFIG_AWAIT_MODULES;
 	if (opts->unwind == UNWIND_AUTO)
 		opts->config.flags |= SR_CONFIG_USER_RULES;
-	/* Nobody would take the copies out of a history, where each has the room of a hundred events. */
+	/*
+	 * Nobody would take the copies out of a history, where each has the room of a hundred
+	 * events.
+	 */
 	if (opts->unwind == UNWIND_DWARF || (opts->unwind == UNWIND_AUTO && !opts->config.history))
 		opts->config.flags |= SR_CONFIG_USER_COPIES;
 }

@@ -37,7 +37,8 @@ static void take_filter(void *target, const char *value)
 
 	if (opts->last_option == opts->specs.count)
 		die_usage("--filter applies to the events before it; put it after an -e%s",
-			  opts->errors.count ? ". Errors are selected when you read them, with --where" : "");
+			  opts->errors.count ? ". Errors are selected when you read them, "
+			  "with --where" : "");
 	if (!*filter)
 		die_usage("--filter got no expression; write one like 'bytes_alloc > 4096'");
 	for (size_t i = opts->last_option; i < opts->specs.count; i++) {
@@ -192,7 +193,8 @@ static const struct option_spec what_options[] = {
 		.name = "off-cpu", .field = FIELD(off_cpu),
 		.help = "the events that \"report --off-cpu\" needs",
 	}, {
-		.name = "latency", .value = "WHAT", .take = take_latency, .choices = LATENCY_CHOICES,
+		.name = "latency", .value = "WHAT", .take = take_latency,
+			.choices = LATENCY_CHOICES,
 		.help = "both ends of: syscalls, locks, block, runq, irqs or work; "
 			"func:[MODULE:]GLOB; or BEGIN..END[/FIELD], any two events",
 	}, {
@@ -221,7 +223,8 @@ static const struct option_spec what_options[] = {
 	}, {
 		.letter = 'g', .help = "as in perf; stacks are on anyway",
 	}, {
-		.name = "call-graph", .value = "HOW", .take = take_call_graph, .choices = "fp dwarf",
+		.name = "call-graph", .value = "HOW", .take = take_call_graph,
+			.choices = "fp dwarf",
 		.help = "as in perf; fp is --unwind fp",
 	}, {
 		.name = "max-depth", .value = "N", .take = take_max_depth,

@@ -20,7 +20,8 @@ void run_start(struct run *run, const struct record_opts *opts, struct run_optio
 	capture_init(&run->capture, &run->model);
 	setup_session(opts, &run->capture);
 	warn_of_bpf(&run->capture);
-	if (options.output == STDOUT_FILENO && !(opts->config.flags & (SR_CONFIG_FOLLOW | SR_CONFIG_OWN_EVENTS)))
+	if (options.output == STDOUT_FILENO &&
+	    !(opts->config.flags & (SR_CONFIG_FOLLOW | SR_CONFIG_OWN_EVENTS)))
 		ignore_pipeline(run->capture.session);
 	supervisor_init(&run->supervisor);
 	if (opts->command)

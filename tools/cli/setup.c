@@ -29,7 +29,8 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 		.tracefs = &capture->tracefs,
 		.specs = opts->specs.at,
 		.count = opts->specs.count,
-		.flags = (opts->no_fields ? SR_ADD_NO_FIELDS : 0) | (opts->only_perf ? SR_ADD_PERF : 0),
+		.flags = (opts->no_fields ? SR_ADD_NO_FIELDS : 0) |
+			 (opts->only_perf ? SR_ADD_PERF : 0),
 		.follows_command = flags & SR_CONFIG_FOLLOW && !opts->pids.count && !opts->cpus,
 		.awaits_modules = flags & SR_CONFIG_AWAIT_MODULES,
 	};
@@ -42,7 +43,8 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 void setup_following(const struct record_opts *opts, struct capture *capture, int child)
 {
 	/* Markers and wakeups can come from any process. */
-	if (!(opts->config.flags & SR_CONFIG_FOLLOW) || opts->config.name[0] || opts->off_cpu || opts->timeline)
+	if (!(opts->config.flags & SR_CONFIG_FOLLOW) || opts->config.name[0] || opts->off_cpu ||
+	    opts->timeline)
 		capture_follow(capture, 0, 0);
 	if (opts->config.flags & SR_CONFIG_FOLLOW && !opts->pids.count)
 		capture_follow(capture, child, SR_FOLLOW_FROM_EXEC);

@@ -9,7 +9,10 @@
 #include "tools/cli/supervisor.h"
 
 #define CHECK_INTERVAL	(100 * NS_PER_MS)
-/* If the output takes nothing for this long, we say so. After the second time, Ctrl-C gives up on it. */
+/*
+ * If the output takes nothing for this long, we say so. After the second time, Ctrl-C gives up on
+ * it.
+ */
 #define BLOCKED_AFTER	NS_PER_S
 #define GIVE_UP_AFTER	(3 * NS_PER_S)
 #define SETTLE_ROUNDS	4
@@ -68,7 +71,8 @@ static bool is_over(struct supervisor *supervisor)
 {
 	const struct record_opts *opts = supervisor->opts;
 
-	if (workload_has_ended(supervisor->workload) || supervisor->interrupted || now_ns() >= supervisor->deadline)
+	if (workload_has_ended(supervisor->workload) || supervisor->interrupted ||
+	    now_ns() >= supervisor->deadline)
 		return true;
 	if (opts->command)
 		return false;
@@ -89,7 +93,9 @@ static void do_nothing(int number)
 	(void)number;
 }
 
-/* The main thread's write starts again, on a pipe that nobody reads, and fails as any other would. */
+/*
+ * The main thread's write starts again, on a pipe that nobody reads, and fails as any other would.
+ */
 static void give_up(struct supervisor *supervisor)
 {
 	int broken[2];
@@ -125,7 +131,8 @@ static void watch_output(struct supervisor *supervisor)
 		if (supervisor->interrupted && now - moved_at >= GIVE_UP_AFTER)
 			give_up(supervisor);
 		else if (!supervisor->interrupted && !told && !is_blocked(STDERR_FILENO))
-			say("recording has stopped, and the output is blocked; read from it, or press Ctrl-C to drop the rest");
+			say("recording has stopped, and the output is blocked; read from it, "
+			    "or press Ctrl-C to drop the rest");
 		told = true;
 	}
 }
@@ -133,7 +140,8 @@ static void watch_output(struct supervisor *supervisor)
 /* Much is freed a moment late: by a worker, after RCU's grace period, or by one after the other. */
 static void wait_for_frees(struct supervisor *supervisor)
 {
-	for (int round = 0; round < SETTLE_ROUNDS && !stackring_settle(supervisor->capture->session); round++)
+	for (int round = 0;
+	     round < SETTLE_ROUNDS && !stackring_settle(supervisor->capture->session); round++)
 		usleep(SETTLE_PAUSE / 1000);
 }
 
@@ -144,7 +152,8 @@ static void *supervise(void *argument)
 
 	do {
 		time = supervisor->opts->pids.count ? now_ns() + CHECK_INTERVAL : UINT64_MAX;
-		if (!wait_until(supervisor, time < supervisor->deadline ? time : supervisor->deadline))
+		if (!wait_until(supervisor,
+				time < supervisor->deadline ? time : supervisor->deadline))
 			return NULL;
 	} while (!is_over(supervisor));
 	if (supervisor->opts->leaks)
@@ -156,7 +165,8 @@ static void *supervise(void *argument)
 
 void supervisor_start(struct supervisor *supervisor, uint64_t started)
 {
-	supervisor->deadline = supervisor->opts->duration ? started + supervisor->opts->duration : UINT64_MAX;
+	supervisor->deadline = supervisor->opts->duration ? started + supervisor->opts->duration :
+			       UINT64_MAX;
 	supervisor->main = pthread_self();
 	start_thread(&supervisor->thread, supervise, supervisor);
 }

@@ -20,7 +20,8 @@ bool command_handles_modules(char *const *command)
 	for (size_t i = 0; command[i] && !does; i++) {
 		struct stat file;
 		/* A script is the command itself, or what a shell is given. */
-		char *script = i < 3 && !stat(command[i], &file) && S_ISREG(file.st_mode) && file.st_size && file.st_size < SCRIPT_MAX ?
+		char *script = i < 3 && !stat(command[i], &file) &&
+			       S_ISREG(file.st_mode) && file.st_size && file.st_size < SCRIPT_MAX ?
 			       read_text(NULL, "%s", command[i]) : NULL;
 
 		does = names_module_tool(command[i]) || (script && names_module_tool(script));
@@ -60,8 +61,10 @@ void workload_release(struct workload *workload)
 	int err;
 
 	/* A successful exec closes the other end. */
-	if (write(workload->gate, "", 1) == 1 && read(workload->gate, &err, sizeof(err)) == sizeof(err))
-		die("cannot run %s: %s; check its name and path", workload->command[0], strerror(err));
+	if (write(workload->gate, "", 1) == 1 &&
+	    read(workload->gate, &err, sizeof(err)) == sizeof(err))
+		die("cannot run %s: %s; check its name and path", workload->command[0],
+		    strerror(err));
 	close(workload->gate);
 }
 

@@ -18,18 +18,21 @@ static bool kernel_has_part(const struct catalog *catalog, const struct event_sp
 			return true;
 	}
 	if (spec->preset->needs && !(spec->part->flags & PART_OPTIONAL))
-		die("--%s%s needs the event %s, which this kernel lacks; use one with %s", spec->part->role != NO_ROLE ?
-		    "latency " : "", spec->preset->name, spec->pattern, spec->preset->needs);
+		die("--%s%s needs the event %s, which this kernel lacks; use one with %s",
+		    spec->part->role != NO_ROLE ? "latency " : "", spec->preset->name,
+		    spec->pattern, spec->preset->needs);
 	return !spec->preset->needs;
 }
 
 static void add_trigger(struct pass *pass, const struct trigger *trigger, const char *filter)
 {
-	char *both = trigger->filter && filter ? xasprintf("(%s) && (%s)", trigger->filter, filter) : NULL;
+	char *both = trigger->filter && filter ?
+		     xasprintf("(%s) && (%s)", trigger->filter, filter) : NULL;
 	const struct event_spec spec = {
 		.filter = both ?: (char *)(trigger->filter ?: filter), .freeze = true
 	};
-	struct evsel *event = evsel_get(pass, short_text("%s:%s", trigger->system, trigger->event), &spec);
+	struct evsel *event = evsel_get(pass, short_text("%s:%s", trigger->system, trigger->event),
+					&spec);
 
 	strcpy(event->request.system, trigger->system);
 	strcpy(event->request.name, trigger->event);
@@ -38,14 +41,18 @@ static void add_trigger(struct pass *pass, const struct trigger *trigger, const 
 	free(both);
 }
 
-/* Whoever writes the variable is the answer, be it an interrupt or a worker that the command has only set off. */
+/*
+ * Whoever writes the variable is the answer, be it an interrupt or a worker that the command has
+ * only set off.
+ */
 static bool add_watchpoint(struct pass *pass, const struct event_spec *spec)
 {
 	const struct evlist *evlist = pass->evlist;
 	struct evsel *event = evsel_get(pass, spec->pattern, spec);
 
 	if (spec->filter || spec->part)
-		die_usage("%s takes no --filter, and is no end of a pair; select by its value when you read it, with --where", spec->pattern);
+		die_usage("%s takes no --filter, and is no end of a pair; "
+			  "select by its value when you read it, with --where", spec->pattern);
 	event->required = true;
 	event->request.flags |= evlist->follows_command ? SR_ADD_EVERYONE : 0;
 	if (!event->is_decided && !event->request.address)
@@ -58,7 +65,8 @@ static bool add_tracepoints(struct pass *pass, const struct event_spec *spec)
 	const struct evlist *evlist = pass->evlist;
 	struct matches matches = catalog_match(&pass->catalog, spec->pattern);
 
-	if (!matches.events.count && evlist->awaits_modules && (evlist->passes || catalog_may_gain(&pass->catalog, spec->pattern)))
+	if (!matches.events.count && evlist->awaits_modules &&
+	    (evlist->passes || catalog_may_gain(&pass->catalog, spec->pattern)))
 		return false;
 	if (!matches.events.count)
 		catalog_refuse(&pass->catalog, &evlist->kernel->kallsyms, spec->pattern);
@@ -93,7 +101,8 @@ static bool add_spec(struct pass *pass, const struct event_spec *spec)
 	return true;
 }
 
-static void add_filter(const struct evlist *evlist, struct sr_add_event *request, const char *filter, bool for_freeze)
+static void add_filter(const struct evlist *evlist, struct sr_add_event *request,
+		       const char *filter, bool for_freeze)
 {
 	char *resolved = filter ? filter_resolve(evlist, request, filter) : NULL;
 
@@ -102,7 +111,9 @@ static void add_filter(const struct evlist *evlist, struct sr_add_event *request
 	free(resolved);
 }
 
-/* A glob may match hundreds of events. If a few of them can never work, that is no reason to stop. */
+/*
+ * A glob may match hundreds of events. If a few of them can never work, that is no reason to stop.
+ */
 static void add_event(struct evlist *evlist, struct evsel *event)
 {
 	struct sr_add_event *request = &event->request;
@@ -112,7 +123,8 @@ static void add_event(struct evlist *evlist, struct evsel *event)
 
 	request->size = sizeof(*request);
 	/* Who an event is about is in its fields, and so are what has failed and what pairs up. */
-	request->flags |= request->subject || request->flags & SR_ADD_ANYWHERE || event->parts.count ? flags & ~SR_ADD_NO_FIELDS : flags;
+	request->flags |= request->subject || request->flags & SR_ADD_ANYWHERE ||
+			  event->parts.count ? flags & ~SR_ADD_NO_FIELDS : flags;
 	if (!event->needs_stacks)
 		request->flags |= SR_ADD_NO_STACKS;
 	else if (!event->needs_any_user_stack)
@@ -196,7 +208,8 @@ void evlist_attach(struct evlist *evlist)
 	run_pass(evlist);
 	for (size_t i = 0; i < evlist->count; i++) {
 		if (is_awaited(evlist, i))
-			say("%s matches nothing yet; it will be attached as its module is loaded", spec_title(&evlist->specs[i]));
+			say("%s matches nothing yet; it will be attached as its module is loaded",
+			    spec_title(&evlist->specs[i]));
 	}
 	if (!evlist->sources && !evlist->awaited)
 		die("none of the chosen events can be recorded; choose others");
@@ -229,15 +242,18 @@ bool evlist_diagnose(struct evlist *evlist)
 
 	if (evlist->has_failed)
 		return false;
-	if (evlist->awaits_modules && !stackring_loads(evlist->session, &evlist->loads) && evlist->loads.missed)
-		warn("%u modules started without waiting for their events to be attached, so those are missing; do not suspend the recorder while modules load",
+	if (evlist->awaits_modules && !stackring_loads(evlist->session, &evlist->loads) &&
+	    evlist->loads.missed)
+		warn("%u modules started without waiting for their events to be attached, "
+		     "so those are missing; do not suspend the recorder while modules load",
 		     evlist->loads.missed);
 	for (size_t i = 0; i < evlist->count; i++) {
 		if (!is_awaited(evlist, i))
 			continue;
-		say("%s never matched: %s", spec_title(&evlist->specs[i]), evlist->loads.begun ?
-		    "no module that was loaded has it; check its name. Functions are kprobe:MODULE:GLOB, and MODULE:GLOB is tracepoints" :
-		    "no module got as far as being loaded; see the command's own messages, and dmesg");
+		say("%s never matched: %s", spec_title(&evlist->specs[i]),
+		    evlist->loads.begun ? "no module that was loaded has it; check its name. "
+		    "Functions are kprobe:MODULE:GLOB, and MODULE:GLOB is tracepoints" : "no "
+		    "module got as far as being loaded; see the command's own messages, and dmesg");
 		all_met = false;
 	}
 	return all_met;

@@ -48,7 +48,10 @@ struct evlist {
 
 /* Dies if a spec cannot be met, unless a module may yet meet it. */
 void evlist_attach(struct evlist *evlist);
-/* Attaches what modules have brought since. If it returns true they are still waiting, until it is called again. */
+/*
+ * Attaches what modules have brought since. If it returns true they are still waiting, until it is
+ * called again.
+ */
 bool evlist_attach_loaded(struct evlist *evlist);
 /* After that has died: lets the modules that are waiting go on. */
 void evlist_give_up(struct evlist *evlist);

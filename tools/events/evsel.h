@@ -25,7 +25,7 @@ struct evsel {
 	bool needs_stacks;
 	bool needs_any_user_stack;
 	bool is_decided;	/* an earlier pass has attached it, or never can */
-	bool was_refused;	/* in an earlier pass; an init function can be probed only as it loads */
+	bool was_refused; /* in an earlier pass; an init function can be probed only as it loads */
 	bool is_refused;	/* a probe that the kernel would not make */
 	bool required;		/* it was named, and not just matched by a glob */
 };
@@ -43,7 +43,10 @@ struct pass {
 struct evsel *evsel_get(struct pass *pass, const char *key, const struct event_spec *spec);
 /* Returns the spec as the user wrote it. */
 const char *spec_title(const struct event_spec *spec);
-/* Adds a kprobe, a uprobe or a glob of them, or dies. It only fails if the functions have yet to be loaded. */
+/*
+ * Adds a kprobe, a uprobe or a glob of them, or dies. It only fails if the functions have yet to be
+ * loaded.
+ */
 bool evsel_add_probes(struct pass *pass, const struct event_spec *spec);
 
 #endif

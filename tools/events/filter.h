@@ -5,7 +5,11 @@
 
 #include "tools/events/evlist.h"
 
-/* @expression, with numbers for the names that it compares the event's fields with. The caller frees it. */
-char *filter_resolve(const struct evlist *evlist, const struct sr_add_event *event, const char *expression);
+/*
+ * @expression, with numbers for the names that it compares the event's fields with. The caller
+ * frees it.
+ */
+char *filter_resolve(const struct evlist *evlist, const struct sr_add_event *event,
+		     const char *expression);
 
 #endif

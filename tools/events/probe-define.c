@@ -46,15 +46,18 @@ static bool is_off(const char *path)
 }
 
 /* The kernel sets a probe again when its module comes back, but only one that names the module. */
-static char *place_in_kernel(struct kallsyms *kallsyms, const char *place, const char *pattern, bool *at_entry)
+static char *place_in_kernel(struct kallsyms *kallsyms, const char *place, const char *pattern,
+			     bool *at_entry)
 {
 	char *name = xstrndup(place, strcspn(place, "+:%"));
 	bool has_module = strchr(place, ':');
 	struct kallsym symbol = { 0 };
 
 	if (!strncmp(place, "__pfx_", strlen("__pfx_")))
-		die("%s would never fire, since it is in the padding before a function; leave out the __pfx_", pattern);
-	if (has_module && !module_is_loaded(module_in(place)) && !kallsyms_find(kallsyms, strchr(place, ':') + 1, &symbol))
+		die("%s would never fire, since it is in the padding before a function; "
+		    "leave out the __pfx_", pattern);
+	if (has_module && !module_is_loaded(module_in(place)) &&
+	    !kallsyms_find(kallsyms, strchr(place, ':') + 1, &symbol))
 		warn("no module %s is loaded, so %s will fire only once one is", name, pattern);
 	else if (!has_module)
 		kallsyms_find(kallsyms, name, &symbol);
@@ -79,15 +82,18 @@ static const char *complaint(const struct sr_add_event *request, int err)
 static void check_kprobes(const char *pattern)
 {
 	if (!tracefs_file_exists(NULL, "kprobe_events"))
-		die("%s needs a kernel with CONFIG_KPROBE_EVENTS; use another, or choose tracepoints", pattern);
+		die("%s needs a kernel with CONFIG_KPROBE_EVENTS; use another, "
+		    "or choose tracepoints", pattern);
 	if (is_off("/sys/kernel/debug/kprobes/enabled"))
-		die("%s would never fire, since kprobes are switched off; write 1 to /sys/kernel/debug/kprobes/enabled", pattern);
+		die("%s would never fire, since kprobes are switched off; "
+		    "write 1 to /sys/kernel/debug/kprobes/enabled", pattern);
 }
 
 static int define(const struct probe_kind *kind, const char *type,
 		  const struct sr_add_event *request, const char *place, const char *fetch)
 {
-	char *command = xasprintf("%s:%s/%s %s%s\n", type, request->system, request->name, place, fetch);
+	char *command = xasprintf("%s:%s/%s %s%s\n", type, request->system, request->name, place,
+				  fetch);
 	int err = tracefs_put(kind->file, command);
 
 	free(command);
@@ -102,8 +108,8 @@ static void define_uprobe(const struct probe_kind *kind, struct sr_add_event *re
 
 	vector_for_each(offset, &uprobe.places) {
 		/* By descriptor, since the kernel would cut a path at its first space. */
-		int err = define(kind, "p", request,
-				 short_text("/proc/self/fd/%d:%#" PRIx64, uprobe.fd, *offset), uprobe.fetch);
+		int err = define(kind, "p", request, short_text("/proc/self/fd/%d:%#" PRIx64,
+								uprobe.fd, *offset), uprobe.fetch);
 
 		if (err)
 			die("cannot make %s: %s", pattern, complaint(request, err));
@@ -112,8 +118,9 @@ static void define_uprobe(const struct probe_kind *kind, struct sr_add_event *re
 	uprobe_free(&uprobe);
 }
 
-static bool define_kprobe(struct evlist *evlist, const struct probe_kind *kind, struct sr_add_event *request,
-			  const char *pattern, const char *target, const char *fetch, const char *found)
+static bool define_kprobe(struct evlist *evlist, const struct probe_kind *kind,
+			  struct sr_add_event *request, const char *pattern, const char *target,
+			  const char *fetch, const char *found)
 {
 	bool at_entry = true, is_return = *kind->type == 'r';
 	int returns = found ? RETURNS_OF_MANY : RETURNS_MAX;
@@ -123,17 +130,19 @@ static bool define_kprobe(struct evlist *evlist, const struct probe_kind *kind, 
 	if (!evlist->has_checked_kprobes)
 		check_kprobes(pattern);
 	evlist->has_checked_kprobes = true;
-	place = found ? xstrdup(found) : place_in_kernel(&evlist->kernel->kallsyms, target, pattern, &at_entry);
+	place = found ? xstrdup(found) :
+		place_in_kernel(&evlist->kernel->kallsyms, target, pattern, &at_entry);
 	err = define(kind, is_return ? short_text("r%d", returns) : "p", request, place, fetch);
 	if (err && !found)
-		die("cannot make %s: %s; tracefs's available_filter_functions lists those that can be probed",
-		    pattern, complaint(request, err));
+		die("cannot make %s: %s; tracefs's available_filter_functions lists those that can "
+		    "be probed", pattern, complaint(request, err));
 	request->flags |= at_entry && !is_return ? SR_ADD_AT_ENTRY : 0;
 	free(place);
 	return !err;
 }
 
-bool probe_define(struct evlist *evlist, struct sr_add_event *request, const char *pattern, const char *found)
+bool probe_define(struct evlist *evlist, struct sr_add_event *request, const char *pattern,
+		  const char *found)
 {
 	const struct probe_kind *kind = kind_of(pattern);
 	const char *target = pattern + strlen(kind->prefix);
@@ -147,7 +156,8 @@ bool probe_define(struct evlist *evlist, struct sr_add_event *request, const cha
 			  pattern);
 	snprintf(request->system, sizeof(request->system), "%s", objects->group);
 	/* kprobe_profile has no groups, so the name alone must tell it from another run's. */
-	snprintf(request->name, sizeof(request->name), "probe%u_%s", objects->probes++, objects->group + strlen(PROBE_GROUP_PREFIX));
+	snprintf(request->name, sizeof(request->name), "probe%u_%s", objects->probes++,
+		 objects->group + strlen(PROBE_GROUP_PREFIX));
 	snprintf(request->label, sizeof(request->label), "%.*s", (int)(fetch - pattern), pattern);
 	if (is_user)
 		define_uprobe(kind, request, pattern, given, fetch);

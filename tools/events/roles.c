@@ -5,9 +5,11 @@
 #include "tools/kernel/module.h"
 #include "tools/trace/fields.h"
 
-static struct sr_field find_field(const struct sr_add_event *request, const char *name, bool must_be_number)
+static struct sr_field find_field(const struct sr_add_event *request, const char *name,
+				  bool must_be_number)
 {
-	char *layout = name ? tracefs_event_file_read(NULL, request->system, request->name, "format", NULL) : NULL;
+	char *layout = name ? tracefs_event_file_read(NULL, request->system, request->name,
+						      "format", NULL) : NULL;
 	struct model model = { 0 };
 	struct fields fields = { .model = &model };
 	const struct field *field;
@@ -16,12 +18,15 @@ static struct sr_field find_field(const struct sr_add_event *request, const char
 
 	if (!name)
 		return (struct sr_field) { 0 };
-	format = MODEL_ADD(&model, KIND_FORMAT, format, .layout = model_add_string(&model, layout ?: ""));
+	format = MODEL_ADD(&model, KIND_FORMAT, format,
+			   .layout = model_add_string(&model, layout ?: ""));
 	field = fields_find(&fields, format, name);
 	if (!field)
-		die("%s has no field \"%s\"; its fields are: %s", request->label, name, fields_list(&fields, format));
+		die("%s has no field \"%s\"; its fields are: %s", request->label, name,
+		    fields_list(&fields, format));
 	if (must_be_number && field->is_array)
-		die("%s of %s is no number, and the kernel pairs by numbers alone; choose another field", name, request->label);
+		die("%s of %s is no number, and the kernel pairs by numbers alone; "
+		    "choose another field", name, request->label);
 	found = (struct sr_field) { .offset = field->offset, .size = field->size };
 	fields_free(&fields);
 	model_reset(&model);
@@ -34,7 +39,8 @@ struct sr_field event_field(const struct sr_add_event *request, const char *name
 	return find_field(request, name, true);
 }
 
-void role_add(struct stackring *session, uint32_t source, const struct sr_add_event *request, const struct event_spec *spec)
+void role_add(struct stackring *session, uint32_t source, const struct sr_add_event *request,
+	      const struct event_spec *spec)
 {
 	const struct part *part = spec->part;
 	const char *name = spec->preset->name;

@@ -5,9 +5,13 @@
 
 #include "tools/events/evlist.h"
 
-/* Dies if the event of @request has no such field, or it is no single number. @name may be NULL, for none. */
+/*
+ * Dies if the event of @request has no such field, or it is no single number. @name may be NULL,
+ * for none.
+ */
 struct sr_field event_field(const struct sr_add_event *request, const char *name);
 /* Checks the fields of @spec's part. If it is to freeze, gives @source that role. */
-void role_add(struct stackring *session, uint32_t source, const struct sr_add_event *request, const struct event_spec *spec);
+void role_add(struct stackring *session, uint32_t source, const struct sr_add_event *request,
+	      const struct event_spec *spec);
 
 #endif

@@ -72,8 +72,8 @@ static void plan_returns(struct uprobe *uprobe, struct symtab *file, uint64_t en
 	struct returns returns = function_returns(file, entry);
 
 	if (returns.obstacle)
-		die("cannot make %s: %s. Probe the return of its caller or its callee, or its entry with uprobe:",
-		    pattern, returns.obstacle);
+		die("cannot make %s: %s. Probe the return of its caller or its callee, "
+		    "or its entry with uprobe:", pattern, returns.obstacle);
 	vector_for_each(place, &returns.places)
 		vector_push(&uprobe->places, *place);
 	uprobe->fetch = with_result_register(fetch);
@@ -87,12 +87,12 @@ static void check_offset(struct symtab *file, uint64_t offset, const char *patte
 	uint64_t start;
 
 	if (!symtab_address(file, offset, &start))
-		die("%s: the file has no code at that offset; \"objdump -dF\" shows the offsets of its functions",
-		    pattern);
+		die("%s: the file has no code at that offset; "
+		    "\"objdump -dF\" shows the offsets of its functions", pattern);
 	start = is_return ? function_start(file, offset) : instruction_start(file, offset);
 	if (start != offset)
-		die("%s lies inside %s, and would corrupt the program; that begins at %#" PRIx64, pattern,
-		    is_return ? "a function" : "an instruction", start);
+		die("%s lies inside %s, and would corrupt the program; that begins at %#" PRIx64,
+		    pattern, is_return ? "a function" : "an instruction", start);
 }
 
 static void open_file(struct symtab *file, int fd, const char *path)
@@ -103,7 +103,8 @@ static void open_file(struct symtab *file, int fd, const char *path)
 	symtab_finish(file);
 }
 
-struct uprobe uprobe_plan(const char *pattern, const char *target, const char *fetch, bool is_return)
+struct uprobe uprobe_plan(const char *pattern, const char *target, const char *fetch,
+			  bool is_return)
 {
 	char *path = xstrdup(target), *function = strrchr(path, ':'), *end;
 	struct uprobe uprobe = { 0 };
@@ -117,7 +118,8 @@ struct uprobe uprobe_plan(const char *pattern, const char *target, const char *f
 	*function++ = '\0';
 	uprobe.fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (uprobe.fd < 0)
-		die("%s: cannot open %s: %m; give the path of a program or a library", pattern, path);
+		die("%s: cannot open %s: %m; give the path of a program or a library",
+		    pattern, path);
 	open_file(&file, uprobe.fd, path);
 	offset = strtoull(function, &end, 16);
 	by_name = !starts_with(function, "0x") || *end;
@@ -126,7 +128,8 @@ struct uprobe uprobe_plan(const char *pattern, const char *target, const char *f
 	else
 		check_offset(&file, offset, pattern, is_return);
 	if (fault)
-		die("%s: no function \"%s\" in %s can be probed; %s", pattern, function, path, fault);
+		die("%s: no function \"%s\" in %s can be probed; %s", pattern, function, path,
+		    fault);
 
 	if (is_return) {
 		plan_returns(&uprobe, &file, offset, pattern, fetch);
@@ -165,8 +168,8 @@ void uprobe_check_defined(const char *definitions, const char *system, const cha
 		open_file(&file, fd, path);
 		reader = known_stack_reader(&file);
 		if (reader)
-			die("%s:%s is the kernel's return probe, and could kill %s, since %s; write uretprobe:%s:FUNCTION",
-			    system, name, path, reader, path);
+			die("%s:%s is the kernel's return probe, and could kill %s, since %s; "
+			    "write uretprobe:%s:FUNCTION", system, name, path, reader, path);
 		symtab_free(&file);
 		close(fd);
 		free(path);

@@ -13,7 +13,8 @@ struct uprobe {
 };
 
 /* @target is PATH:FUNCTION, and @pattern all that the user wrote. Dies if there is no safe way. */
-struct uprobe uprobe_plan(const char *pattern, const char *target, const char *fetch, bool is_return);
+struct uprobe uprobe_plan(const char *pattern, const char *target, const char *fetch,
+			  bool is_return);
 void uprobe_free(struct uprobe *uprobe);
 /* Dies if this event is a return probe that someone has defined in tracefs, and would do harm. */
 void uprobe_check_defined(const char *definitions, const char *system, const char *name);

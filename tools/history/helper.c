@@ -75,7 +75,8 @@ int helper_listen(const struct stackring *session, const char *name)
 
 	if (fd >= 0 && !bind(fd, (struct sockaddr *)&address, sizeof(address)) && !listen(fd, 64))
 		return fd;
-	warn("cannot leave a helper (%m), so processes that exit before a snapshot will lack symbols");
+	warn("cannot leave a helper (%m), "
+	     "so processes that exit before a snapshot will lack symbols");
 	return -1;
 }
 
@@ -98,7 +99,8 @@ static void __noreturn serve_snapshot(struct helper *helper, int client, struct 
 	fcntl(client, F_SETFL, O_ASYNC);
 	if (recv(client, &status, 1, MSG_DONTWAIT) >= 0)
 		_exit(EXIT_FAILURE);
-	status = take_snapshot(helper->capture, &helper->journal, helper->name, &output, request->last);
+	status = take_snapshot(helper->capture, &helper->journal, helper->name, &output,
+			       request->last);
 	_exit(write(client, &status, 1) != 1);
 }
 
@@ -137,7 +139,8 @@ static void allow_spare_descriptors(bool allowed)
 	struct rlimit files;
 
 	getrlimit(RLIMIT_NOFILE, &files);
-	files.rlim_cur = files.rlim_max - (allowed || files.rlim_max < 2 * SPARE_DESCRIPTORS ? 0 : SPARE_DESCRIPTORS);
+	files.rlim_cur = files.rlim_max - (allowed || files.rlim_max < 2 * SPARE_DESCRIPTORS ? 0 :
+					   SPARE_DESCRIPTORS);
 	setrlimit(RLIMIT_NOFILE, &files);
 }
 
@@ -155,7 +158,10 @@ static void hear(struct helper *helper)
 	free(changes.at);
 }
 
-/* Keeps the names of a file that nobody runs. Returns true for one that has none but those it holds itself. */
+/*
+ * Keeps the names of a file that nobody runs. Returns true for one that has none but those it holds
+ * itself.
+ */
 static bool retire(struct dso *dso, void *argument)
 {
 	struct helper *helper = argument;
@@ -173,8 +179,8 @@ static bool retire(struct dso *dso, void *argument)
 	if (!symtab->segments.count)
 		return false;
 	key = remains_keep(remains, &symtab->image, symtab->build_id);
-	journal_add_remains(&helper->journal, dso, key,
-			    debug_file_matches(&symtab->debug) ? remains_keep(remains, &symtab->debug.image, symtab->build_id) : 0);
+	journal_add_remains(&helper->journal, dso, key, debug_file_matches(&symtab->debug) ?
+			    remains_keep(remains, &symtab->debug.image, symtab->build_id) : 0);
 	if (key || !symtab->is_read)
 		return false;
 	debug_file_close(&symtab->debug);
@@ -224,7 +230,9 @@ static int64_t visit(struct helper *helper)
 		learner->sideband.whole_until = asked_at;
 		journal_write(&helper->journal, session, &learner->present, helper->status.frozen);
 		if (has_rules && asked_at - helper->supplied >= SUPPLY_INTERVAL) {
-			helper->supplied = rule_loader_supply(&learner->loader, &learner->sideband.news.dsos) ? 0 : asked_at;
+			helper->supplied = rule_loader_supply(&learner->loader,
+							      &learner->sideband.news.dsos) ?
+					   0 : asked_at;
 			rest = helper->supplied ? rest : 0;
 		} else if (has_rules) {
 			rest -= asked_at - helper->supplied;
@@ -232,7 +240,8 @@ static int64_t visit(struct helper *helper)
 		learner->loader.session = NULL;
 		if (now_ns() - helper->kept_up >= UPKEEP_INTERVAL) {
 			keep_up(helper, session);
-			journal_write(&helper->journal, session, &learner->present, helper->status.frozen);
+			journal_write(&helper->journal, session, &learner->present,
+				      helper->status.frozen);
 		}
 	} else {
 		rest = -1;
@@ -247,7 +256,9 @@ static bool take_client(struct helper *helper, int listener)
 	bool stays;
 	int client;
 
-	/* A snapshot must know of all that has happened, a CPU that has just come online included. */
+	/*
+	 * A snapshot must know of all that has happened, a CPU that has just come online included.
+	 */
 	visit(helper);
 	allow_spare_descriptors(true);
 	client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
@@ -281,7 +292,9 @@ void helper_serve(struct capture *capture, const char *name, int listener)
 		hear(&helper);
 		if (fds[0].revents && !take_client(&helper, listener))
 			break;
-		/* The machine may die at any moment, and a dump has only what the kernel was told. */
+		/*
+		 * The machine may die at any moment, and a dump has only what the kernel was told.
+		 */
 		if (helper.journal.records.count && due > now_ns() + JOURNAL_INTERVAL)
 			due = now_ns() + JOURNAL_INTERVAL;
 		if (now_ns() >= due || capture->learner.present.replaced.used) {
@@ -318,8 +331,9 @@ static int ask(const struct stackring *session, const char *name, struct request
 	char greeting;
 
 	memcpy(CMSG_DATA(&passed.header), fds, sizeof(fds));
-	if (fd >= 0 && !connect(fd, (struct sockaddr *)&address, sizeof(address)) && is_trusted(fd) &&
-	    answers(fd) && read(fd, &greeting, 1) == 1 && sendmsg(fd, &message, MSG_NOSIGNAL) > 0)
+	if (fd >= 0 && !connect(fd, (struct sockaddr *)&address, sizeof(address)) &&
+	    is_trusted(fd) && answers(fd) && read(fd, &greeting, 1) == 1 &&
+	    sendmsg(fd, &message, MSG_NOSIGNAL) > 0)
 		return fd;
 	if (fd >= 0)
 		close(fd);

@@ -24,7 +24,7 @@ struct fork_record {
 struct map_record {
 	struct head head;
 	uint64_t start, end, offset;
-	uint64_t file;			/* its serial, or 0; times two, plus one for generated code */
+	uint64_t file;	/* its serial, or 0; times two, plus one for generated code */
 };
 
 /* The file's build id and path follow this record, each with a NUL. */
@@ -86,7 +86,8 @@ void journal_add(struct journal *journal, const struct changes *changes)
 		add_change(journal, change);
 }
 
-void journal_add_remains(struct journal *journal, const struct dso *dso, uint64_t key, uint64_t debug_key)
+void journal_add_remains(struct journal *journal, const struct dso *dso, uint64_t key,
+			 uint64_t debug_key)
 {
 	const struct remains_record record = {
 		.head = HEAD(RECORD_REMAINS, record, 0, 0),
@@ -101,7 +102,8 @@ void journal_add_remains(struct journal *journal, const struct dso *dso, uint64_
 static void add_file(struct journal *journal, struct dso *dso, struct stackring *session)
 {
 	const struct image *image = &dso->binary.symtab.image;
-	size_t id = strlen(dso->binary.symtab.build_id) + 1, path = strlen(dso->binary.path) + 1, padding = -(id + path) % 8;
+	size_t id = strlen(dso->binary.symtab.build_id) + 1, path = strlen(dso->binary.path) + 1;
+	size_t padding = -(id + path) % 8;
 	const struct file_record file = {
 		.head = { .type = RECORD_FILE, .size = sizeof(file) + id + path + padding },
 		.serial = dso->serial,
@@ -118,7 +120,8 @@ static void add_file(struct journal *journal, struct dso *dso, struct stackring 
 	add(journal, &(uint64_t) { 0 }, padding);
 }
 
-void journal_checkpoint(const struct journal *journal, const struct processes *present, struct changes *changes)
+void journal_checkpoint(const struct journal *journal, const struct processes *present,
+			struct changes *changes)
 {
 	/* If the journal has missed changes, nothing that it said before them can be trusted. */
 	uint64_t since = journal->is_broken ? journal->whole_until : 0;
@@ -152,14 +155,16 @@ static bool write_records(struct journal *journal, struct stackring *session)
 			end += next->size;
 			continue;
 		}
-		if (stackring_history_note(session, SR_NOTE_JOURNAL, 0, journal->records.at + first, end - first))
+		if (stackring_history_note(session, SR_NOTE_JOURNAL, 0, journal->records.at + first,
+					   end - first))
 			return false;
 		first = end;
 	} while (first < journal->records.count);
 	return true;
 }
 
-void journal_write(struct journal *journal, struct stackring *session, const struct processes *present, bool is_frozen)
+void journal_write(struct journal *journal, struct stackring *session,
+		   const struct processes *present, bool is_frozen)
 {
 	bool is_paused = is_frozen && journal->since_freeze > AFTER_FREEZE_MAX;
 	struct changes changes = { 0 };
@@ -209,7 +214,8 @@ static struct dso *file_of(struct journal_reader *reader, uint64_t serial)
 
 static void read_file(struct journal_reader *reader, const struct file_record *file)
 {
-	const char *build_id = (const char *)(file + 1), *end = (const char *)file + file->head.size;
+	const char *build_id = (const char *)(file + 1);
+	const char *end = (const char *)file + file->head.size;
 	const char *path = build_id + strnlen(build_id, end - build_id) + 1;
 	struct dso *dso = file_of(reader, file->serial);
 
@@ -236,7 +242,8 @@ static void read_record(struct journal_reader *reader, const struct head *head)
 
 	if (head->type == RECORD_FILE && head->size > sizeof(struct file_record))
 		read_file(reader, (const void *)head);
-	if (head->type == RECORD_REMAINS && head->size >= sizeof(*remains) && file_of(reader, remains->serial)->absent) {
+	if (head->type == RECORD_REMAINS && head->size >= sizeof(*remains) &&
+	    file_of(reader, remains->serial)->absent) {
 		file_of(reader, remains->serial)->absent->key = remains->key;
 		file_of(reader, remains->serial)->absent->debug_key = remains->debug_key;
 	}
@@ -250,7 +257,8 @@ static void read_record(struct journal_reader *reader, const struct head *head)
 		change.is_generated = map->file % 2;
 	} else if (head->type == CHANGE_FORK && head->size >= sizeof(struct fork_record)) {
 		change.parent = ((const struct fork_record *)head)->parent;
-	} else if (head->type != CHANGE_EXEC && head->type != CHANGE_GONE && head->type != CHANGE_RESET) {
+	} else if (head->type != CHANGE_EXEC && head->type != CHANGE_GONE &&
+		   head->type != CHANGE_RESET) {
 		return;
 	}
 	vector_push(&reader->changes, change);

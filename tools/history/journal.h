@@ -22,23 +22,29 @@ struct journal {
 
 void journal_add(struct journal *journal, const struct changes *changes);
 /* Says under which keys the remains of @dso, and of its debug file, are kept. */
-void journal_add_remains(struct journal *journal, const struct dso *dso, uint64_t key, uint64_t debug_key);
+void journal_add_remains(struct journal *journal, const struct dso *dso, uint64_t key,
+			 uint64_t debug_key);
 /* Writes what waits and, now and then, all that is so at @present. Before any file is swept. */
-void journal_write(struct journal *journal, struct stackring *session, const struct processes *present, bool is_frozen);
+void journal_write(struct journal *journal, struct stackring *session,
+		   const struct processes *present, bool is_frozen);
 void journal_free(struct journal *journal);
 
 struct journal_reader {
-	struct dsos *dsos;		/* files that it has are used, and the others are added as absent */
+	struct dsos *dsos;	/* files that it has are used, and the others are added as absent */
 	struct changes changes;		/* in the order of writing */
 	struct map by_serial;
 };
 
 void journal_reader_init(struct journal_reader *reader, struct dsos *dsos);
-/* Takes the whole records among @size bytes, which need not be trusted. Returns how many bytes those are. */
+/*
+ * Takes the whole records among @size bytes, which need not be trusted. Returns how many bytes
+ * those are.
+ */
 size_t journal_read(struct journal_reader *reader, const void *bytes, size_t size);
 /* Hands the changes over. */
 void journal_reader_finish(struct journal_reader *reader, struct processes *processes);
 /* Adds to @changes what makes others like @present, from the last change of each process on. */
-void journal_checkpoint(const struct journal *journal, const struct processes *present, struct changes *changes);
+void journal_checkpoint(const struct journal *journal, const struct processes *present,
+			struct changes *changes);
 
 #endif

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/history/output.h"
 
-/* The window also holds the changes of processes. Even within its least size, the kernel flushes its rings several times. */
+/*
+ * The window also holds the changes of processes. Even within its least size, the kernel flushes
+ * its rings several times.
+ */
 #define WINDOW_MOST	(40U << 20)
 #define WINDOW_LEAST	(12U << 20)
 #define EVENTS_PER_STEP	256
@@ -54,7 +57,8 @@ static void end_replay(struct history_output *output)
 void history_output_start(struct history_output *output, uint32_t floor)
 {
 	end_replay(output);
-	checked(stackring_replay_begin(&output->replay, &output->capture->learner.info, floor, take_batch, output));
+	checked(stackring_replay_begin(&output->replay, &output->capture->learner.info, floor,
+				       take_batch, output));
 }
 
 int history_output_add(struct history_output *output, void *entries, size_t size, size_t *used)

@@ -13,7 +13,10 @@ struct reading {
 	size_t size;			/* of what is in that */
 };
 
-/* Up to @end, after what is left of the last read. Returns false if that has been recycled, and it has skipped. */
+/*
+ * Up to @end, after what is left of the last read. Returns false if that has been recycled, and it
+ * has skipped.
+ */
 static bool read_on(struct reading *reading, uint64_t end)
 {
 	struct sr_history_read *request = &reading->request;
@@ -40,7 +43,8 @@ static void read_afresh(struct reading *reading, uint64_t since, uint32_t flags,
 {
 	do {
 		if (++*restarts > RESTARTS_MAX)
-			die("the history is recycled faster than it can be read; start it with a larger one");
+			die("the history is recycled faster than it can be read; "
+			    "start it with a larger one");
 		reading->request = (struct sr_history_read) {
 			.flags = flags | SR_READ_SINCE, .since = since
 		};
@@ -48,7 +52,8 @@ static void read_afresh(struct reading *reading, uint64_t since, uint32_t flags,
 	} while (!read_on(reading, UINT64_MAX));
 }
 
-static void load_journal(struct capture *capture, const struct journal *journal, struct reading *reading)
+static void load_journal(struct capture *capture, const struct journal *journal,
+			 struct reading *reading)
 {
 	struct learner *learner = &capture->learner;
 	struct journal_reader reader;
@@ -70,8 +75,8 @@ static void load_journal(struct capture *capture, const struct journal *journal,
 }
 
 /* Returns how many events were recycled before they could be read. */
-static uint64_t stream(struct history_output *output, struct reading *reading, uint64_t since, uint64_t until,
-		       uint64_t ever_stored)
+static uint64_t stream(struct history_output *output, struct reading *reading, uint64_t since,
+		       uint64_t until, uint64_t ever_stored)
 {
 	const struct sr_history_read *request = &reading->request;
 	struct capture *capture = output->capture;
@@ -93,7 +98,9 @@ static uint64_t stream(struct history_output *output, struct reading *reading, u
 
 			history_output_flush(output);
 			if (stored > capture->taken + missed) {
-				capture_deliver_gap(capture, 0, output->last_time, is_over ? until : request->since, stored - capture->taken - missed);
+				capture_deliver_gap(capture, 0, output->last_time,
+						    is_over ? until : request->since,
+						    stored - capture->taken - missed);
 				missed = stored - capture->taken;
 			}
 			if (is_over)
@@ -108,7 +115,10 @@ static uint64_t stream(struct history_output *output, struct reading *reading, u
 			if (request->index >= end || output->trace.writer.blocks.error)
 				return missed;
 		} while (read_on(reading, end));
-		/* The newest events matter most, and so it leaves the writers well behind if they catch up twice. */
+		/*
+		 * The newest events matter most, and so it leaves the writers well behind if they
+		 * catch up twice.
+		 */
 		if (missed && request->since < until)
 			resume = request->since + (until - request->since) / 2;
 	}
@@ -137,17 +147,18 @@ int take_snapshot(struct capture *capture, const struct journal *journal, const 
 	output.frozen = status.frozen;
 	/* In a frozen history, the last moments are those before the freeze. */
 	end = status.frozen ?: now_ns();
-	missed = stream(&output, &reading, last && last < end ? end - last : 0, end, status.pushed - status.failed);
+	missed = stream(&output, &reading, last && last < end ? end - last : 0, end,
+			status.pushed - status.failed);
 	free(reading.buffer);
 	if (!history_output_finish(&output))
 		return EXIT_FAILURE;
 
 	if (missed)
-		warn("%" PRIu64 " events were recycled before they could be saved, and count as lost; use --last, a faster output, or a larger --history",
-		     missed);
+		warn("%" PRIu64 " events were recycled before they could be saved, and count as "
+		     "lost; use --last, a faster output, or a larger --history", missed);
 	if (status.frozen)
-		say("the history froze at %.6f, and has refused %llu events; to go on: stackring resume %s",
-		    (double)status.frozen / NS_PER_S, status.failed, name);
+		say("the history froze at %.6f, and has refused %llu events; to go on: "
+		    "stackring resume %s", (double)status.frozen / NS_PER_S, status.failed, name);
 	print_diagnostics(capture);
 	capture_disconnect(capture);
 	return EXIT_SUCCESS;
@@ -161,8 +172,8 @@ int snapshot_alone(const char *name, const struct output *output, uint64_t last,
 
 	capture_init(&capture, &model);
 	if (user_stacks) {
-		say("session %s has no helper, so only processes that are still running get user symbols",
-		    name);
+		say("session %s has no helper, "
+		    "so only processes that are still running get user symbols", name);
 		news_scan(&capture.learner.sideband.news, 0, now_ns());
 		capture_hear(&capture);
 		processes_advance(&capture.processes, now_ns());

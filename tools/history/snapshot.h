@@ -7,7 +7,10 @@
 #include "tools/record/capture.h"
 #include "tools/trace/output-file.h"
 
-/* Uses up @capture, which is a helper's if it has a @journal. @last is 0 for all. Both return an exit status. */
+/*
+ * Uses up @capture, which is a helper's if it has a @journal. @last is 0 for all. Both return an
+ * exit status.
+ */
 int take_snapshot(struct capture *capture, const struct journal *journal, const char *name,
 		  const struct output *output, uint64_t last);
 int snapshot_alone(const char *name, const struct output *output, uint64_t last, bool user_stacks);

@@ -20,8 +20,8 @@ void catalog_load(struct catalog *catalog)
 		die("tracefs is not mounted; run: mount -t tracefs tracefs /sys/kernel/tracing");
 	list = tracefs_instance_file_read(NULL, "available_events", NULL);
 	if (!list && errno == EPERM)
-		die("cannot read %s: the kernel is locked down; boot it without lockdown=confidentiality",
-		    root);
+		die("cannot read %s: the kernel is locked down; "
+		    "boot it without lockdown=confidentiality", root);
 	if (!list && errno == EACCES)
 		die("no permission to read the events in %s; run as root (sudo)", root);
 	if (!list)
@@ -33,7 +33,8 @@ void catalog_load(struct catalog *catalog)
 		char *full;
 
 		/* The probes of this run and of others. */
-		if (!strncmp(line, PROBE_GROUP_PREFIX, strlen(PROBE_GROUP_PREFIX)) && strspn(line + strlen(PROBE_GROUP_PREFIX), "0123456789abcdef") == 8)
+		if (!strncmp(line, PROBE_GROUP_PREFIX, strlen(PROBE_GROUP_PREFIX)) &&
+		    strspn(line + strlen(PROBE_GROUP_PREFIX), "0123456789abcdef") == 8)
 			continue;
 		full = xstrdup(line);
 		vector_push(&catalog->events, (struct event_name) {
@@ -47,14 +48,16 @@ void catalog_load(struct catalog *catalog)
 }
 
 /* Returns NULL if no event is within @limit edits. */
-static const struct event_name *nearest_event(const struct catalog *catalog, const char *pattern, size_t limit)
+static const struct event_name *nearest_event(const struct catalog *catalog, const char *pattern,
+					      size_t limit)
 {
 	const struct event_name *nearest = NULL;
 
 	if (is_glob(pattern) || strlen(pattern) > 2 * SR_EVENT_NAME_SIZE)
 		return NULL;
 	vector_for_each(event, &catalog->events) {
-		size_t distance = strcmp(event_name_like("", pattern), event->name) ? edit_distance(pattern, event_name_like(pattern, event->full)) : 0;
+		size_t distance = strcmp(event_name_like("", pattern), event->name) ?
+				  edit_distance(pattern, event_name_like(pattern, event->full)) : 0;
 
 		if (distance <= limit) {
 			nearest = event;
@@ -79,17 +82,21 @@ static bool has_system(const struct catalog *catalog, const char *system, size_t
 static void refuse_counter(const char *pattern)
 {
 	static const char *const counters[][2] = {
-		{ " cpu-clock task-clock cycles cpu-cycles ", "to sample what the CPUs run, use -F HZ, such as -F 999" },
-		{ " instructions branches branch-misses cache-misses cache-references ", "there are no hardware counters here; -F HZ samples by time" },
+		{ " cpu-clock task-clock cycles cpu-cycles ",
+		  "to sample what the CPUs run, use -F HZ, such as -F 999" },
+		{ " instructions branches branch-misses cache-misses cache-references ",
+		  "there are no hardware counters here; -F HZ samples by time" },
 		{ " cs context-switches ", "use sched:sched_switch, or --off-cpu" },
 		{ " migrations cpu-migrations ", "use sched:sched_migrate_task" },
-		{ " faults page-faults minor-faults major-faults ", "on x86, use exceptions:page_fault_user" },
+		{ " faults page-faults minor-faults major-faults ",
+		  "on x86, use exceptions:page_fault_user" },
 	};
 	const char *name = short_text(" %.*s ", (int)strcspn(pattern, ":/"), pattern);
 
 	for (size_t i = 0; i < ARRAY_SIZE(counters); i++) {
 		if (strcasestr(counters[i][0], name))
-			die("%s is one of perf's counters, and no tracepoint; %s", pattern, counters[i][1]);
+			die("%s is one of perf's counters, and no tracepoint; %s",
+			    pattern, counters[i][1]);
 	}
 }
 
@@ -105,31 +112,36 @@ static bool matches_symbol(struct kallsyms *kallsyms, const char *pattern, bool 
 void catalog_refuse(const struct catalog *catalog, struct kallsyms *kallsyms, const char *pattern)
 {
 	const char *bare = event_name_like("", pattern);
-	const struct event_name *same = nearest_event(catalog, pattern, 0), *nearest = nearest_event(catalog, pattern, strlen(bare) / 2);
+	const struct event_name *same = nearest_event(catalog, pattern, 0);
+	const struct event_name *nearest = nearest_event(catalog, pattern, strlen(bare) / 2);
 
 	if (!strncmp(pattern, "ftrace:", strlen("ftrace:")))
-		die("%s cannot be recorded: ftrace's own records are not tracepoints; \"stackring list\" shows those that are",
-		    pattern);
+		die("%s cannot be recorded: ftrace's own records are not tracepoints; "
+		    "\"stackring list\" shows those that are", pattern);
 	if (has_system(catalog, pattern, strlen(pattern)))
 		die("\"%s\" is a group of events; for all of them, write '%s:*'", pattern, pattern);
 	refuse_counter(pattern);
 	pattern += strncmp(pattern, "probe:", strlen("probe:")) ? 0 : strlen("probe:");
 	if (!same && matches_symbol(kallsyms, pattern, true))
-		die("no event \"%s\", but there is such a function; write 'kprobe:%s'", pattern, pattern);
+		die("no event \"%s\", but there is such a function; write 'kprobe:%s'",
+		    pattern, pattern);
 	if (!same && module_is_loaded(pattern))
-		die("no event \"%s\", but there is such a module; for its functions, write 'kprobe:%s:*'", pattern, pattern);
+		die("no event \"%s\", but there is such a module; for its functions, "
+		    "write 'kprobe:%s:*'", pattern, pattern);
 	if (!same && !is_glob(pattern) && matches_symbol(kallsyms, pattern, false))
-		die("no event \"%s\", but there is such a variable; to see who writes it, write mem:%s", pattern, pattern);
+		die("no event \"%s\", but there is such a variable; to see who writes it, "
+		    "write mem:%s", pattern, pattern);
 	if (nearest)
 		die("no event \"%s\"; did you mean %s?", pattern, nearest->full);
-	die("no event \"%s\"; \"stackring list\" shows them all. If a module has it, load that first, or record with --await-modules",
-	    pattern);
+	die("no event \"%s\"; \"stackring list\" shows them all. If a module has it, "
+	    "load that first, or record with --await-modules", pattern);
 }
 
 bool catalog_may_gain(const struct catalog *catalog, const char *pattern)
 {
 	refuse_counter(pattern);
-	return !has_system(catalog, pattern, strcspn(pattern, ":")) && (strchr(pattern, ':') || !nearest_event(catalog, pattern, 1));
+	return !has_system(catalog, pattern, strcspn(pattern, ":")) &&
+	       (strchr(pattern, ':') || !nearest_event(catalog, pattern, 1));
 }
 
 struct matches catalog_match(const struct catalog *catalog, const char *pattern)

@@ -47,9 +47,14 @@ static struct kallsym parse_line(const struct kallsyms *kallsyms, const char *li
 	const char *owner = line + NAME_AT + length;
 
 	if (*owner == '\t')
-		snprintf(symbol.module, sizeof(symbol.module), "%.*s", (int)strcspn(owner + 2, "]"), owner + 2);
-	/* In some kernels, such as Debian's 7.3, .data is marked executable, and so its variables have a function's type. */
-	else if (kallsyms->text_end && symbol.address > kallsyms->text_end && !is_init_text(kallsyms, &symbol))
+		snprintf(symbol.module, sizeof(symbol.module), "%.*s", (int)strcspn(owner + 2, "]"),
+			 owner + 2);
+	/*
+	 * In some kernels, such as Debian's 7.3, .data is marked executable, and so its variables
+	 * have a function's type.
+	 */
+	else if (kallsyms->text_end && symbol.address > kallsyms->text_end &&
+		 !is_init_text(kallsyms, &symbol))
 		symbol.is_function = false;
 	return symbol;
 }
@@ -59,7 +64,8 @@ bool kallsyms_find(struct kallsyms *kallsyms, const char *name, struct kallsym *
 	size_t length = strlen(name);
 
 	for (const char *at = load(kallsyms); at && length && (at = strstr(at + 1, name));) {
-		if (at - kallsyms->text >= NAME_AT && at[-1] == ' ' && (at[length] == '\n' || at[length] == '\t')) {
+		if (at - kallsyms->text >= NAME_AT && at[-1] == ' ' &&
+		    (at[length] == '\n' || at[length] == '\t')) {
 			*found = parse_line(kallsyms, at - NAME_AT, length);
 			return true;
 		}
@@ -71,7 +77,8 @@ const char *module_in(const char *pattern)
 {
 	char module[64];
 
-	snprintf(module, sizeof(module), "%.*s", strchr(pattern, ':') ? (int)strcspn(pattern, ":") : 0, pattern);
+	snprintf(module, sizeof(module), "%.*s",
+		 strchr(pattern, ':') ? (int)strcspn(pattern, ":") : 0, pattern);
 	for (char *dash = module; (dash = strchr(dash, '-'));)
 		*dash = '_';
 	return short_text("%s", module);
@@ -86,18 +93,23 @@ bool module_is_loaded(const char *module)
 	return is_loaded;
 }
 
-/* Padding, the part of a function that was moved away, static calls and generated code have symbols too. */
+/*
+ * Padding, the part of a function that was moved away, static calls and generated code have symbols
+ * too.
+ */
 static bool is_whole_function(const struct kallsym *symbol, const char *name)
 {
-	return strncmp(name, "__pfx_", 6) && strncmp(name, "__cfi_", 6) && !strstr(name, ".cold") && *name != '$' &&
-	       strncmp(name, "__SCT__", 7) && strcmp(symbol->module, "bpf") && strncmp(symbol->module, "__builtin", 9);
+	return strncmp(name, "__pfx_", 6) && strncmp(name, "__cfi_", 6) && !strstr(name, ".cold") &&
+	       *name != '$' && strncmp(name, "__SCT__", 7) && strcmp(symbol->module, "bpf") &&
+	       strncmp(symbol->module, "__builtin", 9);
 }
 
 /* TRACE_EVENT() makes these functions, so they are not a driver's own. */
 static bool is_tracing_glue(const char *name)
 {
 	static const char *const prefixes[] = {
-		"__bpf_trace_", "__probestub_", "__traceiter_", "perf_trace_", "trace_event_raw_event_", "trace_raw_output_"
+		"__bpf_trace_", "__probestub_", "__traceiter_", "perf_trace_",
+		"trace_event_raw_event_", "trace_raw_output_"
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
@@ -111,7 +123,8 @@ static int by_name(const void *left, const void *right)
 {
 	const struct kallsym *a = left, *b = right;
 
-	return strcmp(a->name, b->name) ?: strcmp(a->module, b->module) ?: compare_values(a->address, b->address);
+	return strcmp(a->name, b->name) ?: strcmp(a->module, b->module) ?:
+	       compare_values(a->address, b->address);
 }
 
 /* A module's init and exit functions have a second name. */
@@ -136,7 +149,8 @@ static void tidy(struct kallsym_list *found)
 	}
 	vector_sort(&found->symbols, by_name);
 	vector_for_each(symbol, &found->symbols) {
-		if (symbol != found->symbols.at && !strcmp(symbol->name, symbol[-1].name) && !strcmp(symbol->module, symbol[-1].module))
+		if (symbol != found->symbols.at && !strcmp(symbol->name, symbol[-1].name) &&
+		    !strcmp(symbol->module, symbol[-1].module))
 			symbol->has_twin = symbol[-1].has_twin = true;
 	}
 }
@@ -147,18 +161,21 @@ struct kallsym_list kallsyms_match(struct kallsyms *kallsyms, const char *patter
 	char *module = xstrdup(module_in(pattern)), name[512];
 	struct kallsym_list found = { 0 };
 
-	for (const char *line = load(kallsyms), *end; line && (end = strchr(line, '\n')); line = end + 1) {
+	for (const char *line = load(kallsyms),
+	     *end; line && (end = strchr(line, '\n')); line = end + 1) {
 		size_t length = end - line > NAME_AT ? strcspn(line + NAME_AT, "\t\n") : 0;
 		struct kallsym symbol;
 
-		if (!length || length >= sizeof(name) || (*module && line[NAME_AT + length] != '\t'))
+		if (!length || length >= sizeof(name) ||
+		    (*module && line[NAME_AT + length] != '\t'))
 			continue;
 		*(char *)mempcpy(name, line + NAME_AT, length) = '\0';
 		if (fnmatch(glob, name, 0) || (*glob == '*' && is_tracing_glue(name)))
 			continue;
 		symbol = parse_line(kallsyms, line, length);
-		if (symbol.is_function != functions || (*module && fnmatch(module, symbol.module, 0)) || !is_whole_function(&symbol, name) ||
-		    is_init_text(kallsyms, &symbol))
+		if (symbol.is_function != functions ||
+		    (*module && fnmatch(module, symbol.module, 0)) ||
+		    !is_whole_function(&symbol, name) || is_init_text(kallsyms, &symbol))
 			continue;
 		symbol.name = xstrdup(name);
 		vector_push(&found.symbols, symbol);

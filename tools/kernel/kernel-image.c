@@ -24,13 +24,17 @@ static Elf *kernel_core(struct kernel *kernel)
 	return kernel->core;
 }
 
-/* The direct map has the lowest of the segments with a physical address. The kernel's image lies above it. */
+/*
+ * The direct map has the lowest of the segments with a physical address. The kernel's image lies
+ * above it.
+ */
 uint64_t kernel_direct_map(struct kernel *kernel)
 {
 	GElf_Phdr segment, lowest = { 0 };
 
 	for (int i = 0; gelf_getphdr(kernel_core(kernel), i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && segment.p_paddr != UINT64_MAX && (!lowest.p_vaddr || segment.p_vaddr < lowest.p_vaddr))
+		if (segment.p_type == PT_LOAD && segment.p_paddr != UINT64_MAX &&
+		    (!lowest.p_vaddr || segment.p_vaddr < lowest.p_vaddr))
 			lowest = segment;
 	}
 	return lowest.p_vaddr - lowest.p_paddr;
@@ -44,7 +48,8 @@ size_t kernel_read(struct kernel *kernel, uint64_t address, void *to, size_t siz
 	for (int i = 0; gelf_getphdr(kernel_core(kernel), i, &segment); i++) {
 		if (segment.p_type != PT_LOAD || address - segment.p_vaddr >= segment.p_filesz)
 			continue;
-		got = pread(kernel->core_fd, to, size, address - segment.p_vaddr + segment.p_offset);
+		got = pread(kernel->core_fd, to, size,
+			    address - segment.p_vaddr + segment.p_offset);
 		return got > 0 ? got : 0;
 	}
 	return 0;
@@ -53,23 +58,29 @@ size_t kernel_read(struct kernel *kernel, uint64_t address, void *to, size_t siz
 void kernel_build_id(const char *module, char text[BUILD_ID_TEXT])
 {
 	size_t size = 0;
-	char *notes = *module ? read_text(&size, "/sys/module/%s/notes/.note.gnu.build-id", module) : read_text(&size, "/sys/kernel/notes");
+	char *notes = *module ? read_text(&size, "/sys/module/%s/notes/.note.gnu.build-id",
+					  module) : read_text(&size, "/sys/kernel/notes");
 	Elf64_Nhdr note;
 
 	*text = '\0';
-	for (size_t at = 0, body; notes && at + sizeof(note) <= size; at = body + (note.n_descsz + 3) / 4 * 4) {
+	for (size_t at = 0,
+	     body; notes && at + sizeof(note) <= size; at = body + (note.n_descsz + 3) / 4 * 4) {
 		memcpy(&note, notes + at, sizeof(note));
 		body = at + sizeof(note) + (note.n_namesz + 3ULL) / 4 * 4;
-		if (note.n_type == NT_GNU_BUILD_ID && body + note.n_descsz <= size && !strcmp(notes + at + sizeof(note), "GNU"))
+		if (note.n_type == NT_GNU_BUILD_ID && body + note.n_descsz <= size &&
+		    !strcmp(notes + at + sizeof(note), "GNU"))
 			format_build_id((const uint8_t *)notes + body, note.n_descsz, text);
 	}
 	free(notes);
 }
 
-/* The kernel's enumerators, by the hash of their names. One that two enums disagree on is left out. */
+/*
+ * The kernel's enumerators, by the hash of their names. One that two enums disagree on is left out.
+ */
 static void index_enums(struct map *values)
 {
-	struct btf *btf = access("/sys/kernel/btf/vmlinux", R_OK) ? NULL : btf__parse_raw("/sys/kernel/btf/vmlinux");
+	struct btf *btf = access("/sys/kernel/btf/vmlinux", R_OK) ? NULL :
+			  btf__parse_raw("/sys/kernel/btf/vmlinux");
 
 	for (uint32_t id = 1; btf && id < btf__type_cnt(btf); id++) {
 		const struct btf_type *type = btf__type_by_id(btf, id);
@@ -92,8 +103,8 @@ static const char *value_of(struct kernel *kernel, const char *name, size_t leng
 
 	if (length == strlen("vmemmap_base") && !strncmp(name, "vmemmap_base", length))
 		return kallsyms_find(&kernel->kallsyms, "vmemmap_base", &variable) &&
-		       kernel_read(kernel, variable.address, &value, sizeof(value)) == sizeof(value) ?
-		       short_text("%#" PRIx64, value) : NULL;
+		       kernel_read(kernel, variable.address, &value, sizeof(value)) ==
+		       sizeof(value) ? short_text("%#" PRIx64, value) : NULL;
 	if (!isupper((unsigned char)name[strspn(name, "_")]) || !strncmp(name, "REC", length))
 		return NULL;
 	if (!kernel->has_enums)
@@ -121,7 +132,8 @@ char *kernel_resolve_names(struct kernel *kernel, char *layout)
 			while (at[length] && at[length] != *at)
 				length += 1 + (at[length] == '\\' && at[length + 1]);
 			length += !!at[length];
-		} else if (at[-1] != '>' && at[-1] != '.' && at[length] != '(' && strchr(LETTERS, *at)) {
+		} else if (at[-1] != '>' && at[-1] != '.' && at[length] != '(' &&
+			   strchr(LETTERS, *at)) {
 			value = value_of(kernel, at, length);
 		}
 		fwrite(value ?: at, 1, value ? strlen(value) : length, out);

@@ -11,7 +11,8 @@ void ksymbols_add(struct ksymbols *ksymbols, const struct ksymbol *change)
 	if (ksymbols->changes.count == CHANGES_MAX) {
 		struct ksymbol *kept = ksymbols->changes.at + CHANGES_MAX / 2;
 
-		ksymbols->known_since = kept->time > ksymbols->known_since ? kept->time : ksymbols->known_since;
+		ksymbols->known_since = kept->time > ksymbols->known_since ? kept->time :
+					ksymbols->known_since;
 		ksymbols->changes.count = CHANGES_MAX / 2;
 		memcpy(ksymbols->changes.at, kept, CHANGES_MAX / 2 * sizeof(*kept));
 	}
@@ -26,8 +27,8 @@ void ksymbols_know_since(struct ksymbols *ksymbols, uint64_t time)
 	pthread_mutex_unlock(&ksymbols->lock);
 }
 
-enum ksymbol_verdict ksymbols_find(struct ksymbols *ksymbols, uint64_t address, uint64_t time, bool is_generated_now,
-				   struct ksymbol *found, uint64_t *until)
+enum ksymbol_verdict ksymbols_find(struct ksymbols *ksymbols, uint64_t address, uint64_t time,
+				   bool is_generated_now, struct ksymbol *found, uint64_t *until)
 {
 	const struct ksymbol *last = NULL, *next = NULL, *answer = NULL;
 	enum ksymbol_verdict verdict;

@@ -28,9 +28,12 @@ enum ksymbol_verdict { KSYMBOL_UNCHANGED, KSYMBOL_FOUND, KSYMBOL_UNKNOWN };
 void ksymbols_add(struct ksymbols *ksymbols, const struct ksymbol *change);
 /* Nothing that changes from @time on will be missed, and before that anything may have been. */
 void ksymbols_know_since(struct ksymbols *ksymbols, uint64_t time);
-/* Finds what was at @address at @time, if something else is there now. Lowers *@until to the next change. */
-enum ksymbol_verdict ksymbols_find(struct ksymbols *ksymbols, uint64_t address, uint64_t time, bool is_generated_now,
-				   struct ksymbol *found, uint64_t *until);
+/*
+ * Finds what was at @address at @time, if something else is there now. Lowers *@until to the next
+ * change.
+ */
+enum ksymbol_verdict ksymbols_find(struct ksymbols *ksymbols, uint64_t address, uint64_t time,
+				   bool is_generated_now, struct ksymbol *found, uint64_t *until);
 void ksymbols_free(struct ksymbols *ksymbols);
 
 #endif

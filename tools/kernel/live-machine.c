@@ -34,8 +34,8 @@ static char *live_layout(struct machine *machine, const struct sr_source_info *i
 
 	if (layout)
 		return kernel_resolve_names(live_of(machine)->kernel, layout);
-	warn("cannot read the format of %s from tracefs, so its fields will have no names; mount tracefs",
-	     info->label);
+	warn("cannot read the format of %s from tracefs, so its fields will have no names; "
+	     "mount tracefs", info->label);
 	return NULL;
 }
 

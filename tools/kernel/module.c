@@ -29,12 +29,15 @@ static void __noreturn explain(const char *said)
 	uname(&kernel);
 	if (strstr(said, "Key was rejected") || strstr(said, "Required key") ||
 	    (strstr(said, "not permitted") && is_locked_down()))
-		die("the kernel takes only signed modules, as under Secure Boot, and rejected stackring's signature; enrol the key that signs it (for DKMS: mokutil --import /var/lib/dkms/mok.pub), or turn Secure Boot off");
+		die("the kernel takes only signed modules, as under Secure Boot, "
+		    "and rejected stackring's signature; enrol the key that signs it (for DKMS: "
+		    "mokutil --import /var/lib/dkms/mok.pub), or turn Secure Boot off");
 	if (strstr(said, "Exec format") || strstr(said, "nvalid module format"))
-		die("the installed stackring module was built for another kernel than this %s; build and install it again (dmesg has the details)",
-		    kernel.release);
+		die("the installed stackring module was built for another kernel than this %s; "
+		    "build and install it again (dmesg has the details)", kernel.release);
 	if (strstr(said, "not found") || strstr(said, "No such file"))
-		die("the stackring module is not loaded, and none is installed for Linux %s; run \"make install\", or: insmod build/%s/stackring.ko",
+		die("the stackring module is not loaded, and none is installed for Linux %s; "
+		    "run \"make install\", or: insmod build/%s/stackring.ko",
 		    kernel.release, kernel.release);
 	die("cannot load the stackring module (%s); dmesg may say why", said);
 }
@@ -48,7 +51,8 @@ void module_load(void)
 		return;
 	if (geteuid())
 		die("the stackring module is not loaded; run as root (sudo), which loads it");
-	modprobe = popen("PATH=/usr/sbin:/sbin:/usr/bin:/bin LC_ALL=C modprobe stackring 2>&1", "re");
+	modprobe = popen("PATH=/usr/sbin:/sbin:/usr/bin:/bin LC_ALL=C modprobe stackring 2>&1",
+			 "re");
 	if (!modprobe)
 		die("cannot run modprobe: %m; load the stackring module with insmod");
 	said[fread(said, 1, sizeof(said) - 1, modprobe)] = '\0';

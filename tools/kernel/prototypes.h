@@ -20,10 +20,12 @@ enum return_kind {
 
 enum return_kind prototype_returns(struct prototypes *prototypes, const struct kallsym *function);
 /*
- * The values that a kprobe at @function's entry is to fetch, with each bare name of an argument spelt out
- * as NAME=$argN:TYPE. The caller frees it. Returns NULL if one is no argument, and then *@known lists those.
+ * The values that a kprobe at @function's entry is to fetch, with each bare name of an argument
+ * spelt out as NAME=$argN:TYPE. The caller frees it. Returns NULL if one is no argument, and then
+ * *@known lists those.
  */
-char *prototype_fetch(struct prototypes *prototypes, const struct kallsym *function, const char *fetch, char **known);
+char *prototype_fetch(struct prototypes *prototypes, const struct kallsym *function,
+		      const char *fetch, char **known);
 void prototypes_free(struct prototypes *prototypes);
 
 #endif

@@ -101,18 +101,20 @@ static void __noreturn bad_filter(const struct sr_add_event *request, const char
 
 	if (reason)
 		reason[strcspn(reason, "\n")] = '\0';
-	die("the kernel refuses the filter \"%s\" for %s: %s; its fields are in %s/events/%s/%s/format",
-	    expression, request->label, reason ? reason + strlen("parse_error: ") : strerror(err),
-	    root(), request->system, request->name);
+	die("the kernel refuses the filter \"%s\" for %s: %s; its fields are "
+	    "in %s/events/%s/%s/format", expression, request->label, reason ? reason +
+	    strlen("parse_error: ") : strerror(err), root(), request->system, request->name);
 }
 
 /* perf's way to set a filter is not exported, so an event that is never enabled holds it. */
-void tracefs_objects_filter(const struct tracefs_objects *objects, struct sr_add_event *request, const char *expression, bool for_freeze)
+void tracefs_objects_filter(const struct tracefs_objects *objects, struct sr_add_event *request,
+			    const char *expression, bool for_freeze)
 {
 	char *instance = for_freeze ? request->freeze_filter : request->filter, *path;
 	int err;
 
-	snprintf(instance, SR_INSTANCE_SIZE, "%s_%s", objects->group, for_freeze ? "freeze" : "filter");
+	snprintf(instance, SR_INSTANCE_SIZE, "%s_%s", objects->group,
+		 for_freeze ? "freeze" : "filter");
 	path = xasprintf("%s/instances/%s", root(), instance);
 	err = mkdir(path, 0700) ? errno : 0;
 	if (err && err != EEXIST)
@@ -121,8 +123,8 @@ void tracefs_objects_filter(const struct tracefs_objects *objects, struct sr_add
 	if (!err)
 		tracefs_put(path, "1");
 
-	path = reconcat(path, "instances/", instance, "/events/", request->system, "/", request->name,
-			"/filter", NULL);
+	path = reconcat(path, "instances/", instance, "/events/", request->system, "/",
+			request->name, "/filter", NULL);
 	err = tracefs_put(path, expression);
 	if (err)
 		bad_filter(request, expression, path, err);

@@ -32,7 +32,8 @@ int stackring_decoder_new(struct stackring_decoder **result, uint32_t cpus, uint
 	struct stackring_decoder *decoder = NULL;
 
 	if (cpus <= UINT16_MAX && writers <= UINT8_MAX)
-		decoder = calloc(1, sizeof(*decoder) + sizeof(struct writer) * cpus * (writers + 1));
+		decoder = calloc(1,
+				 sizeof(*decoder) + sizeof(struct writer) * cpus * (writers + 1));
 	if (!decoder)
 		return sr_fail(ENOMEM, "out of memory");
 	decoder->cpus = cpus;

@@ -33,7 +33,8 @@ int sr_mismatch(int err)
 		strcpy(version, "unknown");
 	if (file)
 		fclose(file);
-	return sr_fail(err, "the loaded module (version %s) lacks what this program (version %s) asks of it; install the matching one, and run: rmmod stackring",
+	return sr_fail(err, "the loaded module (version %s) lacks what this program (version %s) "
+		       "asks of it; install the matching one, and run: rmmod stackring",
 		       version, STACKRING_VERSION);
 }
 
@@ -43,19 +44,19 @@ int sr_refused(int err, const char *action)
 	if (err == E2BIG)
 		return sr_mismatch(err);
 	if (err == EINVAL)
-		return sr_fail(err, "cannot %s: the request is malformed; check its size, flags and values",
-			       action);
+		return sr_fail(err, "cannot %s: the request is malformed; check its size, "
+			       "flags and values", action);
 	if (err == EACCES)
-		return sr_fail(err, "no permission to %s: it needs CAP_PERFMON or CAP_SYS_ADMIN; run as root (sudo)",
-			       action);
+		return sr_fail(err, "no permission to %s: it needs CAP_PERFMON or CAP_SYS_ADMIN; "
+			       "run as root (sudo)", action);
 	if (err == EPERM)
-		return sr_fail(err, "cannot %s: the kernel is locked down; boot it without lockdown=confidentiality",
-			       action);
+		return sr_fail(err, "cannot %s: the kernel is locked down; "
+			       "boot it without lockdown=confidentiality", action);
 	if (err == ENOMEM)
 		return sr_fail(err, "not enough memory to %s; choose a smaller buffer or history",
 			       action);
 	if (err == ENODATA)
-		return sr_fail(err, "cannot %s: that session keeps no history; it ends with its recorder",
-			       action);
+		return sr_fail(err, "cannot %s: that session keeps no history; "
+			       "it ends with its recorder", action);
 	return sr_fail(err, "cannot %s: %m", action);
 }

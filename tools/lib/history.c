@@ -34,7 +34,8 @@ static int copy_store(struct stackring *session, struct copy *copy)
 			return sr_refused(errno, "read the history");
 		if (!starts || request.recycled) {
 			if (++starts > RESTARTS_MAX)
-				return sr_fail(EAGAIN, "the history is recycled faster than it can be read; start it with a larger one");
+				return sr_fail(EAGAIN, "the history is recycled faster than it can "
+					       "be read; start it with a larger one");
 			memmove(copy->bytes, copy->bytes + copy->size, request.length);
 			copy->size = 0;
 			copy->first = request;

@@ -18,11 +18,11 @@ struct stackring_replay {
 	struct trail trails[];
 };
 
-int stackring_replay_begin(struct stackring_replay **result, const struct sr_info *info, uint32_t floor,
-			   stackring_batch_fn *deliver, void *argument)
+int stackring_replay_begin(struct stackring_replay **result, const struct sr_info *info,
+			   uint32_t floor, stackring_batch_fn *deliver, void *argument)
 {
-	struct stackring_replay *replay = calloc(1, sizeof(*replay) +
-						 (size_t)info->cpus * (info->writers + 1) * sizeof(struct trail));
+	struct stackring_replay *replay = calloc(1, sizeof(*replay) + (size_t)info->cpus *
+						 (info->writers + 1) * sizeof(struct trail));
 
 	*result = replay;
 	if (!replay)
@@ -41,7 +41,8 @@ int stackring_replay_begin(struct stackring_replay **result, const struct sr_inf
 static int replay_entry(struct stackring_replay *replay, struct sr_entry *entry)
 {
 	struct sr_chunk *chunk = (struct sr_chunk *)(entry + 1);
-	struct trail *trail = &replay->trails[entry->cpu * replay->per_cpu + sr_word_writer(chunk->state)];
+	struct trail *trail = &replay->trails[entry->cpu * replay->per_cpu +
+					      sr_word_writer(chunk->state)];
 	struct sr_run run;
 
 	/* Entries count the losses since the last, and a stream counts from the start. */
@@ -55,7 +56,8 @@ static int replay_entry(struct stackring_replay *replay, struct sr_entry *entry)
 	}
 	if (chunk->state & SR_CHUNK_BYTES && sr_stream_feed(&trail->stream, chunk, &run))
 		replay->deliver(&(struct stackring_batch) {
-			.data = run.data, .size = run.size, .tag = run.tag, .lost = run.lost, .drained = entry->drained, .cpu = entry->cpu,
+			.data = run.data, .size = run.size, .tag = run.tag, .lost = run.lost,
+				.drained = entry->drained, .cpu = entry->cpu,
 			.writer = sr_word_writer(chunk->state)
 		}, replay->argument);
 	return 0;
@@ -70,9 +72,10 @@ int stackring_replay(struct stackring_replay *replay, void *entries, size_t size
 		struct sr_entry *entry = (struct sr_entry *)((u8 *)entries + *used);
 		const struct sr_chunk *chunk = (struct sr_chunk *)(entry + 1);
 
-		if (entry->size < heads + (chunk->state & SR_CHUNK_BYTES) || entry->size % SR_ENTRY_ALIGN ||
-		    entry->size > sizeof(*entry) + replay->chunk_size || entry->cpu >= replay->cpus ||
-		    sr_word_writer(chunk->state) >= replay->per_cpu)
+		if (entry->size < heads + (chunk->state & SR_CHUNK_BYTES) ||
+		    entry->size % SR_ENTRY_ALIGN ||
+		    entry->size > sizeof(*entry) + replay->chunk_size ||
+		    entry->cpu >= replay->cpus || sr_word_writer(chunk->state) >= replay->per_cpu)
 			return sr_fail(EBADMSG, "the history is damaged; please report this");
 		if (entry->size > size - *used)
 			break;

@@ -7,7 +7,8 @@
 static int refused(int err)
 {
 	if (err == ENODATA)
-		return sr_fail(err, "the session takes no rules; create it with SR_CONFIG_USER_RULES");
+		return sr_fail(err,
+			       "the session takes no rules; create it with SR_CONFIG_USER_RULES");
 	if (err == ENOSPC)
 		return sr_fail(err, "the session's memory for rules is full; pass SR_RULES_AFRESH");
 	if (err == ESRCH)

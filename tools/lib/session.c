@@ -28,8 +28,8 @@ static int open_device(const char *name)
 		return sr_fail(err, "the stackring module is not loaded; run: modprobe stackring");
 	if (name)
 		return sr_fail(err, "no session \"%s\"; \"stackring status\" lists them", name);
-	return sr_fail(err, "the module is loaded, but there is no %s; run: mount -t devtmpfs devtmpfs /dev",
-		       path);
+	return sr_fail(err, "the module is loaded, but there is no %s; run: "
+		       "mount -t devtmpfs devtmpfs /dev", path);
 }
 
 static int greet(int fd)
@@ -37,7 +37,8 @@ static int greet(int fd)
 	struct sr_hello hello = { .size = sizeof(hello), .versions = 1ULL << SR_ABI_VERSION };
 
 	if (ioctl(fd, SR_IOC_HELLO, &hello))
-		return sr_fail(errno, SR_DEVICE " is not stackring's device (%m); remove it and reload the module");
+		return sr_fail(errno, SR_DEVICE " is not stackring's device (%m); "
+			       "remove it and reload the module");
 	return hello.version ? 0 : sr_mismatch(EPROTONOSUPPORT);
 }
 
@@ -47,23 +48,27 @@ static int create(int fd, const struct sr_config *config)
 		return 0;
 	switch (errno) {
 	case ERANGE:
-		return sr_fail(errno, "a value is out of range: a ring takes 64K to 1G, a history 64K to 64G, its age 0.1 s to 30 days, and a stack %d frames",
+		return sr_fail(errno, "a value is out of range: a ring takes 64K to 1G, a history "
+			       "64K to 64G, its age 0.1 s to 30 days, and a stack %d frames",
 			       SR_DEPTH_MAX);
 	case EEXIST:
-		return sr_fail(errno, "there is a session \"%s\" already; stop it, or choose another name",
-			       config->name);
+		return sr_fail(errno, "there is a session \"%s\" already; stop it, "
+			       "or choose another name", config->name);
 	case EILSEQ:
-		return sr_fail(errno, "a session's name takes up to %d letters, digits, '.', '_' and '-'",
-			       SR_NAME_SIZE - 1);
+		return sr_fail(errno, "a session's name takes up to %d letters, digits, '.', "
+			       "'_' and '-'", SR_NAME_SIZE - 1);
 	case ENOSPC:
-		return sr_fail(errno, "there are %d named sessions already; stop one", SR_NAMES_MAX);
+		return sr_fail(errno, "there are %d named sessions already; stop one",
+			       SR_NAMES_MAX);
 	case ENXIO:
-		return sr_fail(errno, "no such CPUs; write a list like 0,2-3, from those in /sys/devices/system/cpu/possible");
+		return sr_fail(errno, "no such CPUs; write a list like 0,2-3, "
+			       "from those in /sys/devices/system/cpu/possible");
 	case ENOENT:
 		return sr_fail(errno, "the cgroup has gone, or lies outside this cgroup namespace");
 	default:
 		if (errno == EACCES && config->flags & SR_CONFIG_AWAIT_MODULES)
-			return sr_fail(errno, "no permission to wait for modules: it needs CAP_PERFMON and CAP_SYS_MODULE; run as root (sudo)");
+			return sr_fail(errno, "no permission to wait for modules: it needs "
+				       "CAP_PERFMON and CAP_SYS_MODULE; run as root (sudo)");
 		return sr_refused(errno, "create a session");
 	}
 }
@@ -98,8 +103,8 @@ int stackring_open(struct stackring **session, const struct sr_config *config)
 int stackring_attach(struct stackring **session, const char *name)
 {
 	if (strlen(name) >= SR_NAME_SIZE || strchr(name, '/'))
-		return sr_fail(ENOENT, "no session can be called \"%.64s\"; \"stackring status\" lists them",
-			       name);
+		return sr_fail(ENOENT, "no session can be called \"%.64s\"; "
+			       "\"stackring status\" lists them", name);
 	return connect(session, NULL, name);
 }
 
@@ -162,6 +167,6 @@ int stackring_symbol(struct stackring *session, struct sr_symbol *symbol)
 {
 	if (!ioctl(session->fd, SR_IOC_SYMBOL, symbol))
 		return 0;
-	return errno == ENOENT ? sr_fail(errno, "the kernel has no name for %#llx", symbol->address) :
-				 sr_refused(errno, "name an address");
+	return errno == ENOENT ? sr_fail(errno, "the kernel has no name for %#llx",
+					 symbol->address) : sr_refused(errno, "name an address");
 }

@@ -10,17 +10,21 @@ static int not_added(const char *system, const char *name)
 		return sr_fail(errno, "no event \"%s:%s\"; \"stackring list\" shows the events",
 			       system, name);
 	case EOPNOTSUPP:
-		if (!strcmp(system, "synthetic") || !strncmp(system, "user_events", strlen("user_events")))
-			return sr_fail(errno, "%s:%s cannot be recorded: synthetic events and user_events are no real tracepoints; record the events behind it, or use a uprobe",
-				       system, name);
+		if (!strcmp(system, "synthetic") ||
+		    !strncmp(system, "user_events", strlen("user_events")))
+			return sr_fail(errno, "%s:%s cannot be recorded: synthetic events "
+				       "and user_events are no real tracepoints; record the events "
+				       "behind it, or use a uprobe", system, name);
 		if (!strcmp(system, "eprobes"))
-			return sr_fail(errno, "%s:%s cannot be recorded: an event probe reports to tracefs alone; record the event that it is attached to",
+			return sr_fail(errno, "%s:%s cannot be recorded: an event probe reports to "
+				       "tracefs alone; record the event that it is attached to",
 				       system, name);
-		return sr_fail(errno, "%s:%s cannot be recorded with fields: the kernel keeps it from perf counters; try it without fields, or choose another event",
+		return sr_fail(errno, "%s:%s cannot be recorded with fields: the kernel keeps it "
+			       "from perf counters; try it without fields, or choose another event",
 			       system, name);
 	case EBUSY:
-		return sr_fail(errno, "the module of %s:%s is still loading; try again once it has loaded",
-			       system, name);
+		return sr_fail(errno, "the module of %s:%s is still loading; "
+			       "try again once it has loaded", system, name);
 	case EEXIST:
 		return sr_fail(errno, "the session already has %s:%s", system, name);
 	case ENOSPC:
@@ -39,21 +43,23 @@ static int not_watched(const struct sr_add_event *request)
 {
 	switch (errno) {
 	case EBUSY:
-		return sr_fail(errno, "no debug register is left for %s: a CPU has four, for all tracers and debuggers together; watch fewer",
-			       request->label);
+		return sr_fail(errno, "no debug register is left for %s: a CPU has four, for all "
+			       "tracers and debuggers together; watch fewer", request->label);
 	case EFAULT:
-		return sr_fail(errno, "%s cannot be watched: %#llx is not mapped, or is no ordinary kernel memory; check the address",
+		return sr_fail(errno, "%s cannot be watched: %#llx is not mapped, "
+			       "or is no ordinary kernel memory; check the address",
 			       request->label, request->address);
 	case EOPNOTSUPP:
 #ifdef __aarch64__
 		return sr_fail(errno, "%s cannot be watched: that needs x86; use a kprobe",
 			       request->label);
 #else
-		return sr_fail(errno, "%s cannot be watched: the kernel's entry code uses that memory, and the CPU could hang; use a kprobe",
-			       request->label);
+		return sr_fail(errno, "%s cannot be watched: the kernel's entry code uses that "
+			       "memory, and the CPU could hang; use a kprobe", request->label);
 #endif
 	case EACCES:
-		return sr_fail(errno, "no permission to watch %s: it needs CAP_SYS_ADMIN; run as root (sudo)", request->label);
+		return sr_fail(errno, "no permission to watch %s: it needs CAP_SYS_ADMIN; "
+			       "run as root (sudo)", request->label);
 	default:
 		return not_added("", request->label);
 	}
@@ -74,8 +80,8 @@ int stackring_add_event(struct stackring *session, const char *system, const cha
 	struct sr_add_event request = { .size = sizeof(request), .flags = flags };
 
 	if (strlen(system) >= SR_EVENT_NAME_SIZE || strlen(name) >= SR_EVENT_NAME_SIZE)
-		return sr_fail(ENAMETOOLONG, "an event's system and name take at most %d bytes each",
-			       SR_EVENT_NAME_SIZE - 1);
+		return sr_fail(ENAMETOOLONG, "an event's system and name take at most %d bytes "
+			       "each", SR_EVENT_NAME_SIZE - 1);
 	memcpy(request.system, system, strlen(system));
 	memcpy(request.name, name, strlen(name));
 	return stackring_add(session, &request);
@@ -93,13 +99,15 @@ int stackring_add_role(struct stackring *session, const struct sr_role *role)
 {
 	if (!ioctl(session->fd, SR_IOC_ADD_ROLE, role))
 		return 0;
-	return errno == ENOSPC ? sr_fail(errno, "an event can be part of %d kinds of pair at most; time fewer", SR_ROLES_MAX) :
-				 sr_refused(errno, "time a pair of events");
+	return errno == ENOSPC ? sr_fail(errno, "an event can be part of %d kinds of pair at most; "
+					 "time fewer", SR_ROLES_MAX) :
+	       sr_refused(errno, "time a pair of events");
 }
 
 int stackring_settle(struct stackring *session)
 {
-	return ioctl(session->fd, SR_IOC_SETTLE, NULL) ? sr_refused(errno, "wait for memory to be freed") : 0;
+	return ioctl(session->fd, SR_IOC_SETTLE, NULL) ?
+	       sr_refused(errno, "wait for memory to be freed") : 0;
 }
 
 int stackring_loads(struct stackring *session, struct sr_loads *loads)

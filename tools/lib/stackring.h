@@ -96,12 +96,18 @@ int stackring_history_clear(struct stackring *session);
 int stackring_history_resume(struct stackring *session);
 int stackring_history_end(struct stackring *session);
 
-/* Turns the entries of stackring_history_read() into batches, piece by piece. @floor is the first read's. */
+/*
+ * Turns the entries of stackring_history_read() into batches, piece by piece. @floor is the first
+ * read's.
+ */
 struct stackring_replay;
 
-int stackring_replay_begin(struct stackring_replay **replay, const struct sr_info *info, uint32_t floor,
-			   stackring_batch_fn *deliver, void *argument);
-/* Takes the whole entries among @size bytes, and spoils them. The rest, past @used, must come again. */
+int stackring_replay_begin(struct stackring_replay **replay, const struct sr_info *info,
+			   uint32_t floor, stackring_batch_fn *deliver, void *argument);
+/*
+ * Takes the whole entries among @size bytes, and spoils them. The rest, past @used, must come
+ * again.
+ */
 int stackring_replay(struct stackring_replay *replay, void *entries, size_t size, size_t *used);
 /* Delivers the losses that no batch has told of, and frees it. */
 void stackring_replay_end(struct stackring_replay *replay);
@@ -158,7 +164,9 @@ void stackring_decoder_free(struct stackring_decoder *decoder);
 int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *batch,
 		     const struct stackring_event **event);
 
-/* Takes records off @batch up to the next copy, and needs no decoder. Returns 1, or 0 at the end. */
+/*
+ * Takes records off @batch up to the next copy, and needs no decoder. Returns 1, or 0 at the end.
+ */
 int stackring_next_copy(struct stackring_batch *batch, struct stackring_copy *copy);
 
 /* These make the four calls of abi/ioctl.h for SR_CONFIG_USER_RULES. Known rules give -EEXIST. */

@@ -25,12 +25,14 @@ const char *frame_title(struct model *model, model_id frame)
 
 static uint64_t make_step(struct model *model, model_id name, enum step_side side)
 {
-	return (uint64_t)model_index(*model_string(model, name) ? name : model_add_string(model, "[unknown]")) << 2 | side;
+	return (uint64_t)model_index(*model_string(model, name) ? name :
+				     model_add_string(model, "[unknown]")) << 2 | side;
 }
 
 size_t site_length(const struct model *model, model_id site)
 {
-	return 1 + model_depth(model, model_site(model, site)->user) + model_depth(model, model_site(model, site)->kernel);
+	return 1 + model_depth(model, model_site(model, site)->user) +
+	       model_depth(model, model_site(model, site)->kernel);
 }
 
 uint64_t site_step(struct model *model, model_id id, size_t index)
@@ -39,10 +41,13 @@ uint64_t site_step(struct model *model, model_id id, size_t index)
 	size_t user = model_depth(model, site->user);
 
 	if (!index)
-		return make_step(model, model_add_string(model, model_site_text(model, id, "comm")), STEP_PROCESS);
+		return make_step(model, model_add_string(model, model_site_text(model, id, "comm")),
+				 STEP_PROCESS);
 	if (index <= user)
-		return make_step(model, title_of(model, model_stack(model, site->user)->frames[user - index]), STEP_USER);
-	return make_step(model, title_of(model, model_stack(model, site->kernel)->frames[site_length(model, id) - 1 - index]), STEP_KERNEL);
+		return make_step(model, title_of(model, model_stack(
+			model, site->user)->frames[user - index]), STEP_USER);
+	return make_step(model, title_of(model, model_stack(
+		model, site->kernel)->frames[site_length(model, id) - 1 - index]), STEP_KERNEL);
 }
 
 void site_path(struct model *model, model_id site, struct path *path)

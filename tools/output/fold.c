@@ -11,12 +11,17 @@
 
 /* Every stack of its kind begins with these. */
 static const char *const entry_functions[] = {
-	"entry_*", "do_syscall_64", "x64_sys_call", "ia32_sys_call", "*do_fast_syscall_32", "do_int80*", "asm_int80*", "do_SYSENTER_32",
-	"syscall_trace_enter*", "trace_syscall_enter*", "trace_sys_enter", "ret_from_fork*", "kthread", "asm_exc_*", "asm_sysvec_*",
-	"asm_common_interrupt", "secondary_startup_64*", "common_startup_64", "start_secondary", "x86_64_start_*", "start_kernel", "rest_init",
-	"arch_call_rest_init", "cpu_startup_entry", "el0t_*", "el0_svc*", "do_el0_svc*", "invoke_syscall*", "__secondary_switched",
+	"entry_*", "do_syscall_64", "x64_sys_call", "ia32_sys_call", "*do_fast_syscall_32",
+	"do_int80*", "asm_int80*", "do_SYSENTER_32",
+	"syscall_trace_enter*", "trace_syscall_enter*", "trace_sys_enter", "ret_from_fork*",
+	"kthread", "asm_exc_*", "asm_sysvec_*",
+	"asm_common_interrupt", "secondary_startup_64*", "common_startup_64", "start_secondary",
+	"x86_64_start_*", "start_kernel", "rest_init",
+	"arch_call_rest_init", "cpu_startup_entry", "el0t_*", "el0_svc*", "do_el0_svc*",
+	"invoke_syscall*", "__secondary_switched",
 	"__primary_switched", "secondary_start_kernel",
-	"_start", "__libc_start_*", "start_thread", "*clone", "*clone3", "thread_start", "libc.so.6+0x*", "runtime.goexit", "runtime.main",
+	"_start", "__libc_start_*", "start_thread", "*clone", "*clone3", "thread_start",
+	"libc.so.6+0x*", "runtime.goexit", "runtime.main",
 };
 
 /* A frame, as often as it comes in a row. */
@@ -66,13 +71,16 @@ static char *text_of(struct model *model, const struct run *run)
 {
 	const char *title = frame_title(model, run->frame), *module = module_of(model, run->frame);
 	size_t length = strlen(title), kept = length > NAME_MAX_BYTES ? NAME_MAX_BYTES - 3 : length;
-	char *name, *place = escaped(module + (*module == '['), strcspn(module + (*module == '['), "]"), ""), *text;
+	char *name;
+	char *place = escaped(module + (*module == '['), strcspn(module + (*module == '['), "]"),
+			      "");
+	char *text;
 
 	while (kept < length && kept && (title[kept] & 0xc0) == 0x80)
 		kept--;
 	name = escaped(title, kept, "");
-	text = concat(name, kept < length ? "..." : "", *place ? " [" : "", place, *place ? "]" : "",
-		      run->repeats > 1 ? short_text(" x%u", run->repeats) : "", NULL);
+	text = concat(name, kept < length ? "..." : "", *place ? " [" : "", place, *place ? "]" :
+		      "", run->repeats > 1 ? short_text(" x%u", run->repeats) : "", NULL);
 	free(name);
 	free(place);
 	return text;
@@ -93,7 +101,8 @@ static model_id stack_of(const struct model *model, model_id site, bool is_user)
 }
 
 /* The first frame, from the inside, in which it differs from each stack that begins as it does. */
-static void show_differences(struct model *model, struct runs *runs, bool is_user, struct neighbours neighbours, long *room)
+static void show_differences(struct model *model, struct runs *runs, bool is_user,
+			     struct neighbours neighbours, long *room)
 {
 	struct runs other;
 
@@ -101,16 +110,20 @@ static void show_differences(struct model *model, struct runs *runs, bool is_use
 		size_t at = 0;
 
 		find_runs(model, stack_of(model, neighbours.sites[i], is_user), &other);
-		while (at < runs->count && at < other.count && runs->at[at].frame == other.at[at].frame &&
-		       runs->at[at].repeats == other.at[at].repeats)
+		while (at < runs->count && at < other.count && runs->at[at].frame ==
+		       other.at[at].frame && runs->at[at].repeats == other.at[at].repeats)
 			at++;
 		if (at && at < runs->count)
 			show(model, &runs->at[at], room);
 	}
 }
 
-/* Returns how many outer frames this stack shares with all its neighbours of the same kind, or 0 if it has none. */
-static size_t count_shared(struct model *model, const struct runs *runs, bool is_user, struct neighbours neighbours)
+/*
+ * Returns how many outer frames this stack shares with all its neighbours of the same kind, or 0 if
+ * it has none.
+ */
+static size_t count_shared(struct model *model, const struct runs *runs, bool is_user,
+			   struct neighbours neighbours)
 {
 	size_t least = runs->count;
 	struct runs other;
@@ -119,8 +132,9 @@ static size_t count_shared(struct model *model, const struct runs *runs, bool is
 		size_t shared = 0;
 
 		find_runs(model, stack_of(model, neighbours.sites[i], is_user), &other);
-		while (shared < least && shared < other.count &&
-		       runs->at[runs->count - 1 - shared].frame == other.at[other.count - 1 - shared].frame)
+		while (shared < least &&
+		       shared < other.count && runs->at[runs->count - 1 - shared].frame ==
+		       other.at[other.count - 1 - shared].frame)
 			shared++;
 		least = other.count ? shared : least;
 	}
@@ -128,17 +142,21 @@ static size_t count_shared(struct model *model, const struct runs *runs, bool is
 }
 
 /* Returns how many are no entry frames. */
-static size_t choose(struct model *model, struct runs *runs, bool is_user, struct neighbours neighbours, long room)
+static size_t choose(struct model *model, struct runs *runs, bool is_user,
+		     struct neighbours neighbours, long room)
 {
-	size_t count = runs->count, in_modules = 0, own = count - count_shared(model, runs, is_user, neighbours);
+	size_t count = runs->count, in_modules = 0;
+	size_t own = count - count_shared(model, runs, is_user, neighbours);
 
 	/* A stripped program's _start has no name. */
-	count -= is_user && count > 2 && !strcmp(model_frame_name(model, runs->at[count - 2].frame), "__libc_start_main");
+	count -= is_user && count > 2 &&
+		 !strcmp(model_frame_name(model, runs->at[count - 2].frame), "__libc_start_main");
 	while (count > is_user && is_entry(model, runs->at[count - 1].frame))
 		count--;
 	show_differences(model, runs, is_user, neighbours, &room);
 	for (size_t i = 0; i < count; i++) {
-		bool in_module = !is_user && *module_of(model, runs->at[i].frame) && in_modules++ < MODULE_FRAMES;
+		bool in_module = !is_user && *module_of(model, runs->at[i].frame) &&
+				 in_modules++ < MODULE_FRAMES;
 
 		if (i < INNER_FRAMES || in_module || (i + 1 == count && !is_user))
 			show(model, &runs->at[i], &room);
@@ -162,7 +180,8 @@ static void put_word(const char *word, int *column, int indent, const char *tag)
 		*column += printf(" < %s", word);
 }
 
-static void print_stack(struct model *model, model_id site, bool is_user, struct neighbours neighbours, int indent)
+static void print_stack(struct model *model, model_id site, bool is_user,
+			struct neighbours neighbours, int indent)
 {
 	model_id stack = stack_of(model, site, is_user);
 	uint64_t flags = model_stack(model, stack)->flags;
@@ -172,7 +191,8 @@ static void print_stack(struct model *model, model_id site, bool is_user, struct
 	size_t count;
 
 	find_runs(model, stack, &runs);
-	count = choose(model, &runs, is_user, neighbours, (WIDTH - indent - 12) * (is_user ? 1 : 2) - (is_user ? 0 : 20));
+	count = choose(model, &runs, is_user, neighbours,
+		       (WIDTH - indent - 12) * (is_user ? 1 : 2) - (is_user ? 0 : 20));
 	for (size_t i = 0; i < runs.count; i++) {
 		char *text = runs.at[i].is_shown ? text_of(model, &runs.at[i]) : NULL;
 
@@ -181,7 +201,8 @@ static void print_stack(struct model *model, model_id site, bool is_user, struct
 		free(text);
 	}
 	if (flags & (SR_STACK_TRUNCATED | SR_STACK_INCOMPLETE))
-		put_word(flags & SR_STACK_INCOMPLETE ? "(incomplete)" : "(cut at the depth limit)", &column, indent, tag);
+		put_word(flags & SR_STACK_INCOMPLETE ? "(incomplete)" : "(cut at the depth limit)",
+			 &column, indent, tag);
 	if (column)
 		putchar('\n');
 }

@@ -11,7 +11,8 @@ static void print_stack(struct model *model, model_id id)
 		const char *path = model_string(model, model_object(model, frame->object)->path);
 
 		printf("\t%16" PRIx64 " ", frame->address);
-		put_text(stdout, frame->function ? model_frame_name(model, stack->frames[i]) : "[unknown]");
+		put_text(stdout,
+			 frame->function ? model_frame_name(model, stack->frames[i]) : "[unknown]");
 		/* Importers take every row for a frame, and its name up to the last plus sign. */
 		if (frame->file) {
 			fputs(" (", stdout);
@@ -36,9 +37,11 @@ void print_sample(struct fields *fields, const struct sample *sample)
 
 	/* Importers stop at anything but an event that has a frame. */
 	if (sample->lost) {
-		printf("[lost]     0 [%03u] %5" PRIu64 ".%06" PRIu64 ": lost: ", sample->cpu, seconds, us);
-		printf("# lost %" PRIu64 " events on CPU %u before %" PRIu64 ".%06" PRIu64 "\n\t%16d [lost] ([unknown])\n\n",
-		       sample->lost, sample->cpu, seconds, us, 0);
+		printf("[lost]     0 [%03u] %5" PRIu64 ".%06" PRIu64 ": lost: ", sample->cpu,
+		       seconds, us);
+		printf("# lost %" PRIu64 " events on CPU %u before %" PRIu64 ".%06" PRIu64
+		       "\n\t%16d [lost] ([unknown])\n\n", sample->lost, sample->cpu, seconds, us,
+		       0);
 		return;
 	}
 	/* Importers take a leading # for a comment, and leading space for a frame. */

@@ -41,8 +41,9 @@ void news_add_map(struct news *news, struct mapping mapping, struct file_hint hi
 	}
 	if (!is_shared_memory(&hint))
 		dsos_attach(&news->dsos, &mapping, &hint);
-	is_generated = mapping.dso ? mapping.dso->binary.fd >= 0 && !mapping.dso->binary.symtab.segments.count :
-				     strncmp(hint.path, "[v", 2) && strcmp(hint.path, "[stack]");
+	is_generated = mapping.dso ? mapping.dso->binary.fd >= 0 &&
+		       !mapping.dso->binary.symtab.segments.count : strncmp(hint.path, "[v", 2) &&
+		       strcmp(hint.path, "[stack]");
 	news_add(news, (struct change) {
 		.time = hint.time,
 		.sequence = 0,

@@ -26,7 +26,8 @@ static struct dso *dso_new(struct dsos *dsos, const struct file_hint *hint, int 
 	return dso;
 }
 
-static struct dso *dso_open(struct dsos *dsos, const struct file_hint *hint, int fd, const struct stat *file, uint64_t base)
+static struct dso *dso_open(struct dsos *dsos, const struct file_hint *hint, int fd,
+			    const struct stat *file, uint64_t base)
 {
 	struct dso *dso = dso_new(dsos, hint, fd);
 	struct symtab *symtab = &dso->binary.symtab;
@@ -35,14 +36,16 @@ static struct dso *dso_open(struct dsos *dsos, const struct file_hint *hint, int
 	symtab_open(symtab, fd, base);
 	dso->id.stat_device = file->st_dev;
 	dso->id.stat_inode = file->st_ino;
-	dso->id.is_unique = file->st_dev == hint->device && !base && (symtab->segments.count || hint->is_shared);
+	dso->id.is_unique = file->st_dev == hint->device && !base &&
+			    (symtab->segments.count || hint->is_shared);
 	dsos->has_32_bit |= symtab->segments.count && gelf_getclass(symtab->elf) == ELFCLASS32;
 	/* In case it is overwritten in place. */
 	if (symtab->image.size <= IMAGE_SMALL)
 		symtab_keep(symtab);
 	/* Its mounts go with its last process. */
 	snprintf(root, sizeof(root), "/proc/%u/root", hint->thread);
-	dso->binary.debug_file_sought = is_in_container(hint->thread) && symtab_find_debug_file(symtab, root, dso->binary.path);
+	dso->binary.debug_file_sought = is_in_container(hint->thread) &&
+					symtab_find_debug_file(symtab, root, dso->binary.path);
 	return dso;
 }
 
@@ -55,8 +58,9 @@ static struct dso *dso_open(struct dsos *dsos, const struct file_hint *hint, int
 static struct dso *find_likeness(struct dsos *dsos, const struct file_hint *hint, int error)
 {
 	for_each_candidate(dso, dsos, hint) {
-		if ((!dso->id.generation || !hint->generation || dso->id.generation == hint->generation) &&
-		    !strcmp(dso->binary.path, hint->path) && !dso->binary.symtab.image.base && image_is_intact(&dso->binary.symtab.image))
+		if ((!dso->id.generation || !hint->generation || dso->id.generation ==
+		     hint->generation) && !strcmp(dso->binary.path, hint->path) &&
+		    !dso->binary.symtab.image.base && image_is_intact(&dso->binary.symtab.image))
 			return dso;
 	}
 	if (dsos->errors.used < ERRORS_MAX)
@@ -64,7 +68,8 @@ static struct dso *find_likeness(struct dsos *dsos, const struct file_hint *hint
 	return dso_new(dsos, hint, -1);
 }
 
-static struct dso *find_file(struct dsos *dsos, const struct mapping *mapping, const struct file_hint *hint)
+static struct dso *find_file(struct dsos *dsos, const struct mapping *mapping,
+			     const struct file_hint *hint)
 {
 	struct stat file;
 	uint64_t base;
@@ -79,7 +84,8 @@ static struct dso *find_file(struct dsos *dsos, const struct mapping *mapping, c
 		return find_likeness(dsos, hint, errno);
 	base = hint->is_shared ? 0 : mapped_file_base(fd, mapping->offset);
 	for_each_candidate(dso, dsos, hint) {
-		if (dso->id.stat_device == file.st_dev && dso->id.stat_inode == file.st_ino && dso->binary.symtab.image.base == base &&
+		if (dso->id.stat_device == file.st_dev &&
+		    dso->id.stat_inode == file.st_ino && dso->binary.symtab.image.base == base &&
 		    image_is_intact(&dso->binary.symtab.image)) {
 			close(fd);
 			return dso;
@@ -178,7 +184,8 @@ void dso_seek(struct dso *dso)
 		if (remains_open(&dsos->remains, absent->key, &symtab->image))
 			symtab_open_image(symtab);
 		else
-			*map_at(&dsos->errors, hash_bytes(dso->binary.path, strlen(dso->binary.path), 0)) = ESTALE;
+			*map_at(&dsos->errors,
+				hash_bytes(dso->binary.path, strlen(dso->binary.path), 0)) = ESTALE;
 	}
 	if (remains_open(&dsos->remains, absent->debug_key, &symtab->debug.image)) {
 		symtab->debug.path = xstrdup(dso->binary.path);
@@ -271,7 +278,8 @@ uint64_t dso_find_place(struct dso *dso, struct stackring *session)
 	struct image *image = &dso->binary.symtab.image;
 	uint64_t place;
 
-	if (!image->bytes || stackring_place(session, image->bytes, &place) || !image_is_intact(image))
+	if (!image->bytes || stackring_place(session, image->bytes, &place) ||
+	    !image_is_intact(image))
 		place = 0;
 	pthread_mutex_lock(&dso->binary.lock);
 	if (!dso->placed)

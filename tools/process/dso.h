@@ -64,7 +64,7 @@ struct dso {
 	_Atomic bool placed;
 	uint64_t place;
 
-	struct absent_file *absent;	/* until it has been sought; there is then only one thread */
+	struct absent_file *absent; /* until it has been sought; there is then only one thread */
 	uint32_t journalled;		/* see journal.c */
 	bool kept;			/* see dsos_sweep() */
 };
@@ -73,7 +73,7 @@ struct dsos {
 	struct map by_inode;
 	uint64_t serials;
 	struct remains remains;
-	struct map errors;		/* by the hash of its path, the errno of a file that could not be had */
+	struct map errors; /* by the hash of its path, the errno of a file that could not be had */
 	bool has_32_bit;
 };
 
@@ -86,7 +86,10 @@ void dsos_attach(struct dsos *dsos, struct mapping *mapping, const struct file_h
 /* One of which nothing is known yet. */
 struct dso *dsos_add_absent(struct dsos *dsos);
 void dso_describe(struct dso *dso, const char *path, const char *build_id, uint64_t place);
-/* Frees those that dso_keep() has not been called for since the last sweep, unless @spare says otherwise. */
+/*
+ * Frees those that dso_keep() has not been called for since the last sweep, unless @spare says
+ * otherwise.
+ */
 void dsos_sweep(struct dsos *dsos, bool (*spare)(struct dso *dso, void *argument), void *argument);
 /* Closes a file that has been overwritten. The symbols that were copied from it stay. */
 void dso_let_go(struct dso *dso);

@@ -27,7 +27,7 @@ struct jit {
 	enum runtime runtime;
 	int folder;			/* its /tmp, which outlasts it this way */
 	char file_name[32];
-	struct jit_map map;		/* an entry's prologue is its length, 0 if unknown, or FRAMELESS */
+	struct jit_map map;	/* an entry's prologue is its length, 0 if unknown, or FRAMELESS */
 	struct map framed;		/* addresses that were seen to lie after one */
 };
 
@@ -60,13 +60,15 @@ static enum runtime runtime_of(uint32_t thread)
 		return RUNTIME_V8;
 	return (has_option(thread, "cmdline", "-XX:+PreserveFramePointer") ||
 		has_option(thread, "environ", "-XX:+PreserveFramePointer")) &&
-	       !has_option(thread, "cmdline", "-XX:-PreserveFramePointer") ? RUNTIME_JVM : RUNTIME_OTHER;
+	       !has_option(thread, "cmdline", "-XX:-PreserveFramePointer") ? RUNTIME_JVM :
+	       RUNTIME_OTHER;
 }
 
 /* The last number in a line of the process's status. */
 static uint32_t status_number(uint32_t pid, const char *key, uint32_t otherwise)
 {
-	char *status = read_text(NULL, "/proc/%u/status", pid), *line = status ? strstr(status, key) : NULL;
+	char *status = read_text(NULL, "/proc/%u/status", pid);
+	char *line = status ? strstr(status, key) : NULL;
 	uint32_t number = otherwise;
 
 	if (line) {
@@ -85,14 +87,19 @@ static bool may_be_its_own(struct jit *jit, const struct stat *file)
 	return !file->st_uid || file->st_uid == jit->uid;
 }
 
-/* A link there could lead out of a container. A process that has gone is taken to have been in none. */
+/*
+ * A link there could lead out of a container. A process that has gone is taken to have been in
+ * none.
+ */
 static int open_tmp(uint32_t thread)
 {
-	int folder = open(short_text("/proc/%u/root/tmp", thread), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	int folder = open(short_text("/proc/%u/root/tmp", thread),
+			  O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	struct stat theirs, ours;
 
-	if (folder >= 0 || (!stat(short_text("/proc/%u/root", thread), &theirs) && !stat("/", &ours) &&
-			    (theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino)))
+	if (folder >= 0 ||
+	    (!stat(short_text("/proc/%u/root", thread), &theirs) && !stat("/", &ours) &&
+	     (theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino)))
 		return folder;
 	return open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
@@ -100,7 +107,8 @@ static int open_tmp(uint32_t thread)
 /* The 22nd field, in ticks of a clock that also counts suspension. */
 static uint64_t start_time(uint32_t pid, uint64_t otherwise)
 {
-	char *status = read_text(NULL, "/proc/%u/stat", pid), *field = status ? strrchr(status, ')') : NULL;
+	char *status = read_text(NULL, "/proc/%u/stat", pid);
+	char *field = status ? strrchr(status, ')') : NULL;
 	uint64_t time = otherwise, suspended;
 	struct timespec boot;
 
@@ -116,7 +124,8 @@ static uint64_t start_time(uint32_t pid, uint64_t otherwise)
 	return time;
 }
 
-static void begin(struct jits *jits, uint32_t pid, uint32_t thread, uint64_t time, struct jit *parent)
+static void begin(struct jits *jits, uint32_t pid, uint32_t thread, uint64_t time,
+		  struct jit *parent)
 {
 	uint64_t *newest = map_at(&jits->by_pid, pid);
 	struct jit *jit = xmalloc(sizeof(*jit));
@@ -135,7 +144,8 @@ static void begin(struct jits *jits, uint32_t pid, uint32_t thread, uint64_t tim
 		.map.born = start_time(pid, time > NS_PER_S ? time - NS_PER_S : 0),
 	};
 	/* The process names the file by its id in its own pid namespace. */
-	snprintf(jit->file_name, sizeof(jit->file_name), "perf-%u.map", status_number(pid, "\nNStgid:\t", pid));
+	snprintf(jit->file_name, sizeof(jit->file_name), "perf-%u.map",
+		 status_number(pid, "\nNStgid:\t", pid));
 	if (parent)
 		parent->children++;
 	*newest = (uintptr_t)jit;
@@ -148,7 +158,8 @@ static struct cursor read_code(const struct jit *jit, uint64_t address, uint8_t 
 	const struct iovec ours = { .iov_base = to, .iov_len = size };
 	const struct iovec theirs = { .iov_base = (void *)address, .iov_len = size };
 	pid_t task = jit->is_leaving ? jit->thread : jit->pid;
-	ssize_t got = jit->ended == UINT64_MAX ? process_vm_readv(task, &ours, 1, &theirs, 1, 0) : 0;
+	ssize_t got = jit->ended == UINT64_MAX ? process_vm_readv(task, &ours, 1, &theirs, 1, 0) :
+		      0;
 
 	return (struct cursor) { .at = to, .end = to + (got > 0 ? got : 0) };
 }
@@ -156,12 +167,16 @@ static struct cursor read_code(const struct jit *jit, uint64_t address, uint8_t 
 static uint8_t look_at_prologue(const struct jit *jit, const struct jit_entry *entry)
 {
 	uint8_t bytes[PROLOGUE_MAX];
-	struct cursor code = read_code(jit, entry->start, bytes, entry->size < sizeof(bytes) ? entry->size : sizeof(bytes));
+	struct cursor code = read_code(jit, entry->start, bytes,
+				       entry->size < sizeof(bytes) ? entry->size : sizeof(bytes));
 
 	return cursor_left(&code) ? prologue_length(code) ?: FRAMELESS : 0;
 }
 
-/* The newest code is looked at now, since the process may have gone by the time that its events are named. */
+/*
+ * The newest code is looked at now, since the process may have gone by the time that its events are
+ * named.
+ */
 static void read_map(struct jit *jit, bool is_final)
 {
 	size_t known = jit->map.entries.count;
@@ -170,13 +185,15 @@ static void read_map(struct jit *jit, bool is_final)
 	int fd = -1;
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d/%s", jit->folder, jit->file_name);
-	if (!fstatat(jit->folder, jit->file_name, &file, AT_SYMLINK_NOFOLLOW) && may_be_its_own(jit, &file) &&
+	if (!fstatat(jit->folder, jit->file_name, &file, AT_SYMLINK_NOFOLLOW) &&
+	    may_be_its_own(jit, &file) &&
 	    (jit_map_has_news(&jit->map, &file) || (is_final && jit->map.file.st_nlink)))
 		fd = open_regular(path, O_NOFOLLOW, &file);
 	jit_map_read(&jit->map, fd, now_ns(), is_final);
 	if (fd >= 0)
 		close(fd);
-	for (size_t i = jit->map.entries.count, left = LOOKS_MAX; i-- > known && left-- && jit->runtime == RUNTIME_OTHER;)
+	for (size_t i = jit->map.entries.count,
+	     left = LOOKS_MAX; i-- > known && left-- && jit->runtime == RUNTIME_OTHER;)
 		jit->map.entries.at[i].prologue = look_at_prologue(jit, &jit->map.entries.at[i]);
 }
 
@@ -219,11 +236,15 @@ void jits_poll(struct jits *jits, bool is_urgent)
 	if (!jits->live.count || (!is_urgent && now_ns() - jits->polled_at < POLL_INTERVAL))
 		return;
 	pthread_mutex_lock(&jits->lock);
-	/* From its start: what is written during a long reading has to be read before its events are named. */
+	/*
+	 * From its start: what is written during a long reading has to be read before its events
+	 * are named.
+	 */
 	jits->polled_at = now_ns();
 	for (size_t i = jits->live.count; i--;) {
 		struct jit *jit = jits->live.at[i];
-		bool is_gone = (jit->is_leaving || is_new_second) && kill(jit->pid, 0) && errno == ESRCH;
+		bool is_gone = (jit->is_leaving || is_new_second) && kill(jit->pid, 0) &&
+			       errno == ESRCH;
 
 		if (is_gone && jit->is_leaving)
 			end(jits, jit, now_ns());
@@ -251,7 +272,8 @@ void jits_forget(struct jits *jits, uint64_t time)
 		struct jit *first = (struct jit *)entry->value;
 
 		for (struct jit **link = &first, *jit; (jit = *link);) {
-			if (jit->ended >= time || jit->children || jit->pinned_in > jits->unpinnings) {
+			if (jit->ended >= time || jit->children ||
+			    jit->pinned_in > jits->unpinnings) {
 				link = &jit->older;
 				continue;
 			}
@@ -284,17 +306,24 @@ uint64_t jits_version(struct jits *jits, uint32_t pid, uint64_t time)
 	uint64_t version = 0;
 
 	pthread_mutex_lock(&jits->lock);
-	for (const struct jit *jit = jit_at(jits, pid, time); jit; time = jit->began, jit = jit->parent)
-		version = hash_bytes((uint64_t[]) { jit->serial, jit_map_version(&jit->map, time) }, 2 * sizeof(uint64_t), version);
+	for (const struct jit *jit = jit_at(jits, pid, time); jit;
+	     time = jit->began, jit = jit->parent)
+		version = hash_bytes((uint64_t[]) { jit->serial, jit_map_version(&jit->map, time) },
+				     2 * sizeof(uint64_t), version);
 	pthread_mutex_unlock(&jits->lock);
 	return version;
 }
 
-/* In the process's own map, or else in its parent's as that was at the fork. Leaves *@jit at the one that has it. */
-static const struct jit_entry *find_entry(const struct jit **jit, struct jit_place place, bool *in_doubt)
+/*
+ * In the process's own map, or else in its parent's as that was at the fork. Leaves *@jit at the
+ * one that has it.
+ */
+static const struct jit_entry *find_entry(const struct jit **jit, struct jit_place place,
+					  bool *in_doubt)
 {
 	for (*in_doubt = false; *jit; place.time = (*jit)->began, *jit = (*jit)->parent) {
-		const struct jit_entry *entry = jit_map_find(&(*jit)->map, place.address, place.time, in_doubt);
+		const struct jit_entry *entry = jit_map_find(&(*jit)->map, place.address,
+							     place.time, in_doubt);
 
 		if (entry || *in_doubt)
 			return entry;
@@ -302,7 +331,8 @@ static const struct jit_entry *find_entry(const struct jit **jit, struct jit_pla
 	return NULL;
 }
 
-char *jits_name(struct jits *jits, struct jit_place place, uint64_t *into, uint64_t *serial, bool pin)
+char *jits_name(struct jits *jits, struct jit_place place, uint64_t *into, uint64_t *serial,
+		bool pin)
 {
 	const struct jit_entry *entry;
 	const struct jit *home;
@@ -330,7 +360,10 @@ void jits_unpin(struct jits *jits)
 	pthread_mutex_unlock(&jits->lock);
 }
 
-/* Where its function begins is not known. Once seen, that holds for the events that outlive the process. */
+/*
+ * Where its function begins is not known. Once seen, that holds for the events that outlive the
+ * process.
+ */
 static bool lies_after_prologue(struct jit *jit, uint64_t address)
 {
 	uint8_t bytes[LOOK_BACK_MAX];
@@ -363,7 +396,8 @@ static bool has_frame(struct jit *jit, struct jit_place place, bool exact)
 	if (jit->runtime != RUNTIME_OTHER)
 		return !exact || (entry && into >= PROLOGUE_USUAL);
 	prologue = entry ? entry->prologue ?: look_at_prologue(jit, entry) : 0;
-	return prologue ? prologue != FRAMELESS && into >= prologue : lies_after_prologue(jit, place.address);
+	return prologue ? prologue != FRAMELESS && into >= prologue :
+	       lies_after_prologue(jit, place.address);
 }
 
 bool jits_has_frame(struct jits *jits, struct jit_place place, bool exact, bool in_file)
@@ -373,7 +407,8 @@ bool jits_has_frame(struct jits *jits, struct jit_place place, bool exact, bool 
 
 	pthread_mutex_lock(&jits->lock);
 	jit = jit_at(jits, place.pid, place.time);
-	has = jit && (in_file ? jit->runtime == RUNTIME_V8 && !exact : has_frame(jit, place, exact));
+	has = jit && (in_file ? jit->runtime == RUNTIME_V8 && !exact :
+		      has_frame(jit, place, exact));
 	pthread_mutex_unlock(&jits->lock);
 	return has;
 }

@@ -25,8 +25,12 @@ static bool has_generation(int fd, uint64_t generation)
 	return !generation || ioctl(fd, FS_IOC_GETVERSION, &found) || (uint32_t)found == generation;
 }
 
-/* stat() gives a subvolume a device of its own, and a layer's file another device and perhaps another inode. */
-static bool could_be(int fd, const struct stat *file, const struct file_hint *hint, enum route route)
+/*
+ * stat() gives a subvolume a device of its own, and a layer's file another device and perhaps
+ * another inode.
+ */
+static bool could_be(int fd, const struct stat *file, const struct file_hint *hint,
+		     enum route route)
 {
 	uint64_t changed = monotonic_time_of(route == BY_MAPPING ? file->st_mtim : file->st_ctim);
 	struct statfs system;
@@ -41,8 +45,8 @@ static bool could_be(int fd, const struct stat *file, const struct file_hint *hi
 		return route != BY_OUR_PATH || (uint32_t)file->st_ino == (uint32_t)hint->inode;
 	if (file->st_ino != hint->inode || route != BY_OUR_PATH)
 		return file->st_ino == hint->inode;
-	return ((uint32_t)system.f_type == BTRFS_SUPER_MAGIC || (uint32_t)system.f_type == BCACHEFS_MAGIC) &&
-	       has_generation(fd, hint->generation);
+	return ((uint32_t)system.f_type == BTRFS_SUPER_MAGIC ||
+		(uint32_t)system.f_type == BCACHEFS_MAGIC) && has_generation(fd, hint->generation);
 }
 
 static bool leaves_enough(int fd)
@@ -61,8 +65,8 @@ int mapped_file_open(const struct file_hint *hint, const struct mapping *mapping
 		int fd;
 
 		if (route == BY_MAPPING)
-			snprintf(path, sizeof(path), "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, hint->thread, mapping->start,
-				 mapping->end);
+			snprintf(path, sizeof(path), "/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
+				 hint->thread, mapping->start, mapping->end);
 		else if (route == BY_ITS_PATH)
 			snprintf(path, sizeof(path), "/proc/%u/root%s", hint->thread, hint->path);
 		fd = open_regular(route == BY_OUR_PATH ? hint->path : path, 0, file);
@@ -106,5 +110,6 @@ bool is_in_container(uint32_t thread)
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/%u/ns/mnt", thread);
-	return !stat("/proc/self/ns/mnt", &ours) && !stat(path, &theirs) && theirs.st_ino != ours.st_ino;
+	return !stat("/proc/self/ns/mnt", &ours) && !stat(path, &theirs) &&
+	       theirs.st_ino != ours.st_ino;
 }

@@ -5,10 +5,13 @@
 
 #include "tools/symbols/maps.h"
 
-/* Subvolumes and layers repeat each other's device and inode, and by now the path may lead elsewhere. */
+/*
+ * Subvolumes and layers repeat each other's device and inode, and by now the path may lead
+ * elsewhere.
+ */
 struct file_hint {
 	uint32_t pid;
-	uint32_t thread;		/* the first may have exited, and /proc then says nothing under @pid */
+	uint32_t thread; /* the first may have exited, and /proc then says nothing under @pid */
 	const char *path;
 	uint64_t device;
 	uint64_t inode;
@@ -18,7 +21,8 @@ struct file_hint {
 };
 
 /* Returns a descriptor; or -1, with errno set. */
-int mapped_file_open(const struct file_hint *hint, const struct mapping *mapping, struct stat *file);
+int mapped_file_open(const struct file_hint *hint, const struct mapping *mapping,
+		     struct stat *file);
 /* Where the ELF file that holds @offset begins, in an archive that is mapped in place; or 0. */
 uint64_t mapped_file_base(int fd, uint64_t offset);
 /* Returns whether the thread has a mount namespace other than ours. */

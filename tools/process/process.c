@@ -25,13 +25,15 @@ bool processes_would_replace(const struct processes *processes, const struct cha
 {
 	const struct process *process = processes_find(processes, change->pid);
 
-	return change->type == CHANGE_MAP && process && maps_conflicts(&process->now, &change->mapping);
+	return change->type == CHANGE_MAP && process &&
+	       maps_conflicts(&process->now, &change->mapping);
 }
 
 static uint64_t next_version(uint64_t version, const struct mapping *mapping)
 {
 	const uint64_t words[] = {
-		mapping->start, mapping->end, mapping->offset, mapping->dso ? mapping->dso->serial : 0
+		mapping->start, mapping->end, mapping->offset, mapping->dso ? mapping->dso->serial :
+			0
 	};
 
 	return hash_bytes(words, sizeof(words), version);
@@ -39,7 +41,8 @@ static uint64_t next_version(uint64_t version, const struct mapping *mapping)
 
 static void apply(struct processes *processes, const struct change *change)
 {
-	const struct process *parent = change->type == CHANGE_FORK ? processes_find(processes, change->parent) : NULL;
+	const struct process *parent = change->type == CHANGE_FORK ?
+				       processes_find(processes, change->parent) : NULL;
 	uint64_t *slot = map_at(&processes->by_pid, change->pid);
 	struct process *process;
 
@@ -52,7 +55,8 @@ static void apply(struct processes *processes, const struct change *change)
 	if (change->type == CHANGE_FORK && change->parent == change->pid)
 		return;
 	if (change->type == CHANGE_FORK || change->type == CHANGE_GONE ||
-	    (processes->mappings_max && *slot && ((struct process *)*slot)->now.mappings.count > processes->mappings_max))
+	    (processes->mappings_max && *slot &&
+	     ((struct process *)*slot)->now.mappings.count > processes->mappings_max))
 		process_free(processes, slot);
 	if (change->type == CHANGE_GONE)
 		return;
@@ -60,7 +64,9 @@ static void apply(struct processes *processes, const struct change *change)
 		*slot = (uintptr_t)xcalloc(1, sizeof(*process));
 	process = (struct process *)*slot;
 	process->changed_at = change->time;
-	/* A change after its exit means that its id went to another process, whose fork we missed. */
+	/*
+	 * A change after its exit means that its id went to another process, whose fork we missed.
+	 */
 	if (process->gone_at < change->time)
 		process->gone_at = 0;
 
@@ -73,7 +79,8 @@ static void apply(struct processes *processes, const struct change *change)
 		process->generates_code |= change->is_generated;
 		break;
 	case CHANGE_FORK:
-		parent = processes->mappings_max && processes->inherited > INHERITED_MAX ? NULL : parent;
+		parent = processes->mappings_max && processes->inherited > INHERITED_MAX ? NULL :
+			 parent;
 		for (size_t i = 0; parent && i < parent->now.mappings.count; i++)
 			vector_push(&process->now.mappings, parent->now.mappings.at[i]);
 		process->inherited = process->now.mappings.count;
@@ -103,7 +110,8 @@ static bool has_gone(uint32_t pid, const struct process *process)
 	if (kill(pid, 0) && errno == ESRCH)
 		return true;
 	/* It has a link for each thread, and two more. */
-	return process->exited && proc_is_ours() && !stat(short_text("/proc/%u/task", pid), &threads) && threads.st_nlink <= 3;
+	return process->exited && proc_is_ours() &&
+	       !stat(short_text("/proc/%u/task", pid), &threads) && threads.st_nlink <= 3;
 }
 
 /* It asks after all, since the news of an exit may have been lost. */
@@ -138,7 +146,8 @@ void processes_queue(struct processes *processes, const struct changes *changes)
 
 	if (processes->applied > waiting->count / 2) {
 		waiting->count -= processes->applied;
-		memmove(waiting->at, waiting->at + processes->applied, waiting->count * sizeof(*waiting->at));
+		memmove(waiting->at, waiting->at + processes->applied,
+			waiting->count * sizeof(*waiting->at));
 		processes->applied = 0;
 	}
 	/* They are nearly in order already. */
@@ -162,7 +171,8 @@ bool processes_expire(struct processes *processes, uint64_t time)
 {
 	processes_advance(processes, time);
 	if (processes->waiting.count - processes->applied > CHANGES_MAX)
-		processes_advance(processes, processes->waiting.at[processes->waiting.count - CHANGES_MAX].time);
+		processes_advance(processes, processes->waiting.at[processes->waiting.count -
+								   CHANGES_MAX].time);
 	if (time < processes->reaped_at + REAP_INTERVAL)
 		return false;
 	reap(processes, time);

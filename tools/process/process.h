@@ -6,7 +6,7 @@
 #include "tools/process/change.h"
 
 struct process {
-	uint64_t version;		/* a hash of how @now came about, and so the same after a fork */
+	uint64_t version;	/* a hash of how @now came about, and so the same after a fork */
 	struct maps now;
 	struct maps before_exec;
 	uint64_t changed_at;
@@ -33,11 +33,16 @@ struct processes {
 void processes_queue(struct processes *processes, const struct changes *changes);
 /* Applies the changes up to @time. */
 void processes_advance(struct processes *processes, uint64_t time);
-/* Advances to @time. Now and then it also frees what only earlier times needed, and then returns true. */
+/*
+ * Advances to @time. Now and then it also frees what only earlier times needed, and then returns
+ * true.
+ */
 bool processes_expire(struct processes *processes, uint64_t time);
 /* Would @change, if it were applied now, put other code where there is some? */
 bool processes_would_replace(const struct processes *processes, const struct change *change);
-/* Moves each of @changes from @first on to no earlier than all else that is known of its process. */
+/*
+ * Moves each of @changes from @first on to no earlier than all else that is known of its process.
+ */
 void processes_put_last(const struct processes *processes, struct changes *changes, size_t first);
 /* Calls dso_keep() for every file that is mapped, or waits to be. */
 void processes_keep_dsos(const struct processes *processes);

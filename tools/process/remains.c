@@ -30,11 +30,13 @@ static bool is_needed(const GElf_Shdr *section, const char *name, bool is_go)
 		return section->sh_type != SHT_NOBITS && strcmp(name, ".rela.dyn");
 	if (section->sh_flags & SHF_EXECINSTR)
 		return section->sh_size <= CODE_MAX;
-	return strstr(name, "_frame") || strstr(name, "gopclntab") || !strncmp(name, ".gnu_debug", strlen(".gnu_debug")) ||
+	return strstr(name, "_frame") || strstr(name, "gopclntab") ||
+	       !strncmp(name, ".gnu_debug", strlen(".gnu_debug")) ||
 	       (is_go && !strncmp(name, ".data.rel.ro", strlen(".data.rel.ro")));
 }
 
-static void add_piece(struct kept_file *file, const struct image *image, uint64_t offset, uint64_t size)
+static void add_piece(struct kept_file *file, const struct image *image, uint64_t offset,
+		      uint64_t size)
 {
 	const void *bytes = image_at(image, offset, size);
 	struct piece piece = { .offset = offset, .size = size };
@@ -122,7 +124,8 @@ static uint64_t key_of(const struct image *image, const char *build_id)
 	if (*build_id)
 		return hash_bytes(build_id, strlen(build_id), image->size) | 1;
 	fstat(image->fd, &file);
-	return hash_bytes((uint64_t[]) { file.st_dev, file.st_ino, file.st_ctim.tv_sec, file.st_ctim.tv_nsec, image->base },
+	return hash_bytes((uint64_t[]) { file.st_dev, file.st_ino,
+					 file.st_ctim.tv_sec, file.st_ctim.tv_nsec, image->base },
 			  5 * sizeof(uint64_t), image->size) | 1;
 }
 
@@ -155,12 +158,14 @@ bool remains_open(struct remains *remains, uint64_t key, struct image *image)
 	if (!file)
 		return false;
 	if (!file->unpacked) {
-		char *bytes = mmap(NULL, file->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+		char *bytes = mmap(NULL, file->size, PROT_READ | PROT_WRITE,
+				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 		if (bytes == MAP_FAILED)
 			return false;
 		vector_for_each(piece, &file->pieces)
-			ZSTD_decompress(bytes + piece->offset, piece->size, piece->packed, piece->packed_size);
+			ZSTD_decompress(bytes + piece->offset, piece->size, piece->packed,
+					piece->packed_size);
 		file->unpacked = bytes;
 	}
 	image_open_memory(image, file->unpacked, file->size);

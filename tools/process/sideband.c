@@ -53,7 +53,8 @@ static void handle_ksymbol(struct sideband *sideband, const union record *record
 		.is_gone = record->ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER
 	};
 
-	snprintf(change.name, sizeof(change.name), "%.*s", (int)sizeof(change.name) - 1, record->ksymbol.name);
+	snprintf(change.name, sizeof(change.name), "%.*s", (int)sizeof(change.name) - 1,
+		 record->ksymbol.name);
 	if (record->ksymbol.type == PERF_RECORD_KSYMBOL_TYPE_BPF)
 		ksymbols_add(&sideband->ksymbols, &change);
 }
@@ -237,7 +238,8 @@ bool sideband_listen(struct sideband *sideband, const struct sr_info *info)
 	return true;
 }
 
-void sideband_update(struct sideband *sideband, const struct sr_info *info, const struct processes *known)
+void sideband_update(struct sideband *sideband, const struct sr_info *info,
+		     const struct processes *known)
 {
 	bool hotplug = info->hotplugs != sideband->hotplugs;
 
@@ -248,11 +250,15 @@ void sideband_update(struct sideband *sideband, const struct sr_info *info, cons
 	sideband_drain(sideband);
 	/* A scan is slow, and must not be why the next record is lost. */
 	if (info->flags & SR_CONFIG_USER_STACKS &&
-	    (hotplug || (sideband->lost != sideband->made_up_for && now_ns() - sideband->scanned_at > SCAN_INTERVAL))) {
+	    (hotplug || (sideband->lost != sideband->made_up_for &&
+			 now_ns() - sideband->scanned_at > SCAN_INTERVAL))) {
 		size_t heard = sideband->news.changes.count;
 
 		news_scan(&sideband->news, 0, hotplug ? sideband->whole_until : now_ns());
-		/* A fork or an exec that the other CPUs told of meanwhile would undo what was found. */
+		/*
+		 * A fork or an exec that the other CPUs told of meanwhile would undo what was
+		 * found.
+		 */
 		if (hotplug)
 			processes_put_last(known, &sideband->news.changes, heard);
 		sideband->was_deaf |= hotplug;

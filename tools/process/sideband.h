@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Hears of every fork, exec, exit and executable mapping, and of BPF programs, from a perf dummy event per CPU. */
+/*
+ * Hears of every fork, exec, exit and executable mapping, and of BPF programs, from a perf dummy
+ * event per CPU.
+ */
 #ifndef PROCESS_SIDEBAND_H
 #define PROCESS_SIDEBAND_H
 
@@ -26,7 +29,7 @@ struct sideband {
 	uint64_t lost;
 	uint64_t made_up_for;		/* of those */
 	uint64_t scanned_at;
-	uint64_t whole_until;		/* when it was last known to hear every CPU; the owner moves it on */
+	uint64_t whole_until; /* when it was last known to hear every CPU; the owner moves it on */
 	int error;			/* why a CPU could not be listened to, or 0 */
 	bool was_deaf;			/* to a CPU that had come online */
 };
@@ -38,7 +41,8 @@ bool sideband_listen(struct sideband *sideband, const struct sr_info *info);
 void sideband_rearm(struct sideband *sideband);
 void sideband_drain(struct sideband *sideband);
 /* Drains, and makes up from /proc for what a hotplug or an overflow may have hidden. */
-void sideband_update(struct sideband *sideband, const struct sr_info *info, const struct processes *known);
+void sideband_update(struct sideband *sideband, const struct sr_info *info,
+		     const struct processes *known);
 void sideband_free(struct sideband *sideband);
 
 #endif

@@ -34,7 +34,8 @@ static void *answer_loads(void *argument)
 	return NULL;
 }
 
-void attacher_start(struct attacher *attacher, struct evlist *evlist, struct machine *machine, const struct sources *sources)
+void attacher_start(struct attacher *attacher, struct evlist *evlist, struct machine *machine,
+		    const struct sources *sources)
 {
 	*attacher = (struct attacher) {
 		.evlist = evlist,

@@ -16,7 +16,9 @@ struct attacher {
 	pthread_t thread;
 	int stop_fd;
 
-	/* The thread holds this while it attaches, so a source is collected before its first event. */
+	/*
+	 * The thread holds this while it attaches, so a source is collected before its first event.
+	 */
 	pthread_mutex_t lock;
 	struct sources fresh;
 	FILE *messages;			/* into the next two */
@@ -26,7 +28,8 @@ struct attacher {
 };
 
 /* @sources are those that the session has so far. */
-void attacher_start(struct attacher *attacher, struct evlist *evlist, struct machine *machine, const struct sources *sources);
+void attacher_start(struct attacher *attacher, struct evlist *evlist, struct machine *machine,
+		    const struct sources *sources);
 /* Prints its messages, and adds its new sources to @sources. Returns false once it has failed. */
 bool attacher_collect(struct attacher *attacher, struct sources *sources);
 void attacher_join(struct attacher *attacher);

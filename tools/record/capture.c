@@ -52,10 +52,10 @@ void capture_follow(struct capture *capture, int pid, uint32_t flags)
 
 	if (pid)
 		checked(stackring_follow(capture->session, pid, flags));
-	if (!sideband->cpus.count && info->flags & (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS) &&
-	    !sideband_listen(sideband, info))
-		die("cannot watch what processes map, which user stacks need (perf: %s); run as root, or use --stacks kernel",
-		    strerror(sideband->error));
+	if (!sideband->cpus.count && info->flags &
+	    (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS) && !sideband_listen(sideband, info))
+		die("cannot watch what processes map, which user stacks need (perf: %s); "
+		    "run as root, or use --stacks kernel", strerror(sideband->error));
 	if (info->flags & SR_CONFIG_USER_STACKS)
 		news_scan(&sideband->news, pid, now_ns());
 }
@@ -72,11 +72,13 @@ void capture_name_sources(struct capture *capture)
 		source_format(source->errors ? &capture->sources.origin : source, capture->model);
 }
 
-void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time, uint64_t lost)
+void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time,
+			 uint64_t lost)
 {
 	capture->accounted[cpu] += lost;
 	errors_forget(&capture->errors);
-	capture->deliver(&(struct sample) { .time = time, .cpu = cpu, .lost = lost, .lost_since = since }, capture->argument);
+	capture->deliver(&(struct sample) { .time = time, .cpu = cpu, .lost = lost,
+					    .lost_since = since }, capture->argument);
 }
 
 /* Returns the event's process as it was then, or NULL if nothing is known of it. */
@@ -111,7 +113,8 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 	if (event->time < capture->since)
 		goto next;
 	if (event->lost) {
-		capture_deliver_gap(capture, event->cpu, ordered_events_lost_since(&capture->order), event->time, event->lost);
+		capture_deliver_gap(capture, event->cpu, ordered_events_lost_since(&capture->order),
+				    event->time, event->lost);
 		goto next;
 	}
 	source = sources_find(&capture->sources, event->source);
@@ -142,8 +145,10 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 		.fields_size = event->fields_size,
 	};
 	if (event == &failure)
-		sample.kernel = resolve_returned(resolver, sample.kernel, &origin.function, event->time);
-	if (source->may_be_ours && event->context == SR_CONTEXT_TASK && map_get(&resolver->own_stacks, sample.kernel)) {
+		sample.kernel = resolve_returned(resolver, sample.kernel, &origin.function,
+						 event->time);
+	if (source->may_be_ours && event->context == SR_CONTEXT_TASK &&
+	    map_get(&resolver->own_stacks, sample.kernel)) {
 		capture->user_counts[event->cpu].own++;
 		goto next;
 	}
@@ -233,7 +238,10 @@ void capture_start(struct capture *capture, uint64_t delay)
 {
 	struct learner *learner = &capture->learner;
 
-	/* Batches come and go by the megabyte, and memory that was given back has to be faulted in again. */
+	/*
+	 * Batches come and go by the megabyte, and memory that was given back has to be faulted in
+	 * again.
+	 */
 	mallopt(M_TOP_PAD, 8 << 20);
 	mallopt(M_TRIM_THRESHOLD, BACKLOG_MAX / 4);
 	capture->delay = delay;
@@ -253,11 +261,15 @@ void capture_start(struct capture *capture, uint64_t delay)
 	drainer_start(&capture->drainer);
 	learner_start(learner);
 	if (capture->evlist.awaits_modules)
-		attacher_start(&capture->attacher, &capture->evlist, capture->machine, &capture->sources);
+		attacher_start(&capture->attacher, &capture->evlist, capture->machine,
+			       &capture->sources);
 	capture->has_threads = true;
 }
 
-/* The kernel says neither when nor where, so they count as lost on the first CPU, just before @time. */
+/*
+ * The kernel says neither when nor where, so they count as lost on the first CPU, just before
+ * @time.
+ */
 static void deliver_probe_misses(struct capture *capture, uint64_t time)
 {
 	uint64_t misses = sources_count_misses(&capture->sources, capture->machine);

@@ -58,7 +58,7 @@ struct capture {
 	struct drainer drainer;
 	struct attacher attacher;	/* if it awaits modules */
 	struct queue drained, learnt;
-	uint64_t delay;			/* how long after its time an event may still be published */
+	uint64_t delay;	/* how long after its time an event may still be published */
 	uint64_t misses_counted_at;
 	uint64_t complete_until;	/* every event from before this has come */
 	bool is_final;			/* and so have all the others */
@@ -82,7 +82,9 @@ void capture_reset_model(struct capture *capture);
 
 /* Starts the session and the threads, which inherit the caller's mask of signals. */
 void capture_start(struct capture *capture, uint64_t delay);
-/* Waits for work, for a moment at most, and does some. Returns false once the session has stopped. */
+/*
+ * Waits for work, for a moment at most, and does some. Returns false once the session has stopped.
+ */
 bool capture_step(struct capture *capture);
 /* Asks for the session to stop. From any thread, until capture_disconnect(). */
 void capture_stop(struct capture *capture);
@@ -95,7 +97,8 @@ void capture_hear(struct capture *capture);
 void capture_take_batch(struct capture *capture, const struct stackring_batch *batch);
 /* Delivers up to @count of the earliest events that wait. Returns true only if none is left. */
 bool capture_deliver(struct capture *capture, uint64_t count);
-void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time, uint64_t lost);
+void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time,
+			 uint64_t lost);
 
 /* Ends the threads, and closes the session. What is known of processes stays. */
 void capture_disconnect(struct capture *capture);

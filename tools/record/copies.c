@@ -48,11 +48,13 @@ void copies_unwind(struct load *load, struct processes *processes, struct rule_l
 	size_t next = 0;
 
 	for (struct held *held = load->first; held; held = held->next) {
-		for (struct stackring_batch rest = held->batch; stackring_next_copy(&rest, &copy);) {
+		for (struct stackring_batch rest = held->batch;
+		     stackring_next_copy(&rest, &copy);) {
 			size_t size = sizeof(copy.head) + copy.size;
 
 			/* One that is only there to compare has nothing to teach. */
-			if ((copy.head.record.flags & (SR_COPY_CHECK | SR_COPY_JOINS)) != SR_COPY_CHECK)
+			if ((copy.head.record.flags & (SR_COPY_CHECK | SR_COPY_JOINS)) !=
+			    SR_COPY_CHECK)
 				vector_push(&copies, (struct found) {
 					.time = copy.head.time,
 					.record = (uint8_t *)copy.bytes - sizeof(copy.head),

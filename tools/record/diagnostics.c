@@ -14,8 +14,8 @@ void add_up_stats(struct stackring *session, uint64_t total[SR_STATS])
 		for (int stat = 0; error >= 0 && stat < SR_STATS; stat++)
 			total[stat] += stats[stat];
 		if (error > 0)
-			warn("the ring of CPU %u was corrupted and stopped; its later events count as lost. Please report this",
-			     cpu);
+			warn("the ring of CPU %u was corrupted and stopped; "
+			     "its later events count as lost. Please report this", cpu);
 	}
 }
 
@@ -24,9 +24,11 @@ void warn_of_bpf(struct capture *capture)
 	struct sr_source_info info = { .size = sizeof(info) };
 
 	for (; !stackring_source(capture->session, &info); info.source++) {
-		if (info.flags & SR_SOURCE_HIDDEN && !(*map_at(&capture->hidden_sources, info.source))++)
-			warn("a BPF program is attached to %s, and the events for which it returns 0 are hidden from us, uncounted; detach it, or use --no-fields without a filter",
-			     info.label);
+		if (info.flags & SR_SOURCE_HIDDEN &&
+		    !(*map_at(&capture->hidden_sources, info.source))++)
+			warn("a BPF program is attached to %s, "
+			     "and the events for which it returns 0 are hidden from us, uncounted; "
+			     "detach it, or use --no-fields without a filter", info.label);
 	}
 }
 
@@ -40,13 +42,14 @@ static void diagnose_user_stacks(const struct capture *capture, const uint64_t t
 		mismatches += capture->user_counts[cpu].mismatches;
 	}
 	if (mismatches)
-		warn("%" PRIu64 " of %" PRIu64 " user stacks differ from what their copies give; please report this, and use --unwind dwarf",
-		     mismatches, verified);
+		warn("%" PRIu64 " of %" PRIu64 " user stacks differ from what their copies give; "
+		     "please report this, and use --unwind dwarf", mismatches, verified);
 	else if (verified)
 		say("all %" PRIu64 " user stacks that came with a copy agree with it", verified);
-	if (info->flags & SR_CONFIG_USER_COPIES && total[SR_STAT_USER_GUESSED] > total[SR_STAT_RECORDS] / 100)
-		warn("%" PRIu64 " user stacks could not be copied, and are flagged incomplete; a larger --buffer has room for more",
-		     total[SR_STAT_USER_GUESSED]);
+	if (info->flags & SR_CONFIG_USER_COPIES &&
+	    total[SR_STAT_USER_GUESSED] > total[SR_STAT_RECORDS] / 100)
+		warn("%" PRIu64 " user stacks could not be copied, and are flagged incomplete; "
+		     "a larger --buffer has room for more", total[SR_STAT_USER_GUESSED]);
 }
 
 static int most_first(const void *left, const void *right)
@@ -58,27 +61,34 @@ static int most_first(const void *left, const void *right)
 
 static void explain_unnamed(const struct sideband *sideband, const struct unnamed_place *place)
 {
-	const char *count = short_text("%" PRIu64 " frame%s", place->frames, place->frames == 1 ? "" : "s");
-	int error = map_get(&sideband->news.dsos.errors, hash_bytes(place->path, strlen(place->path), 0));
+	const char *count = short_text("%" PRIu64 " frame%s", place->frames,
+				       place->frames == 1 ? "" : "s");
+	int error = map_get(&sideband->news.dsos.errors,
+			    hash_bytes(place->path, strlen(place->path), 0));
 
 	if (place->kind == UNNAMED_GENERATED)
-		warn("no name for %s of generated code; have its runtime write /tmp/perf-PID.map before the recording ends", count);
+		warn("no name for %s of generated code; "
+		     "have its runtime write /tmp/perf-PID.map before the recording ends", count);
 	else if (place->kind == UNNAMED_KERNEL)
-		say("no name for %s of kernel code that has gone, or of a BPF program; see net.core.bpf_jit_kallsyms", count);
+		say("no name for %s of kernel code that has gone, or of a BPF program; "
+		    "see net.core.bpf_jit_kallsyms", count);
 	else if (place->kind == UNNAMED_UNMAPPED && sideband->was_deaf)
-		warn("no name for %s; programs that ran as a CPU came online were not heard of", count);
+		warn("no name for %s; programs that ran as a CPU came online were not heard of",
+		     count);
 	else if (place->kind == UNNAMED_UNMAPPED)
 		say("no name for %s outside all known code", count);
 	else if (error == EMFILE || error == ENFILE)
-		warn("no name for %s in %s, since there were no descriptors left to open it; raise \"ulimit -Hn\"", count, place->path);
+		warn("no name for %s in %s, since there were no descriptors left to open it; "
+		     "raise \"ulimit -Hn\"", count, place->path);
 	else if (error == EACCES)
-		warn("no name for %s in %s, which could not be read; run as root", count, place->path);
+		warn("no name for %s in %s, which could not be read; run as root",
+		     count, place->path);
 	else if (error == ESTALE)
-		warn("no name for %s in %s, which is not here or has changed since it ran; put a copy back at that path", count,
-		     place->path);
+		warn("no name for %s in %s, which is not here or has changed since it ran; "
+		     "put a copy back at that path", count, place->path);
 	else if (error)
-		warn("no name for %s in %s, which had gone or changed before it could be opened; keep it a moment longer", count,
-		     place->path);
+		warn("no name for %s in %s, which had gone or changed before it could be opened; "
+		     "keep it a moment longer", count, place->path);
 	else
 		say("no name for %s in %s; its debug file would give them", count, place->path);
 }
@@ -94,7 +104,8 @@ void diagnose_names(struct capture *capture)
 	vector_sort(&unnamed->places, most_first);
 	vector_for_each(place, &unnamed->places) {
 		bool is_stripped = place->kind == UNNAMED_IN_FILE &&
-				   !map_get(&sideband->news.dsos.errors, hash_bytes(place->path, strlen(place->path), 0));
+				   !map_get(&sideband->news.dsos.errors,
+					    hash_bytes(place->path, strlen(place->path), 0));
 
 		if (shown[is_stripped]++ < PLACES_SHOWN) {
 			explain_unnamed(sideband, place);
@@ -104,7 +115,8 @@ void diagnose_names(struct capture *capture)
 		}
 	}
 	if (others)
-		say("no name for %" PRIu64 " more frames in %" PRIu64 " other files", frames, others);
+		say("no name for %" PRIu64 " more frames in %" PRIu64 " other files",
+		    frames, others);
 }
 
 /* The ways in which an event can fire and not reach us. */
@@ -113,11 +125,14 @@ static void diagnose_hidden(struct capture *capture)
 	warn_of_bpf(capture);
 	vector_for_each(source, &capture->sources.numbered) {
 		if (source->misses)
-			warn("%s missed %" PRIu64 " calls in all processes, which %s; it was hit inside another probe, or by too many tasks at once",
-			     source->name, source->misses, capture->probe_misses ? "count as lost" : "may be from before this snapshot");
+			warn("%s missed %" PRIu64 " calls in all processes, which %s; "
+			     "it was hit inside another probe, or by too many tasks at once",
+			     source->name, source->misses, capture->probe_misses ? "count as "
+			     "lost" : "may be from before this snapshot");
 	}
 	if (capture->sources.has_system_calls && capture->learner.sideband.news.dsos.has_32_bit)
-		warn("a 32-bit program ran, and the kernel fires no syscalls:* event for those; use raw_syscalls:sys_enter");
+		warn("a 32-bit program ran, and the kernel fires no syscalls:* event for those; "
+		     "use raw_syscalls:sys_enter");
 }
 
 void print_diagnostics(struct capture *capture)
@@ -130,11 +145,12 @@ void print_diagnostics(struct capture *capture)
 	add_up_stats(capture->session, total);
 	diagnose_hidden(capture);
 	if (total[SR_STAT_THROTTLES])
-		warn("the kernel throttled the timer %" PRIu64 " times, so samples are missing; lower -F, or raise kernel.perf_event_max_sample_rate",
+		warn("the kernel throttled the timer %" PRIu64 " times, "
+		     "so samples are missing; lower -F, or raise kernel.perf_event_max_sample_rate",
 		     total[SR_STAT_THROTTLES]);
 	if (total[SR_STAT_PAIRS_UNTIMED])
-		warn("%" PRIu64 " pairs began while too many were open, and could not have frozen the history; time fewer",
-		     total[SR_STAT_PAIRS_UNTIMED]);
+		warn("%" PRIu64 " pairs began while too many were open, and could not have frozen "
+		     "the history; time fewer", total[SR_STAT_PAIRS_UNTIMED]);
 	if (total[SR_STAT_STALLS])
 		say("%" PRIu64 " markers waited for room, %.3f s in all", total[SR_STAT_STALLS],
 		    (double)total[SR_STAT_STALL_NS] / NS_PER_S);
@@ -142,30 +158,34 @@ void print_diagnostics(struct capture *capture)
 		warn("%" PRIu64 " records could not be decoded; please report this",
 		     capture->order.undecodable);
 	if (total[SR_STAT_DROPPED_FULL])
-		warn("%" PRIu64 " events found their %s ring full; try --buffer %" PRIu64 "%c, --no-fields, or fewer events",
-		     total[SR_STAT_DROPPED_FULL], human_size(ring),
+		warn("%" PRIu64 " events found their %s ring full; try --buffer %" PRIu64 "%c, "
+		     "--no-fields, or fewer events", total[SR_STAT_DROPPED_FULL], human_size(ring),
 		     bigger >> (bigger >> 20 ? 20 : 10), bigger >> 20 ? 'M' : 'K');
 	if (total[SR_STAT_DROPPED_OVERSIZE])
 		warn("%" PRIu64 " events were too large for a ring of %s; raise --buffer",
 		     total[SR_STAT_DROPPED_OVERSIZE], human_size(ring));
 	if (total[SR_STAT_DROPPED_NESTED])
-		warn("%" PRIu64 " events fired inside four others; leave out events that tracing itself causes",
-		     total[SR_STAT_DROPPED_NESTED]);
+		warn("%" PRIu64 " events fired inside four others; "
+		     "leave out events that tracing itself causes", total[SR_STAT_DROPPED_NESTED]);
 	if (total[SR_STAT_CHUNKS_MALFORMED])
-		warn("%" PRIu64 " chunks could not be read, and their events count as lost; check that the module and this program match",
-		     total[SR_STAT_CHUNKS_MALFORMED]);
+		warn("%" PRIu64 " chunks could not be read, and their events count as lost; check "
+		     "that the module and this program match", total[SR_STAT_CHUNKS_MALFORMED]);
 	if (total[SR_STAT_ATTACH_FAILURES])
-		warn("a CPU came online but was traced late or not at all, so events there are missing and not counted; record again");
+		warn("a CPU came online but was traced late or not at all, "
+		     "so events there are missing and not counted; record again");
 	if (capture->learner.sideband.error)
-		warn("a CPU came online, and perf would not tell what processes map there (%s), so some user frames may lack names",
-		     strerror(capture->learner.sideband.error));
+		warn("a CPU came online, and perf would not tell what processes map there (%s), so "
+		     "some user frames may lack names", strerror(capture->learner.sideband.error));
 	if (capture->learner.sideband.lost)
-		warn("processes came and went too fast to follow, so some user frames may lack names");
+		warn("processes came and went too fast to follow, "
+		     "so some user frames may lack names");
 	diagnose_user_stacks(capture, total);
 	diagnose_names(capture);
 	if (total[SR_STAT_MISMATCHES])
-		warn("%" PRIu64 " of %" PRIu64 " kernel stacks differ from the kernel's own; please report this, and load the module with replay=0",
+		warn("%" PRIu64 " of %" PRIu64 " kernel stacks differ from the kernel's own; "
+		     "please report this, and load the module with replay=0",
 		     total[SR_STAT_MISMATCHES], total[SR_STAT_VERIFIED]);
 	else if (total[SR_STAT_VERIFIED])
-		say("all %" PRIu64 " kernel stacks agree with the kernel's own", total[SR_STAT_VERIFIED]);
+		say("all %" PRIu64 " kernel stacks agree with the kernel's own",
+		    total[SR_STAT_VERIFIED]);
 }

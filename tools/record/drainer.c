@@ -42,12 +42,16 @@ static void *drain(void *argument)
 	};
 	uint64_t now = now_ns(), due = now + drainer->period;
 
-	/* A ring can fill in less than a time slice, so this runs in real time if it is allowed to. */
+	/*
+	 * A ring can fill in less than a time slice, so this runs in real time if it is allowed to.
+	 */
 	pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param) {
 		.sched_priority = 1
 	});
 	while (!drainer->failure) {
-		/* With the backlog full, the rings are left to fill, and to count what they drop. */
+		/*
+		 * With the backlog full, the rings are left to fill, and to count what they drop.
+		 */
 		bool full = *drainer->backlog > BACKLOG_MAX;
 
 		poll(fds, full ? 1 : 2, full ? FULL_PAUSE_MS : ms_until(due, now));

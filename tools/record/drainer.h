@@ -20,7 +20,9 @@ struct drainer {
 };
 
 void drainer_start(struct drainer *drainer);
-/* Asks it to stop the session and make a final pass. Any thread may call this, any number of times. */
+/*
+ * Asks it to stop the session and make a final pass. Any thread may call this, any number of times.
+ */
 void drainer_stop(struct drainer *drainer);
 /* Afterwards nobody may call drainer_stop(). */
 void drainer_join(struct drainer *drainer);

@@ -8,7 +8,10 @@
 /* A function that has yet to return. */
 struct call {
 	uint64_t function;
-	/* The last few errors that its callees gave it. An interrupt's are told apart by their context. */
+	/*
+	 * The last few errors that its callees gave it. An interrupt's are told apart by their
+	 * context.
+	 */
 	uint16_t given[GIVEN_MAX];
 };
 
@@ -19,14 +22,18 @@ struct calls {
 
 static struct calls *calls_of(struct errors *errors, const struct stackring_event *event)
 {
-	struct calls *calls = map_state(&errors->threads, event->task->tid ?: (1ULL << 32) + event->cpu, sizeof(*calls));
+	struct calls *calls = map_state(&errors->threads, event->task->tid ?:
+					(1ULL << 32) + event->cpu, sizeof(*calls));
 
 	if (!calls->open.count)
 		vector_push(&calls->open, (struct call) { 0 });
 	return calls;
 }
 
-/* A kprobe's fields begin with its address; a kretprobe's with the same, then where it returns to, then the value. */
+/*
+ * A kprobe's fields begin with its address; a kretprobe's with the same, then where it returns to,
+ * then the value.
+ */
 static uint64_t word_at(const struct stackring_event *event, size_t index, size_t size)
 {
 	uint64_t word = 0;
@@ -36,10 +43,14 @@ static uint64_t word_at(const struct stackring_event *event, size_t index, size_
 	return word;
 }
 
-/* Returns the error as a positive number, or 0. A function that returns an int leaves the rest of the register zero. */
+/*
+ * Returns the error as a positive number, or 0. A function that returns an int leaves the rest of
+ * the register zero.
+ */
 static uint16_t error_in(const struct source *source, const struct stackring_event *event)
 {
-	uint64_t value = word_at(event, 2, source->errors == ERRORS_INT ? sizeof(int32_t) : sizeof(value));
+	uint64_t value = word_at(event, 2,
+				 source->errors == ERRORS_INT ? sizeof(int32_t) : sizeof(value));
 
 	if (source->errors != ERRORS_WORD && value <= UINT32_MAX)
 		value = (int32_t)value;
@@ -63,7 +74,8 @@ static void give(struct call *call, uint16_t error)
 	*call->given = error;
 }
 
-bool errors_feed(struct errors *errors, const struct source *source, const struct stackring_event *event, struct origin *origin)
+bool errors_feed(struct errors *errors, const struct source *source,
+		 const struct stackring_event *event, struct origin *origin)
 {
 	struct calls *calls = calls_of(errors, event);
 	uint64_t function = word_at(event, 0, sizeof(function));

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * --errors. Of its functions' entries and returns, a trace keeps the *origins*: the returns of an error that no
- * function which the returning one had called gave it first.
+ * --errors. Of its functions' entries and returns, a trace keeps the *origins*: the returns of an
+ * error that no function which the returning one had called gave it first.
  */
 #ifndef RECORD_ERRORS_H
 #define RECORD_ERRORS_H
@@ -12,7 +12,7 @@
 struct origin {
 	uint64_t function;
 	int32_t error;
-	uint32_t uncertain;		/* its entry was not seen, and so neither may what it had called be */
+	uint32_t uncertain; /* its entry was not seen, and so neither may what it had called be */
 	char name[24];
 };
 
@@ -21,8 +21,12 @@ struct errors {
 	struct map threads;		/* to their struct calls */
 };
 
-/* Takes an event of a source with a part in it. Returns whether it is an origin, and then fills in @origin. */
-bool errors_feed(struct errors *errors, const struct source *source, const struct stackring_event *event, struct origin *origin);
+/*
+ * Takes an event of a source with a part in it. Returns whether it is an origin, and then fills in
+ * @origin.
+ */
+bool errors_feed(struct errors *errors, const struct source *source,
+		 const struct stackring_event *event, struct origin *origin);
 /* After events were lost. Leaves it ready for use again. */
 void errors_forget(struct errors *errors);
 

@@ -31,7 +31,10 @@ struct learner {
 void learner_init(struct learner *learner, _Atomic size_t *backlog);
 /* Adds the sideband's news to @changes, in time order, and to the backlog. */
 void learner_hear(struct learner *learner, struct changes *changes);
-/* Brings the present up to @time. With a session, has the kernel forget the mappings that were replaced. */
+/*
+ * Brings the present up to @time. With a session, has the kernel forget the mappings that were
+ * replaced.
+ */
 void learner_advance(struct learner *learner, uint64_t time);
 /* Calls dso_keep() for the files that it still needs. */
 void learner_keep_dsos(struct learner *learner);

@@ -36,7 +36,8 @@ static bool is_earlier(const struct ordered_events_queue *a, const struct ordere
 
 void ordered_events_add(struct ordered_events *order, struct held *held)
 {
-	struct ordered_events_queue *queue = &order->queues[held->batch.cpu * order->per_cpu + held->batch.writer];
+	struct ordered_events_queue *queue = &order->queues[held->batch.cpu * order->per_cpu +
+							    held->batch.writer];
 	size_t at;
 
 	held->next = NULL;

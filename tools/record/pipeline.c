@@ -43,7 +43,8 @@ static bool reads(const struct link *link, const char *target)
 
 	if (is_terminal ? !strstr(link->target, "ptmx") : strcmp(link->target, target))
 		return false;
-	info = read_text(NULL, "/proc/%d/fdinfo/%s", atoi(link->path + strlen("/proc/")), lbasename(link->path));
+	info = read_text(NULL, "/proc/%d/fdinfo/%s", atoi(link->path + strlen("/proc/")),
+			 lbasename(link->path));
 	does = is_terminal ? number_in(info, "tty-index:", 10) == atoi(target + strlen(PTS)) :
 			     !(number_in(info, "flags:", 8) & 1);
 	free(info);
@@ -65,14 +66,16 @@ static void add_readers(struct pipeline *pipeline, const char *target)
 	vector_for_each(link, &pipeline->links) {
 		int pid = atoi(link->path + strlen("/proc/"));
 
-		if (pipeline->members.count == SR_IGNORED_MAX || has_member(pipeline, pid) || !reads(link, target))
+		if (pipeline->members.count == SR_IGNORED_MAX || has_member(pipeline, pid) ||
+		    !reads(link, target))
 			continue;
 		vector_push(&pipeline->members, pid);
 		vector_for_each(own, &pipeline->links) {
 			int fd = atoi(lbasename(own->path));
 
 			if (atoi(own->path + strlen("/proc/")) == pid &&
-			    (fd == STDOUT_FILENO || (fd > STDERR_FILENO && !strncmp(own->target, PTS, strlen(PTS)))))
+			    (fd == STDOUT_FILENO ||
+			     (fd > STDERR_FILENO && !strncmp(own->target, PTS, strlen(PTS)))))
 				add_readers(pipeline, own->target);
 		}
 	}
@@ -98,7 +101,8 @@ void ignore_pipeline(struct stackring *session)
 		char *name = read_text(NULL, "/proc/%d/comm", *pid);
 
 		if (name && stackring_follow(session, *pid, SR_FOLLOW_NEVER) >= 0)
-			names = reconcat(names, names, *names ? ", " : "", strtok(name, "\n") ?: "", NULL);
+			names = reconcat(names, names, *names ? ", " : "", strtok(name, "\n") ?: "",
+					 NULL);
 		free(name);
 	}
 	if (*names)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The processes that carry our output on. Their events would give us more to print, and that them more to do. */
+/*
+ * The processes that carry our output on. Their events would give us more to print, and that them
+ * more to do.
+ */
 #ifndef RECORD_PIPELINE_H
 #define RECORD_PIPELINE_H
 

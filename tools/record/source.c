@@ -23,7 +23,8 @@ static const char origin_layout[] =
 	"\tfield:int error;\toffset:16;\tsize:4;\tsigned:1;\n"
 	"\tfield:unsigned int uncertain;\toffset:20;\tsize:4;\tsigned:0;\n"
 	"\tfield:char name[24];\toffset:24;\tsize:24;\tsigned:0;\n\n"
-	"print fmt: \"%ps returned %d %s%s\", REC->function, REC->error, REC->name, REC->uncertain ? \" (uncertain)\" : \"\"\n";
+	"print fmt: \"%ps returned %d %s%s\", REC->function, REC->error, REC->name, "
+	"REC->uncertain ? \" (uncertain)\" : \"\"\n";
 
 const char *const hook_names[] = { "perf", "plain", "native" };
 
@@ -37,7 +38,8 @@ static bool find_pointers(struct source *source, const char *system)
 	if (strstr(system, "syscalls"))
 		return false;
 	memory = pool_create();
-	for (const struct field *field = layout_fields(source->layout, memory); field; field = field->next) {
+	for (const struct field *field = layout_fields(source->layout, memory); field;
+	     field = field->next) {
 		if (!field_may_be_address(field) || field->offset < SR_FIELDS_OFFSET)
 			continue;
 		is_string = strstr(field->type, "char *");
@@ -88,7 +90,8 @@ static enum sr_hook hook_of(const struct sr_source_info *info)
 	return info->flags & SR_SOURCE_PLAIN ? SR_HOOK_PLAIN : SR_HOOK_PERF;
 }
 
-static struct source *add_source(struct sources *sources, const struct sr_source_info *info, uint32_t flags)
+static struct source *add_source(struct sources *sources, const struct sr_source_info *info,
+				 uint32_t flags)
 {
 	struct source source = {
 		.name = xstrdup(info->label),
@@ -98,16 +101,19 @@ static struct source *add_source(struct sources *sources, const struct sr_source
 	size_t number;
 
 	source.may_be_ours = !(flags & SR_CONFIG_OWN_EVENTS) && !strcmp(info->system, "kmem") &&
-			     (!strncmp(info->name, "kmalloc", strlen("kmalloc")) || !strcmp(info->name, "kfree"));
+			     (!strncmp(info->name, "kmalloc", strlen("kmalloc")) ||
+			      !strcmp(info->name, "kfree"));
 	if (*info->name)
 		source.hook = hook_names[hook_of(info)];
 	if (!strcmp(info->purpose, ERRORS_PRESET "\n"))
-		source.errors = strncmp(info->label, "kprobe:", strlen("kprobe:")) ? ERRORS_UNKNOWN : ERRORS_ENTRY;
+		source.errors = strncmp(info->label, "kprobe:", strlen("kprobe:")) ?
+				ERRORS_UNKNOWN : ERRORS_ENTRY;
 	if (info->flags & SR_SOURCE_WATCHPOINT && info->flags & SR_SOURCE_FIELDS) {
 		source.layout = xstrdup(watchpoint_layout);
 		vector_push(&source.pointers, (struct pointer_field) { 0 });
 	}
-	source.is_at_return = info->flags & SR_SOURCE_AT_ENTRY && starts_with(info->label, "uretprobe:");
+	source.is_at_return = info->flags & SR_SOURCE_AT_ENTRY &&
+			      starts_with(info->label, "uretprobe:");
 	sources->hz = sources->hz ?: info->hz;
 	sources->has_system_calls |= !strcmp(info->system, "syscalls");
 	number = vector_push(&sources->numbered, source);
@@ -117,11 +123,13 @@ static struct source *add_source(struct sources *sources, const struct sr_source
 /* Each line is a kprobe's name, its hits and its misses. */
 uint64_t sources_count_misses(struct sources *sources, struct machine *machine)
 {
-	char *profile = sources->may_have_kprobes ? machine->ops->tracefs_file(machine, "kprobe_profile") : NULL;
+	char *profile = sources->may_have_kprobes ?
+			machine->ops->tracefs_file(machine, "kprobe_profile") : NULL;
 	char *rest, name[SR_EVENT_NAME_SIZE];
 	uint64_t total = 0, misses;
 
-	for (char *line = profile ? strtok_r(profile, "\n", &rest) : NULL; line; line = strtok_r(NULL, "\n", &rest)) {
+	for (char *line = profile ? strtok_r(profile, "\n", &rest) : NULL; line;
+	     line = strtok_r(NULL, "\n", &rest)) {
 		if (sscanf(line, "%127s %*u %" SCNu64, name, &misses) != 2 || !misses)
 			continue;
 		vector_for_each(source, &sources->numbered) {
@@ -144,7 +152,8 @@ void sources_load_more(struct sources *sources, struct machine *machine)
 	for (; machine->ops->source(machine, &info); info.source++) {
 		struct source *source = add_source(sources, &info, machine->info.flags);
 
-		sources->may_have_kprobes |= strstr(info.label, "probe") || strstr(info.name, "probe");
+		sources->may_have_kprobes |= strstr(info.label, "probe") ||
+					     strstr(info.name, "probe");
 		if (info.flags & SR_SOURCE_FIELDS && *info.name && source->errors != ERRORS_ENTRY)
 			read_layout(source, machine, &info);
 	}
@@ -167,7 +176,8 @@ void sources_load(struct sources *sources, struct machine *machine)
 	/* Misses of another tool's probe from before now are not ours. Those of a history are. */
 	sources_count_misses(sources, machine);
 	vector_for_each(source, &sources->numbered) {
-		source->misses_before = strncmp(source->name, "kprobes:", strlen("kprobes:")) ? 0 : source->misses;
+		source->misses_before = strncmp(source->name, "kprobes:", strlen("kprobes:")) ? 0 :
+					source->misses;
 		source->misses = 0;
 	}
 }
@@ -177,8 +187,11 @@ void sources_note(const struct sources *sources, struct stackring *session)
 	for (size_t i = 0; i < sources->numbered.count; i++) {
 		const struct source *source = &sources->numbered.at[i];
 
-		if (source->layout && stackring_history_note(session, SR_NOTE_FORMAT, i, source->layout, strlen(source->layout)))
-			warn("%s; in a memory dump, the fields of %s may have no names", stackring_error(), source->name);
+		if (source->layout &&
+		    stackring_history_note(session, SR_NOTE_FORMAT, i, source->layout,
+					   strlen(source->layout)))
+			warn("%s; in a memory dump, the fields of %s may have no names",
+			     stackring_error(), source->name);
 	}
 }
 

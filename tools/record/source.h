@@ -19,7 +19,7 @@ struct source {
 	uint64_t misses;		/* of a kprobe, as last counted */
 	uint64_t misses_before;
 	bool may_be_ours;		/* the kernel fires it as it tells us of a mapping */
-	bool is_at_return;		/* its user stack begins in a function that is about to return */
+	bool is_at_return;	/* its user stack begins in a function that is about to return */
 	enum errors_part errors;
 	model_id format;
 };

@@ -89,7 +89,8 @@ static void write_late_names(struct trace_writer *writer, struct capture *captur
 		char *name = jits_name(&capture->learner.jits, late->place, &into, &serial, false);
 
 		if (name) {
-			trace_write_late_name(writer, frame, name, into + frame->address - late->place.address);
+			trace_write_late_name(writer, frame, name,
+					      into + frame->address - late->place.address);
 			*map_at(&capture->unnamed.named_late, model_index(late->frame)) = true;
 		}
 		free(name);
@@ -109,9 +110,11 @@ static void write_stats(struct trace_writer *writer, const struct capture *captu
 			continue;
 		for (int stat = 0; stat < SR_STATS; stat++)
 			trace_write_stat(writer, cpu, stackring_stat_name(stat), stats[stat]);
-		trace_write_stat(writer, cpu, "user_unvouched", capture->user_counts[cpu].unvouched);
+		trace_write_stat(writer, cpu, "user_unvouched",
+				 capture->user_counts[cpu].unvouched);
 		trace_write_stat(writer, cpu, "user_verified", capture->user_counts[cpu].verified);
-		trace_write_stat(writer, cpu, "user_mismatches", capture->user_counts[cpu].mismatches);
+		trace_write_stat(writer, cpu, "user_mismatches",
+				 capture->user_counts[cpu].mismatches);
 		trace_write_stat(writer, cpu, "unaccounted", capture->user_counts[cpu].unaccounted);
 		trace_write_stat(writer, cpu, "memory", info->cpu_memory);
 		trace_write_stat(writer, cpu, "own", capture->user_counts[cpu].own);
@@ -132,7 +135,10 @@ void trace_output_begin(struct trace_output *trace, struct capture *capture, cha
 	write_notes(&trace->writer, argv, &facts);
 	write_session_notes(&trace->writer, capture);
 	write_purposes(&trace->writer, capture, &facts);
-	/* Only the first file names them all, since hundreds of formats could fill each of the next. */
+	/*
+	 * Only the first file names them all, since hundreds of formats could fill each of the
+	 * next.
+	 */
 	if (!trace->bytes) {
 		capture_name_sources(capture);
 		write_hook_notes(&trace->writer, &capture->sources);
@@ -154,7 +160,8 @@ bool trace_output_finish(struct trace_output *trace, struct capture *capture, bo
 	trace->bytes += blocks->bytes;
 	/* Only a recording is kept when it is cut: the others can be made again. */
 	if (blocks->error && capture->has_threads && !trace->output.draft)
-		say("cannot write %s: %s; its first %s can be read. Make room, or choose another file with -o",
+		say("cannot write %s: %s; "
+		    "its first %s can be read. Make room, or choose another file with -o",
 		    trace->output.name, strerror(blocks->error), human_size(blocks->bytes));
 	else if (blocks->error)
 		say("cannot write %s: %s; make room, or choose another file with -o",

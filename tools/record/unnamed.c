@@ -8,7 +8,8 @@ void unnamed_grow(struct unnamed *unnamed, uint32_t index)
 	size_t before = unnamed->uses.capacity;
 
 	vector_reserve(&unnamed->uses, index + 1);
-	memset(unnamed->uses.at + before, 0, (unnamed->uses.capacity - before) * sizeof(*unnamed->uses.at));
+	memset(unnamed->uses.at + before, 0,
+	       (unnamed->uses.capacity - before) * sizeof(*unnamed->uses.at));
 }
 
 static enum unnamed_kind kind_of(const struct frame *frame)
@@ -20,7 +21,8 @@ static enum unnamed_kind kind_of(const struct frame *frame)
 	return (int64_t)frame->address < 0 ? UNNAMED_KERNEL : UNNAMED_UNMAPPED;
 }
 
-static void add(struct unnamed *unnamed, const struct model *model, const struct frame *frame, uint64_t uses)
+static void add(struct unnamed *unnamed, const struct model *model, const struct frame *frame,
+		uint64_t uses)
 {
 	const char *path = model_string(model, model_object(model, frame->object)->path);
 	enum unnamed_kind kind = kind_of(frame);
@@ -47,9 +49,11 @@ void unnamed_tally(struct unnamed *unnamed, const struct model *model)
 			continue;
 		uses[index] = 0;
 		if (entry->kind == KIND_STACK) {
-			for (const uint64_t *frame = entry->words + entry->size / sizeof(*frame); --frame > entry->words;)
+			for (const uint64_t *frame = entry->words + entry->size / sizeof(*frame);
+			     --frame > entry->words;)
 				uses[model_index(*frame)] += count;
-		} else if (!((const struct frame *)entry->words)->function && !map_get(&unnamed->named_late, index)) {
+		} else if (!((const struct frame *)entry->words)->function &&
+			   !map_get(&unnamed->named_late, index)) {
 			add(unnamed, model, (const struct frame *)entry->words, count);
 		}
 	}

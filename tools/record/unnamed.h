@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Counts the frames that have gone out with no name, by file, so that the user can be told what would help. */
+/*
+ * Counts the frames that have gone out with no name, by file, so that the user can be told what
+ * would help.
+ */
 #ifndef RECORD_UNNAMED_H
 #define RECORD_UNNAMED_H
 
@@ -15,7 +18,7 @@ struct unnamed_place {
 
 /* All zeroes has counted none. */
 struct unnamed {
-	VECTOR(uint64_t) uses;		/* by a stack's index in the model; zeroes up to the capacity */
+	VECTOR(uint64_t) uses;	/* by a stack's index in the model; zeroes up to the capacity */
 	struct map named_late;		/* frames that do not count */
 	VECTOR(struct unnamed_place) places;
 	struct map by_path;		/* a hash, to 1 + the index */

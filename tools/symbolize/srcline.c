@@ -20,7 +20,8 @@ struct frames {
 	bool cut;
 };
 
-static void open_kernel_file(struct srclines *srclines, struct srcline_file *file, const char *path, const char *build_id)
+static void open_kernel_file(struct srclines *srclines, struct srcline_file *file, const char *path,
+			     const char *build_id)
 {
 	const struct kernel_debug *debug = &file->kernel;
 	const char *name;
@@ -29,22 +30,26 @@ static void open_kernel_file(struct srclines *srclines, struct srcline_file *fil
 	name = *file->module ? file->module : "the kernel";
 	kernel_debug_open(&file->kernel, &srclines->places, file->module, build_id);
 	file->dwarf = debug->dwarf;
-	if (file->dwarf || !strcmp(file->module, "bpf") || !strncmp(file->module, "__builtin", strlen("__builtin")))
+	if (file->dwarf || !strcmp(file->module, "bpf") ||
+	    !strncmp(file->module, "__builtin", strlen("__builtin")))
 		return;
 	if (!*build_id && (srclines->places.vmlinux || srclines->places.folders->items.count))
-		warn("no source lines for %s: the trace has no build id to check a file against; record it again", name);
+		warn("no source lines for %s: the trace has no build id to check a file against; "
+		     "record it again", name);
 	else if (debug->rejected && debug->is_stale)
-		warn("no source lines for %s: %s is of another build than %s; give that one's folder with --debug-dir", name, debug->rejected,
-		     build_id);
+		warn("no source lines for %s: %s is of another build than %s; "
+		     "give that one's folder with --debug-dir", name, debug->rejected, build_id);
 	else if (debug->rejected)
-		say("no source lines for %s: %s has no debug information; install its debug package, or keep it unstripped", name,
-		    debug->rejected);
+		say("no source lines for %s: %s has no debug information; "
+		    "install its debug package, or keep it unstripped", name, debug->rejected);
 	else if (*build_id)
 		say("no source lines for %s: no file here has its build id; %s", name,
-		    *file->module ? "give the folder of its .ko with --debug-dir" : "install its debug package, or give --vmlinux");
+		    *file->module ? "give the folder of its .ko with --debug-dir" :
+		    "install its debug package, or give --vmlinux");
 }
 
-static bool find_debug_file(const struct srclines *srclines, struct symtab *symtab, const char *path)
+static bool find_debug_file(const struct srclines *srclines, struct symtab *symtab,
+			    const char *path)
 {
 	vector_for_each(folder, &srclines->places.folders->items) {
 		if (debug_file_find(&symtab->debug, "", *folder, NULL, path, symtab->build_id))
@@ -74,8 +79,8 @@ static struct srcline_file *srcline_file(struct srclines *srclines, model_id id,
 	if (*path != '/')
 		return file;
 	if (!*build_id || strcmp(build_id, file->symtab.build_id)) {
-		warn("no source lines for %s: the file here is missing, or is not known to be the same build",
-		     path);
+		warn("no source lines for %s: the file here is missing, "
+		     "or is not known to be the same build", path);
 		return file;
 	}
 
@@ -134,7 +139,8 @@ static void push_inlined(struct frames *frames, struct model *model, Dwarf_Die *
 	Dwarf_Files *files;
 	int count = 0;
 
-	if (dwarf_getscopes(unit, address, &innermost) > 0 && !dwarf_getsrcfiles(unit, &files, NULL))
+	if (dwarf_getscopes(unit, address, &innermost) > 0 &&
+	    !dwarf_getsrcfiles(unit, &files, NULL))
 		count = dwarf_getscopes_die(innermost, &scopes);
 	for (int i = 0; i < count && dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++) {
 		struct frame inlined = *frame;
@@ -152,7 +158,8 @@ static void push_inlined(struct frames *frames, struct model *model, Dwarf_Die *
 	free(scopes);
 }
 
-static bool find_address(const struct model *model, struct srcline_file *file, const struct frame *frame, bool exact, uint64_t *address)
+static bool find_address(const struct model *model, struct srcline_file *file,
+			 const struct frame *frame, bool exact, uint64_t *address)
 {
 	const char *function = model_string(model, model_function(model, frame->function)->name);
 
@@ -164,7 +171,8 @@ static bool find_address(const struct model *model, struct srcline_file *file, c
 	return true;
 }
 
-static void expand(struct srclines *srclines, struct frames *frames, struct frame frame, bool exact, bool is_kernel)
+static void expand(struct srclines *srclines, struct frames *frames, struct frame frame, bool exact,
+		   bool is_kernel)
 {
 	struct srcline_file *file = srcline_file(srclines, frame.object, is_kernel);
 	Dwarf_Line *line = NULL;
@@ -172,10 +180,12 @@ static void expand(struct srclines *srclines, struct frames *frames, struct fram
 	Dwarf_Die unit;
 	int number;
 
-	if (file->dwarf && find_address(srclines->model, file, &frame, exact, &address) && find_unit(file->dwarf, address, &unit))
+	if (file->dwarf && find_address(srclines->model, file, &frame, exact, &address) &&
+	    find_unit(file->dwarf, address, &unit))
 		line = dwarf_getsrc_die(&unit, address);
 	if (line && !dwarf_lineno(line, &number)) {
-		frame.file = model_add_string(srclines->model, dwarf_linesrc(line, NULL, NULL) ?: "");
+		frame.file = model_add_string(srclines->model,
+					      dwarf_linesrc(line, NULL, NULL) ?: "");
 		frame.line = number;
 		push_inlined(frames, srclines->model, &unit, address, &frame);
 	}
@@ -192,8 +202,9 @@ model_id srclines_add(struct srclines *srclines, model_id id, bool is_kernel)
 
 		for (size_t i = 0; i < model_depth(srclines->model, id); i++)
 			expand(srclines, &frames, *model_frame(srclines->model, stack->frames[i]),
-			       i ? is_kernel && is_entry_code(model_frame_name(srclines->model, stack->frames[i - 1])) :
-				   stack->flags & SR_STACK_EXACT, is_kernel);
+			       i ? is_kernel && is_entry_code(
+				model_frame_name(srclines->model, stack->frames[i - 1])) :
+			       stack->flags & SR_STACK_EXACT, is_kernel);
 		*cached = model_add_stack(srclines->model,
 					  stack->flags | (frames.cut ? SR_STACK_TRUNCATED : 0),
 					  frames.at, frames.count);
@@ -218,9 +229,10 @@ void srclines_check(const struct srclines *srclines)
 	map_for_each(entry, &srclines->files) {
 		const struct srcline_file *file = (const struct srcline_file *)entry->value;
 
-		if (!file->dwarf && file->kernel.was_given && file->kernel.is_stale && !has_lines_of(srclines, file->module))
-			die("%s is stale: it is not the build that was recorded; record again, or leave its folder out of --debug-dir",
-			    file->kernel.rejected);
+		if (!file->dwarf && file->kernel.was_given && file->kernel.is_stale &&
+		    !has_lines_of(srclines, file->module))
+			die("%s is stale: it is not the build that was recorded; record again, "
+			    "or leave its folder out of --debug-dir", file->kernel.rejected);
 	}
 }
 

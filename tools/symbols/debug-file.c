@@ -7,8 +7,9 @@
 #include "tools/symbols/debug-file.h"
 
 #define MINI_DEBUG_INFO_MAX	(256U << 20)
-#define CHECKED_MAX		(4ULL << 30)	/* by its checksum; a sparse file can be of any size */
-#define ANOTHER_BUILD		"%s is of another build, and was not used; install the one that matches"
+#define CHECKED_MAX		(4ULL << 30) /* by its checksum; a sparse file can be of any size */
+#define ANOTHER_BUILD \
+	"%s is of another build, and was not used; install the one that matches"
 
 void format_build_id(const uint8_t *id, size_t size, char text[BUILD_ID_TEXT])
 {
@@ -20,7 +21,8 @@ void format_build_id(const uint8_t *id, size_t size, char text[BUILD_ID_TEXT])
 void read_build_id(Elf *elf, char text[BUILD_ID_TEXT])
 {
 	const uint8_t *id = NULL;
-	ssize_t size = elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, (const void **)&id) : 0;
+	ssize_t size = elf_kind(elf) == ELF_K_ELF ?
+		       dwelf_elf_gnu_build_id(elf, (const void **)&id) : 0;
 
 	format_build_id(id, size > 0 ? size : 0, text);
 }
@@ -51,8 +53,8 @@ static bool try_file(struct debug_file *debug, char *path, const char *build_id,
 	return debug->path;
 }
 
-static bool try_link(struct debug_file *debug, const char *root, const char *store, Elf *elf, const char *path,
-		     const char *build_id)
+static bool try_link(struct debug_file *debug, const char *root, const char *store, Elf *elf,
+		     const char *path, const char *build_id)
 {
 	int folder = lbasename(path) - path;
 	GElf_Word sum;
@@ -62,8 +64,9 @@ static bool try_link(struct debug_file *debug, const char *root, const char *sto
 		return false;
 	return (strcmp(link, path + folder) &&
 		try_file(debug, xasprintf("%s%.*s%s", root, folder, path, link), build_id, sum)) ||
-	       try_file(debug, xasprintf("%s%.*s.debug/%s", root, folder, path, link), build_id, sum) ||
-	       try_file(debug, xasprintf("%s%s%.*s%s", root, store, folder, path, link), build_id, sum);
+	       try_file(debug, xasprintf("%s%.*s.debug/%s", root, folder, path, link), build_id,
+			sum) || try_file(debug, xasprintf("%s%s%.*s%s", root, store, folder, path,
+							  link), build_id, sum);
 }
 
 const char *debug_store(const char *root)
@@ -71,13 +74,14 @@ const char *debug_store(const char *root)
 	return (*root ? NULL : getenv("STACKRING_DEBUG_DIR")) ?: "/usr/lib/debug";
 }
 
-bool debug_file_find(struct debug_file *debug, const char *root, const char *store, Elf *elf, const char *path, const char *build_id)
+bool debug_file_find(struct debug_file *debug, const char *root, const char *store, Elf *elf,
+		     const char *path, const char *build_id)
 {
 	size_t digits = strspn(build_id, "0123456789abcdef");
 
 	return (digits > 2 && !build_id[digits] &&
-		try_file(debug, xasprintf("%s%s/.build-id/%.2s/%s.debug", root, store, build_id, build_id + 2),
-			 build_id, 0)) ||
+		try_file(debug, xasprintf("%s%s/.build-id/%.2s/%s.debug",
+					  root, store, build_id, build_id + 2), build_id, 0)) ||
 	       try_link(debug, root, store, elf, path, build_id);
 }
 
@@ -113,13 +117,14 @@ bool unpack_mini_debug_info(struct image *image, Elf *elf)
 	const Elf_Data *packed = elf_rawdata(find_section(elf, ".gnu_debugdata", &header), NULL);
 	lzma_ret result = LZMA_BUF_ERROR;
 
-	for (size_t room = 1 << 20; packed && result == LZMA_BUF_ERROR && room <= MINI_DEBUG_INFO_MAX; room *= 4) {
+	for (size_t room = 1 << 20;
+	     packed && result == LZMA_BUF_ERROR && room <= MINI_DEBUG_INFO_MAX; room *= 4) {
 		uint8_t *bytes = xmalloc(room);
 		uint64_t memory = MINI_DEBUG_INFO_MAX;
 		size_t taken = 0, size = 0;
 
-		result = lzma_stream_buffer_decode(&memory, 0, NULL, packed->d_buf, &taken, packed->d_size,
-						   bytes, &size, room);
+		result = lzma_stream_buffer_decode(&memory, 0, NULL, packed->d_buf, &taken,
+						   packed->d_size, bytes, &size, room);
 		if (result == LZMA_OK)
 			*image = (struct image) {
 				.bytes = xrealloc(bytes, size), .size = size, .fd = -1

@@ -20,13 +20,22 @@ void read_build_id(Elf *elf, char text[BUILD_ID_TEXT]);
 void format_build_id(const uint8_t *id, size_t size, char text[BUILD_ID_TEXT]);
 /* Where the system below @root keeps debug files. */
 const char *debug_store(const char *root);
-/* Looks in @store below @root by @build_id, and then by the debug link of @elf, which is at @path and may be NULL. */
-bool debug_file_find(struct debug_file *debug, const char *root, const char *store, Elf *elf, const char *path, const char *build_id);
-/* Returns whether there is a debug file of the same build. With no build id, this reads all of it. */
+/*
+ * Looks in @store below @root by @build_id, and then by the debug link of @elf, which is at @path
+ * and may be NULL.
+ */
+bool debug_file_find(struct debug_file *debug, const char *root, const char *store, Elf *elf,
+		     const char *path, const char *build_id);
+/*
+ * Returns whether there is a debug file of the same build. With no build id, this reads all of it.
+ */
 bool debug_file_matches(const struct debug_file *debug);
 void debug_file_close(struct debug_file *debug);
 
-/* Unpacks the symbols that Fedora and Android leave in .gnu_debugdata. The caller frees @image->bytes. */
+/*
+ * Unpacks the symbols that Fedora and Android leave in .gnu_debugdata. The caller frees
+ * @image->bytes.
+ */
 bool unpack_mini_debug_info(struct image *image, Elf *elf);
 
 #endif

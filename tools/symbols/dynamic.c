@@ -10,9 +10,11 @@ uint64_t dynamic_value(Elf *elf, int64_t tag)
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
 		Elf_Data *data = segment.p_type != PT_DYNAMIC ? NULL :
-				 elf_getdata_rawchunk(elf, segment.p_offset, segment.p_filesz, ELF_T_DYN);
+				 elf_getdata_rawchunk(elf, segment.p_offset, segment.p_filesz,
+						      ELF_T_DYN);
 
-		for (int j = 0; data && gelf_getdyn(data, j, &entry) && entry.d_tag != DT_NULL; j++) {
+		for (int j = 0; data && gelf_getdyn(data, j, &entry) && entry.d_tag != DT_NULL;
+		     j++) {
 			if (entry.d_tag == tag)
 				return entry.d_un.d_val;
 		}
@@ -30,7 +32,8 @@ static struct cursor bytes_of(const struct image *image, Elf *elf, int64_t tag)
 /* No tag says it. The last symbol ends the hash table's last chain. */
 static uint64_t count_by_gnu_hash(struct cursor hash, size_t word)
 {
-	uint32_t buckets = cursor_fixed(&hash, 4), first = cursor_fixed(&hash, 4), words = cursor_fixed(&hash, 4);
+	uint32_t buckets = cursor_fixed(&hash, 4), first = cursor_fixed(&hash, 4);
+	uint32_t words = cursor_fixed(&hash, 4);
 	uint64_t last = 0;
 
 	cursor_take(&hash, 4 + words * word);
@@ -41,7 +44,8 @@ static uint64_t count_by_gnu_hash(struct cursor hash, size_t word)
 	}
 	if (last < first)
 		return first;
-	for (cursor_take(&hash, 4 * (last - first)); cursor_left(&hash) && !(cursor_fixed(&hash, 4) & 1);)
+	for (cursor_take(&hash, 4 * (last - first));
+	     cursor_left(&hash) && !(cursor_fixed(&hash, 4) & 1);)
 		last++;
 	return last + 1;
 }
@@ -53,7 +57,8 @@ bool dynamic_symbols(struct symbol_table *table)
 	struct cursor hash = bytes_of(table->image, table->elf, DT_HASH);
 	size_t word_size = table->is_64_bit ? 8 : 4;
 	uint64_t count = hash.at ? cursor_fixed(&hash, 8) >> 32 :
-			 count_by_gnu_hash(bytes_of(table->image, table->elf, DT_GNU_HASH), word_size);
+			 count_by_gnu_hash(bytes_of(table->image, table->elf, DT_GNU_HASH),
+					   word_size);
 
 	strings = cursor_take(&strings, dynamic_value(table->elf, DT_STRSZ));
 	table->symbols = symbols.at;
@@ -61,8 +66,8 @@ bool dynamic_symbols(struct symbol_table *table)
 	table->strings = (const char *)strings.at;
 	table->strings_size = cursor_left(&strings);
 	table->is_dynamic = true;
-	return symbols.at && strings.at && count < SYMBOLS_MAX &&
-	       count <= cursor_left(&symbols) / (table->is_64_bit ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
+	return symbols.at && strings.at && count < SYMBOLS_MAX && count <= cursor_left(&symbols) /
+	       (table->is_64_bit ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
 }
 
 bool dynamic_is_old_version(const struct image *image, Elf *elf, uint32_t number)
@@ -79,7 +84,8 @@ bool dynamic_relocation(const struct image *image, Elf *elf, uint64_t address, E
 	for (size_t i = 0; i < ARRAY_SIZE(tags); i++) {
 		struct cursor all = bytes_of(image, elf, tags[i][0]);
 
-		for (all = cursor_take(&all, dynamic_value(elf, tags[i][1])); cursor_left(&all) >= sizeof(*found);) {
+		for (all = cursor_take(&all, dynamic_value(elf, tags[i][1]));
+		     cursor_left(&all) >= sizeof(*found);) {
 			memcpy(found, cursor_take(&all, sizeof(*found)).at, sizeof(*found));
 			if (found->r_offset == address)
 				return true;

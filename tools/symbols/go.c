@@ -15,7 +15,8 @@ static bool read_header(struct go_table *table, const struct cursor whole)
 	uint32_t magic = cursor_fixed(&header, 4), sizes = cursor_fixed(&header, 4);
 	uint64_t words[8];
 
-	if ((magic != MAGIC_1_18 && magic != MAGIC_1_20) || sizes & 0xffff || sizes >> 24 != sizeof(*words))
+	if ((magic != MAGIC_1_18 && magic != MAGIC_1_20) || sizes & 0xffff ||
+	    sizes >> 24 != sizeof(*words))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = cursor_fixed(&header, sizeof(*words));
@@ -43,13 +44,16 @@ static uint64_t pointer_at(const struct image *image, Elf *elf, uint64_t address
 }
 
 /* The address of the first header that is no more than @reach into the section, or 0. */
-static uint64_t find_header(struct go_table *table, const struct image *image, Elf *elf, const char *name, uint64_t reach)
+static uint64_t find_header(struct go_table *table, const struct image *image, Elf *elf,
+			    const char *name, uint64_t reach)
 {
 	GElf_Shdr section;
-	const uint8_t *bytes = find_section(elf, name, &section) ? image_at(image, section.sh_offset, section.sh_size) : NULL;
+	const uint8_t *bytes = find_section(elf, name, &section) ?
+			       image_at(image, section.sh_offset, section.sh_size) : NULL;
 
 	for (uint64_t at = 0; bytes && at < section.sh_size && at <= reach; at += 8) {
-		if (read_header(table, (struct cursor) { .at = bytes + at, .end = bytes + section.sh_size }))
+		if (read_header(table, (struct cursor) { .at = bytes + at,
+							 .end = bytes + section.sh_size }))
 			return section.sh_addr + at;
 	}
 	return 0;
@@ -64,12 +68,17 @@ bool go_table_open(struct go_table *table, const struct image *image, Elf *elf)
 	if (!find_section(elf, ".go.buildinfo", &section))
 		return false;
 	/* The system's linker merges the second into the third. */
-	header = find_header(table, image, elf, ".gopclntab", 0) ?: find_header(table, image, elf, ".data.rel.ro.gopclntab", 0) ?:
+	header = find_header(table, image, elf, ".gopclntab", 0) ?:
+		 find_header(table, image, elf, ".data.rel.ro.gopclntab", 0) ?:
 		 find_header(table, image, elf, ".data.rel.ro", UINT64_MAX);
-	/* With cgo, C comes first in .text. Since Go 1.26 only the module says where Go's code begins. */
+	/*
+	 * With cgo, C comes first in .text. Since Go 1.26 only the module says where Go's code
+	 * begins.
+	 */
 	if (header)
 		table->text = pointer_at(image, elf, find_section(elf, ".go.module", &section) ?
-					 section.sh_addr + MODULE_TEXT_AT : header + HEADER_TEXT_AT);
+					 section.sh_addr + MODULE_TEXT_AT :
+					 header + HEADER_TEXT_AT);
 	table->count = table->text ? table->count : 0;
 	return table->count;
 }
@@ -88,7 +97,8 @@ static uint64_t start_of(const struct go_table *table, uint64_t number)
 
 struct go_function go_function(const struct go_table *table, uint64_t number)
 {
-	struct cursor record = cursor_past(table->functions, word_at(table->functions, 8 * number + 4));
+	struct cursor record = cursor_past(table->functions,
+					   word_at(table->functions, 8 * number + 4));
 	struct cursor name = cursor_past(table->names, word_at(record, 4));
 	uint32_t steps = word_at(record, FRAME_SIZES_AT);
 
@@ -104,8 +114,10 @@ bool go_function_at(const struct go_table *table, uint64_t address, struct go_fu
 {
 	uint64_t low = 0, high = table->count;
 
-	function->start = table->count && address < start_of(table, 0) ? start_of(table, 0) : UINT64_MAX;
-	if (!table->count || address < start_of(table, 0) || address >= start_of(table, table->count))
+	function->start = table->count && address < start_of(table, 0) ? start_of(table, 0) :
+			  UINT64_MAX;
+	if (!table->count || address < start_of(table, 0) ||
+	    address >= start_of(table, table->count))
 		return false;
 	while (high - low > 1) {
 		uint64_t middle = (low + high) / 2;
@@ -117,8 +129,8 @@ bool go_function_at(const struct go_table *table, uint64_t address, struct go_fu
 }
 
 /* Pairs of steps: in the size, zigzag-coded and from -1, and in the address. */
-bool go_frame_size(const struct go_table *table, const struct go_function *function, uint64_t address, uint32_t *size,
-		   uint64_t *length)
+bool go_frame_size(const struct go_table *table, const struct go_function *function,
+		   uint64_t address, uint32_t *size, uint64_t *length)
 {
 	struct cursor steps = function->frame_sizes;
 	uint64_t end = function->start;

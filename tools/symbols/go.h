@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The table of functions that every Go program keeps for its runtime, stripped or not. Go 1.18 and later. */
+/*
+ * The table of functions that every Go program keeps for its runtime, stripped or not. Go 1.18 and
+ * later.
+ */
 #ifndef SYMBOLS_GO_H
 #define SYMBOLS_GO_H
 
@@ -30,12 +33,13 @@ struct go_function go_function(const struct go_table *table, uint64_t number);
 /* If there is none at @address, @function->start is where the next begins, or UINT64_MAX. */
 bool go_function_at(const struct go_table *table, uint64_t address, struct go_function *function);
 /* Finds how far sp lies below the return address, and for how many bytes of code that holds. */
-bool go_frame_size(const struct go_table *table, const struct go_function *function, uint64_t address, uint32_t *size,
-		   uint64_t *length);
+bool go_frame_size(const struct go_table *table, const struct go_function *function,
+		   uint64_t address, uint32_t *size, uint64_t *length);
 
 static inline bool go_function_is(const struct go_function *function, const char *name)
 {
-	return cursor_left(&function->name) == strlen(name) && !memcmp(function->name.at, name, strlen(name));
+	return cursor_left(&function->name) == strlen(name) &&
+	       !memcmp(function->name.at, name, strlen(name));
 }
 
 #endif

@@ -5,7 +5,9 @@
 
 #include "tools/symbols/image.h"
 
-/* A large file takes longer than this to be overwritten, and so one look at it holds for that long. */
+/*
+ * A large file takes longer than this to be overwritten, and so one look at it holds for that long.
+ */
 #define LOOK_HOLDS_NS	100000
 
 static __thread volatile sig_atomic_t faulted;
@@ -60,7 +62,8 @@ void image_open_vdso(struct image *image)
 {
 	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 
-	image_open_memory(image, header, header ? header->e_shoff + header->e_shnum * header->e_shentsize : 0);
+	image_open_memory(image, header,
+			  header ? header->e_shoff + header->e_shnum * header->e_shentsize : 0);
 }
 
 void image_detach(struct image *image, bool for_good)
@@ -69,7 +72,8 @@ void image_detach(struct image *image, bool for_good)
 	image->fd = -1;
 	if (for_good && image->bytes) {
 		image->spoilt = true;
-		mmap((void *)image->bytes, image->size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+		mmap((void *)image->bytes, image->size, PROT_READ,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 	}
 }
 
@@ -86,7 +90,8 @@ bool image_is_intact(struct image *image)
 	struct stat file;
 
 	image_note_faults(image);
-	if (!image->bytes || image->spoilt || image->fd < 0 || (now && now - image->looked_at < LOOK_HOLDS_NS))
+	if (!image->bytes || image->spoilt || image->fd < 0 ||
+	    (now && now - image->looked_at < LOOK_HOLDS_NS))
 		return image->bytes && !image->spoilt;
 	if (fstat(image->fd, &file) || (uint64_t)file.st_size != image->base + image->size ||
 	    memcmp(&file.st_mtim, &image->written, sizeof(file.st_mtim)))
@@ -118,7 +123,8 @@ Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
 	if (elf_getshdrstrndx(elf, &names))
 		return NULL;
 	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, header)) {
-		if (header->sh_type != SHT_NOBITS && !strcmp(elf_strptr(elf, names, header->sh_name) ?: "", name))
+		if (header->sh_type != SHT_NOBITS &&
+		    !strcmp(elf_strptr(elf, names, header->sh_name) ?: "", name))
 			return section;
 	}
 	return NULL;
@@ -131,7 +137,8 @@ struct cursor image_loaded_at(const struct image *image, Elf *elf, uint64_t addr
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
 		const uint8_t *bytes = image_at(image, segment.p_offset, segment.p_filesz);
 
-		if (segment.p_type == PT_LOAD && bytes && address - segment.p_vaddr < segment.p_filesz)
+		if (segment.p_type == PT_LOAD && bytes &&
+		    address - segment.p_vaddr < segment.p_filesz)
 			return (struct cursor) {
 				.at = bytes + (address - segment.p_vaddr),
 				.end = bytes + segment.p_filesz,

@@ -30,9 +30,15 @@ struct image {
 void image_open(struct image *image, int fd, uint64_t base);
 void image_open_memory(struct image *image, const void *bytes, uint64_t size);
 void image_open_vdso(struct image *image);
-/* It makes no more use of its descriptor. With @for_good, nor of the file: it is spoilt, and reads as zeroes. */
+/*
+ * It makes no more use of its descriptor. With @for_good, nor of the file: it is spoilt, and reads
+ * as zeroes.
+ */
 void image_detach(struct image *image, bool for_good);
-/* Returns whether the file is unchanged since it was opened, and all this thread's reads of it worked. */
+/*
+ * Returns whether the file is unchanged since it was opened, and all this thread's reads of it
+ * worked.
+ */
 bool image_is_intact(struct image *image);
 /* The second half of that alone, for a reader that can bear a change. It makes no system call. */
 void image_note_faults(struct image *image);

@@ -64,7 +64,8 @@ static bool is_known(const struct jit_map *map, const struct jit_entry *new, con
 
 static bool is_full(const struct jit_map *map)
 {
-	return map->entries.count >= ENTRIES_MAX || map->names.count >= NAMES_MAX || map->offset >= FILE_MAX;
+	return map->entries.count >= ENTRIES_MAX || map->names.count >= NAMES_MAX ||
+	       map->offset >= FILE_MAX;
 }
 
 /* START SIZE NAME, in hexadecimal. */
@@ -96,11 +97,13 @@ static void read_lines(struct jit_map *map, int fd, uint64_t end, bool is_final)
 
 	/* Anything past @end was written after the file's time was read. */
 	while (map->offset < end && !is_full(map)) {
-		size = pread(fd, text, end - map->offset < sizeof(text) ? end - map->offset : sizeof(text) - 1, map->offset);
+		size = pread(fd, text, end - map->offset < sizeof(text) ? end - map->offset :
+			     sizeof(text) - 1, map->offset);
 		if (size <= 0)
 			return;
 		text[size] = '\0';
-		for (line = text; (next = memchr(line, '\n', text + size - line)); line = next + 1) {
+		for (line = text; (next = memchr(line, '\n', text + size - line));
+		     line = next + 1) {
 			*next = '\0';
 			line[strnlen(line, LINE_MAX_BYTES)] = '\0';
 			add_entry(map, line, is_rewritten);
@@ -160,13 +163,18 @@ void jit_map_read(struct jit_map *map, int fd, uint64_t now, bool is_final)
 	vector_push(&map->readings, reading);
 }
 
-static bool are_alike(const struct jit_map *map, const struct jit_entry *a, const struct jit_entry *b)
+static bool are_alike(const struct jit_map *map, const struct jit_entry *a,
+		      const struct jit_entry *b)
 {
 	return !strcmp(map->names.at + a->name, map->names.at + b->name);
 }
 
-/* The last to be written before @time. If none was, the first afterwards, since a map may come long after its code. */
-const struct jit_entry *jit_map_find(const struct jit_map *map, uint64_t address, uint64_t time, bool *in_doubt)
+/*
+ * The last to be written before @time. If none was, the first afterwards, since a map may come long
+ * after its code.
+ */
+const struct jit_entry *jit_map_find(const struct jit_map *map, uint64_t address, uint64_t time,
+				     bool *in_doubt)
 {
 	uint32_t written = vector_upper_bound(&map->readings, until, time);
 	const struct jit_entry *last = NULL, *next = NULL;
@@ -185,7 +193,8 @@ const struct jit_entry *jit_map_find(const struct jit_map *map, uint64_t address
 		for_each_entry_at(entry, map, address, steps) {
 			if (entry->reading < written)
 				break;
-			*in_doubt |= entry->reading == next->reading && !are_alike(map, entry, last);
+			*in_doubt |= entry->reading == next->reading &&
+				     !are_alike(map, entry, last);
 		}
 	}
 	*in_doubt |= !steps || (map->overflowed && time >= map->overflowed);
@@ -197,7 +206,8 @@ uint64_t jit_map_version(const struct jit_map *map, uint64_t time)
 	if (map->overflowed && time >= map->overflowed)
 		return UINT64_MAX;
 	return (uint64_t)map->entries.count << 32 |
-	       (vector_upper_bound(&map->readings, until, time) + vector_upper_bound(&map->readings, from, time - 1));
+	       (vector_upper_bound(&map->readings, until, time) +
+		vector_upper_bound(&map->readings, from, time - 1));
 }
 
 void jit_map_free(struct jit_map *map)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The debug information of the kernel and of modules: found by build id, on this machine's disks alone. */
+/*
+ * The debug information of the kernel and of modules: found by build id, on this machine's disks
+ * alone.
+ */
 #ifndef SYMBOLS_KERNEL_DEBUG_H
 #define SYMBOLS_KERNEL_DEBUG_H
 
@@ -32,9 +35,11 @@ struct kernel_debug {
 };
 
 /* @module is "" for the kernel itself. Dies if --vmlinux is of another build. */
-void kernel_debug_open(struct kernel_debug *debug, struct debug_places *places, const char *module, const char *build_id);
+void kernel_debug_open(struct kernel_debug *debug, struct debug_places *places, const char *module,
+		       const char *build_id);
 /* Where the debug information has @function, which ran at @start. Fails if that is in doubt. */
-bool kernel_debug_address(const struct kernel_debug *debug, const char *function, uint64_t start, uint64_t *address);
+bool kernel_debug_address(const struct kernel_debug *debug, const char *function, uint64_t start,
+			  uint64_t *address);
 void kernel_debug_close(struct kernel_debug *debug);
 void debug_places_free(struct debug_places *places);
 

@@ -22,15 +22,18 @@ struct choice {
 };
 
 /* A full table spells versions out: name@OLD, and name@@DEFAULT. */
-static enum rank rank_of(struct symtab *symtab, const struct symbol *symbol, uint32_t number, const char *wanted)
+static enum rank rank_of(struct symtab *symtab, const struct symbol *symbol, uint32_t number,
+			 const char *wanted)
 {
 	size_t length, stem = strlen(wanted);
 	const char *name = name_of(symbol, &length);
 
-	if (!is_code(&symbol->entry) || length < stem || memcmp(name, wanted, stem) || (length > stem && name[stem] != '@'))
+	if (!is_code(&symbol->entry) || length < stem || memcmp(name, wanted, stem) ||
+	    (length > stem && name[stem] != '@'))
 		return NONE;
-	if (symbol->table->is_dynamic ? dynamic_is_old_version(&symtab->image, symtab->elf, number) :
-					length > stem + 1 && name[stem + 1] != '@')
+	if (symbol->table->is_dynamic ?
+	    dynamic_is_old_version(&symtab->image, symtab->elf, number) : length > stem + 1 &&
+	    name[stem + 1] != '@')
 		return OLD_VERSION;
 	return GELF_ST_BIND(symbol->entry.st_info) == STB_LOCAL ? LOCAL : GLOBAL;
 }
@@ -75,8 +78,8 @@ static void __noreturn ask_the_loader(int fd, const char *name, int answer)
 	if (!geteuid() && (setgroups(0, NULL) || setgid(NOBODY) || setuid(NOBODY)))
 		_exit(EXIT_FAILURE);
 	/* The child keeps only two of our descriptors: the library and the pipe. */
-	if (dup2(fd, STDIN_FILENO) < 0 || dup2(answer, ANSWER_FD) < 0 || close_range(STDOUT_FILENO, STDERR_FILENO, 0) ||
-	    close_range(ANSWER_FD + 1, ~0U, 0))
+	if (dup2(fd, STDIN_FILENO) < 0 || dup2(answer, ANSWER_FD) < 0 ||
+	    close_range(STDOUT_FILENO, STDERR_FILENO, 0) || close_range(ANSWER_FD + 1, ~0U, 0))
 		_exit(EXIT_FAILURE);
 	handle = dlopen("/proc/self/fd/0", RTLD_LAZY);
 	code = handle ? dlsym(handle, name) : NULL;
@@ -120,10 +123,12 @@ const char *locate_function(struct symtab *symtab, const char *name, uint64_t *o
 	struct choice choice = choose(symtab, name);
 
 	if (choice.is_ambiguous)
-		return "several functions have that name; give the offset of one in the file, such as 0x1130";
+		return "several functions have that name; give the offset of one in the file, "
+		       "such as 0x1130";
 	if (GELF_ST_TYPE(choice.entry.st_info) == STT_GNU_IFUNC &&
 	    !find_implementation(symtab->image.fd, name, &choice.entry.st_value))
-		return "it is an indirect function, and its choice of code could not be learnt; name the implementation";
+		return "it is an indirect function, and its choice of code could not be learnt; "
+		       "name the implementation";
 	if (!choice.rank || !symtab_offset(symtab, choice.entry.st_value, offset) ||
 	    !image_is_intact(&symtab->image))
 		return "nm and nm -D list them";

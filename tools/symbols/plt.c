@@ -13,7 +13,8 @@ void plt_open(struct plt *plt, const struct image *image, Elf *elf)
 	GElf_Shdr header;
 
 	*plt = (struct plt) { .machine = gelf_getehdr(elf, &file) ? file.e_machine : EM_NONE };
-	for (size_t i = 0; i < PLT_SECTIONS && (plt->machine == EM_X86_64 || plt->machine == EM_AARCH64); i++) {
+	for (size_t i = 0;
+	     i < PLT_SECTIONS && (plt->machine == EM_X86_64 || plt->machine == EM_AARCH64); i++) {
 		const uint8_t *code = find_section(elf, names[i], &header) ?
 				      image_at(image, header.sh_offset, header.sh_size) : NULL;
 
@@ -29,7 +30,8 @@ void plt_open(struct plt *plt, const struct image *image, Elf *elf)
 bool plt_stub_at(const struct plt *plt, uint64_t address, struct plt_stub *stub)
 {
 	stub->start = UINT64_MAX;
-	for (const struct plt_section *section = plt->sections; section < plt->sections + PLT_SECTIONS; section++) {
+	for (const struct plt_section *section = plt->sections;
+	     section < plt->sections + PLT_SECTIONS; section++) {
 		uint64_t into = address - section->address;
 		struct cursor rest;
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The stubs through which a file calls other files' functions. They have no symbols, and from lld no unwind data. */
+/*
+ * The stubs through which a file calls other files' functions. They have no symbols, and from lld
+ * no unwind data.
+ */
 #ifndef SYMBOLS_PLT_H
 #define SYMBOLS_PLT_H
 

@@ -18,7 +18,10 @@ struct symbol_table {
 	bool is_64_bit;
 	bool is_dynamic;		/* it has only what the file exports and imports */
 
-	/* A chain for each stretch of 1 << @shift addresses. Links are symbols' numbers, and 0 ends one. */
+	/*
+	 * A chain for each stretch of 1 << @shift addresses. Links are symbols' numbers, and 0 ends
+	 * one.
+	 */
 	uint32_t *heads;
 	uint32_t *links;
 	uint32_t shift;
@@ -55,7 +58,8 @@ static inline bool is_code(const GElf_Sym *entry)
 static inline const char *name_of(const struct symbol *symbol, size_t *length)
 {
 	const struct symbol_table *table = symbol->table;
-	uint64_t at = symbol->entry.st_name < table->strings_size ? symbol->entry.st_name : table->strings_size;
+	uint64_t at = symbol->entry.st_name < table->strings_size ? symbol->entry.st_name :
+		      table->strings_size;
 
 	*length = strnlen(table->strings + at, table->strings_size - at);
 	return table->strings + at;

@@ -4,11 +4,15 @@
 
 #define SKIP_TO SYMBOLS_MAX	/* in place of an empty chain: the last one before it that is not */
 
-/* Where it ends, or 0 if it is no function. A label has no size: at most, it reaches to the next symbol. */
+/*
+ * Where it ends, or 0 if it is no function. A label has no size: at most, it reaches to the next
+ * symbol.
+ */
 static uint64_t end_of(const struct symbol *symbol)
 {
 	const GElf_Sym *entry = &symbol->entry;
-	char first = entry->st_name < symbol->table->strings_size ? symbol->table->strings[entry->st_name] : 0;
+	char first = entry->st_name < symbol->table->strings_size ?
+		     symbol->table->strings[entry->st_name] : 0;
 	GElf_Shdr home;
 
 	if (!first || first == '$')
@@ -27,8 +31,8 @@ static int alias_rank(const struct symbol *symbol, const char *name, size_t leng
 
 	while (underscores < length && name[underscores] == '_')
 		underscores++;
-	return (underscores & 0xff) << 16 | (GELF_ST_BIND(symbol->entry.st_info) == STB_LOCAL) << 15 |
-	       ((version ? (size_t)(version - name) : length) & 0x7fff);
+	return (underscores & 0xff) << 16 | (GELF_ST_BIND(symbol->entry.st_info) == STB_LOCAL) <<
+	       15 | ((version ? (size_t)(version - name) : length) & 0x7fff);
 }
 
 static bool is_better_alias(const struct symbol *a, const struct symbol *b)
@@ -53,7 +57,8 @@ static void add_tables(struct symtab *symtab, Elf *elf, struct image *image)
 
 		if (!gelf_getshdr(section, &symbols) ||
 		    (symbols.sh_type != SHT_SYMTAB && symbols.sh_type != SHT_DYNSYM) ||
-		    !gelf_getshdr(elf_getscn(elf, symbols.sh_link), &strings) || strings.sh_type != SHT_STRTAB)
+		    !gelf_getshdr(elf_getscn(elf, symbols.sh_link), &strings) ||
+		    strings.sh_type != SHT_STRTAB)
 			continue;
 		table.symbols = image_at(image, symbols.sh_offset, symbols.sh_size);
 		table.count = symbols.sh_size / gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT);
@@ -61,7 +66,8 @@ static void add_tables(struct symtab *symtab, Elf *elf, struct image *image)
 		table.strings_size = strings.sh_size;
 		table.is_dynamic = symbols.sh_type == SHT_DYNSYM;
 		/* A file has one of each kind. */
-		if (table.symbols && table.strings && table.count < SKIP_TO && symtab->tables.count < 4)
+		if (table.symbols && table.strings && table.count < SKIP_TO &&
+		    symtab->tables.count < 4)
 			vector_push(&symtab->tables, table);
 	}
 }
@@ -95,7 +101,8 @@ static void read_tables(struct symtab *symtab, bool copy)
 		if (!copy)
 			break;
 		table->symbols = memcpy(xmalloc(size), table->symbols, size);
-		table->strings = memcpy(xmalloc(table->strings_size), table->strings, table->strings_size);
+		table->strings = memcpy(xmalloc(table->strings_size), table->strings,
+					table->strings_size);
 		table->image = NULL;
 	}
 	symtab->is_read = image_is_intact(&symtab->image);
@@ -137,7 +144,8 @@ static void index_table(const struct symtab *symtab, struct symbol_table *table)
 
 bool symtab_find_debug_file(struct symtab *symtab, const char *root, const char *path)
 {
-	return debug_file_find(&symtab->debug, root, debug_store(root), image_is_intact(&symtab->image) ? symtab->elf : NULL, path,
+	return debug_file_find(&symtab->debug, root, debug_store(root),
+			       image_is_intact(&symtab->image) ? symtab->elf : NULL, path,
 			       symtab->build_id);
 }
 
@@ -149,7 +157,8 @@ void symtab_finish(struct symtab *symtab)
 		read_tables(symtab, false);
 	if (debug_file_matches(&symtab->debug))
 		more = &symtab->debug.image;
-	else if (unpack_mini_debug_info(&symtab->unpacked, symtab->elf) && image_is_intact(&symtab->image))
+	else if (unpack_mini_debug_info(&symtab->unpacked, symtab->elf) &&
+		 image_is_intact(&symtab->image))
 		more = &symtab->unpacked;
 	if (more) {
 		symtab->debug_elf = image_elf(more);
@@ -174,10 +183,12 @@ void symtab_open_image(struct symtab *symtab)
 			continue;
 		vector_push(&symtab->segments, segment);
 		start = segment.p_vaddr < start ? segment.p_vaddr : start;
-		end = segment.p_vaddr + segment.p_filesz > end ? segment.p_vaddr + segment.p_filesz : end;
+		end = segment.p_vaddr + segment.p_filesz > end ?
+		      segment.p_vaddr + segment.p_filesz : end;
 	}
 	symtab->is_program = gelf_getehdr(symtab->elf, &header) &&
-			     (header.e_type == ET_EXEC || dynamic_value(symtab->elf, DT_FLAGS_1) & DF_1_PIE);
+			     (header.e_type == ET_EXEC ||
+			      dynamic_value(symtab->elf, DT_FLAGS_1) & DF_1_PIE);
 	symtab->code_start = start;
 	symtab->code_size = end > start ? end - start : 0;
 }
@@ -244,8 +255,8 @@ static void consider(struct nearest *nearest, struct symbol symbol, uint64_t add
 }
 
 /* Goes back from the chain of @address, until no earlier one can have anything nearer. */
-static void find_nearest(const struct symtab *symtab, const struct symbol_table *table, uint64_t address,
-			 struct nearest *nearest)
+static void find_nearest(const struct symtab *symtab, const struct symbol_table *table,
+			 uint64_t address, struct nearest *nearest)
 {
 	uint64_t floor = nearest->sized.entry.st_value;
 
@@ -265,9 +276,11 @@ static void find_nearest(const struct symtab *symtab, const struct symbol_table 
 }
 
 /* Fails if @image, which the name is from, has changed. */
-static bool set_name(struct symtab *symtab, const void *name, size_t length, const char *suffix, struct image *image)
+static bool set_name(struct symtab *symtab, const void *name, size_t length, const char *suffix,
+		     struct image *image)
 {
-	strcpy(mempcpy(vector_reserve(&symtab->name, length + strlen(suffix) + 1), name, length), suffix);
+	strcpy(mempcpy(vector_reserve(&symtab->name, length + strlen(suffix) + 1), name, length),
+	       suffix);
 	return length && (!image || image_is_intact(image));
 }
 
@@ -293,7 +306,8 @@ static struct symbol find_symbol(const struct symtab *symtab, uint64_t address)
 			image_note_faults(table->image);
 	}
 	/* A label inside a function does not count. */
-	if (nearest.label.table && (!symbol->table || nearest.label.entry.st_value >= end_of(symbol)))
+	if (nearest.label.table &&
+	    (!symbol->table || nearest.label.entry.st_value >= end_of(symbol)))
 		symbol = &nearest.label;
 	return symbol->table && address < end_of(symbol) ? *symbol : (struct symbol) { 0 };
 }
@@ -313,7 +327,10 @@ bool symtab_range(const struct symtab *symtab, uint64_t address, uint64_t *start
 	return symbol.entry.st_size;
 }
 
-/* Finds where a stub leads: to a symbol of another file or, with no number, to an indirect function of this one. */
+/*
+ * Finds where a stub leads: to a symbol of another file or, with no number, to an indirect function
+ * of this one.
+ */
 static struct symbol find_stubs_target(const struct symtab *symtab, const struct plt_stub *stub)
 {
 	uint64_t slot = plt_slot(&symtab->plt, stub);
@@ -345,7 +362,8 @@ static bool find_stub(struct symtab *symtab, uint64_t address, struct found_symb
 		return false;
 	target = find_stubs_target(symtab, &stub);
 	found->into = address - stub.start;
-	return image_is_intact(&symtab->image) && target.table && set_name_of(symtab, &target, "@plt");
+	return image_is_intact(&symtab->image) && target.table &&
+	       set_name_of(symtab, &target, "@plt");
 }
 
 bool symtab_find(struct symtab *symtab, uint64_t offset, struct found_symbol *found)
@@ -361,7 +379,8 @@ bool symtab_find(struct symtab *symtab, uint64_t offset, struct found_symbol *fo
 	symbol = find_symbol(symtab, address);
 	if (go_function_at(&symtab->go, address, &function)) {
 		found->into = address - function.start;
-		named = set_name(symtab, function.name.at, cursor_left(&function.name), "", &symtab->image);
+		named = set_name(symtab, function.name.at, cursor_left(&function.name), "",
+				 &symtab->image);
 	} else if (symbol.table) {
 		*found = (struct found_symbol) {
 			.name = NULL,

@@ -16,7 +16,7 @@ struct symtab {
 	uint64_t code_start, code_size;	/* the addresses that they span */
 	char build_id[BUILD_ID_TEXT];
 	bool is_program;		/* and not a library */
-	struct debug_file debug;	/* the owner looks for it, if at all, before symtab_finish() */
+	struct debug_file debug; /* the owner looks for it, if at all, before symtab_finish() */
 
 	bool is_read;
 	Elf *debug_elf;			/* of @debug, or of @unpacked */
@@ -48,7 +48,10 @@ bool symtab_find_debug_file(struct symtab *symtab, const char *root, const char 
 /* Adds the debug file's symbols, and makes all of them ready to be found. */
 void symtab_finish(struct symtab *symtab);
 
-/* These convert between an offset in the file and the address that symbols and debug information use. */
+/*
+ * These convert between an offset in the file and the address that symbols and debug information
+ * use.
+ */
 bool symtab_address(const struct symtab *symtab, uint64_t offset, uint64_t *address);
 bool symtab_offset(const struct symtab *symtab, uint64_t address, uint64_t *offset);
 /* The addresses of the function that has @address, by its size in a table. */

@@ -66,7 +66,8 @@ void block_write(struct block_writer *writer, const void *data, size_t size)
 	size_t bound = ZSTD_compressBound(size), packed;
 	uint8_t *block = vector_reserve(&writer->packed, sizeof(header) + bound);
 
-	packed = ZSTD_compressCCtx(writer->zstd, block + sizeof(header), bound, data, size, ZSTD_LEVEL);
+	packed = ZSTD_compressCCtx(writer->zstd, block + sizeof(header), bound, data, size,
+				   ZSTD_LEVEL);
 	if (ZSTD_isError(packed)) {
 		writer->error = writer->error ?: ENOMEM;
 		return;
@@ -161,14 +162,15 @@ void block_reader_open(struct block_reader *reader, const struct input_file *fil
 		die("%s is perf's, not a stackring trace; read it with \"perf report\"",
 		    reader->name);
 	if (memcmp(header.magic, FILE_MAGIC, whole ? sizeof(header.magic) : 1))
-		die("%s is not a stackring trace; make one with \"stackring record\"", reader->name);
+		die("%s is not a stackring trace; make one with \"stackring record\"",
+		    reader->name);
 	if (!whole)
 		die("%s ends before its first event; record it again", reader->name);
 
 	reader->version = le32toh(header.version);
 	if (reader->version > TRACE_VERSION)
-		die("%s has format version %u, and this program reads up to %d; use a newer stackring",
-		    reader->name, reader->version, TRACE_VERSION);
+		die("%s has format version %u, and this program reads up to %d; "
+		    "use a newer stackring", reader->name, reader->version, TRACE_VERSION);
 }
 
 /* Unpacks and consumes the block at the read position, if it is intact. */
@@ -184,11 +186,13 @@ static bool unpack(struct block_reader *reader, struct block_header header)
 	if (!block)
 		return false;
 	if (checksum(block, packed) != le32toh(header.checksum)) {
-		/* Real damage spoils a header here and there. Overlapping ones would take for ever. */
+		/*
+		 * Real damage spoils a header here and there. Overlapping ones would take for ever.
+		 */
 		reader->checked_in_vain += packed;
 		if (reader->checked_in_vain > 4 * (reader->bytes + BLOCK_MAX))
-			die("%s is full of false block headers, and is no real trace; record it again",
-			    reader->name);
+			die("%s is full of false block headers, and is no real trace; "
+			    "record it again", reader->name);
 		return false;
 	}
 

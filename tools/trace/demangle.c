@@ -117,10 +117,11 @@ const char *demangle(const char *symbol, char room[DEMANGLED_MAX], bool *gave_up
 	sink.room = room;
 	if (*gave_up || !may_be_mangled(symbol) || strlen(symbol) > MANGLED_MAX)
 		return symbol;
-	if ((may_be_rust(symbol) && demangle_rust(symbol, &sink)) || demangle_cxx(symbol, &sink, gave_up))
+	if ((may_be_rust(symbol) && demangle_rust(symbol, &sink)) ||
+	    demangle_cxx(symbol, &sink, gave_up))
 		return room;
 	if (*gave_up)
-		warn("no real symbol takes as long to demangle as %.40s...; it and the rest stay mangled",
-		     symbol);
+		warn("no real symbol takes as long to demangle as %.40s...; "
+		     "it and the rest stay mangled", symbol);
 	return symbol;
 }

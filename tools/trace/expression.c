@@ -22,8 +22,10 @@ static const struct {
 	char text[3];
 	uint8_t level;
 } operators[] = {
-	{ "*", 10 }, { "/", 10 }, { "%", 10 }, { "+", 9 }, { "-", 9 }, { "<<", 8 }, { ">>", 8 }, { "<=", 7 }, { ">=", 7 },
-	{ "<", 7 }, { ">", 7 }, { "==", 6 }, { "!=", 6 }, { "&&", 2 }, { "||", 1 }, { "&", 5 }, { "^", 4 }, { "|", 3 },
+	{ "*", 10 }, { "/", 10 }, { "%", 10 }, { "+", 9 }, { "-", 9 }, { "<<", 8 }, { ">>", 8 },
+		{ "<=", 7 }, { ">=", 7 },
+	{ "<", 7 }, { ">", 7 }, { "==", 6 }, { "!=", 6 }, { "&&", 2 }, { "||", 1 }, { "&", 5 },
+		{ "^", 4 }, { "|", 3 },
 };
 
 static void *allocate(struct parser *parser, size_t size)
@@ -82,7 +84,8 @@ static void expect(struct parser *parser, const char *text)
 /* Empty if none is next. */
 static const char *take_word(struct parser *parser)
 {
-	size_t length = peek(parser) && !isdigit((unsigned char)*parser->at) ? strspn(parser->at, LETTERS) : 0;
+	size_t length = peek(parser) && !isdigit((unsigned char)*parser->at) ?
+			strspn(parser->at, LETTERS) : 0;
 	char *word = memcpy(allocate(parser, length + 1), parser->at, length);
 
 	parser->at += length;
@@ -113,7 +116,8 @@ static struct node *parse_string(struct parser *parser)
 			vector_push(&text, take_character(parser));
 		expect(parser, "\"");
 	}
-	kept = memcpy(allocate(parser, text.count + 1), vector_reserve(&text, 0) - text.count, text.count);
+	kept = memcpy(allocate(parser, text.count + 1), vector_reserve(&text, 0) - text.count,
+		      text.count);
 	free(text.at);
 	return constant(parser, bytes_value(kept, text.count + 1, 1));
 }
@@ -126,10 +130,11 @@ static struct node *parse_number(struct parser *parser)
 	size_t length = strspn(suffix, "uUlL");
 
 	is_unsigned = strcspn(suffix, "uU") < length;
-	is_long = strcspn(suffix, "lL") < length || number > (is_decimal && !is_unsigned ? INT32_MAX : UINT32_MAX);
+	is_long = strcspn(suffix, "lL") < length ||
+		  number > (is_decimal && !is_unsigned ? INT32_MAX : UINT32_MAX);
 	parser->at = suffix + length;
-	return constant(parser, number_value(number, is_long ? 8 : 4,
-					     !is_unsigned && number <= (is_long ? INT64_MAX : INT32_MAX)));
+	return constant(parser, number_value(number, is_long ? 8 : 4, !is_unsigned &&
+					     number <= (is_long ? INT64_MAX : INT32_MAX)));
 }
 
 /* Adds one word of a type's name to @type. Any other typedef is taken for an unsigned long. */
@@ -141,11 +146,13 @@ static bool add_to_type(struct value *type, const char *word)
 
 	if (!strcmp(word, "unsigned") || !strcmp(word, "signed"))
 		type->is_signed = *word == 's';
-	else if (!strcmp(word, "char") || !strcmp(word, "bool") || !strcmp(word, "void") || !strcmp(word, "short"))
+	else if (!strcmp(word, "char") || !strcmp(word, "bool") || !strcmp(word, "void") ||
+		 !strcmp(word, "short"))
 		type->size = *word == 's' ? 2 : 1;
 	else if (!strcmp(word, "long"))
 		type->size = 8;
-	else if ((bits == 8 || bits == 16 || bits == 32 || bits == 64) && digits - bare <= 4 && islower((unsigned char)*bare))
+	else if ((bits == 8 || bits == 16 || bits == 32 || bits == 64) && digits - bare <= 4 &&
+		 islower((unsigned char)*bare))
 		*type = number_value(0, bits / 8, *bare == 's' || *bare == 'i');
 	else if (length > 2 && !strcmp(word + length - 2, "_t"))
 		*type = number_value(0, 8, !strcmp(word, "ssize_t") || !strcmp(word, "loff_t"));
@@ -154,7 +161,10 @@ static bool add_to_type(struct value *type, const char *word)
 	return true;
 }
 
-/* After an opening parenthesis, takes a type and the closing one. If there is no type, it takes nothing. */
+/*
+ * After an opening parenthesis, takes a type and the closing one. If there is no type, it takes
+ * nothing.
+ */
 static bool take_type(struct parser *parser, struct value *type)
 {
 	const char *start = parser->at, *word;
@@ -223,7 +233,8 @@ static struct node *parse_name(struct parser *parser)
 		return parse_field(parser, take_word(parser));
 	if (!take(parser, "("))
 		return !strcmp(name, "true") || !strcmp(name, "false") ?
-		       constant(parser, number_value(*name == 't', sizeof(int), true)) : parse_field(parser, name);
+		       constant(parser, number_value(*name == 't', sizeof(int), true)) :
+		       parse_field(parser, name);
 	if (!strcmp(name, "sizeof") && take_type(parser, &type))
 		return constant(parser, number_value(type.size, sizeof(uint64_t), false));
 	node = new_node(parser, NODE_CALL, parse_list(parser, ")"));
@@ -232,9 +243,11 @@ static struct node *parse_name(struct parser *parser)
 }
 
 /* Tables of flags are long, and all constant. */
-static struct node *operation(struct parser *parser, int type, struct node *left, struct node *right)
+static struct node *operation(struct parser *parser, int type, struct node *left,
+			      struct node *right)
 {
-	if (left->type == NODE_VALUE && (!right || right->type == NODE_VALUE) && type != NODE_ADDRESS) {
+	if (left->type == NODE_VALUE && (!right || right->type == NODE_VALUE) &&
+	    type != NODE_ADDRESS) {
 		left->value = value_operate(type, left->value, right ? right->value : left->value);
 		return left;
 	}
@@ -303,13 +316,15 @@ static struct node *parse_unary(struct parser *parser)
 		parser->at++;
 		node = parse_unary(parser);
 		if (sign == '*')
-			node = operation(parser, '[', node, constant(parser, number_value(0, sizeof(int), true)));
+			node = operation(parser, '[', node,
+					 constant(parser, number_value(0, sizeof(int), true)));
 		else if (sign == '-')
 			node = operation(parser, NODE_NEGATE, node, NULL);
 		else if (sign != '+')
 			node = operation(parser, sign == '&' ? NODE_ADDRESS : sign, node, NULL);
 	} else {
-		for (node = parse_primary(parser); take(parser, "[") && descend(parser); expect(parser, "]"))
+		for (node = parse_primary(parser); take(parser, "[") && descend(parser);
+		     expect(parser, "]"))
 			node = operation(parser, '[', node, parse_expression(parser));
 	}
 	parser->depth = depth;
@@ -356,7 +371,8 @@ static struct node *parse_expression(struct parser *parser)
 	return new_node(parser, '?', condition);
 }
 
-struct node *expressions_parse(const char *text, const struct field *fields, struct objalloc *memory)
+struct node *expressions_parse(const char *text, const struct field *fields,
+			       struct objalloc *memory)
 {
 	struct parser parser = { .at = text, .fields = fields, .memory = memory };
 	struct node *list = parse_list(&parser, "");

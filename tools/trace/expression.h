@@ -33,7 +33,8 @@ struct node {
 };
 
 /* A list with commas between, whose nodes are in @memory; or NULL. */
-struct node *expressions_parse(const char *text, const struct field *fields, struct objalloc *memory);
+struct node *expressions_parse(const char *text, const struct field *fields,
+			       struct objalloc *memory);
 
 struct value value_cast(struct value value, struct value type);
 /* Applies any operator but ?:. One that has a single operand ignores @right. */

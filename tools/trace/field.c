@@ -18,8 +18,8 @@ const struct field *field_named(const struct field *first, const char *name)
 
 bool field_may_be_address(const struct field *field)
 {
-	return field->size == sizeof(uint64_t) && !field->is_array && strcmp(field->type, "size_t") &&
-	       !strstr(field->name, "flags");
+	return field->size == sizeof(uint64_t) && !field->is_array &&
+	       strcmp(field->type, "size_t") && !strstr(field->name, "flags");
 }
 
 bool field_read(const struct field *field, const struct sample *sample,

@@ -49,7 +49,8 @@ static inline uint64_t field_get(const struct field *field, const struct sample 
 {
 	struct field_value value;
 
-	return field && field_read(field, sample, &value) && !value.is_array ? field_number(&value, 0) : 0;
+	return field && field_read(field, sample, &value) && !value.is_array ?
+	       field_number(&value, 0) : 0;
 }
 
 #endif

@@ -22,7 +22,8 @@ model_id fields_pointer(struct fields *fields, uint64_t address)
 	return map_get(&fields->pointers, address);
 }
 
-static const char *symbol_at(void *argument, uint64_t address, uint64_t *offset, const char **module)
+static const char *symbol_at(void *argument, uint64_t address, uint64_t *offset,
+			     const char **module)
 {
 	struct fields *fields = argument;
 	const struct frame *frame = model_frame(fields->model, fields_pointer(fields, address));
@@ -30,17 +31,21 @@ static const char *symbol_at(void *argument, uint64_t address, uint64_t *offset,
 	*offset = frame->offset;
 	*module = model_string(fields->model, model_object(fields->model, frame->object)->path);
 	*module = strcmp(*module, KERNEL_OBJECT) ? *module : "";
-	return frame->function ? model_string(fields->model, model_function(fields->model, frame->function)->name) : NULL;
+	return frame->function ?
+	       model_string(fields->model, model_function(fields->model, frame->function)->name) :
+	       NULL;
 }
 
 /* A line of printk_formats is: 0xADDRESS : "TEXT" */
 static const char *string_at(void *argument, uint64_t address)
 {
 	struct fields *fields = argument;
-	model_id text = model_frame(fields->model, fields_pointer(fields, address))->file ?: map_get(&fields->strings, address);
+	model_id text = model_frame(fields->model, fields_pointer(fields, address))->file ?:
+			map_get(&fields->strings, address);
 	const char *line;
 
-	line = text ? NULL : strstr(fields->printing->strings, short_text("%#" PRIx64 " : \"", address));
+	line = text ? NULL :
+	       strstr(fields->printing->strings, short_text("%#" PRIx64 " : \"", address));
 	if (line) {
 		line = strchr(line, '"') + 1;
 		text = model_add(fields->model, KIND_STRING, line, strcspn(line, "\"\n"));
@@ -63,7 +68,8 @@ static const struct layout *layout_of(struct fields *fields, model_id id)
 	fields->memory = fields->memory ?: pool_create();
 	layout = pool_alloc(fields->memory, sizeof(*layout));
 	layout->fields = layout_fields(text, fields->memory);
-	layout->print_fmt = expressions_parse(layout_print_fmt(text), layout->fields, fields->memory);
+	layout->print_fmt = expressions_parse(layout_print_fmt(text), layout->fields,
+					      fields->memory);
 	layout->strings = model_string(fields->model, format->strings);
 	*cached = (uintptr_t)layout;
 	return layout;
@@ -88,7 +94,8 @@ char *fields_list(struct fields *fields, model_id format)
 {
 	char *list = xstrdup("");
 
-	for (const struct field *field = fields_of_format(fields, format); field; field = field->next)
+	for (const struct field *field = fields_of_format(fields, format); field;
+	     field = field->next)
 		list = reconcat(list, list, *list ? ", " : "", field->name, NULL);
 	return *list ? list : reconcat(list, "none", NULL);
 }
@@ -121,14 +128,16 @@ const char *fields_text(struct fields *fields, const struct sample *sample, size
 		xmalloc_failed(0);
 	rewind(fields->out);
 	fields->printing = layout;
-	print_fmt(fields->out, layout->print_fmt, first, sample,
-		  &(struct printk_names) { .symbol = symbol_at, .string = string_at, .argument = fields });
+	print_fmt(fields->out, layout->print_fmt, first,
+		  sample, &(struct printk_names) { .symbol = symbol_at, .string = string_at,
+						   .argument = fields });
 	fflush(fields->out);
 	*size = fields->text_size;
 	return fields->text;
 }
 
-char *fields_argument(struct fields *fields, const struct node *argument, const struct sample *sample)
+char *fields_argument(struct fields *fields, const struct node *argument,
+		      const struct sample *sample)
 {
 	fields->printing = layout_of(fields, sample->format);
 	return print_argument(argument, sample, &(struct printk_names) {

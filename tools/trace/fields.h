@@ -31,7 +31,8 @@ char *fields_list(struct fields *fields, model_id format);
 /* The print format's arguments, or NULL. */
 const struct node *fields_print_fmt(struct fields *fields, model_id format);
 /* Returns one of the print format's arguments as text, or NULL. The caller frees it. */
-char *fields_argument(struct fields *fields, const struct node *argument, const struct sample *sample);
+char *fields_argument(struct fields *fields, const struct node *argument,
+		      const struct sample *sample);
 /* The frame that names a kernel address which some field has held, or 0. */
 model_id fields_pointer(struct fields *fields, uint64_t address);
 /* Reads the field @name, if the sample has one and it is a single number. */

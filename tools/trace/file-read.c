@@ -5,7 +5,10 @@
 #include "tools/trace/file.h"
 #include "tools/util/cursor.h"
 
-/* These bound the memory that a file may make us keep. Real ones stay below a hundred times their size. */
+/*
+ * These bound the memory that a file may make us keep. Real ones stay below a hundred times their
+ * size.
+ */
 #define KEPT_FREE	(128U << 20)
 #define KEPT_PER_BYTE	512
 #define KEPT_PER_ITEM	128
@@ -57,10 +60,12 @@ static void charge(struct trace_reader *reader, uint64_t type, size_t size)
 {
 	if (type == ITEM_EVENT || type == ITEM_LOST)
 		return;
-	reader->kept += KEPT_PER_ITEM + size * (type == KIND_STACK || type == ITEM_BRANCH ? sizeof(model_id) : 1);
-	if (reader->kept > KEPT_FREE + KEPT_PER_BYTE * (reader->blocks.bytes - block_unread(&reader->blocks)))
-		die("%s unpacks to more names and stacks than any trace of its size has; record it again",
-		    reader->blocks.name);
+	reader->kept += KEPT_PER_ITEM +
+			size * (type == KIND_STACK || type == ITEM_BRANCH ? sizeof(model_id) : 1);
+	if (reader->kept > KEPT_FREE +
+	    KEPT_PER_BYTE * (reader->blocks.bytes - block_unread(&reader->blocks)))
+		die("%s unpacks to more names and stacks than any trace of its size has; "
+		    "record it again", reader->blocks.name);
 }
 
 /* The item that begins at *@next, which moves past it. */
@@ -95,7 +100,8 @@ static void look_ahead_for_names(struct trace_reader *reader)
 		return;
 	block_reader_open(&ahead.blocks, &(struct input_file) { .path = path });
 	while (block_read(&ahead.blocks)) {
-		for (const uint8_t *next = ahead.blocks.block.at, *end = next + ahead.blocks.block.count; next < end;) {
+		for (const uint8_t *next = ahead.blocks.block.at,
+		     *end = next + ahead.blocks.block.count; next < end;) {
 			uint64_t type, map, address, offset;
 			struct item item = take_item(&next, end, &type);
 			char *name;
@@ -107,7 +113,8 @@ static void look_ahead_for_names(struct trace_reader *reader)
 			address = get_varint(&item);
 			offset = get_varint(&item);
 			name = get_text(&item, UINT64_MAX);
-			*map_at(&reader->late, late_key(map, address)) = model_add_jit_frame(reader->model, address, name, offset);
+			*map_at(&reader->late, late_key(map, address)) =
+				model_add_jit_frame(reader->model, address, name, offset);
 			free(name);
 		}
 	}
@@ -268,11 +275,11 @@ static bool next_block(struct trace_reader *reader)
 	if (reader->is_quiet)
 		return false;
 	if (reader->blocks.damaged)
-		warn("%s is damaged in %" PRIu64 " place(s); the events there are missing, and later ones may lack names",
-		     reader->blocks.name, reader->blocks.damaged);
+		warn("%s is damaged in %" PRIu64 " place(s); the events there are missing, "
+		     "and later ones may lack names", reader->blocks.name, reader->blocks.damaged);
 	if (!reader->ended)
-		warn("%s is cut short, as by a killed recorder or a full disk; it was read up to the cut",
-		     reader->blocks.name);
+		warn("%s is cut short, as by a killed recorder or a full disk; "
+		     "it was read up to the cut", reader->blocks.name);
 	return false;
 }
 
@@ -297,7 +304,8 @@ bool trace_read_sample(struct trace_reader *reader, struct sample *sample)
 	return false;
 }
 
-void trace_reader_open(struct trace_reader *reader, const struct input_file *file, struct model *model)
+void trace_reader_open(struct trace_reader *reader, const struct input_file *file,
+		       struct model *model)
 {
 	*reader = (struct trace_reader) { .model = model };
 	block_reader_open(&reader->blocks, file);

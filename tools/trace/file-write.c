@@ -110,7 +110,8 @@ void trace_write_sample(struct trace_writer *writer, const struct sample *sample
 	put_new_entries(writer);
 	if (sample->lost) {
 		const uint64_t gap[] = {
-			time_step(writer, sample->time), sample->cpu, sample->lost, sample->lost_since, sample->missed_until
+			time_step(writer, sample->time), sample->cpu, sample->lost,
+				sample->lost_since, sample->missed_until
 		};
 
 		writer->lost += sample->lost;
@@ -147,7 +148,8 @@ void trace_write_stat(struct trace_writer *writer, uint32_t cpu, const char *nam
 	put_item(writer, ITEM_STAT, numbers, ARRAY_SIZE(numbers), name, strlen(name));
 }
 
-void trace_write_late_name(struct trace_writer *writer, const struct frame *frame, const char *name, uint64_t offset)
+void trace_write_late_name(struct trace_writer *writer, const struct frame *frame, const char *name,
+			   uint64_t offset)
 {
 	const uint64_t numbers[] = { frame->offset, frame->address, offset };
 

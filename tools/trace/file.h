@@ -22,7 +22,7 @@ struct trace_writer {
 	const struct model *model;
 	VECTOR(uint8_t) block;
 	uint32_t entries;	/* how many of the model's are in the file */
-	struct map latest;	/* by outermost frame: the index of the block's last stack to end so */
+	struct map latest; /* by outermost frame: the index of the block's last stack to end so */
 	uint64_t time;		/* of the block's last sample */
 	size_t block_size;	/* at which it is written; the caller may lower it */
 	uint64_t events;
@@ -34,7 +34,8 @@ void trace_writer_init(struct trace_writer *writer, int fd, const struct model *
 void trace_write_sample(struct trace_writer *writer, const struct sample *sample);
 void trace_write_note(struct trace_writer *writer, const char *key, const char *value);
 void trace_write_stat(struct trace_writer *writer, uint32_t cpu, const char *name, uint64_t value);
-void trace_write_late_name(struct trace_writer *writer, const struct frame *frame, const char *name, uint64_t offset);
+void trace_write_late_name(struct trace_writer *writer, const struct frame *frame, const char *name,
+			   uint64_t offset);
 void trace_writer_flush(struct trace_writer *writer);
 void trace_writer_finish(struct trace_writer *writer);
 
@@ -70,7 +71,8 @@ struct trace_reader {
 };
 
 /* Dies if @file is not a trace that we can read. */
-void trace_reader_open(struct trace_reader *reader, const struct input_file *file, struct model *model);
+void trace_reader_open(struct trace_reader *reader, const struct input_file *file,
+		       struct model *model);
 /* Fields are valid until the next call. Warns, at the end, of a cut or damaged file. */
 bool trace_read_sample(struct trace_reader *reader, struct sample *sample);
 /* Looks among the notes that have been read so far. Returns "" if there is none. */

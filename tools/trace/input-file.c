@@ -17,7 +17,8 @@ const char *input_file_name(const struct input_file *file)
 int input_file_open(const struct input_file *file)
 {
 	if (file->copy)
-		return open(short_text("/proc/self/fd/%d", fileno(file->copy)), O_RDONLY | O_CLOEXEC);
+		return open(short_text("/proc/self/fd/%d", fileno(file->copy)),
+			    O_RDONLY | O_CLOEXEC);
 	if (is_stdin(file))
 		return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 	return open(file->path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
@@ -30,7 +31,8 @@ static const char *scratch_folder(void)
 
 void scratch_file_failed(const char *name)
 {
-	die("cannot keep a copy of %s in %s: %m; set TMPDIR to another folder", name, scratch_folder());
+	die("cannot keep a copy of %s in %s: %m; set TMPDIR to another folder", name,
+	    scratch_folder());
 }
 
 FILE *open_scratch_file(const char *name)

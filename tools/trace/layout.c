@@ -66,7 +66,8 @@ static struct field *parse_line(char *line, struct objalloc *memory)
 	unsigned int offset, size, is_signed = 0;
 	struct field *field;
 
-	if (!numbers || sscanf(numbers, "; offset:%5u; size:%5u; signed:%1u", &offset, &size, &is_signed) < 2)
+	if (!numbers ||
+	    sscanf(numbers, "; offset:%5u; size:%5u; signed:%1u", &offset, &size, &is_signed) < 2)
 		return NULL;
 	*numbers = '\0';
 	bounds = numbers > line && numbers[-1] == ']' ? strchrnul(line, '[') : numbers;

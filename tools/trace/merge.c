@@ -52,7 +52,8 @@ static uint64_t recording_of(const struct merge_file *file, size_t number)
 {
 	if (*trace_note(&file->reader, "session"))
 		return hash_note(file, "session", hash_note(file, "host", 0));
-	return strstr(trace_note(&file->reader, "command"), "--rotate") ? hash_note(file, "command", 0) : number;
+	return strstr(trace_note(&file->reader, "command"), "--rotate") ?
+	       hash_note(file, "command", 0) : number;
 }
 
 static void take_notes(struct merge *merge, const struct merge_file *file)
@@ -75,7 +76,8 @@ static void take_notes(struct merge *merge, const struct merge_file *file)
 		merge->realtime = timegm(&date) * NS_PER_S - file->next.time;
 }
 
-void merge_open(struct merge *merge, const struct input_file *files, size_t count, struct model *model)
+void merge_open(struct merge *merge, const struct input_file *files, size_t count,
+		struct model *model)
 {
 	uint64_t earliest = USED_UP;
 

@@ -21,7 +21,7 @@ struct merge {
 	bool incomplete;		/* a file that was used up was cut or damaged */
 
 	/* These come from the earliest file. */
-	int64_t realtime;		/* what to add to a time for the date's; 0 if it is not known */
+	int64_t realtime;	/* what to add to a time for the date's; 0 if it is not known */
 	uint32_t hz;			/* of its timer, or 0 */
 	char *machine;			/* these are its notes of the same names */
 	char *presets, *kernel;
@@ -32,7 +32,8 @@ struct merge {
 };
 
 /* Dies if any is not a trace. */
-void merge_open(struct merge *merge, const struct input_file *files, size_t count, struct model *model);
+void merge_open(struct merge *merge, const struct input_file *files, size_t count,
+		struct model *model);
 bool merge_next(struct merge *merge, struct sample *sample);
 void merge_close(struct merge *merge);
 

@@ -60,7 +60,8 @@ model_id model_add_stack(struct model *model, uint64_t flags, const model_id *fr
 model_id model_add_function(struct model *model, const char *symbol, model_id object)
 {
 	size_t stem = strcspn(symbol, "@");
-	model_id name = model_add(model, KIND_STRING, symbol, stem && strcmp(symbol + stem, "@plt") ? stem : strlen(symbol));
+	model_id name = model_add(model, KIND_STRING, symbol,
+				  stem && strcmp(symbol + stem, "@plt") ? stem : strlen(symbol));
 	struct function function = {
 		.name = name, .object = object, .mangled = may_be_mangled(symbol)
 	};
@@ -70,12 +71,14 @@ model_id model_add_function(struct model *model, const char *symbol, model_id ob
 	return model_add(model, KIND_FUNCTION, &function, sizeof(function));
 }
 
-model_id model_add_jit_frame(struct model *model, uint64_t address, const char *name, uint64_t offset)
+model_id model_add_jit_frame(struct model *model, uint64_t address, const char *name,
+			     uint64_t offset)
 {
 	model_id object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, "[jit]"));
 
 	return MODEL_ADD(model, KIND_FRAME, frame, object,
-			 MODEL_ADD(model, KIND_FUNCTION, function, model_add_string(model, name), object), address, offset);
+			 MODEL_ADD(model, KIND_FUNCTION, function, model_add_string(model, name),
+				   object), address, offset);
 }
 
 void model_demangle(struct model *model, struct function *function)
@@ -170,5 +173,6 @@ const char *model_event_name(const struct model *model, model_id format)
 
 char *model_module_name(const char *path)
 {
-	return *path == '[' && strcmp(path, KERNEL_OBJECT) ? xstrndup(path + 1, strcspn(path + 1, "]")) : xstrdup("");
+	return *path == '[' && strcmp(path, KERNEL_OBJECT) ?
+	       xstrndup(path + 1, strcspn(path + 1, "]")) : xstrdup("");
 }

@@ -56,7 +56,7 @@ struct frame {
 	model_id function;
 	uint64_t address;	/* in user code, the offset in the object's file */
 	uint64_t offset;	/* from the start of the function; see also frame_awaits_name() */
-	model_id file;		/* the source's, if it was asked for; for a pointer, the string there */
+	model_id file;	/* the source's, if it was asked for; for a pointer, the string there */
 	uint64_t line;
 	uint64_t inlined;	/* 1 if the next frame is the same code */
 };
@@ -134,7 +134,7 @@ struct model_entry {
 	uint32_t kind;
 	uint32_t size;		/* in bytes; a string has a NUL beyond it */
 	uint32_t same_hash;	/* the index of an older entry, or 0 */
-	uint32_t name;		/* of a frame with no function: the string's index, once it is made */
+	uint32_t name;	/* of a frame with no function: the string's index, once it is made */
 	uint64_t words[];
 };
 
@@ -144,7 +144,8 @@ struct model {
 	struct map by_hash;
 	struct objalloc *memory;	/* of the entries */
 	uint32_t generation;
-	bool keeps_mangled;	/* no name is shown from here, and a trace's reader will demangle them */
+	/* no name is shown from here, and a trace's reader will demangle them */
+	bool keeps_mangled;
 	bool gave_up_demangling;
 };
 
@@ -205,9 +206,13 @@ MODEL_GETTER(site, struct site, KIND_SITE)
 
 size_t model_depth(const struct model *model, model_id stack);
 model_id model_add_stack(struct model *model, uint64_t flags, const model_id *frames, size_t depth);
-/* @symbol is as the linker has it: C++ and Rust names are demangled, and a version is cut off, but not "@plt". */
+/*
+ * @symbol is as the linker has it: C++ and Rust names are demangled, and a version is cut off, but
+ * not "@plt".
+ */
 model_id model_add_function(struct model *model, const char *symbol, model_id object);
-model_id model_add_jit_frame(struct model *model, uint64_t address, const char *name, uint64_t offset);
+model_id model_add_jit_frame(struct model *model, uint64_t address, const char *name,
+			     uint64_t offset);
 void model_demangle(struct model *model, struct function *function);
 /* Returns the name of the frame's function or, failing that, its file and offset. */
 model_id model_name_frame(struct model *model, model_id frame);
@@ -220,7 +225,9 @@ const char *model_event_name(const struct model *model, model_id format);
 /* A task outside the recorder's pid namespace has no id either. */
 static inline bool is_idle_task(const struct model *model, model_id id)
 {
-	return !model_task(model, id)->tid && !strncmp(model_string(model, model_task(model, id)->comm), "swapper", strlen("swapper"));
+	return !model_task(model, id)->tid &&
+	       !strncmp(model_string(model, model_task(model, id)->comm), "swapper",
+			strlen("swapper"));
 }
 
 static inline const char *model_frame_name(struct model *model, model_id frame)

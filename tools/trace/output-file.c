@@ -71,7 +71,8 @@ static bool is_same_file(const char *path, int fd)
 
 static bool names_descriptor(const char *path)
 {
-	return !fnmatch("/dev/fd/*", path, FNM_PATHNAME) || !fnmatch("/dev/std*", path, FNM_PATHNAME) ||
+	return !fnmatch("/dev/fd/*", path, FNM_PATHNAME) ||
+	       !fnmatch("/dev/std*", path, FNM_PATHNAME) ||
 	       !fnmatch("/proc/*/fd/*", path, FNM_PATHNAME);
 }
 
@@ -125,7 +126,8 @@ static void begin_draft(struct output *output)
 	make_private(output->fd, 0600, name);
 }
 
-static void output_open(struct output *output, struct drafts *drafts, const char *path, bool is_export)
+static void output_open(struct output *output, struct drafts *drafts, const char *path,
+			bool is_export)
 {
 	bool is_stdout = !strcmp(path, "-") || is_same_file(path, STDOUT_FILENO);
 	bool existed = !access(path, F_OK);
@@ -144,7 +146,8 @@ static void output_open(struct output *output, struct drafts *drafts, const char
 	if (fstat(output->fd, &file) || !S_ISREG(file.st_mode))
 		return;
 	if (is_export && is_trace_file(short_text("/proc/self/fd/%d", output->fd), 0))
-		die("%s is a trace, and an export never replaces one; " CHOOSE_ANOTHER, output->name);
+		die("%s is a trace, and an export never replaces one; " CHOOSE_ANOTHER,
+		    output->name);
 	if (!is_stdout && !names_descriptor(path) && !is_mount_point(output->fd)) {
 		begin_draft(output);
 		/* The link led nowhere, and its target was made only to find where. */
@@ -152,7 +155,9 @@ static void output_open(struct output *output, struct drafts *drafts, const char
 			unlink(output->draft->target);
 		return;
 	}
-	/* An empty file is one that the shell has just made for us. Any other may be a shared log. */
+	/*
+	 * An empty file is one that the shell has just made for us. Any other may be a shared log.
+	 */
 	if (!file.st_size && file.st_mode & 077)
 		make_private(output->fd, 0600, output->name);
 	if (!is_stdout && ftruncate(output->fd, 0))
@@ -166,8 +171,8 @@ void output_open_trace(struct output *output, struct drafts *drafts, const char 
 		die_usage("a trace is binary, and %s is a terminal; pipe it, or use -o FILE",
 			  output->name);
 	if (!output->is_stdout && is_same_file(path, STDERR_FILENO))
-		die_usage("%s is standard error, and messages would spoil the trace; " CHOOSE_ANOTHER,
-			  path);
+		die_usage("%s is standard error, "
+			  "and messages would spoil the trace; " CHOOSE_ANOTHER, path);
 }
 
 static void publish(struct output *output)
@@ -182,7 +187,9 @@ static void publish(struct output *output)
 	output->draft = NULL;
 }
 
-/* An earlier trace that was kept makes room. Any other file does not, and the next name is tried. */
+/*
+ * An earlier trace that was kept makes room. Any other file does not, and the next name is tried.
+ */
 static void keep_old(const char *path)
 {
 	char *old = concat(path, ".old", NULL);

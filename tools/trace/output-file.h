@@ -42,7 +42,9 @@ FILE *output_open_export(struct output *output, struct drafts *drafts, const cha
 void output_close_export(struct output *output, FILE *out);
 void output_publish_export(struct output *output);
 
-/* Returns false if the folder exists. A new one is removed if the program ends while it is empty. */
+/*
+ * Returns false if the folder exists. A new one is removed if the program ends while it is empty.
+ */
 bool output_make_folder(struct drafts *drafts, const char *path);
 /* For a folder that holds nothing but an export. */
 void output_make_folder_private(const char *path);

@@ -13,7 +13,8 @@
 #define SECTORS		.key = { "dev", "sector" }, .addend = "nr_sector"
 #define FIELD_LETTERS	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-const char *const latency_presets[] = { "syscalls", "locks", "block", "runq", "irqs", "work", NULL };
+const char *const latency_presets[] = { "syscalls", "locks", "block", "runq", "irqs", "work",
+					NULL };
 
 static const struct preset presets[] = {
 	{ "syscalls", "system calls", "CONFIG_FTRACE_SYSCALLS", .parts = {
@@ -27,7 +28,8 @@ static const struct preset presets[] = {
 	} },
 	/* A mutex begins twice if it spins and then sleeps. */
 	{ "locks", "waits for a lock", "Linux 5.19", .parts = {
-		{ "lock:contention_begin", SR_ROLE_BEGIN_ONCE, THREAD | STACKS, .key = { "lock_addr" }, .shown = { "lock_addr" } },
+		{ "lock:contention_begin", SR_ROLE_BEGIN_ONCE, THREAD | STACKS,
+		  .key = { "lock_addr" }, .shown = { "lock_addr" } },
 		{ "lock:contention_end", SR_ROLE_END, THREAD, .key = { "lock_addr" } },
 	} },
 	/* From the bio, since only that is sure to have the stack of whoever wanted it. */
@@ -43,18 +45,22 @@ static const struct preset presets[] = {
 		{ "block:block_rq_merge", SR_ROLE_CANCEL, EVERYONE | PART_TO_FREEZE, .key = {
 			"dev", "sector"
 		} },
-		{ "block:block_bio_frontmerge", SR_ROLE_CANCEL, EVERYONE | PART_TO_FREEZE, SECTORS },
+		{ "block:block_bio_frontmerge", SR_ROLE_CANCEL, EVERYONE | PART_TO_FREEZE,
+		  SECTORS },
 		{ "block:block_rq_issue", SR_ROLE_BEGIN_ONCE, FALLBACK, SECTORS, .shown = {
 			"dev", "rwbs"
 		} },
 	} },
 	{ "runq", "waits for a CPU", "CONFIG_TRACING", STYLE_RUN_QUEUE, .parts = {
-		{ "sched:sched_wakeup", SR_ROLE_BEGIN_ONCE, SR_ROLE_NOT_ZERO, .key = { "pid" }, .subject = "pid" },
-		{ "sched:sched_wakeup_new", SR_ROLE_BEGIN, SR_ROLE_NOT_ZERO, .key = { "pid" }, .subject = "pid" },
+		{ "sched:sched_wakeup", SR_ROLE_BEGIN_ONCE, SR_ROLE_NOT_ZERO, .key = { "pid" },
+		  .subject = "pid" },
+		{ "sched:sched_wakeup_new", SR_ROLE_BEGIN, SR_ROLE_NOT_ZERO, .key = { "pid" },
+		  .subject = "pid" },
 		{ "sched:sched_switch", SR_ROLE_END, SR_ROLE_NOT_ZERO | EVERYONE, .key = {
 			"next_pid"
 		} },
-		{ "sched:sched_switch", SR_ROLE_BEGIN, SR_ROLE_NOT_ZERO | STACKS | PART_CHOSEN, .key = { "prev_pid" }, .asleep = "prev_state" },
+		{ "sched:sched_switch", SR_ROLE_BEGIN, SR_ROLE_NOT_ZERO | STACKS | PART_CHOSEN,
+		  .key = { "prev_pid" }, .asleep = "prev_state" },
 	} },
 	{ "irqs", "interrupts", "CONFIG_TRACING", STYLE_HANDLER, "[interrupt]", {
 		{ "irq:irq_handler_entry", SR_ROLE_BEGIN, THREAD | EVERYONE, 0, .shown = {
@@ -67,29 +73,40 @@ static const struct preset presets[] = {
 		{ "irq_vectors:local_timer_exit", SR_ROLE_END, THREAD | EVERYONE | OPTIONAL, 2 },
 	} },
 	{ "work", "work items", "CONFIG_TRACING", STYLE_HANDLER, "[workqueue]", {
-		{ "workqueue:workqueue_execute_start", SR_ROLE_BEGIN, THREAD | EVERYONE, .key = { "work" }, .shown = { "function" } },
+		{ "workqueue:workqueue_execute_start", SR_ROLE_BEGIN, THREAD | EVERYONE,
+		  .key = { "work" }, .shown = { "function" } },
 		{ "workqueue:workqueue_execute_end", SR_ROLE_END, THREAD | EVERYONE, .key = {
 			"work"
 		} },
 	} },
-	/* tools/analysis/memory/memory.c reads these. The kernel has no tracepoint where there is a probe. */
+	/*
+	 * tools/analysis/memory/memory.c reads these. The kernel has no tracepoint where there is a
+	 * probe.
+	 */
 	{ LEAKS_PRESET, "allocations", "CONFIG_KPROBE_EVENTS", .parts = {
 		{ "kmem:kmalloc", NO_ROLE, STACKS },
 		{ "kmem:kmem_cache_alloc", NO_ROLE, STACKS },
 		{ "kmem:mm_page_alloc", NO_ROLE, STACKS },
 		{ "percpu:percpu_alloc_percpu", NO_ROLE, STACKS },
-		{ "kprobe:__vmalloc_node_range* size=$arg1:u64", NO_ROLE, STACKS, .label = "memory:vmalloc" },
-		{ "kretprobe:__vmalloc_node_range* ptr=$retval", NO_ROLE, .label = "memory:vmalloc_return" },
+		{ "kprobe:__vmalloc_node_range* size=$arg1:u64", NO_ROLE, STACKS,
+		  .label = "memory:vmalloc" },
+		{ "kretprobe:__vmalloc_node_range* ptr=$retval", NO_ROLE,
+		  .label = "memory:vmalloc_return" },
 		{ "kmem:kfree", NO_ROLE, STACKS | EVERYONE },
 		{ "kmem:kmem_cache_free", NO_ROLE, STACKS | EVERYONE },
 		{ "kmem:mm_page_free", NO_ROLE, STACKS | EVERYONE },
 		{ "percpu:percpu_free_percpu", NO_ROLE, STACKS | EVERYONE },
-		{ "kprobe:kmem_cache_free_bulk count=$arg2:u64 ptr=$arg3", NO_ROLE, STACKS | EVERYONE | PART_EACH, .label = "memory:free_bulk" },
-		{ "kprobe:kvfree_call_rcu head=$arg1 ptr=$arg2", NO_ROLE, STACKS | EVERYONE, .label = "memory:free_rcu" },
+		{ "kprobe:kmem_cache_free_bulk count=$arg2:u64 ptr=$arg3", NO_ROLE,
+		  STACKS | EVERYONE | PART_EACH, .label = "memory:free_bulk" },
+		{ "kprobe:kvfree_call_rcu head=$arg1 ptr=$arg2", NO_ROLE, STACKS | EVERYONE,
+		  .label = "memory:free_rcu" },
 		{ "kprobe:vfree ptr=$arg1", NO_ROLE, STACKS | EVERYONE, .label = "memory:vfree" },
-		{ "kprobe:vfree_atomic ptr=$arg1", NO_ROLE, STACKS | EVERYONE, .label = "memory:vfree_atomic" },
+		{ "kprobe:vfree_atomic ptr=$arg1", NO_ROLE, STACKS | EVERYONE,
+		  .label = "memory:vfree_atomic" },
 	} },
-	/* tools/analysis/sched/sched.c reads these. Any task may be what the chosen ones wait for. */
+	/*
+	 * tools/analysis/sched/sched.c reads these. Any task may be what the chosen ones wait for.
+	 */
 	{ TIMELINE_PRESET, "switches", "CONFIG_TRACING", .parts = {
 		{ "sched:sched_switch", NO_ROLE, STACKS | EVERYONE },
 		{ "sched:sched_waking", NO_ROLE, CAUSE, .subject = "pid" },
@@ -155,7 +172,8 @@ static void parse_two_events(struct preset *preset, const char *text)
 		return;
 	end = dots + 2;
 	slash = strrchr(end, '/');
-	slash = slash && !slash[1 + strspn(slash + 1, FIELD_LETTERS "= ")] ? slash : strchr(end, '\0');
+	slash = slash && !slash[1 + strspn(slash + 1, FIELD_LETTERS "= ")] ? slash :
+		strchr(end, '\0');
 	preset->noun = "pairs";
 	parts[0] = (struct part) {
 		.event = own(preset, trimmed(text, dots - text)),
@@ -179,7 +197,8 @@ static void parse_two_events(struct preset *preset, const char *text)
 		parts[0].key[0] = own(preset, trimmed(slash + 1, strcspn(slash + 1, "=")));
 		parts[1].key[0] = own(preset, trimmed(second + 1, strlen(second + 1)));
 	}
-	if (!*parts[0].event || !*parts[1].event || (*slash && (!*parts[0].key[0] || !*parts[1].key[0])))
+	if (!*parts[0].event || !*parts[1].event ||
+	    (*slash && (!*parts[0].key[0] || !*parts[1].key[0])))
 		parts[0].event = NULL;
 }
 
@@ -207,7 +226,8 @@ struct preset *preset_parse(const char *text)
 
 struct preset *preset_parse_latency(const char *text)
 {
-	return strcasecmp(text, LEAKS_PRESET) && strcasecmp(text, TIMELINE_PRESET) ? preset_parse(text) : NULL;
+	return strcasecmp(text, LEAKS_PRESET) && strcasecmp(text, TIMELINE_PRESET) ?
+	       preset_parse(text) : NULL;
 }
 
 struct preset *preset_choose(const char *text)
@@ -215,8 +235,8 @@ struct preset *preset_choose(const char *text)
 	struct preset *preset = preset_parse_latency(text);
 
 	if (!preset)
-		die_usage("--latency: no \"%s\"; choose syscalls, locks, block, runq, irqs, work, func:[MODULE:]GLOB or BEGIN..END[/FIELD]",
-			  text);
+		die_usage("--latency: no \"%s\"; choose syscalls, locks, block, runq, irqs, work, "
+			  "func:[MODULE:]GLOB or BEGIN..END[/FIELD]", text);
 	return preset;
 }
 
@@ -226,7 +246,8 @@ struct preset *preset_for_errors(const char *functions)
 	struct preset *preset = xcalloc(1, sizeof(*preset));
 
 	preset->name = ERRORS_PRESET;
-	parse_functions(preset, functions + (strncasecmp(functions, "func:", strlen("func:")) ? 0 : strlen("func:")));
+	parse_functions(preset, functions + (strncasecmp(functions, "func:", strlen("func:")) ? 0 :
+					     strlen("func:")));
 	if (!preset->parts->event || strchr(preset->parts->event, ' '))
 		die_usage("--errors takes functions as [MODULE:]GLOB, such as 'mydriver:*'");
 	preset->parts[0] = (struct part) {
@@ -275,5 +296,6 @@ uint32_t part_family(const struct part *part, const char *event)
 {
 	const char *function = strchrnul(event, ':');
 
-	return part->flags & PART_FUNCTION ? hash_bytes(function, strlen(function), 0) : part->family;
+	return part->flags & PART_FUNCTION ? hash_bytes(function, strlen(function), 0) :
+	       part->family;
 }

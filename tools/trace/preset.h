@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What --latency, --leaks, --errors and --timeline stand for. A *pair* is a begin event and an end event with the same key.
- * A preset lists its events and their roles: for the recorder, for the kernel's --freeze-over, and for reports.
+ * What --latency, --leaks, --errors and --timeline stand for. A *pair* is a begin event and an end
+ * event with the same key. A preset lists its events and their roles: for the recorder, for the
+ * kernel's --freeze-over, and for reports.
  */
 #ifndef TRACE_PRESET_H
 #define TRACE_PRESET_H
@@ -23,7 +24,8 @@
 #define PART_EACH	0x040	/* SR_ADD_EACH */
 #define PART_OPTIONAL	0x080	/* some kernels lack it */
 #define PART_TO_FREEZE	0x100	/* only --freeze-over needs it */
-#define PART_FALLBACK	0x200	/* it is never asked for, but read where a trace lacks the first part */
+/* it is never asked for, but read where a trace lacks the first part */
+#define PART_FALLBACK	0x200
 #define PART_FUNCTION	0x400	/* a begin and an end must be probes of the same function */
 #define PART_CHOSEN	0x800	/* a bystander's event is a cancel */
 #define PART_ERRORS	0x1000	/* a probe of --errors */
@@ -37,7 +39,7 @@ struct part {
 	const char *key[2], *addend;	/* fields, as in struct sr_role */
 	const char *shown[2];		/* fields that tell a report's rows apart */
 	const char *subject;		/* see struct sr_add_event */
-	const char *asleep;		/* a field with a task's state: if it sleeps, the event is a cancel */
+	const char *asleep; /* a field with a task's state: if it sleeps, the event is a cancel */
 	const char *label;		/* for a probe */
 	const char *filter;
 };
@@ -45,7 +47,7 @@ struct part {
 enum preset_style {
 	STYLE_PLAIN,
 	STYLE_BLOCK,			/* a completion ends all that it covers */
-	STYLE_RUN_QUEUE,		/* a pair has the stack with which its thread last left a CPU */
+	STYLE_RUN_QUEUE,	/* a pair has the stack with which its thread last left a CPU */
 	STYLE_HANDLER,			/* a pair has no stack, but for the handler that it shows */
 };
 
@@ -71,7 +73,9 @@ struct preset {
 /* This lists the presets of --latency that have a name, and ends with NULL. */
 extern const char *const latency_presets[];
 
-/* Takes what --latency does, LEAKS_PRESET or TIMELINE_PRESET. Returns NULL if it is none of those. */
+/*
+ * Takes what --latency does, LEAKS_PRESET or TIMELINE_PRESET. Returns NULL if it is none of those.
+ */
 struct preset *preset_parse(const char *text);
 /* These take only what --latency does. For anything else, the second gives a usage error. */
 struct preset *preset_parse_latency(const char *text);

@@ -16,7 +16,8 @@ struct printer {
 
 static struct value evaluate(struct printer *printer, const struct node *node);
 
-static struct value field_value(const struct printer *printer, const struct field *field, bool as_bytes)
+static struct value field_value(const struct printer *printer, const struct field *field,
+				bool as_bytes)
 {
 	struct field_value read;
 	struct value value;
@@ -49,7 +50,8 @@ static void put_text_value(FILE *out, struct value text)
 #define for_each_entry(entry, printer, first) \
 	for (const struct node *entry = first; entry && argument(printer, entry, 1).kind == VALUE_BYTES; entry = entry->next)
 
-static void print_symbolic(FILE *out, struct printer *printer, const struct node *call, uint64_t number)
+static void print_symbolic(FILE *out, struct printer *printer, const struct node *call,
+			   uint64_t number)
 {
 	for_each_entry(entry, printer, call->operands->next) {
 		struct value key = argument(printer, entry, 0);
@@ -88,7 +90,8 @@ static void print_array(FILE *out, struct value bytes, uint64_t count, uint64_t 
 	bytes.is_signed = false;
 	putc('{', out);
 	for (uint64_t i = 0; i < count && i < bytes.number / bytes.size; i++)
-		fprintf(out, "%s0x%" PRIx64, i ? "," : "", value_operate('[', bytes, number_value(i, 8, false)).number);
+		fprintf(out, "%s0x%" PRIx64, i ? "," : "",
+			value_operate('[', bytes, number_value(i, 8, false)).number);
 	putc('}', out);
 }
 
@@ -106,13 +109,15 @@ static void print_call(FILE *out, struct printer *printer, const struct node *ca
 	for (const struct node *node = call->operands; node; node = node->next) {
 		struct value value = evaluate(printer, node);
 
-		printk_format(out, value.kind == VALUE_BYTES ? "..." : number_format(value, true), &value, 1, printer->names);
+		printk_format(out, value.kind == VALUE_BYTES ? "..." : number_format(value, true),
+			      &value, 1, printer->names);
 		fputs(node->next ? ", " : "", out);
 	}
 	putc(')', out);
 }
 
-static struct value call_for_text(struct printer *printer, const struct node *call, struct value first)
+static struct value call_for_text(struct printer *printer, const struct node *call,
+				  struct value first)
 {
 	bool is_number = first.kind == VALUE_NUMBER, is_bytes = first.kind == VALUE_BYTES;
 	const char *name = call->name;
@@ -129,9 +134,11 @@ static struct value call_for_text(struct printer *printer, const struct node *ca
 	else if (is_number && starts_with(name, "__print_flags"))
 		print_flags(out, printer, call, first.number);
 	else if (is_bytes && (!strcmp(name, "__print_hex") || !strcmp(name, "__print_hex_str")))
-		printk_hex(out, first, argument(printer, call, 1).number, strcmp(name, "__print_hex") ? "" : " ");
+		printk_hex(out, first, argument(printer, call, 1).number,
+			   strcmp(name, "__print_hex") ? "" : " ");
 	else if (is_bytes && !strcmp(name, "__print_array"))
-		print_array(out, first, argument(printer, call, 1).number, argument(printer, call, 2).number);
+		print_array(out, first, argument(printer, call, 1).number,
+			    argument(printer, call, 2).number);
 	else if (is_bytes && !strcmp(name, "__print_dynamic_array"))
 		print_array(out, first, UINT64_MAX, argument(printer, call, 1).number);
 	else if (is_bytes && starts_with(name, "__get_"))
@@ -145,7 +152,8 @@ static struct value call_for_text(struct printer *printer, const struct node *ca
 
 static struct value call(struct printer *printer, const struct node *node)
 {
-	static const char *const identities[] = { "__builtin_expect", "native_make_p", "pte_val", "pmd_val", "pud_val", "pgd_val" };
+	static const char *const identities[] = { "__builtin_expect", "native_make_p", "pte_val",
+						  "pmd_val", "pud_val", "pgd_val" };
 	const char *name = node->name;
 	struct value first;
 
@@ -157,20 +165,25 @@ static struct value call(struct printer *printer, const struct node *node)
 			return first;
 	}
 	if (starts_with(name, "__get_") && !strstr(name, "mask"))
-		return strstr(name, "_len") && first.kind ? number_value(first.number, sizeof(int), false) : first;
+		return strstr(name, "_len") && first.kind ?
+		       number_value(first.number, sizeof(int), false) : first;
 	if (!strcmp(name, "sizeof") && first.kind)
-		return number_value(first.kind == VALUE_BYTES ? first.number : first.size, sizeof(uint64_t), false);
+		return number_value(first.kind == VALUE_BYTES ? first.number : first.size,
+				    sizeof(uint64_t), false);
 	if (!strcmp(name, "__builtin_constant_p"))
 		return number_value(0, sizeof(int), true);
-	if (first.kind == VALUE_NUMBER && (starts_with(name, "__builtin_bswap") || starts_with(name, "__fswab"))) {
+	if (first.kind == VALUE_NUMBER &&
+	    (starts_with(name, "__builtin_bswap") || starts_with(name, "__fswab"))) {
 		int bits = strstr(name, "32") ? 32 : 64;
 
 		if (strstr(name, "16"))
 			bits = 16;
-		return number_value(__builtin_bswap64(first.number) >> (64 - bits), bits / 8, false);
+		return number_value(__builtin_bswap64(first.number) >> (64 - bits), bits / 8,
+				    false);
 	}
 	if (starts_with(name, "__print_ns_"))
-		return value_operate(strstr(name, "without") ? '%' : '/', first, number_value(NS_PER_S, sizeof(uint64_t), false));
+		return value_operate(strstr(name, "without") ? '%' : '/', first,
+				     number_value(NS_PER_S, sizeof(uint64_t), false));
 	return call_for_text(printer, node, first);
 }
 
@@ -190,8 +203,10 @@ static struct value node_value(struct printer *printer, const struct node *node)
 		return (struct value) { 0 };
 	case NODE_ADDRESS:
 		if (left->type == '[')
-			return value_operate('+', evaluate(printer, left->operands), evaluate(printer, left->operands->next));
-		return left->type == NODE_FIELD ? field_value(printer, left->field, true) : (struct value) { 0 };
+			return value_operate('+', evaluate(printer, left->operands),
+					     evaluate(printer, left->operands->next));
+		return left->type == NODE_FIELD ? field_value(printer, left->field, true) :
+		       (struct value) { 0 };
 	case NODE_CAST:
 		return value_cast(evaluate(printer, left), node->value);
 	case '?':
@@ -207,7 +222,8 @@ static struct value node_value(struct printer *printer, const struct node *node)
 
 static struct value evaluate(struct printer *printer, const struct node *node)
 {
-	struct value value = ++printer->depth <= DEPTH_MAX ? node_value(printer, node) : (struct value) { 0 };
+	struct value value = ++printer->depth <= DEPTH_MAX ? node_value(printer, node) :
+			     (struct value) { 0 };
 
 	printer->depth--;
 	return value;
@@ -222,20 +238,23 @@ static void print_by_name(FILE *out, const struct printer *printer, const struct
 		if (value.kind == VALUE_BYTES && !field->is_string)
 			print_array(out, value, UINT64_MAX, value.size);
 		else
-			printk_format(out, value.kind == VALUE_BYTES || strstr(field->type, "char *") ? "%s" :
-				      number_format(value, value.size == 8), &value, 1, printer->names);
+			printk_format(out,
+				      value.kind == VALUE_BYTES || strstr(field->type, "char *") ?
+				      "%s" : number_format(value, value.size == 8), &value, 1,
+				      printer->names);
 		fputs(field->next ? " " : "", out);
 	}
 }
 
-void print_fmt(FILE *out, const struct node *list, const struct field *fields, const struct sample *sample,
-	       const struct printk_names *names)
+void print_fmt(FILE *out, const struct node *list, const struct field *fields,
+	       const struct sample *sample, const struct printk_names *names)
 {
 	struct printer printer = { .sample = sample, .names = names };
 	struct value values[ARGUMENTS_MAX];
 	size_t count = 0;
 
-	if (!list || list->type != NODE_VALUE || list->value.kind != VALUE_BYTES || !list->value.number) {
+	if (!list || list->type != NODE_VALUE || list->value.kind != VALUE_BYTES ||
+	    !list->value.number) {
 		print_by_name(out, &printer, fields);
 		return;
 	}
@@ -247,11 +266,13 @@ void print_fmt(FILE *out, const struct node *list, const struct field *fields, c
 	free(printer.texts.at);
 }
 
-char *print_argument(const struct node *node, const struct sample *sample, const struct printk_names *names)
+char *print_argument(const struct node *node, const struct sample *sample,
+		     const struct printk_names *names)
 {
 	struct printer printer = { .sample = sample, .names = names };
 	struct value value = evaluate(&printer, node);
-	char *result = value.kind == VALUE_BYTES ? xstrndup((const char *)value.bytes, value.number) : NULL;
+	char *result = value.kind == VALUE_BYTES ?
+		       xstrndup((const char *)value.bytes, value.number) : NULL;
 
 	vector_for_each(text, &printer.texts)
 		free(*text);

@@ -62,14 +62,17 @@ static struct conversion take_conversion(const char **format, struct arguments *
 	conversion.letter = **format;
 	*format += !!**format;
 	if (conversion.letter == 'p')
-		take_letters(format, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", conversion.extension);
+		take_letters(format,
+			     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789",
+			     conversion.extension);
 	return conversion;
 }
 
-static void put_padded(FILE *out, const struct conversion *conversion, const char *text, size_t most)
+static void put_padded(FILE *out, const struct conversion *conversion, const char *text,
+		       size_t most)
 {
-	fprintf(out, "%*.*s", strchr(conversion->flags, '-') ? -abs(conversion->width) : conversion->width,
-		(int)strnlen(text, most), text);
+	fprintf(out, "%*.*s", strchr(conversion->flags, '-') ? -abs(conversion->width) :
+		conversion->width, (int)strnlen(text, most), text);
 }
 
 static void put_number(FILE *out, struct conversion conversion, struct value value)
@@ -80,9 +83,11 @@ static void put_number(FILE *out, struct conversion conversion, struct value val
 
 	/* Unlike libc, the kernel gives a zero its prefix. */
 	if (!number && conversion.letter == 'x' && strchr(conversion.flags, '#')) {
-		int digits = strchr(conversion.flags, '0') ? conversion.width - 2 : conversion.precision;
+		int digits = strchr(conversion.flags, '0') ? conversion.width - 2 :
+			     conversion.precision;
 
-		put_padded(out, &conversion, short_text("0x%0*x", digits > 0 ? digits : 1, 0), INT32_MAX);
+		put_padded(out, &conversion, short_text("0x%0*x", digits > 0 ? digits : 1, 0),
+			   INT32_MAX);
 		return;
 	}
 	snprintf(format, sizeof(format), "%%%s*.*l%c", conversion.flags, conversion.letter);
@@ -119,9 +124,11 @@ static bool put_socket_address(FILE *out, const char *extension, struct value by
 	struct sockaddr_in6 address = { 0 };
 	bool with_port = strchr(extension, 'p');
 
-	memcpy(&address, bytes.bytes, bytes.number < sizeof(address) ? bytes.number : sizeof(address));
+	memcpy(&address, bytes.bytes,
+	       bytes.number < sizeof(address) ? bytes.number : sizeof(address));
 	if (address.sin6_family == AF_INET) {
-		put_ip(out, AF_INET, (const uint8_t *)&address + offsetof(struct sockaddr_in, sin_addr), 4, true);
+		put_ip(out, AF_INET,
+		       (const uint8_t *)&address + offsetof(struct sockaddr_in, sin_addr), 4, true);
 	} else if (address.sin6_family == AF_INET6) {
 		fputs(with_port ? "[" : "", out);
 		put_ip(out, AF_INET6, address.sin6_addr.s6_addr, 16, strchr(extension, 'c'));
@@ -137,7 +144,8 @@ static bool put_uuid(FILE *out, char style, struct value bytes)
 	static const uint8_t swapped[16] = { 3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15 };
 
 	for (int i = 0; i < 16 && bytes.number >= 16; i++)
-		fprintf(out, style == 'B' || style == 'L' ? "%s%02X" : "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
+		fprintf(out, style == 'B' || style == 'L' ? "%s%02X" : "%s%02x",
+			i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
 			bytes.bytes[style == 'l' || style == 'L' ? swapped[i] : i]);
 	return bytes.number >= 16;
 }
@@ -167,7 +175,8 @@ static bool put_pointed_to(FILE *out, const struct conversion *conversion, struc
 	case 'i':
 		if (extension[1] == 'S')
 			return put_socket_address(out, extension, bytes);
-		return put_ip(out, extension[1] == '4' ? AF_INET : AF_INET6, bytes.bytes, bytes.number, extension[2] == 'c');
+		return put_ip(out, extension[1] == '4' ? AF_INET : AF_INET6, bytes.bytes,
+			      bytes.number, extension[2] == 'c');
 	case 'M':
 	case 'm':
 		printk_hex(out, bytes, 6, *extension == 'M' ? ":" : "");
@@ -181,7 +190,8 @@ static bool put_pointed_to(FILE *out, const struct conversion *conversion, struc
 		printk_bitmap(out, bytes);
 		return true;
 	case 'a':
-		memcpy(&address, bytes.bytes, bytes.number < sizeof(address) ? bytes.number : sizeof(address));
+		memcpy(&address, bytes.bytes,
+		       bytes.number < sizeof(address) ? bytes.number : sizeof(address));
 		return fprintf(out, "0x%016" PRIx64, address) > 0;
 	default:
 		return false;
@@ -189,12 +199,14 @@ static bool put_pointed_to(FILE *out, const struct conversion *conversion, struc
 }
 
 /* Prints a pointer as perf does: with 0x, and without the size of a function. */
-static void put_pointer(FILE *out, const struct conversion *conversion, uint64_t address, const struct printk_names *names)
+static void put_pointer(FILE *out, const struct conversion *conversion, uint64_t address,
+			const struct printk_names *names)
 {
 	char kind = *conversion->extension;
 	const char *module = "";
 	uint64_t offset;
-	const char *name = kind && strchr("sSfFB", kind) ? names->symbol(names->argument, address, &offset, &module) : NULL;
+	const char *name = kind && strchr("sSfFB", kind) ?
+			   names->symbol(names->argument, address, &offset, &module) : NULL;
 
 	if (!name && kind && strchr("sSfFB", kind))
 		fprintf(out, "0x%" PRIx64, address);
@@ -208,14 +220,18 @@ static void put_pointer(FILE *out, const struct conversion *conversion, uint64_t
 		fprintf(out, " %s", module);
 }
 
-static bool put_value(FILE *out, const struct conversion *conversion, struct value value, const struct printk_names *names)
+static bool put_value(FILE *out, const struct conversion *conversion, struct value value,
+		      const struct printk_names *names)
 {
 	size_t most = conversion->precision < 0 ? INT32_MAX : (size_t)conversion->precision;
 	const char *text;
 
-	/* A helper of the kernel's that we do not have stands for itself, whatever it would return. */
+	/*
+	 * A helper of the kernel's that we do not have stands for itself, whatever it would return.
+	 */
 	if (value.kind == VALUE_BYTES && conversion->letter != 'p') {
-		put_padded(out, conversion, (const char *)value.bytes, most < value.number ? most : value.number);
+		put_padded(out, conversion, (const char *)value.bytes,
+			   most < value.number ? most : value.number);
 		return true;
 	}
 	if (value.kind != VALUE_NUMBER)
@@ -223,7 +239,8 @@ static bool put_value(FILE *out, const struct conversion *conversion, struct val
 
 	if (conversion->letter == 's') {
 		text = value.number ? names->string(names->argument, value.number) : "(null)";
-		put_padded(out, conversion, text ?: short_text("%" PRIx64, value.number), text ? most : INT32_MAX);
+		put_padded(out, conversion, text ?: short_text("%" PRIx64, value.number),
+			   text ? most : INT32_MAX);
 	} else if (conversion->letter == 'c') {
 		put_padded(out, conversion, (const char[]) { value.number, '\0' }, 1);
 	} else if (conversion->letter == 'p') {
@@ -250,7 +267,8 @@ void printk_format(FILE *out, const char *format, const struct value *values, si
 		if (!*format++)
 			break;
 		conversion = take_conversion(&format, &arguments);
-		if (conversion.letter == '%' || !put_value(out, &conversion, next_value(&arguments), names))
+		if (conversion.letter == '%' ||
+		    !put_value(out, &conversion, next_value(&arguments), names))
 			putc_unlocked(conversion.letter == '%' ? '%' : '?', out);
 	}
 }

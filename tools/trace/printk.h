@@ -7,7 +7,8 @@
 
 /* These give what the recorder learnt of a kernel address, or NULL if it learnt nothing. */
 struct printk_names {
-	const char *(*symbol)(void *argument, uint64_t address, uint64_t *offset, const char **module);
+	const char *(*symbol)(void *argument, uint64_t address, uint64_t *offset,
+			      const char **module);
 	const char *(*string)(void *argument, uint64_t address);
 	void *argument;
 };

@@ -36,13 +36,15 @@ static struct value on_bytes(int type, struct value bytes, struct value index)
 	if (type != '[' || bytes.size > bytes.number - skip)
 		return (struct value) { 0 };
 	memcpy(&element, bytes.bytes + skip, bytes.size);
-	return value_cast(number_value(element, sizeof(element), false), number_value(0, bytes.size, bytes.is_signed));
+	return value_cast(number_value(element, sizeof(element), false),
+			  number_value(0, bytes.size, bytes.is_signed));
 }
 
 /* Both have the type of the result. */
 static struct value on_numbers(int type, struct value result, uint64_t left, uint64_t right)
 {
-	int order = result.is_signed ? compare_values((int64_t)left, (int64_t)right) : compare_values(left, right);
+	int order = result.is_signed ? compare_values((int64_t)left, (int64_t)right) :
+		    compare_values(left, right);
 	bool by_signs = result.is_signed && right != UINT64_MAX;
 
 	switch (type) {
@@ -100,7 +102,8 @@ struct value value_operate(int type, struct value left, struct value right)
 	if (type == '!')
 		return truth(!left.number);
 	if (type == '~' || type == NODE_NEGATE)
-		return value_cast(number_value(~left.number + (type == NODE_NEGATE), 8, false), left);
+		return value_cast(number_value(~left.number + (type == NODE_NEGATE), 8, false),
+				  left);
 	if (right.kind != VALUE_NUMBER)
 		return (struct value) { 0 };
 
@@ -108,12 +111,15 @@ struct value value_operate(int type, struct value left, struct value right)
 	if (type == OPERATOR('<', '<'))
 		return value_cast(number_value(left.number << right.number % 64, 8, false), left);
 	if (type == OPERATOR('>', '>')) {
-		left.number = left.is_signed ? (uint64_t)((int64_t)left.number >> right.number % 64) : left.number >> right.number % 64;
+		left.number = left.is_signed ?
+			      (uint64_t)((int64_t)left.number >> right.number % 64) :
+			      left.number >> right.number % 64;
 		return left;
 	}
 	if (left.stride && !right.stride && (type == '+' || type == '-'))
 		right.number *= left.stride;
 	common = left.size > right.size || left.stride ? left : right;
 	common.is_signed &= left.size != right.size || left.is_signed;
-	return on_numbers(type, common, value_cast(left, common).number, value_cast(right, common).number);
+	return on_numbers(type, common, value_cast(left, common).number,
+			  value_cast(right, common).number);
 }

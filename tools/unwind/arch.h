@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What unwinding has to know of this machine: how DWARF numbers its registers, and how a rule is packed. */
+/*
+ * What unwinding has to know of this machine: how DWARF numbers its registers, and how a rule is
+ * packed.
+ */
 #ifndef UNWIND_ARCH_H
 #define UNWIND_ARCH_H
 
@@ -13,7 +16,8 @@
 struct frame_shape {
 	uint8_t base;			/* SR_USER_SP, SR_USER_BP or SR_USER_BX */
 	uint64_t offset;
-	uint64_t ip, bp, bx;		/* how many words below top the caller's are; 0 if they are not saved */
+	/* how many words below top the caller's are; 0 if they are not saved */
+	uint64_t ip, bp, bx;
 };
 
 #define OPAQUE_RULE ((struct sr_user_rule) { .kind = SR_USER_OPAQUE })
@@ -22,7 +26,8 @@ struct frame_shape {
 static inline struct sr_user_rule leaf_rule(struct frame_shape shape)
 {
 	return shape.base == SR_USER_SP && !shape.bp && !shape.bx && shape.offset <= UINT32_MAX ?
-	       (struct sr_user_rule) { .kind = SR_USER_VFORK, .offset = shape.offset } : OPAQUE_RULE;
+	       (struct sr_user_rule) { .kind = SR_USER_VFORK, .offset = shape.offset } :
+	       OPAQUE_RULE;
 }
 
 #if !defined(__x86_64__) && !defined(__aarch64__)
@@ -32,7 +37,8 @@ static inline struct sr_user_rule leaf_rule(struct frame_shape shape)
 #ifdef __aarch64__
 
 #define OUR_MACHINE	EM_AARCH64
-#define HAS_LINK	true		/* a call leaves its return address in a register, and not on the stack */
+/* a call leaves its return address in a register, and not on the stack */
+#define HAS_LINK	true
 #define CALLEE_SAVED	(1U << SR_REG_BX | 1U << SR_REG_BP)
 
 enum { DWARF_BP = 29, DWARF_RETURN, DWARF_SP, DWARF_BX = INT32_MAX };
@@ -41,7 +47,9 @@ enum { SAVED_BX = 464, SAVED_BP = 544, SAVED_DI = 552, SAVED_SP = 560, SAVED_IP 
 
 typedef uint32_t words_t;
 
-/* These convert between DWARF's numbers and enum sr_register. An unknown one gives SR_REGS, or -1. */
+/*
+ * These convert between DWARF's numbers and enum sr_register. An unknown one gives SR_REGS, or -1.
+ */
 static inline uint64_t register_of(uint64_t number)
 {
 	switch (number) {
@@ -124,7 +132,8 @@ static inline struct sr_user_rule rule_of_shape(struct frame_shape shape)
 	if (shape.ip != 1)
 		return shape.ip ? OPAQUE_RULE : leaf_rule(shape);
 	return (shape.bp | shape.bx) <= SR_SAVED_BP(UINT8_MAX) && shape.offset <= UINT32_MAX ?
-	       (struct sr_user_rule) { .from = 0, .kind = shape.base, .saved = shape.bx << 4 | shape.bp, .offset = shape.offset } : OPAQUE_RULE;
+	       (struct sr_user_rule) { .from = 0, .kind = shape.base, .saved = shape.bx << 4 |
+				       shape.bp, .offset = shape.offset } : OPAQUE_RULE;
 }
 
 static inline struct frame_shape shape_of_rule(struct sr_user_rule rule)

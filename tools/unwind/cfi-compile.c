@@ -19,7 +19,7 @@ enum { SLOT_IP, SLOT_BP, SLOT_BX, SLOT_SP, SLOT_OTHER, SLOTS };
 struct row {
 	uint64_t offset;
 	uint8_t base;			/* SR_USER_SP, SR_USER_BP, SR_USER_BX, ODD or PLT */
-	uint8_t pushed_from;		/* for PLT: the first byte of an entry that has pushed a word */
+	uint8_t pushed_from;	/* for PLT: the first byte of an entry that has pushed a word */
 	words_t slots[SLOTS];
 };
 
@@ -68,7 +68,8 @@ static inline void save(struct program *program, uint64_t number, uint64_t facto
 {
 	uint64_t below = -(factored * program->cie->data_factor);
 
-	program->row.slots[slot_of(number)] = below % 8 == 0 && below / 8 - 1 < ODD_SLOT ? below / 8 : ODD_SLOT;
+	program->row.slots[slot_of(number)] = below % 8 == 0 && below / 8 - 1 < ODD_SLOT ?
+					      below / 8 : ODD_SLOT;
 }
 
 /* Every PLT has this one: sp + 8 + ((ip & 15) >= N ? 8 : 0). */
@@ -119,7 +120,8 @@ static bool execute_rare(struct program *program, uint8_t opcode)
 	case DW_CFA_undefined:
 	case DW_CFA_same_value:
 		number = cursor_uleb(code);
-		row->slots[slot_of(number)] = HAS_LINK && opcode == DW_CFA_undefined && number == DWARF_RETURN ? ODD_SLOT : 0;
+		row->slots[slot_of(number)] = HAS_LINK && opcode == DW_CFA_undefined &&
+					      number == DWARF_RETURN ? ODD_SLOT : 0;
 		return true;
 	case DW_CFA_AARCH64_negate_ra_state:
 		return HAS_LINK;
@@ -143,7 +145,10 @@ static bool execute_rare(struct program *program, uint8_t opcode)
 	}
 }
 
-/* Makes the row that holds @skip bytes on, and returns for how many more. The last one holds for ever. */
+/*
+ * Makes the row that holds @skip bytes on, and returns for how many more. The last one holds for
+ * ever.
+ */
 static __always_inline uint64_t next_row(struct program *program, uint64_t skip)
 {
 	struct cursor code = program->code;
@@ -159,7 +164,8 @@ static __always_inline uint64_t next_row(struct program *program, uint64_t skip)
 		} else if ((opcode & 0xc0) == DW_CFA_offset) {
 			save(program, operand, cursor_uleb(&code));
 		} else if ((opcode & 0xc0) == DW_CFA_restore) {
-			program->row.slots[slot_of(operand)] = program->initial->slots[slot_of(operand)];
+			program->row.slots[slot_of(operand)] =
+				program->initial->slots[slot_of(operand)];
 		} else if (opcode == DW_CFA_advance_loc1) {
 			advance += factor * cursor_fixed(&code, 1);
 		} else if (opcode == DW_CFA_advance_loc2) {
@@ -192,7 +198,8 @@ static inline void emit(struct compiler *compiler, struct sr_user_rule rule, uin
 static void emit_by_libdw(struct compiler *compiler, uint64_t length)
 {
 	for (uint64_t part; length; length -= part) {
-		struct sr_user_rule rule = rule_at(compiler->cfi, compiler->offset + compiler->done, &part);
+		struct sr_user_rule rule = rule_at(compiler->cfi, compiler->offset + compiler->done,
+						   &part);
 
 		part = part < length ? part : length;
 		emit(compiler, rule, part);
@@ -217,7 +224,8 @@ static void emit_plt(struct compiler *compiler, uint64_t pushed_from, uint64_t l
 static inline void emit_row(struct compiler *compiler, const struct row *row, uint64_t length)
 {
 	const words_t *slots = row->slots;
-	bool plain = slots[SLOT_IP] != ODD_SLOT && slots[SLOT_BP] != ODD_SLOT && slots[SLOT_BX] != ODD_SLOT && !slots[SLOT_SP];
+	bool plain = slots[SLOT_IP] != ODD_SLOT && slots[SLOT_BP] != ODD_SLOT &&
+		     slots[SLOT_BX] != ODD_SLOT && !slots[SLOT_SP];
 
 	if (plain && row->base < PLT && (HAS_LINK || slots[SLOT_IP]))
 		emit(compiler, rule_of_shape((struct frame_shape) {
@@ -229,7 +237,8 @@ static inline void emit_row(struct compiler *compiler, const struct row *row, ui
 		}), length);
 	else if (plain && row->base < PLT)
 		emit(compiler, (struct sr_user_rule) { .kind = SR_USER_END }, length);
-	else if (plain && row->base == PLT && slots[SLOT_IP] == 1 && !slots[SLOT_BP] && !slots[SLOT_BX])
+	else if (plain && row->base == PLT && slots[SLOT_IP] == 1 && !slots[SLOT_BP] &&
+		 !slots[SLOT_BX])
 		emit_plt(compiler, row->pushed_from, length);
 	else
 		emit_by_libdw(compiler, length);
@@ -254,7 +263,8 @@ static void run_cie(struct compiler *compiler, const struct cie *cie)
 	compiler->cie = cie->at;
 	compiler->initial = program.row;
 	/* With a CIE like this, every row is odd. */
-	if (!cursor_is_spent(&program.code) || program.depth || cie->signal || cie->return_register != DWARF_RETURN ||
+	if (!cursor_is_spent(&program.code) ||
+	    program.depth || cie->signal || cie->return_register != DWARF_RETURN ||
 	    (cie->code_factor != 1 && (!HAS_LINK || cie->code_factor != 4)))
 		compiler->cie = NULL;
 }

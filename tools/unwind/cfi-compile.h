@@ -5,7 +5,9 @@
 
 #include "tools/unwind/cfi.h"
 
-/* For @size bytes from @offset in the file, which lie in one window and have as many rules at most. */
+/*
+ * For @size bytes from @offset in the file, which lie in one window and have as many rules at most.
+ */
 uint32_t cfi_compile(struct cfi *cfi, uint64_t offset, uint32_t size, struct sr_user_rule *rules);
 
 #endif

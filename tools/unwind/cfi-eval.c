@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* libdw gives each rule as a DWARF expression. These are the operations that compilers and libc use. */
+/*
+ * libdw gives each rule as a DWARF expression. These are the operations that compilers and libc
+ * use.
+ */
 #include <dwarf.h>
 
 #include "tools/unwind/cfi-eval.h"
@@ -32,7 +35,8 @@ static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
 	}
 }
 
-static bool from_register(const struct registers *regs, uint64_t number, uint64_t add, uint64_t *value)
+static bool from_register(const struct registers *regs, uint64_t number, uint64_t add,
+			  uint64_t *value)
 {
 	number = register_of(number);
 	*value = registers_know(regs, number) ? regs->values[number] + add : 0;
@@ -56,7 +60,8 @@ static size_t operate(const struct registers *regs, const Dwarf_Op *op, uint64_t
 		*next = op->number;
 		return depth + 1;
 	case DW_OP_breg0 ... DW_OP_breg31:
-		return from_register(regs, op->atom - DW_OP_breg0, op->number, next) ? depth + 1 : 0;
+		return from_register(regs, op->atom - DW_OP_breg0, op->number, next) ? depth + 1 :
+		       0;
 	case DW_OP_bregx:
 	case DW_OP_regx:
 		return from_register(regs, op->number, op->atom == DW_OP_bregx ? op->number2 : 0,
@@ -164,7 +169,8 @@ static enum step step_out_of_signal(struct registers *regs)
 	reload(regs, SR_REG_BX, context + SAVED_BX);
 	reload(regs, SR_REG_SP, context + SAVED_SP);
 	reload(regs, SR_REG_IP, context + SAVED_IP);
-	return registers_know(regs, SR_REG_SP) && registers_know(regs, SR_REG_IP) ? STEPPED : STEP_FAILED;
+	return registers_know(regs, SR_REG_SP) && registers_know(regs, SR_REG_IP) ? STEPPED :
+	       STEP_FAILED;
 }
 
 enum step step_by_rule(struct registers *regs, struct sr_user_rule rule)
@@ -174,7 +180,8 @@ enum step step_by_rule(struct registers *regs, struct sr_user_rule rule)
 		[SR_USER_REALIGNED] = SR_REG_BP, [SR_USER_VFORK] = SR_REG_DI,
 	};
 	const struct frame_shape shape = shape_of_rule(rule);
-	uint64_t *registers = regs->values, base = registers[bases[rule.kind]], top = base + shape.offset;
+	uint64_t *registers = regs->values, base = registers[bases[rule.kind]];
+	uint64_t top = base + shape.offset;
 
 	if (rule.kind == SR_USER_END)
 		return STEP_ENDED;

@@ -23,9 +23,15 @@ static inline bool registers_know(const struct registers *regs, uint64_t number)
 
 /* @row has a frame. */
 enum step step_by_row(struct registers *regs, const struct cfi_row *row);
-/* Steps with only the registers that the kernel keeps track of. @rule is none of CHAIN, GAP and OPAQUE. */
+/*
+ * Steps with only the registers that the kernel keeps track of. @rule is none of CHAIN, GAP and
+ * OPAQUE.
+ */
 enum step step_by_rule(struct registers *regs, struct sr_user_rule rule);
-/* arm64: a frame record tells nothing of its caller's sp. This finds it from the caller's own record, and @rule. */
+/*
+ * arm64: a frame record tells nothing of its caller's sp. This finds it from the caller's own
+ * record, and @rule.
+ */
 bool registers_find_sp(struct registers *regs, struct sr_user_rule rule);
 
 #endif

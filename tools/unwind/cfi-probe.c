@@ -16,7 +16,10 @@ static bool load_made_up(const struct registers *regs, uint64_t address, uint64_
 	return regs;
 }
 
-/* Returns how many words below the caller's sp the register was saved: 0 if it is unchanged, and -1 if neither. */
+/*
+ * Returns how many words below the caller's sp the register was saved: 0 if it is unchanged, and -1
+ * if neither.
+ */
 static int slot_of(const struct registers *before, const struct registers *after, int number)
 {
 	uint64_t below = after->values[SR_REG_SP] + LOADED - after->values[number];
@@ -45,9 +48,11 @@ static struct sr_user_rule read_off(const struct registers *before, const struct
 	uint64_t top = to[SR_REG_SP], offset = from[SR_REG_BP] + LOADED - top;
 	int ip = to[SR_REG_IP] == from[SR_REG_DI] ? 0 : slot_of(before, after, SR_REG_IP) ?: -1;
 
-	if (!HAS_LINK && ip == 1 && offset <= UINT32_MAX && to[SR_REG_BP] == from[SR_REG_BP] + LOADED)
+	if (!HAS_LINK && ip == 1 && offset <= UINT32_MAX &&
+	    to[SR_REG_BP] == from[SR_REG_BP] + LOADED)
 		return (struct sr_user_rule) { .kind = SR_USER_REALIGNED, .offset = offset };
-	for (uint8_t kind = SR_USER_SP; kind <= SR_USER_BX && ip >= 0 && bp >= 0 && bx >= 0; kind++) {
+	for (uint8_t kind = SR_USER_SP; kind <= SR_USER_BX && ip >= 0 && bp >= 0 && bx >= 0;
+	     kind++) {
 		offset = top - from[bases[kind]];
 		if (offset <= UINT32_MAX)
 			return rule_of_shape((struct frame_shape) {
@@ -74,7 +79,8 @@ static struct sr_user_rule try_row(const struct cfi_row *row, uint64_t ip, uint6
 	after = before;
 	result = step_by_row(&after, row);
 	if (result != STEPPED)
-		return result == STEP_ENDED ? (struct sr_user_rule) { .kind = SR_USER_END } : OPAQUE_RULE;
+		return result == STEP_ENDED ? (struct sr_user_rule) { .kind = SR_USER_END } :
+		       OPAQUE_RULE;
 	if (!row->signal)
 		return read_off(&before, &after);
 	return is_signal_frame(before.values, after.values) ?
@@ -84,7 +90,8 @@ static struct sr_user_rule try_row(const struct cfi_row *row, uint64_t ip, uint6
 static bool uses_ip(const Dwarf_Op *ops, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		if (ops[i].atom == DW_OP_breg16 || (ops[i].atom == DW_OP_bregx && ops[i].number == SR_REG_IP))
+		if (ops[i].atom == DW_OP_breg16 ||
+		    (ops[i].atom == DW_OP_bregx && ops[i].number == SR_REG_IP))
 			return true;
 	}
 	return false;
@@ -99,7 +106,9 @@ static struct sr_user_rule rule_of_row(struct cfi_row *row, uint64_t offset)
 
 	if (!row->frame)
 		return row->rule;
-	/* An offset and its address agree within a page, which is all that an expression can use. */
+	/*
+	 * An offset and its address agree within a page, which is all that an expression can use.
+	 */
 	rule = try_row(row, offset, 0);
 	if (dwarf_frame_cfa(row->frame, &ops, &count) || count == 1)
 		return rule;

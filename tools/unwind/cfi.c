@@ -11,7 +11,8 @@ static Dwarf_CFI *reader_for(struct cfi *cfi, const struct cfi_span *span)
 		cfi->libdw = dwarf_getcfi_elf(cfi->elf);
 	}
 	if (span->in_debug_frame && !cfi->debug_elf) {
-		cfi->debug_elf = image_elf(find_section(cfi->elf, ".debug_frame", &header) ? &file->image : &file->debug.image);
+		cfi->debug_elf = image_elf(find_section(cfi->elf, ".debug_frame", &header) ?
+					   &file->image : &file->debug.image);
 		cfi->dwarf = dwarf_begin_elf(cfi->debug_elf, DWARF_C_READ, NULL);
 	}
 	return span->in_debug_frame ? dwarf_getcfi(cfi->dwarf) : cfi->libdw;

@@ -65,7 +65,8 @@ static void classify_x86(const cs_insn *decoded, struct instruction *instruction
 		instruction->target = instruction->address + decoded->size + second->mem.disp;
 }
 
-static void classify_arm64(const cs_insn *decoded, struct instruction *instruction, unsigned int *sum)
+static void classify_arm64(const cs_insn *decoded, struct instruction *instruction,
+			   unsigned int *sum)
 {
 	const cs_arm64 *arm64 = &decoded->detail->arm64;
 	const cs_arm64_op *first = &arm64->operands[0];
@@ -75,7 +76,8 @@ static void classify_arm64(const cs_insn *decoded, struct instruction *instructi
 
 	switch (decoded->id) {
 	case ARM64_INS_RET:
-		instruction->flow = to_register && first->reg != ARM64_REG_LR ? FLOW_UNKNOWN : FLOW_RETURN;
+		instruction->flow = to_register && first->reg != ARM64_REG_LR ? FLOW_UNKNOWN :
+				    FLOW_RETURN;
 		break;
 	case ARM64_INS_BL:
 	case ARM64_INS_BLR:
@@ -126,17 +128,18 @@ struct instructions disassemble(struct cursor code, uint64_t address, int machin
 	cs_insn *decoded;
 	csh handle;
 
-	if (CAPSTONE(cs_open)(is_arm64 ? CS_ARCH_ARM64 : CS_ARCH_X86, is_arm64 ? CS_MODE_ARM : x86_mode,
-			      &handle))
-		die("the Capstone disassembler was built without this architecture; install another");
+	if (CAPSTONE(cs_open)(is_arm64 ? CS_ARCH_ARM64 : CS_ARCH_X86,
+			      is_arm64 ? CS_MODE_ARM : x86_mode, &handle))
+		die("the Capstone disassembler was built without this architecture; "
+		    "install another");
 	CAPSTONE(cs_option)(handle, CS_OPT_DETAIL, CS_OPT_ON);
 	decoded = CAPSTONE(cs_malloc)(handle);
 	while (!cursor_is_spent(&code)) {
 		struct instruction instruction = { .address = address, .size = 1 };
 		size_t left = cursor_left(&code);
 
-		if (decode_next(handle, &(const uint8_t *) { code.at }, &left, &(uint64_t) { address },
-				decoded)) {
+		if (decode_next(handle, &(const uint8_t *) { code.at }, &left,
+				&(uint64_t) { address }, decoded)) {
 			instruction.size = decoded->size;
 			(is_arm64 ? classify_arm64 : classify_x86)(decoded, &instruction, &sum);
 		} else if (!is_arm64) {

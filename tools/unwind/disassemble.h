@@ -12,7 +12,7 @@ enum flow {
 	FLOW_BRANCH,		/* to @target, or on */
 	FLOW_JUMP,		/* to @target */
 	FLOW_SWITCH,		/* to a sum that was just computed, as from a table of offsets */
-	FLOW_TABLE,		/* through an array of pointers, which is at @target if that is not 0 */
+	FLOW_TABLE,	/* through an array of pointers, which is at @target if that is not 0 */
 	FLOW_POINTER,		/* through any other pointer */
 	FLOW_RETURN,
 	FLOW_TRAP,		/* nowhere */

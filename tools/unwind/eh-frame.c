@@ -67,7 +67,8 @@ static bool read_augmentation(struct cie *cie, struct cursor letters, struct cur
 			cursor_fixed(&data, 1);
 		else if (letter == 'S')
 			cie->signal = true;
-		else if (letter != 'B' && letter != 'G')	/* arm64's second key, and its tagged stacks */
+		/* arm64's second key, and its tagged stacks */
+		else if (letter != 'B' && letter != 'G')
 			return false;
 	}
 	return (cie->encoding & 0xf0) <= DW_EH_PE_pcrel;
@@ -105,7 +106,8 @@ static __noinline bool read_cie(const struct eh_frame *table, uint64_t offset, s
 	}
 	cie->program = body;
 	cie->outermost = has_no_return(body);
-	if (id == (table->debug_elf ? UINT32_MAX : 0) && version && version <= 4 && read_augmentation(cie, letters, data))
+	if (id == (table->debug_elf ? UINT32_MAX : 0) && version && version <= 4 &&
+	    read_augmentation(cie, letters, data))
 		cie->at = table->section.at + offset;
 	return cie->at;
 }
@@ -121,7 +123,8 @@ static bool read_fde(const struct eh_frame *table, uint64_t offset, struct fde *
 		back = back < here ? here - back : 0;
 	if (!back || back > here)
 		return false;
-	if (fde->cie.at != table->section.at + (here - back) && !read_cie(table, here - back, &fde->cie))
+	if (fde->cie.at != table->section.at + (here - back) &&
+	    !read_cie(table, here - back, &fde->cie))
 		return false;
 	fde->start = fde->cie.encoding & DW_EH_PE_pcrel ? address_of(table, body.at) : 0;
 	fde->start += read_address(&body, fde->cie.encoding);
@@ -135,7 +138,8 @@ static bool read_fde(const struct eh_frame *table, uint64_t offset, struct fde *
 static bool read_indexed(const struct eh_frame *table, size_t number, struct fde *fde)
 {
 	return number < table->index.count &&
-	       read_fde(table, table->index_address + table->index.at[number].entry - table->address, fde);
+	       read_fde(table,
+			table->index_address + table->index.at[number].entry - table->address, fde);
 }
 
 static uint64_t start_of(const struct eh_frame *table, size_t number)
@@ -143,7 +147,10 @@ static uint64_t start_of(const struct eh_frame *table, size_t number)
 	return table->index_address + table->index.at[number].start;
 }
 
-/* Returns how many functions start at or before @address. When code is read in order, @hint is that or one less. */
+/*
+ * Returns how many functions start at or before @address. When code is read in order, @hint is that
+ * or one less.
+ */
 static size_t search(const struct eh_frame *table, uint64_t address, size_t hint)
 {
 	for (size_t next = hint; hint && next <= hint + 1 && next < table->index.count; next++) {
@@ -158,17 +165,20 @@ static size_t search(const struct eh_frame *table, uint64_t address, size_t hint
  * in the child. That call is where the parent's events are. The child's FDE comes next
  * and has no return address, which spares us reading the code after every function.
  */
-static bool ends_in_clone(const struct eh_frame *table, uint64_t offset, size_t next, const struct cie *cie)
+static bool ends_in_clone(const struct eh_frame *table, uint64_t offset, size_t next,
+			  const struct cie *cie)
 {
 	const void *code = image_at(&table->file->image, offset, 2);
 	struct fde child;
 
 	child.cie = *cie;
 	return !HAS_LINK && code && read_indexed(table, next, &child) &&
-	       (child.cie.outermost || has_no_return(cursor_take(&child.program, 2))) && !memcmp(code, SYSCALL, 2);
+	       (child.cie.outermost || has_no_return(cursor_take(&child.program, 2))) &&
+	       !memcmp(code, SYSCALL, 2);
 }
 
-static void describe(const struct eh_frame *table, uint64_t offset, uint64_t address, struct cfi_span *span)
+static void describe(const struct eh_frame *table, uint64_t offset, uint64_t address,
+		     struct cfi_span *span)
 {
 	size_t next = search(table, address, span->next);
 	uint64_t length = next < table->index.count ? start_of(table, next) - address : SR_WINDOW;
@@ -246,12 +256,14 @@ static bool find_index(struct eh_frame *table, Elf *elf)
 		uint32_t count;
 	} head;
 	static const uint8_t usual[] = {
-		1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4
+		1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+			DW_EH_PE_datarel | DW_EH_PE_sdata4
 	};
 	GElf_Phdr segment;
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		const uint8_t *bytes = image_at(&table->file->image, segment.p_offset, segment.p_filesz);
+		const uint8_t *bytes = image_at(&table->file->image, segment.p_offset,
+						segment.p_filesz);
 
 		if (segment.p_type != PT_GNU_EH_FRAME || !bytes || segment.p_filesz < sizeof(head))
 			continue;
@@ -284,7 +296,8 @@ static void make_index(struct eh_frame *table)
 	table->index_address = table->address;
 	for (uint64_t offset = 0; offset < cursor_left(&table->section);
 	     offset = entry_at(table, offset).end - table->section.at) {
-		if (read_fde(table, offset, &fde) && fde.size && fde.start && fde.start - file->code_start < file->code_size)
+		if (read_fde(table, offset, &fde) && fde.size && fde.start &&
+		    fde.start - file->code_start < file->code_size)
 			vector_push(&table->index, (struct fde_key) {
 				.start = fde.start - table->address, .entry = offset
 			});
@@ -304,7 +317,10 @@ static bool index_section(struct eh_frame *table, Elf *elf)
 	return true;
 }
 
-/* The loader's has no FDE. An old library's entry point means nothing, and is just where .text starts. */
+/*
+ * The loader's has no FDE. An old library's entry point means nothing, and is just where .text
+ * starts.
+ */
 static void find_entry_code(struct eh_frame *table, Elf *elf, const GElf_Ehdr *header)
 {
 	struct cfi_span span = { 0 };
@@ -313,7 +329,8 @@ static void find_entry_code(struct eh_frame *table, Elf *elf, const GElf_Ehdr *h
 
 	vector_for_each(segment, &table->file->segments) {
 		if (header->e_entry - segment->p_vaddr < segment->p_filesz)
-			eh_frame_span(table, header->e_entry - segment->p_vaddr + segment->p_offset, &span);
+			eh_frame_span(table, header->e_entry - segment->p_vaddr + segment->p_offset,
+				      &span);
 	}
 	if (span.described || !span.length || span.length >= ENTRY_CODE_MAX)
 		return;
@@ -345,8 +362,11 @@ static bool read_debug_frame(struct eh_frame *table, const struct image *image)
 	Elf_Scn *section = find_section(elf, ".debug_frame", &header);
 	const Elf_Data *data = NULL;
 
-	/* libelf would write to the header, which in a file inside another is mapped for reading. */
-	if (section && (!(header.sh_flags & SHF_COMPRESSED) || (!image->base && elf_compress(section, 0, 0) > 0)))
+	/*
+	 * libelf would write to the header, which in a file inside another is mapped for reading.
+	 */
+	if (section && (!(header.sh_flags & SHF_COMPRESSED) ||
+			(!image->base && elf_compress(section, 0, 0) > 0)))
 		data = elf_getdata(section, NULL);
 	if (!data || !data->d_buf) {
 		elf_end(elf);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Finds the entry of .eh_frame that describes a byte of code (its FDE), by a search of
- * .eh_frame_hdr that reads nothing else; or the same in .debug_frame. Only for this machine's files.
+ * .eh_frame_hdr that reads nothing else; or the same in .debug_frame. Only for this machine's
+ * files.
  */
 #ifndef UNWIND_EH_FRAME_H
 #define UNWIND_EH_FRAME_H

@@ -2,8 +2,8 @@
 /*
  * A function's code is one or more *parts*: its own range, the cold code that the compiler moved
  * away, and whatever else it jumps to. A return in a part that other functions share cannot be told
- * from theirs, and neither can one that they jump to. A breakpoint in anything but an instruction would corrupt the program, so every
- * doubt is an obstacle.
+ * from theirs, and neither can one that they jump to. A breakpoint in anything but an instruction
+ * would corrupt the program, so every doubt is an obstacle.
  */
 #include "tools/symbols/locate.h"
 #include "tools/unwind/cfi-probe.h"
@@ -17,7 +17,7 @@
 
 struct part {
 	uint64_t start, end;		/* addresses */
-	uint64_t left_by;		/* the jump's target that led out of the function's own code, or 0 */
+	uint64_t left_by; /* the jump's target that led out of the function's own code, or 0 */
 	struct instructions code;
 };
 
@@ -42,7 +42,8 @@ static void body_open(struct body *body, struct symtab *file)
 	*body = (struct body) {
 		.file = file, .cfi.data = &body->data, .machine = header.e_machine
 	};
-	body->has_handlers = file->go.count || find_section(file->elf, ".gcc_except_table", &(GElf_Shdr) { 0 });
+	body->has_handlers = file->go.count ||
+			     find_section(file->elf, ".gcc_except_table", &(GElf_Shdr) { 0 });
 	unwind_data_open(&body->data, file);
 }
 
@@ -85,8 +86,9 @@ static void obstruct(struct body *body, const char *format, uint64_t address, bo
 	const char *name = by_name ? name_at(body, address) : NULL;
 
 	if (!body->returns.obstacle)
-		body->returns.obstacle = xasprintf(format, name ?: short_text("%#" PRIx64,
-									      offset_of(body, address)));
+		body->returns.obstacle = xasprintf(format,
+						   name ?: short_text("%#" PRIx64,
+								      offset_of(body, address)));
 }
 
 static bool find_range(struct body *body, uint64_t address, struct part *part)
@@ -120,7 +122,8 @@ static struct part *part_at(struct body *body, uint64_t address)
 	code = image_loaded_at(&body->file->image, body->file->elf, part.start);
 	if (cursor_left(&code) < part.end - part.start)
 		return NULL;
-	part.code = disassemble(cursor_take(&code, part.end - part.start), part.start, body->machine);
+	part.code = disassemble(cursor_take(&code, part.end - part.start), part.start,
+				body->machine);
 	vector_push(&body->parts, part);
 	return &body->parts.at[body->parts.count - 1];
 }
@@ -168,7 +171,10 @@ static bool describes_epilogues(struct body *body)
 	return false;
 }
 
-/* Returns whether a jump through a pointer belongs to a switch or a computed goto, and is no tail call. */
+/*
+ * Returns whether a jump through a pointer belongs to a switch or a computed goto, and is no tail
+ * call.
+ */
 static bool stays_inside(struct body *body, const struct part *part, const struct instruction *jump)
 {
 	struct cursor table = image_loaded_at(&body->file->image, body->file->elf, jump->target);
@@ -221,13 +227,15 @@ static void take_exit(struct body *body, const struct part *part, const struct i
 	else if (exit->flow == FLOW_UNKNOWN)
 		obstruct(body, "its instruction at %s cannot be followed", exit->address, false);
 	else
-		obstruct(body, "it may end by jumping through a pointer, at %s", exit->address, false);
+		obstruct(body, "it may end by jumping through a pointer, at %s", exit->address,
+			 false);
 }
 
 /* glibc jumps over a lock prefix while a process has one thread. */
 static bool skips_lock(struct body *body, const struct instruction *instruction, uint64_t address)
 {
-	const uint8_t *first = image_at(&body->file->image, offset_of(body, instruction->address), 1);
+	const uint8_t *first = image_at(&body->file->image, offset_of(body, instruction->address),
+					1);
 
 	return !HAS_LINK && address == instruction->address + 1 && first && *first == X86_LOCK;
 }
@@ -238,7 +246,8 @@ static void visit(struct body *body, uint64_t address)
 	const struct instruction *instruction = instruction_at(&part, address);
 	uint64_t next = instruction ? instruction->address + instruction->size : 0;
 
-	if (!instruction || (instruction->address != address && !skips_lock(body, instruction, address))) {
+	if (!instruction ||
+	    (instruction->address != address && !skips_lock(body, instruction, address))) {
 		take_exit(body, &part, &(struct instruction) {
 			.address = address, .flow = FLOW_UNKNOWN
 		});
@@ -249,7 +258,10 @@ static void visit(struct body *body, uint64_t address)
 
 	switch (instruction->flow) {
 	case FLOW_CALL:
-		/* A call into its own middle, as in a retpoline, has a return that is not the function's. */
+		/*
+		 * A call into its own middle, as in a retpoline, has a return that is not the
+		 * function's.
+		 */
 		if (instruction->target > part.start && instruction->target < part.end &&
 		    instruction->target != next)
 			take_exit(body, &part, &(struct instruction) {
@@ -323,7 +335,8 @@ static void check_jump_in(struct body *body, struct jump jump)
 			reach_all(body, part);
 			return;
 		}
-		obstruct(body, "%s jumps into its middle, and shares its returns", part->start, true);
+		obstruct(body, "%s jumps into its middle, and shares its returns",
+			 part->start, true);
 	}
 	if (body->parts.count > known)
 		free(body->parts.at[--body->parts.count].code.list.at);
@@ -374,7 +387,8 @@ struct returns function_returns(struct symtab *file, uint64_t entry)
 	}
 	/* Two probes on one instruction fire in no useful order. */
 	if (body.returns.places.count && *body.returns.places.at == entry)
-		obstruct(&body, "its first instruction, at %s, is its return", address_of(&body, entry), false);
+		obstruct(&body, "its first instruction, at %s, is its return",
+			 address_of(&body, entry), false);
 	if (!body.returns.places.count)
 		obstruct(&body, "%s never returns", address_of(&body, entry), true);
 	returns = body.returns;
@@ -382,7 +396,9 @@ struct returns function_returns(struct symtab *file, uint64_t entry)
 	return returns;
 }
 
-/* Go's runtime is called from a block at the function's end, which then starts the function again. */
+/*
+ * Go's runtime is called from a block at the function's end, which then starts the function again.
+ */
 static bool restarts(const struct part *part, uint64_t address)
 {
 	const struct instruction *at = instruction_at(part, address);
@@ -402,14 +418,16 @@ uint64_t function_entry(struct symtab *file, uint64_t entry)
 	struct body body;
 	uint64_t address;
 
-	if (!symtab_address(file, entry, &address) || !go_function_at(&file->go, address, &function))
+	if (!symtab_address(file, entry, &address) ||
+	    !go_function_at(&file->go, address, &function))
 		return entry;
 	body_open(&body, file);
 	part = part_at(&body, address);
 	for (size_t i = 0; part && i < part->code.list.count; i++) {
 		const struct instruction *at = &part->code.list.at[i];
 
-		if (at->flow == FLOW_BRANCH && restarts(part, at->target) && !has_frame(&body, at->address))
+		if (at->flow == FLOW_BRANCH && restarts(part, at->target) &&
+		    !has_frame(&body, at->address))
 			entry = offset_of(&body, at->address + at->size);
 		else if (at->flow != FLOW_ON)
 			break;

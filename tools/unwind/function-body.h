@@ -11,7 +11,10 @@ struct returns {
 	char *obstacle;			/* why those may not be all, as a clause; or NULL */
 };
 
-/* Finds the returns of the function that begins at @entry. The caller frees the places and the obstacle. */
+/*
+ * Finds the returns of the function that begins at @entry. The caller frees the places and the
+ * obstacle.
+ */
 struct returns function_returns(struct symtab *file, uint64_t entry);
 /* The first place that each call of that function passes once, and where it has no frame yet. */
 uint64_t function_entry(struct symtab *file, uint64_t entry);

@@ -46,7 +46,9 @@ size_t prologue_length(struct cursor code)
 	TAKE(&code, "\x8d\x4c\x24\x04\x83\xe4?\xff\x71\xfc");
 	if (cursor_fixed(&code, 1) != PUSH_BP)
 		return 0;
-	/* Other work may come between the two, but once sp has moved again bp is only a variable. */
+	/*
+	 * Other work may come between the two, but once sp has moved again bp is only a variable.
+	 */
 	while (!take_link(&code)) {
 		uint8_t byte = cursor_fixed(&code, 1);
 
@@ -65,7 +67,8 @@ bool prologue_lies_before(struct cursor code)
 		if (byte == PUSH_BP && take_link(&rest))
 			return true;
 		/* Another function may end here. */
-		if (byte == RET || (byte == INT3 && next == INT3) || ((byte == POP_BP || byte == LEAVE) && next == JMP))
+		if (byte == RET || (byte == INT3 && next == INT3) ||
+		    ((byte == POP_BP || byte == LEAVE) && next == JMP))
 			break;
 	}
 	return false;
@@ -73,7 +76,8 @@ bool prologue_lies_before(struct cursor code)
 
 static bool has_either(struct cursor code, uint8_t one, uint8_t other)
 {
-	return memchr(code.at, one, cursor_left(&code)) || memchr(code.at, other, cursor_left(&code));
+	return memchr(code.at, one, cursor_left(&code)) ||
+	       memchr(code.at, other, cursor_left(&code));
 }
 
 /* A JVM polls for a safepoint between the pop and the return, and V8 drops arguments there. */
@@ -81,17 +85,22 @@ bool is_in_epilogue(struct cursor before, struct cursor after)
 {
 	if (!cursor_left(&before) || !cursor_left(&after))
 		return true;
-	if (before.end[-1] == POP_BP || before.end[-1] == LEAVE || *after.at == RET || *after.at == RET_POP)
+	if (before.end[-1] == POP_BP || before.end[-1] == LEAVE || *after.at == RET ||
+	    *after.at == RET_POP)
 		return true;
-	before = cursor_past(before, cursor_left(&before) > EPILOGUE_MAX ? cursor_left(&before) - EPILOGUE_MAX : 0);
-	return has_either(before, POP_BP, LEAVE) && has_either(cursor_take(&after, EPILOGUE_MAX), RET, RET_POP);
+	before = cursor_past(before, cursor_left(&before) > EPILOGUE_MAX ?
+			     cursor_left(&before) - EPILOGUE_MAX : 0);
+	return has_either(before, POP_BP, LEAVE) &&
+	       has_either(cursor_take(&after, EPILOGUE_MAX), RET, RET_POP);
 }
 
 #else
 
-#define IS_LINK(instruction)	(((instruction) & 0xffc003ff) == 0x910003fd)	/* add x29, sp, #N */
-#define IS_UNLINK(instruction)	(((instruction) & 0xfe407fff) == 0xa8407bfd)	/* ldp x29, x30, [sp] */
-#define IS_BRANCH(instruction)	(((instruction) & 0x1c000000) == 0x14000000 && (instruction) >> 24 != 0xd5)
+#define IS_LINK(instruction)	(((instruction) & 0xffc003ff) == 0x910003fd) /* add x29, sp, #N */
+/* ldp x29, x30, [sp] */
+#define IS_UNLINK(instruction)	(((instruction) & 0xfe407fff) == 0xa8407bfd)
+#define IS_BRANCH(instruction) \
+	(((instruction) & 0x1c000000) == 0x14000000 && (instruction) >> 24 != 0xd5)
 #define RET			0xd65f03c0
 
 size_t prologue_length(struct cursor code)

@@ -48,7 +48,7 @@ static int64_t arm64_jump_distance(struct cursor code)
 
 	if ((word & 0x7c000000) == 0x14000000)					/* B, BL */
 		return 4 * signed_bits(word, 0, 26);
-	if (word >> 24 == 0x54 || (word & 0x7e000000) == 0x34000000)		/* B.cond, CBZ, CBNZ */
+	if (word >> 24 == 0x54 || (word & 0x7e000000) == 0x34000000)	/* B.cond, CBZ, CBNZ */
 		return 4 * signed_bits(word, 5, 19);
 	if ((word & 0x7e000000) == 0x36000000)					/* TBZ, TBNZ */
 		return 4 * signed_bits(word, 5, 14);

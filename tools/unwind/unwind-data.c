@@ -30,7 +30,10 @@ static void shorten(struct cfi_span *span, uint64_t length)
 
 static struct sr_user_rule go_rule(const struct go_function *function, uint32_t size)
 {
-	/* The code that mcall runs is the scheduler's. The code that a signal interrupted is not on the handler's stack. */
+	/*
+	 * The code that mcall runs is the scheduler's. The code that a signal interrupted is not on
+	 * the handler's stack.
+	 */
 	if (go_function_is(function, "runtime.sigtramp"))
 		return (struct sr_user_rule) { .kind = SR_USER_GAP };
 	if (function->flags & GO_OUTERMOST || go_function_is(function, "runtime.mcall"))
@@ -42,7 +45,8 @@ static struct sr_user_rule go_rule(const struct go_function *function, uint32_t 
 			.base = SR_USER_SP, .offset = size + 8, .ip = 1, .bp = size ? 2 : 0
 		});
 	/* A signal's handler fakes a call to these, with a frame between that no table has. */
-	if (go_function_is(function, "runtime.asyncPreempt") || go_function_is(function, "runtime.sigpanic"))
+	if (go_function_is(function, "runtime.asyncPreempt") ||
+	    go_function_is(function, "runtime.sigpanic"))
 		return OPAQUE_RULE;
 	return rule_of_shape((struct frame_shape) {
 		.base = SR_USER_SP, .offset = size, .ip = size / 8, .bp = size ? size / 8 + 1 : 0
@@ -66,10 +70,13 @@ static bool describe_by_go(const struct go_table *table, uint64_t address, struc
 }
 
 /* Only the resolver, with which .plt begins, pushes anything. */
-static void describe_arm64_stub(const struct plt_section *first, uint64_t address, struct cfi_span *span)
+static void describe_arm64_stub(const struct plt_section *first, uint64_t address,
+				struct cfi_span *span)
 {
-	const uint8_t *push = cursor_left(&first->code) < RESOLVER_SIZE ? NULL : memmem(first->code.at, 8, PUSH_LINK, 4);
-	uint64_t into = address - first->address, from = push ? push + 4 - first->code.at : RESOLVER_SIZE;
+	const uint8_t *push = cursor_left(&first->code) < RESOLVER_SIZE ? NULL :
+			      memmem(first->code.at, 8, PUSH_LINK, 4);
+	uint64_t into = address - first->address;
+	uint64_t from = push ? push + 4 - first->code.at : RESOLVER_SIZE;
 
 	span->rule = (struct sr_user_rule) {
 		.kind = SR_USER_VFORK, .offset = into >= from && into < RESOLVER_SIZE ? 16 : 0
@@ -77,7 +84,10 @@ static void describe_arm64_stub(const struct plt_section *first, uint64_t addres
 	shorten(span, into < from ? from - into : 0);
 }
 
-/* arm64's has no unwind data. A handler returns to its start, and so the instruction before counts too. */
+/*
+ * arm64's has no unwind data. A handler returns to its start, and so the instruction before counts
+ * too.
+ */
 static void describe_sigreturn(const struct image *image, uint64_t offset, struct cfi_span *span)
 {
 	uint64_t from = offset < 8 ? 0 : offset - 8, end, start;
@@ -112,24 +122,28 @@ static bool describe_by_plt(const struct plt *plt, uint64_t address, struct cfi_
 	}
 	if (stub.is_resolver)
 		pushed_from = stub.start + 6;
-	else if (cursor_left(&stub.code) == 16 && stub.code.at[0] == 0xff && stub.code.at[6] == PUSH_NUMBER)
+	else if (cursor_left(&stub.code) == 16 && stub.code.at[0] == 0xff &&
+		 stub.code.at[6] == PUSH_NUMBER)
 		pushed_from = stub.start + 11;
-	else if (cursor_left(&stub.code) == 16 && stub.code.at[0] == 0xf3 && stub.code.at[4] == PUSH_NUMBER)
+	else if (cursor_left(&stub.code) == 16 && stub.code.at[0] == 0xf3 &&
+		 stub.code.at[4] == PUSH_NUMBER)
 		pushed_from = stub.start + 9;
 	span->rule = (struct sr_user_rule) {
 		.kind = SR_USER_SP, .offset = 8 * (1 + stub.is_resolver + (address >= pushed_from))
 	};
-	shorten(span, (address < pushed_from && pushed_from < stub.end ? pushed_from : stub.end) - address);
+	shorten(span, (address < pushed_from && pushed_from < stub.end ? pushed_from : stub.end) -
+		address);
 	return true;
 }
 
-static __noinline void describe_otherwise(const struct unwind_data *data, uint64_t offset, struct cfi_span *span)
+static __noinline void describe_otherwise(const struct unwind_data *data, uint64_t offset,
+					  struct cfi_span *span)
 {
 	struct cfi_span other = { 0 };
 	uint64_t address;
 
-	if (!symtab_address(data->eh_frame.file, offset, &address) || describe_by_go(&data->go, address, span) ||
-	    describe_by_plt(&data->plt, address, span))
+	if (!symtab_address(data->eh_frame.file, offset, &address) ||
+	    describe_by_go(&data->go, address, span) || describe_by_plt(&data->plt, address, span))
 		return;
 	if (HAS_LINK)
 		describe_sigreturn(&data->eh_frame.file->image, offset, span);
@@ -162,7 +176,8 @@ bool unwind_data_divides(const struct unwind_data *data, uint64_t from, uint64_t
 
 	for (uint64_t offset = from; offset <= to; offset += span.length) {
 		unwind_data_span(data, offset, &span);
-		if (offset > from && span.described && !span.borrowed && span.address == span.fde.start)
+		if (offset > from && span.described && !span.borrowed &&
+		    span.address == span.fde.start)
 			return true;
 	}
 	return false;

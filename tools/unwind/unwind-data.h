@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All that a file says about its frames: .eh_frame, and for what that leaves out, Go's table, .debug_frame and the PLT. */
+/*
+ * All that a file says about its frames: .eh_frame, and for what that leaves out, Go's table,
+ * .debug_frame and the PLT.
+ */
 #ifndef UNWIND_UNWIND_DATA_H
 #define UNWIND_UNWIND_DATA_H
 
@@ -25,7 +28,8 @@ void unwind_data_free(struct unwind_data *data);
 
 static inline bool span_follows_frame_pointer(const struct cfi_span *span)
 {
-	return !span->described && (span->rule.kind == SR_USER_CHAIN || span->rule.kind == SR_USER_GAP);
+	return !span->described &&
+	       (span->rule.kind == SR_USER_CHAIN || span->rule.kind == SR_USER_GAP);
 }
 
 #endif

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* binutils' library of odds and ends. Some distributions give its headers a folder, and some do not. */
+/*
+ * binutils' library of odds and ends. Some distributions give its headers a folder, and some do
+ * not.
+ */
 #ifndef UTIL_LIBIBERTY_H
 #define UTIL_LIBIBERTY_H
 

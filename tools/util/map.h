@@ -13,7 +13,8 @@ struct map_entry {
 /* All zeroes is an empty map. */
 struct map {
 	struct map_entry *entries;
-	size_t capacity;		/* a key of 0 marks a free entry, and so that key has one more of its own */
+	/* a key of 0 marks a free entry, and so that key has one more of its own */
+	size_t capacity;
 	size_t used;
 	bool has_zero;
 };

@@ -47,7 +47,10 @@ uint64_t now_ns(void);
 int64_t realtime_offset(void);
 /* A file's time, on the clock of now_ns(); 0 if it is from before the boot. */
 uint64_t monotonic_time_of(struct timespec stamp);
-/* Reads all of a small file, such as one of /proc, into a string of *@size bytes. Returns that, which the caller frees, or NULL. */
+/*
+ * Reads all of a small file, such as one of /proc, into a string of *@size bytes. Returns that,
+ * which the caller frees, or NULL.
+ */
 char *read_text(size_t *size, const char *format, ...) __printf(2, 3);
 
 /* Returns the milliseconds for poll(), rounded up. */
@@ -65,7 +68,9 @@ void start_thread(pthread_t *thread, void *(*run)(void *argument), void *argumen
 /* Opens @path to read, unless that would be a device or a pipe. @flags may be O_NOFOLLOW. */
 int open_regular(const char *path, int flags, struct stat *file);
 
-/* Up to 63 characters, in one of a few buffers that are used in turn: for a printf()'s arguments. */
+/*
+ * Up to 63 characters, in one of a few buffers that are used in turn: for a printf()'s arguments.
+ */
 const char *short_text(const char *format, ...) __printf(1, 2);
 
 static inline bool starts_with(const char *text, const char *prefix)

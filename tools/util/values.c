@@ -68,7 +68,8 @@ bool pattern_fits(const char *pattern)
 void check_pattern(const char *option, const char *pattern)
 {
 	if (!pattern_fits(pattern))
-		die_usage("%s: \"%.24s...\" has %zu bytes, and the limit is %d for a glob and %d for a name; shorten it",
+		die_usage("%s: \"%.24s...\" has %zu bytes, "
+			  "and the limit is %d for a glob and %d for a name; shorten it",
 			  option, pattern, strlen(pattern), GLOB_MAX_LENGTH, NAME_MAX_LENGTH);
 }
 
@@ -118,7 +119,8 @@ static bool parse_quantity(const char *text, const struct unit *unit, uint64_t *
 	end += strspn(end, SPACES);
 	length = strcspn(end, SPACES);
 	if (strchr(end, '|') || !is_blank(end + length) ||
-	    (size_t)snprintf(spelling, sizeof(spelling), "|%.*s|", (int)length, end) >= sizeof(spelling))
+	    (size_t)snprintf(spelling, sizeof(spelling), "|%.*s|", (int)length, end) >=
+	    sizeof(spelling))
 		return false;
 	while (unit->factor && !strcasestr(unit->spellings, spelling))
 		unit++;
@@ -132,7 +134,8 @@ uint64_t parse_size(const char *option, const char *text)
 	uint64_t bytes;
 
 	if (!parse_quantity(text, size_units, &bytes))
-		die_usage("%s: \"%s\" is not a size; write one like 512K, 4M or 1.5GiB", option, text);
+		die_usage("%s: \"%s\" is not a size; write one like 512K, 4M or 1.5GiB",
+			  option, text);
 	return bytes;
 }
 
@@ -141,7 +144,8 @@ uint64_t parse_time(const char *option, const char *text)
 	uint64_t ns;
 
 	if (!parse_quantity(text, time_units, &ns))
-		die_usage("%s: \"%s\" is not a time; write one like 500ms, 1.5s or 2m", option, text);
+		die_usage("%s: \"%s\" is not a time; write one like 500ms, 1.5s or 2m",
+			  option, text);
 	return ns;
 }
 
@@ -150,7 +154,8 @@ uint64_t parse_frequency(const char *option, const char *text, uint64_t most)
 	uint64_t hz;
 
 	if (!parse_quantity(text, frequency_units, &hz) || !hz || hz > most)
-		die_usage("%s: \"%s\" is out of range; give a frequency from 1 to %" PRIu64 ", such as 99 or 1kHz", option, text, most);
+		die_usage("%s: \"%s\" is out of range; give a frequency from 1 to %" PRIu64 ", "
+			  "such as 99 or 1kHz", option, text, most);
 	return hz;
 }
 
@@ -164,13 +169,14 @@ void parse_size_or_time(const char *option, const char *text, uint64_t *bytes, u
 		last = isspace((unsigned char)*at) ? last : *at;
 	*bytes = 0;
 	*ns = 0;
-	if (!isdigit((unsigned char)last) && last != 'm' && parse_quantity(text, size_units, &value))
+	if (!isdigit((unsigned char)last) && last != 'm' &&
+	    parse_quantity(text, size_units, &value))
 		*bytes = value;
 	else if (!isdigit((unsigned char)last) && parse_quantity(text, time_units, &value))
 		*ns = value;
 	if (!*bytes && !*ns)
-		die_usage("%s: \"%s\" is no time or size; write one like 30s, 10m (minutes) or 10M (MiB)",
-			  option, text);
+		die_usage("%s: \"%s\" is no time or size; write one like 30s, "
+			  "10m (minutes) or 10M (MiB)", option, text);
 }
 
 uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most)
@@ -178,9 +184,10 @@ uint64_t parse_number(const char *option, const char *text, uint64_t least, uint
 	char *end;
 	uint64_t number = strtoull(text, &end, 10);
 
-	if (!isdigit((unsigned char)text[strspn(text, SPACES)]) || !is_blank(end) || number < least || number > most)
-		die_usage("%s: \"%s\" is out of range; give a whole number from %" PRIu64 " to %" PRIu64,
-			  option, text, least, most);
+	if (!isdigit((unsigned char)text[strspn(text, SPACES)]) || !is_blank(end) ||
+	    number < least || number > most)
+		die_usage("%s: \"%s\" is out of range; give a whole number from %" PRIu64
+			  " to %" PRIu64, option, text, least, most);
 	return number;
 }
 
@@ -190,7 +197,8 @@ size_t parse_choice(const char *option, const char *text, const char *const *cho
 	char *list = xstrdup("");
 
 	for (size_t i = 0; choices[i]; i++) {
-		if (!strncasecmp(word, choices[i], strlen(choices[i])) && is_blank(word + strlen(choices[i]))) {
+		if (!strncasecmp(word, choices[i], strlen(choices[i])) &&
+		    is_blank(word + strlen(choices[i]))) {
 			free(list);
 			return i;
 		}
@@ -225,7 +233,8 @@ const char *human_time(uint64_t ns)
 
 const char *timestamp_text(uint64_t ns)
 {
-	return short_text("%" PRIu64 ".%06" PRIu64, (uint64_t)(ns / NS_PER_S), (uint64_t)(ns % NS_PER_S / 1000));
+	return short_text("%" PRIu64 ".%06" PRIu64, (uint64_t)(ns / NS_PER_S),
+			  (uint64_t)(ns % NS_PER_S / 1000));
 }
 
 /* Returns how many letters must be added, dropped or changed. Case does not count. */

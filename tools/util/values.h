@@ -19,14 +19,19 @@ struct list {
 	VECTOR(char *) items;
 };
 
-/* A glob is matched against every event, symbol or frame, so these bound the time that one takes. */
+/*
+ * A glob is matched against every event, symbol or frame, so these bound the time that one takes.
+ */
 #define GLOB_MAX_LENGTH	256
 #define NAME_MAX_LENGTH	4096
 #define LIST_GLOBS_MAX	256
 #define LIST_ITEMS_MAX	8192
 
 bool is_glob(const char *pattern);
-/* The first returns whether a name or a glob is within its limit. The second gives a usage error if it is not. */
+/*
+ * The first returns whether a name or a glob is within its limit. The second gives a usage error if
+ * it is not.
+ */
 bool pattern_fits(const char *pattern);
 void check_pattern(const char *option, const char *pattern);
 

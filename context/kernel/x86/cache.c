@@ -16,7 +16,8 @@ static u32 sr_cache_slots(size_t table_bytes)
 
 static u32 sr_cache_room(size_t table_bytes)
 {
-	return clamp_t(size_t, table_bytes / 16 / sizeof(union sr_cached_walk), SR_NO_WALK, U16_MAX);
+	return clamp_t(size_t, table_bytes / 16 / sizeof(union sr_cached_walk), SR_NO_WALK,
+		       U16_MAX);
 }
 
 /* It keeps in proportion to the level's intern table. */
@@ -48,16 +49,20 @@ void sr_kernel_cache_forget(struct sr_kernel_cache *cache)
 	cache->generation = atomic_read(&sr_rules_generation);
 }
 
-static void sr_note_check(union sr_cached_walk *check, union sr_cached_walk *run, unsigned long offset, long value)
+static void sr_note_check(union sr_cached_walk *check, union sr_cached_walk *run,
+			  unsigned long offset, long value)
 {
 	*check = (union sr_cached_walk) { .check = { value, offset } };
 	run->highest = THREAD_SIZE - sizeof(long) - offset;
 }
 
 /* Walks once more, and writes the runs of a cached walk from @at on. Returns their end, or NULL. */
-static union sr_cached_walk *sr_note_walk(union sr_cached_walk *at, const union sr_cached_walk *limit, const unsigned long *start)
+static union sr_cached_walk *sr_note_walk(union sr_cached_walk *at,
+					  const union sr_cached_walk *limit,
+					  const unsigned long *start)
 {
-	unsigned long top = (unsigned long)task_stack_page(current) + THREAD_SIZE, base = (unsigned long)start;
+	unsigned long top = (unsigned long)task_stack_page(current) + THREAD_SIZE;
+	unsigned long base = (unsigned long)start;
 	struct sr_frame frame = {
 		.ip = sr_stack_word(base + SR_RETURN_OFFSET),
 		.sp = base + 16,
@@ -68,7 +73,10 @@ static union sr_cached_walk *sr_note_walk(union sr_cached_walk *at, const union 
 	u64 rule;
 
 	for (;; frame = caller) {
-		/* This check, and either an end and the next run's bound, or a last check and an end. */
+		/*
+		 * This check, and either an end and the next run's bound, or a last check and an
+		 * end.
+		 */
 		if (at + 3 > limit || !sr_rule_find(sr_rules, frame.ip, &rule))
 			return NULL;
 		sr_note_check(at++, run, frame.sp - 8 - base, frame.ip);
@@ -89,7 +97,8 @@ static union sr_cached_walk *sr_note_walk(union sr_cached_walk *at, const union 
 	}
 	if (sr_rule_kind(rule) == SR_RULE_ENTRY) {
 		cs = frame.sp + sr_rule_offset(rule) + offsetof(struct pt_regs, cs);
-		if (cs + sizeof(long) > top || !(sr_stack_word(cs) & SEGMENT_RPL_MASK) || sr_stack_word(cs) > S32_MAX)
+		if (cs + sizeof(long) > top || !(sr_stack_word(cs) & SEGMENT_RPL_MASK) ||
+		    sr_stack_word(cs) > S32_MAX)
 			return NULL;
 		sr_note_check(at++, run, cs - base, sr_stack_word(cs));
 	} else if (sr_rule_kind(rule) != SR_RULE_END) {
@@ -99,9 +108,11 @@ static union sr_cached_walk *sr_note_walk(union sr_cached_walk *at, const union 
 	return at;
 }
 
-void sr_kernel_cache_learn(struct sr_kernel_cache *cache, const unsigned long *frame, u32 id, u32 frames)
+void sr_kernel_cache_learn(struct sr_kernel_cache *cache, const unsigned long *frame, u32 id,
+			   u32 frames)
 {
-	u16 *guess = sr_kernel_cache_guess(cache, sr_stack_word((unsigned long)frame + SR_RETURN_OFFSET));
+	u16 *guess = sr_kernel_cache_guess(cache,
+					   sr_stack_word((unsigned long)frame + SR_RETURN_OFFSET));
 	u16 *known = &cache->by_id[id & cache->mask];
 	/* A head, and for each frame and the dispatcher at most a run of its own. */
 	u32 most = 3 * (frames + 3);
@@ -116,7 +127,8 @@ void sr_kernel_cache_learn(struct sr_kernel_cache *cache, const unsigned long *f
 	if (cache->walks[*known].head.id != id || *known == *guess) {
 		if (cache->used + most > cache->room)
 			sr_kernel_cache_forget(cache);
-		end = sr_note_walk(cache->walks + cache->used + 1, cache->walks + cache->used + most, frame);
+		end = sr_note_walk(cache->walks + cache->used + 1,
+				   cache->walks + cache->used + most, frame);
 		if (!end)
 			return;
 		cache->walks[cache->used] = (union sr_cached_walk) { .head = { id, frames } };

@@ -10,7 +10,8 @@ static bool sr_follows_call(unsigned long address)
 {
 	u8 code[CALL_INSN_SIZE];
 
-	if (address < __START_KERNEL_map || copy_from_kernel_nofault(code, (const u8 *)address - sizeof(code), sizeof(code)))
+	if (address < __START_KERNEL_map ||
+	    copy_from_kernel_nofault(code, (const u8 *)address - sizeof(code), sizeof(code)))
 		return false;
 	return code[0] == CALL_INSN_OPCODE || (code[3] == 0xff && (code[4] & 0xf8) == 0xd0);
 }
@@ -23,7 +24,8 @@ static bool sr_may_lack_frame(const struct pt_regs *regs)
 {
 	unsigned long top;
 
-	return !IS_ENABLED(CONFIG_UNWINDER_ORC) && !copy_from_kernel_nofault(&top, (const void *)regs->sp, sizeof(top)) &&
+	return !IS_ENABLED(CONFIG_UNWINDER_ORC) &&
+	       !copy_from_kernel_nofault(&top, (const void *)regs->sp, sizeof(top)) &&
 	       (top == regs->bp || sr_follows_call(top));
 }
 
@@ -32,7 +34,8 @@ static bool sr_may_lack_frame(const struct pt_regs *regs)
  * get past the trampoline of an optimised kprobe. Returns false if it failed or
  * had to guess. @caller is 0, or that of a function with no frame yet. Any context.
  */
-bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origin, unsigned long caller)
+bool sr_unwind_from_regs(struct sr_cursor *cursor, const struct sr_origin *origin,
+			 unsigned long caller)
 {
 	unsigned long address = origin->ip;
 	struct pt_regs regs = *origin->regs;

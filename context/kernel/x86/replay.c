@@ -80,13 +80,15 @@ static void sr_remember_stack(struct sr_unwinder *unwinder, const struct stack_i
  * everywhere but in a prologue or at a return, where the return address is on top. A kprobe's
  * trampoline does not, and only its name tells it apart, so the last word is the reader's.
  */
-static bool sr_is_in_jit_frame(const struct sr_frame *frame, bool plain, const struct stack_info *stack)
+static bool sr_is_in_jit_frame(const struct sr_frame *frame, bool plain,
+			       const struct stack_info *stack)
 {
-	if (sr_text_lasts(frame->ip) || frame->bp < frame->sp || frame->bp + 16 > (unsigned long)stack->end ||
-	    frame->sp < (unsigned long)stack->begin)
+	if (sr_text_lasts(frame->ip) || frame->bp < frame->sp ||
+	    frame->bp + 16 > (unsigned long)stack->end || frame->sp < (unsigned long)stack->begin)
 		return false;
-	return plain || frame->bp == frame->sp ||
-	       (sr_stack_word(frame->sp) < __START_KERNEL_map && sr_stack_word(frame->sp + 8) < __START_KERNEL_map);
+	return plain ||
+	       frame->bp == frame->sp || (sr_stack_word(frame->sp) < __START_KERNEL_map &&
+					  sr_stack_word(frame->sp + 8) < __START_KERNEL_map);
 }
 
 /* Ends the walk from @frame, which is pushed, mixing real steps with replayed ones. */
@@ -144,7 +146,8 @@ static noinline void sr_replay_mixed(struct sr_unwinder *unwinder, struct sr_cur
 	} while (sr_cursor_push(&cursor, state.ip));
 	/* A reader may take the two together for a stack that is in doubt for no other reason. */
 	if (flags & SR_STACK_CHAINED)
-		flags = flags & SR_STACK_INCOMPLETE ? flags & ~SR_STACK_CHAINED : flags | SR_STACK_INCOMPLETE;
+		flags = flags & SR_STACK_INCOMPLETE ? flags & ~SR_STACK_CHAINED :
+			flags | SR_STACK_INCOMPLETE;
 	sr_stack_close(&unwinder->stack, cursor, flags);
 	unwinder->hits += max(unwinder->stack.count, stepped + 1) - stepped - 1;
 }
@@ -167,9 +170,9 @@ static noinline void sr_replay_any(struct sr_unwinder *unwinder, const struct sr
 
 	cursor.next -= sr_is_dispatched(origin);
 	sr_cursor_push(&cursor, origin->ip);
-	sr_replay_mixed(unwinder, cursor,
-			regs ? (struct sr_frame) { .ip = origin->ip, .sp = regs->sp, .bp = regs->bp } : sr_call_site(origin),
-			regs, sr_origin_flags(origin));
+	sr_replay_mixed(unwinder, cursor, regs ?
+			(struct sr_frame) { .ip = origin->ip, .sp = regs->sp, .bp = regs->bp } :
+			sr_call_site(origin), regs, sr_origin_flags(origin));
 }
 
 /*

@@ -158,7 +158,10 @@ static int sr_rules_purge(struct notifier_block *block, unsigned long state, voi
 		if (within_module_core(sr_rule_address(READ_ONCE(sr_rules[i])), mod))
 			WRITE_ONCE(sr_rules[i], 0);
 	}
-	/* After the rules, so that no proof of the new era comes from one of them. Two modules may go at once. */
+	/*
+	 * After the rules, so that no proof of the new era comes from one of them. Two modules may
+	 * go at once.
+	 */
 	smp_mb();
 	atomic_inc(&sr_rules_generation);
 	return NOTIFY_OK;

@@ -60,7 +60,9 @@ static __always_inline unsigned long sr_rule_address(u64 rule)
 	return (s64)rule >> 32;
 }
 
-/* Return addresses lie evenly enough for a hash to add nothing, and neighbours share cache lines. */
+/*
+ * Return addresses lie evenly enough for a hash to add nothing, and neighbours share cache lines.
+ */
 static __always_inline unsigned long sr_rule_home(unsigned long ip)
 {
 	static_assert(SR_RULE_BITS == 16);

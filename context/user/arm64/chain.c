@@ -6,14 +6,15 @@
  * Follows the chain of frame records, and returns whether it ended as the ABI ends it,
  * in a null frame pointer. Notes what it loads at *@noted, unless @noted is NULL.
  */
-static __always_inline bool sr_follow_records(struct sr_cursor *cursor, unsigned long fp, unsigned long least,
-					      struct sr_check **noted)
+static __always_inline bool sr_follow_records(struct sr_cursor *cursor, unsigned long fp,
+					      unsigned long least, struct sr_check **noted)
 {
 	const unsigned long bits = SR_USER_BITS;
 	unsigned long next, link, last = 0, record[2];
 
 	sr_user_open();
-	for (; fp >= least && fp < bits - 16 && IS_ALIGNED(fp, sizeof(long)); least = fp + 16, fp = next) {
+	for (; fp >= least && fp < bits - 16 && IS_ALIGNED(fp, sizeof(long));
+	     least = fp + 16, fp = next) {
 		next = sr_peek(fp, bits);
 		link = sr_peek(fp + 8, bits);
 		if (noted) {
@@ -39,7 +40,8 @@ void sr_follow_chain(struct sr_cursor *cursor, unsigned long fp, unsigned long s
 }
 
 /* A 32-bit process gets its first frame alone. */
-static __always_inline void sr_unwind_by_records(struct sr_stack *stack, bool at_entry, struct sr_check **noted)
+static __always_inline void sr_unwind_by_records(struct sr_stack *stack, bool at_entry,
+						 struct sr_check **noted)
 {
 	struct pt_regs *regs = sr_user_regs();
 	struct sr_cursor cursor = sr_stack_open(stack);
@@ -55,8 +57,9 @@ static __always_inline void sr_unwind_by_records(struct sr_stack *stack, bool at
 			whole = sr_follow_records(&cursor, frame_pointer(regs), regs->sp, noted);
 		sr_walker_leave();
 	}
-	sr_stack_close(stack, cursor, (whole ? 0 : SR_STACK_INCOMPLETE) |
-		       (in_syscall(regs) ? 0 : SR_STACK_EXACT) | (at_entry ? SR_STACK_AT_ENTRY : 0));
+	sr_stack_close(stack, cursor,
+		       (whole ? 0 : SR_STACK_INCOMPLETE) | (in_syscall(regs) ? 0 : SR_STACK_EXACT) |
+		       (at_entry ? SR_STACK_AT_ENTRY : 0));
 }
 
 /* See context/user/unwind.h. */

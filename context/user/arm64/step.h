@@ -30,8 +30,8 @@ static inline struct sr_known sr_unpack_rule(u64 place, struct sr_user_rule rule
 	};
 }
 
-static __always_inline enum sr_outcome sr_return(struct sr_step *step, unsigned long top, unsigned long from,
-						 unsigned long bits)
+static __always_inline enum sr_outcome sr_return(struct sr_step *step, unsigned long top,
+						 unsigned long from, unsigned long bits)
 {
 	if (unlikely(top <= step->sp))
 		return SR_LOST;
@@ -41,9 +41,11 @@ static __always_inline enum sr_outcome sr_return(struct sr_step *step, unsigned 
 	return SR_STEPPED;
 }
 
-#define sr_peek_saved(sp, reg) sr_peek((sp) + sizeof(siginfo_t) + offsetof(struct ucontext, uc_mcontext.reg), bits)
+#define sr_peek_saved(sp, reg) \
+	sr_peek((sp) + sizeof(siginfo_t) + offsetof(struct ucontext, uc_mcontext.reg), bits)
 
-static __always_inline enum sr_outcome sr_leave_signal(struct sr_user_walk *walk, struct sr_step *step, unsigned long bits)
+static __always_inline enum sr_outcome sr_leave_signal(struct sr_user_walk *walk,
+						       struct sr_step *step, unsigned long bits)
 {
 	if (walk->chained_at == step->sp)
 		return SR_LOST;
@@ -57,8 +59,11 @@ static __always_inline enum sr_outcome sr_leave_signal(struct sr_user_walk *walk
 	return SR_STEPPED;
 }
 
-/* A frame record may lie anywhere in its frame, and so this leaves only a bound on the caller's sp. */
-static __always_inline enum sr_outcome sr_follow_record(struct sr_user_walk *walk, struct sr_step *step, u8 kind,
+/*
+ * A frame record may lie anywhere in its frame, and so this leaves only a bound on the caller's sp.
+ */
+static __always_inline enum sr_outcome sr_follow_record(struct sr_user_walk *walk,
+							struct sr_step *step, u8 kind,
 							unsigned long bits)
 {
 	unsigned long record = sr_use_bp(walk, step);

@@ -4,10 +4,13 @@
 
 #include "compat/compat.h"
 
-/* The bits that a user address may have. Masked with them, not even speculation leaves user space. */
+/*
+ * The bits that a user address may have. Masked with them, not even speculation leaves user space.
+ */
 #define SR_USER_BITS (TASK_SIZE_64 - 1)
 
-#define sr_is_native(regs)	(((regs)->pstate & (PSR_MODE32_BIT | PSR_MODE_MASK)) == PSR_MODE_EL0t)
+#define sr_is_native(regs) \
+	(((regs)->pstate & (PSR_MODE32_BIT | PSR_MODE_MASK)) == PSR_MODE_EL0t)
 #define sr_user_bx(regs)	((void)(regs), 0)
 #define sr_user_di(regs)	sr_strip_pac(sr_link_register(regs))
 #define sr_thread_pointer()	(current->thread.uw.tp_value)
@@ -24,7 +27,10 @@ static __always_inline bool sr_user_ip_is_exact(struct pt_regs *regs)
 	return !in_syscall(regs) || !regs->regs[0];
 }
 
-/* Software PAN loads the current task's own for each access. A top table may be as small as 64 bytes. */
+/*
+ * Software PAN loads the current task's own for each access. A top table may be as small as 64
+ * bytes.
+ */
 static __always_inline bool sr_page_tables_are_loaded(void)
 {
 	return system_uses_ttbr0_pan() ||

@@ -78,13 +78,14 @@ static bool sr_push_caller(struct sr_cursor *cursor, struct pt_regs *regs)
 {
 	u64 ip = 0;
 
-	return !copy_from_user_nmi(&ip, (const void __user *)regs->sp, user_64bit_mode(regs) ? 8 : 4) &&
-	       sr_cursor_push(cursor, ip);
+	return !copy_from_user_nmi(&ip, (const void __user *)regs->sp,
+				   user_64bit_mode(regs) ? 8 : 4) && sr_cursor_push(cursor, ip);
 }
 
 static __always_inline u32 sr_chain_flags(struct pt_regs *regs, bool whole)
 {
-	return (whole ? 0 : SR_STACK_INCOMPLETE) | (syscall_get_nr(current, regs) < 0 ? SR_STACK_EXACT : 0);
+	return (whole ? 0 : SR_STACK_INCOMPLETE) |
+	       (syscall_get_nr(current, regs) < 0 ? SR_STACK_EXACT : 0);
 }
 
 /* See context/user/unwind.h. */
@@ -108,7 +109,8 @@ void sr_unwind_user(struct sr_stack *stack, bool at_entry)
 			whole = sr_follow_frames(&cursor, (u32)regs->bp, (u32)regs->sp, 4, NULL);
 		sr_walker_leave();
 	}
-	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole) | (at_entry ? SR_STACK_AT_ENTRY : 0));
+	sr_stack_close(stack, cursor,
+		       sr_chain_flags(regs, whole) | (at_entry ? SR_STACK_AT_ENTRY : 0));
 }
 
 void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache)

@@ -36,8 +36,10 @@ static __always_inline enum sr_outcome sr_return(struct sr_step *step, unsigned 
 #define sr_peek_saved(sp, reg) sr_peek((sp) + offsetof(struct ucontext, uc_mcontext.reg), bits)
 
 /* The rules for all but ordinary frames. */
-static __always_inline enum sr_outcome sr_step_rarely(struct sr_user_walk *walk, struct sr_step *step,
-						      const struct sr_known *rule, unsigned long bits)
+static __always_inline enum sr_outcome sr_step_rarely(struct sr_user_walk *walk,
+						      struct sr_step *step,
+						      const struct sr_known *rule,
+						      unsigned long bits)
 {
 	unsigned long top;
 

@@ -2,7 +2,9 @@
 /* The registers and the memory of a user task on x86-64. Through context/user/uaccess.h. */
 #include <asm/syscall.h>
 
-/* The bits that a user address may have. Masked with them, not even speculation leaves user space. */
+/*
+ * The bits that a user address may have. Masked with them, not even speculation leaves user space.
+ */
 #define SR_USER_BITS (TASK_SIZE_MAX | ~PAGE_MASK)
 
 #define sr_is_native(regs)		((u16)(regs)->cs == __USER_CS)
@@ -30,7 +32,10 @@ static __always_inline bool sr_page_tables_are_loaded(void)
 	return !((__read_cr3() + PAGE_OFFSET - (unsigned long)current->mm->pgd) & GENMASK(45, 12));
 }
 
-/* Between sr_user_open() and sr_user_shut(). A fault gives 0. unsafe_get_user() would double its cost. */
+/*
+ * Between sr_user_open() and sr_user_shut(). A fault gives 0. unsafe_get_user() would double its
+ * cost.
+ */
 static __always_inline unsigned long sr_peek(unsigned long address, unsigned long bits)
 {
 	unsigned long word;
@@ -69,8 +74,10 @@ static __always_inline bool sr_checks_hold(const struct sr_check *at, const stru
 static inline u32 sr_copy_registers(u64 to[SR_REGS], const struct pt_regs *regs)
 {
 	const u64 values[SR_REGS] = {
-		regs->ax, regs->dx, regs->cx, regs->bx, regs->si, regs->di, regs->bp, regs->sp, regs->r8,
-		regs->r9, regs->r10, regs->r11, regs->r12, regs->r13, regs->r14, regs->r15, regs->ip,
+		regs->ax, regs->dx, regs->cx, regs->bx, regs->si, regs->di, regs->bp, regs->sp,
+			regs->r8,
+		regs->r9, regs->r10, regs->r11, regs->r12, regs->r13, regs->r14, regs->r15,
+			regs->ip,
 	};
 
 	memcpy(to, values, sizeof(values));

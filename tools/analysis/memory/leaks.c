@@ -51,7 +51,8 @@ static void apply(struct leaks *leaks, struct recording *recording,
 		release(live, change->address + i);
 	if (change->is_deferred)
 		release(&recording->live[VMALLOC], change->address);
-	if (change->is_free || change->is_inner || !holders || !input_selects(input, change->sample, NULL))
+	if (change->is_free || change->is_inner || !holders ||
+	    !input_selects(input, change->sample, NULL))
 		return;
 
 	add_amount(&leaks->allocated, change->bytes);
@@ -71,10 +72,11 @@ static void apply(struct leaks *leaks, struct recording *recording,
 		*map_at(live, change->address + i) = (uintptr_t)allocation;
 }
 
-static void count_left(struct leaks *leaks, struct profile *profile, const struct recording *recording,
-		       const struct allocation *allocation)
+static void count_left(struct leaks *leaks, struct profile *profile,
+		       const struct recording *recording, const struct allocation *allocation)
 {
-	uint64_t age = recording->last_time > allocation->time ? recording->last_time - allocation->time : 0;
+	uint64_t age = recording->last_time > allocation->time ?
+		       recording->last_time - allocation->time : 0;
 	struct profile_row *row = &profile->rows.at[allocation->row];
 
 	if (allocation->is_cache && !leaks->with_caches) {

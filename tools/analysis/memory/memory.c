@@ -19,10 +19,11 @@ static const struct memory_event {
 	enum allocator allocator;
 	enum action action;
 	const char *address, *size, *requested;
-	const char *freed_by;		/* without which its allocations would all look like leaks */
+	const char *freed_by;	/* without which its allocations would all look like leaks */
 } events[] = {
 	{ "kmem:kmalloc", SLAB, ALLOCATES, "ptr", "bytes_alloc", "bytes_req", "kmem:kfree" },
-	{ "kmem:kmem_cache_alloc", SLAB, ALLOCATES, "ptr", "bytes_alloc", "bytes_req", "kmem:kmem_cache_free" },
+	{ "kmem:kmem_cache_alloc", SLAB, ALLOCATES, "ptr", "bytes_alloc", "bytes_req",
+	  "kmem:kmem_cache_free" },
 	{ "kmem:kfree", SLAB, FREES, "ptr" },
 	{ "kmem:kmem_cache_free", SLAB, FREES, "ptr" },
 	{ "memory:free_bulk", SLAB, FREES, "ptr" },
@@ -33,29 +34,40 @@ static const struct memory_event {
 	{ "memory:vmalloc_return", VMALLOC, RETURNS, "ptr" },
 	{ "memory:vfree", VMALLOC, FREES, "ptr" },
 	{ "memory:vfree_atomic", VMALLOC, FREES, "ptr" },
-	{ "percpu:percpu_alloc_percpu", PERCPU, ALLOCATES, "ptr", "bytes_alloc", "size", "percpu:percpu_free_percpu" },
+	{ "percpu:percpu_alloc_percpu", PERCPU, ALLOCATES, "ptr", "bytes_alloc", "size",
+	  "percpu:percpu_free_percpu" },
 	{ "percpu:percpu_free_percpu", PERCPU, FREES, "ptr" },
 };
 
-/* An allocation made inside one of these functions belongs to that allocator, which counts it itself. */
+/*
+ * An allocation made inside one of these functions belongs to that allocator, which counts it
+ * itself.
+ */
 static const struct {
 	const char *glob;
 	enum allocator allocator;
 } allocator_functions[] = {
-	{ "___slab_alloc*", SLAB }, { "allocate_slab*", SLAB }, { "new_slab*", SLAB }, { "*kmalloc_large*", SLAB },
-	{ "kmalloc_order*", SLAB }, { "stack_depot_*", SLAB }, { "__vmalloc_node_range*", VMALLOC }, { "pcpu_alloc*", PERCPU },
+	{ "___slab_alloc*", SLAB }, { "allocate_slab*", SLAB }, { "new_slab*", SLAB },
+		{ "*kmalloc_large*", SLAB },
+	{ "kmalloc_order*", SLAB }, { "stack_depot_*", SLAB }, { "__vmalloc_node_range*", VMALLOC },
+		{ "pcpu_alloc*", PERCPU },
 };
 
-/* These functions allocate memory that the kernel takes back when it is short, or a task's stack, which it keeps for the next task. */
+/*
+ * These functions allocate memory that the kernel takes back when it is short, or a task's stack,
+ * which it keeps for the next task.
+ */
 #define CACHE_DEPTH 4
 
 static const char *const cache_functions[] = {
-	"kmem_cache_alloc_lru*", "alloc_inode", "alloc_buffer_head", "radix_tree_node_alloc*", "alloc_thread_stack_node",
+	"kmem_cache_alloc_lru*", "alloc_inode", "alloc_buffer_head", "radix_tree_node_alloc*",
+	"alloc_thread_stack_node",
 	"__pcs_replace_*", "*alloc_empty_sheaf*", "__kfree_rcu_sheaf",
 };
 
 /* Beyond these lies whatever an interrupt struck. */
-static const char *const interrupt_functions[] = { "asm_*", "el1h_64_*", "handle_softirqs", "__do_softirq" };
+static const char *const interrupt_functions[] = { "asm_*", "el1h_64_*", "handle_softirqs",
+						   "__do_softirq" };
 
 /* These flags describe a stack. Below them, bit N says that it is inside allocator N. */
 #define STACK_CACHES	(1U << ALLOCATORS)
@@ -77,23 +89,29 @@ void memory_check(const struct input *input, const char *option)
 	if (strstr(input->merge.presets, LEAKS_PRESET "\n"))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
-		if (events[i].freed_by && input_has_event(input, events[i].name) && input_has_event(input, events[i].freed_by)) {
-			warn("the trace was not recorded with --leaks, so it may lack frees: those of other tasks, and those in bulk");
+		if (events[i].freed_by && input_has_event(input, events[i].name) &&
+		    input_has_event(input, events[i].freed_by)) {
+			warn("the trace was not recorded with --leaks, so it may lack frees: "
+			     "those of other tasks, and those in bulk");
 			return;
 		}
 	}
-	die("%s needs allocations and their frees, which the trace lacks; record it with --leaks", option);
+	die("%s needs allocations and their frees, which the trace lacks; record it with --leaks",
+	    option);
 }
 
-static __noinline const struct rule *find_rule(struct memory *memory, struct input *input, model_id format)
+static __noinline const struct rule *find_rule(struct memory *memory, struct input *input,
+					       model_id format)
 {
 	struct rule *rule = xcalloc(1, sizeof(*rule));
 	struct fields *fields = input->fields;
 
 	*map_at(&memory->rules, format) = (uintptr_t)rule;
-	for (const struct memory_event *event = events; event < events + ARRAY_SIZE(events); event++) {
+	for (const struct memory_event *event = events; event < events + ARRAY_SIZE(events);
+	     event++) {
 		if (strcmp(event->name, model_event_name(fields->model, format)) ||
-		    (event->freed_by && !strstr(input->merge.presets, LEAKS_PRESET "\n") && !input_has_event(input, event->freed_by)))
+		    (event->freed_by && !strstr(input->merge.presets, LEAKS_PRESET "\n") &&
+		     !input_has_event(input, event->freed_by)))
 			continue;
 		*rule = (struct rule) {
 			.event = event,
@@ -116,7 +134,8 @@ static bool is_any_of(const char *name, const char *const *globs, size_t count)
 }
 
 /* The allocators that were under way, apart from the @own one that fired the event. */
-static uint64_t judge_stack(struct memory *memory, struct model *model, model_id stack, enum allocator own)
+static uint64_t judge_stack(struct memory *memory, struct model *model, model_id stack,
+			    enum allocator own)
 {
 	uint64_t *verdict = map_at(&memory->stacks, stack);
 
@@ -132,14 +151,20 @@ static uint64_t judge_stack(struct memory *memory, struct model *model, model_id
 		i++;
 		if (is_any_of(name, interrupt_functions, ARRAY_SIZE(interrupt_functions)))
 			break;
-		*verdict |= i < CACHE_DEPTH && (is_any_of(name, cache_functions, ARRAY_SIZE(cache_functions)) ||
-						(own == VMALLOC && strstr(" copy_process dup_task_struct ", short_text(" %s ", name)))) ?
+		*verdict |= i < CACHE_DEPTH &&
+			    (is_any_of(name, cache_functions, ARRAY_SIZE(cache_functions)) ||
+			     (own == VMALLOC &&
+			      strstr(" copy_process dup_task_struct ", short_text(" %s ", name)))) ?
 			    STACK_CACHES : 0;
 		for (size_t j = 0; j < ARRAY_SIZE(allocator_functions); j++) {
 			enum allocator allocator = allocator_functions[j].allocator;
 
-			/* Slab's and per-CPU's events come from inside their own functions, and the probe of vmalloc from its start. */
-			if ((allocator != own || (own == VMALLOC && i)) && !fnmatch(allocator_functions[j].glob, name, 0))
+			/*
+			 * Slab's and per-CPU's events come from inside their own functions, and the
+			 * probe of vmalloc from its start.
+			 */
+			if ((allocator != own || (own == VMALLOC && i)) &&
+			    !fnmatch(allocator_functions[j].glob, name, 0))
 				*verdict |= 1U << allocator;
 		}
 	}
@@ -147,9 +172,11 @@ static uint64_t judge_stack(struct memory *memory, struct model *model, model_id
 }
 
 /* Its size is known as it is called, and its address as it returns. It may call itself. */
-static bool feed_vmalloc(struct memory *memory, struct input *input, const struct rule *rule, struct memory_change *change)
+static bool feed_vmalloc(struct memory *memory, struct input *input, const struct rule *rule,
+			 struct memory_change *change)
 {
-	uint64_t *slot = map_at(&memory->asked, model_task(input->fields->model, change->sample->task)->tid);
+	uint64_t *slot = map_at(&memory->asked,
+				model_task(input->fields->model, change->sample->task)->tid);
 	struct asked asked = {
 		.outer = (struct asked *)*slot,
 		.sample = *change->sample,
@@ -176,7 +203,8 @@ static bool feed_vmalloc(struct memory *memory, struct input *input, const struc
 static void forget_calls(struct memory *memory)
 {
 	map_for_each(entry, &memory->asked) {
-		for (struct asked *asked = (struct asked *)entry->value, *outer; asked; asked = outer) {
+		for (struct asked *asked = (struct asked *)entry->value,
+		     *outer; asked; asked = outer) {
 			outer = asked->outer;
 			free(asked);
 		}
@@ -184,7 +212,8 @@ static void forget_calls(struct memory *memory)
 	map_clear(&memory->asked);
 }
 
-bool memory_feed(struct memory *memory, struct input *input, const struct sample *sample, struct memory_change *change)
+bool memory_feed(struct memory *memory, struct input *input, const struct sample *sample,
+		 struct memory_change *change)
 {
 	const struct rule *rule;
 	uint64_t size, verdict;
@@ -193,7 +222,8 @@ bool memory_feed(struct memory *memory, struct input *input, const struct sample
 		forget_calls(memory);
 	if (sample->lost)
 		return false;
-	rule = (const struct rule *)map_get(&memory->rules, sample->format) ?: find_rule(memory, input, sample->format);
+	rule = (const struct rule *)map_get(&memory->rules, sample->format) ?:
+	       find_rule(memory, input, sample->format);
 	if (!rule->event)
 		return false;
 
@@ -219,12 +249,15 @@ bool memory_feed(struct memory *memory, struct input *input, const struct sample
 	}
 	if (rule->event->action >= ASKS && !feed_vmalloc(memory, input, rule, change))
 		return false;
-	if (change->allocator == PAGES ? change->address == UINT64_MAX : change->address < ADDRESS_MIN)
+	if (change->allocator == PAGES ? change->address == UINT64_MAX :
+	    change->address < ADDRESS_MIN)
 		return false;
 
-	verdict = judge_stack(memory, input->fields->model, change->is_free ? 0 : change->sample->kernel, change->allocator);
+	verdict = judge_stack(memory, input->fields->model,
+			      change->is_free ? 0 : change->sample->kernel, change->allocator);
 	change->is_inner = verdict % STACK_CACHES;
-	change->is_cache = verdict & STACK_CACHES || field_get(rule->flags, sample) & (GFP_MOVABLE | GFP_RECLAIMABLE);
+	change->is_cache = verdict & STACK_CACHES ||
+			   field_get(rule->flags, sample) & (GFP_MOVABLE | GFP_RECLAIMABLE);
 	return true;
 }
 

@@ -25,14 +25,15 @@ struct memory_change {
 struct memory {
 	struct map rules;		/* by format */
 	struct map stacks;		/* what each says of its allocation */
-	struct map asked;		/* by thread: the calls of vmalloc that have yet to return */
+	struct map asked;	/* by thread: the calls of vmalloc that have yet to return */
 	struct asked *returned;
 };
 
 /* Dies if the traces have no allocations, or warns if they may lack frees. */
 void memory_check(const struct input *input, const char *option);
 /* Returns whether @sample is a @change, which is valid until the next call. */
-bool memory_feed(struct memory *memory, struct input *input, const struct sample *sample, struct memory_change *change);
+bool memory_feed(struct memory *memory, struct input *input, const struct sample *sample,
+		 struct memory_change *change);
 void memory_free(struct memory *memory);
 
 #endif

@@ -22,14 +22,18 @@ static struct object_event event_of(const struct input *input, const struct memo
 	return event;
 }
 
-/* One that was allocated before the trace began is known only by its free, until its place is handed out again. */
+/*
+ * One that was allocated before the trace began is known only by its free, until its place is
+ * handed out again.
+ */
 static void note_allocation(struct object_history *history, const struct object_event *event)
 {
 	history->known[event->allocator] = *event;
 	if (history->nearest.start == event->start) {
 		size_t at = vector_push(&history->events, history->nearest);
 
-		for (; at && history->events.at[at - 1].sample.time > history->nearest.sample.time; at--)
+		for (; at && history->events.at[at - 1].sample.time > history->nearest.sample.time;
+		     at--)
 			history->events.at[at] = history->events.at[at - 1];
 		history->events.at[at] = history->nearest;
 		history->events.at[at].bytes = event->bytes;
@@ -37,12 +41,14 @@ static void note_allocation(struct object_history *history, const struct object_
 	history->nearest.start = 0;
 }
 
-static bool concerns(struct object_history *history, const struct memory_change *change, struct object_event *event)
+static bool concerns(struct object_history *history, const struct memory_change *change,
+		     struct object_event *event)
 {
 	const struct object_event *known = &history->known[change->allocator];
 	uint64_t into = history->address - event->start;
 
-	if (change->is_inner || (change->allocator == PAGES && !history->analysis.input->merge.direct_map))
+	if (change->is_inner ||
+	    (change->allocator == PAGES && !history->analysis.input->merge.direct_map))
 		return false;
 	if (!change->is_free) {
 		if (into < event->bytes)
@@ -51,15 +57,16 @@ static bool concerns(struct object_history *history, const struct memory_change 
 	}
 	/* The free of a page that slab had is none of its objects'. */
 	if (change->allocator == PAGES)
-		return into < event->bytes && known->sample.time >= history->known[SLAB].sample.time;
+		return into < event->bytes &&
+		       known->sample.time >= history->known[SLAB].sample.time;
 	if (change->is_deferred && history->known[VMALLOC].start == event->start)
 		known = &history->known[VMALLOC];
 	if (known->start == event->start || !into) {
 		event->bytes = known->start == event->start ? known->bytes : 0;
 		return true;
 	}
-	if (!known->start && change->allocator == SLAB && into < REACH_MAX && event->start >= history->nearest.start &&
-	    input_selects(history->analysis.input, change->sample, NULL))
+	if (!known->start && change->allocator == SLAB && into < REACH_MAX && event->start >=
+	    history->nearest.start && input_selects(history->analysis.input, change->sample, NULL))
 		history->nearest = *event;
 	return false;
 }

@@ -11,7 +11,7 @@ struct object_event {
 	struct sample sample;		/* with no fields */
 	enum allocator allocator;
 	bool is_free, is_deferred;
-	bool is_guess;			/* a free of the nearest object below, whose size is not known */
+	bool is_guess;	/* a free of the nearest object below, whose size is not known */
 	uint64_t start, bytes;		/* of the object; the second may be 0 */
 };
 

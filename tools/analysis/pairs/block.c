@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A bio is a range of sectors. The block layer merges bios into requests and splits them, and may issue a
- * request again. So a bio is over once completions have covered all of it, whatever happened in between.
+ * A bio is a range of sectors. The block layer merges bios into requests and splits them, and may
+ * issue a request again. So a bio is over once completions have covered all of it, whatever
+ * happened in between.
  */
 #include "tools/analysis/pairs/pairs.h"
 
@@ -14,7 +15,8 @@ struct pair *block_begin(struct pair **chain, struct pair *bio)
 	size_t open = 0;
 
 	for (; *link; link = &(*link)->outer, open++) {
-		if (bio->part->role == SR_ROLE_BEGIN_ONCE && (*link)->first + (*link)->count == bio->first + bio->count) {
+		if (bio->part->role == SR_ROLE_BEGIN_ONCE &&
+		    (*link)->first + (*link)->count == bio->first + bio->count) {
 			free(bio);
 			return NULL;
 		}
@@ -30,7 +32,8 @@ struct pair *block_begin(struct pair **chain, struct pair *bio)
 static uint64_t overlap(const struct pair *a, const struct pair *b)
 {
 	uint64_t from = a->first > b->first ? a->first : b->first;
-	uint64_t to = a->first + a->count < b->first + b->count ? a->first + a->count : b->first + b->count;
+	uint64_t to = a->first + a->count < b->first + b->count ? a->first + a->count :
+		      b->first + b->count;
 
 	return to > from ? to - from : 0;
 }
@@ -40,7 +43,8 @@ struct pair *block_end(struct pair **chain, struct pair *completion, bool is_who
 	struct pair **link = chain, *ended = NULL, *pair;
 
 	while ((pair = *link)) {
-		bool is_exact = pair->first + pair->count == completion->first + completion->count &&
+		bool is_exact = pair->first +
+				pair->count == completion->first + completion->count &&
 				(is_whole || (!pair->count && !completion->left));
 		uint64_t covered = is_whole ? 0 : overlap(pair, completion);
 

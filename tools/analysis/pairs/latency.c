@@ -26,7 +26,8 @@ static void reset_kinds(struct latency *latency)
 	latency->kinds = xcalloc(latency->presets.count + 1, sizeof(*latency->kinds));
 }
 
-static void add_usual_keys(struct grouping *grouping, const struct preset *preset, const struct part *part, bool with_pid)
+static void add_usual_keys(struct grouping *grouping, const struct preset *preset,
+			   const struct part *part, bool with_pid)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(part->shown) && part->shown[i]; i++)
 		grouping_add(grouping, (struct group_key) {
@@ -49,19 +50,24 @@ static model_id handler_stack(struct fields *fields, const struct pair *pair, mo
 	struct model *model = fields->model;
 	const char *name = pair->part->shown[0];
 	const struct field *field = name ? fields_find(fields, pair->begin.format, name) : NULL;
-	model_id frame = field && field_may_be_address(field) ? fields_pointer(fields, field_get(field, &pair->begin)) : 0;
-	model_id kernel = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, KERNEL_OBJECT));
+	model_id frame = field && field_may_be_address(field) ?
+			 fields_pointer(fields, field_get(field, &pair->begin)) : 0;
+	model_id kernel = MODEL_ADD(model, KIND_OBJECT, object,
+				    model_add_string(model, KERNEL_OBJECT));
 	model_id text = model_label(model, model_entry(model, labels, KIND_LABELS)->words[0])->text;
 
-	frame = frame ?: MODEL_ADD(model, KIND_FRAME, frame, kernel, MODEL_ADD(model, KIND_FUNCTION, function, text, kernel));
+	frame = frame ?: MODEL_ADD(model, KIND_FRAME, frame, kernel,
+				   MODEL_ADD(model, KIND_FUNCTION, function, text, kernel));
 	return model_add_stack(model, 0, &frame, 1);
 }
 
 /* Returns the pair's begin, as it is to be selected and shown. */
-static struct sample describe(struct latency *latency, struct profile *profile, const struct pair *pair, model_id *labels)
+static struct sample describe(struct latency *latency, struct profile *profile,
+			      const struct pair *pair, model_id *labels)
 {
 	const struct preset *preset = latency->presets.at[pair->kind];
-	struct grouping *grouping = &latency->kinds[pair->kind].groupings[pair->part - preset->parts];
+	struct grouping *grouping = &latency->kinds[pair->kind].groupings[pair->part -
+									  preset->parts];
 	struct sample sample = pair->begin;
 
 	if (!grouping->keys.count)
@@ -86,13 +92,16 @@ char *latency_name(struct latency *latency, struct profile *profile, const struc
 		return xstrdup(strrchr(model_event_name(model, pair->begin.format), ':') + 1);
 	describe(latency, profile, pair, &labels);
 	model_for_each_label(label, model, labels) {
-		if (!strstr(" event comm pid ", short_text(" %s ", model_string(model, label->key))))
-			name = reconcat(name, name ?: "", name ? " " : "", model_string(model, label->text), NULL);
+		if (!strstr(" event comm pid ",
+			    short_text(" %s ", model_string(model, label->key))))
+			name = reconcat(name, name ?: "", name ? " " : "",
+					model_string(model, label->text), NULL);
 	}
 	return name ?: xstrdup(preset->name);
 }
 
-static void note_slow(struct slowest *slowest, struct profile *profile, const struct sample *sample, model_id labels, uint64_t ns)
+static void note_slow(struct slowest *slowest, struct profile *profile, const struct sample *sample,
+		      model_id labels, uint64_t ns)
 {
 	size_t at = slowest->count < SLOWEST_MAX ? slowest->count++ : SLOWEST_MAX - 1;
 
@@ -103,7 +112,9 @@ static void note_slow(struct slowest *slowest, struct profile *profile, const st
 		.ns = ns,
 		.cpu = sample->cpu,
 		.task = sample->task,
-		.site = MODEL_ADD(profile->model, KIND_SITE, site, labels, profile_path(profile, sample->kernel), profile_path(profile, sample->user)),
+		.site = MODEL_ADD(profile->model, KIND_SITE,
+				  site, labels, profile_path(profile, sample->kernel),
+				  profile_path(profile, sample->user)),
 	};
 }
 
@@ -207,7 +218,8 @@ static bool trace_serves(const struct input *input, const struct preset *preset)
 }
 
 /* Skips a preset that is there already or makes no sense. With @must_serve, it needs its events. */
-static void add_preset(struct latency *latency, const struct input *input, const char *text, bool must_serve)
+static void add_preset(struct latency *latency, const struct input *input, const char *text,
+		       bool must_serve)
 {
 	struct preset *preset = pattern_fits(text) ? preset_parse_latency(text) : NULL;
 	bool is_wanted = preset && (!must_serve || trace_serves(input, preset));
@@ -228,13 +240,15 @@ void latency_choose(struct latency *latency, const struct input *input, const ch
 	latency->kinds = NULL;
 	vector_for_each(preset, &latency->presets) {
 		if (!strstr(noted, (*preset)->name) && !trace_serves(input, *preset))
-			die("the trace lacks the events of %s; record it with --latency %s", (*preset)->name, (*preset)->name);
+			die("the trace lacks the events of %s; record it with --latency %s",
+			    (*preset)->name, (*preset)->name);
 	}
 	if (!latency->presets.count) {
-		for (char *line = strtok_r(noted, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+		for (char *line = strtok_r(noted, "\n", &rest); line;
+		     line = strtok_r(NULL, "\n", &rest)) {
 			if (latency->presets.count == LIST_GLOBS_MAX)
-				die("the trace has over %d kinds of pair; choose some with --latency=WHAT",
-				    LIST_GLOBS_MAX);
+				die("the trace has over %d kinds of pair; "
+				    "choose some with --latency=WHAT", LIST_GLOBS_MAX);
 			add_preset(latency, input, line, false);
 		}
 	}
@@ -267,7 +281,8 @@ static void latency_begin(struct analysis *analysis)
 	else
 		latency_choose(latency, analysis->input, latency_presets);
 	if (!latency->presets.count)
-		die("the trace has no pairs; record it with --latency, or name two of its events with --latency=BEGIN..END[/FIELD]");
+		die("the trace has no pairs; record it with --latency, "
+		    "or name two of its events with --latency=BEGIN..END[/FIELD]");
 }
 
 static struct recording *recording_of(struct latency *latency)

@@ -37,7 +37,8 @@ struct latency_listener {
 	/* Returns whether events from before @time have been lost, in a gap that is yet to come. */
 	bool (*has_lost)(struct latency_listener *listener, uint64_t time);
 	/* Gets each pair that was counted, with its row's site. It may be NULL. */
-	void (*take_pair)(struct latency_listener *listener, const struct pair *pair, model_id site);
+	void (*take_pair)(struct latency_listener *listener, const struct pair *pair,
+			  model_id site);
 	/* Gets the gaps, and the events that are no part of a pair. */
 	void (*take_other)(struct latency_listener *listener, const struct sample *sample);
 };
@@ -50,7 +51,7 @@ struct latency {
 
 	struct latency_kind *kinds;	/* one for each preset */
 	struct map recordings;
-	bool found_gaps;		/* so this reading is only good for finding the rest of them */
+	bool found_gaps;	/* so this reading is only good for finding the rest of them */
 	bool knows_gaps;		/* this is the second reading */
 };
 

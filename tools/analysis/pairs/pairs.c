@@ -21,7 +21,9 @@ struct roles {
 static bool has_format(const struct model *model, const struct part *part, uint32_t family)
 {
 	vector_for_each(entry, &model->entries) {
-		const char *name = (*entry)->kind == KIND_FORMAT ? model_string(model, ((const struct format *)(*entry)->words)->name) : NULL;
+		const char *name =
+			(*entry)->kind == KIND_FORMAT ?
+			model_string(model, ((const struct format *)(*entry)->words)->name) : NULL;
 
 		if (name && part_matches(part, name) && part_family(part, name) == family)
 			return true;
@@ -29,14 +31,17 @@ static bool has_format(const struct model *model, const struct part *part, uint3
 	return false;
 }
 
-static bool applies(const struct model *model, const struct preset *preset, const struct part *part, const char *event)
+static bool applies(const struct model *model, const struct preset *preset, const struct part *part,
+		    const char *event)
 {
 	if (part->role == NO_ROLE || part->flags & PART_TO_FREEZE || !part_matches(part, event))
 		return false;
 	/* A lone kprobe, which -e has asked for, is no begin. */
-	if (part->flags & PART_FUNCTION && part == preset->parts && !strcmp(part->event, "kprobe:*"))
+	if (part->flags & PART_FUNCTION && part == preset->parts &&
+	    !strcmp(part->event, "kprobe:*"))
 		return has_format(model, part + 1, part_family(part, event));
-	return !(part->flags & PART_FALLBACK) || !has_format(model, preset->parts, preset->parts->family);
+	return !(part->flags & PART_FALLBACK) ||
+	       !has_format(model, preset->parts, preset->parts->family);
 }
 
 static const struct field *field_of(struct fields *fields, model_id format, const char *name)
@@ -49,7 +54,8 @@ static const struct field *field_of(struct fields *fields, model_id format, cons
 	return field;
 }
 
-static void add_role(struct roles *roles, struct pairer *pairer, model_id format, uint32_t kind, const struct part *part)
+static void add_role(struct roles *roles, struct pairer *pairer, model_id format, uint32_t kind,
+		     const struct part *part)
 {
 	struct fields *fields = pairer->fields;
 	const char *event = model_event_name(fields->model, format);
@@ -80,7 +86,9 @@ static __noinline const struct roles *find_roles(struct pairer *pairer, model_id
 	for (int ends = 1; ends >= 0; ends--) {
 		for (uint32_t kind = 0; kind < pairer->count; kind++) {
 			preset_for_each_part(part, pairer->presets[kind]) {
-				if ((part->role >= SR_ROLE_END) == ends && applies(model, pairer->presets[kind], part, model_event_name(model, format)))
+				if ((part->role >= SR_ROLE_END) == ends &&
+				    applies(model, pairer->presets[kind], part,
+					    model_event_name(model, format)))
 					add_role(roles, pairer, format, kind, part);
 			}
 		}
@@ -93,11 +101,13 @@ static struct pair *pair_new(const struct sample *begin, uint32_t kind, const st
 	struct pair *pair = xmalloc(sizeof(*pair) + begin->fields_size);
 
 	*pair = (struct pair) { .begin = *begin, .kind = kind, .part = part };
-	pair->begin.fields = begin->fields_size ? memcpy(pair->fields, begin->fields, begin->fields_size) : pair->fields;
+	pair->begin.fields = begin->fields_size ?
+			     memcpy(pair->fields, begin->fields, begin->fields_size) : pair->fields;
 	return pair;
 }
 
-static void pair_finish(struct pairer *pairer, struct pair *pair, const struct sample *end, enum pair_outcome outcome)
+static void pair_finish(struct pairer *pairer, struct pair *pair, const struct sample *end,
+			enum pair_outcome outcome)
 {
 	pair->end = end;
 	pair->ns = pairer->last_time > pair->begin.time ? pairer->last_time - pair->begin.time : 0;
@@ -125,7 +135,8 @@ static uint64_t thread_of(const struct model *model, const struct sample *event)
 }
 
 /* Takes the latest off the chain at @slot. */
-static void pop(struct pairer *pairer, uint64_t *slot, const struct sample *end, enum pair_outcome outcome)
+static void pop(struct pairer *pairer, uint64_t *slot, const struct sample *end,
+		enum pair_outcome outcome)
 {
 	struct pair *pair = (struct pair *)*slot;
 
@@ -135,24 +146,32 @@ static void pop(struct pairer *pairer, uint64_t *slot, const struct sample *end,
 	pair_finish(pairer, pair, end, outcome);
 }
 
-/* Gives the pair the thread that waited, and the stack with which it left its CPU. Fails if that thread was not followed. */
-static bool describe_waiter(struct pairer *pairer, struct pair *pair, const struct sample *end, uint64_t tid)
+/*
+ * Gives the pair the thread that waited, and the stack with which it left its CPU. Fails if that
+ * thread was not followed.
+ */
+static bool describe_waiter(struct pairer *pairer, struct pair *pair, const struct sample *end,
+			    uint64_t tid)
 {
 	const struct sample *before = (const struct sample *)map_get(&pairer->switched_out, tid);
-	const struct field *comm = before ? NULL : fields_find(pairer->fields, end->format, "next_comm");
+	const struct field *comm = before ? NULL :
+				   fields_find(pairer->fields, end->format, "next_comm");
 	struct model *model = pairer->fields->model;
 	struct field_value name = { 0 };
 
 	if (comm && !field_read(comm, end, &name))
 		name.count = 0;
-	pair->begin.task = before ? before->task : MODEL_ADD(model, KIND_TASK, task, tid, tid, model_add(model, KIND_STRING, name.data, name.count));
+	pair->begin.task = before ? before->task :
+			   MODEL_ADD(model, KIND_TASK, task, tid, tid,
+				     model_add(model, KIND_STRING, name.data, name.count));
 	pair->begin.kernel = before ? before->kernel : 0;
 	pair->begin.user = before ? before->user : 0;
 	pair->begin.cpu = end->cpu;
 	return !before || !before->bystander;
 }
 
-static void end_pair(struct pairer *pairer, const struct role *role, const struct sample *event, uint64_t key, uint64_t first)
+static void end_pair(struct pairer *pairer, const struct role *role, const struct sample *event,
+		     uint64_t key, uint64_t first)
 {
 	struct pair *pair = (struct pair *)map_get(&pairer->open, key);
 	uint64_t *slot;
@@ -161,7 +180,9 @@ static void end_pair(struct pairer *pairer, const struct role *role, const struc
 		pair = pair->outer;
 	/* Everybody's ends were recorded, and so most of them are no news. */
 	if (!pair && !(role->part->flags & PART_EVERYONE))
-		pairer->deliver(&(struct pair) { .begin = *event, .end = event, .kind = role->kind, .part = role->part }, PAIR_UNBEGUN, pairer->argument);
+		pairer->deliver(&(struct pair) { .begin = *event, .end = event,
+						 .kind = role->kind, .part = role->part },
+				PAIR_UNBEGUN, pairer->argument);
 	if (!pair)
 		return;
 	slot = map_at(&pairer->open, key);
@@ -175,7 +196,8 @@ static void end_pair(struct pairer *pairer, const struct role *role, const struc
 	}
 }
 
-static void begin_pair(struct pairer *pairer, const struct role *role, const struct sample *event, uint64_t key)
+static void begin_pair(struct pairer *pairer, const struct role *role, const struct sample *event,
+		       uint64_t key)
 {
 	uint64_t *slot = map_at(&pairer->open, key);
 	struct pair *outer = (struct pair *)*slot, *pair;
@@ -202,7 +224,8 @@ static void note_switch_out(struct pairer *pairer, const struct sample *event, u
 	*(struct sample *)*slot = *event;
 }
 
-static void play_block(struct pairer *pairer, const struct role *role, const struct sample *event, uint64_t key)
+static void play_block(struct pairer *pairer, const struct role *role, const struct sample *event,
+		       uint64_t key)
 {
 	struct pair *pair = pair_new(event, role->kind, role->part);
 	struct pair *chain = (struct pair *)map_get(&pairer->open, key), *taken;
@@ -256,7 +279,8 @@ static void play(struct pairer *pairer, const struct role *role, const struct sa
 
 bool pairer_feed(struct pairer *pairer, const struct sample *event)
 {
-	const struct roles *roles = (const struct roles *)map_get(&pairer->roles, event->format) ?: find_roles(pairer, event->format);
+	const struct roles *roles = (const struct roles *)map_get(&pairer->roles, event->format) ?:
+				    find_roles(pairer, event->format);
 
 	pairer->last_time = event->time;
 	vector_for_each(role, &roles->list)

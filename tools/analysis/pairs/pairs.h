@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finds the pairs among one recording's samples, by the parts of presets. Its size follows the pairs that are open. */
+/*
+ * Finds the pairs among one recording's samples, by the parts of presets. Its size follows the
+ * pairs that are open.
+ */
 #ifndef ANALYSIS_PAIRS_PAIRS_H
 #define ANALYSIS_PAIRS_PAIRS_H
 
@@ -53,7 +56,10 @@ void pairer_flush(struct pairer *pairer, enum pair_outcome outcome);
 /* Call this after pairer_flush(). The pairer can then be used again, as after model_reset(). */
 void pairer_free(struct pairer *pairer);
 
-/* pairs-block.c. *@chain has a device's open bios, the oldest first. Each returns those that it took off, linked likewise. */
+/*
+ * pairs-block.c. *@chain has a device's open bios, the oldest first. Each returns those that it
+ * took off, linked likewise.
+ */
 struct pair *block_begin(struct pair **chain, struct pair *bio);
 /* If @is_whole, @completion is of one bio, which may have been worked through up to its end. */
 struct pair *block_end(struct pair **chain, struct pair *completion, bool is_whole);

@@ -20,7 +20,8 @@ static uint64_t place_of(const struct sched_event *event, bool of_timer)
 {
 	const struct sample *sample = event->sample;
 
-	return (sample->context == SR_CONTEXT_TASK ? event->tid : sample->cpu) << 3 | sample->context << 1 | of_timer;
+	return (sample->context == SR_CONTEXT_TASK ? event->tid : sample->cpu) << 3 |
+	       sample->context << 1 | of_timer;
 }
 
 /* No address is this low. */
@@ -39,16 +40,19 @@ static void *take(struct map *map, uint64_t key)
 }
 
 /* A timer's end is not recorded, and nor is the interrupt that runs it. */
-static bool is_in_timer(struct causes *causes, const struct sample *sample, const struct handling *around)
+static bool is_in_timer(struct causes *causes, const struct sample *sample,
+			const struct handling *around)
 {
 	struct model *model = causes->fields->model;
 	uint64_t *verdict;
 
 	if (sample->context == SR_CONTEXT_SOFTIRQ)
-		return around && (around->subject == TIMER_SOFTIRQ || around->subject == HRTIMER_SOFTIRQ);
+		return around &&
+		       (around->subject == TIMER_SOFTIRQ || around->subject == HRTIMER_SOFTIRQ);
 	verdict = map_at(&causes->timer_stacks, sample->kernel);
 	for (size_t i = 0; !*verdict && i < model_depth(model, sample->kernel); i++) {
-		const char *name = model_frame_name(model, model_stack(model, sample->kernel)->frames[i]);
+		const char *name = model_frame_name(model,
+						    model_stack(model, sample->kernel)->frames[i]);
 
 		*verdict = !strcmp(name, "__hrtimer_run_queues") ? 2 : is_entry_code(name);
 	}
@@ -66,8 +70,10 @@ static enum handler handler_of(const struct sample *sample)
 void causes_of(struct causes *causes, const struct sched_event *event, struct cause *cause)
 {
 	const struct sample *sample = event->sample;
-	const struct handling *handling = (const struct handling *)map_get(&causes->handlers, place_of(event, false));
-	const struct handling *timer = (const struct handling *)map_get(&causes->handlers, place_of(event, true));
+	const struct handling *handling = (const struct handling *)map_get(&causes->handlers,
+									   place_of(event, false));
+	const struct handling *timer = (const struct handling *)map_get(&causes->handlers,
+									place_of(event, true));
 	bool in_task = sample->context == SR_CONTEXT_TASK;
 
 	handling = timer && is_in_timer(causes, sample, handling) ? timer : handling;
@@ -82,7 +88,8 @@ void causes_of(struct causes *causes, const struct sched_event *event, struct ca
 		.handler = handling ? handling->handler : handler_of(sample),
 		.cpu = sample->cpu,
 	};
-	for (size_t i = 0; handling && i < handling->origin.count && cause->count < ACTORS_MAX; i++) {
+	for (size_t i = 0; handling && i < handling->origin.count && cause->count < ACTORS_MAX;
+	     i++) {
 		/* Stop at a handler that keeps setting itself off. */
 		if (handling->origin.at[i].name == handling->name)
 			break;
@@ -98,7 +105,10 @@ static void set_off(struct causes *causes, const struct sched_event *event, uint
 	*map_at(&causes->pending, key) = (uintptr_t)cause;
 }
 
-/* It runs once for all who have raised it meanwhile, and there is no telling whose work it then does. */
+/*
+ * It runs once for all who have raised it meanwhile, and there is no telling whose work it then
+ * does.
+ */
 static void raise_softirq(struct causes *causes, const struct sched_event *event)
 {
 	struct cause *first = (struct cause *)map_get(&causes->pending, softirq_key(event)), again;
@@ -112,7 +122,8 @@ static void raise_softirq(struct causes *causes, const struct sched_event *event
 		first->count = 0;
 }
 
-static void begin(struct causes *causes, const struct sched_event *event, enum handler handler, model_id name, uint64_t key)
+static void begin(struct causes *causes, const struct sched_event *event, enum handler handler,
+		  model_id name, uint64_t key)
 {
 	uint64_t place = place_of(event, handler == IN_TIMER);
 	struct handling *handling = take(&causes->handlers, place) ?: xmalloc(sizeof(*handling));
@@ -132,7 +143,8 @@ static model_id function_name(struct causes *causes, uint64_t address)
 {
 	struct model *model = causes->fields->model;
 
-	return model_function(model, model_frame(model, fields_pointer(causes->fields, address))->function)->name;
+	return model_function(model, model_frame(model, fields_pointer(causes->fields,
+								       address))->function)->name;
 }
 
 void causes_feed(struct causes *causes, const struct sched_event *event)
@@ -148,15 +160,17 @@ void causes_feed(struct causes *causes, const struct sched_event *event)
 		set_off(causes, event, event->subject);
 		break;
 	case IS_IRQ_ENTRY:
-		begin(causes, event, IN_INTERRUPT, model_add(model, KIND_STRING, event->name.data, event->name.count), 0);
+		begin(causes, event, IN_INTERRUPT,
+		      model_add(model, KIND_STRING, event->name.data, event->name.count), 0);
 		break;
 	case IS_SOFTIRQ_ENTRY:
-		begin(causes, event, IN_SOFTIRQ, event->subject < ARRAY_SIZE(softirqs) ? model_add_string(model, softirqs[event->subject]) : 0,
-		      softirq_key(event));
+		begin(causes, event, IN_SOFTIRQ, event->subject < ARRAY_SIZE(softirqs) ?
+		      model_add_string(model, softirqs[event->subject]) : 0, softirq_key(event));
 		break;
 	case IS_TIMER_EXPIRY:
 	case IS_WORK_START:
-		begin(causes, event, event->kind == IS_WORK_START ? IN_WORK : IN_TIMER, function_name(causes, event->detail), event->subject);
+		begin(causes, event, event->kind == IS_WORK_START ? IN_WORK : IN_TIMER,
+		      function_name(causes, event->detail), event->subject);
 		break;
 	case IS_IRQ_EXIT:
 	case IS_SOFTIRQ_EXIT:

@@ -27,8 +27,10 @@ struct cause {
 /* Set @fields, and leave the rest zero. */
 struct causes {
 	struct fields *fields;
-	struct map pending;		/* by timer, work item or softirq: the struct cause that has set it off */
-	struct map handlers;		/* by CPU and kind, or by worker: the struct handling that is under way */
+	/* by timer, work item or softirq: the struct cause that has set it off */
+	struct map pending;
+	/* by CPU and kind, or by worker: the struct handling that is under way */
+	struct map handlers;
 	struct map timer_stacks;	/* 1 for no, 2 for yes */
 };
 

@@ -11,7 +11,8 @@ bool is_idle(struct model *model, model_id stack, int64_t state)
 	for (size_t i = model_depth(model, stack); i--;) {
 		const char *name = model_frame_name(model, model_stack(model, stack)->frames[i]);
 
-		if (!strcmp(name, "process_one_work") || !strcmp(name, "process_scheduled_works") || !strcmp(name, "irq_thread_fn"))
+		if (!strcmp(name, "process_one_work") || !strcmp(name, "process_scheduled_works") ||
+		    !strcmp(name, "irq_thread_fn"))
 			return false;
 		is_kernels |= !strcmp(name, "kthread") || !strcmp(name, "kthreadd");
 	}
@@ -39,12 +40,14 @@ static struct sample without_fields(struct sample sample)
 	return sample;
 }
 
-static void switch_out(struct off_cpu *off_cpu, const struct sample *sample, int64_t tid, int64_t state)
+static void switch_out(struct off_cpu *off_cpu, const struct sample *sample, int64_t tid,
+		       int64_t state)
 {
 	uint64_t *slot = map_at(&off_cpu->blocked, tid);
 	struct blockage blockage = { .blocked = *sample, .state = state };
 
-	blockage.blocked.fields_size = sample->fields_size < sizeof(blockage.fields) ? sample->fields_size : sizeof(blockage.fields);
+	blockage.blocked.fields_size = sample->fields_size < sizeof(blockage.fields) ?
+				       sample->fields_size : sizeof(blockage.fields);
 	memcpy(blockage.fields, sample->fields, blockage.blocked.fields_size);
 	/* If one is there, its end was lost, and there is no telling how long it took. */
 	free((void *)*slot);

@@ -29,7 +29,10 @@ bool off_cpu_feed(struct off_cpu *off_cpu, struct fields *fields, const struct s
 		  struct blockage *ended);
 /* After the last sample: each thread that is still blocked, until this fails. */
 bool off_cpu_next_left(struct off_cpu *off_cpu, struct blockage *left);
-/* Returns whether a thread that sleeps in @state on this kernel stack is a kernel thread waiting for work. */
+/*
+ * Returns whether a thread that sleeps in @state on this kernel stack is a kernel thread waiting
+ * for work.
+ */
 bool is_idle(struct model *model, model_id stack, int64_t state);
 void off_cpu_free(struct off_cpu *off_cpu);
 

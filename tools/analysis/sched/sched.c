@@ -10,7 +10,8 @@ static const struct {
 	enum sched_kind kind;
 	const char *numbers[NUMBERS], *names[NAMES];
 } known[] = {
-	{ "sched:sched_switch", IS_SWITCH, { "prev_pid", "prev_state", "prev_prio", "next_pid", "next_prio" }, { "prev_comm", "next_comm" } },
+	{ "sched:sched_switch", IS_SWITCH, { "prev_pid", "prev_state", "prev_prio", "next_pid",
+					     "next_prio" }, { "prev_comm", "next_comm" } },
 	{ "sched:sched_waking", IS_WAKING, { "pid", "target_cpu", "prio" }, { "comm" } },
 	{ "sched:sched_migrate_task", IS_MIGRATION, { "pid", "dest_cpu" } },
 	{ "task:task_newtask", IS_NEW_TASK, { "pid", "clone_flags" }, { "comm" } },
@@ -43,7 +44,8 @@ static __noinline const struct sched_layout *find_layout(struct sched *sched, mo
 		if (strcmp(known[i].event, model_event_name(sched->fields->model, format)))
 			continue;
 		for (size_t j = 0; j < NUMBERS && known[i].numbers[j]; j++)
-			layout->numbers[j] = fields_find(sched->fields, format, known[i].numbers[j]);
+			layout->numbers[j] = fields_find(sched->fields, format,
+							 known[i].numbers[j]);
 		for (size_t j = 0; j < NAMES && known[i].names[j]; j++)
 			layout->names[j] = fields_find(sched->fields, format, known[i].names[j]);
 		layout->kind = *layout->numbers ? known[i].kind : IS_OTHER;
@@ -55,7 +57,8 @@ static struct field_value name_in(const struct field *field, const struct sample
 {
 	struct field_value value;
 
-	return field && field_read(field, sample, &value) && value.is_string ? value : (struct field_value) { .data = (const uint8_t *)"" };
+	return field && field_read(field, sample, &value) && value.is_string ? value :
+	       (struct field_value) { .data = (const uint8_t *)"" };
 }
 
 uint64_t sched_tid(const struct sched *sched, model_id task)
@@ -65,10 +68,12 @@ uint64_t sched_tid(const struct sched *sched, model_id task)
 
 void sched_read(struct sched *sched, const struct sample *sample, struct sched_event *event)
 {
-	const struct sched_layout *layout = (const struct sched_layout *)map_get(&sched->layouts, sample->format) ?:
+	const struct sched_layout *layout = (const struct sched_layout *)map_get(&sched->layouts,
+										 sample->format) ?:
 					    find_layout(sched, sample->format);
 	const struct field *const *numbers = layout->numbers;
-	uint64_t own = model_task(sched->fields->model, sample->task)->tid, running = map_get(&sched->running, sample->cpu);
+	uint64_t own = model_task(sched->fields->model, sample->task)->tid;
+	uint64_t running = map_get(&sched->running, sample->cpu);
 
 	*event = (struct sched_event) {
 		.sample = sample,

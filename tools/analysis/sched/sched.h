@@ -27,9 +27,10 @@ enum sched_kind {
 struct sched_event {
 	const struct sample *sample;
 	enum sched_kind kind;
-	uint64_t tid;			/* the running thread, as fields have it; 0 if it is idle, or not known */
+	uint64_t tid;	/* the running thread, as fields have it; 0 if it is idle, or not known */
 	uint64_t subject;
-	uint64_t detail;		/* prev_state, a CPU, clone_flags, an interrupt's result, or a handler's function */
+	/* prev_state, a CPU, clone_flags, an interrupt's result, or a handler's function */
+	uint64_t detail;
 	uint64_t priority;
 	uint64_t next, next_priority;	/* of a switch */
 	struct field_value name, next_name;
@@ -41,7 +42,8 @@ struct sched {
 	struct map layouts;		/* by format */
 	struct map running;		/* by CPU: a thread, plus one */
 	struct map initial_tids;	/* where they differ from the trace's own */
-	bool is_namespaced;		/* the recorder was, so that tasks have other ids than in fields, or none */
+	/* the recorder was, so that tasks have other ids than in fields, or none */
+	bool is_namespaced;
 	bool lacks_switches;		/* one has not begun where the last left off */
 };
 

@@ -6,7 +6,8 @@
 static bool names_waiter(const struct selection *selection)
 {
 	vector_for_each(choice, &selection->choices) {
-		if (choice->kind == BY_COMM || choice->kind == BY_PID || choice->kind == BY_FUNCTION)
+		if (choice->kind == BY_COMM || choice->kind == BY_PID ||
+		    choice->kind == BY_FUNCTION)
 			return true;
 	}
 	return false;

@@ -10,7 +10,7 @@ struct walk {
 	struct map index_of;		/* by what makes stretches alike; plus one */
 	struct map holder_of;		/* likewise, by stretch and thread */
 	struct map occupants;		/* by CPU */
-	bool knows_queues;		/* the trace tells which CPU a thread waits for, and who has it */
+	bool knows_queues;	/* the trace tells which CPU a thread waits for, and who has it */
 
 	enum thread_state state;
 	uint64_t since;
@@ -28,12 +28,14 @@ struct occupant {
 
 static void add_holder(struct walk *walk, struct stretch *stretch, uint64_t ns)
 {
-	const struct occupant *occupant = (const struct occupant *)map_get(&walk->occupants, walk->cpu);
+	const struct occupant *occupant = (const struct occupant *)map_get(&walk->occupants,
+									   walk->cpu);
 	uint64_t *index;
 
 	if (!walk->knows_queues || !occupant || occupant->tid == walk->link->tid)
 		return;
-	index = map_at(&walk->holder_of, (uint64_t)(stretch - walk->link->stretches.at) << 32 | (uint32_t)occupant->tid);
+	index = map_at(&walk->holder_of, (uint64_t)(stretch - walk->link->stretches.at) << 32 |
+		       (uint32_t)occupant->tid);
 	*index = *index ?: 1 + vector_push(&stretch->holders, (struct holder) { 0 });
 	stretch->holders.at[*index - 1].task = occupant->tid ? occupant->task : 0;
 	stretch->holders.at[*index - 1].ns += ns;
@@ -43,8 +45,10 @@ static struct stretch *find_alike(struct walk *walk, const struct stretch *new)
 {
 	const struct actor *waker = new->waker.at;
 	const uint64_t words[] = {
-		new->state, new->is_uncertain, new->kernel, new->user, new->waker.count ? waker->name : 0,
-		new->waker.count && waker->tid ? model_task(walk->profile->model, waker->task)->comm : 0
+		new->state, new->is_uncertain, new->kernel, new->user,
+			new->waker.count ? waker->name : 0,
+		new->waker.count && waker->tid ?
+			model_task(walk->profile->model, waker->task)->comm : 0
 	};
 	uint64_t *index = map_at(&walk->index_of, hash_bytes(words, sizeof(words), 0));
 
@@ -79,8 +83,12 @@ static void add_stretch(struct walk *walk, struct stretch new, const struct sche
 		add_holder(walk, alike, ns);
 }
 
-/* Since its last change it has been in state @was, and from @now on it is in @state. @waker may be NULL. */
-static void change(struct walk *walk, enum thread_state was, enum thread_state state, uint64_t now, const struct sched_event *waker)
+/*
+ * Since its last change it has been in state @was, and from @now on it is in @state. @waker may be
+ * NULL.
+ */
+static void change(struct walk *walk, enum thread_state was, enum thread_state state, uint64_t now,
+		   const struct sched_event *waker)
 {
 	const struct link *link = walk->link;
 	struct stretch new = {
@@ -110,13 +118,15 @@ static enum thread_state state_before_running(struct walk *walk)
 	return walk->was_woken_early ? STATE_RUNNABLE : STATE_BLOCKED;
 }
 
-static void take_switch(struct walk *walk, const struct sched_event *event, struct occupant *occupant)
+static void take_switch(struct walk *walk, const struct sched_event *event,
+			struct occupant *occupant)
 {
 	const struct sample *sample = event->sample;
 	struct model *model = walk->profile->model;
 
 	if (event->subject == walk->link->tid) {
-		change(walk, expect(walk, STATE_RUNNING), event->detail & STATES_ASLEEP ? STATE_BLOCKED : STATE_RUNNABLE, sample->time, NULL);
+		change(walk, expect(walk, STATE_RUNNING), event->detail & STATES_ASLEEP ?
+		       STATE_BLOCKED : STATE_RUNNABLE, sample->time, NULL);
 		walk->asleep = *sample;
 		walk->cpu = sample->cpu;
 	} else if (event->next == walk->link->tid) {
@@ -128,18 +138,25 @@ static void take_switch(struct walk *walk, const struct sched_event *event, stru
 	*occupant = (struct occupant) {
 		.tid = event->next,
 		.since = sample->time,
-		.task = MODEL_ADD(model, KIND_TASK, task, event->next, event->next, model_add(model, KIND_STRING, event->next_name.data, event->next_name.count)),
+		.task = MODEL_ADD(model, KIND_TASK, task, event->next, event->next,
+				  model_add(model, KIND_STRING, event->next_name.data,
+					    event->next_name.count)),
 	};
 }
 
-/* The thread has fired an event. It may still do so for a moment after the switch that takes it off its CPU. */
-static void take_sign_of_life(struct walk *walk, const struct sample *sample, const struct occupant *occupant)
+/*
+ * The thread has fired an event. It may still do so for a moment after the switch that takes it off
+ * its CPU.
+ */
+static void take_sign_of_life(struct walk *walk, const struct sample *sample,
+			      const struct occupant *occupant)
 {
 	walk->was_followed |= !sample->bystander;
 	/* With no switch to it yet, it has been on that CPU all along. */
 	if (walk->state == STATE_UNKNOWN)
 		walk->state = STATE_RUNNING;
-	else if (walk->state != STATE_RUNNING && (sample->cpu != walk->asleep.cpu || occupant->since != walk->asleep.time))
+	else if (walk->state != STATE_RUNNING &&
+		 (sample->cpu != walk->asleep.cpu || occupant->since != walk->asleep.time))
 		change(walk, STATE_UNKNOWN, STATE_RUNNING, sample->time, NULL);
 }
 
@@ -161,7 +178,8 @@ static void take_event(struct walk *walk, const struct sched_event *event)
 		change(walk, STATE_UNBORN, STATE_RUNNABLE, sample->time, event);
 		walk->cpu = UINT64_MAX;
 	} else if (event->kind == IS_MIGRATION && is_subject) {
-		change(walk, walk->state, walk->state, walk->state == STATE_RUNNABLE ? sample->time : 0, NULL);
+		change(walk, walk->state, walk->state,
+		       walk->state == STATE_RUNNABLE ? sample->time : 0, NULL);
 		walk->cpu = event->detail;
 	} else if (event->kind == IS_WAKING && is_subject) {
 		walk->was_woken_early = walk->state == STATE_RUNNING;
@@ -209,7 +227,8 @@ void why_fill_link(struct why *why, struct link *link)
 	struct sched_event event;
 	struct sample sample;
 
-	walk.knows_queues = !why->sched.lacks_switches && input_has_event(input, "sched:sched_migrate_task");
+	walk.knows_queues = !why->sched.lacks_switches &&
+			    input_has_event(input, "sched:sched_migrate_task");
 	input_rewind(input);
 	sched_forget(&why->sched);
 	while (input_read(input, &sample) && sample.time <= link->to) {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which stall to explain: the slowest pair or, failing that, the longest sleep. One that has ended comes first. */
+/*
+ * Which stall to explain: the slowest pair or, failing that, the longest sleep. One that has ended
+ * comes first.
+ */
 #include "tools/analysis/sched/off-cpu.h"
 #include "tools/analysis/sched/why.h"
 #include "tools/util/values.h"
@@ -26,16 +29,22 @@ struct recording {
 };
 
 /* Returns whether it is the best so far. */
-static bool offer(struct recording *recording, enum rank rank, const struct sample *begin, const struct sample *end, uint64_t ns)
+static bool offer(struct recording *recording, enum rank rank, const struct sample *begin,
+		  const struct sample *end, uint64_t ns)
 {
 	struct search *search = recording->search;
 	struct why *why = search->why;
-	uint64_t tid = model_task(search->profile->model, begin->task)->tid, at = selection_time(search->input->selection, why->at);
+	uint64_t tid = model_task(search->profile->model, begin->task)->tid;
+	uint64_t at = selection_time(search->input->selection, why->at);
 
-	if (!tid || !ns || (why->thread && tid != why->thread) || (at && (begin->time >= at + SLACK || begin->time + ns < at)) ||
+	if (!tid || !ns || (why->thread && tid != why->thread) ||
+	    (at && (begin->time >= at + SLACK || begin->time + ns < at)) ||
 	    !input_selects(search->input, begin, end))
 		return false;
-	/* It may be two, with the end of one and the start of the other lost. Whoever names one gets it all the same. */
+	/*
+	 * It may be two, with the end of one and the start of the other lost. Whoever names one
+	 * gets it all the same.
+	 */
 	if (!at && gaps_overlap(&why->gaps, begin->time, begin->time + ns)) {
 		search->uncertain++;
 		return false;
@@ -58,8 +67,10 @@ static void offer_pair(const struct pair *pair, enum pair_outcome outcome, void 
 	const struct preset *preset = search->latency->presets.at[pair->kind];
 
 	search->uncertain += outcome == PAIR_UNCERTAIN;
-	if (outcome > PAIR_OPEN || pair->ns < search->latency->least || (outcome == PAIR_OPEN && preset->style == STYLE_RUN_QUEUE) ||
-	    !offer(recording, outcome == PAIR_OPEN ? RANK_OPEN_PAIR : RANK_PAIR, &pair->begin, pair->end, pair->ns))
+	if (outcome > PAIR_OPEN || pair->ns < search->latency->least ||
+	    (outcome == PAIR_OPEN && preset->style == STYLE_RUN_QUEUE) ||
+	    !offer(recording, outcome == PAIR_OPEN ? RANK_OPEN_PAIR : RANK_PAIR, &pair->begin,
+		   pair->end, pair->ns))
 		return;
 	free(search->why->name);
 	search->why->name = latency_name(search->latency, search->profile, pair);
@@ -70,7 +81,8 @@ static void offer_sleep(struct recording *recording, const struct blockage *slee
 {
 	const struct search *search = recording->search;
 
-	if (search->why->thread || !is_idle(search->profile->model, sleep->blocked.kernel, sleep->state))
+	if (search->why->thread ||
+	    !is_idle(search->profile->model, sleep->blocked.kernel, sleep->state))
 		offer(recording, rank, &sleep->blocked, NULL, sleep->ns);
 }
 
@@ -141,10 +153,14 @@ void why_find_stall(struct why *why)
 	}
 	map_clear(&recordings);
 	if (!search.rank && search.uncertain)
-		die("events were lost during every such pair and sleep; name one with --why @TIME, or record with a larger --buffer");
+		die("events were lost during every such pair and sleep; name one with --why @TIME, "
+		    "or record with a larger --buffer");
 	if (!search.rank)
-		die("the trace has no pair or sleep%s%s; \"stackring report --off-cpu --by tid\" lists those who slept",
+		die("the trace has no pair or sleep%s%s; "
+		    "\"stackring report --off-cpu --by tid\" lists those who slept",
 		    why->thread ? short_text(" of thread %" PRIu64, why->thread) : "",
-		    why->at.ns || why->at.relative ? short_text(" at %s", timestamp_text(selection_time(input->selection, why->at))) : "");
+		    why->at.ns || why->at.relative ?
+		    short_text(" at %s",
+			       timestamp_text(selection_time(input->selection, why->at))) : "");
 	why->stall.tid = sched_tid(&why->sched, why->stall.task);
 }

@@ -9,7 +9,10 @@
 #define OF_LINK		4
 #define OF_STALL	20
 
-/* Finds the thread that took longest, among those that led up to a wakeup. Fails if the time went elsewhere. */
+/*
+ * Finds the thread that took longest, among those that led up to a wakeup. Fails if the time went
+ * elsewhere.
+ */
 static bool find_next(const struct stretch *stretch, struct link *next)
 {
 	const struct cause *cause = &stretch->waker;
@@ -17,7 +20,8 @@ static bool find_next(const struct stretch *stretch, struct link *next)
 	*next = (struct link) { 0 };
 	for (size_t i = 0; i < cause->count; i++) {
 		const struct actor *actor = &cause->at[i];
-		uint64_t from = i + 1 < cause->count && actor[1].time > stretch->from ? actor[1].time : stretch->from;
+		uint64_t from = i + 1 < cause->count && actor[1].time > stretch->from ?
+				actor[1].time : stretch->from;
 
 		if (actor->tid && actor->time > from && actor->time - from > next->to - next->from)
 			*next = (struct link) {
@@ -37,8 +41,9 @@ static void follow(struct why *why, struct link *link, unsigned int *links)
 
 	why_fill_link(why, link);
 	vector_for_each(stretch, &link->stretches) {
-		if (stretch->is_uncertain || stretch->ns < least || stretch->ns < (link->to - link->from) / OF_LINK ||
-		    !find_next(stretch, &next) || ++*links > LINKS_MAX)
+		if (stretch->is_uncertain || stretch->ns < least ||
+		    stretch->ns < (link->to - link->from) / OF_LINK || !find_next(stretch, &next) ||
+		    ++*links > LINKS_MAX)
 			continue;
 		stretch->next = xmemdup(&next, sizeof(next), sizeof(next));
 		follow(why, stretch->next, links);
@@ -58,7 +63,8 @@ static void why_finish(struct analysis *analysis)
 	unsigned int links = 1;
 
 	if (!input_has_event(input, SWITCH_EVENT) || !input_has_event(input, WAKING_EVENT))
-		die("the trace has no switches and wakeups to tell why from; record it with --timeline");
+		die("the trace has no switches and wakeups to tell why from; "
+		    "record it with --timeline");
 	why->sched.fields = input->fields;
 	gaps_join(&why->gaps);
 	input_rewind(input);

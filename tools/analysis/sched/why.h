@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Where a *stall*, a slow pair or a long sleep, spent its time. A *link* is one thread's share of that: how long
- * it ran, waited for a CPU and was blocked. A blocked part leads on to the link of the thread that it waited for.
- * The trace is read once for each, so memory does not grow with it.
+ * Where a *stall*, a slow pair or a long sleep, spent its time. A *link* is one thread's share of
+ * that: how long it ran, waited for a CPU and was blocked. A blocked part leads on to the link of
+ * the thread that it waited for. The trace is read once for each, so memory does not grow with it.
  */
 #ifndef ANALYSIS_SCHED_WHY_H
 #define ANALYSIS_SCHED_WHY_H

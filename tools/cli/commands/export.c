@@ -14,7 +14,8 @@ static const struct exporter {
 	void (*write_folder)(struct input *input, struct drafts *drafts, const char *path);
 	void (*write_timeline)(struct input *input, struct latency *latency, FILE *out);
 } exporters[] = {
-	{ .name = "folded", .extensions = "|.folded|.collapsed|.txt|", .write_profile = export_folded },
+	{ .name = "folded", .extensions = "|.folded|.collapsed|.txt|",
+	  .write_profile = export_folded },
 	{ .name = "html", .extensions = "|.html|.htm|", .write_profile = export_html },
 	{
 		.name = "pprof", .extensions = "|.pprof|.pb|.gz|.prof|", .is_binary = true,
@@ -65,8 +66,8 @@ static const struct exporter *choose(const char *format, const char *path)
 		names[i] = exporters[i].name;
 	}
 	if (!format && strcmp(path, "-"))
-		die_usage("the name %s does not tell the format; add --format (see \"stackring export --help\")",
-			  path);
+		die_usage("the name %s does not tell the format; "
+			  "add --format (see \"stackring export --help\")", path);
 	return format ? &exporters[parse_choice("--format", format, names)] : &exporters[0];
 }
 
@@ -76,8 +77,8 @@ static void check(const struct exporter *exporter, const struct request *request
 	bool draws_pairs = exporter->write_timeline && question->chosen->kind == &latency_report;
 
 	if (!exporter->write_profile && !question_is_plain(question) && !draws_pairs)
-		die_usage("%s lists events and adds nothing up; for a weight, choose folded, html or pprof",
-			  exporter->name);
+		die_usage("%s lists events and adds nothing up; for a weight, choose folded, "
+			  "html or pprof", exporter->name);
 	if (exporter->write_folder && !strcmp(request->path, "-"))
 		die_usage("%s is a folder of files; name it with -o", exporter->name);
 }

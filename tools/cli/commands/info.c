@@ -38,7 +38,8 @@ static void gather(struct summary *summary)
 			});
 	}
 	vector_for_each(stat, &summary->reader.stats) {
-		uint64_t *index = map_at(&stat_index, model_add_string(&summary->model, stat->name));
+		uint64_t *index = map_at(&stat_index,
+					 model_add_string(&summary->model, stat->name));
 
 		if (!*index)
 			*index = 1 + vector_push(&summary->stats, (struct total) {
@@ -56,9 +57,11 @@ static void gather(struct summary *summary)
 static void print_hook(const struct trace_reader *reader, const char *event)
 {
 	vector_for_each(note, &reader->notes) {
-		const char *line = strncmp(note->key, HOOK_NOTE, strlen(HOOK_NOTE)) || !*event ? NULL : strstr(note->value, event);
+		const char *line = strncmp(note->key, HOOK_NOTE, strlen(HOOK_NOTE)) || !*event ?
+				   NULL : strstr(note->value, event);
 
-		while (line && ((line != note->value && line[-1] != '\n') || line[strlen(event)] != '\n'))
+		while (line &&
+		       ((line != note->value && line[-1] != '\n') || line[strlen(event)] != '\n'))
 			line = strstr(line + 1, event);
 		if (line) {
 			fputs(" (", stdout);
@@ -69,7 +72,8 @@ static void print_hook(const struct trace_reader *reader, const char *event)
 	}
 }
 
-static void print_totals(const struct trace_reader *reader, const char *title, const struct total *totals, size_t count)
+static void print_totals(const struct trace_reader *reader, const char *title,
+			 const struct total *totals, size_t count)
 {
 	if (count)
 		printf("\n%s:\n", title);
@@ -87,8 +91,9 @@ static void print_text(const struct summary *summary)
 
 	printf("events:   %" PRIu64 "\nlost:     %" PRIu64 "\ncomplete: %s\n", reader->events,
 	       reader->lost, trace_is_complete(reader) ? "yes" : "no");
-	printf("time:     %.6f to %.6f (%.3f s)\n", (double)summary->first / NS_PER_S,
-	       (double)summary->last / NS_PER_S, (double)(summary->last - summary->first) / NS_PER_S);
+	printf("time:     %.6f to %.6f (%.3f s)\n",
+	       (double)summary->first / NS_PER_S, (double)summary->last / NS_PER_S,
+	       (double)(summary->last - summary->first) / NS_PER_S);
 	printf("size:     %s, format version %u\n", human_size(reader->blocks.bytes),
 	       reader->blocks.version);
 	vector_for_each(note, &reader->notes) {

@@ -16,12 +16,16 @@ static const char *hook_of(struct stackring *session, const struct event_name *e
 	return hook >= 0 && hook <= SR_HOOK_NATIVE ? hook_names[hook] : "none";
 }
 
-/* Prints the fields as the format file declares them. They follow the common ones and an empty line. */
+/*
+ * Prints the fields as the format file declares them. They follow the common ones and an empty
+ * line.
+ */
 static void print_fields(const struct event_name *event)
 {
 	char *layout = tracefs_event_file_read(NULL, event->system, event->name, "format", NULL);
 
-	for (const char *at = layout ? strstr(layout, "\n\n") : NULL; at && (at = strstr(at, "\n\tfield:"));) {
+	for (const char *at = layout ? strstr(layout, "\n\n") : NULL;
+	     at && (at = strstr(at, "\n\tfield:"));) {
 		at += strlen("\n\tfield:");
 		fputs("    ", stdout);
 		put_escaped(stdout, at, strcspn(at, ";\n"), "");
@@ -62,11 +66,12 @@ static int list(struct parser *parser)
 		checked(stackring_open(&session, &config));
 	}
 	vector_for_each(event, &catalog.events) {
-		if (is_glob(pattern) ? event_matches(pattern, event->full) || !fnmatch(pattern, event->full, 0) :
-			      !!strstr(event->full, pattern)) {
+		if (is_glob(pattern) ? event_matches(pattern, event->full) ||
+		    !fnmatch(pattern, event->full, 0) : !!strstr(event->full, pattern)) {
 			put_text(stdout, event->full);
 			if (session)
-				printf("%*s %s", strlen(event->full) < 56 ? 56 - (int)strlen(event->full) : 0, "", hook_of(session, event));
+				printf("%*s %s", strlen(event->full) < 56 ? 56 -
+				       (int)strlen(event->full) : 0, "", hook_of(session, event));
 			putchar('\n');
 			if (session)
 				print_fields(event);

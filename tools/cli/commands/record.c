@@ -84,7 +84,8 @@ static void open_next_file(void)
 		     recording.numbered_path);
 	}
 	recording.files++;
-	output_open_trace(&recording.trace.output, program_drafts(), recording.numbered_path ?: recording.path);
+	output_open_trace(&recording.trace.output, program_drafts(),
+			  recording.numbered_path ?: recording.path);
 }
 
 /*
@@ -100,7 +101,8 @@ static void remove_earlier_files(void)
 	unsigned long last = 0, removed = 0;
 
 	for (int i = 0; i < count; free(files[i++])) {
-		unsigned long number = strtoul((strrchr(files[i]->d_name, '.') ?: ".") + 1, NULL, 10);
+		unsigned long number = strtoul((strrchr(files[i]->d_name, '.') ?: ".") + 1, NULL,
+					       10);
 		char *path = xasprintf("%s.%06lu", recording.path, number);
 
 		if (!strcmp(lbasename(path), files[i]->d_name) && number &&
@@ -145,8 +147,8 @@ static bool may_publish(void)
 static void keep_unpublished(void)
 {
 	if (recording.trace.events)
-		say("%s is unchanged, since not all events were found; the %" PRIu64 " recorded are in %s",
-		    recording.trace.output.name, recording.trace.events,
+		say("%s is unchanged, since not all events were found; the %" PRIu64
+		    " recorded are in %s", recording.trace.output.name, recording.trace.events,
 		    output_keep_draft(&recording.trace.output));
 }
 
@@ -221,7 +223,8 @@ static void explain_emptiness(void)
 {
 	const struct record_opts *opts = &recording.opts;
 	const struct capture *capture = &recording.run.capture;
-	bool is_narrow = opts->config.flags & SR_CONFIG_FOLLOW || opts->config.cgroup || opts->cpus, has_filter = false, has_probes = false;
+	bool is_narrow = opts->config.flags & SR_CONFIG_FOLLOW || opts->config.cgroup || opts->cpus;
+	bool has_filter = false, has_probes = false;
 	uint64_t total[SR_STATS];
 
 	vector_for_each(spec, &opts->specs) {
@@ -230,18 +233,21 @@ static void explain_emptiness(void)
 	}
 	add_up_stats(capture->session, total);
 	if (total[SR_STAT_RECORDS] && opts->errors.count)
-		say("no function returned an error, in about %" PRIu64 " calls%s", total[SR_STAT_RECORDS] / 2,
-		    is_narrow && total[SR_STAT_FILTERED] ? "; other tasks called them too, and -a records those" : "");
+		say("no function returned an error, in about %" PRIu64 " calls%s",
+		    total[SR_STAT_RECORDS] / 2, is_narrow && total[SR_STAT_FILTERED] ? "; "
+		    "other tasks called them too, and -a records those" : "");
 	else if (total[SR_STAT_FILTERED] && has_filter)
-		say("no event was recorded: all %" PRIu64 " that fired failed --filter%s; try without it", total[SR_STAT_FILTERED],
-		    is_narrow ? ", or were in other tasks" : "");
+		say("no event was recorded: "
+		    "all %" PRIu64 " that fired failed --filter%s; try without it",
+		    total[SR_STAT_FILTERED], is_narrow ? ", or were in other tasks" : "");
 	else if (total[SR_STAT_FILTERED] && is_narrow)
-		say("no chosen event fired in the processes followed, but %" PRIu64 " did in other tasks or in interrupts; -a records the whole system",
-		    total[SR_STAT_FILTERED]);
+		say("no chosen event fired in the processes followed, but %" PRIu64 " did in other "
+		    "tasks or in interrupts; -a records the whole system", total[SR_STAT_FILTERED]);
 	else if (!opts->specs.count && opts->hz)
 		say("no sample was taken: the run was over too soon; run for longer, or raise -F");
 	else if (capture->sources.numbered.count || !opts->specs.count)
-		say("no chosen event fired %s: that code did not run while it was recorded%s", opts->cpus ? "on those CPUs" : "in any process but this one",
+		say("no chosen event fired %s: that code did not run while it was recorded%s",
+		    opts->cpus ? "on those CPUs" : "in any process but this one",
 		    has_probes ? ", or ran only where it is inlined" : "");
 }
 
@@ -271,8 +277,8 @@ static void summarise(void)
 	if (!trace->events && !trace->lost)
 		explain_emptiness();
 	else if (!trace->output.is_stdout)
-		say("next: stackring report%s%s%s%s", report_option(&recording.opts),
-		    is_default ? "" : " ", is_default ? "" : recording.path, rotates() ? ".[0-9]*" : "");
+		say("next: stackring report%s%s%s%s", report_option(&recording.opts), is_default ?
+		    "" : " ", is_default ? "" : recording.path, rotates() ? ".[0-9]*" : "");
 }
 
 static int record(struct parser *parser)

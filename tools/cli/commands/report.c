@@ -107,7 +107,8 @@ static void choose_view(struct request *request, const struct parser *parser)
 		if (!parser_was_given(parser, view->option))
 			continue;
 		if (other)
-			die_usage("--%s and --%s are two reports; choose one", other, view->option->name);
+			die_usage("--%s and --%s are two reports; choose one", other,
+				  view->option->name);
 		other = view->option->name;
 		request->view = view;
 	}

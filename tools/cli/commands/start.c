@@ -99,8 +99,8 @@ static int become_helper(const struct record_opts *opts, int parent)
 	if (opts->config.flags & (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS))
 		listener = helper_listen(capture.session, name);
 	checked(stackring_start(capture.session));
-	say("session %s keeps the last %s of events; to save them: stackring snapshot %s -o FILE", name,
-	    human_size(opts->config.history), name);
+	say("session %s keeps the last %s of events; to save them: stackring snapshot %s -o FILE",
+	    name, human_size(opts->config.history), name);
 
 	if (listener >= 0) {
 		detach(parent);
@@ -127,7 +127,8 @@ static int start(struct parser *parser)
 	close(ready[1]);
 	if (read(ready[0], &byte, 1) == 1)
 		return EXIT_SUCCESS;
-	return waitpid(helper_pid, &status, 0) > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
+	return waitpid(helper_pid, &status, 0) > 0 && WIFEXITED(status) ? WEXITSTATUS(status) :
+	       EXIT_FAILURE;
 }
 
 const struct command start_command = {

@@ -44,20 +44,24 @@ static void print_text(const struct state *state)
 	}
 	puts(state->info->sources ? "" : "markers only");
 	if (state->has_history) {
-		printf("  time:     %.6f to %.6f (%.3f s)", (double)history->since / NS_PER_S,
-		       (double)state->now / NS_PER_S, (double)(state->now - history->since) / NS_PER_S);
+		printf("  time:     %.6f to %.6f (%.3f s)",
+		       (double)history->since / NS_PER_S, (double)state->now / NS_PER_S,
+		       (double)(state->now - history->since) / NS_PER_S);
 		if (history->frozen)
 			printf(", frozen at %.6f", (double)history->frozen / NS_PER_S);
-		printf("\n  memory:   %s of %s\n", human_size(history->memory), human_size(history->limit));
+		printf("\n  memory:   %s of %s\n", human_size(history->memory),
+		       human_size(history->limit));
 		if (history->short_of_memory)
-			printf("            the machine was last short of memory at %.6f; it stopped growing, and has given back %s\n",
-			       (double)history->short_of_memory / NS_PER_S, human_size(history->given_back));
-		printf("  records:  %" PRIu64 " held; %llu pushed, %llu recycled, %llu failed, %llu cleared\n",
-		       held(history), history->pushed, history->recycled, history->failed,
-		       history->cleared);
+			printf("            the machine was last short of memory at %.6f; "
+			       "it stopped growing, and has given back %s\n",
+			       (double)history->short_of_memory / NS_PER_S,
+			       human_size(history->given_back));
+		printf("  records:  %" PRIu64 " held; %llu pushed, %llu recycled, %llu failed, "
+		       "%llu cleared\n", held(history), history->pushed, history->recycled,
+		       history->failed, history->cleared);
 	} else {
-		printf("  reader:   %s\n  records:  %" PRIu64 "\n", reader_names[state->info->reader],
-		       state->stats[SR_STAT_RECORDS]);
+		printf("  reader:   %s\n  records:  %" PRIu64 "\n",
+		       reader_names[state->info->reader], state->stats[SR_STAT_RECORDS]);
 	}
 	printf("  lost:     %" PRIu64 "\n  markers:  %s when full; %" PRIu64 " stalls, %.3f s\n",
 	       state->lost, policy_names[state->info->when_full], state->stats[SR_STAT_STALLS],

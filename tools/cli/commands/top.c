@@ -34,7 +34,8 @@ static void draw_row(const struct profile *profile, const struct profile_row *ro
 	const struct site *site = model_site(profile->model, row->site);
 
 	screen_newline();
-	printf("%10" PRIu64 " %5.1f%% %9s", row->count, 100.0 * row->weight / (profile->weight ?: 1),
+	printf("%10" PRIu64 " %5.1f%% %9s",
+	       row->count, 100.0 * row->weight / (profile->weight ?: 1),
 	       profile->is_time ? human_time(row->weight) : short_text("%.0f", rate));
 	print_labels(profile->model, row->site, NULL);
 	draw_stack(profile->model, "    [k] ", site->kernel);
@@ -48,8 +49,8 @@ static void draw(const struct live *live, uint64_t *drawn_at)
 	uint64_t now = now_ns();
 
 	profile_sort(profile);
-	printf("%" PRIu64 " events, %" PRIu64 " lost, %zu stacks in %.0f s   (q quits, z starts again)",
-	       profile->events, profile->lost, profile->rows.count,
+	printf("%" PRIu64 " events, %" PRIu64 " lost, %zu stacks in %.0f s   (q quits, "
+	       "z starts again)", profile->events, profile->lost, profile->rows.count,
 	       (double)(now - live->started_at) / NS_PER_S);
 	screen_newline();
 	printf("%10s %6s %9s  %s", "COUNT", "SHARE", profile->is_time ? "TOTAL" : "PER SEC",

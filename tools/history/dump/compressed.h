@@ -9,8 +9,12 @@ struct compressed;
 
 /* Dies if it cannot. */
 struct compressed *compressed_open(int fd, const char *path);
-/* The next run of pages that the dump has, which may be empty. Returns false at the end. Only these may be read. */
-bool compressed_next_run(struct compressed *dump, uint64_t *start, uint64_t *size, bool *is_damaged);
+/*
+ * The next run of pages that the dump has, which may be empty. Returns false at the end. Only these
+ * may be read.
+ */
+bool compressed_next_run(struct compressed *dump, uint64_t *start, uint64_t *size,
+			 bool *is_damaged);
 bool compressed_read(struct compressed *dump, uint64_t address, void *to, size_t size);
 void compressed_close(struct compressed *dump);
 

@@ -138,12 +138,13 @@ static void load_info(struct dead_machine *dead, const char *path)
 {
 	struct sr_info *info = &dead->machine.info;
 
-	dump_read(dead->dump, member_at(dead->dump, dead->history, SR_HISTORY_INFO), info, sizeof(*info));
-	if (!info->cpus || info->cpus > CPUS_MAX || !info->writers || info->writers > WRITERS_MAX || !info->chunks ||
-	    info->chunks > SR_CHUNKS_MAX || info->chunk_size > SR_CHUNK_SIZE_MAX || !info->max_depth ||
-	    info->max_depth > SR_DEPTH_MAX)
-		die("the head of history %s in %s is damaged, and its events cannot be read without it; dump it again",
-		    dead->name, path);
+	dump_read(dead->dump, member_at(dead->dump, dead->history, SR_HISTORY_INFO), info,
+		  sizeof(*info));
+	if (!info->cpus || info->cpus > CPUS_MAX || !info->writers || info->writers > WRITERS_MAX ||
+	    !info->chunks || info->chunks > SR_CHUNKS_MAX || info->chunk_size > SR_CHUNK_SIZE_MAX ||
+	    !info->max_depth || info->max_depth > SR_DEPTH_MAX)
+		die("the head of history %s in %s is damaged, "
+		    "and its events cannot be read without it; dump it again", dead->name, path);
 }
 
 static void take_note(struct dead_machine *dead, const struct sr_note *note, const char *text)
@@ -157,10 +158,12 @@ static void take_note(struct dead_machine *dead, const struct sr_note *note, con
 			.info = { .label = "[unknown event]" }
 		});
 	source = &dead->sources.at[note->source];
-	if (note->type == SR_NOTE_SOURCE && note->size >= offsetof(struct sr_source_info, purpose)) {
+	if (note->type == SR_NOTE_SOURCE &&
+	    note->size >= offsetof(struct sr_source_info, purpose)) {
 		free(source->layout);
 		*source = (struct noted_source) { 0 };
-		memcpy(&source->info, text, note->size < sizeof(source->info) ? note->size : sizeof(source->info));
+		memcpy(&source->info, text,
+		       note->size < sizeof(source->info) ? note->size : sizeof(source->info));
 		source->info.purpose[sizeof(source->info.purpose) - 1] = '\0';
 		source->info.system[sizeof(source->info.system) - 1] = '\0';
 		source->info.name[sizeof(source->info.name) - 1] = '\0';
@@ -175,13 +178,16 @@ static void take_note(struct dead_machine *dead, const struct sr_note *note, con
 static bool load_notes(struct dead_machine *dead)
 {
 	struct dump *dump = dead->dump;
-	uint64_t notes = member64(dump, dead->history, SR_HISTORY_NOTES), size = dump_word(dump, notes), at = 0;
+	uint64_t notes = member64(dump, dead->history, SR_HISTORY_NOTES);
+	uint64_t size = dump_word(dump, notes), at = 0;
 	char *text = xmalloc(SR_NOTE_MAX);
 	struct sr_note note;
 
 	notes += sizeof(struct sr_notes);
-	for (; at < size && at < NOTES_MAX && dump_read(dump, notes + at, &note, sizeof(note)) && note.size <= SR_NOTE_MAX &&
-	     dump_read(dump, notes + at + sizeof(note), text, note.size) == note.size; at += sizeof(note) + (note.size + 7) / 8 * 8)
+	for (; at < size && at < NOTES_MAX &&
+	     dump_read(dump, notes + at, &note, sizeof(note)) && note.size <= SR_NOTE_MAX &&
+	     dump_read(dump, notes + at + sizeof(note), text, note.size) == note.size;
+	     at += sizeof(note) + (note.size + 7) / 8 * 8)
 		take_note(dead, &note, text);
 	free(text);
 	/* Sources whose notes are missing get a place too, or their events would be left out. */

@@ -21,7 +21,8 @@ size_t dump_read_physical(struct dump *dump, uint64_t address, void *to, size_t 
 			break;
 		dump->ration -= cost;
 		if (page->address != last)
-			page->address = memory_read(&dump->memory, last - (DUMP_PAGE - 1), page->bytes, DUMP_PAGE) ? last : 0;
+			page->address = memory_read(&dump->memory, last - (DUMP_PAGE - 1),
+						    page->bytes, DUMP_PAGE) ? last : 0;
 		if (!page->address)
 			break;
 		memcpy((uint8_t *)to + done, page->bytes + address % DUMP_PAGE, span);
@@ -40,8 +41,10 @@ static bool translate(struct dump *dump, uint64_t address, uint64_t *physical)
 	if (address >> 63 == 0)
 		return false;
 	address &= (1ULL << anchor->address_bits) - 1;
-	for (uint32_t shift = anchor->page_shift + (anchor->address_bits - anchor->page_shift - 1) / step * step;; shift -= step) {
-		dump_read_physical(dump, table + (address >> shift) * sizeof(entry), &entry, sizeof(entry));
+	for (uint32_t shift = anchor->page_shift +
+	     (anchor->address_bits - anchor->page_shift - 1) / step * step;; shift -= step) {
+		dump_read_physical(dump, table + (address >> shift) * sizeof(entry), &entry,
+				   sizeof(entry));
 		if (!(entry & 1))
 			return false;
 		address &= (1ULL << shift) - 1;
@@ -60,7 +63,8 @@ size_t dump_read(struct dump *dump, uint64_t address, void *to, size_t size)
 	uint64_t physical;
 
 	for (size_t span; done < size && translate(dump, address + done, &physical); done += span) {
-		span = DUMP_PAGE - physical % DUMP_PAGE < size - done ? DUMP_PAGE - physical % DUMP_PAGE : size - done;
+		span = DUMP_PAGE - physical % DUMP_PAGE < size - done ?
+		       DUMP_PAGE - physical % DUMP_PAGE : size - done;
 		if (!dump_read_physical(dump, physical, (uint8_t *)to + done, span))
 			break;
 	}
@@ -85,7 +89,8 @@ uint64_t dump_history(struct dump *dump, uint32_t index)
 {
 	uint64_t history = dump->anchor.histories[index];
 
-	return history && member64(dump, history, SR_HISTORY_ANCHOR) == dump->anchor.physical ? history : 0;
+	return history && member64(dump, history, SR_HISTORY_ANCHOR) == dump->anchor.physical ?
+	       history : 0;
 }
 
 /* These say how far an anchor gets through the checks. */
@@ -101,8 +106,9 @@ static enum verdict try_anchor(struct dump *dump, uint64_t address)
 		return NO_ANCHOR;
 	if (anchor->version > SR_ANCHOR_VERSION)
 		return TOO_NEW;
-	if ((anchor->machine != EM_X86_64 && anchor->machine != EM_AARCH64) || anchor->page_shift < 12 ||
-	    anchor->page_shift > 16 || anchor->address_bits < 36 || anchor->address_bits > 57 || anchor->members < SR_MEMBERS)
+	if ((anchor->machine != EM_X86_64 && anchor->machine != EM_AARCH64) ||
+	    anchor->page_shift < 12 || anchor->page_shift > 16 || anchor->address_bits < 36 ||
+	    anchor->address_bits > 57 || anchor->members < SR_MEMBERS)
 		return UNREACHABLE;
 	anchor->release[sizeof(anchor->release) - 1] = '\0';
 	anchor->host[sizeof(anchor->host) - 1] = '\0';
@@ -113,7 +119,10 @@ static enum verdict try_anchor(struct dump *dump, uint64_t address)
 	return verdict;
 }
 
-/* Memory outlives a warm reboot, so there may be several. The newest that leads to a history counts. */
+/*
+ * Memory outlives a warm reboot, so there may be several. The newest that leads to a history
+ * counts.
+ */
 static enum verdict find_anchor(struct dump *dump)
 {
 	uint64_t newest = 0, tried = 0, failures = 0;
@@ -122,8 +131,9 @@ static enum verdict find_anchor(struct dump *dump)
 	char magic[sizeof(chosen.magic)];
 
 	vector_for_each(range, &dump->memory.ranges) {
-		for (uint64_t at = (range->start + SR_ANCHOR_ALIGN - 1) & -(uint64_t)SR_ANCHOR_ALIGN;
-		     at < range->start + range->stored && tried < CANDIDATES_MAX; at += SR_ANCHOR_ALIGN) {
+		for (uint64_t at = (range->start + SR_ANCHOR_ALIGN - 1) &
+		     -(uint64_t)SR_ANCHOR_ALIGN; at < range->start + range->stored &&
+		     tried < CANDIDATES_MAX; at += SR_ANCHOR_ALIGN) {
 			enum verdict verdict = NO_ANCHOR;
 
 			if (at % (1U << 30) == 0)
@@ -136,7 +146,8 @@ static enum verdict find_anchor(struct dump *dump)
 				continue;
 			tried++;
 			newest = dump->anchor.loaded > newest ? dump->anchor.loaded : newest;
-			if (verdict > best || (verdict == best && dump->anchor.loaded > chosen.loaded)) {
+			if (verdict > best ||
+			    (verdict == best && dump->anchor.loaded > chosen.loaded)) {
 				best = verdict;
 				chosen = dump->anchor;
 			}
@@ -146,7 +157,8 @@ static enum verdict find_anchor(struct dump *dump)
 	dump->anchor = chosen;
 	dump->memory.is_cut |= dump->memory.compressed && failures;
 	if (best == SOUND && chosen.loaded < newest)
-		warn("the module was loaded again later, with no history that can be read; this one is from an earlier boot");
+		warn("the module was loaded again later, with no history that can be read; "
+		     "this one is from an earlier boot");
 	return best;
 }
 
@@ -159,15 +171,20 @@ struct dump *dump_open(const char *path)
 	dump->ration = 4 * dump->memory.size + (256 << 20);
 	verdict = find_anchor(dump);
 	if (verdict == TOO_NEW)
-		die("%s is of a newer stackring module than this program; use that version's", path);
+		die("%s is of a newer stackring module than this program; use that version's",
+		    path);
 	if (verdict == NO_HISTORY)
-		die("stackring was loaded in %s, but no history was running; next time, \"stackring start\" one", path);
+		die("stackring was loaded in %s, but no history was running; next time, "
+		    "\"stackring start\" one", path);
 	if (verdict != SOUND && dump->memory.is_cut)
-		die("%s is cut short or damaged, and no history can be reached in what is left; copy or dump it again", path);
+		die("%s is cut short or damaged, and no history can be reached in what is left; "
+		    "copy or dump it again", path);
 	if (verdict == UNREACHABLE)
-		die("%s has a history, but the way to it is damaged or was filtered out; dump it again, with all kernel pages", path);
+		die("%s has a history, but the way to it is damaged or was filtered out; "
+		    "dump it again, with all kernel pages", path);
 	if (verdict == NO_ANCHOR)
-		die("no sign of stackring in %s; it must be of a whole machine that had the module loaded", path);
+		die("no sign of stackring in %s; "
+		    "it must be of a whole machine that had the module loaded", path);
 	if (dump->memory.is_cut)
 		warn("%s is cut short or damaged, so some events and names may be missing", path);
 	return dump;

@@ -34,10 +34,14 @@ static const struct sr_epoch *epoch_of(const struct store *store, uint32_t epoch
 	return &store->epochs[epoch % SR_EPOCHS];
 }
 
-/* Raises the floor to the first epoch that begins at or after @index. Returns false if there is none. */
+/*
+ * Raises the floor to the first epoch that begins at or after @index. Returns false if there is
+ * none.
+ */
 static bool skip_to(struct store *store, uint64_t index)
 {
-	while (epoch_of(store, store->floor)->index < index || epoch_of(store, store->floor)->index > store->head ||
+	while (epoch_of(store, store->floor)->index < index ||
+	       epoch_of(store, store->floor)->index > store->head ||
 	       epoch_of(store, store->floor)->index % SR_ENTRY_ALIGN) {
 		if (store->floor++ == store->epoch)
 			return false;
@@ -57,7 +61,8 @@ static bool store_open(struct store *store, struct dump *dump, uint64_t address)
 		.floor = member32(dump, address, SR_STORE_FLOOR),
 		.epoch = member32(dump, address, SR_STORE_EPOCH),
 	};
-	dump_read(dump, member_at(dump, address, SR_STORE_EPOCHS), store->epochs, sizeof(store->epochs));
+	dump_read(dump, member_at(dump, address, SR_STORE_EPOCHS), store->epochs,
+		  sizeof(store->epochs));
 	if (store->epoch - store->floor >= SR_EPOCHS)
 		store->floor = store->epoch - SR_EPOCHS + 1;
 	return store->slots && store->head < INT64_MAX && skip_to(store, store->tail);
@@ -70,7 +75,8 @@ static size_t store_read(const struct store *store, uint64_t index, uint8_t *to,
 	size_t done = 0;
 
 	for (size_t span; done < size; done += span, index += span) {
-		uint64_t page = dump_word(store->dump, store->blocks + index / block % store->slots * sizeof(page));
+		uint64_t page = dump_word(store->dump, store->blocks +
+					  index / block % store->slots * sizeof(page));
 
 		span = block - index % block < size - done ? block - index % block : size - done;
 		if (dump_read(store->dump, page + index % block, to + done, span) != span)
@@ -81,12 +87,14 @@ static size_t store_read(const struct store *store, uint64_t index, uint8_t *to,
 
 static uint64_t cpu_at(const struct recovery *recovery, uint32_t index)
 {
-	return dump_word(recovery->dump, member_at(recovery->dump, recovery->history, SR_HISTORY_CPUS) + index * sizeof(uint64_t));
+	return dump_word(recovery->dump, member_at(recovery->dump, recovery->history,
+						   SR_HISTORY_CPUS) + index * sizeof(uint64_t));
 }
 
 static int by_index(const void *left, const void *right)
 {
-	return compare_values(((const struct claim *)left)->index, ((const struct claim *)right)->index);
+	return compare_values(((const struct claim *)left)->index,
+			      ((const struct claim *)right)->index);
 }
 
 static void find_claims(struct recovery *recovery)
@@ -96,7 +104,8 @@ static void find_claims(struct recovery *recovery)
 	for (uint32_t i = 0; i < recovery->info->cpus; i++) {
 		uint64_t cpu = cpu_at(recovery, i), index = member64(dump, cpu, SR_CPU_PUSH_INDEX);
 
-		if (cpu && index != SR_PUSH_DONE && member32(dump, cpu, SR_CPU_STAGE_FIRST) < member32(dump, cpu, SR_CPU_STAGE_END))
+		if (cpu && index != SR_PUSH_DONE &&
+		    member32(dump, cpu, SR_CPU_STAGE_FIRST) < member32(dump, cpu, SR_CPU_STAGE_END))
 			vector_push(&recovery->claims, (struct claim) {
 				.index = index, .size = member32(dump, cpu, SR_CPU_PUSH_SIZE)
 			});
@@ -104,7 +113,10 @@ static void find_claims(struct recovery *recovery)
 	vector_sort(&recovery->claims, by_index);
 }
 
-/* Reads the store from its floor on. Returns where it stopped, which is the head unless it met damage. */
+/*
+ * Reads the store from its floor on. Returns where it stopped, which is the head unless it met
+ * damage.
+ */
 static uint64_t read_store(struct recovery *recovery)
 {
 	const struct store *store = &recovery->store;
@@ -123,7 +135,8 @@ static uint64_t read_store(struct recovery *recovery)
 		}
 		if (next < recovery->claims.count && recovery->claims.at[next].index < end)
 			end = recovery->claims.at[next].index;
-		got = store_read(store, index, recovery->buffer, end - index < STEP ? end - index : STEP);
+		got = store_read(store, index, recovery->buffer,
+				 end - index < STEP ? end - index : STEP);
 		if (history_output_add(recovery->output, recovery->buffer, got, &used) || !used)
 			return index + used;
 		index += used;
@@ -144,16 +157,21 @@ static void recover_store(struct recovery *recovery)
 		uint32_t from = store->floor;
 		bool more = skip_to(store, stop + 1);
 
-		recovery->damaged += (more ? epoch_of(store, store->floor)->index : store->head) - stop;
+		recovery->damaged += (more ? epoch_of(store, store->floor)->index : store->head) -
+				     stop;
 		for (; from != store->floor; from++)
 			stored += (uint32_t)epoch_of(store, from)->records;
 		history_output_flush(recovery->output);
 		if (stored > capture->taken + missed) {
-			capture_deliver_gap(capture, 0, 0, epoch_of(store, more ? store->floor : store->epoch)->time,
+			capture_deliver_gap(capture, 0, 0, epoch_of(store, more ? store->floor :
+								    store->epoch)->time,
 					    stored - capture->taken - missed);
 			missed = stored - capture->taken;
 		}
-		/* The newest events are worth a try all the same. Those that lack their stacks will not decode. */
+		/*
+		 * The newest events are worth a try all the same. Those that lack their stacks will
+		 * not decode.
+		 */
 		history_output_start(recovery->output, more ? store->floor : store->epoch);
 		if (!more)
 			break;
@@ -172,7 +190,8 @@ static bool has_data(const struct sr_chunk *chunk)
 {
 	uint32_t state = chunk->state & SR_CHUNK_STATE;
 
-	return (state == SR_CHUNK_WRITING || state == SR_CHUNK_COMPLETE) && chunk->state & SR_CHUNK_BYTES;
+	return (state == SR_CHUNK_WRITING || state == SR_CHUNK_COMPLETE) &&
+	       chunk->state & SR_CHUNK_BYTES;
 }
 
 /* This holds one CPU's ring, and what its drain knew of each writer's losses. */
@@ -180,7 +199,8 @@ struct ring {
 	uint32_t index;
 	uint64_t header;
 	uint64_t lost[WRITERS_MAX + 1], untold[WRITERS_MAX + 1];
-	uint64_t refused[WRITERS_MAX + 1];	/* an epoch whose stacks the store has refused, or UINT64_MAX */
+	/* an epoch whose stacks the store has refused, or UINT64_MAX */
+	uint64_t refused[WRITERS_MAX + 1];
 };
 
 /* Takes the chunk in the buffer as a drain would have. */
@@ -193,7 +213,8 @@ static void add_chunk(struct recovery *recovery, struct ring *ring, uint64_t tim
 
 	if (writer > recovery->info->writers || ring->refused[writer] == chunk->epoch)
 		return;
-	chunk->lost = ring->untold[writer] + (lost > ring->lost[writer] ? lost - ring->lost[writer] : 0);
+	chunk->lost = ring->untold[writer] +
+		      (lost > ring->lost[writer] ? lost - ring->lost[writer] : 0);
 	ring->lost[writer] += chunk->lost - ring->untold[writer];
 	ring->untold[writer] = 0;
 	*entry = (struct sr_entry) {
@@ -208,28 +229,34 @@ static void add_chunk(struct recovery *recovery, struct ring *ring, uint64_t tim
 static bool read_chunk(struct recovery *recovery, uint64_t address)
 {
 	struct sr_chunk *chunk = (struct sr_chunk *)(recovery->buffer + sizeof(struct sr_entry));
-	size_t got = dump_read(recovery->dump, address, chunk, sizeof(*chunk)), bytes = chunk->state & SR_CHUNK_BYTES;
+	size_t got = dump_read(recovery->dump, address, chunk, sizeof(*chunk));
+	size_t bytes = chunk->state & SR_CHUNK_BYTES;
 
 	if (got == sizeof(*chunk) && !has_data(chunk))
 		return false;
-	if (got == sizeof(*chunk) && dump_read(recovery->dump, address + got, chunk->data, bytes) == bytes)
+	if (got == sizeof(*chunk) &&
+	    dump_read(recovery->dump, address + got, chunk->data, bytes) == bytes)
 		return true;
 	recovery->damaged += recovery->info->chunk_size;
 	return false;
 }
 
-static uint64_t chunk_at(const struct recovery *recovery, const struct ring *ring, uint32_t position)
+static uint64_t chunk_at(const struct recovery *recovery, const struct ring *ring,
+			 uint32_t position)
 {
 	const struct sr_info *info = recovery->info;
 
-	return ring->header + info->header_size + (uint64_t)(position % info->chunks) * info->chunk_size;
+	return ring->header + info->header_size +
+	       (uint64_t)(position % info->chunks) * info->chunk_size;
 }
 
 static void recover_cpu(struct recovery *recovery, uint64_t cpu, struct ring *ring)
 {
 	struct dump *dump = recovery->dump;
-	uint32_t first = member32(dump, cpu, SR_CPU_STAGE_FIRST), end = member32(dump, cpu, SR_CPU_STAGE_END);
-	uint64_t stage = member64(dump, cpu, SR_CPU_STAGE), positions = dump_word(dump, ring->header);
+	uint32_t first = member32(dump, cpu, SR_CPU_STAGE_FIRST);
+	uint32_t end = member32(dump, cpu, SR_CPU_STAGE_END);
+	uint64_t stage = member64(dump, cpu, SR_CPU_STAGE);
+	uint64_t positions = dump_word(dump, ring->header);
 	uint32_t read = positions >> 32, count = (uint32_t)positions - read;
 
 	for (uint32_t writer = 0; writer <= recovery->info->writers; writer++) {
@@ -237,30 +264,40 @@ static void recover_cpu(struct recovery *recovery, uint64_t cpu, struct ring *ri
 
 		ring->lost[writer] = member64(dump, trail, SR_CPU_LOST);
 		ring->untold[writer] = member64(dump, trail, SR_CPU_UNTOLD);
-		ring->refused[writer] = (uint8_t)member32(dump, trail, SR_CPU_BROKEN) ? member32(dump, trail, SR_CPU_BROKEN_EPOCH) :
-											UINT64_MAX;
+		ring->refused[writer] = (uint8_t)member32(dump, trail, SR_CPU_BROKEN) ?
+					member32(dump, trail, SR_CPU_BROKEN_EPOCH) : UINT64_MAX;
 	}
 	if (first < end && end - first <= STAGE_MAX)
-		add_entries(recovery, dump_read(dump, stage + first, recovery->buffer, end - first));
+		add_entries(recovery,
+			    dump_read(dump, stage + first, recovery->buffer, end - first));
 	/* One that was being taken is on the stage alone, once the ring no longer has it. */
-	if (!read_chunk(recovery, chunk_at(recovery, ring, member32(dump, cpu, SR_CPU_POSITION) - 1)) &&
-	    member32(dump, cpu, SR_CPU_POSITION) != read && read_chunk(recovery, stage + end + sizeof(struct sr_entry)))
+	if (!read_chunk(recovery, chunk_at(recovery, ring, member32(dump, cpu, SR_CPU_POSITION) -
+					   1)) && member32(dump, cpu, SR_CPU_POSITION) != read &&
+	    read_chunk(recovery, stage + end + sizeof(struct sr_entry)))
 		add_chunk(recovery, ring, 0);
-	for (uint32_t i = 0; i < count && i < recovery->info->chunks && dump->ration >= DUMP_PAGE; i++) {
+	for (uint32_t i = 0; i < count && i < recovery->info->chunks && dump->ration >= DUMP_PAGE;
+	     i++) {
 		if (read_chunk(recovery, chunk_at(recovery, ring, read + i)))
 			add_chunk(recovery, ring, 0);
 	}
 }
 
-/* A CPU that hangs with interrupts off cannot drain its ring, and so loses what comes after that is full. */
+/*
+ * A CPU that hangs with interrupts off cannot drain its ring, and so loses what comes after that is
+ * full.
+ */
 static uint64_t count_last_losses(const struct recovery *recovery, const struct ring *ring)
 {
 	uint64_t total = 0;
 
-	for (uint32_t writer = 0; writer <= recovery->info->writers && !recovery->output->frozen; writer++) {
-		uint64_t lost = dump_word(recovery->dump, ring->header + offsetof(struct sr_ring_header, lost) + writer * sizeof(lost));
+	for (uint32_t writer = 0; writer <= recovery->info->writers && !recovery->output->frozen;
+	     writer++) {
+		uint64_t lost = dump_word(recovery->dump,
+					  ring->header + offsetof(struct sr_ring_header, lost) +
+					  writer * sizeof(lost));
 
-		total += ring->untold[writer] + (lost > ring->lost[writer] ? lost - ring->lost[writer] : 0);
+		total += ring->untold[writer] +
+			 (lost > ring->lost[writer] ? lost - ring->lost[writer] : 0);
 	}
 	return total;
 }
@@ -309,17 +346,22 @@ void entries_read_journal(struct journal_reader *reader, struct dump *dump, uint
 	uint8_t *buffer = xmalloc(STEP);
 	struct store store;
 	bool more = store_open(&store, dump, member_at(dump, history, SR_HISTORY_JOURNAL));
-	uint64_t index = epoch_of(&store, store.floor)->index, unfinished = member64(dump, history, SR_HISTORY_JOURNAL_PUSH);
+	uint64_t index = epoch_of(&store, store.floor)->index;
+	uint64_t unfinished = member64(dump, history, SR_HISTORY_JOURNAL_PUSH);
 
 	store.head = unfinished < store.head ? unfinished : store.head;
 	for (uint64_t left = SR_JOURNAL_SIZE; more && left && index < store.head;) {
 		size_t wanted = store.head - index < STEP ? store.head - index : STEP;
-		size_t used = journal_read(reader, buffer, store_read(&store, index, buffer, wanted));
+		size_t used = journal_read(reader, buffer,
+					   store_read(&store, index, buffer, wanted));
 
 		left -= used < left ? used : left;
 		index += used;
 		if (!used) {
-			/* The missing part may have undone everything before it, so all that is forgotten. */
+			/*
+			 * The missing part may have undone everything before it, so all that is
+			 * forgotten.
+			 */
 			reader->changes.count = 0;
 			more = skip_to(&store, index + 1);
 			index = epoch_of(&store, store.floor)->index;

@@ -9,7 +9,10 @@
 #define CONSTANTS_MAX	(16U << 20)
 #define MODULES_MAX	8192
 #define LENGTH_MAX	(1U << 20)
-/* A search passes over at most this many symbols that begin nearer to the address: aliases, labels, and unloaded code. */
+/*
+ * A search passes over at most this many symbols that begin nearer to the address: aliases, labels,
+ * and unloaded code.
+ */
 #define OVERLAPS_MAX	4096
 
 static uint32_t add_name(struct dead_symbols *table, const char *name)
@@ -24,7 +27,8 @@ static uint32_t add_name(struct dead_symbols *table, const char *name)
 }
 
 /* A module's build id follows its name. */
-static uint32_t add_module(struct dead_symbols *table, const char *name, const uint8_t build_id[SR_BUILD_ID_SIZE])
+static uint32_t add_module(struct dead_symbols *table, const char *name,
+			   const uint8_t build_id[SR_BUILD_ID_SIZE])
 {
 	uint32_t at = add_name(table, name);
 
@@ -54,7 +58,8 @@ static uint64_t address_of(const char *vmcoreinfo, const char *name)
 /* The kernel has twice changed what these offsets count from. */
 enum encoding { ABSOLUTE_IF_POSITIVE, FROM_BASE, FROM_ITSELF, ENCODINGS };
 
-static uint64_t decode_address(enum encoding encoding, uint64_t base, uint64_t where, int32_t offset)
+static uint64_t decode_address(enum encoding encoding, uint64_t base, uint64_t where,
+			       int32_t offset)
 {
 	if (encoding == FROM_ITSELF)
 		return where + offset;
@@ -68,8 +73,12 @@ struct tokens {
 	char table[UINT16_MAX + 2];
 };
 
-/* A name is a length and then one token in each byte. Its first letter is the symbol's type. Returns where the next begins, or 0. */
-static uint64_t decode_name(struct dump *dump, uint64_t at, const struct tokens *tokens, char name[NAME_SIZE + 1])
+/*
+ * A name is a length and then one token in each byte. Its first letter is the symbol's type.
+ * Returns where the next begins, or 0.
+ */
+static uint64_t decode_name(struct dump *dump, uint64_t at, const struct tokens *tokens,
+			    char name[NAME_SIZE + 1])
 {
 	uint8_t bytes[2 + NAME_SIZE];
 	size_t got = dump_read(dump, at, bytes, 64), head = bytes[0] & 0x80 ? 2 : 1, used = 0;
@@ -78,7 +87,8 @@ static uint64_t decode_name(struct dump *dump, uint64_t at, const struct tokens 
 	if (end > sizeof(bytes) || (end > got && dump_read(dump, at, bytes, end) != end))
 		return 0;
 	for (size_t i = head; i < end; i++) {
-		for (const char *letter = tokens->table + tokens->index[bytes[i]]; *letter && used < NAME_SIZE; letter++)
+		for (const char *letter = tokens->table + tokens->index[bytes[i]];
+		     *letter && used < NAME_SIZE; letter++)
 			name[used++] = *letter;
 	}
 	name[used] = '\0';
@@ -86,9 +96,11 @@ static uint64_t decode_name(struct dump *dump, uint64_t at, const struct tokens 
 	return at + end;
 }
 
-static bool load_kernel(struct dead_symbols *table, struct dump *dump, const char *vmcoreinfo, struct tokens *tokens)
+static bool load_kernel(struct dead_symbols *table, struct dump *dump, const char *vmcoreinfo,
+			struct tokens *tokens)
 {
-	uint64_t names = address_of(vmcoreinfo, "kallsyms_names"), offsets = address_of(vmcoreinfo, "kallsyms_offsets");
+	uint64_t names = address_of(vmcoreinfo, "kallsyms_names");
+	uint64_t offsets = address_of(vmcoreinfo, "kallsyms_offsets");
 	uint64_t base = dump_word(dump, address_of(vmcoreinfo, "kallsyms_relative_base"));
 	uint64_t text = address_of(vmcoreinfo, "_stext");
 	uint32_t count = dump_word(dump, address_of(vmcoreinfo, "kallsyms_num_syms"));
@@ -96,16 +108,24 @@ static bool load_kernel(struct dead_symbols *table, struct dump *dump, const cha
 	char name[NAME_SIZE + 1];
 	int32_t offset;
 
-	dump_read(dump, address_of(vmcoreinfo, "kallsyms_token_index"), tokens->index, sizeof(tokens->index));
-	dump_text(dump, address_of(vmcoreinfo, "kallsyms_token_table"), tokens->table, sizeof(tokens->table));
-	/* Until the encoding is known, each has where its offset lies for a start, and that offset for a length. */
-	for (uint32_t i = 0; i < count && i < SYMBOLS_MAX && (names = decode_name(dump, names, tokens, name)) &&
+	dump_read(dump, address_of(vmcoreinfo, "kallsyms_token_index"), tokens->index,
+		  sizeof(tokens->index));
+	dump_text(dump, address_of(vmcoreinfo, "kallsyms_token_table"), tokens->table,
+		  sizeof(tokens->table));
+	/*
+	 * Until the encoding is known, each has where its offset lies for a start, and that offset
+	 * for a length.
+	 */
+	for (uint32_t i = 0;
+	     i < count && i < SYMBOLS_MAX && (names = decode_name(dump, names, tokens, name)) &&
 	     dump_read(dump, offsets + 4ULL * i, &offset, sizeof(offset)); i++) {
 		add_symbol(table, (struct dead_symbol) {
 			.start = offsets + 4ULL * i, .until = UINT64_MAX, .length = offset
 		}, name + 1);
-		for (enum encoding each = 0; each < ENCODINGS && !strcmp(name + 1, "_stext"); each++) {
-			if (encoding == ENCODINGS && decode_address(each, base, offsets + 4ULL * i, offset) == text)
+		for (enum encoding each = 0; each < ENCODINGS && !strcmp(name + 1, "_stext");
+		     each++) {
+			if (encoding == ENCODINGS &&
+			    decode_address(each, base, offsets + 4ULL * i, offset) == text)
 				encoding = each;
 		}
 	}
@@ -119,9 +139,11 @@ static bool load_kernel(struct dead_symbols *table, struct dump *dump, const cha
 	for (size_t i = 0, next; i < table->symbols.count; i = next) {
 		struct dead_symbol *symbols = table->symbols.at;
 
-		for (next = i + 1; next < table->symbols.count && symbols[next].start == symbols[i].start;)
+		for (next = i + 1;
+		     next < table->symbols.count && symbols[next].start == symbols[i].start;)
 			next++;
-		if (next < table->symbols.count && symbols[i].start >= text && symbols[next].start - symbols[i].start <= LENGTH_MAX)
+		if (next < table->symbols.count && symbols[i].start >= text &&
+		    symbols[next].start - symbols[i].start <= LENGTH_MAX)
 			symbols[i].length = symbols[next].start - symbols[i].start;
 	}
 	return table->symbols.count;
@@ -138,7 +160,8 @@ static void find_build_id(struct dump *dump, uint64_t module, uint8_t id[SR_BUIL
 	const uint8_t *found;
 
 	size = dump_read(dump, member64(dump, module, SR_MODULE_CONSTANTS), constants, size);
-	found = size > SR_BUILD_ID_SIZE ? memmem(constants, size - SR_BUILD_ID_SIZE, &note, sizeof(note)) : NULL;
+	found = size > SR_BUILD_ID_SIZE ?
+		memmem(constants, size - SR_BUILD_ID_SIZE, &note, sizeof(note)) : NULL;
 	if (found)
 		memcpy(id, found + sizeof(note), SR_BUILD_ID_SIZE);
 	free(constants);
@@ -146,7 +169,8 @@ static void find_build_id(struct dump *dump, uint64_t module, uint8_t id[SR_BUIL
 
 static void load_module(struct dead_symbols *table, struct dump *dump, uint64_t module)
 {
-	uint64_t symbols = member64(dump, module, SR_MODULE_SYMBOLS), entries = member64(dump, symbols, SR_SYMBOLS_TABLE);
+	uint64_t symbols = member64(dump, module, SR_MODULE_SYMBOLS);
+	uint64_t entries = member64(dump, symbols, SR_SYMBOLS_TABLE);
 	uint64_t names = member64(dump, symbols, SR_SYMBOLS_NAMES);
 	uint32_t count = member32(dump, symbols, SR_SYMBOLS_COUNT), module_name;
 	char name[NAME_SIZE];
@@ -156,11 +180,15 @@ static void load_module(struct dead_symbols *table, struct dump *dump, uint64_t 
 	find_build_id(dump, module, build_id);
 	dump_text(dump, member_at(dump, module, SR_MODULE_NAME), name, 56);
 	module_name = add_module(table, name, build_id);
-	for (uint32_t i = 1; i < count && dump_read(dump, entries + i * sizeof(entry), &entry, sizeof(entry)); i++) {
+	for (uint32_t i = 1; i < count &&
+	     dump_read(dump, entries + i * sizeof(entry), &entry, sizeof(entry)); i++) {
 		if (!entry.st_shndx || !entry.st_size || entry.st_size > LENGTH_MAX)
 			continue;
 		dump_text(dump, names + entry.st_name, name, sizeof(name));
-		if (!add_symbol(table, (struct dead_symbol) { .start = entry.st_value, .until = UINT64_MAX, .length = entry.st_size, .name = 0, .module = module_name }, name))
+		if (!add_symbol(table,
+				(struct dead_symbol) { .start = entry.st_value, .until = UINT64_MAX,
+						       .length = entry.st_size, .name = 0,
+						       .module = module_name }, name))
 			break;
 	}
 }
@@ -169,7 +197,8 @@ static void load_modules(struct dead_symbols *table, struct dump *dump)
 {
 	uint64_t first = member_at(dump, dump->anchor.module, SR_MODULE_LIST), node = first;
 
-	for (uint32_t i = 0; node && i < MODULES_MAX && (!i || node != first); i++, node = dump_word(dump, node)) {
+	for (uint32_t i = 0; node && i < MODULES_MAX && (!i || node != first);
+	     i++, node = dump_word(dump, node)) {
 		uint64_t module = node - dump->anchor.offsets[SR_MODULE_LIST];
 
 		/* The list's head is on it too. */
@@ -183,7 +212,8 @@ static void load_gone(struct dead_symbols *table, struct dump *dump)
 	uint64_t node = dump_word(dump, dump->anchor.gone_code);
 
 	table->forgotten_until = dump_word(dump, dump->anchor.forgotten_until);
-	for (uint32_t i = 0; node && i < MODULES_MAX && node != dump->anchor.gone_code; i++, node = dump_word(dump, node)) {
+	for (uint32_t i = 0; node && i < MODULES_MAX && node != dump->anchor.gone_code;
+	     i++, node = dump_word(dump, node)) {
 		uint64_t text = node + 2 * sizeof(node);
 		struct sr_gone_function function;
 		struct sr_gone_text gone;
@@ -194,10 +224,14 @@ static void load_gone(struct dead_symbols *table, struct dump *dump)
 		gone.module[sizeof(gone.module) - 1] = '\0';
 		module = add_module(table, gone.module, gone.build_id);
 		for (uint32_t j = 0; j < gone.count && j < SYMBOLS_MAX &&
-		     dump_read(dump, text + sizeof(gone) + j * sizeof(function), &function, sizeof(function)); j++) {
+		     dump_read(dump, text + sizeof(gone) + j * sizeof(function), &function,
+			       sizeof(function)); j++) {
 			dump_text(dump, text + function.name, name, sizeof(name));
-			if (function.length <= LENGTH_MAX &&
-			    !add_symbol(table, (struct dead_symbol) { .start = function.start, .until = gone.until, .length = function.length, .name = 0, .module = module }, name))
+			if (function.length <= LENGTH_MAX && !add_symbol(
+				table,
+				(struct dead_symbol) { .start = function.start, .until = gone.until,
+						       .length = function.length, .name = 0,
+						       .module = module }, name))
 				return;
 		}
 	}
@@ -223,14 +257,18 @@ void dead_symbols_load(struct dead_symbols *table, struct dump *dump)
 
 	*table = (struct dead_symbols) { 0 };
 	dump_read_physical(dump, dump->anchor.vmcoreinfo, &note, sizeof(note));
-	note.text[note.head.n_descsz < sizeof(note.text) ? note.head.n_descsz : sizeof(note.text) - 1] = '\0';
+	note.text[note.head.n_descsz < sizeof(note.text) ? note.head.n_descsz :
+		  sizeof(note.text) - 1] = '\0';
 	digits = strstr(note.text, "BUILD-ID=");
-	for (size_t i = 0; digits && strlen(digits) >= strlen("BUILD-ID=") + 2 * SR_BUILD_ID_SIZE && i < SR_BUILD_ID_SIZE; i++)
-		build_id[i] = strtoul(short_text("%.2s", digits + strlen("BUILD-ID=") + 2 * i), NULL, 16);
+	for (size_t i = 0; digits && strlen(digits) >= strlen("BUILD-ID=") + 2 * SR_BUILD_ID_SIZE &&
+	     i < SR_BUILD_ID_SIZE; i++)
+		build_id[i] = strtoul(short_text("%.2s", digits + strlen("BUILD-ID=") + 2 * i),
+				      NULL, 16);
 	add_module(table, "", build_id);
 	if (!load_kernel(table, dump, note.text, tokens))
-		warn(dump->anchor.vmcoreinfo ? "the kernel's own symbols cannot be read from this dump, so its frames are addresses" :
-		     "this kernel was built without CONFIG_VMCORE_INFO or CONFIG_CRASH_CORE, so its own frames are addresses");
+		warn(dump->anchor.vmcoreinfo ? "the kernel's own symbols cannot be read from "
+		     "this dump, so its frames are addresses" : "this kernel was built without "
+		     "CONFIG_VMCORE_INFO or CONFIG_CRASH_CORE, so its own frames are addresses");
 	free(tokens);
 	load_modules(table, dump);
 	load_gone(table, dump);
@@ -242,7 +280,8 @@ bool dead_symbols_find(const struct dead_symbols *table, struct sr_symbol *symbo
 	size_t after = vector_upper_bound(&table->symbols, start, symbol->address);
 	const struct dead_symbol *best = NULL;
 
-	for (size_t i = after; i && after - i < OVERLAPS_MAX && symbol->address - table->symbols.at[i - 1].start < LENGTH_MAX; i--) {
+	for (size_t i = after; i && after - i < OVERLAPS_MAX &&
+	     symbol->address - table->symbols.at[i - 1].start < LENGTH_MAX; i--) {
 		const struct dead_symbol *each = &table->symbols.at[i - 1];
 
 		if (symbol->address - each->start < each->length && each->until >= symbol->time &&
@@ -263,7 +302,8 @@ bool dead_symbols_find(const struct dead_symbols *table, struct sr_symbol *symbo
 	symbol->length = best->length;
 	snprintf(symbol->name, sizeof(symbol->name), "%s", table->names.at + best->name);
 	snprintf(symbol->module, sizeof(symbol->module), "%s", table->names.at + best->module);
-	memcpy(symbol->build_id, strchr(table->names.at + best->module, '\0') + 1, SR_BUILD_ID_SIZE);
+	memcpy(symbol->build_id, strchr(table->names.at + best->module, '\0') + 1,
+	       SR_BUILD_ID_SIZE);
 	return true;
 }
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The names of a dead kernel's addresses: its own, its modules', and those of modules that had gone. */
+/*
+ * The names of a dead kernel's addresses: its own, its modules', and those of modules that had
+ * gone.
+ */
 #ifndef HISTORY_DUMP_KALLSYMS_H
 #define HISTORY_DUMP_KALLSYMS_H
 

@@ -12,7 +12,8 @@
 #define ADDRESSES_END	(1ULL << 52)
 #define SEGMENTS_MAX	(1U << 22)
 #define FLAT_HEADER	4096
-#define FORMS		"give QEMU's dump-guest-memory, /proc/vmcore, or what makedumpfile made of it"
+#define FORMS \
+	"give QEMU's dump-guest-memory, /proc/vmcore, or what makedumpfile made of it"
 
 static bool read_all(int fd, void *to, size_t size, uint64_t offset)
 {
@@ -43,11 +44,15 @@ static void unflatten(struct memory *memory)
 
 		memory->is_cut = to != UINT64_MAX;
 		at += sizeof(piece);
-		/* The file's tables come first and are filled in last, so a cut one can leave a hole. */
+		/*
+		 * The file's tables come first and are filled in last, so a cut one can leave a
+		 * hole.
+		 */
 		if (to > size + (1ULL << 36) || !left)
 			break;
-		for (ssize_t got; left && (got = pread(memory->fd, buffer, left < sizeof(buffer) ? left : sizeof(buffer), at)) > 0;
-		     left -= got, at += got, to += got) {
+		for (ssize_t got; left &&
+		     (got = pread(memory->fd, buffer, left < sizeof(buffer) ? left : sizeof(buffer),
+				  at)) > 0; left -= got, at += got, to += got) {
 			if (pwrite(fd, buffer, got, to) != got)
 				scratch_file_failed(memory->path);
 		}
@@ -71,11 +76,13 @@ static void open_elf(struct memory *memory, const Elf64_Ehdr *header)
 	if (header->e_type != ET_CORE)
 		die("%s is a program or a library, and no memory dump; " FORMS, memory->path);
 	if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
-		die("%s is of a 32-bit or big-endian machine, where stackring does not run", memory->path);
+		die("%s is of a 32-bit or big-endian machine, where stackring does not run",
+		    memory->path);
 	if (count == PN_XNUM && read_all(memory->fd, &first, sizeof(first), header->e_shoff))
 		count = first.sh_info;
 	for (uint64_t i = 0; i < count && i < SEGMENTS_MAX &&
-	     read_all(memory->fd, &segment, sizeof(segment), header->e_phoff + i * sizeof(segment)); i++) {
+	     read_all(memory->fd, &segment, sizeof(segment), header->e_phoff + i * sizeof(segment));
+	     i++) {
 		uint64_t room = segment.p_offset < size ? size - segment.p_offset : 0;
 
 		if (segment.p_type != PT_LOAD)
@@ -86,8 +93,9 @@ static void open_elf(struct memory *memory, const Elf64_Ehdr *header)
 			.size = room,
 			.offset = segment.p_offset,
 			.stored = room,
-		} :
-			  (struct memory_range) { .start = segment.p_paddr, .size = segment.p_memsz, .offset = segment.p_offset, .stored = segment.p_filesz });
+		} : (struct memory_range) { .start = segment.p_paddr,
+					    .size = segment.p_memsz, .offset = segment.p_offset,
+					    .stored = segment.p_filesz });
 	}
 }
 
@@ -96,7 +104,8 @@ static void open_compressed(struct memory *memory)
 	uint64_t start, size;
 
 	memory->compressed = compressed_open(memory->fd, memory->path);
-	for (uint32_t i = 0; i < SEGMENTS_MAX && compressed_next_run(memory->compressed, &start, &size, &memory->is_cut); i++)
+	for (uint32_t i = 0; i < SEGMENTS_MAX &&
+	     compressed_next_run(memory->compressed, &start, &size, &memory->is_cut); i++)
 		add_range(memory, (struct memory_range) {
 			.start = start, .size = size, .offset = 0, .stored = size
 		});
@@ -109,7 +118,10 @@ static int by_start(const void *left, const void *right)
 	return compare_values(a->start, b->start) ?: compare_values(b->size, a->size);
 }
 
-/* /proc/vmcore has the kernel's text twice, and a hostile file could have all of itself any number of times. */
+/*
+ * /proc/vmcore has the kernel's text twice, and a hostile file could have all of itself any number
+ * of times.
+ */
 static void tidy_ranges(struct memory *memory)
 {
 	uint64_t end = 0, most = memory->compressed ? UINT64_MAX : size_of(memory->fd);
@@ -157,7 +169,8 @@ void memory_open(struct memory *memory, const char *path)
 	input_file_free(&input);
 	if (!S_ISREG(file.st_mode))
 		die("%s is no file and no pipe; " FORMS, path);
-	if (read_all(memory->fd, &head, sizeof(head), 0) && !strncmp(head.signature, "makedumpfile", sizeof(head.signature)))
+	if (read_all(memory->fd, &head, sizeof(head), 0) &&
+	    !strncmp(head.signature, "makedumpfile", sizeof(head.signature)))
 		unflatten(memory);
 	if (!read_all(memory->fd, &head, sizeof(head), 0))
 		die("%s is too short to be a memory dump; " FORMS, path);
@@ -181,8 +194,8 @@ bool memory_read(struct memory *memory, uint64_t address, void *to, size_t size)
 	if (memory->compressed)
 		return compressed_read(memory->compressed, address, to, size);
 	memset(to, 0, size);
-	return into >= range->stored ||
-	       read_all(memory->fd, to, size < range->stored - into ? size : range->stored - into, range->offset + into);
+	return into >= range->stored || read_all(memory->fd, to, size < range->stored - into ?
+						 size : range->stored - into, range->offset + into);
 }
 
 void memory_close(struct memory *memory)

@@ -33,7 +33,8 @@ static void load_processes(struct dead_machine *dead, struct capture *capture)
 			.time = written + JOURNAL_HOLDS, .type = CHANGE_RESET
 		});
 	if (written && !has_namespace)
-		dead_tasks_add(&dead->tasks, dump, &(struct processes) { 0 }, written + JOURNAL_HOLDS, dsos, &reader.changes);
+		dead_tasks_add(&dead->tasks, dump, &(struct processes) { 0 },
+			       written + JOURNAL_HOLDS, dsos, &reader.changes);
 	capture->processes.mappings_max = MAPPINGS_MAX;
 	journal_reader_finish(&reader, &capture->processes);
 }
@@ -65,9 +66,11 @@ int recover_history(const char *path, const char *name, const struct output *fil
 	if (output.trace.events)
 		say("history %s ends at %.6f", dead.name, (double)output.last_time / NS_PER_S);
 	if (damaged)
-		warn("%s of the history is missing from the dump or damaged, and was left out", human_size(damaged));
+		warn("%s of the history is missing from the dump or damaged, and was left out",
+		     human_size(damaged));
 	if (capture.order.undecodable)
-		warn("%" PRIu64 " records were damaged, and were left out", capture.order.undecodable);
+		warn("%" PRIu64 " records were damaged, and were left out",
+		     capture.order.undecodable);
 	diagnose_names(&capture);
 
 	capture_free(&capture);

@@ -5,7 +5,10 @@
 
 #include "tools/trace/output-file.h"
 
-/* @name may be NULL if the dump has only one. Returns an exit status, or dies before it has written anything. */
+/*
+ * @name may be NULL if the dump has only one. Returns an exit status, or dies before it has written
+ * anything.
+ */
 int recover_history(const char *path, const char *name, const struct output *output);
 
 #endif

@@ -8,12 +8,18 @@
 #define NODES_MAX	65536		/* of one process's tree */
 #define VM_EXEC		0x4
 
-/* struct mount is private. Before its struct vfsmount come a hash node, its parent, and where it is mounted. */
+/*
+ * struct mount is private. Before its struct vfsmount come a hash node, its parent, and where it is
+ * mounted.
+ */
 #define MOUNT_HEAD	32
 #define MOUNT_PARENT	16
 #define MOUNT_POINT	24
 
-/* A node of a maple tree is its parent, N - 1 pivots and N slots. A pointer to one has its type in bits 3 to 6. */
+/*
+ * A node of a maple tree is its parent, N - 1 pivots and N slots. A pointer to one has its type in
+ * bits 3 to 6.
+ */
 enum { MAPLE_LEAF = 1, MAPLE_RANGE, MAPLE_GAPS };
 
 struct walk {
@@ -31,11 +37,13 @@ struct walk {
 static const char *path_of(const struct walk *walk, uint64_t file, char buffer[PATH_MAX])
 {
 	struct dump *dump = walk->dump;
-	uint64_t mount = member64(dump, file, SR_FILE_MOUNT), dentry = member64(dump, file, SR_FILE_DENTRY);
+	uint64_t mount = member64(dump, file, SR_FILE_MOUNT);
+	uint64_t dentry = member64(dump, file, SR_FILE_DENTRY);
 	char *path = buffer + PATH_MAX - 1, name[NAME_MAX + 1];
 
 	*path = '\0';
-	for (int steps = 0; steps < 128 && dentry && (dentry != walk->root || mount != walk->root_mount); steps++) {
+	for (int steps = 0; steps < 128 && dentry &&
+	     (dentry != walk->root || mount != walk->root_mount); steps++) {
 		uint64_t parent = member64(dump, dentry, SR_DENTRY_PARENT);
 
 		if (dentry == member64(dump, mount, SR_MOUNT_ROOT)) {
@@ -62,7 +70,8 @@ static const char *path_of(const struct walk *walk, uint64_t file, char buffer[P
 static struct dso *dso_of(const struct walk *walk, uint64_t file)
 {
 	struct dump *dump = walk->dump;
-	uint64_t inode = file ? member64(dump, file, SR_FILE_INODE) : 1, *slot = map_at(&walk->tasks->files, inode);
+	uint64_t inode = file ? member64(dump, file, SR_FILE_INODE) : 1;
+	uint64_t *slot = map_at(&walk->tasks->files, inode);
 	char path[PATH_MAX];
 	struct dso *dso;
 
@@ -84,12 +93,14 @@ static void add_vma(struct walk *walk, uint64_t vma, uint64_t first)
 	struct mapping *mapping = &walk->change.mapping;
 	uint64_t file;
 
-	if (!(member64(dump, vma, SR_VMA_FLAGS) & VM_EXEC) || member64(dump, vma, SR_VMA_MM) != walk->mm)
+	if (!(member64(dump, vma, SR_VMA_FLAGS) & VM_EXEC) ||
+	    member64(dump, vma, SR_VMA_MM) != walk->mm)
 		return;
 	*mapping = (struct mapping) {
 		.start = member64(dump, vma, SR_VMA_START), .end = member64(dump, vma, SR_VMA_END)
 	};
-	if (mapping->start != first || mapping->end <= first || (walk->known && maps_find(&walk->known->now, first)))
+	if (mapping->start != first || mapping->end <= first ||
+	    (walk->known && maps_find(&walk->known->now, first)))
 		return;
 	file = member64(dump, vma, SR_VMA_FILE);
 	if (file || first == member64(dump, walk->mm, SR_MM_VDSO))
@@ -105,11 +116,13 @@ static void walk_node(struct walk *walk, uint64_t entry, uint64_t first, uint64_
 	uint32_t type = entry >> 3 & 0xf, slots = type == MAPLE_GAPS ? 10 : 16;
 	uint64_t words[32];
 
-	if (type < MAPLE_LEAF || type > MAPLE_GAPS || depth > 16 || ++walk->nodes > NODES_MAX ||
-	    walk->changes->count > MAPPINGS_MAX || !dump_read(walk->dump, entry & ~0xffULL, words, sizeof(words)))
+	if (type < MAPLE_LEAF || type > MAPLE_GAPS ||
+	    depth > 16 || ++walk->nodes > NODES_MAX || walk->changes->count > MAPPINGS_MAX ||
+	    !dump_read(walk->dump, entry & ~0xffULL, words, sizeof(words)))
 		return;
 	for (uint32_t i = 0; i < slots; i++) {
-		uint64_t pivot = i + 1 < slots && (words[1 + i] || !i) ? words[1 + i] : last, slot = words[slots + i];
+		uint64_t pivot = i + 1 < slots && (words[1 + i] || !i) ? words[1 + i] : last;
+		uint64_t slot = words[slots + i];
 
 		if (pivot < first)
 			return;
@@ -157,14 +170,18 @@ static void add_task(struct walk walk, uint64_t task, const struct processes *kn
 		*map_at(&walk.tasks->by_pid, dead.pid) = 1 + vector_push(&walk.tasks->tasks, dead);
 }
 
-void dead_tasks_add(struct dead_tasks *tasks, struct dump *dump, const struct processes *known, uint64_t since,
-		    struct dsos *dsos, struct changes *changes)
+void dead_tasks_add(struct dead_tasks *tasks, struct dump *dump, const struct processes *known,
+		    uint64_t since, struct dsos *dsos, struct changes *changes)
 {
-	uint64_t head = member_at(dump, dump->anchor.tasks, SR_TASK_LIST), node = dump_word(dump, head);
+	uint64_t head = member_at(dump, dump->anchor.tasks, SR_TASK_LIST);
+	uint64_t node = dump_word(dump, head);
 	struct map seen = { 0 };
 
-	for (; node && node != head && seen.used < TASKS_MAX && !(*map_at(&seen, node))++; node = dump_word(dump, node))
-		add_task((struct walk) { .tasks = tasks, .dump = dump, .dsos = dsos, .changes = changes }, node - dump->anchor.offsets[SR_TASK_LIST], known, since);
+	for (; node && node != head && seen.used < TASKS_MAX && !(*map_at(&seen, node))++;
+	     node = dump_word(dump, node))
+		add_task((struct walk) { .tasks = tasks,
+					 .dump = dump, .dsos = dsos, .changes = changes },
+			 node - dump->anchor.offsets[SR_TASK_LIST], known, since);
 	map_clear(&seen);
 }
 
@@ -173,7 +190,8 @@ bool dead_tasks_fit(const struct dead_tasks *tasks, const struct stackring_event
 	const struct stackring_task *task = event->task;
 	uint64_t number = task->pid == task->tid ? map_get(&tasks->by_pid, task->pid) : 0;
 
-	return !number || event->time < tasks->tasks.at[number - 1].since || !strcmp(task->comm, tasks->tasks.at[number - 1].comm);
+	return !number || event->time < tasks->tasks.at[number - 1].since ||
+	       !strcmp(task->comm, tasks->tasks.at[number - 1].comm);
 }
 
 void dead_tasks_free(struct dead_tasks *tasks)

@@ -19,10 +19,16 @@ struct dead_tasks {
 	struct map files;		/* by the address of an inode */
 };
 
-/* Adds to @changes the mappings that @known lacks, each from its process's last change on, but not before @since. */
-void dead_tasks_add(struct dead_tasks *tasks, struct dump *dump, const struct processes *known, uint64_t since,
-		    struct dsos *dsos, struct changes *changes);
-/* A dump does not say when a process last called exec, but before that it most likely had another name. */
+/*
+ * Adds to @changes the mappings that @known lacks, each from its process's last change on, but not
+ * before @since.
+ */
+void dead_tasks_add(struct dead_tasks *tasks, struct dump *dump, const struct processes *known,
+		    uint64_t since, struct dsos *dsos, struct changes *changes);
+/*
+ * A dump does not say when a process last called exec, but before that it most likely had another
+ * name.
+ */
 bool dead_tasks_fit(const struct dead_tasks *tasks, const struct stackring_event *event);
 void dead_tasks_free(struct dead_tasks *tasks);
 

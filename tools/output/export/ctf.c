@@ -23,22 +23,30 @@ static const char preamble[] =
 	"typealias integer { size = 64; align = 8; signed = false; } := uint64_t;\n"
 	"typealias integer { size = 64; align = 8; signed = true; } := int64_t;\n"
 	"typealias integer { size = 64; align = 8; signed = false; base = 16; } := address_t;\n"
-	"trace { major = 1; minor = 8; byte_order = le; packet.header := struct { uint32_t magic; }; };\n"
-	/* Trace Compass picks the names of events and fields by the tracer's, and ours are perf's. */
+	"trace { major = 1; minor = 8; byte_order = le; packet.header := struct { uint32_t magic; "
+	"}; };\n"
+	/*
+	 * Trace Compass picks the names of events and fields by the tracer's, and ours are perf's.
+	 */
 	"env { domain = \"kernel\"; sysname = \"Linux\"; tracer_name = \"perf\"; " GENERATOR " };\n"
-	"clock { name = monotonic; freq = 1000000000; offset_s = %" PRId64 "; offset = %" PRId64 "; absolute = true; };\n"
-	"typealias integer { size = 64; align = 8; signed = false; map = clock.monotonic.value; } := time_t;\n"
+	"clock { name = monotonic; freq = 1000000000; offset_s = %" PRId64 "; offset = %" PRId64
+	"; absolute = true; };\n"
+	"typealias integer { size = 64; align = 8; signed = false; map = clock.monotonic.value; "
+	"} := time_t;\n"
 	"stream {\n"
 	"\tpacket.context := struct {\n"
-	"\t\ttime_t timestamp_begin; time_t timestamp_end; uint64_t content_size; uint64_t packet_size;\n"
+	"\t\ttime_t timestamp_begin; time_t timestamp_end; uint64_t content_size; "
+	"uint64_t packet_size;\n"
 	"\t\tuint64_t events_discarded; uint32_t cpu_id;\n"
 	"\t};\n"
 	"\tevent.header := struct { uint32_t id; time_t timestamp; };\n"
 	"\tevent.context := struct {\n"
 	"\t\tuint32_t _pid; uint32_t _tid; string _procname;\n"
-	"\t\tuint32_t __callstack_kernel_length; address_t _callstack_kernel[__callstack_kernel_length];\n"
+	"\t\tuint32_t __callstack_kernel_length; "
+	"address_t _callstack_kernel[__callstack_kernel_length];\n"
 	"\t\tstring _symbols_kernel[__callstack_kernel_length];\n"
-	"\t\tuint32_t __callstack_user_length; address_t _callstack_user[__callstack_user_length];\n"
+	"\t\tuint32_t __callstack_user_length; "
+	"address_t _callstack_user[__callstack_user_length];\n"
 	"\t\tstring _symbols_user[__callstack_user_length];\n"
 	"\t};\n"
 	"};\n";
@@ -67,7 +75,8 @@ static FILE *create(struct ctf *ctf, const char *name)
 {
 	size_t index = vector_push(&ctf->outputs, (struct output) { 0 });
 
-	return output_open_export(&ctf->outputs.at[index], ctf->drafts, xasprintf("%s/%s", ctf->folder, name));
+	return output_open_export(&ctf->outputs.at[index], ctf->drafts,
+				  xasprintf("%s/%s", ctf->folder, name));
 }
 
 static void put_number(FILE *out, uint64_t value, size_t size)
@@ -126,7 +135,8 @@ static struct stream *stream_of(struct ctf *ctf, const struct sample *sample)
 
 static bool is_identifier(const char *name)
 {
-	return !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
+	return !name[strspn(name,
+			    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
 }
 
 static const char *number_type(const struct field *field)
@@ -155,8 +165,8 @@ static void declare(struct ctf *ctf, model_id format)
 		if (field->is_string)
 			fprintf(ctf->metadata, "\t\tstring _%s;\n", field->name);
 		else if (field->is_array)
-			fprintf(ctf->metadata, "\t\tuint32_t __%1$s_length; %2$s _%1$s[__%1$s_length];\n",
-				field->name, type);
+			fprintf(ctf->metadata, "\t\tuint32_t __%1$s_length; "
+				"%2$s _%1$s[__%1$s_length];\n", field->name, type);
 		else
 			fprintf(ctf->metadata, "\t\t%s _%s;\n", type, field->name);
 	}
@@ -242,8 +252,8 @@ static bool find_earlier_export(const char *folder, struct list *files)
 		}
 		path = reconcat(path, folder, "/", name, NULL);
 		if (!metadata || !strstr(metadata, GENERATOR) || is_trace_file(path, 0))
-			die("%s is not from an earlier export, and would be lost; choose another folder with -o",
-			    path);
+			die("%s is not from an earlier export, and would be lost; "
+			    "choose another folder with -o", path);
 		vector_push(&files->items, xstrdup(path));
 	}
 	closedir(entries);

@@ -27,7 +27,8 @@ static const char *word_of(struct map *words, struct model *model, uint64_t step
 		const char *name = step_name(model, step);
 		char *text = escaped(name, strlen(name), ";");
 
-		*word = (uintptr_t)reconcat(text, text, step_side(step) == STEP_KERNEL ? "_[k]" : "", NULL);
+		*word = (uintptr_t)reconcat(text, text,
+					    step_side(step) == STEP_KERNEL ? "_[k]" : "", NULL);
 	}
 	return (const char *)*word;
 }

@@ -50,7 +50,8 @@ static void put_stacks(struct json *json, const struct profile *profile)
 
 	json_array(json, "stacks");
 	vector_for_each(row, &profile->rows) {
-		model_id event = model_add_string(model, model_site_text(model, row->site, "event"));
+		model_id event = model_add_string(model,
+						  model_site_text(model, row->site, "event"));
 
 		json_break(json, 0);
 		json_array(json, NULL);

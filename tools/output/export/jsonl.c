@@ -34,7 +34,8 @@ static void put_fields(struct json *json, struct fields *fields, const struct sa
 
 	json_object(json, as_hex ? "hex" : "fields");
 	for (; field; field = field->next) {
-		if (field_read(field, sample, &value) && (!as_hex || value.width == sizeof(uint64_t)))
+		if (field_read(field, sample, &value) &&
+		    (!as_hex || value.width == sizeof(uint64_t)))
 			put_value(json, field->name, &value, as_hex);
 	}
 	json_object_end(json);

@@ -4,7 +4,8 @@
 
 /* The numbers of the fields that we write, by message. */
 enum { TRACE_PACKET = 1 };
-enum { EVENT_NAMES = 2, ANNOTATION_NAMES, FUNCTION_NAMES = 5, FRAMES, CALLSTACKS, BUILD_IDS = 16, PATHS, SOURCES, MAPPINGS };
+enum { EVENT_NAMES = 2, ANNOTATION_NAMES, FUNCTION_NAMES = 5, FRAMES, CALLSTACKS, BUILD_IDS = 16,
+       PATHS, SOURCES, MAPPINGS };
 enum { IID = 1, TEXT };
 enum { MAPPING_BUILD_ID = 2, MAPPING_PATH = 7 };
 enum { FRAME_FUNCTION = 2, FRAME_MAPPING, FRAME_ADDRESS, FRAME_SOURCE, FRAME_LINE };
@@ -19,7 +20,8 @@ void perfetto_write(struct perfetto *perfetto, uint64_t time)
 		proto_number(packet, PACKET_TIME, time);
 	proto_number(packet, PACKET_SEQUENCE, 1);
 	if (perfetto->interned.bytes.count)
-		proto_bytes(packet, PACKET_INTERNED, perfetto->interned.bytes.at, perfetto->interned.bytes.count);
+		proto_bytes(packet, PACKET_INTERNED, perfetto->interned.bytes.at,
+			    perfetto->interned.bytes.count);
 	fwrite_unlocked(head, 1, put_varint(head + 1, packet->bytes.count) - head, perfetto->out);
 	fwrite_unlocked(packet->bytes.at, 1, packet->bytes.count, perfetto->out);
 	packet->bytes.count = 0;
@@ -80,8 +82,11 @@ static uint64_t intern_mapping(struct perfetto *perfetto, model_id id)
 
 	if (is_new(perfetto, MAPPINGS, id, &iid)) {
 		proto_number(&mapping, IID, iid);
-		proto_number(&mapping, MAPPING_BUILD_ID, intern_text(perfetto, BUILD_IDS, object->build_id));
-		proto_number(&mapping, MAPPING_PATH, intern_text(perfetto, PATHS, object->path ?: model_add_string(model, "[unknown]")));
+		proto_number(&mapping, MAPPING_BUILD_ID,
+			     intern_text(perfetto, BUILD_IDS, object->build_id));
+		proto_number(&mapping, MAPPING_PATH,
+			     intern_text(perfetto, PATHS,
+					 object->path ?: model_add_string(model, "[unknown]")));
 		proto_message(&perfetto->interned, MAPPINGS, &mapping);
 	}
 	return iid;
@@ -97,7 +102,8 @@ static uint64_t intern_frame(struct perfetto *perfetto, model_id id)
 	if (!is_new(perfetto, FRAMES, id, &iid))
 		return iid;
 	proto_number(&message, IID, iid);
-	proto_number(&message, FRAME_FUNCTION, intern_text(perfetto, FUNCTION_NAMES, model_name_frame(model, id)));
+	proto_number(&message, FRAME_FUNCTION,
+		     intern_text(perfetto, FUNCTION_NAMES, model_name_frame(model, id)));
 	proto_number(&message, FRAME_MAPPING, intern_mapping(perfetto, frame->object));
 	proto_number(&message, FRAME_ADDRESS, frame->address);
 	if (frame->file) {
@@ -109,24 +115,30 @@ static uint64_t intern_frame(struct perfetto *perfetto, model_id id)
 }
 
 /* Outermost first. */
-static void add_frames(struct perfetto *perfetto, struct message *callstack, model_id id, bool shows_flags)
+static void add_frames(struct perfetto *perfetto, struct message *callstack, model_id id,
+		       bool shows_flags)
 {
 	struct model *model = perfetto->fields->model;
 	const struct stack *stack = model_stack(model, id);
 
 	if (shows_flags && stack->flags & (SR_STACK_TRUNCATED | SR_STACK_INCOMPLETE)) {
-		model_id doubt = model_add_function(model, stack->flags & SR_STACK_INCOMPLETE ? "[incomplete]" : "[truncated]", 0);
+		model_id doubt = model_add_function(model, stack->flags & SR_STACK_INCOMPLETE ?
+						    "[incomplete]" : "[truncated]", 0);
 
-		proto_number(callstack, CALLSTACK_FRAME, intern_frame(perfetto, MODEL_ADD(model, KIND_FRAME, frame, .function = doubt)));
+		proto_number(callstack, CALLSTACK_FRAME,
+			     intern_frame(perfetto,
+					  MODEL_ADD(model, KIND_FRAME, frame, .function = doubt)));
 	}
 	for (size_t i = model_depth(model, id); i--;)
 		proto_number(callstack, CALLSTACK_FRAME, intern_frame(perfetto, stack->frames[i]));
 }
 
-uint64_t perfetto_callstack(struct perfetto *perfetto, const struct sample *sample, bool shows_flags)
+uint64_t perfetto_callstack(struct perfetto *perfetto, const struct sample *sample,
+			    bool shows_flags)
 {
 	const struct model *model = perfetto->fields->model;
-	uint64_t key = (uint64_t)shows_flags << 63 | (uint64_t)model_index(sample->kernel) << 32 | model_index(sample->user);
+	uint64_t key = (uint64_t)shows_flags << 63 | (uint64_t)model_index(sample->kernel) << 32 |
+		       model_index(sample->user);
 	uint64_t iid = map_get(&perfetto->stacks, key);
 	struct message callstack = { 0 };
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Switches, wakeups and interrupts, as ftrace's. Perfetto wants each CPU's to follow on from one another, whatever was lost. */
+/*
+ * Switches, wakeups and interrupts, as ftrace's. Perfetto wants each CPU's to follow on from one
+ * another, whatever was lost.
+ */
 #include "tools/output/export/perfetto.h"
 #include "tools/trace/preset.h"
 
@@ -10,7 +13,8 @@
 
 /* The numbers of the fields that we write, by message. */
 enum { BUNDLE_CPU = 1, BUNDLE_EVENT };
-enum { EVENT_TIME = 1, EVENT_TID, SWITCH = 4, WAKING = 20, SOFTIRQ_ENTRY = 24, SOFTIRQ_EXIT, IRQ_ENTRY = 36, IRQ_EXIT, NEW_TASK = 235 };
+enum { EVENT_TIME = 1, EVENT_TID, SWITCH = 4, WAKING = 20, SOFTIRQ_ENTRY = 24, SOFTIRQ_EXIT,
+       IRQ_ENTRY = 36, IRQ_EXIT, NEW_TASK = 235 };
 enum { PREV_COMM = 1, PREV_TID, PREV_PRIORITY, PREV_STATE, NEXT_COMM, NEXT_TID, NEXT_PRIORITY };
 enum { WAKING_COMM = 1, WAKING_TID, WAKING_PRIORITY, WAKING_CPU = 5 };
 enum { IRQ_NUMBER = 1, IRQ_NAME, IRQ_RESULT = IRQ_NAME };
@@ -26,8 +30,9 @@ struct cpu {
 	bool is_known;
 	struct party running;		/* by the last switch that was written */
 	uint64_t seen_at;		/* the time of that thread's last event */
-	uint64_t stranger, stranger_since;	/* another that has had the latest events, and its first */
-	uint64_t open[2];		/* an interrupt and a softirq that have not ended: the number plus one */
+	/* another that has had the latest events, and its first */
+	uint64_t stranger, stranger_since;
+	uint64_t open[2]; /* an interrupt and a softirq that have not ended: the number plus one */
 	uint64_t opened_at[2];
 };
 
@@ -37,7 +42,10 @@ struct waking {
 	struct party wakee;
 };
 
-/* A waking that comes before its thread has left the CPU counts only if it is moved past that, which is known later. */
+/*
+ * A waking that comes before its thread has left the CPU counts only if it is moved past that,
+ * which is known later.
+ */
 struct thread {
 	bool is_on_cpu;
 	struct waking early;		/* with a time of 0 for none */
@@ -53,7 +61,8 @@ static struct party party_of(uint64_t tid, uint64_t priority, struct field_value
 }
 
 /* Frees @body. */
-static void write_event(struct perfetto *perfetto, uint32_t cpu, uint64_t time, uint64_t tid, int kind, struct message *body)
+static void write_event(struct perfetto *perfetto, uint32_t cpu, uint64_t time, uint64_t tid,
+			int kind, struct message *body)
 {
 	struct message *packet = &perfetto->packet;
 	size_t bundle = proto_open(packet, PACKET_FTRACE), event;
@@ -82,7 +91,8 @@ static void write_waking(struct perfetto *perfetto, struct waking *waking)
 	waking->time = 0;
 }
 
-static void write_switch(struct perfetto *perfetto, struct cpu *cpu, uint64_t time, struct party prev, uint64_t state, struct party next)
+static void write_switch(struct perfetto *perfetto, struct cpu *cpu, uint64_t time,
+			 struct party prev, uint64_t state, struct party next)
 {
 	struct thread *leaving = map_state(&perfetto->threads, prev.tid, sizeof(*leaving));
 	struct thread *coming = map_state(&perfetto->threads, next.tid, sizeof(*coming));
@@ -119,11 +129,13 @@ static void take_switch(struct perfetto *perfetto, struct cpu *cpu, const struct
 
 	if (cpu->is_known && cpu->running.tid != prev.tid) {
 		if (cpu->running.tid)
-			write_switch(perfetto, cpu, cpu->seen_at, cpu->running, STATE_SLEEPING, idle);
+			write_switch(perfetto, cpu, cpu->seen_at, cpu->running, STATE_SLEEPING,
+				     idle);
 		if (prev.tid)
 			write_switch(perfetto, cpu, since, idle, 0, prev);
 	}
-	write_switch(perfetto, cpu, time, prev, event->detail, party_of(event->next, event->next_priority, event->next_name));
+	write_switch(perfetto, cpu, time, prev, event->detail,
+		     party_of(event->next, event->next_priority, event->next_name));
 }
 
 static void take_waking(struct perfetto *perfetto, const struct sched_event *event)
@@ -142,7 +154,8 @@ static void take_waking(struct perfetto *perfetto, const struct sched_event *eve
 		write_waking(perfetto, &thread->early);
 }
 
-static void end_interrupt(struct perfetto *perfetto, struct cpu *cpu, bool is_soft, uint64_t time, uint64_t result)
+static void end_interrupt(struct perfetto *perfetto, struct cpu *cpu, bool is_soft, uint64_t time,
+			  uint64_t result)
 {
 	struct message body = { 0 };
 
@@ -151,12 +164,14 @@ static void end_interrupt(struct perfetto *perfetto, struct cpu *cpu, bool is_so
 	proto_number(&body, IRQ_NUMBER, cpu->open[is_soft] - 1);
 	if (!is_soft)
 		proto_number(&body, IRQ_RESULT, result);
-	write_event(perfetto, cpu->number, time, cpu->running.tid, is_soft ? SOFTIRQ_EXIT : IRQ_EXIT, &body);
+	write_event(perfetto, cpu->number, time, cpu->running.tid,
+		    is_soft ? SOFTIRQ_EXIT : IRQ_EXIT, &body);
 	cpu->open[is_soft] = 0;
 }
 
 /* One whose end is missing gets no length. */
-static void begin_interrupt(struct perfetto *perfetto, struct cpu *cpu, const struct sched_event *event)
+static void begin_interrupt(struct perfetto *perfetto, struct cpu *cpu,
+			    const struct sched_event *event)
 {
 	bool is_soft = event->kind == IS_SOFTIRQ_ENTRY;
 	struct message body = { 0 };
@@ -165,7 +180,8 @@ static void begin_interrupt(struct perfetto *perfetto, struct cpu *cpu, const st
 	proto_number(&body, IRQ_NUMBER, event->subject);
 	if (!is_soft)
 		proto_text(&body, IRQ_NAME, event->name.data, event->name.count);
-	write_event(perfetto, cpu->number, event->sample->time, event->tid, is_soft ? SOFTIRQ_ENTRY : IRQ_ENTRY, &body);
+	write_event(perfetto, cpu->number, event->sample->time, event->tid,
+		    is_soft ? SOFTIRQ_ENTRY : IRQ_ENTRY, &body);
 	cpu->open[is_soft] = (uint32_t)event->subject + 1ULL;
 	cpu->opened_at[is_soft] = event->sample->time;
 }
@@ -183,7 +199,8 @@ static void write_new_task(struct perfetto *perfetto, const struct sched_event *
 void perfetto_sched(struct perfetto *perfetto, const struct sched_event *event)
 {
 	const struct sample *sample = event->sample;
-	struct cpu *cpu = sample->cpu < CPUS_MAX ? map_state(&perfetto->cpus, sample->cpu, sizeof(*cpu)) : NULL;
+	struct cpu *cpu = sample->cpu < CPUS_MAX ?
+			  map_state(&perfetto->cpus, sample->cpu, sizeof(*cpu)) : NULL;
 
 	if (!cpu)
 		return;
@@ -203,7 +220,8 @@ void perfetto_sched(struct perfetto *perfetto, const struct sched_event *event)
 	else if (event->kind == IS_IRQ_ENTRY || event->kind == IS_SOFTIRQ_ENTRY)
 		begin_interrupt(perfetto, cpu, event);
 	else if (event->kind == IS_IRQ_EXIT || event->kind == IS_SOFTIRQ_EXIT)
-		end_interrupt(perfetto, cpu, event->kind == IS_SOFTIRQ_EXIT, sample->time, event->detail);
+		end_interrupt(perfetto, cpu, event->kind == IS_SOFTIRQ_EXIT, sample->time,
+			      event->detail);
 }
 
 static void end_interrupts(struct perfetto *perfetto, struct cpu *cpu)

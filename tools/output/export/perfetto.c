@@ -14,7 +14,8 @@ enum { CLOCK = 1, PRIMARY_CLOCK, CLOCK_ID = 1, CLOCK_TIME, MONOTONIC = 3, BOOTTI
 enum { UTSNAME = 1, SYSTEM_NAME = 1, SYSTEM_RELEASE = 3, SYSTEM_MACHINE };
 enum { TRACK_UUID = 1, TRACK_NAME, TRACK_PROCESS, TRACK_THREAD, TRACK_PARENT };
 enum { PID = 1, TID, THREAD_NAME = 5, PROCESS_NAME };
-enum { ANNOTATION = 4, TYPE = 9, NAME, TRACK, CATEGORY = 22, FLOW_START = 47, FLOW_END, CALLSTACK = 56 };
+enum { ANNOTATION = 4, TYPE = 9, NAME, TRACK, CATEGORY = 22, FLOW_START = 47, FLOW_END,
+       CALLSTACK = 56 };
 enum { SLICE_BEGIN = 1, SLICE_END, INSTANT };
 enum { ANNOTATION_NAME = 1, AS_UNSIGNED = 3, AS_SIGNED, AS_STRING = 6, AS_POINTER };
 enum { SAMPLE_CPU = 1, SAMPLE_PID, SAMPLE_TID, SAMPLE_CALLSTACK };
@@ -60,7 +61,10 @@ struct timeline {
 	uint64_t last_uuid, last_flow;
 };
 
-/* ftrace's times count as BOOTTIME, and are dropped unless that is there. Its task states go by the release. */
+/*
+ * ftrace's times count as BOOTTIME, and are dropped unless that is there. Its task states go by the
+ * release.
+ */
 static void write_preamble(struct timeline *timeline)
 {
 	const struct merge *merge = &timeline->input->merge;
@@ -104,7 +108,8 @@ static uint64_t describe_named(struct timeline *timeline, const char *name, uint
 }
 
 /* @kind is TRACK_PROCESS or TRACK_THREAD. */
-static void describe_task(struct timeline *timeline, int kind, uint64_t uuid, uint64_t pid, uint64_t tid, const char *name)
+static void describe_task(struct timeline *timeline, int kind, uint64_t uuid, uint64_t pid,
+			  uint64_t tid, const char *name)
 {
 	struct message *packet = &timeline->perfetto.packet;
 	size_t outer = proto_open(packet, PACKET_TRACK), inner;
@@ -120,7 +125,9 @@ static void describe_task(struct timeline *timeline, int kind, uint64_t uuid, ui
 	perfetto_write(&timeline->perfetto, 0);
 }
 
-/* It is described again when its name changes, and gets a new uuid when its id is another thread's. */
+/*
+ * It is described again when its name changes, and gets a new uuid when its id is another thread's.
+ */
 static struct track *track_of(struct timeline *timeline, uint64_t tid, model_id id)
 {
 	struct track *track = map_state(&timeline->tracks, tid, sizeof(*track));
@@ -165,7 +172,9 @@ static size_t open_event(struct timeline *timeline, int type, uint64_t track, mo
 	proto_number(packet, TYPE, type);
 	proto_number(packet, TRACK, track);
 	if (type != SLICE_END)
-		proto_number(packet, NAME, perfetto_event_name(&timeline->perfetto, name ?: model_add_string(timeline->model, "[unknown]")));
+		proto_number(packet, NAME,
+			     perfetto_event_name(&timeline->perfetto, name ?:
+						 model_add_string(timeline->model, "[unknown]")));
 	return opened;
 }
 
@@ -176,7 +185,8 @@ static void finish_event(struct timeline *timeline, size_t opened, uint64_t time
 }
 
 /* With @text, @number is its size. */
-static void annotate(struct timeline *timeline, model_id name, int type, uint64_t number, const void *text)
+static void annotate(struct timeline *timeline, model_id name, int type, uint64_t number,
+		     const void *text)
 {
 	struct message *packet = &timeline->perfetto.packet;
 	size_t opened = proto_open(packet, ANNOTATION);
@@ -194,7 +204,8 @@ static const struct columns *columns_of(struct timeline *timeline, model_id form
 	struct columns *columns = map_state(&timeline->columns, format, sizeof(*columns));
 	struct fields *fields = timeline->input->fields;
 
-	for (const struct field *field = columns->is_known ? NULL : fields_of_format(fields, format); field; field = field->next) {
+	for (const struct field *field = columns->is_known ? NULL :
+	     fields_of_format(fields, format); field; field = field->next) {
 		char *as_text = concat(field->name, "_name", NULL);
 
 		vector_push(&columns->list, (struct column) {
@@ -209,7 +220,8 @@ static const struct columns *columns_of(struct timeline *timeline, model_id form
 }
 
 /* Such as ENOENT or a symbol; or "" if it is only a number. */
-static const char *name_of_value(struct timeline *timeline, const struct meaning *meaning, const struct sample *sample, uint64_t value)
+static const char *name_of_value(struct timeline *timeline, const struct meaning *meaning,
+				 const struct sample *sample, uint64_t value)
 {
 	struct fields *fields = timeline->input->fields;
 	uint64_t *known;
@@ -221,7 +233,8 @@ static const char *name_of_value(struct timeline *timeline, const struct meaning
 		return "";
 	if (timeline->names.used > NAMES_KEPT)
 		map_clear(&timeline->names);
-	known = map_at(&timeline->names, meaning_key(fields, meaning, sample) + (uintptr_t)meaning->field * 0x9e3779b97f4a7c15ULL);
+	known = map_at(&timeline->names, meaning_key(fields, meaning, sample) +
+		       (uintptr_t)meaning->field * 0x9e3779b97f4a7c15ULL);
 	if (!*known) {
 		text = meaning_text(fields, meaning, sample);
 		*known = 1 + model_add_string(timeline->model, text);
@@ -253,9 +266,11 @@ static void annotate_fields(struct timeline *timeline, const struct sample *samp
 			if (strchr(field->type, '*') && !value.is_signed)
 				annotate(timeline, column->name, AS_POINTER, number, NULL);
 			else
-				annotate(timeline, column->name, value.is_signed ? AS_SIGNED : AS_UNSIGNED, number, NULL);
+				annotate(timeline, column->name,
+					 value.is_signed ? AS_SIGNED : AS_UNSIGNED, number, NULL);
 			if (*name)
-				annotate(timeline, column->name_as_text, AS_STRING, strlen(name), name);
+				annotate(timeline, column->name_as_text, AS_STRING, strlen(name),
+					 name);
 		}
 	}
 }
@@ -267,22 +282,27 @@ static void add_stack(struct timeline *timeline, const struct sample *sample)
 
 	if (callstack)
 		proto_number(&timeline->perfetto.packet, CALLSTACK, callstack);
-	for (size_t i = stack_flag_names(timeline->model, sample->kernel, sample->user, flags); i--;)
-		annotate(timeline, model_add_string(timeline->model, flags[i]), AS_UNSIGNED, true, NULL);
+	for (size_t i = stack_flag_names(timeline->model, sample->kernel, sample->user, flags);
+	     i--;)
+		annotate(timeline, model_add_string(timeline->model, flags[i]), AS_UNSIGNED, true,
+			 NULL);
 }
 
 /* A flow draws an arrow between two instants, and so the thread that is woken gets one too. */
-static void write_instant(struct timeline *timeline, const struct sched_event *event, uint64_t track)
+static void write_instant(struct timeline *timeline, const struct sched_event *event,
+			  uint64_t track)
 {
-	const struct track *woken = event->kind == IS_WAKING && event->subject != event->tid ?
-				    (const struct track *)map_get(&timeline->tracks, event->subject) : NULL;
+	const struct track *woken =
+		event->kind == IS_WAKING && event->subject != event->tid ?
+		(const struct track *)map_get(&timeline->tracks, event->subject) : NULL;
 	const struct sample *sample = event->sample;
 	struct message *packet = &timeline->perfetto.packet;
-	size_t opened = open_event(timeline, INSTANT, track, model_format(timeline->model, sample->format)->name);
+	size_t opened = open_event(timeline, INSTANT, track,
+				   model_format(timeline->model, sample->format)->name);
 
 	if (sample->context != SR_CONTEXT_TASK)
-		annotate(timeline, model_add_string(timeline->model, "common_context"), AS_STRING, strlen(context_names[sample->context]),
-			 context_names[sample->context]);
+		annotate(timeline, model_add_string(timeline->model, "common_context"), AS_STRING,
+			 strlen(context_names[sample->context]), context_names[sample->context]);
 	annotate_fields(timeline, sample);
 	add_stack(timeline, sample);
 	if (woken)
@@ -290,7 +310,8 @@ static void write_instant(struct timeline *timeline, const struct sched_event *e
 	finish_event(timeline, opened, sample->time);
 	if (!woken)
 		return;
-	opened = open_event(timeline, INSTANT, woken->uuid, model_add_string(timeline->model, "woken"));
+	opened = open_event(timeline, INSTANT, woken->uuid,
+			    model_add_string(timeline->model, "woken"));
 	proto_number(packet, FLOW_END, timeline->last_flow);
 	finish_event(timeline, opened, sample->time);
 }
@@ -313,18 +334,25 @@ static void write_timer_sample(struct timeline *timeline, const struct sched_eve
 /* Perfetto's own marks of loss have no time. */
 static void write_gap(struct timeline *timeline, const struct sample *gap)
 {
-	uint64_t track = map_get(&timeline->losses, gap->cpu) ?: describe_named(timeline, short_text("CPU %u lost events", gap->cpu), 0);
-	size_t opened = open_event(timeline, INSTANT, track, model_add_string(timeline->model, "lost events"));
+	uint64_t track = map_get(&timeline->losses, gap->cpu) ?:
+			 describe_named(timeline, short_text("CPU %u lost events", gap->cpu), 0);
+	size_t opened = open_event(timeline, INSTANT, track,
+				   model_add_string(timeline->model, "lost events"));
 
 	*map_at(&timeline->losses, gap->cpu) = track;
-	annotate(timeline, model_add_string(timeline->model, "count"), AS_UNSIGNED, gap->lost, NULL);
-	annotate(timeline, model_add_string(timeline->model, "since"), AS_UNSIGNED, gap->lost_since, NULL);
+	annotate(timeline, model_add_string(timeline->model, "count"), AS_UNSIGNED, gap->lost,
+		 NULL);
+	annotate(timeline, model_add_string(timeline->model, "since"), AS_UNSIGNED, gap->lost_since,
+		 NULL);
 	finish_event(timeline, opened, gap->time);
 	if (!gap->missed_until)
 		perfetto_sched_gap(&timeline->perfetto, gap->cpu);
 }
 
-/* Pairs come as they end. A thread's calls nest, so one that holds the last can share its lane; others may overlap anyhow. */
+/*
+ * Pairs come as they end. A thread's calls nest, so one that holds the last can share its lane;
+ * others may overlap anyhow.
+ */
 static uint64_t lane_of(struct timeline *timeline, const struct pair *pair)
 {
 	uint64_t tid = sched_tid(&timeline->sched, pair->begin.task);
@@ -336,14 +364,16 @@ static uint64_t lane_of(struct timeline *timeline, const struct pair *pair)
 
 	track = track ?: track_of(timeline, tid, pair->begin.task);
 	for (size_t i = 0; i < track->lanes.count && i < LANES_TRIED; i++) {
-		struct lane *lane = &track->lanes.at[(track->lanes.count > LANES_TRIED ? track->turn++ : i) % track->lanes.count];
+		struct lane *lane = &track->lanes.at[(track->lanes.count > LANES_TRIED ?
+						      track->turn++ : i) % track->lanes.count];
 
 		if (lane->kind == pair->kind && (nests || lane->busy_until <= pair->begin.time)) {
 			lane->busy_until = new.busy_until;
 			return lane->uuid;
 		}
 	}
-	new.uuid = describe_named(timeline, timeline->latency->presets.at[pair->kind]->noun, track->uuid);
+	new.uuid = describe_named(timeline, timeline->latency->presets.at[pair->kind]->noun,
+				  track->uuid);
 	vector_push(&track->lanes, new);
 	return new.uuid;
 }
@@ -356,7 +386,8 @@ static void write_pair(const struct pair *pair, enum pair_outcome outcome, void 
 	size_t opened;
 	char *name;
 
-	if (outcome != PAIR_ENDED || pair->ns < timeline->latency->least || gaps_overlap(&timeline->gaps, pair->begin.time, end) ||
+	if (outcome != PAIR_ENDED || pair->ns < timeline->latency->least ||
+	    gaps_overlap(&timeline->gaps, pair->begin.time, end) ||
 	    !input_selects(timeline->input, &pair->begin, pair->end))
 		return;
 	lane = lane_of(timeline, pair);
@@ -375,8 +406,9 @@ static void write_pair(const struct pair *pair, enum pair_outcome outcome, void 
 /* These are drawn in full by perfetto_sched(). Why a CPU stopped being idle is no news. */
 static bool needs_no_instant(const struct sched_event *event)
 {
-	return event->kind == IS_IRQ_ENTRY || event->kind == IS_IRQ_EXIT || event->kind == IS_SOFTIRQ_ENTRY ||
-	       event->kind == IS_SOFTIRQ_EXIT || (event->kind == IS_SWITCH && !event->subject);
+	return event->kind == IS_IRQ_ENTRY || event->kind == IS_IRQ_EXIT ||
+	       event->kind == IS_SOFTIRQ_ENTRY || event->kind == IS_SOFTIRQ_EXIT ||
+	       (event->kind == IS_SWITCH && !event->subject);
 }
 
 static void write_sample(struct timeline *timeline, const struct sample *sample)

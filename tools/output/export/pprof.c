@@ -6,11 +6,13 @@
 #include "tools/output/export/protobuf.h"
 
 /* The numbers of the fields that we write, by message. */
-enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, TIME = 9, DURATION, PERIOD_TYPE, PERIOD, COMMENT };
+enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, TIME = 9, DURATION,
+       PERIOD_TYPE, PERIOD, COMMENT };
 enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_UNIT };
-enum { ID = 1, MAPPING_START, MAPPING_LIMIT, MAPPING_OFFSET, MAPPING_FILE, MAPPING_BUILD_ID, MAPPING_HAS_FUNCTIONS };
+enum { ID = 1, MAPPING_START, MAPPING_LIMIT, MAPPING_OFFSET, MAPPING_FILE, MAPPING_BUILD_ID,
+       MAPPING_HAS_FUNCTIONS };
 enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4 };
@@ -46,7 +48,10 @@ static void put_type(struct pprof *pprof, int field, const char *name, const cha
 	proto_message(&pprof->profile, field, &type);
 }
 
-/* A file is mapped where it was linked. The kernel, and a file of the first format, fill the address space. */
+/*
+ * A file is mapped where it was linked. The kernel, and a file of the first format, fill the
+ * address space.
+ */
 static void put_mapping(struct pprof *pprof, model_id id)
 {
 	const struct object *object = model_object(pprof->model, id);
@@ -56,7 +61,8 @@ static void put_mapping(struct pprof *pprof, model_id id)
 		return;
 	proto_number(&mapping, ID, model_index(id));
 	proto_number(&mapping, MAPPING_START, object->code_address);
-	proto_number(&mapping, MAPPING_LIMIT, object->code_size ? object->code_address + object->code_size + 1 : UINT64_MAX);
+	proto_number(&mapping, MAPPING_LIMIT,
+		     object->code_size ? object->code_address + object->code_size + 1 : UINT64_MAX);
 	proto_number(&mapping, MAPPING_OFFSET, object->code_offset);
 	put_string(pprof, &mapping, MAPPING_FILE, model_string(pprof->model, object->path));
 	put_string(pprof, &mapping, MAPPING_BUILD_ID, model_string(pprof->model, object->build_id));
@@ -84,7 +90,8 @@ static void put_location(struct pprof *pprof, model_id id)
 	proto_number(&line, LINE_NUMBER, frame->line);
 	proto_number(&location, ID, number);
 	proto_number(&location, LOCATION_MAPPING, model_index(frame->object));
-	proto_number(&location, LOCATION_ADDRESS, frame->address - object->code_offset + object->code_address);
+	proto_number(&location, LOCATION_ADDRESS,
+		     frame->address - object->code_offset + object->code_address);
 	proto_message(&location, LOCATION_LINE, &line);
 	proto_message(&pprof->profile, LOCATION, &location);
 }
@@ -131,7 +138,10 @@ static void put_sample(struct pprof *pprof, const struct profile_row *row, bool 
 	proto_message(&pprof->profile, SAMPLE, &sample);
 }
 
-/* pprof takes the first mapping for the main program's. This is the one that the heaviest stack has. */
+/*
+ * pprof takes the first mapping for the main program's. This is the one that the heaviest stack
+ * has.
+ */
 static model_id main_program(const struct profile *profile)
 {
 	const struct model *model = profile->model;
@@ -140,7 +150,8 @@ static model_id main_program(const struct profile *profile)
 		model_id stack = model_site(model, row->site)->user;
 
 		for (size_t i = model_depth(model, stack); i--;) {
-			model_id object = model_frame(model, model_stack(model, stack)->frames[i])->object;
+			model_id object = model_frame(model,
+						      model_stack(model, stack)->frames[i])->object;
 
 			if (model_object(model, object)->is_program)
 				return object;
@@ -172,8 +183,9 @@ static void write_gzip(const struct message *message, FILE *out)
 void export_pprof(const struct profile *profile, FILE *out)
 {
 	struct pprof pprof = { .model = profile->model };
-	char *comment = xasprintf("%" PRIu64 " events lost; of %" PRIu64 " stacks, %" PRIu64 " cut and %" PRIu64 " incomplete",
-				  profile->lost, profile->events, profile->truncated, profile->incomplete);
+	char *comment = xasprintf("%" PRIu64 " events lost; of %" PRIu64 " stacks, %" PRIu64
+				  " cut and %" PRIu64 " incomplete", profile->lost, profile->events,
+				  profile->truncated, profile->incomplete);
 
 	put_string(&pprof, NULL, 0, "");
 	put_type(&pprof, SAMPLE_TYPE, "events", "count");
@@ -182,7 +194,8 @@ void export_pprof(const struct profile *profile, FILE *out)
 	put_mapping(&pprof, main_program(profile));
 	vector_for_each(row, &profile->rows)
 		put_sample(&pprof, row, profile->weighed_by);
-	put_type(&pprof, PERIOD_TYPE, profile->hz ? "cpu" : "events", profile->hz ? "nanoseconds" : "count");
+	put_type(&pprof, PERIOD_TYPE, profile->hz ? "cpu" : "events",
+		 profile->hz ? "nanoseconds" : "count");
 	proto_number(&pprof.profile, PERIOD, profile->hz ? NS_PER_S / profile->hz : 1);
 	proto_number(&pprof.profile, TIME, profile->began);
 	proto_number(&pprof.profile, DURATION, profile->duration);

@@ -23,8 +23,8 @@ static void gather(struct changes *changes, const struct profile *profile, int s
 		site_path(model, row->site, &path);
 		/* The labels have the process's name, and the event's too. */
 		path.steps[0] = model_site(model, row->site)->labels;
-		index = map_at(&changes->index_of,
-			       model_add(model, KIND_STRING, path.steps, path.count * sizeof(*path.steps)));
+		index = map_at(&changes->index_of, model_add(model, KIND_STRING, path.steps,
+							     path.count * sizeof(*path.steps)));
 		if (!*index)
 			*index = 1 + vector_push(&changes->list, (struct change) {
 				.site = row->site
@@ -59,7 +59,8 @@ void report_difference(const struct report *report)
 		if (!size_of(change) || changed++ >= report->top)
 			continue;
 		printf("\n%c%s (%s to %s)  ", change->weights[1] > change->weights[0] ? '+' : '-',
-		       weight_text(profile, size_of(change)), weight_text(profile, change->weights[0]),
+		       weight_text(profile, size_of(change)),
+		       weight_text(profile, change->weights[0]),
 		       weight_text(profile, change->weights[1]));
 		print_site(profile->model, change->site);
 	}

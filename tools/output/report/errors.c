@@ -19,8 +19,8 @@ static void print_unseen(const struct analysis *analysis, FILE *out)
 	uint64_t uncertain = origins_of(analysis)->uncertain;
 
 	if (uncertain)
-		fprintf(out, "%" PRIu64 " more are uncertain and left out: their calls began unseen, and so may the errors have. \"script\" shows them.\n",
-			uncertain);
+		fprintf(out, "%" PRIu64 " more are uncertain and left out: their calls began "
+			"unseen, and so may the errors have. \"script\" shows them.\n", uncertain);
 }
 
 static void json_unseen(struct json *json, const struct analysis *analysis)

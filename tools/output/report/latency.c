@@ -51,12 +51,16 @@ static void print_histogram(const struct histogram *histogram)
 	putchar('\n');
 	for (range = 0; range < ARRAY_SIZE(counts); range += step) {
 		if (counts[range])
-			printf("%12s to %6s %9" PRIu64 "  %.*s\n", round_time(range ? range_start(range) : 0), round_time(range_start(range + step)),
-			       counts[range], (int)((counts[range] * BAR_WIDTH - 1) / most + 1), "########################################");
+			printf("%12s to %6s %9" PRIu64 "  %.*s\n",
+			       round_time(range ? range_start(range) : 0),
+			       round_time(range_start(range + step)),
+			       counts[range], (int)((counts[range] * BAR_WIDTH - 1) / most + 1),
+			       "########################################");
 	}
 }
 
-static void print_instances(struct model *model, const struct preset *preset, const struct slowest *slowest, size_t count)
+static void print_instances(struct model *model, const struct preset *preset,
+			    const struct slowest *slowest, size_t count)
 {
 	model_id sites[SLOWEST_MAX];
 
@@ -66,18 +70,22 @@ static void print_instances(struct model *model, const struct preset *preset, co
 	for (size_t i = 0; i < count; i++) {
 		const struct instance *instance = &slowest->at[i];
 
-		printf("%12s  at %s on CPU %u", human_time(instance->ns), timestamp_text(instance->time), instance->cpu);
+		printf("%12s  at %s on CPU %u", human_time(instance->ns),
+		       timestamp_text(instance->time), instance->cpu);
 		print_labels(model, instance->site, strchr(preset->name, '.') ? NULL : "event");
-		printf(preset->actor ? "\n" : " %" PRIu64 "\n", model_task(model, instance->task)->tid);
+		printf(preset->actor ? "\n" : " %" PRIu64 "\n",
+		       model_task(model, instance->task)->tid);
 		/* One that is far behind the first is no news. */
-		if (!i || (sites[i] != sites[i - 1] && (instance->ns >= slowest->at[0].ns / 4 || count > SLOWEST_SHOWN)))
+		if (!i || (sites[i] != sites[i - 1] &&
+			   (instance->ns >= slowest->at[0].ns / 4 || count > SLOWEST_SHOWN)))
 			print_folded(model, instance->site, (struct neighbours) {
 				.sites = sites, .count = count
 			}, 14);
 	}
 }
 
-static void print_overview(const struct report *report, const struct preset *preset, const struct latency_kind *kind)
+static void print_overview(const struct report *report, const struct preset *preset,
+			   const struct latency_kind *kind)
 {
 	const struct histogram *histogram = &kind->histogram;
 	const uint64_t *outcomes = kind->outcomes;
@@ -90,13 +98,17 @@ static void print_overview(const struct report *report, const struct preset *pre
 	}
 	printf(": %" PRIu64, histogram->count);
 	if (least)
-		printf(" of %s or more, beside %" PRIu64 " shorter", human_time(least), kind->too_short);
+		printf(" of %s or more, beside %" PRIu64 " shorter", human_time(least),
+		       kind->too_short);
 	if (histogram->count)
-		printf("; max %s, 99%% %s, median %s; %s in all", human_time(histogram_percentile(histogram, 100)),
-		       human_time(histogram_percentile(histogram, 99)), human_time(histogram_percentile(histogram, 50)), human_time(kind->total));
+		printf("; max %s, 99%% %s, median %s; %s in all",
+		       human_time(histogram_percentile(histogram, 100)),
+		       human_time(histogram_percentile(histogram, 99)),
+		       human_time(histogram_percentile(histogram, 50)), human_time(kind->total));
 	putchar('\n');
 	if (outcomes[PAIR_OPEN] + outcomes[PAIR_ABANDONED] + outcomes[PAIR_UNBEGUN])
-		printf("Not timed: %" PRIu64 " still open at the end, %" PRIu64 " that never ended, %" PRIu64 " with no beginning in the trace\n",
+		printf("Not timed: %" PRIu64 " still open at the end, "
+		       "%" PRIu64 " that never ended, %" PRIu64 " with no beginning in the trace\n",
 		       outcomes[PAIR_OPEN], outcomes[PAIR_ABANDONED], outcomes[PAIR_UNBEGUN]);
 }
 
@@ -114,7 +126,8 @@ static void print_kind(const struct report *report, size_t index)
 	if (!kind->histogram.count)
 		return;
 	puts("\nThe slowest");
-	print_instances(model, preset, &kind->slowest, report->top == SIZE_MAX ? SLOWEST_MAX : SLOWEST_SHOWN);
+	print_instances(model, preset, &kind->slowest,
+			report->top == SIZE_MAX ? SLOWEST_MAX : SLOWEST_SHOWN);
 	if (kind->histogram.count > 1)
 		print_histogram(&kind->histogram);
 	print_table_of(report, (struct table_rows) {
@@ -157,8 +170,8 @@ static void print_cut_by_gaps(const struct analysis *analysis, FILE *out)
 	uint64_t count = latency_uncertain(latency_of(analysis));
 
 	if (count)
-		fprintf(out, "%" PRIu64 " more are uncertain and left out: events were lost while they were open. A larger --buffer loses fewer.\n",
-			count);
+		fprintf(out, "%" PRIu64 " more are uncertain and left out: events were lost while "
+			"they were open. A larger --buffer loses fewer.\n", count);
 }
 
 static void json_percentiles(struct json *json, const struct histogram *histogram)

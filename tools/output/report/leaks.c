@@ -9,18 +9,19 @@ static void print_leaks(const struct report *report)
 	const struct leaks *leaks = leaks_of(report->analysis);
 	const struct profile *profile = report->profile;
 
-	printf("%s in %" PRIu64 " allocations from %zu stacks %s still held at the end, of %s in %" PRIu64 "\n",
-	       human_size(profile->weight), profile->events, profile->rows.count,
-	       profile->lost ? "are known to be" : "are", human_size(leaks->allocated.bytes),
-	       leaks->allocated.count);
+	printf("%s in %" PRIu64 " allocations from %zu stacks %s still held at the end, "
+	       "of %s in %" PRIu64 "\n", human_size(profile->weight),
+	       profile->events, profile->rows.count, profile->lost ? "are known to be" : "are",
+	       human_size(leaks->allocated.bytes), leaks->allocated.count);
 	print_losses(profile, "more may have leaked");
 	print_uncertain(report, stdout);
 	if (leaks->caches.count)
-		printf("%s of page cache, user memory, dentries and the like are left out; --caches adds them\n",
-		       human_size(leaks->caches.bytes));
+		printf("%s of page cache, user memory, dentries and the like are left out; "
+		       "--caches adds them\n", human_size(leaks->caches.bytes));
 	print_table(report);
 	if (profile->rows.count)
-		puts("\nA leak grows with the work, and a cache or a pool does not: record twice the work, and compare with --diff.");
+		puts("\nA leak grows with the work, and a cache or a pool does not: "
+		     "record twice the work, and compare with --diff.");
 }
 
 static void print_ages(const struct profile_row *row)
@@ -39,7 +40,8 @@ static void print_maybe_freed(const struct analysis *analysis, FILE *out)
 	const struct amount *uncertain = &leaks_of(analysis)->uncertain;
 
 	if (uncertain->count)
-		fprintf(out, "%s in %" PRIu64 " more are uncertain and left out: their frees may be among the lost events. A larger --buffer loses fewer.\n",
+		fprintf(out, "%s in %" PRIu64 " more are uncertain and left out: their "
+			"frees may be among the lost events. A larger --buffer loses fewer.\n",
 			human_size(uncertain->bytes), uncertain->count);
 }
 

@@ -22,16 +22,20 @@ static void print_actor(const struct model *model, const struct sample *sample)
 
 static void print_verdict(const struct object_history *object, const struct object_event *last)
 {
-	printf("%#" PRIx64 " %s %" PRIu64 " bytes into ", object->address, last->is_guess ? "may be" : "is", object->address - last->start);
+	printf("%#" PRIx64 " %s %" PRIu64 " bytes into ", object->address,
+	       last->is_guess ? "may be" : "is", object->address - last->start);
 	if (last->bytes)
 		printf("%" PRIu64 " bytes of %s", last->bytes, allocator_names[last->allocator]);
 	else
-		printf("an object of %s whose allocation is not in the trace", allocator_names[last->allocator]);
-	printf(", last %s at %s by ", last->is_free ? "freed" : "allocated", timestamp_text(last->sample.time));
+		printf("an object of %s whose allocation is not in the trace",
+		       allocator_names[last->allocator]);
+	printf(", last %s at %s by ", last->is_free ? "freed" : "allocated",
+	       timestamp_text(last->sample.time));
 	print_actor(object->analysis.profile.model, &last->sample);
 	putchar('\n');
 	if (object->lost)
-		printf("%" PRIu64 " events were lost, so this is uncertain: its allocations and frees may be among them.\n", object->lost);
+		printf("%" PRIu64 " events were lost, so this is uncertain: "
+		       "its allocations and frees may be among them.\n", object->lost);
 }
 
 static void print_change(const struct model *model, const struct object_event *event)
@@ -44,7 +48,10 @@ static void print_change(const struct model *model, const struct object_event *e
 	putchar('\n');
 }
 
-/* A place is soon handed out again, often many times to one user. That must not hide who had it before. */
+/*
+ * A place is soon handed out again, often many times to one user. That must not hide who had it
+ * before.
+ */
 static void print_earlier(struct model *model, const struct object_event *events, size_t count)
 {
 	const struct object_event *shown[EARLIER_MAX];
@@ -56,19 +63,22 @@ static void print_earlier(struct model *model, const struct object_event *events
 		size_t depth = model_depth(model, stack), same = 0;
 
 		if (events[i].allocator == SLAB && depth > SLAB_CALLER_FRAMES)
-			stack = model_add_stack(model, 0, model_stack(model, stack)->frames, SLAB_CALLER_FRAMES);
+			stack = model_add_stack(model, 0, model_stack(model, stack)->frames,
+						SLAB_CALLER_FRAMES);
 		callers[used] = stack;
 		while (callers[same] != stack)
 			same++;
 		if (same == used && !events[i].sample.lost)
 			shown[used++] = &events[i];
 	}
-	printf("\nOf %zu earlier, the last from each of %zu callers; --top 0 shows them all\n", count, used);
+	printf("\nOf %zu earlier, the last from each of %zu callers; --top 0 shows them all\n",
+	       count, used);
 	while (used--) {
 		const struct sample *sample = &shown[used]->sample;
 
 		print_change(model, shown[used]);
-		print_folded(model, MODEL_ADD(model, KIND_SITE, site, .kernel = sample->kernel, .user = sample->user), (struct neighbours) { 0 }, 4);
+		print_folded(model, MODEL_ADD(model, KIND_SITE, site, .kernel = sample->kernel,
+					      .user = sample->user), (struct neighbours) { 0 }, 4);
 	}
 }
 
@@ -83,7 +93,8 @@ static void print_object(const struct report *report)
 	vector_for_each(event, &object->events)
 		last = event->sample.lost ? last : event;
 	if (!last) {
-		printf("nothing that held %#" PRIx64 " was allocated or freed in the trace%s\n", object->address,
+		printf("nothing that held %#" PRIx64 " was allocated or freed in the trace%s\n",
+		       object->address,
 		       object->lost ? "; but events were lost, so this is uncertain" : "");
 		return;
 	}
@@ -94,7 +105,8 @@ static void print_object(const struct report *report)
 		const struct sample *sample = &event->sample;
 
 		if (sample->lost) {
-			printf("\n%s  %" PRIu64 " events were lost\n", timestamp_text(sample->time), sample->lost);
+			printf("\n%s  %" PRIu64 " events were lost\n", timestamp_text(sample->time),
+			       sample->lost);
 			continue;
 		}
 		putchar('\n');

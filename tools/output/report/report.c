@@ -34,7 +34,8 @@ static void print_stack(struct model *model, model_id id, const char *side)
 
 	for (size_t i = 0, depth = model_depth(model, id); i < depth; i++) {
 		const struct frame *frame = model_frame(model, stack->frames[i]);
-		const char *file = lbasename(model_string(model, model_object(model, frame->object)->path));
+		const char *file =
+			lbasename(model_string(model, model_object(model, frame->object)->path));
 
 		fputs(side, stdout);
 		put_text(stdout, frame_title(model, stack->frames[i]));
@@ -99,9 +100,9 @@ void print_summary(const struct report *report, const char *title)
 	const struct row_style *style = report->kind->rows;
 	const struct profile *profile = report->profile;
 
-	printf("%s%" PRIu64 " %s, %" PRIu64 " lost, %zu distinct stacks; %.1f%% cut, %.1f%% incomplete",
-	       title, profile->events, style->noun, profile->lost, profile->rows.count,
-	       percent(profile->truncated, profile->events),
+	printf("%s%" PRIu64 " %s, %" PRIu64 " lost, %zu distinct stacks; %.1f%% cut, "
+	       "%.1f%% incomplete", title, profile->events, style->noun,
+	       profile->lost, profile->rows.count, percent(profile->truncated, profile->events),
 	       percent(profile->incomplete, profile->events));
 	if (profile->weighed_by) {
 		printf("; %s ", weight_text(profile, profile->weight));

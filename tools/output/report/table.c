@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The heaviest rows with their stacks folded, or the heaviest groups of --by with theirs. It is the default report. */
+/*
+ * The heaviest rows with their stacks folded, or the heaviest groups of --by with theirs. It is the
+ * default report.
+ */
 #include "tools/output/fold.h"
 #include "tools/output/report/report.h"
 #include "tools/util/values.h"
@@ -61,7 +64,8 @@ static void print_numbers(const struct table *table, const struct profile_row *r
 		table->style->print_columns(row);
 }
 
-static void print_rows(const struct table *table, const struct profile_row *const *rows, size_t count, bool in_group)
+static void print_rows(const struct table *table, const struct profile_row *const *rows,
+		       size_t count, bool in_group)
 {
 	struct model *model = table->profile->model;
 	model_id sites[NEIGHBOURS_MAX];
@@ -71,7 +75,8 @@ static void print_rows(const struct table *table, const struct profile_row *cons
 			.sites = sites, .above = i ? rows[i - 1]->site : 0
 		};
 
-		for (size_t j = i - i % NEIGHBOURS_MAX; j < count && neighbours.count < NEIGHBOURS_MAX; j++)
+		for (size_t j = i - i % NEIGHBOURS_MAX;
+		     j < count && neighbours.count < NEIGHBOURS_MAX; j++)
 			sites[neighbours.count++] = rows[j]->site;
 		print_numbers(table, rows[i]);
 		if (!in_group && table->style->print_tag)
@@ -89,7 +94,8 @@ static void add_to_group(struct group *group, const struct profile_row *row)
 {
 	struct profile_row *sum = &group->sum;
 
-	sum->youngest = !sum->count || row->youngest < sum->youngest ? row->youngest : sum->youngest;
+	sum->youngest = !sum->count || row->youngest < sum->youngest ? row->youngest :
+			sum->youngest;
 	sum->oldest = row->oldest > sum->oldest ? row->oldest : sum->oldest;
 	sum->count += row->count;
 	sum->made += row->made;
@@ -102,7 +108,8 @@ static int heaviest_first(const void *left, const void *right)
 {
 	const struct group *a = left, *b = right;
 
-	return compare_values(b->sum.weight, a->sum.weight) ?: compare_values(a->sum.site, b->sum.site);
+	return compare_values(b->sum.weight, a->sum.weight) ?:
+	       compare_values(a->sum.site, b->sum.site);
 }
 
 static void print_group_stacks(const struct table *table, const struct group *group)
@@ -114,9 +121,11 @@ static void print_group_stacks(const struct table *table, const struct group *gr
 	print_labels(table->profile->model, group->sum.site, NULL);
 	putchar('\n');
 	if (group->rows.count == 1)
-		print_folded(table->profile->model, group->sum.site, (struct neighbours) { 0 }, INDENT);
+		print_folded(table->profile->model, group->sum.site, (struct neighbours) { 0 },
+			     INDENT);
 	else
-		print_rows(table, group->rows.at, group->rows.count < top ? group->rows.count : top, true);
+		print_rows(table, group->rows.at, group->rows.count < top ? group->rows.count : top,
+			   true);
 	if (group->rows.count > top)
 		printf("%*sand %zu more stacks\n", INDENT, "", group->rows.count - top);
 }
@@ -146,7 +155,8 @@ static void print_groups(const struct table *table)
 	for (size_t i = 0; i < groups.count && i < top && i < opened && !ferror(stdout); i++)
 		print_group_stacks(table, &groups.at[i]);
 	if (groups.count > opened)
-		printf("\n%zu groups in all; --top 0 shows them, with all their stacks\n", groups.count);
+		printf("\n%zu groups in all; --top 0 shows them, with all their stacks\n",
+		       groups.count);
 	vector_for_each(group, &groups) {
 		free(group->sum.latencies.buckets.at);
 		free(group->rows.at);
@@ -175,9 +185,11 @@ void print_table_of(const struct report *report, struct table_rows which)
 	if (report->profile->by) {
 		print_groups(&table);
 	} else {
-		print_rows(&table, rows.at, rows.count < report->top ? rows.count : report->top, false);
+		print_rows(&table, rows.at, rows.count < report->top ? rows.count : report->top,
+			   false);
 		if (rows.count > report->top)
-			printf("\n%zu more stacks; --top 0 shows them all, and --stacks every frame\n", rows.count - report->top);
+			printf("\n%zu more stacks; --top 0 shows them all, "
+			       "and --stacks every frame\n", rows.count - report->top);
 	}
 	free(rows.at);
 }

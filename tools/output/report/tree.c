@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Caller and callee trees. No tree is built: a node is a stretch of the rows, sorted as far as it is printed. */
+/*
+ * Caller and callee trees. No tree is built: a node is a stretch of the rows, sorted as far as it
+ * is printed.
+ */
 #include "tools/output/report/report.h"
 
 #define LEAST_PERCENT 0.5
@@ -33,7 +36,8 @@ static uint64_t step_of(const struct tree *tree, const struct walker *walker)
 
 	if (walker->at >= length)
 		return 0;
-	return site_step(model, walker->row->site, tree->outwards ? length - 1 - walker->at : walker->at);
+	return site_step(model, walker->row->site,
+			 tree->outwards ? length - 1 - walker->at : walker->at);
 }
 
 static int by_step(const void *left, const void *right)
@@ -89,7 +93,8 @@ static void print_node(const struct tree *tree, const struct node *node, int ind
 	       percent(node->weight, profile->weight), indent, "", is_branch ? "+ " : "  ");
 	print_step(profile->model, node->step);
 	vector_for_each(child, &children.list) {
-		if (tree->report->top == SIZE_MAX || percent(child->weight, profile->weight) >= LEAST_PERCENT)
+		if (tree->report->top == SIZE_MAX ||
+		    percent(child->weight, profile->weight) >= LEAST_PERCENT)
 			print_node(tree, child, indent + 2 * forks, forks);
 		else
 			add_weight(&rest, child->weight);
@@ -103,18 +108,21 @@ static void print_node(const struct tree *tree, const struct node *node, int ind
 static void print_tree(const struct tree *tree)
 {
 	const struct report *report = tree->report;
-	struct walker *walkers = xcalloc(report->profile->rows.count + 1, sizeof(*walkers)), *end = walkers;
+	struct walker *walkers = xcalloc(report->profile->rows.count + 1, sizeof(*walkers));
+	struct walker *end = walkers;
 	struct nodes roots;
 
 	vector_for_each(row, &report->profile->rows) {
 		*end = (struct walker) { .row = row };
-		while (report->function && (end->step = step_of(tree, end)) && strcmp(step_name(report->profile->model, end->step), report->function))
+		while (report->function && (end->step = step_of(tree, end)) &&
+		       strcmp(step_name(report->profile->model, end->step), report->function))
 			end->at++;
 		end++;
 	}
 	roots = children_of(tree, walkers, end);
 	if (report->function && !roots.list.count)
-		die("no selected stack has the function \"%s\"; --functions lists them", report->function);
+		die("no selected stack has the function \"%s\"; --functions lists them",
+		    report->function);
 
 	for (size_t i = 0; i < roots.list.count && i < report->top; i++) {
 		putchar('\n');

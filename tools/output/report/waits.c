@@ -8,7 +8,8 @@ static void print_idle(const struct analysis *analysis, FILE *out)
 	const struct waits *waits = waits_of(analysis);
 
 	if (waits->idle_count)
-		fprintf(out, "%s in %" PRIu64 " more are left out: they are kernel threads that waited for work. --idle adds them.\n",
+		fprintf(out, "%s in %" PRIu64 " more are left out: "
+			"they are kernel threads that waited for work. --idle adds them.\n",
 			human_time(waits->idle_ns), waits->idle_count);
 }
 

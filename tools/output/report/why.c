@@ -39,35 +39,43 @@ static void print_actor(const struct model *model, const struct actor *actor)
 
 static void print_two_stacks(struct model *model, model_id kernel, model_id user, int indent)
 {
-	print_folded(model, MODEL_ADD(model, KIND_SITE, site, .kernel = kernel, .user = user), (struct neighbours) { 0 }, indent);
+	print_folded(model, MODEL_ADD(model, KIND_SITE, site, .kernel = kernel, .user = user),
+		     (struct neighbours) { 0 }, indent);
 }
 
 static bool is_own_timer(const struct link *link, const struct cause *cause)
 {
-	return cause->count > 1 && cause->at[0].handler == IN_TIMER && cause->at[1].tid == link->tid;
+	return cause->count > 1 && cause->at[0].handler == IN_TIMER &&
+	       cause->at[1].tid == link->tid;
 }
 
 /* The actors between the first and the last only pass the wakeup on, so they get no stacks. */
-static void print_cause(const struct report *report, const struct link *link, const struct stretch *stretch, bool with_stacks)
+static void print_cause(const struct report *report, const struct link *link,
+			const struct stretch *stretch, bool with_stacks)
 {
-	static const char *const verbs[] = { [IN_SOFTIRQ] = "raised", [IN_TIMER] = "started", [IN_WORK] = "queued" };
+	static const char *const verbs[] = { [IN_SOFTIRQ] = "raised", [IN_TIMER] = "started",
+					     [IN_WORK] = "queued" };
 	struct model *model = report->profile->model;
 	const struct cause *cause = &stretch->waker;
 
 	for (const struct actor *actor = cause->at; actor < cause->at + cause->count; actor++) {
-		bool is_sleeper = actor->tid == link->tid, is_end = actor == cause->at || actor + 1 == cause->at + cause->count;
+		bool is_sleeper = actor->tid == link->tid;
+		bool is_end = actor == cause->at || actor + 1 == cause->at + cause->count;
 
 		if (actor == cause->at)
-			printf("%*s%s%s by ", INDENT, "", stretch->count > 1 ? "the longest was " : "", stretch->state == STATE_UNBORN ? "made" : "woken");
+			printf("%*s%s%s by ", INDENT, "", stretch->count > 1 ? "the longest "
+			       "was " : "", stretch->state == STATE_UNBORN ? "made" : "woken");
 		else
-			printf("%*swhich was %s %s earlier by ", INDENT, "", verbs[actor[-1].handler], human_time(actor[-1].time - actor->time));
+			printf("%*swhich was %s %s earlier by ", INDENT, "",
+			       verbs[actor[-1].handler], human_time(actor[-1].time - actor->time));
 		if (is_sleeper) {
 			puts("the sleeper itself");
 			return;
 		}
 		print_actor(model, actor);
 		putchar('\n');
-		if (report->top == SIZE_MAX || (with_stacks && is_end && !is_own_timer(link, cause)))
+		if (report->top == SIZE_MAX ||
+		    (with_stacks && is_end && !is_own_timer(link, cause)))
 			print_two_stacks(model, actor->kernel, actor->user, INDENT + 2);
 	}
 }
@@ -97,22 +105,27 @@ static const char *explain_break(const struct link *link, const struct stretch *
 	return "its wakeup is not in the trace";
 }
 
-static void print_stretch(const struct report *report, const struct link *link, const struct stretch *stretch, bool is_opened)
+static void print_stretch(const struct report *report, const struct link *link,
+			  const struct stretch *stretch, bool is_opened)
 {
-	static const char *const states[] = { "not known", "running", "waiting for a CPU", "blocked", "not yet started" };
+	static const char *const states[] = { "not known", "running", "waiting for a CPU",
+					      "blocked", "not yet started" };
 	double share = percent(stretch->ns, link->to - link->from);
-	bool is_large = report->top == SIZE_MAX || share >= STACKS_PERCENT || stretch == link->stretches.at;
+	bool is_large = report->top == SIZE_MAX || share >= STACKS_PERCENT ||
+			stretch == link->stretches.at;
 	struct model *model = report->profile->model;
 
 	printf("%12s %5.1f%%  %s", human_time(stretch->ns), share, states[stretch->state]);
 	if (stretch->state == STATE_BLOCKED && stretch->count > 1)
-		printf(" %" PRIu64 " times, for %s at most", stretch->count, human_time(stretch->to - stretch->from));
+		printf(" %" PRIu64 " times, for %s at most", stretch->count,
+		       human_time(stretch->to - stretch->from));
 	print_holders(model, stretch);
 	if (stretch->is_uncertain)
 		fputs("; uncertain, since events were lost meanwhile", stdout);
 	else if (stretch->state == STATE_UNKNOWN)
-		fputs(why_of(report->analysis)->sched.lacks_switches ? ": its switches are not in the trace; --timeline has them all" :
-		      ": the trace begins too late to tell", stdout);
+		fputs(why_of(report->analysis)->sched.lacks_switches ? ": its switches are not in "
+		      "the trace; --timeline has them all" : ": the trace begins too late to tell",
+		      stdout);
 	if (stretch->began_unseen && !stretch->is_uncertain)
 		fputs(" since before the trace began, so where is not known", stdout);
 	putchar('\n');
@@ -135,7 +148,8 @@ static size_t count_links(const struct link *link)
 }
 
 /* The first link and the last few say most. */
-static void print_link(const struct report *report, const struct link *link, const struct link *waiter, size_t *left)
+static void print_link(const struct report *report, const struct link *link,
+		       const struct link *waiter, size_t *left)
 {
 	bool is_opened = report->top == SIZE_MAX || --*left < LINKS_OPENED - 1 || !waiter;
 	const struct model *model = report->profile->model;
@@ -156,7 +170,8 @@ static void print_link(const struct report *report, const struct link *link, con
 			rest += stretch->ns;
 	}
 	if (rest)
-		printf("%12s %5.1f%%  in other ways\n", human_time(rest), percent(rest, link->to - link->from));
+		printf("%12s %5.1f%%  in other ways\n", human_time(rest),
+		       percent(rest, link->to - link->from));
 	vector_for_each(stretch, &link->stretches) {
 		if (stretch->next)
 			print_link(report, stretch->next, link, left);
@@ -169,9 +184,10 @@ static void print_chain(const struct model *model, const struct link *link, bool
 	const struct stretch *stretch = link->stretches.at;
 
 	print_task(model, link->task);
-	if (stretch->next || stretch->waker.count || stretch->state == STATE_RUNNING || stretch->state == STATE_RUNNABLE)
-		printf("%s%s %s", is_first ? "" : ", which", stretch->is_uncertain ? " perhaps" : "",
-		       stretch->state == STATE_RUNNING ? "mostly ran" : "waited for ");
+	if (stretch->next || stretch->waker.count || stretch->state == STATE_RUNNING ||
+	    stretch->state == STATE_RUNNABLE)
+		printf("%s%s %s", is_first ? "" : ", which", stretch->is_uncertain ? " perhaps" :
+		       "", stretch->state == STATE_RUNNING ? "mostly ran" : "waited for ");
 	if (stretch->next)
 		print_chain(model, stretch->next, false);
 	else if (stretch->waker.count)
@@ -193,12 +209,14 @@ static void print_why(const struct report *report)
 	printf(" of the %s", why->name ? why->noun : "sleeps");
 	fputs(why->name ? ": " : "", stdout);
 	put_text(stdout, why->name ?: "");
-	printf("%s %s from %s%s\n", why->name ? "," : ":", human_time(why->stall.to - why->stall.from), timestamp_text(why->stall.from),
+	printf("%s %s from %s%s\n", why->name ? "," : ":",
+	       human_time(why->stall.to - why->stall.from), timestamp_text(why->stall.from),
 	       why->is_open ? ", and not over when the trace ends" : "");
 	print_chain(model, &why->stall, true);
 	putchar('\n');
 	if (why->lost)
-		printf("%" PRIu64 " events were lost, so a longer one may be missing. A larger --buffer loses fewer.\n", why->lost);
+		printf("%" PRIu64 " events were lost, so a longer one may be missing. "
+		       "A larger --buffer loses fewer.\n", why->lost);
 	print_link(report, &why->stall, NULL, &links);
 }
 
@@ -228,7 +246,8 @@ static void json_wakers(struct json *json, struct model *model, const struct cau
 
 static void json_stretch(struct json *json, struct model *model, const struct stretch *stretch)
 {
-	static const char *const states[] = { "unknown", "running", "runnable", "blocked", "unborn" };
+	static const char *const states[] = { "unknown", "running", "runnable", "blocked",
+					      "unborn" };
 
 	json_uint(json, "weight", stretch->ns);
 	json_uint(json, "count", stretch->count);

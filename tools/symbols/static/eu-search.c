@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The static libraries of elfutils 0.192, as in Debian 13, call these wrappers of libc's trees and do not have them.
- * This is linked last, and so only there. A tree begins with its root; the lock after that is not used.
+ * The static libraries of elfutils 0.192, as in Debian 13, call these wrappers of libc's trees and
+ * do not have them. This is linked last, and so only there. A tree begins with its root; the lock
+ * after that is not used.
  */
 #include <search.h>
 #include <stddef.h>

@@ -6,7 +6,8 @@
 
 struct compressed *compressed_open(int fd, const char *path)
 {
-	die("%s is compressed, and the static stackring reads only ELF dumps; use the ordinary one", path);
+	die("%s is compressed, and the static stackring reads only ELF dumps; use the ordinary one",
+	    path);
 }
 
 bool compressed_next_run(struct compressed *dump, uint64_t *start, uint64_t *size, bool *is_damaged)
