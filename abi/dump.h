@@ -42,7 +42,7 @@ enum sr_member {
 	SR_CPU_RING,			/* points to a struct sr_ring_header */
 	SR_CPU_POSITION,		/* 32 bits: the next that its drain will take */
 	SR_CPU_STAGE,			/* points to entries */
-	/* 32 bits, as is the next: the bytes of those that are not stored yet */
+	/* This and the next have 32 bits. They bound the staged bytes that are not stored yet. */
 	SR_CPU_STAGE_FIRST,
 	SR_CPU_STAGE_END,
 	SR_CPU_PUSH_INDEX,		/* where it is copying to, or SR_PUSH_DONE */

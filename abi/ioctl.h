@@ -213,7 +213,7 @@ SR_ASSERT_SIZE(sr_info, 96);
 #define SR_ADD_EACH		0x200
 #define SR_ADD_ROLES		0x400	/* SR_IOC_ADD_ROLE will be called for it */
 #define SR_ADD_READS		0x800	/* a watchpoint fires on those too */
-/* in an interrupt it has none: that would be of whichever task was struck */
+/* An event in an interrupt gets no user stack, which would be of whichever task was struck. */
 #define SR_ADD_OWN_USER_STACK	0x1000
 #define SR_EACH_MAX		8192
 #define SR_SOURCES_MAX		8192
@@ -242,9 +242,8 @@ enum sr_hook {
  * @reserved: zero
  * @purpose: any text, which SR_IOC_SOURCE gives back
  * @address: 0, or that of kernel memory to watch for writes. Such a *watchpoint* has a @label and
- * no @system,
- *	@name, filters or @subject. Its one field is the __u64 that the memory holds afterwards. It goes with
- *	the module that has the memory. It needs x86 and CAP_SYS_ADMIN.
+ *	no @system, @name, filters or @subject. Its one field is the __u64 that the memory holds
+ *	afterwards. It goes with the module that has the memory. It needs x86 and CAP_SYS_ADMIN.
  * @length: of that memory: 1, 2, 4 or 8 bytes, and so aligned
  */
 struct sr_add_event {
@@ -299,7 +298,7 @@ enum sr_role_kind {
 	SR_ROLE_KINDS
 };
 
-/* the key includes the thread or, in an interrupt, the CPU and the context */
+/* The key includes the thread or, in an interrupt, the CPU and the context. */
 #define SR_ROLE_BY_THREAD	0x1
 #define SR_ROLE_NOT_ZERO	0x2	/* it does not apply if the first field of its key is 0 */
 
@@ -310,12 +309,10 @@ struct sr_field {
 };
 
 /**
- * struct sr_role - makes a source's events begin or end pairs, so that a slow one freezes the
- * history
+ * struct sr_role - makes a source's events begin or end pairs, which may freeze a history
  * @size: of this structure
  * @source: one that was added with SR_ADD_ROLES. Its roles apply in the order given, to the events
- * that it
- *	records. A begin that only SR_ADD_EVERYONE let in is a cancel.
+ *	that it records. A begin that only SR_ADD_EVERYONE let in is a cancel.
  * @kind: an &enum sr_role_kind
  * @flags: SR_ROLE_*
  * @family: any number, which is part of the key

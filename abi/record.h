@@ -99,14 +99,14 @@ SR_ASSERT_SIZE(sr_event, 16);
 #define SR_STACK_TRUNCATED	0x01	/* the depth limit cut frames off */
 #define SR_STACK_INCOMPLETE	0x02	/* the walk could not go on, or had to guess */
 #define SR_STACK_EXACT		0x04	/* the first address is no return address */
-/* the last word is no address; only with SR_CONFIG_USER_RULES */
+/* With SR_CONFIG_USER_RULES, the last word may be a witness and no address. */
 #define SR_STACK_WITNESSED	0x08
 /*
  * A walk by rules followed a frame pointer, which the code may not keep. A kernel stack is
  * then flagged incomplete too, but is whole if all of its generated code is BPF's.
  */
 #define SR_STACK_CHAINED	0x10
-/* but not from the first frame, whose return address was at sp */
+/* The first frame had no frame pointer yet, and its return address was at sp. */
 #define SR_STACK_AT_ENTRY	0x20
 
 #define SR_DEPTH_DEFAULT	128

@@ -15,7 +15,7 @@
 #include "record.h"
 
 #define SR_WINDOW		1024		/* bytes of code whose rules are given together */
-/* for a session's rules, at least; see struct sr_info */
+/* A session's rules may take at least this much; see struct sr_info. */
 #define SR_RULES_MEMORY		(16U << 20)
 
 /*

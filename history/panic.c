@@ -253,12 +253,14 @@ static void sr_print_group(struct sr_session *session, enum sr_group group)
 
 		if (last->time && is_first) {
 			if (group == SR_OF_TASK)
-				pr_emerg("session %s: the last events of the task that crashed, oldest first:\n", session->name);
+				pr_emerg("session %s: the last events of the task that crashed, oldest first:\n",
+					 session->name);
 			else if (group == SR_OF_CPU)
 				pr_emerg("session %s: the last events of other tasks on its CPU:\n",
 					 session->name);
 			else
-				pr_emerg("session %s: the last events of other tasks on other CPUs:\n", session->name);
+				pr_emerg("session %s: the last events of other tasks on other CPUs:\n",
+					 session->name);
 			is_first = false;
 		}
 		if (last->time)
@@ -279,7 +281,8 @@ static int sr_on_panic(struct notifier_block *block, unsigned long action, void 
 		sr_visit_session(sr_dump, session, sr_fill_in);
 		for (enum sr_group group = 0; group < SR_GROUPS; group++)
 			sr_print_group(session, group);
-		pr_emerg("session %s: for all of its events, run \"stackring recover\" on a memory dump\n", session->name);
+		pr_emerg("session %s: for all of its events, run \"stackring recover\" on a memory dump\n",
+			 session->name);
 	}
 	return NOTIFY_DONE;
 }

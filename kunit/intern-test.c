@@ -152,7 +152,7 @@ static void a_recalled_user_stack_survives_a_new_generation(struct kunit *test)
 	struct sr_context *context = kunit_kzalloc(test, sizeof(*context), GFP_KERNEL);
 	struct sr_event event = { };
 	struct sr_cursor cursor;
-	u64 era;
+	u64 generation;
 
 	sr_context_init(context, kunit_kzalloc(test, sr_context_size(8, 0), GFP_KERNEL), 8, 0);
 	cursor = sr_stack_open(&context->user);
@@ -164,12 +164,12 @@ static void a_recalled_user_stack_survives_a_new_generation(struct kunit *test)
 	/* As the stack cache leaves it: an id, and no frames. */
 	context->user.count = 0;
 	context->user.frames[0] = 0;
-	era = context->walk.cache.era;
+	generation = context->walk.cache.generation;
 	sr_context_reintern(context, &event, NULL);
 	KUNIT_EXPECT_EQ(test, context->table.slots[event.user - 1].generation,
 			context->table.generation);
 	KUNIT_EXPECT_EQ(test, context->table.arena[context->table.used - 1], 0x1234);
-	KUNIT_EXPECT_NE(test, context->walk.cache.era, era);
+	KUNIT_EXPECT_NE(test, context->walk.cache.generation, generation);
 }
 
 static struct kunit_case cases[] = {

@@ -19,7 +19,7 @@ struct sr_ring {
 	u32 wake_at;		/* occupancy; at least 2, or every message would get a chunk */
 	u32 error;		/* written by whoever on this side stops the ring */
 	u32 woken_at;		/* written by writers: the read position at the last wakeup */
-	/* on their side */
+	/* Only the writers' side has these. */
 	const struct sr_writer *writer[(SR_CHUNK_WRITER >> SR_CHUNK_WRITER_SHIFT) + 1];
 };
 

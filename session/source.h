@@ -34,8 +34,7 @@ struct sr_source {
 };
 
 /**
- * struct sr_source_ops - one kind of source; all but @takes and @create run under the session's
- * lock
+ * struct sr_source_ops - one kind of source
  * @size: of the kind's structure
  * @takes: says whether a request is for this kind. @call is NULL if the request has an address.
  * @create: checks the request, and takes over @file even if it fails. Nothing fires yet.
@@ -45,6 +44,8 @@ struct sr_source {
  * @cpu_online: optional; a CPU has come online
  * @describe: optional; adds what is particular to the kind
  * @is_in_module: optional; says whether it has to go with @module, or with that one's init text
+ *
+ * All but @takes and @create run under the session's lock.
  */
 struct sr_source_ops {
 	size_t size;

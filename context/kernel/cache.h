@@ -72,7 +72,8 @@ static __always_inline const union sr_cached_walk *sr_first_failing_check(
 		     "	movslq (%[at]), %[value]\n"
 		     "	cmp %[value], (%[base], %[offset])\n"
 		     "	je 1b\n"
-		     : [at] "+&r" (at), [offset] "=&r" (offset), [value] "=&r" (value) : [base] "r" (base) : "cc", "memory");
+		     : [at] "+&r" (at), [offset] "=&r" (offset), [value] "=&r" (value)
+		     : [base] "r" (base) : "cc", "memory");
 #endif
 	return at;
 }

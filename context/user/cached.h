@@ -5,12 +5,16 @@
 
 #include "context/user/maps.h"
 
-/* Returns whether @slot was made by rules in this era, for this address space and its mappings. */
+/*
+ * Returns whether @slot was made by rules in this generation, for this address space and its
+ * mappings.
+ */
 static __always_inline bool sr_stack_cache_matches(const struct sr_user_walk *walk,
 						   const struct sr_stack_cache_slot *slot,
 						   const struct mm_struct *mm)
 {
-	return slot->token == walk->cache.era + sr_space_token(walk->maps, mm, current->tgid);
+	return slot->token == walk->cache.generation +
+	       sr_space_token(walk->maps, mm, current->tgid);
 }
 
 /* Returns whether @slot can replace a walk. A slot made by rules expires with its mappings. */
@@ -19,7 +23,7 @@ static __always_inline bool sr_stack_cache_holds(const struct sr_user_walk *walk
 						 const struct mm_struct *mm)
 {
 	if (!walk->maps)
-		return slot->token == walk->cache.era;
+		return slot->token == walk->cache.generation;
 	return sr_stack_cache_matches(walk, slot, mm) && time_before(jiffies, slot->expires);
 }
 

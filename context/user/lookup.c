@@ -7,7 +7,7 @@
 #include "context/user/lookup.h"
 
 #define SR_INTERRUPTS_PER_TICK	256
-/* for one that cached no mapping, and so may be asked for again */
+/* This is the weight of a lookup that cached no mapping, and so may be repeated. */
 #define SR_FRUITLESS_WEIGHT	16
 #define SR_DOUBTS_PER_WORKER	128
 #define SR_WORKER_TRIES		20

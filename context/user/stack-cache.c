@@ -48,7 +48,7 @@ struct sr_stack_cache_slot *sr_stack_cache_keep(struct sr_stack_cache *cache, st
 	slot->sp = user_stack_pointer(regs);
 	slot->link = sr_link_register(regs);
 	slot->bp = bp;
-	slot->token = token + cache->era;
+	slot->token = token + cache->generation;
 	slot->checks = cache->free;
 	slot->count = end - cache->free;
 	cache->id_wanted = &slot->id;

@@ -32,7 +32,7 @@ struct sr_check {
 struct sr_stack_cache_slot {
 	unsigned long ip, sp;
 	unsigned long bp;		/* 0 if the walk had no use for it */
-	u64 token;			/* the era, plus whatever else the walk depended on */
+	u64 token;	/* the generation, plus whatever else the walk depended on */
 	const struct sr_check *checks;
 	unsigned long link;
 	unsigned long expires;		/* of a walk by rules, in jiffies */
@@ -43,13 +43,13 @@ struct sr_stack_cache_slot {
 struct sr_stack_cache {
 	struct sr_stack_cache_slot *slots;
 	u32 mask;
-	u64 era;
+	u64 generation;
 	u64 hits;
 	u32 *id_wanted;			/* of the slot just filled, or else @unwanted */
 	u32 unwanted;
 	struct sr_check *checks, *free;
 	struct sr_check *last_start;	/* a walk that starts later might not fit */
-	/* to be filled by each thread, by its id */
+	/* These are the slots that each thread filled last, by its id. */
 	const struct sr_stack_cache_slot *latest[SR_STACK_CACHE_THREADS];
 };
 
@@ -61,7 +61,7 @@ struct sr_stack_cache_slot *sr_stack_cache_keep(struct sr_stack_cache *cache, st
 /* For when ids go stale. */
 static inline void sr_stack_cache_forget(struct sr_stack_cache *cache)
 {
-	cache->era++;
+	cache->generation++;
 	cache->free = cache->checks;
 }
 

@@ -48,13 +48,16 @@
  * to test.
  */
 #define DECLARE_EVENT_CLASS(class, proto, args, fields, assign, print) \
-	SR_UNLESS(SR_SKIP_##class, SR_CLASS(class, PARAMS(proto), PARAMS(args), PARAMS(fields), PARAMS(assign)))
+	SR_UNLESS(SR_SKIP_##class, \
+		  SR_CLASS(class, PARAMS(proto), PARAMS(args), PARAMS(fields), PARAMS(assign)))
 #define DEFINE_EVENT(class, name, ...)		SR_UNLESS(SR_SKIP_##class, SR_EVENT(class, name))
 #define DEFINE_EVENT_FN(class, name, ...)	DEFINE_EVENT(class, name)
 #define DEFINE_EVENT_PRINT(class, name, ...)	DEFINE_EVENT(class, name)
 #define DEFINE_EVENT_CONDITION(class, name, ...) DEFINE_EVENT(class, name)
 #define TRACE_EVENT(name, proto, args, fields, assign, ...) \
-	DECLARE_EVENT_CLASS(name, PARAMS(proto), PARAMS(args), PARAMS(fields), PARAMS(assign), unused); DEFINE_EVENT(name, name)
+	DECLARE_EVENT_CLASS(name, PARAMS(proto), PARAMS(args), PARAMS(fields), PARAMS(assign), \
+			    unused); \
+	DEFINE_EVENT(name, name)
 #define TRACE_EVENT_FN(name, proto, args, fields, assign, ...) \
 	TRACE_EVENT(name, PARAMS(proto), PARAMS(args), PARAMS(fields), PARAMS(assign))
 #define TRACE_EVENT_SYSCALL TRACE_EVENT_FN
@@ -93,44 +96,52 @@
 
 /* Working those places out. */
 #include <trace/stages/stage5_get_offsets.h>
-#define SR_CLASS(class, proto, args, fields, assign)							\
-	static __always_inline int sr_measure_##class(struct sr_offsets_##class *__data_offsets, proto)	\
-	{												\
-		struct sr_record_##class __maybe_unused *entry;						\
-		int __data_size = 0, __maybe_unused __item_length;					\
-													\
-		fields;											\
-		return __data_size;									\
+#define SR_CLASS(class, proto, args, fields, assign) \
+	static __always_inline int sr_measure_##class(struct sr_offsets_##class *__data_offsets, \
+						      proto) \
+	{ \
+		struct sr_record_##class __maybe_unused *entry; \
+		int __data_size = 0, __maybe_unused __item_length; \
+\
+		fields; \
+		return __data_size; \
 	}
 #include SR_HEADER
 #undef SR_CLASS
 
 /* The probe. Its record starts as zeroes, since some events leave fields unassigned. */
 #include <trace/stages/stage6_event_callback.h>
-#define SR_CLASS(class, proto, args, fields, assign)									\
-	static void sr_probe_##class(void *__source, proto)								\
-	{														\
-		enum { __is_small = !sizeof(struct sr_offsets_##class) &&						\
-				    sizeof(struct sr_record_##class) <= SR_NATIVE_SMALL };				\
-		u64 __room[__is_small ? DIV_ROUND_UP(sizeof(struct sr_record_##class), sizeof(u64)) : 1];		\
-		struct sr_offsets_##class __data_offsets;								\
-		struct sr_record_##class *entry;									\
-		size_t __size;												\
-															\
-		SR_IF(SR_TAKES_CACHE_##class, struct kmem_cache __cache = sr_view_cache(s); s = &__cache;)		\
-		preempt_disable_notrace();										\
-		__size = ALIGN(sizeof(*entry) + (u32)sr_measure_##class(&__data_offsets, args), sizeof(u32));		\
-		entry = __is_small ? sr_zeroed(__room, ARRAY_SIZE(__room)) : sr_native_reserve(__source, __size);	\
-		if (entry) {												\
-			fields												\
-			{ assign; }											\
-			sr_native_hit(__source, entry, __size, _RET_IP_, __builtin_frame_address(0));			\
-			if (!__is_small)										\
-				sr_native_release();									\
-		}													\
-		preempt_enable_notrace();										\
-	}														\
-	static const struct sr_native_class sr_class_##class = { sr_probe_##class, sr_fields_##class };
+#define SR_CLASS(class, proto, args, fields, assign) \
+	static void sr_probe_##class(void *__source, proto) \
+	{ \
+		enum { __is_small = !sizeof(struct sr_offsets_##class) && \
+				    sizeof(struct sr_record_##class) <= SR_NATIVE_SMALL }; \
+		u64 __room[__is_small ? \
+			   DIV_ROUND_UP(sizeof(struct sr_record_##class), sizeof(u64)) : 1]; \
+		struct sr_offsets_##class __data_offsets; \
+		struct sr_record_##class *entry; \
+		size_t __size; \
+\
+		SR_IF(SR_TAKES_CACHE_##class, \
+		      struct kmem_cache __cache = sr_view_cache(s); s = &__cache;) \
+		preempt_disable_notrace(); \
+		__size = ALIGN(sizeof(*entry) + (u32)sr_measure_##class(&__data_offsets, args), \
+			       sizeof(u32)); \
+		entry = __is_small ? sr_zeroed(__room, ARRAY_SIZE(__room)) : \
+				     sr_native_reserve(__source, __size); \
+		if (entry) { \
+			fields \
+			{ assign; } \
+			sr_native_hit(__source, entry, __size, _RET_IP_, \
+				      __builtin_frame_address(0)); \
+			if (!__is_small) \
+				sr_native_release(); \
+		} \
+		preempt_enable_notrace(); \
+	} \
+	static const struct sr_native_class sr_class_##class = { \
+		sr_probe_##class, sr_fields_##class \
+	};
 #include SR_HEADER
 #undef SR_CLASS
 
@@ -140,9 +151,9 @@
  */
 #undef SR_EVENT
 #define SR_CLASS(...)
-#define SR_EVENT(class, name)								\
-	static const struct sr_native_event sr_event_##name SR_LISTED = {		\
-		__stringify(TRACE_SYSTEM), #name, &sr_class_##class			\
+#define SR_EVENT(class, name) \
+	static const struct sr_native_event sr_event_##name SR_LISTED = { \
+		__stringify(TRACE_SYSTEM), #name, &sr_class_##class \
 	};
 #include SR_HEADER
 

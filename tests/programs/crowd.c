@@ -5,7 +5,7 @@
  *	crowd ring PROCESSES HOPS	a byte goes round a ring of pipes
  *	crowd server THREADS REQUESTS	a thread for each connection on the loopback, and its client
  *	crowd libraries COUNT CALLS	through ./0.so, ./1.so and so on; see frameless.c
- *	crowd mapper 1 CALLS		maps and unmaps a page, and so nearly always holds its own lock
+ *	crowd mapper 1 CALLS		maps and unmaps a page, and so mostly holds its own lock
  */
 #include <arpa/inet.h>
 #include <dlfcn.h>

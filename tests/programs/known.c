@@ -121,8 +121,8 @@ static void broken(long count)
 static void named(void)
 {
 	static const char *const names[] = {
-		"a;b c", "line\nbreak", "\033[31mred", "q\"b\\s", "\xff\xfe", "\302\2331m", "größe",
-		"#x", ""
+		"a;b c", "line\nbreak", "\033[31mred", "q\"b\\s", "\xff\xfe", "\302\2331m",
+		"größe", "#x", ""
 	};
 
 	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++) {

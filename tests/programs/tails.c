@@ -47,7 +47,8 @@ int APART choose(int way, int number)
 #define JUMP "jmp"
 #endif
 #define FUNCTION(name, body) \
-	".globl " #name "; .type " #name ", %function; " #name ": " body "; .size " #name ", . - " #name ";"
+	".globl " #name "; .type " #name ", %function; " #name ": " body \
+	"; .size " #name ", . - " #name ";"
 
 asm(".text;" FUNCTION(host, "nop; 1: nop; ret") FUNCTION(intruder, "nop; " JUMP " 1b"));
 

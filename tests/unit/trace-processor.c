@@ -72,7 +72,8 @@ int main(int argc, char **argv)
 		errx(1, "%s", dlerror() ?: "too few arguments");
 	construct = find(library, "_ZN" CLASS "C1Ev");
 	parse = find(library, "_ZN" CLASS "10ParseTraceERKNSt3__16vectorIcNS2_9allocatorIcEEEE");
-	query = find(library, "_ZNK" CLASS "12ExecuteQueryERKNSt3__112basic_stringIcNS2_11char_traitsIcEENS2_9allocatorIcEEEE");
+	query = find(library, "_ZNK" CLASS "12ExecuteQueryERKNSt3__112basic_stringIc"
+			      "NS2_11char_traitsIcEENS2_9allocatorIcEEEE");
 	bytes = read_file(argv[2]);
 	construct(self);
 	if (parse(self, &bytes).status != 1)

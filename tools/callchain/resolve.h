@@ -68,7 +68,7 @@ struct resolver {
 	struct jit_place now;		/* the process and the time of the event being named */
 	struct map own_stacks;		/* kernel stacks that only our listening has caused */
 	VECTOR(struct kernel_frame) kernel_frames;
-	/* 1 + an index into those: for return addresses, then exact ones */
+	/* These give 1 + an index in @kernel_frames: for return addresses, then exact ones. */
 	struct map by_address[2];
 	struct map pointers;		/* an address, to the frame last written for it */
 	struct map strings;	/* the frame that names an address, to the one with its text */

@@ -51,7 +51,8 @@ static struct dso *dso_open(struct dsos *dsos, const struct file_hint *hint, int
 
 /* While we hold a file open, its inode number cannot go to another. */
 #define for_each_candidate(dso, dsos, hint)							\
-	for (struct dso *dso = (void *)map_get(&(dsos)->by_inode, (hint)->inode); dso; dso = dso->same_inode) \
+	for (struct dso *dso = (void *)map_get(&(dsos)->by_inode, (hint)->inode); dso;	\
+	     dso = dso->same_inode)								\
 		if (dso->id.device == (hint)->device)
 
 /* For a file that can no longer be reached. */

@@ -39,13 +39,14 @@ static const struct jit_entry *entry_of(const struct jit_map *map, uint64_t numb
 	return number ? &map->entries.at[number - 1] : NULL;
 }
 
-/* Each step comes out of @steps, and it ends when they do. */
-#define for_each_entry_at(entry, map, address, steps)							\
-	for (uint32_t __size = 0; __size < SIZES; __size++)						\
-		for (const struct jit_entry *entry = (map)->sizes >> __size & 1 ?			\
-			entry_of(map, map_get(&(map)->chains, chain_of(address, __size))) : NULL;	\
-		     entry && (steps) && (steps)--;							\
-		     entry = entry_of(map, entry->older[chain_of(entry->start, __size) != chain_of(address, __size)])) \
+/* Each step is taken from @steps, and the loop ends when none are left. */
+#define for_each_entry_at(entry, map, address, steps) \
+	for (uint32_t __size = 0; __size < SIZES; __size++) \
+		for (const struct jit_entry *entry = (map)->sizes >> __size & 1 ? \
+			entry_of(map, map_get(&(map)->chains, chain_of(address, __size))) : NULL; \
+		     entry && (steps) && (steps)--; \
+		     entry = entry_of(map, entry->older[chain_of(entry->start, __size) != \
+							chain_of(address, __size)])) \
 			if ((address) - entry->start < entry->size)
 
 /* A map that is written anew repeats most of itself. */

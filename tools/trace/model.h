@@ -144,7 +144,7 @@ struct model {
 	struct map by_hash;
 	struct objalloc *memory;	/* of the entries */
 	uint32_t generation;
-	/* no name is shown from here, and a trace's reader will demangle them */
+	/* No name is shown from this model, and whoever reads its trace will demangle them. */
 	bool keeps_mangled;
 	bool gave_up_demangling;
 };

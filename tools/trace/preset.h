@@ -24,7 +24,7 @@
 #define PART_EACH	0x040	/* SR_ADD_EACH */
 #define PART_OPTIONAL	0x080	/* some kernels lack it */
 #define PART_TO_FREEZE	0x100	/* only --freeze-over needs it */
-/* it is never asked for, but read where a trace lacks the first part */
+/* Such a part is never recorded, but is read where a trace lacks the first part. */
 #define PART_FALLBACK	0x200
 #define PART_FUNCTION	0x400	/* a begin and an end must be probes of the same function */
 #define PART_CHOSEN	0x800	/* a bystander's event is a cancel */

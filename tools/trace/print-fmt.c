@@ -48,7 +48,8 @@ static void put_text_value(FILE *out, struct value text)
 
 /* An entry is { number, "name" }, and one with no name ends the table. */
 #define for_each_entry(entry, printer, first) \
-	for (const struct node *entry = first; entry && argument(printer, entry, 1).kind == VALUE_BYTES; entry = entry->next)
+	for (const struct node *entry = first; \
+	     entry && argument(printer, entry, 1).kind == VALUE_BYTES; entry = entry->next)
 
 static void print_symbolic(FILE *out, struct printer *printer, const struct node *call,
 			   uint64_t number)

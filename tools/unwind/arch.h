@@ -16,7 +16,7 @@
 struct frame_shape {
 	uint8_t base;			/* SR_USER_SP, SR_USER_BP or SR_USER_BX */
 	uint64_t offset;
-	/* how many words below top the caller's are; 0 if they are not saved */
+	/* These say how many words below the top the caller's are, or are 0 if not saved. */
 	uint64_t ip, bp, bx;
 };
 
@@ -37,7 +37,7 @@ static inline struct sr_user_rule leaf_rule(struct frame_shape shape)
 #ifdef __aarch64__
 
 #define OUR_MACHINE	EM_AARCH64
-/* a call leaves its return address in a register, and not on the stack */
+/* A call leaves its return address in a register, and not on the stack. */
 #define HAS_LINK	true
 #define CALLEE_SAVED	(1U << SR_REG_BX | 1U << SR_REG_BP)
 

@@ -10,7 +10,7 @@
 
 struct cfi_row {
 	Dwarf_Frame *frame;		/* from malloc(); or NULL, and then: */
-	/* as in struct cfi_span; or SR_USER_OPAQUE if it cannot be read */
+	/* This is as in struct cfi_span, or SR_USER_OPAQUE if it cannot be read. */
 	struct sr_user_rule rule;
 	bool signal;			/* it is a signal's return trampoline */
 	uint64_t length;		/* it holds for this many bytes, and at least one */

@@ -67,8 +67,7 @@ static bool read_augmentation(struct cie *cie, struct cursor letters, struct cur
 			cursor_fixed(&data, 1);
 		else if (letter == 'S')
 			cie->signal = true;
-		/* arm64's second key, and its tagged stacks */
-		else if (letter != 'B' && letter != 'G')
+		else if (letter != 'B' && letter != 'G') /* arm64's key and tags */
 			return false;
 	}
 	return (cie->encoding & 0xf0) <= DW_EH_PE_pcrel;

@@ -13,7 +13,7 @@ struct map_entry {
 /* All zeroes is an empty map. */
 struct map {
 	struct map_entry *entries;
-	/* a key of 0 marks a free entry, and so that key has one more of its own */
+	/* A key of 0 marks a free entry, so that key has one more entry, past these. */
 	size_t capacity;
 	size_t used;
 	bool has_zero;

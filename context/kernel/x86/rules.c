@@ -159,7 +159,7 @@ static int sr_rules_purge(struct notifier_block *block, unsigned long state, voi
 			WRITE_ONCE(sr_rules[i], 0);
 	}
 	/*
-	 * After the rules, so that no proof of the new era comes from one of them. Two modules may
+	 * Do this after the rules are purged, so that no new cached walk uses one. Two modules may
 	 * go at once.
 	 */
 	smp_mb();

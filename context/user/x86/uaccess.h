@@ -62,10 +62,13 @@ static __always_inline bool sr_checks_hold(const struct sr_check *at, const stru
 	static_assert(sizeof(*at) == 16);
 	__uaccess_begin();
 	asm volatile("2:	sub $-128, %[at]\n"
-		     SR_CHECK(-8, "jne 3f") SR_CHECK(-7, "jne 3f") SR_CHECK(-6, "jne 3f") SR_CHECK(-5, "jne 3f")
-		     SR_CHECK(-4, "jne 3f") SR_CHECK(-3, "jne 3f") SR_CHECK(-2, "jne 3f") SR_CHECK(-1, "je 2b")
+		     SR_CHECK(-8, "jne 3f") SR_CHECK(-7, "jne 3f")
+		     SR_CHECK(-6, "jne 3f") SR_CHECK(-5, "jne 3f")
+		     SR_CHECK(-4, "jne 3f") SR_CHECK(-3, "jne 3f")
+		     SR_CHECK(-2, "jne 3f") SR_CHECK(-1, "je 2b")
 		     "3:\n"
-		     : [at] "+&r" (at), [address] "=&r" (address), [word] "=&r" (word) : : "cc", "memory");
+		     : [at] "+&r" (at), [address] "=&r" (address), [word] "=&r" (word)
+		     : : "cc", "memory");
 	__uaccess_end();
 	return (long)address < 0;
 }

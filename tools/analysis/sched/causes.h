@@ -27,9 +27,9 @@ struct cause {
 /* Set @fields, and leave the rest zero. */
 struct causes {
 	struct fields *fields;
-	/* by timer, work item or softirq: the struct cause that has set it off */
+	/* This maps a timer, work item or softirq to the struct cause that set it off. */
 	struct map pending;
-	/* by CPU and kind, or by worker: the struct handling that is under way */
+	/* This maps a CPU and a kind, or a worker, to the struct handling under way. */
 	struct map handlers;
 	struct map timer_stacks;	/* 1 for no, 2 for yes */
 };

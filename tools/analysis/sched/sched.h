@@ -29,7 +29,7 @@ struct sched_event {
 	enum sched_kind kind;
 	uint64_t tid;	/* the running thread, as fields have it; 0 if it is idle, or not known */
 	uint64_t subject;
-	/* prev_state, a CPU, clone_flags, an interrupt's result, or a handler's function */
+	/* This is prev_state, a CPU, clone_flags, an interrupt's result or a handler's function. */
 	uint64_t detail;
 	uint64_t priority;
 	uint64_t next, next_priority;	/* of a switch */
@@ -42,7 +42,7 @@ struct sched {
 	struct map layouts;		/* by format */
 	struct map running;		/* by CPU: a thread, plus one */
 	struct map initial_tids;	/* where they differ from the trace's own */
-	/* the recorder was, so that tasks have other ids than in fields, or none */
+	/* The recorder was in a pid namespace, so tasks have other ids than in fields, or none. */
 	bool is_namespaced;
 	bool lacks_switches;		/* one has not begun where the last left off */
 };

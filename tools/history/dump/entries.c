@@ -199,7 +199,7 @@ struct ring {
 	uint32_t index;
 	uint64_t header;
 	uint64_t lost[WRITERS_MAX + 1], untold[WRITERS_MAX + 1];
-	/* an epoch whose stacks the store has refused, or UINT64_MAX */
+	/* Each is an epoch whose stacks the store has refused, or UINT64_MAX. */
 	uint64_t refused[WRITERS_MAX + 1];
 };
 

@@ -30,7 +30,7 @@ struct cpu {
 	bool is_known;
 	struct party running;		/* by the last switch that was written */
 	uint64_t seen_at;		/* the time of that thread's last event */
-	/* another that has had the latest events, and its first */
+	/* Another thread has had the latest events here, since this time. */
 	uint64_t stranger, stranger_since;
 	uint64_t open[2]; /* an interrupt and a softirq that have not ended: the number plus one */
 	uint64_t opened_at[2];
