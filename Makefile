@@ -5,7 +5,7 @@
 #   make demo         record in a QEMU guest: a flame graph, a latency report and a timeline
 #   make picture      redraw the README's picture from that
 #   make test         the tests; T=PATTERN for some of them
-#   make test-slow    installing, crash dumps, memory pressure and a short torture
+#   make test-slow    installing, the manual, crash dumps, memory pressure and a short torture
 #   make torture      the long forms of the torture, model and fuzz tests
 #   make test-kernels the guest tests on PREEMPT_RT, the newest kernel, arm64 and a frame-pointer kernel too
 #   make test-checkers the guest tests on parallel CPUs, under KCSAN, and with the tool under ASan and TSan
@@ -77,7 +77,7 @@ test-slow: deps
 
 torture: deps
 	@FULL=1 FOLDERS='slow unit kernel' KERNELS=debug \
-		tests/run '/(torture|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
+		tests/run '/(torture|ring|model|fuzz|building)\.sh:$(if $(T),.*$(T))'
 
 test-kernels:
 	@scripts/deps kernels

@@ -57,10 +57,12 @@ enum sr_write_result sr_event_slowly(const struct sr_hit *hit)
 /* Lets a probe skip a record that is dear to fill in. It counts the hits that it turns down. */
 bool sr_event_may_want(const struct sr_source *source)
 {
+	const struct sr_hit hit = { .source = source, .context = sr_current_context() };
+
 	if (!READ_ONCE(source->session->active))
 		return false;
 	if ((source->filter && source->filter->subject) || sr_source_is_on_all_cpus(source) ||
-	    sr_wants_hit(&(struct sr_hit) { .source = source, .context = sr_current_context() }))
+	    sr_wants_hit(&hit))
 		return true;
 	sr_count_filtered(source);
 	return false;

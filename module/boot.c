@@ -11,9 +11,7 @@
 
 static char *events;
 module_param(events, charp, 0444);
-MODULE_PARM_DESC(
-	events,
-	"Start a history session on these events: system:name or a glob, with commas between");
+MODULE_PARM_DESC(events, "Start a history on these events: system:name or globs, with commas");
 
 static char *history;
 module_param(history, charp, 0444);

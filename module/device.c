@@ -8,23 +8,6 @@
 #include "module/file.h"
 #include "session/cpu.h"
 
-static void sr_mapped_wake(struct sr_cpu *cpu)
-{
-	wake_up_interruptible_poll(&cpu->session->pollers, EPOLLIN | EPOLLRDNORM);
-}
-
-static enum sr_reader_state sr_mapped_state(const struct sr_session *session)
-{
-	if (atomic_read(&session->readers))
-		return SR_READER_ATTACHED;
-	return READ_ONCE(session->had_readers) ? SR_READER_DETACHED : SR_READER_PENDING;
-}
-
-const struct sr_consumer sr_mapped_consumer = {
-	.wake = sr_mapped_wake,
-	.state = sr_mapped_state,
-};
-
 static int sr_mapping_may_split(struct vm_area_struct *vma, unsigned long address)
 {
 	return -EINVAL;

@@ -235,9 +235,10 @@ struct sr_ioctl {
 	u32 flags;
 };
 
-#define SR_IOCTL(name, function, bytes, least, needs) [_IOC_NR(SR_IOC_##name)] = { \
-	.run = function, .size = bytes, .first_size = least, .flags = needs \
-}
+#define SR_IOCTL(name, function, bytes, least, needs) \
+	[_IOC_NR(SR_IOC_##name)] = { \
+		.run = function, .size = bytes, .first_size = least, .flags = needs \
+	}
 
 static const struct sr_ioctl sr_ioctls[] = {
 	SR_IOCTL(HELLO, sr_ioctl_hello, sizeof(struct sr_hello), 24, SR_ANSWERS),

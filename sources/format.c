@@ -48,6 +48,11 @@ static void sr_format_fields(struct seq_buf *text, const struct trace_event_call
  */
 int sr_format_note(const struct sr_source *source)
 {
+	static const char common[] =
+		"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+		"\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+		"\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
+		"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n";
 	struct sr_session *session = source->session;
 	struct trace_event_call *call = source->call;
 	struct seq_buf text;
@@ -62,11 +67,7 @@ int sr_format_note(const struct sr_source *source)
 	seq_buf_init(&text, buffer, SR_NOTE_MAX);
 	seq_buf_printf(&text, "name: %s\nID: %d\nformat:\n", trace_event_name(call),
 		       call->event.type);
-	seq_buf_printf(
-		&text, "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
-		"\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
-		"\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
-		"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n");
+	seq_buf_printf(&text, "%s", common);
 	sr_format_fields(&text, call);
 	seq_buf_printf(&text, "\nprint fmt: %s\n", call->print_fmt);
 	if (!seq_buf_has_overflowed(&text))

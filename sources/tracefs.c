@@ -18,7 +18,7 @@ struct trace_event_file *sr_tracefs_find(const char *instance, const struct sr_a
 /* perf's way to set a filter is not exported, so the caller has set it in a tracefs instance. */
 static int sr_pin_filters(struct sr_tracefs *event, const struct sr_add_event *request)
 {
-	const char *instances[] = { NULL, request->filter, request->freeze_filter };
+	const char *const instances[] = { NULL, request->filter, request->freeze_filter };
 	struct sr_filter *filter = event->counted.source.filter;
 
 	for (int i = 1; i < ARRAY_SIZE(instances); i++) {

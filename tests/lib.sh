@@ -51,9 +51,6 @@ refused() {
 	same "$status" "$wanted"
 }
 
-GETPPID=syscalls:sys_enter_getppid
-export GETPPID
-
 # For filters. Since glibc 2.41 a system call that can be cancelled goes through two functions that have no symbols.
 # A walk by frame pointer gets no further than those, so "innermost" takes them for the write() that they serve.
 JQ_NAMED='def named: map(select(startswith("libc.so.6+") | not));

@@ -61,8 +61,8 @@ static __always_inline u16 *sr_kernel_cache_guess(const struct sr_kernel_cache *
 }
 
 /* Returns the first check after @at that fails. Each run ends in one that always fails. */
-static __always_inline const union sr_cached_walk *sr_first_failing_check(
-	const union sr_cached_walk *at, unsigned long base)
+static __always_inline const union sr_cached_walk *
+sr_first_failing_check(const union sr_cached_walk *at, unsigned long base)
 {
 #ifdef CONFIG_X86_64
 	unsigned long offset, value;

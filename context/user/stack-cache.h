@@ -69,8 +69,8 @@ static inline void sr_stack_cache_forget(struct sr_stack_cache *cache)
  * Forked processes share their addresses. Their ids are mostly in a row, and so then are their
  * slots.
  */
-static __always_inline struct sr_stack_cache_slot *sr_stack_cache_slot(
-	const struct sr_stack_cache *cache, struct pt_regs *regs)
+static __always_inline struct sr_stack_cache_slot *
+sr_stack_cache_slot(const struct sr_stack_cache *cache, struct pt_regs *regs)
 {
 	u32 key = instruction_pointer(regs) + user_stack_pointer(regs) + sr_link_register(regs);
 

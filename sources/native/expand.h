@@ -123,7 +123,7 @@
 		size_t __size; \
 \
 		SR_IF(SR_TAKES_CACHE_##class, \
-		      struct kmem_cache __cache = sr_view_cache(s); s = &__cache;) \
+			struct kmem_cache __cache = sr_view_cache(s); s = &__cache;) \
 		preempt_disable_notrace(); \
 		__size = ALIGN(sizeof(*entry) + (u32)sr_measure_##class(&__data_offsets, args), \
 			       sizeof(u32)); \

@@ -12,7 +12,9 @@ static struct parser parser = { .command = &record_command };
 
 static void parse(struct record_opts *opts, size_t which, char *text)
 {
-	char *argv[] = { "record", "-e", "sched_switch", NULL, text, NULL };
+	char **argv = (char *[]) { "record", "-e", "sched_switch",
+				   (char *)options[which % ARRAY_SIZE(options)],
+			 text, NULL };
 	uint64_t bytes, ns;
 
 	if (which == ARRAY_SIZE(options)) {
@@ -21,9 +23,8 @@ static void parse(struct record_opts *opts, size_t which, char *text)
 		assert(parse_size("--history", human_size(bytes)) / 2 <= bytes);
 		return;
 	}
-	argv[3] = (char *)options[which];
 	parser.argv = argv;
-	parser.argc = ARRAY_SIZE(argv) - 1;
+	parser.argc = 5;
 	optind = 0;
 	parser_run(&parser);
 	assert(opts->config.max_depth <= SR_DEPTH_MAX &&

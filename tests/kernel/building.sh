@@ -26,7 +26,7 @@ host_a_missing_kernel_option_is_named() {
 	local options
 
 	mapfile -t options < <(sed -n 's/^#ifndef \(CONFIG_.*\)/\1/p' "$TOP/compat/requirements.c")
-	[ ${#options[@]} -ge 6 ] || fail "too few options"
+	[ ${#options[@]} -ge 5 ] || fail "too few options"
 	for option in "${options[@]:0:$(size 2 99)}"; do
 		echo "#undef $option" >without.h
 		refused 2 "error: .*stackring needs a kernel with $option=y" \

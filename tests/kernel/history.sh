@@ -3,6 +3,8 @@
 # The flight recorder.
 # checked: parallel asan
 
+GETPPID=syscalls:sys_enter_getppid
+
 # True of a trace whose numbers have no hole and no repeat.
 UNBROKEN='(map(.fields.number) | . == [range(.[0]; .[-1] + 1)])'
 

@@ -7,8 +7,8 @@ GETPGID=syscalls:sys_enter_getpgid
 CALLS=$(size 5000 50000)
 EVERY_CPU_SPELLS='for cpu in 0 1 2 3; do taskset -c $cpu known spelt '$CALLS' & done; wait'
 
-# An event's stack has the right bits. One that is a guess says so.
-IS_SPELT='(.flags != [] or .fields.pid % 64 == (.user | map({ zero: 0, one: 1 }[.] // empty) | reduce .[] as $bit (0; . * 2 + $bit)))'
+# An event's stack has the right bits. By frame pointers it is always flagged, since libc has none.
+IS_SPELT='.fields.pid % 64 == (.user | map({ zero: 0, one: 1 }[.] // empty) | reduce .[] as $bit (0; . * 2 + $bit))'
 
 guest_cpus_that_run_at_once_give_right_stacks_and_exact_gaps() {
 	same "$(cat /sys/devices/system/cpu/online)" 0-3
@@ -28,7 +28,7 @@ guest_cpus_that_run_at_once_give_right_stacks_and_exact_gaps() {
 host_cpus_that_run_at_once_give_right_stacks_and_exact_gaps() {
 	for file in roomy tight; do
 		same "$(info $file '[.events + .lost, .stats.unaccounted]')" "[$((4 * CALLS)),0]"
-		holds $file "map(select(.event)) | all($IS_SPELT) and (map(select(.flags == [])) | length) > length / 2"
+		holds $file "map(select(.event)) | map(select(.flags == [])) | length > 500 and all($IS_SPELT)"
 		same "$(query $file 'group_by(.cpu) | map(reduce .[] as $item (0;
 			if $item.lost then . + $item.lost elif $item.fields.pid == . then . + 1 else error("\($item) after \(.)") end))')" \
 			"[$CALLS,$CALLS,$CALLS,$CALLS]"
@@ -42,6 +42,7 @@ guest_snapshots_of_a_history_that_four_cpus_wrap_are_whole() {
 
 	stackring start h --history 256K --unwind fp -e $GETPGID
 	sh -c "$EVERY_CPU_SPELLS" &
+	eventually sh -c 'stackring status h --json | grep -q \"pushed\":.[1-9]'
 	while kill -0 $! 2>/dev/null; do
 		stackring snapshot h -o snapshot.$((count++))
 	done
@@ -50,9 +51,9 @@ guest_snapshots_of_a_history_that_four_cpus_wrap_are_whole() {
 }
 
 host_snapshots_of_a_history_that_four_cpus_wrap_are_whole() {
-	for file in snapshot.* last; do
-		holds "$file" "all($IS_SPELT) and (group_by(.cpu) | all(map(.fields.pid) | . == [range(.[0]; .[-1] + 1)]))"
+	for file in $(compgen -G 'snapshot.*' || true) last; do
+		holds "$file" "length > 0 and all($IS_SPELT) and (group_by(.cpu) | all(map(.fields.pid) | . == [range(.[0]; .[-1] + 1)]))"
 	done
-	holds last "(map(select(.flags == [])) | length) > 500 and .[-1].fields.pid == $CALLS - 1"
+	holds last "length > 500 and .[-1].fields.pid == $CALLS - 1"
 	same "$(jq -c '[.stats.records, .recycled > 0]' status.json)" "[$((4 * CALLS)),true]"
 }

@@ -3,6 +3,8 @@
 # Sessions: whose events they take, what they lose, and how they come and go.
 # checked: parallel asan
 
+GETPPID=syscalls:sys_enter_getppid
+
 # also: 6.1
 guest_a_command_is_followed_from_its_exec_with_its_children() {
 	sh -c 'while [ ! -e /tmp/enough ]; do known chain 1; done' &

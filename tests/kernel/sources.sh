@@ -3,6 +3,7 @@
 # Every way to choose events, each with exact counts.
 # checked: asan
 
+GETPPID=syscalls:sys_enter_getppid
 HANDLER=__$(by_machine x64 arm64)_sys_getppid
 
 leftovers() {

@@ -2,6 +2,7 @@
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Stacks: exact chains, every context, and agreement with the kernel's unwinder.
 
+GETPPID=syscalls:sys_enter_getppid
 ENTRY=$(by_machine 'entry_SYSCALL_64_after_hwframe' el0t_64_sync)
 TRACER='^(sr_[^t]|perf_|__perf|__traceiter|trace_event_|stack_trace_save|arch_stack_walk)'
 

@@ -3,6 +3,7 @@
 # User stacks without frame pointers: copies, rules, and what must not fool them.
 # checked: asan
 
+GETPPID=syscalls:sys_enter_getppid
 GDB_WAYS=(sorted signalled threaded realigned holed)
 # The frames that are our own program's.
 OURS='.user | map(select(test("^(leaf|compare|sorted|handler|signalled|thread_main|realigned|holed|huge|wander|sag|fork_in_road|far_off|other_stack|jitted|vdso|vforked|deleted|swap|overlay|relay.*|on_load|main|_start)$")))'

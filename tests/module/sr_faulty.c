@@ -49,19 +49,36 @@ static void release_any(void *memory) { kvfree(memory); }
 static void release_cached(void *memory) { kmem_cache_free(faulty_cache, memory); }
 static void release_pages(void *memory) { free_pages((unsigned long)memory, 2); }
 static void release_exact(void *memory) { free_pages_exact(memory, 3 * PAGE_SIZE); }
-static void release_percpu(
-	void *memory) { free_percpu((void __percpu __force *)(unsigned long)memory); }
+
+static void release_percpu(void *memory)
+{
+	free_percpu((void __percpu __force *)(unsigned long)memory);
+}
 
 STEP void leak_small(void) { keep(release_any, kmalloc(150, GFP_KERNEL)); DONE(); }
 STEP void leak_large(void) { keep(release_any, kmalloc(SZ_64K, GFP_KERNEL)); DONE(); }
-STEP void leak_cached(void) { keep(release_cached, kmem_cache_alloc(faulty_cache, GFP_KERNEL));
-			      DONE(); }
+
+STEP void leak_cached(void)
+{
+	keep(release_cached, kmem_cache_alloc(faulty_cache, GFP_KERNEL));
+	DONE();
+}
+
 STEP void leak_pages(void) { keep(release_pages, (void *)__get_free_pages(GFP_KERNEL, 2)); DONE(); }
-STEP void leak_exact(void) { keep(release_exact, alloc_pages_exact(3 * PAGE_SIZE, GFP_KERNEL));
-			     DONE(); }
+
+STEP void leak_exact(void)
+{
+	keep(release_exact, alloc_pages_exact(3 * PAGE_SIZE, GFP_KERNEL));
+	DONE();
+}
+
 STEP void leak_vmalloc(void) { keep(release_any, vmalloc(5 * PAGE_SIZE - 100)); DONE(); }
-STEP void leak_percpu(void) { keep(release_percpu,
-				   (void *)(unsigned long __force)__alloc_percpu(64, 8)); DONE(); }
+
+STEP void leak_percpu(void)
+{
+	keep(release_percpu, (void *)(unsigned long __force)__alloc_percpu(64, 8));
+	DONE();
+}
 
 static void leak(unsigned int count)
 {
@@ -78,8 +95,12 @@ static void *handed_over;
 
 STEP void free_in_worker(struct work_struct *work) { kfree(handed_over); DONE(); }
 STEP void free_in_interrupt(struct tasklet_struct *tasklet) { vfree(handed_over); DONE(); }
-STEP void free_after_rcu(struct rcu_head *head) { kfree(container_of(head, struct faulty_object,
-								     rcu)); DONE(); }
+
+STEP void free_after_rcu(struct rcu_head *head)
+{
+	kfree(container_of(head, struct faulty_object, rcu));
+	DONE();
+}
 
 static DECLARE_WORK(freeing_work, free_in_worker);
 static DECLARE_TASKLET(freeing_tasklet, free_in_interrupt);

@@ -4,6 +4,8 @@
 # needs: x86
 # checked: tsan
 
+GETPPID=syscalls:sys_enter_getppid
+
 # A switch fires with interrupts off, and a history has no copies to fall back on.
 guest_hundreds_of_processes_in_turn_have_whole_stacks() {
 	local count=300
@@ -106,6 +108,8 @@ block() {
 	rm -f /tmp/blocked
 	mkfifo /tmp/blocked
 	exec 3<>/tmp/blocked
+	# F_SETPIPE_SZ, since events compress so well that a larger pipe takes long to fill.
+	perl -e 'fcntl STDIN, 1031, 4096 or die' <&3
 	"$@" >/tmp/blocked 2>log 3>&- &
 	recorder=$!
 	eventually has_its_threads

@@ -4,6 +4,8 @@
 # needs: x86
 # checked: asan
 
+GETPPID=syscalls:sys_enter_getppid
+
 # named FILE: how many events have each name for the thread, name for its generated code, and flags.
 named() {
 	query "$1" 'map(select(.user[1] == "leaf") | [.comm, .user[2]] + .flags | join(" ")) | group_by(.) | map("\(length) \(.[0])")'

@@ -3,6 +3,8 @@
 # Live use: watch, top and rotation.
 # checked: asan tsan
 
+GETPPID=syscalls:sys_enter_getppid
+
 # How soon is a matter of speed, and so for "make bench".
 guest_watch_prints_in_time_order_as_events_happen() {
 	stackring watch -e $GETPPID >printed 2>said &

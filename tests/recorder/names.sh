@@ -4,6 +4,7 @@
 # needs: x86
 # checked: asan
 
+GETPPID=syscalls:sys_enter_getppid
 PROGRAMS=$BUILT/tests
 
 # alike FILE...: gives them the same time, as a reproducible image has.

@@ -2,6 +2,7 @@
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # No command loses a file, and all that they write is private.
 
+GETPPID=syscalls:sys_enter_getppid
 SAMPLE=$TOP/tests/formats/version-1.data
 EXPORTS=(folded jsonl html pprof pftrace ctf)
 
@@ -45,7 +46,7 @@ guest_a_second_recording_keeps_the_first() {
 }
 
 host_a_second_recording_keeps_the_first() {
-	same "$(for file in stackring.data{.old,} mine{.old2,}; do info $file .events; done | xargs)" '2 3 4 5'
+	same "$(for file in stackring.data{.old,} mine{.old2,}; do info "$file" .events; done | xargs)" '2 3 4 5'
 }
 
 guest_rotation_removes_only_earlier_traces_and_only_once_it_has_begun() {

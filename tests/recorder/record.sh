@@ -3,6 +3,8 @@
 # The record and list commands: their output, their exit status, and their errors.
 # checked: asan
 
+GETPPID=syscalls:sys_enter_getppid
+
 guest_list_shows_events_by_glob_or_word() {
 	same "$(stackring list 'sched:sched_swi*')" sched:sched_switch
 	same "$(stackring list getppid | xargs)" 'syscalls:sys_enter_getppid syscalls:sys_exit_getppid'
@@ -95,7 +97,8 @@ guest_a_full_disk_stops_the_recording_and_leaves_a_readable_file() {
 	mkdir /tmp/small
 	mount -t tmpfs -o size=128K small /tmp/small
 	refused 1 'cannot write /tmp/small/trace: No space left on device; its first 128 KiB can be read' \
-		stackring record -o /tmp/small/trace -e $GETPPID -- sh -c 'while :; do known chain 2000; sleep 0.05; done'
+		stackring record -o /tmp/small/trace -e $GETPPID -- \
+		sh -c 'known chain 10; while :; do known paths 4000; sleep 0.05; done'
 	cp /tmp/small/trace .
 	umount /tmp/small
 }

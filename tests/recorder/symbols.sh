@@ -3,6 +3,7 @@
 # Names for user code, however it came and went. A shell calls getppid once itself.
 # checked: asan
 
+GETPPID=syscalls:sys_enter_getppid
 PROGRAMS=$BUILT/tests
 
 guest_every_linkers_layout_is_named() {

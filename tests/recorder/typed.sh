@@ -2,6 +2,8 @@
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
 # Options as people type them, files as they reuse them, and exports as other tools read them.
 
+GETPPID=syscalls:sys_enter_getppid
+
 guest_lists_and_values_may_have_spaces_and_units() {
 	stackring record -o trace -e " $GETPPID , sched_process_exit"$'\r' --stacks 'Kernel, user' -C '0 - 0, 1' -F ' 99Hz' \
 		--buffer '1 MiB ' -- sh -c 'known chain 5'

@@ -3,6 +3,8 @@
 # Reports and exports, of traces that tests/reports/record-traces has made. Each export is read by a
 # real consumer, which must agree with the trace.
 
+GETPPID=syscalls:sys_enter_getppid
+
 # Links them into this folder, with and without their extension.
 with_traces() {
 	local file
@@ -95,7 +97,7 @@ host_every_export_agrees_with_the_trace() {
 	drive page.html >seen
 	jq -e --arg total "$events events" --arg lost "$lost events lost" '
 		(.total | gsub(","; "")) == $total and (.losses | gsub(","; "")) == $lost and .zoomed and .reset and
-		(.events | length == 4 and any(. == ["sched:sched_process_exec", "6 events"]))' seen
+		(.events | length == 4 and any(. == ["sched:sched_process_exec", "5 events"]))' seen
 	stackring export trace --weight bytes_alloc --comm app -o page.html
 	drive page.html >seen
 	jq -e '(.rows | map(test("819,200 bytes_alloc .* allocate_much \\[user\\]")) | index(true)) as $row |

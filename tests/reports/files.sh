@@ -117,7 +117,7 @@ host_a_glob_or_a_list_past_its_limit_is_refused() {
 	refused 2 'limit is 256' stackring list "$glob"
 	refused 2 '256 may be globs' stackring report "$SAMPLE" --comm "$(seq -s, -f '*%g' 257)"
 	refused 2 'up to 8192 items' stackring report "$SAMPLE" --comm "$(seq -s, 8193)"
-	stackring report "$SAMPLE" --comm "*,${glob:0:256}" | grep '^101 events'
+	stackring report "$SAMPLE" --event "*,${glob:0:256}" | grep '^101 events'
 }
 
 # Either of the first two keeps libiberty busy for years.

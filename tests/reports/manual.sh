@@ -31,7 +31,7 @@ host_every_option_is_in_the_man_page_and_the_completion() {
 	# It is no failure that a command has no options.
 	trap - ERR
 	for command in $(stackring --help | awk '/^  [a-z]/ { print $1 }'); do
-		completes "stackring $command -" || true
+		completes "stackring $command name -" || true
 	done | tr ' ' '\n' >completed
 	while read -r option; do
 		grep -qE -- "--$option\b" page || fail "the help lacks --$option"

@@ -41,8 +41,9 @@ static bool set_up(const struct sr_config *config)
 	       stackring_add_event(session, "syscalls", "sys_enter_getppid", 0) >= 0 &&
 	       stackring_add_event(session, "sched", "sched_process_exit", SR_ADD_NO_FIELDS) >= 0 &&
 	       stackring_add_timer(session, 10) >= 0 &&
-	       !stackring_add_rules(session, &(struct sr_rules) { sizeof(
-		struct sr_rules), 0, SR_WINDOW, (uintptr_t)&rule, 1 }) && !stackring_start(session);
+	       !stackring_add_rules(session, &(struct sr_rules) {
+			sizeof(struct sr_rules), 0, SR_WINDOW, (uintptr_t)&rule, 1
+	       }) && !stackring_start(session);
 }
 
 static bool set_up_recording(void)

@@ -14,6 +14,7 @@
 #include <string.h>
 
 #define CLASS "4base4test22TestTraceProcessorImpl"
+#define STRING "12basic_stringIcNS2_11char_traitsIcEENS2_9allocatorIcEEEE"
 
 struct vector {
 	void *begin, *end, *limit;
@@ -72,8 +73,7 @@ int main(int argc, char **argv)
 		errx(1, "%s", dlerror() ?: "too few arguments");
 	construct = find(library, "_ZN" CLASS "C1Ev");
 	parse = find(library, "_ZN" CLASS "10ParseTraceERKNSt3__16vectorIcNS2_9allocatorIcEEEE");
-	query = find(library, "_ZNK" CLASS "12ExecuteQueryERKNSt3__112basic_stringIc"
-			      "NS2_11char_traitsIcEENS2_9allocatorIcEEEE");
+	query = find(library, "_ZNK" CLASS "12ExecuteQueryERKNSt3__1" STRING);
 	bytes = read_file(argv[2]);
 	construct(self);
 	if (parse(self, &bytes).status != 1)

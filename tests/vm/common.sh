@@ -28,6 +28,11 @@ unpacked() {
 	esac
 }
 
+# with_ccache COMMAND...: its compilers reuse what they have compiled before.
+with_ccache() {
+	PATH=/usr/lib/ccache:$PATH CCACHE_DIR=$CACHE/ccache CCACHE_MAXSIZE=2G "$@"
+}
+
 say() {
 	printf '%s\n' "$@" >&2
 }

@@ -3,6 +3,8 @@
 # Exports, as the programs that they are for read them.
 # needs: stock
 
+GETPPID=syscalls:sys_enter_getppid
+
 guest_a_flame_graph_of_100000_stacks_is_usable() {
 	stackring record -o trace -e $GETPPID --buffer 128M --no-fields --unwind fp -- known paths 100000
 }
@@ -43,6 +45,7 @@ guest_exports_follow_their_specifications() {
 	date +%s >began
 	stackring record -o trace -e $GETPPID,kmalloc -- known-fixed chain 3
 	stackring record -o timed -F 100 -- known spin 200
+	# shellcheck disable=SC2016
 	stackring record -o lossy --buffer 64K -e $GETPPID -- sh -c 'kill -STOP $PPID; known chain 20000; kill -CONT $PPID'
 }
 

@@ -68,7 +68,6 @@ host_a_slow_disk_request_has_its_issuers_stack_and_freezes_a_history() {
 	same "$(jq -sc 'map(.frozen)' before after)" '[false,true]'
 }
 
-# also: debug
 guest_only_a_slow_pair_freezes_and_is_watched() {
 	with_faulty_driver
 	stackring start h --latency func:faulty_step,func:faulty_nest --freeze-over 390ms --stacks kernel

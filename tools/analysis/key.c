@@ -65,8 +65,8 @@ static char *module_of(const struct model *model, model_id stack)
 	for (size_t i = 0, depth = model_depth(model, stack); i < depth; i++) {
 		const struct frame *frame = model_frame(model,
 							model_stack(model, stack)->frames[i]);
-		char *module = model_module_name(model_string(model, model_object(
-			model, frame->object)->path));
+		const char *path = model_string(model, model_object(model, frame->object)->path);
+		char *module = model_module_name(path);
 
 		if (*module)
 			return module;

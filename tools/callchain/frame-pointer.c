@@ -21,6 +21,7 @@ static bool code_has_frame(struct dso *dso, uint64_t offset, bool exact, bool ha
 	uint64_t before = is_named ? symbol.into : MIN(offset, LOOK_BACK_MAX);
 	const uint8_t *start = image_at(image, offset - before, before + 1);
 	struct cursor code = { .at = start, .end = start ? start + before : NULL };
+	struct cursor after = { .at = code.end, .end = image->bytes + image->size };
 
 	/*
 	 * A signal's handler seems to have been called from here, and the frame that was
@@ -37,8 +38,7 @@ static bool code_has_frame(struct dso *dso, uint64_t offset, bool exact, bool ha
 	 */
 	if (has_called && HAS_LINK)
 		return true;
-	if (!start || !before || (exact && is_in_epilogue(
-		code, (struct cursor) { .at = code.end, .end = image->bytes + image->size })))
+	if (!start || !before || (exact && is_in_epilogue(code, after)))
 		return false;
 	return (is_named ? prologue_length(code) : prologue_lies_before(code)) &&
 	       image_is_intact(&dso->binary.symtab.image);

@@ -34,7 +34,6 @@ static void switch_terminal(bool ours)
 
 static void on_suspend(int number)
 {
-	(void)number;
 	switch_terminal(false);
 	raise(SIGSTOP);
 	switch_terminal(true);

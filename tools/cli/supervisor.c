@@ -90,7 +90,6 @@ static bool is_blocked(int fd)
 
 static void do_nothing(int number)
 {
-	(void)number;
 }
 
 /*

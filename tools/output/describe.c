@@ -29,6 +29,11 @@ static uint64_t make_step(struct model *model, model_id name, enum step_side sid
 				     model_add_string(model, "[unknown]")) << 2 | side;
 }
 
+static uint64_t frame_step(struct model *model, model_id stack, size_t index, enum step_side side)
+{
+	return make_step(model, title_of(model, model_stack(model, stack)->frames[index]), side);
+}
+
 size_t site_length(const struct model *model, model_id site)
 {
 	return 1 + model_depth(model, model_site(model, site)->user) +
@@ -44,10 +49,8 @@ uint64_t site_step(struct model *model, model_id id, size_t index)
 		return make_step(model, model_add_string(model, model_site_text(model, id, "comm")),
 				 STEP_PROCESS);
 	if (index <= user)
-		return make_step(model, title_of(model, model_stack(
-			model, site->user)->frames[user - index]), STEP_USER);
-	return make_step(model, title_of(model, model_stack(
-		model, site->kernel)->frames[site_length(model, id) - 1 - index]), STEP_KERNEL);
+		return frame_step(model, site->user, user - index, STEP_USER);
+	return frame_step(model, site->kernel, site_length(model, id) - 1 - index, STEP_KERNEL);
 }
 
 void site_path(struct model *model, model_id site, struct path *path)

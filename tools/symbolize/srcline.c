@@ -199,12 +199,14 @@ model_id srclines_add(struct srclines *srclines, model_id id, bool is_kernel)
 
 	if (id && !*cached) {
 		struct frames frames = { 0 };
+		bool exact = stack->flags & SR_STACK_EXACT;
 
-		for (size_t i = 0; i < model_depth(srclines->model, id); i++)
+		for (size_t i = 0; i < model_depth(srclines->model, id); i++) {
 			expand(srclines, &frames, *model_frame(srclines->model, stack->frames[i]),
-			       i ? is_kernel && is_entry_code(
-				model_frame_name(srclines->model, stack->frames[i - 1])) :
-			       stack->flags & SR_STACK_EXACT, is_kernel);
+			       exact, is_kernel);
+			exact = is_kernel &&
+				is_entry_code(model_frame_name(srclines->model, stack->frames[i]));
+		}
 		*cached = model_add_stack(srclines->model,
 					  stack->flags | (frames.cut ? SR_STACK_TRUNCATED : 0),
 					  frames.at, frames.count);

@@ -52,8 +52,9 @@ static uint64_t find_header(struct go_table *table, const struct image *image, E
 			       image_at(image, section.sh_offset, section.sh_size) : NULL;
 
 	for (uint64_t at = 0; bytes && at < section.sh_size && at <= reach; at += 8) {
-		if (read_header(table, (struct cursor) { .at = bytes + at,
-							 .end = bytes + section.sh_size }))
+		struct cursor rest = { .at = bytes + at, .end = bytes + section.sh_size };
+
+		if (read_header(table, rest))
 			return section.sh_addr + at;
 	}
 	return 0;

@@ -17,7 +17,6 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
 {
 	uintptr_t page_size = getauxval(AT_PAGESZ);
 
-	(void)context;
 	faulted = true;
 	if (info->si_code != BUS_ADRERR ||
 	    mmap((void *)((uintptr_t)info->si_addr & -page_size), page_size, PROT_READ,

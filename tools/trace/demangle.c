@@ -70,7 +70,6 @@ static void stop_demangling(int number, siginfo_t *info, void *context)
 {
 	struct sink *sink = info->si_value.sival_ptr;
 
-	(void)number, (void)context;
 	if (info->si_code == SI_TIMER)
 		siglongjmp(sink->way_out, TOO_SLOW);
 }

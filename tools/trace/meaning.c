@@ -137,6 +137,13 @@ static char *bytes_text(const struct field *field, const struct sample *sample)
 	return text;
 }
 
+static char *syscall_name(const struct fields *fields, const struct sample *sample, int number)
+{
+	bool is_32_bit = is_32_bit_call(fields->model, sample->kernel);
+
+	return seccomp_syscall_resolve_num_arch(architecture(fields->machine, is_32_bit), number);
+}
+
 char *meaning_text(struct fields *fields, const struct meaning *meaning,
 		   const struct sample *sample)
 {
@@ -155,8 +162,7 @@ char *meaning_text(struct fields *fields, const struct meaning *meaning,
 		text = fields_argument(fields, meaning->shown, sample);
 	else if (meaning->kind == MEANS_SYSCALL && value <= INT32_MAX &&
 		 fields->machine != MACHINE_OTHER)
-		text = seccomp_syscall_resolve_num_arch(architecture(
-			fields->machine, is_32_bit_call(fields->model, sample->kernel)), value);
+		text = syscall_name(fields, sample, value);
 	else if (field_may_be_address(field))
 		text = address_text(fields, value);
 	if (text && *text)

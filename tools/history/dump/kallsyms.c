@@ -172,23 +172,23 @@ static void load_module(struct dead_symbols *table, struct dump *dump, uint64_t 
 	uint64_t symbols = member64(dump, module, SR_MODULE_SYMBOLS);
 	uint64_t entries = member64(dump, symbols, SR_SYMBOLS_TABLE);
 	uint64_t names = member64(dump, symbols, SR_SYMBOLS_NAMES);
-	uint32_t count = member32(dump, symbols, SR_SYMBOLS_COUNT), module_name;
+	uint32_t count = member32(dump, symbols, SR_SYMBOLS_COUNT);
+	struct dead_symbol symbol = { .until = UINT64_MAX };
 	char name[NAME_SIZE];
 	uint8_t build_id[SR_BUILD_ID_SIZE] = { 0 };
 	Elf64_Sym entry;
 
 	find_build_id(dump, module, build_id);
 	dump_text(dump, member_at(dump, module, SR_MODULE_NAME), name, 56);
-	module_name = add_module(table, name, build_id);
+	symbol.module = add_module(table, name, build_id);
 	for (uint32_t i = 1; i < count &&
 	     dump_read(dump, entries + i * sizeof(entry), &entry, sizeof(entry)); i++) {
 		if (!entry.st_shndx || !entry.st_size || entry.st_size > LENGTH_MAX)
 			continue;
 		dump_text(dump, names + entry.st_name, name, sizeof(name));
-		if (!add_symbol(table,
-				(struct dead_symbol) { .start = entry.st_value, .until = UINT64_MAX,
-						       .length = entry.st_size, .name = 0,
-						       .module = module_name }, name))
+		symbol.start = entry.st_value;
+		symbol.length = entry.st_size;
+		if (!add_symbol(table, symbol, name))
 			break;
 	}
 }
@@ -218,20 +218,19 @@ static void load_gone(struct dead_symbols *table, struct dump *dump)
 		struct sr_gone_function function;
 		struct sr_gone_text gone;
 		char name[NAME_SIZE];
-		uint32_t module;
+		struct dead_symbol symbol = { 0 };
 
 		dump_read(dump, text, &gone, sizeof(gone));
 		gone.module[sizeof(gone.module) - 1] = '\0';
-		module = add_module(table, gone.module, gone.build_id);
+		symbol.module = add_module(table, gone.module, gone.build_id);
+		symbol.until = gone.until;
 		for (uint32_t j = 0; j < gone.count && j < SYMBOLS_MAX &&
 		     dump_read(dump, text + sizeof(gone) + j * sizeof(function), &function,
 			       sizeof(function)); j++) {
 			dump_text(dump, text + function.name, name, sizeof(name));
-			if (function.length <= LENGTH_MAX && !add_symbol(
-				table,
-				(struct dead_symbol) { .start = function.start, .until = gone.until,
-						       .length = function.length, .name = 0,
-						       .module = module }, name))
+			symbol.start = function.start;
+			symbol.length = function.length;
+			if (function.length <= LENGTH_MAX && !add_symbol(table, symbol, name))
 				return;
 		}
 	}
