@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The event path for a hit that has a filter, or that strikes during another event. */
+#include <linux/sched/task_stack.h>
+
 #include "event/event.h"
 #include "event/pairs.h"
 
@@ -8,9 +10,15 @@ static bool sr_is_own_call(const struct sr_hit *hit, u32 outer)
 {
 	u32 state = hit->trap_state ?: sr_current_state();
 
-	/* The CPU turns interrupts off for a page fault, which no interrupt's entry can cause. */
-	return state == outer ||
-	       (hit->source->fires_on_faults && state == (outer & ~SR_STATE_IRQS_ON));
+	if (state != (outer & ~SR_STATE_IRQS_ON))
+		return state == outer;
+	/*
+	 * Only the interrupt flag has changed, if anything. That is an interrupt's entry or exit,
+	 * or else a page fault in our own user walk. On x86 the first two run on the interrupt
+	 * stack.
+	 */
+	return state == outer || hit->source->fires_on_faults ||
+	       (IS_ENABLED(CONFIG_X86) && object_is_on_stack(&state));
 }
 
 static __always_inline enum sr_write_result sr_event_act(const struct sr_hit *hit,

@@ -57,6 +57,9 @@ static int sr_ioctl_create(struct sr_file *file, void *argument)
 
 	if (sr_file_session(file))
 		return -EBUSY;
+	/* A program for version 1 does not know that it has to tell us of replaced mappings. */
+	if (file->version < 2 && config->flags & SR_CONFIG_USER_RULES)
+		return -EINVAL;
 	session = sr_session_create(config,
 				    config->history ? &sr_history_consumer : &sr_mapped_consumer);
 	if (IS_ERR(session))

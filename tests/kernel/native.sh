@@ -21,7 +21,8 @@ guest_native_probes_give_what_perf_gives() {
 		echo 3 >/proc/sys/vm/drop_caches; insmod $MODULES/tests/module/sr_test.ko; rmmod sr_test
 	END
 	mkfifo /tmp/native-go
-	sh -c 'read -r _ </tmp/native-go; . /tmp/work' &
+	# In a network of its own, where no earlier case has made the neighbour entry.
+	unshare -n sh -c 'read -r _ </tmp/native-go; . /tmp/work' &
 	worker=$!
 	start_recording perf -p $worker --hook perf --stacks kernel --buffer 64M -e "$events"
 	stackring record -o native -p $worker --stacks kernel --buffer 64M -e "$events" -- sh -c 'echo >/tmp/native-go; while [ -e /proc/$0/exe ]; do sleep 0.2; done' $worker

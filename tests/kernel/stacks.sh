@@ -72,10 +72,12 @@ host_a_stack_is_flagged_truncated_only_if_it_was_cut() {
 
 # also: 6.1 debug
 guest_a_bad_frame_pointer_ends_the_walk_and_is_flagged() {
-	stackring record -o trace -e "raw_syscalls:sys_enter$(by_machine ,page_fault_kernel '')" --no-fields --unwind fp -- known broken 10
+	stackring record -o trace -e "raw_syscalls:sys_enter$(by_machine ,page_fault_kernel,kprobe:fixup_exception '')" --no-fields --unwind fp -- known broken 10
 }
 
 host_a_bad_frame_pointer_ends_the_walk_and_is_flagged() {
+	# The walk's own page faults are no events.
+	same "$(info trace '[.by_event["kprobe:fixup_exception"] // 0, .lost]')" '[0,0]'
 	same "$(query trace 'map(select(.user[0] == "with_frame_pointer") | [.event, .user[1:], .flags]) |
 		group_by(.) | map([length] + .[0])')" \
 		'[[60,"raw_syscalls:sys_enter",[],["user-incomplete"]],[20,"raw_syscalls:sys_enter",["alpha"],["user-incomplete"]]]'

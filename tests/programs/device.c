@@ -43,6 +43,13 @@ static void versions(void)
 #endif
 	REFUSED(ioctl(fd, SR_IOC_HELLO, &hello), EBUSY);
 	REFUSED(ioctl(fd, SR_IOC_START, NULL), EBADFD);
+
+	fd = open(SR_DEVICE, O_RDWR);
+	hello.versions = 1 << 1;
+	assert(!ioctl(fd, SR_IOC_HELLO, &hello) && hello.version == 1);
+	REFUSED(ioctl(fd, SR_IOC_CREATE, SIZED(sr_config, .flags = SR_CONFIG_USER_STACKS |
+					       SR_CONFIG_USER_RULES)), EINVAL);
+	assert(!ioctl(fd, SR_IOC_CREATE, SIZED(sr_config, .flags = SR_CONFIG_USER_STACKS)));
 }
 
 static void arguments(void)

@@ -26,7 +26,7 @@ guest_a_mistyped_event_leaves_the_old_trace_though_modules_are_awaited() {
 	no_draft_is_left
 
 	# What the right event has recorded is kept too, beside it.
-	refused 1 'keep is unchanged.* the 4 recorded are in' stackring record -o keep \
+	refused 1 'keep is unchanged.* the 4 events recorded are in' stackring record -o keep \
 		-e "$GETPPID,kprobe:vfs_raed" -- sh -c 'modprobe --version; known chain 3'
 	cmp keep "$SAMPLE"
 	stackring info "$(sed -n 's/.* recorded are in //p' refusal)" | grep -x 'events: *4'
@@ -58,6 +58,9 @@ guest_rotation_removes_only_earlier_traces_and_only_once_it_has_begun() {
 	echo mine >turns.000002
 	refused 1 'vfs_raed' "${rotate[@]}" -e "$GETPPID,kprobe:vfs_raed" -- sh -c 'modprobe --version'
 	cmp turns.000001 "$SAMPLE"
+	# Its oldest file may have been pruned.
+	rm turns.000001
+	refused 1 'vfs_raed' "${rotate[@]}" -e "$GETPPID,kprobe:vfs_raed" -- sh -c 'modprobe --version'
 	cmp turns.000003 "$SAMPLE"
 	"${rotate[@]}" -e $GETPPID --stacks none -- known chain 5
 	same "$(echo turns.*)" 'turns.000001 turns.000002 turns.20240101'

@@ -62,6 +62,9 @@ host_reports_select_and_add_up() {
 	same "$(stackring report one --callees --function beta | awk '/\[u\]/ { print $1, $NF }' | xargs)" \
 		'42 beta 30 gamma_ 12 other_'
 	refused 1 'numeric field "nope"; .* can be weighed by: count, ' stackring report one --weight nope
+	same "$(stackring report waits --why --weight count)" "$(stackring report waits --why)"
+	refused 2 'two reports; choose one' stackring report one --leaks --off-cpu
+	refused 2 'add --latency' stackring report one --min 1ms
 	refused 1 'record it with --off-cpu' stackring report one --off-cpu
 	refused 0 'nothing in the trace was selected' stackring report one --comm nobody
 }

@@ -91,7 +91,8 @@ static void choose(struct question *question, const struct candidate *candidate)
 void question_choose(struct question *question, const struct parser *parser,
 		     struct reading *reading)
 {
-	bool uses_weight = !question->weight;
+	/* Counting is the default, so naming it asks for nothing. */
+	bool uses_weight = !question->weight || is_named(question, question->candidates.at);
 
 	vector_for_each(candidate, &question->candidates) {
 		if (!is_asked_for(question, parser, candidate))

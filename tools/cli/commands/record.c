@@ -21,6 +21,8 @@ static struct recording {
 	const char *path;
 	struct run run;
 	struct trace_output trace;
+	bool displaces;			/* an earlier trace, once this one is published */
+	bool kept_draft;
 
 	uint64_t rotate_size, rotate_time;
 	uint64_t rotate_at;		/* by the samples' time */
@@ -89,16 +91,16 @@ static void open_next_file(void)
 }
 
 /*
- * FILE.* would take an earlier recording's files for part of this one. A large number is more
- * likely a date, unless it follows on from the last.
+ * Returns how many files an earlier recording has left under our name, and removes them if asked
+ * to. A large number is more likely a date, unless it follows on from the last.
  */
-static void remove_earlier_files(void)
+static unsigned long find_earlier_files(bool remove)
 {
 	const char *name = lbasename(recording.path);
 	char *folder = xasprintf("%.*s.", (int)(name - recording.path), recording.path);
 	struct dirent **files = NULL;
 	int count = scandir(folder, &files, NULL, alphasort);
-	unsigned long last = 0, removed = 0;
+	unsigned long last = 0, found = 0;
 
 	for (int i = 0; i < count; free(files[i++])) {
 		unsigned long number = strtoul((strrchr(files[i]->d_name, '.') ?: ".") + 1, NULL,
@@ -107,23 +109,26 @@ static void remove_earlier_files(void)
 
 		if (!strcmp(lbasename(path), files[i]->d_name) && number &&
 		    (number < PADDED_NUMBERS || number == last + 1) &&
-		    is_trace_file(path, O_NOFOLLOW) && !unlink(path)) {
+		    is_trace_file(path, O_NOFOLLOW) && (!remove || !unlink(path))) {
 			last = number;
-			removed++;
+			found++;
 		}
 		free(path);
 	}
-	if (removed)
-		say("removed %lu files of an earlier recording, %s.*", removed, recording.path);
 	free(files);
 	free(folder);
+	return found;
 }
 
 /* From here on, what has been saved is in the file, however the run ends. */
 static void publish(void)
 {
-	if (recording.trace.output.draft && recording.files == 1 && rotates())
-		remove_earlier_files();
+	bool is_first = recording.trace.output.draft && recording.files == 1;
+	/* FILE.* would take an earlier recording's files for part of this one. */
+	unsigned long removed = is_first && rotates() ? find_earlier_files(true) : 0;
+
+	if (removed)
+		say("removed %lu files of an earlier recording, %s.*", removed, recording.path);
 	output_publish_trace(&recording.trace.output);
 }
 
@@ -137,19 +142,24 @@ static bool may_publish(void)
 
 	if (recording.trace.writer.blocks.error)
 		return false;
-	if (!capture->evlist.awaited)
-		return true;
-	return !output_would_replace(&recording.trace.output) &&
-	       (capture->sources.numbered.count || recording.trace.writer.events);
+	return !capture->evlist.awaited ||
+	       (!recording.displaces &&
+		(capture->sources.numbered.count || recording.trace.writer.events));
 }
 
-/* A run that fails for such a mistake still keeps what it recorded, if anything. */
-static void keep_unpublished(void)
+/* Events that cannot be published yet must outlive the run too, however that ends. */
+static void publish_or_keep(void)
 {
-	if (recording.trace.events)
-		say("%s is unchanged, since not all events were found; the %" PRIu64
-		    " recorded are in %s", recording.trace.output.name, recording.trace.events,
-		    output_keep_draft(&recording.trace.output));
+	struct output *output = &recording.trace.output;
+
+	if (may_publish()) {
+		publish();
+	} else if (output->draft && recording.trace.writer.events && !recording.kept_draft) {
+		recording.kept_draft = true;
+		say("until all events are found, %s stays as it is%s, and the recording is in %s",
+		    output->name, rotates() ? ", nothing is rotated" : "",
+		    output_keep_draft(output));
+	}
 }
 
 static void begin_file(void)
@@ -200,8 +210,7 @@ static void record_until_done(void)
 	while (!writer->blocks.error && capture_step(&run->capture)) {
 		uint64_t now = now_ns();
 
-		if (may_publish())
-			publish();
+		publish_or_keep();
 		if (!ordered_events_peek(&run->capture.order))
 			rotate_if_due(run->capture.complete_until);
 		if (now - flushed >= FLUSH_INTERVAL) {
@@ -289,6 +298,8 @@ static int record(struct parser *parser)
 
 	parse(parser);
 	open_next_file();
+	recording.displaces = output_would_replace(&recording.trace.output) ||
+			      (rotates() && find_earlier_files(false));
 	run_start(&recording.run, &recording.opts, (struct run_options) {
 		.delay = CAPTURE_DELAY,
 		.output = rotates() ? -1 : recording.trace.output.fd,
@@ -302,13 +313,14 @@ static int record(struct parser *parser)
 	record_until_done();
 
 	capture_finish(capture);
-	if (may_publish())
-		publish();
+	publish_or_keep();
 	saved = trace_output_finish(&recording.trace, capture, true);
 	if (saved && !recording.trace.output.draft)
 		summarise();
-	else if (saved)
-		keep_unpublished();
+	else if (recording.kept_draft && recording.trace.output.draft)
+		say("%s is unchanged; the %" PRIu64 " events recorded are in %s",
+		    recording.trace.output.name, recording.trace.events,
+		    output_keep_draft(&recording.trace.output));
 	status = run_finish(&recording.run);
 	record_opts_free(&recording.opts);
 	return saved ? status : EXIT_FAILURE;
