@@ -30,12 +30,17 @@ DECLARE_PER_CPU(u32, sr_guard);
 
 static __always_inline u32 sr_make_state(u32 count, bool irqs_off)
 {
-	return (count & SR_STATE_INTERRUPTS) + SR_STATE_VALID + !irqs_off * SR_STATE_IRQS_ON;
+	return (count & SR_STATE_INTERRUPTS) + SR_STATE_VALID + (irqs_off ? 0 : SR_STATE_IRQS_ON);
 }
 
 static __always_inline u32 sr_current_state(void)
 {
+#ifdef CONFIG_X86_64
+	/* gcc would shift the bit down and up again. */
+	return sr_make_state(irq_count(), true) + (arch_local_save_flags() & SR_STATE_IRQS_ON);
+#else
 	return sr_make_state(irq_count(), irqs_disabled());
+#endif
 }
 
 /* Returns the state of the code that a trap struck. x86 counts some traps as NMIs. */
@@ -51,8 +56,19 @@ static __always_inline enum sr_event_context sr_state_context(u32 state)
 	       !!(state & NMI_MASK);
 }
 
-static __always_inline enum sr_event_context sr_current_context(void)
+/* A probe that runs in the context of the code that it struck gives this as its context. */
+#define SR_CONTEXT_CURRENT ((enum sr_event_context)-1)
+
+/* These look at the CPU only where a path needs the answer. Most hits need it once. */
+static __always_inline bool sr_context_is_task(enum sr_event_context context)
 {
+	return context == SR_CONTEXT_CURRENT ? in_task() : context == SR_CONTEXT_TASK;
+}
+
+static __always_inline enum sr_event_context sr_context_resolve(enum sr_event_context context)
+{
+	if (context != SR_CONTEXT_CURRENT)
+		return context;
 	return likely(in_task()) ? SR_CONTEXT_TASK : sr_state_context(irq_count());
 }
 

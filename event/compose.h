@@ -15,7 +15,7 @@ static __always_inline void sr_event_fill(struct sr_event *event, const struct s
 {
 	event->record.units = DIV_ROUND_UP(sizeof(*event) + sr_hit_kept_size(hit), SR_RECORD_UNIT);
 	event->record.type = SR_RECORD_EVENT;
-	event->record.flags = hit->context | flags;
+	event->record.flags = sr_context_resolve(hit->context) | flags;
 	event->time = time;
 	event->source = hit->source->id;
 	event->task = task;

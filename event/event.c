@@ -36,7 +36,7 @@ static __always_inline enum sr_write_result sr_event_act(const struct sr_hit *hi
 	if (verdict.actions & SR_ACTION_PAIR && sr_pairs_time(hit, verdict.is_wanted))
 		verdict.actions |= SR_ACTION_FREEZE;
 	if (likely(depth < SR_LEVELS)) {
-		result = sr_event_record(session, hit, verdict, depth);
+		result = sr_event_record(session, cpu->levels + depth, hit, verdict, depth);
 	} else {
 		sr_count_lost(cpu, &cpu->nested);
 		result = SR_WRITE_FULL;
@@ -65,7 +65,7 @@ enum sr_write_result sr_event_slowly(const struct sr_hit *hit)
 /* Lets a probe skip a record that is dear to fill in. It counts the hits that it turns down. */
 bool sr_event_may_want(const struct sr_source *source)
 {
-	const struct sr_hit hit = { .source = source, .context = sr_current_context() };
+	const struct sr_hit hit = { .source = source, .context = SR_CONTEXT_CURRENT };
 
 	if (!READ_ONCE(source->session->active))
 		return false;

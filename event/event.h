@@ -105,13 +105,13 @@ static __always_inline enum sr_write_result sr_event_write(struct sr_level *leve
 	return sr_event_compose(level, sr_hit_spill(&copy, hit), verdict, time, ids);
 }
 
-/* Enters the free level @depth, writes, leaves and wakes. The caller is inside the guard. */
+/* Enters @level, the free one at @depth; writes, leaves and wakes. The caller is in the guard. */
 static __always_inline enum sr_write_result sr_event_record(const struct sr_session *session,
+							    struct sr_level *level,
 							    const struct sr_hit *hit,
 							    struct sr_verdict verdict,
 							    unsigned int depth)
 {
-	struct sr_level *level = sr_this_cpu(session)->levels + depth;
 	enum sr_write_result result;
 
 	/* Otherwise the compiler works the address out afresh at every use. */
@@ -129,27 +129,30 @@ static __always_inline enum sr_write_result sr_event_record(const struct sr_sess
 }
 
 /* The first half of sr_event(). It counts a hit that the session does not want. */
-static __always_inline bool sr_event_admit(const struct sr_hit *hit)
+static __always_inline bool sr_event_admit(const struct sr_hit *hit, bool has_filter)
 {
 	lockdep_assert_preemption_disabled();
 	if (unlikely(!READ_ONCE(hit->source->session->active)))
 		return false;
-	if (unlikely(hit->source->filter) || sr_wants_hit(hit))
+	if (unlikely(has_filter) || sr_wants_hit(hit))
 		return true;
 	sr_count_filtered(hit->source);
 	return false;
 }
 
 /* The second half. A probe that often turns hits down calls it from a function of its own. */
-static __always_inline enum sr_write_result sr_event_take(const struct sr_hit *hit)
+static __always_inline enum sr_write_result sr_event_take(const struct sr_hit *hit, bool has_filter)
 {
+	const struct sr_session *session = hit->source->session;
 	enum sr_write_result result;
 	struct sr_hit_copy copy;
+	struct sr_level *level;
 
-	if (unlikely(hit->source->filter || sr_guard_outer()))
+	if (unlikely(has_filter || sr_guard_outer()))
 		return sr_event_slowly(sr_hit_spill(&copy, hit));
+	level = sr_this_cpu(session)->levels;
 	sr_guard_enter();
-	result = sr_event_record(hit->source->session, hit, SR_JUST_RECORD, 0);
+	result = sr_event_record(session, level, hit, SR_JUST_RECORD, 0);
 	sr_guard_leave(0);
 	return result;
 }
@@ -157,7 +160,9 @@ static __always_inline enum sr_write_result sr_event_take(const struct sr_hit *h
 /* The one way in. A hit that is not admitted gives SR_WRITE_STOPPED. */
 static __always_inline enum sr_write_result sr_event(const struct sr_hit *hit)
 {
-	return sr_event_admit(hit) ? sr_event_take(hit) : SR_WRITE_STOPPED;
+	bool has_filter = hit->source->filter;
+
+	return sr_event_admit(hit, has_filter) ? sr_event_take(hit, has_filter) : SR_WRITE_STOPPED;
 }
 
 #endif

@@ -42,8 +42,8 @@ static __always_inline bool sr_is_reader(const struct sr_session *session,
 static __always_inline bool sr_wants_task(const struct sr_session *session,
 					  struct task_struct *task, enum sr_event_context context)
 {
-	return likely(sr_target_has(&session->target, task, context != SR_CONTEXT_TASK) &&
-		      !(sr_is_reader(session, task) && context == SR_CONTEXT_TASK));
+	return likely(sr_target_has(&session->target, task, context) &&
+		      !(sr_is_reader(session, task) && sr_context_is_task(context)));
 }
 
 /* Says whether a hit is wanted if its source has no filter. */

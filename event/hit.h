@@ -8,7 +8,8 @@
 /**
  * struct sr_hit - one firing of a source, as its probe hands it to sr_event()
  * @source: that fired
- * @context: of the code that was struck. The task filter, a pair's key and the record all use it.
+ * @context: of the code that was struck, or SR_CONTEXT_CURRENT. The task filter, a pair's key and
+ *	the record all use it.
  * @trap_state: if the probe runs in a trap, the state of the code that was struck; otherwise 0
  * @origin: where the kernel stack begins, or NULL for none
  * @fields: the event's record from SR_FIELDS_OFFSET on, or a marker's text
@@ -60,7 +61,7 @@ static __always_inline const struct sr_hit *sr_hit_spill(struct sr_hit_copy *cop
 							 const struct sr_hit *hit)
 {
 	copy->hit.source = hit->source;
-	copy->hit.context = hit->context;
+	copy->hit.context = sr_context_resolve(hit->context);
 	copy->hit.trap_state = hit->trap_state;
 	copy->hit.origin = hit->origin ? &copy->origin : NULL;
 	copy->hit.fields = hit->fields;

@@ -7,6 +7,7 @@
 #include <linux/cpumask.h>
 #include <linux/sched/signal.h>
 
+#include "context/guard.h"
 #include "session/follow.h"
 
 struct sr_target {
@@ -40,7 +41,7 @@ static __always_inline bool sr_target_ignores(const struct sr_target *target,
  * still wanted. Any context, with preemption off.
  */
 static __always_inline bool sr_target_has(const struct sr_target *target, struct task_struct *task,
-					  bool is_interrupt)
+					  enum sr_event_context context)
 {
 	if (READ_ONCE(target->everyone))
 		return true;
@@ -50,7 +51,7 @@ static __always_inline bool sr_target_has(const struct sr_target *target, struct
 		return true;
 	return !READ_ONCE(target->closed) &&
 	       (!target->cgroup || task_under_cgroup_hierarchy(task, target->cgroup)) &&
-	       (!sr_target_ignores(target, task) || is_interrupt);
+	       (!sr_target_ignores(target, task) || !sr_context_is_task(context));
 }
 
 #endif

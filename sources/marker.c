@@ -17,7 +17,7 @@ enum sr_write_result sr_marker_hit(struct sr_session *session, const struct sr_m
 {
 	return sr_event(&(struct sr_hit) {
 		.source = &session->markers,
-		.context = sr_current_context(),
+		.context = SR_CONTEXT_CURRENT,
 		.origin = marker->origin,
 		.fields = marker->text,
 		.size = marker->size,

@@ -22,7 +22,7 @@ static void sr_timer_probe(struct perf_event *counter, struct perf_sample_data *
 		local_inc(&sr_this_cpu(source->session)->throttles);
 	sr_event(&(struct sr_hit) {
 		.source = source,
-		.context = sr_current_context(),
+		.context = SR_CONTEXT_CURRENT,
 		.origin = user_mode(regs) ? NULL : &origin,
 		.fields = "",
 	});

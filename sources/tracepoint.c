@@ -16,61 +16,64 @@ struct sr_tracepoint {
 #define sr_tracepoint_of(pointer) \
 	container_of(pointer, struct sr_tracepoint, tracefs.counted.source)
 
-/* The task filter only asks whether a hit is a task's, and any interrupt will do for the rest. */
-static __always_inline bool sr_tracepoint_admit(const struct sr_source *source)
-{
-	return sr_event_admit(&(struct sr_hit) {
-		.source = source, .context = in_task() ? SR_CONTEXT_TASK : SR_CONTEXT_HARDIRQ
-	});
-}
-
 /* @ip is where the probe returns to, and @frame is the probe's frame pointer. */
-static __always_inline void sr_tracepoint_take(const struct sr_source *source, const void *record,
-					       u32 size, unsigned long ip,
-					       const unsigned long *frame)
+static __always_inline void sr_tracepoint_hit(const struct sr_source *source, const void *record,
+					      u32 size, unsigned long ip,
+					      const unsigned long *frame, bool is_admitted)
 {
 	const struct sr_origin origin = {
 		.ip = ip,
 		.frame = frame,
 		.dispatcher = &sr_tracepoint_of(source)->dispatcher,
 	};
-
-	sr_event_take(&(struct sr_hit) {
+	const struct sr_hit hit = {
 		.source = source,
-		.context = sr_current_context(),
+		.context = SR_CONTEXT_CURRENT,
 		.origin = &origin,
 		.fields = record + SR_FIELDS_OFFSET,
 		.size = size - SR_FIELDS_OFFSET,
-	});
+	};
+
+	if (is_admitted)
+		sr_event_take(&hit, source->filter);
+	else
+		sr_event(&hit);
 }
 
 void sr_native_hit(const struct sr_source *source, void *record, u32 size, unsigned long ip,
 		   const unsigned long *frame)
 {
-	if (sr_tracepoint_admit(source))
-		sr_tracepoint_take(source, record, size, ip, frame);
+	sr_tracepoint_hit(source, record, size, ip, frame, false);
+}
+
+static __always_inline bool sr_tracepoint_admit(const struct sr_source *source, bool has_filter)
+{
+	const struct sr_hit hit = { .source = source, .context = SR_CONTEXT_CURRENT };
+
+	return sr_event_admit(&hit, has_filter);
 }
 
 /* These two are out of line, so that a hit which is turned down saves no registers. */
 static noinline void sr_plain_take(const struct sr_source *source, unsigned long ip,
 				   const unsigned long *frame)
 {
-	sr_tracepoint_take(source, source, SR_FIELDS_OFFSET, ip, frame);
+	sr_tracepoint_hit(source, source, SR_FIELDS_OFFSET, ip, frame, true);
 }
 
 static noinline void sr_counter_take(const struct sr_source *source,
 				     const struct perf_sample_data *sample, struct pt_regs *regs)
 {
-	sr_tracepoint_take(source, sample->raw->frag.data, sample->raw->frag.size,
-			   instruction_pointer(regs), (const unsigned long *)sr_perf_frame(regs));
+	sr_tracepoint_hit(source, sample->raw->frag.data, sample->raw->frag.size,
+			  instruction_pointer(regs), (const unsigned long *)sr_perf_frame(regs),
+			  true);
 }
 
-/* The tracepoint passes its own arguments after @source, and this has no use for them. */
+/* The tracepoint's own arguments follow @source, unused. This source never has a filter. */
 static void sr_plain_probe(void *source)
 {
 	/* Newer kernels call probes with preemption on. */
 	preempt_disable_notrace();
-	if (sr_tracepoint_admit(source))
+	if (sr_tracepoint_admit(source, false))
 		sr_plain_take(source, _RET_IP_, __builtin_frame_address(0));
 	preempt_enable_notrace();
 }
@@ -78,8 +81,10 @@ static void sr_plain_probe(void *source)
 static void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
 				struct pt_regs *regs)
 {
-	if (sr_tracepoint_admit(counter->overflow_handler_context))
-		sr_counter_take(counter->overflow_handler_context, sample, regs);
+	const struct sr_source *source = counter->overflow_handler_context;
+
+	if (sr_tracepoint_admit(source, source->filter))
+		sr_counter_take(source, sample, regs);
 }
 
 /*
