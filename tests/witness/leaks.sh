@@ -43,6 +43,7 @@ guest_a_history_tells_who_freed_an_object() {
 	stackring stop h
 	stackring record -o pages --leaks --stacks kernel -- sh -c "echo page >$FAULTY/run"
 	printf '%#x' "$(cat "$FAULTY/object")" >page
+	[ ! -e /proc/kcore ] || touch has-kcore
 }
 
 host_a_history_tells_who_freed_an_object() {
@@ -50,8 +51,12 @@ host_a_history_tells_who_freed_an_object() {
 		map([.action, .weight]) == [["alloc", 4096], ["free", 4096]] and (.[1].kernel | index("free_in_worker"))' --object "$(cat slab)"
 	stackring report trace --object "$(cat slab)" | sed -n 1p | grep -E 'is 24 bytes into [0-9]+ bytes of slab, last (freed|allocated) at'
 	stackring report trace --object "$(cat slab)" --top 1 | grep -F 'free_in_worker'
-	answer pages '.rows | map(select(.kernel | index("page")) | [.action, .allocator, .weight]) ==
-		[["alloc", "pages", 32768], ["free", "pages", 32768]]' --object "$(cat page)"
+	if [ -e has-kcore ]; then
+		answer pages '.rows | map(select(.kernel | index("page")) | [.action, .allocator, .weight]) ==
+			[["alloc", "pages", 32768], ["free", "pages", 32768]]' --object "$(cat page)"
+	else
+		stackring report pages --object "$(cat page)" | grep 'Whole pages were not searched'
+	fi
 	stackring report trace --object 0x1234567 | grep '^nothing that held'
 	refused 2 'is not an address' stackring report trace --object here
 	refused 1 'record it with --leaks' stackring report "$TOP/tests/formats/version-1-off-cpu.data" --leaks

@@ -96,6 +96,9 @@ static void print_object(const struct report *report)
 		printf("nothing that held %#" PRIx64 " was allocated or freed in the trace%s\n",
 		       object->address,
 		       object->lost ? "; but events were lost, so this is uncertain" : "");
+		if (!report->analysis->input->merge.direct_map)
+			puts("Whole pages were not searched: "
+			     "the recorder needs /proc/kcore to find them.");
 		return;
 	}
 	print_verdict(object, last);
