@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <malloc.h>
@@ -80,6 +81,20 @@ int helper_listen(const struct stackring *session, const char *name)
 	return -1;
 }
 
+/*
+ * The signal alone does not say that the client has gone: a sender raises it after it has queued
+ * its message, and by then the request may have been read.
+ */
+static void end_with_client(int signal, siginfo_t *info, void *context)
+{
+	int saved = errno;
+	char byte;
+
+	if (recv(info->si_fd, &byte, 1, MSG_DONTWAIT) >= 0 || errno != EAGAIN)
+		_exit(EXIT_FAILURE);
+	errno = saved;
+}
+
 /* In a child, which may use up its copy of what the helper knows. */
 static void __noreturn serve_snapshot(struct helper *helper, int client, struct request *request,
 				      const union descriptors *passed)
@@ -94,11 +109,13 @@ static void __noreturn serve_snapshot(struct helper *helper, int client, struct 
 	output.fd = fds[0];
 	dup2(fds[1], STDERR_FILENO);
 	request->output_name[PATH_MAX - 1] = '\0';
-	/* The client sends nothing more, and so this is its going. The signal ends us. */
+	sigaction(SIGIO, &(struct sigaction) {
+		.sa_sigaction = end_with_client, .sa_flags = SA_SIGINFO | SA_RESTART
+	}, NULL);
 	fcntl(client, F_SETOWN, getpid());
+	fcntl(client, F_SETSIG, SIGIO);
 	fcntl(client, F_SETFL, O_ASYNC);
-	if (recv(client, &status, 1, MSG_DONTWAIT) >= 0)
-		_exit(EXIT_FAILURE);
+	end_with_client(SIGIO, &(siginfo_t) { .si_fd = client }, NULL);
 	status = take_snapshot(helper->capture, &helper->journal, helper->name, &output,
 			       request->last);
 	_exit(write(client, &status, 1) != 1);
