@@ -17,16 +17,19 @@ guest_native_probes_give_what_perf_gives() {
 		echo 1 >/proc/sys/vm/compact_memory; echo said >/dev/kmsg
 	END
 	[ -z "${FULL-}" ] || cat >>/tmp/work <<-END
-		stress-ng --temp-path /tmp --timeout 1 --seq 1 --with mmap,sock,udp,timer,fork,lockf,io-uring,migrate 2>&1 || true
+		stress-ng --temp-path /tmp --mmap 1 --mmap-ops 2 --mmap-bytes 1M --udp 1 --udp-ops 100 --timer 1 --timer-ops 20 \
+			--timer-freq 100 --fork 1 --fork-ops 5 --lockf 1 --lockf-ops 50 && touch /tmp/stressed
 		echo 3 >/proc/sys/vm/drop_caches; insmod $MODULES/tests/module/sr_test.ko; rmmod sr_test
 	END
 	mkfifo /tmp/native-go
 	# In a network of its own, where no earlier case has made the neighbour entry.
-	unshare -n sh -c 'read -r _ </tmp/native-go; . /tmp/work' &
+	# On one CPU, since a task can move between an event's two probes.
+	taskset 2 unshare -n sh -c 'read -r _ </tmp/native-go; . /tmp/work' &
 	worker=$!
 	start_recording perf -p $worker --hook perf --stacks kernel --buffer 64M -e "$events"
 	stackring record -o native -p $worker --stacks kernel --buffer 64M -e "$events" -- sh -c 'echo >/tmp/native-go; while [ -e /proc/$0/exe ]; do sleep 0.2; done' $worker
 	stop_recording
+	[ -z "${FULL-}" ] || rm /tmp/stressed
 }
 
 host_native_probes_give_what_perf_gives() {

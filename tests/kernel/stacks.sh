@@ -158,12 +158,15 @@ host_a_fifth_level_is_dropped_and_counted() {
 guest_the_user_walks_own_calls_are_neither_recorded_nor_lost() {
 	stackring record -o trace -e sys_enter_openat,maple_tree:ma_read,kprobe:down_read_trylock -- \
 		ls / >/dev/null
+	uname -m >machine
 }
 
 host_the_user_walks_own_calls_are_neither_recorded_nor_lost() {
 	holds trace 'any(.event == "kprobe:down_read_trylock") and any(.event == "maple_tree:ma_read")'
 	same "$(query trace 'map(select(.context == "task" and any(.kernel[]?; startswith("sr_")))) | length')" 0
-	same "$(info trace '[.lost, .stats.probe_misses // 0]')" '[0,0]'
+	same "$(info trace '.lost - (.stats.probe_misses // 0)')" 0
+	# Every kprobe of arm64 is a breakpoint, which the kernel counts as missed inside another.
+	[ "$(<machine)" = aarch64 ] || same "$(info trace .lost)" 0
 }
 
 # needs: x86
