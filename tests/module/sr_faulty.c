@@ -232,7 +232,7 @@ static int run(const char *text, const struct kernel_param *parameter)
 		void (*run)(unsigned int count);
 	} ways[] = {
 		{ "leak", leak }, { "tidy", tidy }, { "calls", calls }, { "recurse", recurse },
-			{ "contend", wait_for_lock },
+		{ "contend", wait_for_lock },
 		{ "dangle", dangle }, { "page", page },
 	};
 	unsigned int count = 1;

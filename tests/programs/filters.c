@@ -13,7 +13,7 @@ int main(void)
 {
 	const struct bpf_insn code[] = {
 		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_get_prandom_u32 }, { BPF_ALU64 | BPF_MOV },
-			{ BPF_JMP | BPF_EXIT }
+		{ BPF_JMP | BPF_EXIT }
 	};
 	char packet[64] = "";
 

@@ -58,7 +58,7 @@ static bool set_up_history(void)
 {
 	return set_up(&(struct sr_config) {
 		sizeof(struct sr_config), EVERYTHING, SR_RING_SIZE_MIN,
-			.history = SR_HISTORY_MIN, .name = "f"
+		.history = SR_HISTORY_MIN, .name = "f"
 	});
 }
 

@@ -31,7 +31,7 @@ static const uint16_t sizes[] = {
 	sizeof(struct sr_symbol), sizeof(struct sr_add_timer), sizeof(struct sr_source_info),
 	sizeof(struct sr_history_read), sizeof(struct sr_history_status), 0, 0, 0,
 	sizeof(struct sr_place), sizeof(struct sr_rules), sizeof(struct sr_wanted),
-		sizeof(struct sr_forget),
+	sizeof(struct sr_forget),
 	sizeof(struct sr_history_note), sizeof(struct sr_role), 0, sizeof(struct sr_loads),
 };
 
@@ -39,7 +39,7 @@ static void make_valid(union argument *argument, unsigned int command)
 {
 	static const char *const events[][2] = {
 		{ "syscalls", "sys_enter_getppid" }, { "sched", "sched_switch" },
-			{ "sched", "sched_waking" },
+		{ "sched", "sched_waking" },
 	};
 	uint32_t pick = dice(COUNT(events));
 
@@ -49,7 +49,7 @@ static void make_valid(union argument *argument, unsigned int command)
 	} else if (command == SR_IOC_CREATE) {
 		argument->config = (struct sr_config) {
 			0, dice(512), SR_RING_SIZE_MIN, dice(SR_DEPTH_MAX), dice(3),
-				dice(2) * SR_HISTORY_MIN,
+			dice(2) * SR_HISTORY_MIN,
 			.name = "fuzz"
 		};
 		argument->config.flags |= argument->config.history ? 0 :
@@ -93,7 +93,7 @@ static uint32_t awkward(void)
 {
 	static const uint32_t values[] = {
 		0, 1, 2, 3, 7, 8, 31, 128, 255, 513, 131072, 0x7fffffff, 0x80000000, 0xfffffffe,
-			0xffffffff
+		0xffffffff
 	};
 
 	return values[dice(COUNT(values))];

@@ -38,7 +38,7 @@ static void scribble(uint8_t *bytes, size_t size, uint64_t where)
 		memcpy(&word, bytes + at, width);
 		memcpy(bytes + at, (uint64_t[]) {
 			0, -1, word ^ 1ULL << roll / 8 % 64, word + 8, word - 1, roll, last_pointer,
-				where
+			where
 		} + roll % 8, width);
 	}
 }

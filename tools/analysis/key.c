@@ -8,9 +8,9 @@ static const struct {
 	enum common_key key;
 } common_keys[] = {
 	{ "comm", KEY_COMM }, { "pid", KEY_PID }, { "tid", KEY_TID }, { "cpu", KEY_CPU },
-		{ "event", KEY_EVENT },
+	{ "event", KEY_EVENT },
 	{ "module", KEY_MODULE }, { "common_comm", KEY_COMM }, { "common_pid", KEY_TID },
-		{ "common_cpu", KEY_CPU },
+	{ "common_cpu", KEY_CPU },
 };
 
 struct key key_named(const char *name, bool fields_first)

@@ -194,7 +194,7 @@ static const struct option_spec what_options[] = {
 		.help = "the events that \"report --off-cpu\" needs",
 	}, {
 		.name = "latency", .value = "WHAT", .take = take_latency,
-			.choices = LATENCY_CHOICES,
+		.choices = LATENCY_CHOICES,
 		.help = "both ends of: syscalls, locks, block, runq, irqs or work; "
 			"func:[MODULE:]GLOB; or BEGIN..END[/FIELD], any two events",
 	}, {
@@ -224,7 +224,7 @@ static const struct option_spec what_options[] = {
 		.letter = 'g', .help = "as in perf; stacks are on anyway",
 	}, {
 		.name = "call-graph", .value = "HOW", .take = take_call_graph,
-			.choices = "fp dwarf",
+		.choices = "fp dwarf",
 		.help = "as in perf; fp is --unwind fp",
 	}, {
 		.name = "max-depth", .value = "N", .take = take_max_depth,

@@ -57,7 +57,7 @@ static int replay_entry(struct stackring_replay *replay, struct sr_entry *entry)
 	if (chunk->state & SR_CHUNK_BYTES && sr_stream_feed(&trail->stream, chunk, &run))
 		replay->deliver(&(struct stackring_batch) {
 			.data = run.data, .size = run.size, .tag = run.tag, .lost = run.lost,
-				.drained = entry->drained, .cpu = entry->cpu,
+			.drained = entry->drained, .cpu = entry->cpu,
 			.writer = sr_word_writer(chunk->state)
 		}, replay->argument);
 	return 0;

@@ -111,7 +111,7 @@ void trace_write_sample(struct trace_writer *writer, const struct sample *sample
 	if (sample->lost) {
 		const uint64_t gap[] = {
 			time_step(writer, sample->time), sample->cpu, sample->lost,
-				sample->lost_since, sample->missed_until
+			sample->lost_since, sample->missed_until
 		};
 
 		writer->lost += sample->lost;

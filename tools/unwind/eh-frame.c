@@ -256,7 +256,7 @@ static bool find_index(struct eh_frame *table, Elf *elf)
 	} head;
 	static const uint8_t usual[] = {
 		1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
-			DW_EH_PE_datarel | DW_EH_PE_sdata4
+		DW_EH_PE_datarel | DW_EH_PE_sdata4
 	};
 	GElf_Phdr segment;
 

@@ -78,9 +78,9 @@ static inline u32 sr_copy_registers(u64 to[SR_REGS], const struct pt_regs *regs)
 {
 	const u64 values[SR_REGS] = {
 		regs->ax, regs->dx, regs->cx, regs->bx, regs->si, regs->di, regs->bp, regs->sp,
-			regs->r8,
+		regs->r8,
 		regs->r9, regs->r10, regs->r11, regs->r12, regs->r13, regs->r14, regs->r15,
-			regs->ip,
+		regs->ip,
 	};
 
 	memcpy(to, values, sizeof(values));

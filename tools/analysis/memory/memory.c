@@ -48,9 +48,9 @@ static const struct {
 	enum allocator allocator;
 } allocator_functions[] = {
 	{ "___slab_alloc*", SLAB }, { "allocate_slab*", SLAB }, { "new_slab*", SLAB },
-		{ "*kmalloc_large*", SLAB },
+	{ "*kmalloc_large*", SLAB },
 	{ "kmalloc_order*", SLAB }, { "stack_depot_*", SLAB }, { "__vmalloc_node_range*", VMALLOC },
-		{ "pcpu_alloc*", PERCPU },
+	{ "pcpu_alloc*", PERCPU },
 };
 
 /*

@@ -46,7 +46,7 @@ static struct stretch *find_alike(struct walk *walk, const struct stretch *new)
 	const struct actor *waker = new->waker.at;
 	const uint64_t words[] = {
 		new->state, new->is_uncertain, new->kernel, new->user,
-			new->waker.count ? waker->name : 0,
+		new->waker.count ? waker->name : 0,
 		new->waker.count && waker->tid ?
 			model_task(walk->profile->model, waker->task)->comm : 0
 	};
