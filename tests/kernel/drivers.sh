@@ -169,6 +169,7 @@ guest_a_module_is_seen_from_its_init_to_its_exit_and_again() {
 	eventually grep -qE 'sr_sensor .* (Loading|Live)' /proc/modules
 	kill -KILL "$recorder"
 	wait $!
+	wait "$recorder" || true
 	same "$(cat /sys/module/sr_sensor/refcnt)" 0
 
 	rmmod stackring

@@ -78,3 +78,25 @@ host_a_helper_with_no_descriptors_left_still_takes_a_snapshot() {
 	grep 'no descriptors left' said
 	holds trace 'map(select(.comm | startswith("held-"))) | length == 48 and all(.user[0] == "getppid")'
 }
+
+guest_a_snapshot_that_is_killed_leaves_no_writer_behind() {
+	local helper client
+
+	with_test_module
+	stackring start h -e sr_test_event --history 4M
+	helper=$(pgrep -nx stackring)
+	fire task 40000
+	mkfifo /tmp/unread
+	exec 3<>/tmp/unread
+	stackring snapshot h -o /tmp/unread &
+	client=$!
+	head -c 1 <&3 >/dev/null
+	pgrep -P "$helper"
+	kill -KILL $client
+	eventually sh -c "! pgrep -P $helper"
+	stackring snapshot h -o trace
+}
+
+host_a_snapshot_that_is_killed_leaves_no_writer_behind() {
+	same "$(info trace .events)" 40000
+}

@@ -14,7 +14,9 @@ alike() {
 }
 
 guest_files_that_share_an_inode_number_keep_their_own_names() {
-	modprobe -a crc32c_generic loop btrfs overlay
+	# Newer kernels have the checksum built in.
+	! grep -q '/crc32c_generic\.' "/lib/modules/$(uname -r)/modules.dep" || modprobe crc32c_generic
+	modprobe -a loop btrfs overlay
 	mkdir -p /tmp/fs
 	truncate -s 128M /tmp/disk
 	mkfs.btrfs -q /tmp/disk >/dev/null
