@@ -35,7 +35,8 @@ sr_probe_flags := $(sr_event_flags) -g0 $(call cc-option,-fno-tree-loop-distribu
 $(foreach object,$(sr_probes),$(eval CFLAGS_$(object) := $(sr_probe_flags)))
 $(addprefix $(obj)/,$(sr_probes)): $(src)/sources/native/headers
 $(addprefix $(obj)/,$(sr_probes)): private LINUXINCLUDE := -I$(src)/sources/native/include $(LINUXINCLUDE)
-$(addprefix $(obj)/,$(sr_probes)): private override CC := NATIVE='$(NATIVE)' bash $(src)/sources/native/compile $(objtree)/Module.symvers $(NM) $(CC)
+sr_exports := $(objtree)/Module.symvers
+$(addprefix $(obj)/,$(sr_probes)): private override CC := NATIVE='$(NATIVE)' bash $(src)/sources/native/compile $(sr_exports) $(NM) $(CC)
 
 ifdef STACKRING_TESTS
 obj-m += tests/module/

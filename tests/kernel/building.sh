@@ -17,7 +17,9 @@ host_clang_builds_the_module_without_a_warning() {
 	object=$(size event/event.o stackring.o)
 	# What it says of filling a cold cache is not the compiler's.
 	"$TOP/tests/vm/kernel" clang
-	kbuild clang CC=clang W=1 "$object" 2>&1 | tee said
+	# That kernel is configured and not built, so it has no list of exports of its own.
+	kbuild clang CC=clang W=1 sr_exports="$("$TOP/tests/vm/kernel" 6.12)/build/Module.symvers" "$object" 2>&1 |
+		tee said
 	same "$(cat said)" ''
 	readelf -p .comment "$object" | grep -c 'clang version'
 }
