@@ -21,20 +21,28 @@ guest_cpus_that_run_at_once_give_right_stacks_and_exact_gaps() {
 		kill -CONT "$recorder"
 		sleep 0.05
 	done
+	# However that race went, this round has the program's rules and overflows the rings.
+	caught-up "$recorder"
+	kill -STOP "$recorder"
+	sh -c "$EVERY_CPU_SPELLS"
+	kill -CONT "$recorder"
 	stop_recording
 	[ ! -e /sys/kernel/debug/kcsan ] || grep -E '^setup_watchpoints: [1-9]' /sys/kernel/debug/kcsan
 }
 
 host_cpus_that_run_at_once_give_right_stacks_and_exact_gaps() {
+	local calls=0
+
 	for file in roomy tight; do
-		same "$(info $file '[.events + .lost, .stats.unaccounted]')" "[$((4 * CALLS)),0]"
+		calls=$((calls + CALLS))
+		same "$(info $file '[.events + .lost, .stats.unaccounted]')" "[$((4 * calls)),0]"
 		holds $file "map(select(.event)) | map(select(.flags == [])) | length > 500 and all($IS_SPELT)"
 		same "$(query $file 'group_by(.cpu) | map(reduce .[] as $item (0;
-			if $item.lost then . + $item.lost elif $item.fields.pid == . then . + 1 else error("\($item) after \(.)") end))')" \
-			"[$CALLS,$CALLS,$CALLS,$CALLS]"
+			if $item.lost then . + $item.lost elif $item.fields.pid == . % '"$CALLS"' then . + 1 else error("\($item) after \(.)") end))')" \
+			"[$calls,$calls,$calls,$calls]"
 	done
 	same "$(info roomy .lost)" 0
-	info tight '"\(.events) events, and \(.lost) lost"'
+	same "$(info tight '.lost > 0')" true
 }
 
 guest_snapshots_of_a_history_that_four_cpus_wrap_are_whole() {
