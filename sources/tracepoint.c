@@ -83,7 +83,16 @@ static void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_d
 {
 	const struct sr_source *source = counter->overflow_handler_context;
 
-	if (sr_tracepoint_admit(source, source->filter))
+	if (sr_tracepoint_admit(source, false))
+		sr_counter_take(source, sample, regs);
+}
+
+static void sr_filtered_probe(struct perf_event *counter, struct perf_sample_data *sample,
+			      struct pt_regs *regs)
+{
+	const struct sr_source *source = counter->overflow_handler_context;
+
+	if (sr_tracepoint_admit(source, true))
 		sr_counter_take(source, sample, regs);
 }
 
@@ -117,7 +126,8 @@ static int sr_tracepoint_create(struct sr_source *source, const struct sr_add_ev
 {
 	struct sr_tracepoint *tracepoint = sr_tracepoint_of(source);
 	const struct trace_event_call *call = file->event_call;
-	int err = sr_tracefs_create(source, request, file, 0, sr_tracepoint_probe);
+	int err = sr_tracefs_create(source, request, file, 0,
+				    source->filter ? sr_filtered_probe : sr_tracepoint_probe);
 
 	if (err)
 		return err;
