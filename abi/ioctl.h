@@ -46,6 +46,9 @@
 #define SR_IOC_ADD_ROLE		_IO(SR_IOC_TYPE, 21)	/* struct sr_role */
 #define SR_IOC_SETTLE		_IO(SR_IOC_TYPE, 22)	/* see SR_ADD_EVERYONE */
 #define SR_IOC_LOADS		_IO(SR_IOC_TYPE, 23)	/* struct sr_loads */
+#define SR_IOC_HISTORY_RECALL	_IO(SR_IOC_TYPE, 24)	/* struct sr_history_note */
+#define SR_IOC_SLEEPER		_IO(SR_IOC_TYPE, 25)	/* struct sr_sleeper */
+#define SR_IOC_SYSCALL		_IO(SR_IOC_TYPE, 26)	/* struct sr_syscall_name */
 
 /* These depend on how the kernel was built. */
 #define SR_FEATURE_REPLAY	0x1	/* kernel stacks come from learnt rules */
@@ -206,15 +209,24 @@ SR_ASSERT_SIZE(sr_info, 96);
  */
 #define SR_ADD_EVERYONE		0x100
 /*
- * A kprobe whose first two values are a count and the address of that many words, 64 bits each. It
- * is recorded once for each word, which takes the place of the address. Any past SR_EACH_MAX count
- * as one that was too large. Since it reads kernel memory, it needs CAP_SYS_ADMIN.
+ * A kprobe or kretprobe whose first two values are a count and the address of that many words, 64
+ * bits each. It is recorded once for each word, which takes the place of the address, or just once
+ * if the address is null. Any past SR_EACH_MAX count as one that was too large. It keeps six values
+ * at most. Since it reads kernel memory, it needs CAP_SYS_ADMIN.
  */
 #define SR_ADD_EACH		0x200
 #define SR_ADD_ROLES		0x400	/* SR_IOC_ADD_ROLE will be called for it */
 #define SR_ADD_READS		0x800	/* a watchpoint fires on those too */
 /* An event in an interrupt gets no user stack, which would be of whichever task was struck. */
 #define SR_ADD_OWN_USER_STACK	0x1000
+/* With SR_ADD_EACH: each word points to a struct page, and is recorded as that page's number. */
+#define SR_ADD_EACH_PAGE	0x2000
+#define SR_ADD_ALL_CPUS		0x4000 /* it is recorded even on CPUs that the session leaves out */
+/* In its filters, common_pid is the process's or the thread's id, as the creator sees it. */
+#define SR_ADD_FILTER_PID	0x8000
+#define SR_ADD_FILTER_TID	0x10000
+/* In its filters, common_type is 32 during a 32-bit system call, and otherwise 64. */
+#define SR_ADD_FILTER_BITS	0x20000
 #define SR_EACH_MAX		8192
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128
@@ -263,6 +275,7 @@ struct sr_add_event {
 
 SR_ASSERT_SIZE(sr_add_event, 928);
 
+#define SR_BUILD_ID_SIZE	20
 #define SR_LOAD_NOTICE_MS	1500
 #define SR_LOAD_WAIT_SECONDS	60
 
@@ -275,15 +288,21 @@ SR_ASSERT_SIZE(sr_add_event, 928);
  * @missed: out: how many went on without the reader. A load waits SR_LOAD_NOTICE_MS for this call,
  *	and then up to SR_LOAD_WAIT_SECONDS for the one that lets it go. Once a load has given
  *	up, none waits until the next call.
+ * @module: out: the name of the module that last began to wait, or empty if none is waiting
+ * @build_id: out: that module's, which sysfs does not have yet
+ * @reserved: out: zero
  */
 struct sr_loads {
 	__u32 size;
 	__u32 done;
 	__u32 begun;
 	__u32 missed;
+	char module[64];
+	__u8 build_id[SR_BUILD_ID_SIZE];
+	__u32 reserved;
 };
 
-SR_ASSERT_SIZE(sr_loads, 16);
+SR_ASSERT_SIZE(sr_loads, 104);
 
 #define SR_ROLES_MAX		8	/* of one source */
 #define SR_OPEN_PAIRS_MAX	32768	/* in a session; a begin that finds no room is counted */
@@ -301,6 +320,8 @@ enum sr_role_kind {
 /* The key includes the thread or, in an interrupt, the CPU and the context. */
 #define SR_ROLE_BY_THREAD	0x1
 #define SR_ROLE_NOT_ZERO	0x2	/* it does not apply if the first field of its key is 0 */
+/* A begin is of the source's subject, so it is a cancel unless the session wants that thread. */
+#define SR_ROLE_OF_SUBJECT	0x4
 
 /* An unsigned field, by tracefs's layout. All zeroes is none, and reads as 0. */
 struct sr_field {
@@ -312,7 +333,7 @@ struct sr_field {
  * struct sr_role - makes a source's events begin or end pairs, which may freeze a history
  * @size: of this structure
  * @source: one that was added with SR_ADD_ROLES. Its roles apply in the order given, to the events
- *	that it records. A begin that only SR_ADD_EVERYONE let in is a cancel.
+ *	that it records. A begin that only SR_ADD_EVERYONE or SR_ADD_ALL_CPUS let in is a cancel.
  * @kind: an &enum sr_role_kind
  * @flags: SR_ROLE_*
  * @family: any number, which is part of the key
@@ -358,6 +379,7 @@ SR_ASSERT_SIZE(sr_add_timer, 8);
 #define SR_SOURCE_WATCHPOINT	0x10
 #define SR_SOURCE_GONE		0x20	/* with its module; it has no @system or @name any more */
 #define SR_SOURCE_AT_ENTRY	0x40	/* it was added with SR_ADD_AT_ENTRY */
+#define SR_SOURCE_CHECKED	0x80	/* those that perf keeps from us count as lost */
 
 /**
  * struct sr_source_info - describes a source
@@ -438,6 +460,7 @@ enum sr_stat {
 	SR_STAT_USER_GUESSED,
 	SR_STAT_USER_RECALLED,
 	SR_STAT_PAIRS_UNTIMED,
+	SR_STAT_DROPPED_HIDDEN,
 	SR_STATS
 };
 
@@ -458,8 +481,6 @@ struct sr_stats {
 };
 
 SR_ASSERT_SIZE(sr_stats, 24);
-
-#define SR_BUILD_ID_SIZE	20
 
 /**
  * struct sr_symbol - names a kernel address
@@ -574,6 +595,7 @@ enum sr_note_type {
 	SR_NOTE_SOURCE,			/* a struct sr_source_info, from the kernel alone */
 	SR_NOTE_FORMAT,			/* a source's format, as in tracefs */
 	SR_NOTE_JOURNAL,		/* any bytes, for the journal, which keeps the newest */
+	SR_NOTE_SESSION,		/* any bytes, for whoever saves the history */
 };
 
 /**
@@ -583,6 +605,9 @@ enum sr_note_type {
  * @source: for a format
  * @text: an address
  * @length: up to SR_NOTE_MAX. A write of nothing to the journal says that it is up to date.
+ *
+ * SR_IOC_HISTORY_RECALL copies the latest note of that type and source to @text, as far as @length
+ * allows, and returns the note's length. It does not read the journal.
  */
 struct sr_history_note {
 	__u32 size;
@@ -669,5 +694,47 @@ struct sr_forget {
 };
 
 SR_ASSERT_SIZE(sr_forget, 16);
+
+/**
+ * struct sr_sleeper - describes a thread that the session wants, if that is asleep
+ * @size: of this structure
+ * @local_tid: in: the thread, in the caller's pid namespace
+ * @tid: out: the same, in the initial one
+ * @state: out: as sched_switch's prev_state
+ * @switches: out: how often it has left a CPU. While that stays the same, so does the rest.
+ * @syscall: out: the number of the system call that it is in, or -1
+ * @flags: out: SR_EVENT_32_BIT or 0
+ * @known: out: bit N says that it has register N. A kernel thread has none.
+ * @cpu: out: the one that it last ran on
+ * @registers: out: those of its user code, as in &struct sr_copy
+ */
+struct sr_sleeper {
+	__u32 size;
+	__u32 local_tid;
+	__u32 tid;
+	__u32 state;
+	__u64 switches;
+	__s32 syscall;
+	__u32 flags;
+	__u32 known;
+	__u32 cpu;
+	__u64 registers[SR_REGS];
+};
+
+SR_ASSERT_SIZE(sr_sleeper, 176);
+
+/**
+ * struct sr_syscall_name - looks up a system call; the call returns its number
+ * @size: of this structure
+ * @flags: zero
+ * @name: that of its entry's event, such as "sys_enter_openat"
+ */
+struct sr_syscall_name {
+	__u32 size;
+	__u32 flags;
+	char name[SR_EVENT_NAME_SIZE];
+};
+
+SR_ASSERT_SIZE(sr_syscall_name, 136);
 
 #endif

@@ -55,6 +55,7 @@ static inline __u32 sr_record_size(const void *at, __u64 left)
 /* An event's flags. */
 #define SR_EVENT_CONTEXT	0x03
 #define SR_EVENT_BYSTANDER	0x04	/* recorded though the running task was not chosen */
+#define SR_EVENT_32_BIT		0x08	/* the task was in a 32-bit system call */
 
 enum sr_event_context {
 	SR_CONTEXT_TASK,

@@ -2,6 +2,8 @@
 #ifndef SR_EVENT_COMPOSE_H
 #define SR_EVENT_COMPOSE_H
 
+#include <linux/compat.h>
+
 #include "event/hit.h"
 
 /* The ids of an event's stacks; 0 for none, or none yet. */
@@ -15,7 +17,8 @@ static __always_inline void sr_event_fill(struct sr_event *event, const struct s
 {
 	event->record.units = DIV_ROUND_UP(sizeof(*event) + sr_hit_kept_size(hit), SR_RECORD_UNIT);
 	event->record.type = SR_RECORD_EVENT;
-	event->record.flags = sr_context_resolve(hit->context) | flags;
+	event->record.flags = sr_context_resolve(hit->context) | flags |
+			      (sr_is_compat_syscall() ? SR_EVENT_32_BIT : 0);
 	event->time = time;
 	event->source = hit->source->id;
 	event->task = task;

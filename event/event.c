@@ -69,9 +69,21 @@ bool sr_event_may_want(const struct sr_source *source)
 
 	if (!READ_ONCE(source->session->active))
 		return false;
-	if ((source->filter && source->filter->subject) || sr_source_is_on_all_cpus(source) ||
-	    sr_wants_hit(&hit))
+	if (source->filter ? sr_filter_may_want(source) : sr_wants_hit(&hit))
 		return true;
 	sr_count_filtered(source);
 	return false;
+}
+
+/* Counts an event that has fired and never reached its probe, if the session may have wanted it. */
+void sr_event_was_hidden(const struct sr_source *source)
+{
+	const struct sr_hit hit = { .source = source, .context = SR_CONTEXT_CURRENT };
+	struct sr_cpu *cpu = sr_this_cpu(source->session);
+	u32 outer = sr_guard_outer();
+
+	if (outer && sr_is_own_call(&hit, outer))
+		return;
+	if (sr_event_may_want(source))
+		sr_count_lost(cpu, &cpu->hidden);
 }

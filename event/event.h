@@ -20,6 +20,7 @@
 
 enum sr_write_result sr_event_slowly(const struct sr_hit *hit);
 bool sr_event_may_want(const struct sr_source *source);
+void sr_event_was_hidden(const struct sr_source *source);
 
 static __always_inline void sr_count_filtered(const struct sr_source *source)
 {

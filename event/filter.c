@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/compat.h>
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
 #include "event/filter.h"
 
 #define SR_ADD_NEEDS_FILTER (SR_ADD_FREEZES | SR_ADD_EVERYONE | SR_ADD_OWN_USER_STACK | \
-			     SR_ADD_NO_STACKS | SR_ADD_ROLES)
+			     SR_ADD_NO_STACKS | SR_ADD_ROLES | SR_ADD_ALL_CPUS)
 
 /* Gives @source a filter, if the request needs one. */
 int sr_filter_create(struct sr_source *source, const struct sr_add_event *request)
@@ -25,8 +26,9 @@ int sr_filter_create(struct sr_source *source, const struct sr_add_event *reques
 }
 
 /* Says whether the event is about a thread that the session wants, such as one being woken. */
-static bool sr_wants_subject(const struct sr_hit *hit, u32 offset)
+bool sr_wants_subject(const struct sr_hit *hit)
 {
+	u32 offset = hit->source->filter->subject;
 	struct task_struct *task;
 	bool wanted;
 	pid_t tid;
@@ -36,8 +38,7 @@ static bool sr_wants_subject(const struct sr_hit *hit, u32 offset)
 	tid = *(const pid_t *)(sr_hit_record(hit) + offset);
 	rcu_read_lock();
 	task = pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
-	wanted = task && task != current &&
-		 sr_wants_task(hit->source->session, task, SR_CONTEXT_TASK);
+	wanted = task && sr_wants_task(hit->source->session, task, SR_CONTEXT_TASK);
 	rcu_read_unlock();
 	return wanted;
 }
@@ -57,15 +58,43 @@ static void sr_fill_common_fields(struct trace_entry *common, u16 type)
 	common->pid = current->pid;
 }
 
+static pid_t sr_filter_id(const struct sr_session *session, enum pid_type type)
+{
+	return __task_pid_nr_ns(current, type, session->pid_ns ?: &init_pid_ns);
+}
+
 static bool sr_fields_match(const struct sr_hit *hit, const struct trace_event_file *file)
 {
-	u16 type = hit->source->filter->common_type;
+	const struct sr_filter *filter = hit->source->filter;
+	struct trace_entry *common = sr_hit_record(hit), original;
+	bool matches;
 
 	if (!file)
 		return true;
-	if (type)
-		sr_fill_common_fields(sr_hit_record(hit), type);
-	return filter_match_preds(rcu_dereference_sched(file->filter), sr_hit_record(hit));
+	/* Other counters may be given perf's record after ours. */
+	original = *common;
+	if (filter->common_type)
+		sr_fill_common_fields(common, filter->common_type);
+	if (filter->flags & (SR_ADD_FILTER_PID | SR_ADD_FILTER_TID))
+		common->pid = sr_filter_id(hit->source->session, filter->flags & SR_ADD_FILTER_PID ?
+					   PIDTYPE_TGID : PIDTYPE_PID);
+	if (filter->flags & SR_ADD_FILTER_BITS)
+		common->type = sr_is_compat_syscall() ? 32 : 64;
+	matches = filter_match_preds(rcu_dereference_sched(file->filter), common);
+	*common = original;
+	return matches;
+}
+
+/* Says whether a hit here and now could pass @source's filter, whatever its fields. */
+bool sr_filter_may_want(const struct sr_source *source)
+{
+	const struct sr_session *session = source->session;
+	const struct sr_filter *filter = source->filter;
+
+	if (filter->flags & (SR_ADD_ANYWHERE | SR_ADD_EVERYONE))
+		return true;
+	return (filter->subject || sr_wants_task(session, current, SR_CONTEXT_CURRENT)) &&
+	       (!sr_this_cpu(session)->ignored || filter->flags & SR_ADD_ALL_CPUS);
 }
 
 /* For a source that has a filter. Any context, inside the guard. */
@@ -80,8 +109,8 @@ struct sr_verdict sr_filter_apply(const struct sr_hit *hit)
 
 	if (filter->spares_reader && in_task && sr_is_reader(session, current))
 		return verdict;
-	verdict.is_wanted = (!is_bystander || sr_wants_subject(hit, filter->subject)) &&
-			    !sr_this_cpu(session)->ignored;
+	verdict.is_wanted = (!is_bystander || sr_wants_subject(hit)) &&
+			    (!sr_this_cpu(session)->ignored || flags & SR_ADD_ALL_CPUS);
 
 	if (flags & SR_ADD_FREEZES && (verdict.is_wanted || flags & SR_ADD_ANYWHERE) &&
 	    sr_fields_match(hit, filter->freeze_if))

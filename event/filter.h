@@ -25,10 +25,13 @@ struct sr_filter {
 
 int sr_filter_create(struct sr_source *source, const struct sr_add_event *request);
 struct sr_verdict sr_filter_apply(const struct sr_hit *hit);
+bool sr_filter_may_want(const struct sr_source *source);
+bool sr_wants_subject(const struct sr_hit *hit);
 
 static inline bool sr_source_is_on_all_cpus(const struct sr_source *source)
 {
-	return source->filter && source->filter->flags & (SR_ADD_ANYWHERE | SR_ADD_EVERYONE);
+	return source->filter &&
+	       source->filter->flags & (SR_ADD_ANYWHERE | SR_ADD_EVERYONE | SR_ADD_ALL_CPUS);
 }
 
 static __always_inline bool sr_is_reader(const struct sr_session *session,

@@ -11,6 +11,7 @@
 #include "event/filter.h"
 #include "event/pairs.h"
 
+#define SR_ROLE_FLAGS (SR_ROLE_BY_THREAD | SR_ROLE_NOT_ZERO | SR_ROLE_OF_SUBJECT)
 #define SR_WAYS 8
 /* A pair that is open for this long has probably lost its end, and is evicted from a full set. */
 #define SR_STALE (60 * NSEC_PER_SEC)
@@ -136,7 +137,14 @@ static u64 sr_pair_key(const struct sr_hit *hit, const struct sr_role *role)
 	return sr_mix(key, role->flags & SR_ROLE_BY_THREAD ? sr_thread_key(hit->context) : 0) | 1;
 }
 
-bool sr_pairs_time(const struct sr_hit *hit, bool may_begin)
+static bool sr_may_begin(const struct sr_hit *hit, const struct sr_role *role, bool is_wanted)
+{
+	if (role->flags & SR_ROLE_OF_SUBJECT)
+		return sr_wants_subject(hit);
+	return is_wanted && !sr_this_cpu(hit->source->session)->ignored;
+}
+
+bool sr_pairs_time(const struct sr_hit *hit, bool is_wanted)
 {
 	const struct sr_session *session = hit->source->session;
 	const struct sr_filter *filter = hit->source->filter;
@@ -154,7 +162,8 @@ bool sr_pairs_time(const struct sr_hit *hit, bool may_begin)
 			continue;
 		key = sr_pair_key(hit, role);
 		set = session->pairs + hash_64(key, ilog2(SR_SETS));
-		is_cancelled = role->kind == SR_ROLE_CANCEL || (begins && !may_begin) ||
+		is_cancelled = role->kind == SR_ROLE_CANCEL ||
+			       (begins && !sr_may_begin(hit, role, is_wanted)) ||
 			       sr_field_value(hit, role->unless) & role->unless_mask;
 		if (begins && !is_cancelled) {
 			sr_pair_begin(sr_this_cpu(session), set, key, role->kind, now);
@@ -180,7 +189,7 @@ static int sr_filter_add_role(struct sr_session *session, struct sr_filter *filt
 	lockdep_assert_held(&session->lock);
 	if (!filter || !(filter->flags & SR_ADD_ROLES))
 		return -ENOENT;
-	if (role->kind >= SR_ROLE_KINDS || role->flags & ~(SR_ROLE_BY_THREAD | SR_ROLE_NOT_ZERO) ||
+	if (role->kind >= SR_ROLE_KINDS || role->flags & ~SR_ROLE_FLAGS ||
 	    !sr_field_valid(role->key[0]) || !sr_field_valid(role->key[1]) ||
 	    !sr_field_valid(role->addend) || !sr_field_valid(role->unless))
 		return -EINVAL;

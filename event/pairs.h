@@ -7,6 +7,6 @@
 
 int sr_pairs_add_role(struct sr_session *session, const struct sr_role *role);
 /* Returns whether the hit ends a pair that took too long. Any context, inside the guard. */
-bool sr_pairs_time(const struct sr_hit *hit, bool may_begin);
+bool sr_pairs_time(const struct sr_hit *hit, bool is_wanted);
 
 #endif

@@ -39,6 +39,7 @@ void sr_history_clear(struct sr_history *history);
 void sr_history_resume(struct sr_history *history);
 
 int sr_history_note(struct sr_history *history, const struct sr_history_note *request);
+int sr_history_recall(struct sr_history *history, const struct sr_history_note *request);
 int sr_notes_add(struct sr_session *session, u16 type, u16 source, const void *text, u32 size);
 
 int sr_reclaim_init(void);

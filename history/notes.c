@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What is kept beside a history, to read it by: notes on its sources, and its reader's journal. */
 #include <linux/slab.h>
+#include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
 #include "history/history.h"
@@ -70,7 +71,7 @@ int sr_history_note(struct sr_history *history, const struct sr_history_note *re
 	void *text;
 	int err;
 
-	if ((request->type != SR_NOTE_FORMAT && request->type != SR_NOTE_JOURNAL) ||
+	if (request->type == SR_NOTE_SOURCE || request->type > SR_NOTE_SESSION ||
 	    request->source >= SR_SOURCES_MAX)
 		return -EINVAL;
 	if (request->length > SR_NOTE_MAX)
@@ -88,4 +89,40 @@ int sr_history_note(struct sr_history *history, const struct sr_history_note *re
 	mutex_unlock(&history->session->lock);
 	kvfree(text);
 	return err;
+}
+
+/* The result is valid while the session's lock is held. */
+static const struct sr_note *sr_notes_find(const struct sr_notes *notes, u16 type, u16 source)
+{
+	const struct sr_note *found = NULL, *note;
+
+	for (size_t at = 0; notes && at < notes->size; at += sizeof(*note) + ALIGN(note->size, 8)) {
+		note = (const struct sr_note *)(notes->notes + at);
+		if (note->type == type && note->source == source)
+			found = note;
+	}
+	return found;
+}
+
+/* A fault on the caller's buffer may take any time, so the note is copied out of the lock. */
+int sr_history_recall(struct sr_history *history, const struct sr_history_note *request)
+{
+	void *text = kvmalloc(SR_NOTE_MAX, GFP_KERNEL);
+	const struct sr_note *note;
+	int size;
+
+	if (!text)
+		return -ENOMEM;
+	mutex_lock(&history->session->lock);
+	note = sr_notes_find(history->notes, request->type, request->source);
+	size = note ? note->size : -ENOENT;
+	if (note)
+		memcpy(text, note + 1, size);
+	mutex_unlock(&history->session->lock);
+
+	if (size > 0 &&
+	    copy_to_user(u64_to_user_ptr(request->text), text, min_t(u64, size, request->length)))
+		size = -EFAULT;
+	kvfree(text);
+	return size;
 }

@@ -8,6 +8,7 @@
 #include "compat/compat.h"
 #include "context/user/rules.h"
 #include "event/pairs.h"
+#include "event/sleeper.h"
 #include "history/history.h"
 #include "module/file.h"
 #include "session/cpu.h"
@@ -172,6 +173,21 @@ static int sr_ioctl_note(struct sr_file *file, void *argument)
 	return sr_history_note(file->session->history, argument);
 }
 
+static int sr_ioctl_recall(struct sr_file *file, void *argument)
+{
+	return sr_history_recall(file->session->history, argument);
+}
+
+static int sr_ioctl_sleeper(struct sr_file *file, void *argument)
+{
+	return sr_sleeper_describe(file->session, argument);
+}
+
+static int sr_ioctl_syscall(struct sr_file *file, void *argument)
+{
+	return sr_syscall_number(argument);
+}
+
 static int sr_ioctl_clear(struct sr_file *file, void *argument)
 {
 	sr_history_clear(file->session->history);
@@ -275,6 +291,11 @@ static const struct sr_ioctl sr_ioctls[] = {
 		 SR_CONTROLS | SR_NEEDS_HISTORY),
 	SR_IOCTL(SETTLE, sr_ioctl_settle, 0, 0, SR_CONTROLS),
 	SR_IOCTL(LOADS, sr_ioctl_loads, sizeof(struct sr_loads), 16, SR_CONTROLS | SR_ANSWERS),
+	SR_IOCTL(HISTORY_RECALL, sr_ioctl_recall, sizeof(struct sr_history_note), 24,
+		 SR_OF_HISTORY),
+	SR_IOCTL(SLEEPER, sr_ioctl_sleeper, sizeof(struct sr_sleeper), 176,
+		 SR_CONTROLS | SR_NEEDS_PRIVILEGE | SR_ANSWERS),
+	SR_IOCTL(SYSCALL, sr_ioctl_syscall, sizeof(struct sr_syscall_name), 136, SR_NEEDS_SESSION),
 };
 
 static int sr_ioctl_check(u32 needs, const struct file *filp)

@@ -174,6 +174,7 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 	stats[SR_STAT_FILTERED] = local_read(&cpu->filtered);
 	stats[SR_STAT_DROPPED_NESTED] = local_read(&cpu->nested);
 	stats[SR_STAT_DROPPED_OVERSIZE] += local_read(&cpu->oversize);
+	stats[SR_STAT_DROPPED_HIDDEN] = local_read(&cpu->hidden);
 	stats[SR_STAT_WAKEUPS] = local_read(&cpu->wakeups);
 	stats[SR_STAT_ATTACH_FAILURES] = atomic_read(&cpu->attach_failures);
 	stats[SR_STAT_THROTTLES] = local_read(&cpu->throttles);

@@ -24,6 +24,7 @@ struct sr_cpu {
 	local_t filtered;		/* these are written by this CPU, at any level */
 	local_t nested;
 	local_t oversize;		/* before they took a level */
+	local_t hidden;			/* by perf */
 	local_t wakeups;
 	local_t throttles;
 	local_t stalls;

@@ -168,6 +168,19 @@ void sr_module_retake(struct module *module)
 	}
 }
 
+static void sr_name_latest_loader(struct sr_loads *loads)
+{
+	const struct sr_loader *loader = list_first_entry_or_null(&sr_loaders, struct sr_loader,
+								  node);
+
+	lockdep_assert_held(&sr_modules_lock);
+	strscpy_pad(loads->module, loader ? loader->module->name : "", sizeof(loads->module));
+	memset(loads->build_id, 0, sizeof(loads->build_id));
+	loads->reserved = 0;
+	if (loader)
+		sr_find_build_id(loader->module, loads->build_id);
+}
+
 int sr_modules_loads(struct sr_session *session, struct sr_loads *loads)
 {
 	int err = -EINVAL;
@@ -180,6 +193,7 @@ int sr_modules_loads(struct sr_session *session, struct sr_loads *loads)
 		session->loads_seen = session->loads_begun;
 		loads->begun = session->loads_begun;
 		loads->missed = session->loads_missed;
+		sr_name_latest_loader(loads);
 		sr_release_loaders();
 		err = 0;
 	}

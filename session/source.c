@@ -191,6 +191,11 @@ static void sr_sources_detach(struct sr_session *session, const struct module *m
 		source->call = NULL;
 		source->identity = NULL;
 		source->ops->destroy(source);
+		/*
+		 * If this fails, a memory dump only takes the source for one that is still there.
+		 */
+		if (module)
+			sr_source_note(source);
 	}
 }
 

@@ -148,8 +148,8 @@ static bool sr_is_going(const struct module *mod, unsigned long state, const Elf
  * Only the loader knows where a module's note is, so this searches its constants. KASAN's red zones
  * lie between those.
  */
-static __no_sanitize_address noinline void sr_find_build_id(const struct module *mod,
-							    u8 id[SR_BUILD_ID_SIZE])
+__no_sanitize_address noinline void sr_find_build_id(const struct module *mod,
+						     u8 id[SR_BUILD_ID_SIZE])
 {
 	const struct {
 		struct elf_note head;

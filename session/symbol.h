@@ -3,6 +3,7 @@
 #define SR_SESSION_SYMBOL_H
 
 #include <linux/atomic.h>
+#include <linux/module.h>
 
 #include "abi/dump.h"
 
@@ -10,6 +11,7 @@
 extern atomic_t sr_session_count;
 
 int sr_symbol_find(struct sr_symbol *symbol);
+void sr_find_build_id(const struct module *mod, u8 id[SR_BUILD_ID_SIZE]);
 void sr_symbol_tell_anchor(struct sr_anchor *anchor);
 int sr_symbol_init(void);
 void sr_symbol_exit(void);

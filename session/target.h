@@ -49,8 +49,8 @@ static __always_inline bool sr_target_has(const struct sr_target *target, struct
 		return false;
 	if (likely(!READ_ONCE(target->narrow)))
 		return true;
-	return !READ_ONCE(target->closed) &&
-	       (!target->cgroup || task_under_cgroup_hierarchy(task, target->cgroup)) &&
+	return (!target->cgroup || task_under_cgroup_hierarchy(task, target->cgroup)) &&
+	       !READ_ONCE(target->closed) &&
 	       (!sr_target_ignores(target, task) || !sr_context_is_task(context));
 }
 

@@ -7,11 +7,13 @@
 #include "sources/tracefs.h"
 
 #define X86_INT3 0xcc
+#define SR_EACH_VALUES 6
 
 struct sr_probe {
 	struct sr_tracefs tracefs;
 	bool at_entry;			/* its function has no frame there */
 	bool each;			/* SR_ADD_EACH */
+	bool each_page;			/* SR_ADD_EACH_PAGE */
 };
 
 #define sr_probe_of(pointer) container_of(pointer, struct sr_probe, tracefs.counted.source)
@@ -28,15 +30,27 @@ static void sr_user_probe(struct perf_event *counter, struct perf_sample_data *s
 		.size = sample->raw->frag.size - SR_FIELDS_OFFSET,
 		.at_entry = sr_probe_of(source)->at_entry,
 	});
+	sr_counter_wipe(counter, sample);
+}
+
+/* The first field is the probe's address or, for a kretprobe, its function's. */
+static unsigned long sr_kprobe_address(const void *record)
+{
+	return *(const unsigned long *)(record + SR_FIELDS_OFFSET);
+}
+
+/* On x86 a kprobe's ip is one past its address. A kretprobe's is where its function returns to. */
+static unsigned long sr_kprobe_ip(const void *record, struct pt_regs *regs)
+{
+	unsigned long ip = instruction_pointer(regs);
+
+	return ip - (ip - 1 == sr_kprobe_address(record));
 }
 
 static noinline void sr_kprobe_hit(const struct sr_source *source, const void *record, u32 size,
 				   struct pt_regs *regs)
 {
-	/* The first field is the probe's address or, for a kretprobe, its function's. */
-	unsigned long address = *(const unsigned long *)(record + SR_FIELDS_OFFSET);
-	/* On x86 a kprobe's ip is one past its address. */
-	unsigned long ip = instruction_pointer(regs) - (instruction_pointer(regs) - 1 == address);
+	unsigned long address = sr_kprobe_address(record), ip = sr_kprobe_ip(record, regs);
 	const struct sr_origin origin = {
 		.regs = regs,
 		.ip = ip,
@@ -62,23 +76,28 @@ static noinline void sr_kprobe_hit(const struct sr_source *source, const void *r
 static void sr_kprobe_hit_each(const struct sr_source *source, const void *record, u32 size,
 			       struct pt_regs *regs)
 {
+	/* The common fields and one address come before the values, or two for a kretprobe. */
+	u32 first = sr_kprobe_ip(record, regs) == sr_kprobe_address(record) ? 2 : 3;
+	u64 copy[3 + SR_EACH_VALUES], *word = &copy[first + 1];
 	struct sr_cpu *cpu = sr_this_cpu(source->session);
-	struct {
-		struct trace_entry common;
-		u64 ip, count, word;
-	} one;
 	const u64 *words;
 
-	if (size < sizeof(one) || !sr_event_may_want(source))
+	size = min_t(u32, ALIGN_DOWN(size, sizeof(u64)), (first + SR_EACH_VALUES) * sizeof(u64));
+	if (size < (first + 2) * sizeof(u64) || !sr_event_may_want(source))
 		return;
-	memcpy(&one, record, sizeof(one));
-	words = (const u64 *)one.word;
-	for (u64 i = 0; i < one.count; i++) {
-		if (i == SR_EACH_MAX || copy_from_kernel_nofault(&one.word, words + i, 8)) {
+	memcpy(copy, record, size);
+	words = (const u64 *)*word;
+	if (!words && copy[first])
+		sr_kprobe_hit(source, copy, size, regs);
+	for (u64 i = 0; words && i < copy[first]; i++) {
+		if (i == SR_EACH_MAX || copy_from_kernel_nofault(word, words + i, sizeof(*word))) {
 			sr_count_lost(cpu, &cpu->oversize);
 			break;
 		}
-		sr_kprobe_hit(source, &one, sizeof(one), regs);
+		/* With a virtual memory map, this reads nothing. */
+		if (sr_probe_of(source)->each_page && *word)
+			*word = page_to_pfn((struct page *)*word);
+		sr_kprobe_hit(source, copy, size, regs);
 	}
 }
 
@@ -99,6 +118,7 @@ static void sr_kprobe_probe(struct perf_event *counter, struct perf_sample_data 
 		sr_kprobe_hit_each(source, raw->data, raw->size, regs);
 	else
 		sr_kprobe_hit(source, raw->data, raw->size, regs);
+	sr_counter_wipe(counter, sample);
 	if (second >= 0)
 		ftrace_test_recursion_unlock(second);
 	if (first >= 0)
@@ -116,7 +136,8 @@ static int sr_probe_create(struct sr_source *source, const struct sr_add_event *
 {
 	bool is_kprobe = file->event_call->flags & TRACE_EVENT_FL_KPROBE;
 	bool is_uprobe = file->event_call->flags & TRACE_EVENT_FL_UPROBE;
-	u32 flags = (is_kprobe || is_uprobe ? SR_ADD_AT_ENTRY : 0) | (is_kprobe ? SR_ADD_EACH : 0);
+	u32 flags = (is_kprobe || is_uprobe ? SR_ADD_AT_ENTRY : 0) | (is_kprobe ? SR_ADD_EACH : 0) |
+		    (is_kprobe && IS_ENABLED(CONFIG_SPARSEMEM_VMEMMAP) ? SR_ADD_EACH_PAGE : 0);
 	bool has_user_regs = is_uprobe || !(file->event_call->flags & TRACE_EVENT_FL_DYNAMIC);
 	struct sr_probe *probe = sr_probe_of(source);
 	int err;
@@ -127,6 +148,7 @@ static int sr_probe_create(struct sr_source *source, const struct sr_add_event *
 		return err;
 	probe->at_entry = request->flags & SR_ADD_AT_ENTRY;
 	probe->each = request->flags & SR_ADD_EACH;
+	probe->each_page = request->flags & SR_ADD_EACH_PAGE;
 	return probe->each && !capable(CAP_SYS_ADMIN) ? -EACCES : 0;
 }
 

@@ -7,7 +7,9 @@
 
 #define SR_ADD_FLAGS (SR_ADD_NO_FIELDS | SR_ADD_FREEZES | SR_ADD_AT_ENTRY | SR_ADD_ANYWHERE | \
 		      SR_ADD_PERF | SR_ADD_ONLY_ASK | SR_ADD_NO_STACKS | SR_ADD_EVERYONE | \
-		      SR_ADD_EACH | SR_ADD_ROLES | SR_ADD_READS | SR_ADD_OWN_USER_STACK)
+		      SR_ADD_EACH | SR_ADD_ROLES | SR_ADD_READS | SR_ADD_OWN_USER_STACK | \
+		      SR_ADD_EACH_PAGE | SR_ADD_ALL_CPUS | SR_ADD_FILTER_PID | \
+		      SR_ADD_FILTER_TID | SR_ADD_FILTER_BITS)
 
 /* The first that takes a request makes its source. */
 static const struct sr_source_ops *const sr_kinds[] = {

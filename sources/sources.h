@@ -10,6 +10,7 @@ extern const struct sr_source_ops sr_watchpoint_ops, sr_tracepoint_ops, sr_sysca
 
 /* These return the source's number, or an error. */
 int sr_source_add(struct sr_session *session, const struct sr_add_event *request);
+int sr_syscall_number(const struct sr_syscall_name *request);
 int sr_timer_add(struct sr_session *session, const struct sr_add_timer *request);
 
 typedef int sr_catalog_fn(const char *system, const char *name, void *argument);

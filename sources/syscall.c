@@ -189,3 +189,24 @@ const struct sr_source_ops sr_syscall_ops = {
 	.detach = sr_syscall_detach,
 	.destroy = sr_syscall_destroy,
 };
+
+int sr_syscall_number(const struct sr_syscall_name *request)
+{
+	const struct syscall_metadata *metadata;
+	struct trace_event_file *file;
+	int number = -ENOENT;
+
+	if (request->flags ||
+	    strnlen(request->name, sizeof(request->name)) == sizeof(request->name))
+		return -EINVAL;
+	file = trace_get_event_file(NULL, "syscalls", request->name);
+	if (IS_ERR(file))
+		return -ENOENT;
+	metadata = file->event_call->data;
+	/* A user may have put a probe of their own in that system. */
+	if (!(file->event_call->flags & TRACE_EVENT_FL_DYNAMIC) && metadata &&
+	    metadata->syscall_nr >= 0)
+		number = metadata->syscall_nr;
+	trace_put_event_file(file);
+	return number;
+}

@@ -5,6 +5,8 @@
 #include "session/modules.h"
 #include "sources/tracefs.h"
 
+#define SR_ADD_OF_ONE_KIND (SR_ADD_AT_ENTRY | SR_ADD_EACH | SR_ADD_EACH_PAGE | SR_ADD_READS)
+
 #define sr_tracefs_of(pointer) container_of(pointer, struct sr_tracefs, counted.source)
 
 struct trace_event_file *sr_tracefs_find(const char *instance, const struct sr_add_event *request)
@@ -70,7 +72,9 @@ int sr_tracefs_create(struct sr_source *source, const struct sr_add_event *reque
 		/* Without PERIOD, an event that counts N would call the probe N times. */
 		.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD,
 	};
-	if (request->flags & (SR_ADD_AT_ENTRY | SR_ADD_EACH | SR_ADD_READS) & ~flags)
+	/* Some of the scheduler's events go on to the counters of the task that they are about. */
+	event->counted.may_wipe = strcmp(call->class->system, "sched");
+	if (request->flags & SR_ADD_OF_ONE_KIND & ~flags)
 		return -EINVAL;
 	return request->length ? -EINVAL : 0;
 }

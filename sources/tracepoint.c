@@ -11,6 +11,11 @@ struct sr_tracepoint {
 	struct sr_tracefs tracefs;
 	struct sr_text dispatcher;
 	void *probe;			/* that is on the tracepoint; NULL with perf */
+	/*
+	 * With perf: the events that a counter has delivered, and sr_check_probe() has yet to see.
+	 */
+	atomic_t __percpu *delivered;
+	bool is_checked;	/* that probe is on the tracepoint, and so are the counters */
 };
 
 #define sr_tracepoint_of(pointer) \
@@ -60,12 +65,13 @@ static noinline void sr_plain_take(const struct sr_source *source, unsigned long
 	sr_tracepoint_hit(source, source, SR_FIELDS_OFFSET, ip, frame, true);
 }
 
-static noinline void sr_counter_take(const struct sr_source *source,
+static noinline void sr_counter_take(const struct perf_event *counter,
 				     const struct perf_sample_data *sample, struct pt_regs *regs)
 {
-	sr_tracepoint_hit(source, sample->raw->frag.data, sample->raw->frag.size,
-			  instruction_pointer(regs), (const unsigned long *)sr_perf_frame(regs),
-			  true);
+	sr_tracepoint_hit(counter->overflow_handler_context, sample->raw->frag.data,
+			  sample->raw->frag.size, instruction_pointer(regs),
+			  (const unsigned long *)sr_perf_frame(regs), true);
+	sr_counter_wipe(counter, sample);
 }
 
 /* The tracepoint's own arguments follow @source, unused. This source never has a filter. */
@@ -78,22 +84,57 @@ static void sr_plain_probe(void *source)
 	preempt_enable_notrace();
 }
 
-static void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
-				struct pt_regs *regs)
+static __always_inline void sr_counter_probe(struct perf_event *counter,
+					     struct perf_sample_data *sample, struct pt_regs *regs,
+					     bool has_filter)
 {
 	const struct sr_source *source = counter->overflow_handler_context;
 
-	if (sr_tracepoint_admit(source, false))
-		sr_counter_take(source, sample, regs);
+	atomic_inc(this_cpu_ptr(sr_tracepoint_of(source)->delivered));
+	if (sr_tracepoint_admit(source, has_filter))
+		sr_counter_take(counter, sample, regs);
+	else
+		sr_counter_wipe(counter, sample);
+}
+
+static void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
+				struct pt_regs *regs)
+{
+	sr_counter_probe(counter, sample, regs, false);
 }
 
 static void sr_filtered_probe(struct perf_event *counter, struct perf_sample_data *sample,
 			      struct pt_regs *regs)
 {
-	const struct sr_source *source = counter->overflow_handler_context;
+	sr_counter_probe(counter, sample, regs, true);
+}
 
-	if (sr_tracepoint_admit(source, true))
-		sr_counter_take(source, sample, regs);
+static noinline void sr_check_undelivered(const struct sr_source *source)
+{
+	const struct sr_tracepoint *tracepoint = sr_tracepoint_of(source);
+	unsigned int cpu;
+
+	/* Newer kernels call probes with preemption on, so the task may have changed its CPU. */
+	if (preemptible()) {
+		for_each_online_cpu(cpu) {
+			if (atomic_add_unless(per_cpu_ptr(tracepoint->delivered, cpu), -1, 0))
+				return;
+		}
+	}
+	preempt_disable_notrace();
+	if (READ_ONCE(tracepoint->is_checked))
+		sr_event_was_hidden(source);
+	preempt_enable_notrace();
+}
+
+/*
+ * perf drops an event without a word if a BPF program returns 0 for it, or if it fires inside
+ * another. This plain probe runs after perf's, and counts such an event as lost.
+ */
+static void sr_check_probe(void *source)
+{
+	if (unlikely(!atomic_add_unless(raw_cpu_ptr(sr_tracepoint_of(source)->delivered), -1, 0)))
+		sr_check_undelivered(source);
 }
 
 /*
@@ -156,6 +197,36 @@ static noinline_for_stack int sr_find_dispatcher(struct sr_source *source)
 	return err;
 }
 
+static void sr_stop_checking(struct sr_source *source)
+{
+	WRITE_ONCE(sr_tracepoint_of(source)->is_checked, false);
+	if (SR_PLAIN_PROBES)
+		tracepoint_probe_unregister(source->call->tp, sr_check_probe, source);
+}
+
+/* The check comes first, so that it sees every event that a counter delivers. */
+static int sr_attach_through_perf(struct sr_source *source)
+{
+	struct sr_tracepoint *tracepoint = sr_tracepoint_of(source);
+	int err = 0;
+
+	tracepoint->delivered = alloc_percpu(atomic_t);
+	if (!tracepoint->delivered)
+		return -ENOMEM;
+	if (SR_PLAIN_PROBES)
+		err = tracepoint_probe_register_prio(source->call->tp, sr_check_probe, source,
+						     TRACEPOINT_DEFAULT_PRIO - 1);
+	if (err)
+		return err;
+	err = sr_counters_attach(source);
+	if (err) {
+		sr_stop_checking(source);
+		tracepoint_synchronize_unregister();
+	}
+	WRITE_ONCE(tracepoint->is_checked, !err);
+	return err;
+}
+
 static int sr_tracepoint_attach(struct sr_source *source)
 {
 	void *probe = sr_tracepoint_of(source)->probe;
@@ -164,17 +235,32 @@ static int sr_tracepoint_attach(struct sr_source *source)
 	if (err)
 		return err;
 	return probe ? tracepoint_probe_register(source->call->tp, probe, source) :
-		       sr_counters_attach(source);
+		       sr_attach_through_perf(source);
 }
 
 static void sr_tracepoint_detach(struct sr_source *source)
 {
 	void *probe = sr_tracepoint_of(source)->probe;
 
-	if (probe)
+	if (probe) {
 		tracepoint_probe_unregister(source->call->tp, probe, source);
-	else
+	} else {
+		sr_stop_checking(source);
 		sr_counters_detach(source);
+	}
+}
+
+static void sr_tracepoint_destroy(struct sr_source *source)
+{
+	free_percpu(sr_tracepoint_of(source)->delivered);
+	sr_tracefs_destroy(source);
+}
+
+static void sr_tracepoint_describe(const struct sr_source *source, struct sr_source_info *info)
+{
+	sr_tracefs_describe(source, info);
+	info->flags |= sr_tracepoint_of(source)->is_checked && SR_PLAIN_PROBES ?
+		       SR_SOURCE_CHECKED : 0;
 }
 
 const struct sr_source_ops sr_tracepoint_ops = {
@@ -183,8 +269,8 @@ const struct sr_source_ops sr_tracepoint_ops = {
 	.create = sr_tracepoint_create,
 	.attach = sr_tracepoint_attach,
 	.detach = sr_tracepoint_detach,
-	.destroy = sr_tracefs_destroy,
+	.destroy = sr_tracepoint_destroy,
 	.cpu_online = sr_counters_cpu_online,
-	.describe = sr_tracefs_describe,
+	.describe = sr_tracepoint_describe,
 	.is_in_module = sr_tracefs_is_in_module,
 };

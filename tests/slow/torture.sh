@@ -11,7 +11,7 @@ TRACING=/sys/kernel/tracing
 # It would make up any difference from the kernel's counters, and calls that "unaccounted".
 adds_up() {
 	same "$(info "$1" '.stats as $kernel | [.complete, .events + $kernel.own - $kernel.records, .stats.chunks_malformed, .stats.unaccounted,
-		.lost - ($kernel | .dropped_full + .dropped_nested + .dropped_oversize + .dropped_stopped + .probe_misses)]')" '[true,0,0,0,0]'
+		.lost - ($kernel | .dropped_full + .dropped_nested + .dropped_oversize + .dropped_stopped + .dropped_hidden + .probe_misses)]')" '[true,0,0,0,0]'
 	info "$1" '"\(.events) events of \(.by_event | map(select(. > 0)) | length) kinds among \(.by_event | length), and \(.lost) lost"'
 }
 

@@ -33,6 +33,7 @@ static const uint16_t sizes[] = {
 	sizeof(struct sr_place), sizeof(struct sr_rules), sizeof(struct sr_wanted),
 	sizeof(struct sr_forget),
 	sizeof(struct sr_history_note), sizeof(struct sr_role), 0, sizeof(struct sr_loads),
+	sizeof(struct sr_history_note), sizeof(struct sr_sleeper), sizeof(struct sr_syscall_name),
 };
 
 static void make_valid(union argument *argument, unsigned int command)

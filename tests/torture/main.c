@@ -52,7 +52,7 @@ uint64_t taken(struct stackring *session)
 	add_up(session, total);
 	return total[SR_STAT_RECORDS] + total[SR_STAT_DROPPED_FULL] +
 	       total[SR_STAT_DROPPED_NESTED] + total[SR_STAT_DROPPED_OVERSIZE] +
-	       total[SR_STAT_DROPPED_STOPPED];
+	       total[SR_STAT_DROPPED_STOPPED] + total[SR_STAT_DROPPED_HIDDEN];
 }
 
 void tally_init(struct tally *tally, struct stackring *session)

@@ -95,6 +95,21 @@ int stackring_history_note(struct stackring *session, enum sr_note_type type, ui
 	return command(session, SR_IOC_HISTORY_NOTE, &request, "keep a note beside the history");
 }
 
+int stackring_history_recall(struct stackring *session, enum sr_note_type type, uint16_t source,
+			     void *text, size_t room)
+{
+	struct sr_history_note request = {
+		.size = sizeof(request),
+		.type = type,
+		.source = source,
+		.text = (uintptr_t)text,
+		.length = room,
+	};
+	int length = ioctl(session->fd, SR_IOC_HISTORY_RECALL, &request);
+
+	return length < 0 ? sr_refused(errno, "read a note of the history") : length;
+}
+
 int stackring_history_clear(struct stackring *session)
 {
 	return command(session, SR_IOC_HISTORY_CLEAR, NULL, "clear the history");

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <stdio.h>
 #include <sys/ioctl.h>
 
 #include "tools/lib/private.h"
@@ -118,4 +119,20 @@ int stackring_loads(struct stackring *session, struct sr_loads *loads)
 int stackring_source(struct stackring *session, struct sr_source_info *info)
 {
 	return ioctl(session->fd, SR_IOC_SOURCE, info) ? sr_refused(errno, "describe a source") : 0;
+}
+
+int stackring_sleeper(struct stackring *session, struct sr_sleeper *sleeper)
+{
+	return ioctl(session->fd, SR_IOC_SLEEPER, sleeper) ?
+	       sr_refused(errno, "describe a sleeping thread") : 0;
+}
+
+int stackring_syscall(struct stackring *session, const char *name)
+{
+	struct sr_syscall_name request = { .size = sizeof(request) };
+	int number;
+
+	snprintf(request.name, sizeof(request.name), "sys_enter_%s", name);
+	number = ioctl(session->fd, SR_IOC_SYSCALL, &request);
+	return number < 0 ? sr_refused(errno, "look up a system call") : number;
 }

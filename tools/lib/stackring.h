@@ -51,6 +51,10 @@ int stackring_loads(struct stackring *session, struct sr_loads *loads);
 int stackring_source(struct stackring *session, struct sr_source_info *info);
 /* Needs SR_CONFIG_FOLLOW. Returns the pid in the initial namespace. @flags are SR_FOLLOW_*. */
 int stackring_follow(struct stackring *session, int pid, uint32_t flags);
+/* Gives -EAGAIN for a thread that is awake, and -ESRCH for one that the session does not want. */
+int stackring_sleeper(struct stackring *session, struct sr_sleeper *sleeper);
+/* Returns the running kernel's number for a system call such as "openat". */
+int stackring_syscall(struct stackring *session, const char *name);
 int stackring_start(struct stackring *session);
 /* After this, one more drain delivers every event that is left, and every loss. */
 int stackring_stop(struct stackring *session);
@@ -92,6 +96,9 @@ int stackring_history_status(struct stackring *session, struct sr_history_status
 int stackring_history_read(struct stackring *session, struct sr_history_read *request);
 int stackring_history_note(struct stackring *session, enum sr_note_type type, uint16_t source,
 			   const void *text, size_t length);
+/* Returns the note's length, which may be more than it has copied. */
+int stackring_history_recall(struct stackring *session, enum sr_note_type type, uint16_t source,
+			     void *text, size_t room);
 int stackring_history_clear(struct stackring *session);
 int stackring_history_resume(struct stackring *session);
 int stackring_history_end(struct stackring *session);
@@ -143,7 +150,7 @@ struct stackring_event {
 	uint32_t cpu;
 	uint32_t source;
 	uint32_t context;	/* enum sr_event_context */
-	uint32_t flags;		/* SR_EVENT_BYSTANDER */
+	uint32_t flags;		/* SR_EVENT_BYSTANDER and SR_EVENT_32_BIT */
 	uint32_t fields_size;
 	const void *fields;	/* tracefs's layout from SR_FIELDS_OFFSET on; may be unaligned */
 	struct stackring_task *task;

@@ -34,6 +34,7 @@ static const char *const names[SR_STATS] = {
 	[SR_STAT_USER_GUESSED]		= "user_guessed",
 	[SR_STAT_USER_RECALLED]		= "user_recalled",
 	[SR_STAT_PAIRS_UNTIMED]		= "pairs_untimed",
+	[SR_STAT_DROPPED_HIDDEN]	= "dropped_hidden",
 };
 
 const char *stackring_stat_name(uint32_t stat)
