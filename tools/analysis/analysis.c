@@ -19,18 +19,31 @@ void analysis_begin(struct analysis *analysis, struct input *input)
 		analysis->ops->begin(analysis);
 }
 
-void analysis_feed_all(struct analysis *analysis)
+void analysis_renew(struct analysis *analysis, struct fields *old)
 {
+	profile_free(&analysis->profile);
+	if (analysis->ops->renew)
+		analysis->ops->renew(analysis, old);
+}
+
+/* Returns false if it has stopped at a gap, which may have spoilt what it had been fed. */
+static bool feed_all(struct analysis *analysis)
+{
+	struct input *input = analysis->input;
 	struct sample sample;
 
-	while (input_read(analysis->input, &sample))
+	while (input_read(input, &sample)) {
+		if (input->has_gaps && !input->knows_gaps && analysis->ops->joins_events)
+			return false;
 		analysis->ops->feed(analysis, &sample);
+	}
+	return true;
 }
 
 void analysis_finish(struct analysis *analysis)
 {
 	struct profile *profile = &analysis->profile;
-	const struct input *input = analysis->input;
+	struct input *input = analysis->input;
 
 	if (analysis->ops->finish)
 		analysis->ops->finish(analysis);
@@ -38,13 +51,20 @@ void analysis_finish(struct analysis *analysis)
 	profile->began = input->merge.realtime ? input->first_time + input->merge.realtime : 0;
 	profile->hz = input->merge.hz;
 	profile->damaged = input->merge.incomplete;
+	free(profile->caveats);
+	profile->caveats = xstrdup(input_caveats(input));
 	profile_sort(profile);
 }
 
 void analysis_run(struct analysis *analysis, struct input *input)
 {
 	analysis_begin(analysis, input);
-	analysis_feed_all(analysis);
+	if (!feed_all(analysis)) {
+		analysis_finish(analysis);
+		input_find_gaps(input);
+		analysis_begin(analysis, input);
+		feed_all(analysis);
+	}
 	analysis_finish(analysis);
 }
 

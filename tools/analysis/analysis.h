@@ -22,6 +22,7 @@ struct analysis_ops {
 	const struct option_spec *options;
 	size_t size;			/* of its structure, which begins as all zeroes */
 	bool rereads;	/* finish() may rewind the input, so a pipe has to be kept */
+	bool joins_events;	/* it asks input_missed(), so a trace with gaps is read twice */
 	bool derives_rows;	/* it counts something other than events, and may find none */
 
 	/* Only feed() is required. After finish(), begin() may be called again for a new input. */
@@ -30,6 +31,8 @@ struct analysis_ops {
 	void (*feed)(struct analysis *analysis, const struct sample *sample);
 	void (*finish)(struct analysis *analysis);
 	void (*free)(struct analysis *analysis);
+	/* In a live run: empties its answer, and moves what is under way out of the @old model. */
+	void (*renew)(struct analysis *analysis, struct fields *old);
 	/*
 	 * Takes the options of @other, which was asked for too. Fails if they make no sense here.
 	 */
@@ -42,8 +45,11 @@ extern const struct analysis_ops events_analysis;
 struct analysis *analysis_create(const struct analysis_ops *ops);
 /* Empties the profile, but for what its owner has set. */
 void analysis_begin(struct analysis *analysis, struct input *input);
-/* Feeds it the rest of the traces. */
-void analysis_feed_all(struct analysis *analysis);
+/*
+ * For a live run, which has to forget what it has counted so as to stay small. The input's model
+ * has been retired, and @old are the fields on that.
+ */
+void analysis_renew(struct analysis *analysis, struct fields *old);
 /* Ends the analysis, and sorts its profile. */
 void analysis_finish(struct analysis *analysis);
 /* Begins, feeds and finishes the analysis. */

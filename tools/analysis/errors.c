@@ -7,7 +7,7 @@ static void errors_begin(struct analysis *analysis)
 	static const char *const keys[] = { "error", "function", "event", "comm" };
 	struct origins *origins = origins_of(analysis);
 
-	origins->uncertain = 0;
+	origins->uncertain = origins->guessed = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		grouping_add(&origins->usual, (struct group_key) {
 			.key = key_named(keys[i], false)
@@ -18,23 +18,30 @@ static void errors_feed(struct analysis *analysis, const struct sample *sample)
 {
 	struct origins *origins = origins_of(analysis);
 	struct profile *profile = &analysis->profile;
-	int64_t is_uncertain;
-	model_id labels;
+	struct input *input = analysis->input;
+	int64_t is_uncertain = 0, is_guess = 0;
+	struct profile_row *row;
 
-	if (!sample->lost && strcmp(model_event_name(profile->model, sample->format), ERROR_EVENT))
+	if (!sample->lost &&
+	    (strcmp(model_event_name(profile->model, sample->format), ERROR_EVENT) ||
+	     !coverage_has_cpu(&input->coverage.at[input->recording], sample->cpu)))
 		return;
-	if (!input_selects(analysis->input, sample, NULL))
+	if (!input_selects(input, sample, NULL))
 		return;
-	if (sample->lost) {
-		profile->lost += sample->lost;
-	} else if (sample_number(profile->fields, sample, "uncertain", &is_uncertain) &&
-		   is_uncertain) {
+	profile->lost += sample->lost;
+	if (sample->lost)
+		return;
+	sample_number(profile->fields, sample, "uncertain", &is_uncertain);
+	sample_number(profile->fields, sample, "guess", &is_guess);
+	if (is_uncertain) {
 		origins->uncertain++;
-	} else {
-		labels = grouping_labels(profile->by ?: &origins->usual, profile->fields, sample,
-					 NULL);
-		profile_count(profile, profile_row(profile, sample, labels, NULL), 1);
+		return;
 	}
+	row = profile_row(profile, sample, grouping_labels(profile->by ?: &origins->usual,
+							   profile->fields, sample, NULL), 0);
+	row->kind = is_guess ? ERRORS_GUESSED : ERRORS_KNOWN;
+	origins->guessed += !!is_guess;
+	profile_count(profile, row, 1);
 }
 
 static void errors_finish(struct analysis *analysis)

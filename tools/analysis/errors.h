@@ -5,10 +5,14 @@
 
 #include "tools/analysis/analysis.h"
 
+/* This is the kind of a row. */
+enum { ERRORS_KNOWN, ERRORS_GUESSED };
+
 struct origins {
 	struct analysis analysis;
 	struct grouping usual;		/* the labels of a row, unless --by gives others */
 	uint64_t uncertain;		/* errors whose calls began unseen */
+	uint64_t guessed;	/* results of functions that are not known to return errors */
 };
 
 extern const struct analysis_ops errors_analysis;

@@ -27,6 +27,8 @@ static void events_feed(struct analysis *analysis, const struct sample *sample)
 	struct events *events = events_of(analysis);
 	int64_t weight = 1;
 
+	if (profile->only_asked && !sample->lost && !input_was_asked(analysis->input, sample))
+		return;
 	if (!input_selects(analysis->input, sample, NULL))
 		return;
 	if (!sample->lost && profile->weighed_by &&

@@ -64,20 +64,44 @@ static struct site site_of(struct profile *profile, const struct sample *sample,
 	};
 }
 
-/* An interrupt wakes a thread whichever task it happens to strike. */
+/* Returns @id as far as the entry code of its innermost interrupt. */
+static model_id interrupt_alone(struct profile *profile, model_id id)
+{
+	struct model *model = profile->model;
+	const model_id *frames = model_stack(model, id)->frames;
+
+	for (size_t i = 0; i < model_depth(model, id); i++) {
+		if (is_entry_code(model_frame_name(model, frames[i])))
+			return model_add_stack(model, 0, frames, i + 1);
+	}
+	return id;
+}
+
+/* An interrupt wakes a thread whichever task and code it happens to strike. */
 static model_id waker_of(struct profile *profile, const struct sample *waker)
 {
 	struct site site = site_of(profile, waker, 0);
 
-	if (waker->context != SR_CONTEXT_TASK) {
-		site.labels = label_set(profile, waker->format, "[interrupt]", 0);
-		site.user = 0;
-	}
+	if (waker->context != SR_CONTEXT_TASK)
+		site = (struct site) {
+			.labels = label_set(profile, waker->format, "[interrupt]", 0),
+			.kernel = interrupt_alone(profile, site.kernel),
+		};
 	return model_add(profile->model, KIND_SITE, &site, sizeof(site));
 }
 
+static void add_waker(struct profile *profile, struct profile_row *row, model_id site,
+		      uint64_t weight)
+{
+	uint64_t *index = map_at(&profile->waker_of_row, row->site << 32 | model_index(site));
+
+	*index = *index ?: 1 + vector_push(&row->wakers, (struct waker) { .site = site });
+	row->wakers.at[*index - 1].count++;
+	add_weight(&row->wakers.at[*index - 1].weight, weight);
+}
+
 struct profile_row *profile_row(struct profile *profile, const struct sample *sample,
-				model_id labels, const struct sample *waker)
+				model_id labels, model_id waker)
 {
 	struct site site;
 	uint64_t *row;
@@ -86,7 +110,7 @@ struct profile_row *profile_row(struct profile *profile, const struct sample *sa
 	if (!labels && profile->by)
 		labels = grouping_labels(profile->by, profile->fields, sample, NULL);
 	site = site_of(profile, sample, labels);
-	site.waker = waker ? waker_of(profile, waker) : 0;
+	site.waker = waker;
 	id = model_add(profile->model, KIND_SITE, &site, sizeof(site));
 	row = map_at(&profile->row_of_site, id);
 	if (!*row)
@@ -111,9 +135,31 @@ void profile_count(struct profile *profile, struct profile_row *row, uint64_t we
 void profile_add(struct profile *profile, const struct sample *sample, uint64_t weight,
 		 const struct sample *waker)
 {
+	model_id woken_by = waker ? waker_of(profile, waker) : 0;
+	struct profile_row *row;
+
 	profile->lost += sample->lost;
-	if (!sample->lost)
-		profile_count(profile, profile_row(profile, sample, 0, waker), weight);
+	if (sample->lost)
+		return;
+	row = profile_row(profile, sample, 0, profile->detailed ? woken_by : 0);
+	profile_count(profile, row, weight);
+	if (woken_by && !profile->detailed)
+		add_waker(profile, row, woken_by, weight);
+}
+
+static int heaviest_waker_first(const void *left, const void *right)
+{
+	const struct waker *a = left, *b = right;
+
+	return compare_values(b->weight, a->weight) ?: compare_values(a->site, b->site);
+}
+
+static void sort_wakers(struct profile *profile, struct profile_row *row)
+{
+	vector_sort(&row->wakers, heaviest_waker_first);
+	vector_for_each(waker, &row->wakers)
+		*map_at(&profile->waker_of_row, row->site << 32 | model_index(waker->site)) =
+			1 + waker - row->wakers.at;
 }
 
 static int busiest_first(const void *left, const void *right)
@@ -129,14 +175,20 @@ void profile_sort(struct profile *profile)
 	vector_sort(&profile->rows, busiest_first);
 	while (profile->rows.count && !profile->rows.at[profile->rows.count - 1].count)
 		*map_at(&profile->row_of_site, profile->rows.at[--profile->rows.count].site) = 0;
-	vector_for_each(row, &profile->rows)
+	vector_for_each(row, &profile->rows) {
 		*map_at(&profile->row_of_site, row->site) = 1 + row - profile->rows.at;
+		sort_wakers(profile, row);
+	}
 }
 
 void profile_free(struct profile *profile)
 {
-	vector_for_each(row, &profile->rows)
+	vector_for_each(row, &profile->rows) {
 		free(row->latencies.buckets.at);
+		free(row->wakers.at);
+	}
+	free(profile->caveats);
+	map_clear(&profile->waker_of_row);
 	free(profile->rows.at);
 	map_clear(&profile->row_of_site);
 	map_clear(&profile->paths);
@@ -148,6 +200,7 @@ void profile_free(struct profile *profile)
 		.fields = profile->fields,
 		.by = profile->by,
 		.is_exclusive = profile->is_exclusive,
+		.only_asked = profile->only_asked,
 		.is_time = profile->is_time,
 		.is_bytes = profile->is_bytes,
 	};

@@ -6,14 +6,21 @@
 #include "tools/analysis/group.h"
 #include "tools/analysis/histogram.h"
 
+/* One of those who woke a row's sleepers. */
+struct waker {
+	model_id site;
+	uint64_t count, weight;
+};
+
 struct profile_row {
 	model_id site;
 	uint64_t count;
 	uint64_t weight;
 	uint64_t seen;			/* the caller's */
 	struct histogram latencies;	/* of pairs */
-	uint32_t kind;			/* their index in struct latency */
-	bool is_cache;			/* of allocations: the kernel can take them back */
+	uint32_t kind;			/* their preset; an allocator; or 1 for errors guessed */
+	VECTOR(struct waker) wakers;	/* of sleeps, the heaviest first */
+	uint8_t owner;			/* of allocations: an enum memory_owner */
 	uint64_t made;			/* how many there were, with those that were freed */
 	uint64_t requested;		/* bytes, of those that were not */
 	uint64_t oldest, youngest;	/* their ages */
@@ -27,12 +34,14 @@ struct profile {
 	struct fields *fields;
 	struct grouping *by;		/* with @fields: in place of the usual labels */
 	bool is_exclusive;	/* a pair weighs less the pairs inside it, as in a flame graph */
+	bool only_asked;		/* count no event that only a preset wanted */
 	bool is_time, is_bytes;		/* the unit of its weights */
 
 	VECTOR(struct profile_row) rows;
 	struct map row_of_site;		/* to the index, plus one */
 	struct map paths;		/* a stack, to the same without its addresses */
 	struct map labels;		/* a format and a task, to their label set */
+	struct map waker_of_row;	/* a row's site and a waker's, to the index plus one */
 	uint64_t events;
 	uint64_t weight;
 	uint64_t lost;
@@ -42,9 +51,13 @@ struct profile {
 	uint64_t began;			/* on the real-time clock, or 0 */
 	uint32_t hz;			/* of their timer, or 0 */
 	bool damaged;			/* part of them is missing */
+	char *caveats;			/* from input_caveats(), or NULL */
 };
 
-/* A site has the labels "event" and "comm". @waker may be NULL. */
+/*
+ * A site has the labels "event" and "comm". @waker may be NULL. It is part of the site in a
+ * detailed profile, and otherwise one of the row's wakers.
+ */
 void profile_add(struct profile *profile, const struct sample *sample, uint64_t weight,
 		 const struct sample *waker);
 /*
@@ -52,7 +65,7 @@ void profile_add(struct profile *profile, const struct sample *sample, uint64_t 
  * until the next is made.
  */
 struct profile_row *profile_row(struct profile *profile, const struct sample *sample,
-				model_id labels, const struct sample *waker);
+				model_id labels, model_id waker);
 void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight);
 /* @stack, with no addresses. */
 model_id profile_path(struct profile *profile, model_id stack);

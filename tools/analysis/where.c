@@ -1,231 +1,179 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <fnmatch.h>
 
 #include "tools/analysis/key.h"
 #include "tools/analysis/where.h"
-#include "tools/trace/comparison.h"
-#include "tools/util/values.h"
+#include "tools/trace/predicate.h"
 
-#define SPACES		" \t\r\n"
-#define LENGTH_MAX	4096		/* as for the kernel; it also bounds the depth */
-#define VERDICTS_MAX	65536
+#define VERDICTS_MAX 65536
 
-/* A comparison's value, for one field of one event. */
-struct operand {
-	bool is_number;
-	uint64_t number;
+/* A comparison as it applies to one field of one event. */
+struct applied {
+	struct predicate predicate;
+	char *fault;			/* why it does not apply, or NULL */
+	model_id format;
 };
 
-struct condition {
-	char operator;			/* '&', '|' or '!'; or 0 for a comparison */
-	struct condition *left, *right;
-
-	struct comparison comparison;
+/* This is the state of a comparison. */
+struct matcher {
 	struct key key;
-	struct map operands;		/* by meaning */
-	struct map verdicts;		/* on texts, by their hash: 1 for no, 2 for yes */
-	bool was_understood;
-	char hint[64];			/* if not */
+	struct map applied;		/* by meaning */
+	struct map verdicts;		/* on texts, by their hash; see enum verdict */
+	uint64_t unread;		/* strings that were only an address, or a fault */
+	bool was_checked;
 };
 
-struct parser {
-	const char *text, *at;
-};
+enum verdict { UNJUDGED, DIFFERS, FITS, UNREAD };
 
-static void __noreturn refuse(const struct parser *parser, const char *wanted)
+static void prepare(struct condition *condition)
 {
-	die_usage("--where: %s is missing %s%s%s in \"%s\"; write one "
-		  "like 'ret < 0 && comm == \"cat\"'", wanted, *parser->at ? "at \"" : "at the end",
-		  parser->at, *parser->at ? "\"" : "", parser->text);
-}
-
-static bool take(struct parser *parser, const char *token)
-{
-	parser->at += strspn(parser->at, SPACES);
-	if (strncmp(parser->at, token, strlen(token)))
-		return false;
-	parser->at += strlen(token);
-	return true;
-}
-
-static struct condition *combine(char operator, struct condition *left, struct condition *right)
-{
-	struct condition condition = { .operator = operator, .left = left, .right = right };
-
-	return xmemdup(&condition, sizeof(condition), sizeof(condition));
-}
-
-static struct condition *parse_any(struct parser *parser);
-
-static struct condition *parse_one(struct parser *parser)
-{
-	struct comparison comparison;
-	struct condition *condition;
-	const char *end;
+	struct matcher *matcher;
 	char *suffix;
 
-	if (take(parser, "!"))
-		return combine('!', parse_one(parser), NULL);
-	if (take(parser, "(")) {
-		condition = parse_any(parser);
-		if (!take(parser, ")"))
-			refuse(parser, "a closing parenthesis");
-		return condition;
+	if (condition->operator) {
+		prepare(condition->left);
+		if (condition->right)
+			prepare(condition->right);
+		return;
 	}
-	end = comparison_parse(parser->at, &comparison);
-	if (!end)
-		refuse(parser, "a comparison, FIELD == VALUE or the like,");
-	parser->at = end;
-	if (comparison.test == TEST_GLOB)
-		check_pattern("--where", comparison.value);
 	/* Here any address may be compared with a function. */
-	suffix = strstr(comparison.field, ".function");
+	suffix = strstr(condition->comparison.field, ".function");
 	if (suffix && !suffix[strlen(".function")])
 		*suffix = '\0';
-	condition = combine(0, NULL, NULL);
-	condition->comparison = comparison;
-	condition->key = key_named(comparison.field, true);
-	return condition;
-}
-
-static struct condition *parse_all(struct parser *parser)
-{
-	struct condition *condition = parse_one(parser);
-
-	return take(parser, "&&") ? combine('&', condition, parse_all(parser)) : condition;
-}
-
-static struct condition *parse_any(struct parser *parser)
-{
-	struct condition *condition = parse_all(parser);
-
-	return take(parser, "||") ? combine('|', condition, parse_any(parser)) : condition;
+	matcher = condition->state = xcalloc(1, sizeof(*matcher));
+	matcher->key = key_named(condition->comparison.field, true);
 }
 
 struct condition *where_parse(const char *text, struct condition *also)
 {
-	struct parser parser = { .text = text, .at = text };
-	struct condition *condition;
+	struct condition *condition = condition_parse("--where", text);
 
-	if (strlen(text) > LENGTH_MAX)
-		die_usage("--where takes up to %d bytes; shorten it", LENGTH_MAX);
-	condition = parse_any(&parser);
-	if (*parser.at)
-		refuse(&parser, "&& or ||");
-	return also ? combine('&', also, condition) : condition;
+	prepare(condition);
+	return also ? condition_join('&', also, condition) : condition;
 }
 
-static const char *hint_for(const struct meaning *meaning, bool is_text)
+static struct meaning meaning_of_common(enum common_key key)
 {
-	if (!is_text)
-		return meaning ? meaning_hint(meaning) : "a number";
-	return meaning && meaning->kind != MEANS_BYTES ? "a number" :
-	       "==, != or ~, since it is text";
+	static const struct field number = { .name = "", .type = "u32", .size = sizeof(uint32_t) };
+	static const struct field text = {
+		.name = "", .type = "char[]", .is_array = true, .is_string = true
+	};
+	static const struct field comm = {
+		.name = "", .type = "char[16]", .size = 16, .is_array = true, .is_string = true
+	};
+
+	if (key == KEY_EVENT || key == KEY_MODULE)
+		return meaning_of_plain(&text);
+	return meaning_of_plain(key == KEY_COMM ? &comm : &number);
 }
 
-static const struct operand *operand_for(struct condition *condition, struct fields *fields,
-					 const struct meaning *meaning)
+static const struct applied *apply(const struct condition *condition, struct fields *fields,
+				   struct key_value value)
 {
-	uint64_t *known = map_at(&condition->operands, (uintptr_t)meaning);
-	const char *value = condition->comparison.value;
-	enum test test = condition->comparison.test;
-	enum common_key common = condition->key.common;
-	struct operand operand = { 0 };
-	bool is_text;
-	char *end;
+	struct matcher *matcher = condition->state;
+	struct applied *applied = map_state(&matcher->applied, (uintptr_t)value.meaning,
+					    sizeof(*applied));
+	struct meaning meaning;
 
-	if (*known)
-		return (const struct operand *)*known;
-	if (!meaning) {
-		is_text = common == KEY_COMM || common == KEY_EVENT || common == KEY_MODULE;
-		operand.number = strtoull(value, &end, 0);
-		operand.is_number = !is_text && *value && !*end;
-	} else {
-		is_text = meaning->kind == MEANS_BYTES ||
-			  (meaning->kind == MEANS_NUMBER && field_may_be_address(meaning->field) &&
-			   !isdigit((unsigned char)*value));
-		operand.is_number = meaning->kind != MEANS_BYTES &&
-				    meaning_parse(fields, meaning, value, &operand.number);
-		/* A 32-bit program has calls of its own. */
-		is_text |= meaning->kind == MEANS_SYSCALL &&
-			   (strstr(value, "32") || strstr(value, "64") || !strcmp(value, "mmap2"));
-	}
-	condition->was_understood |= test == TEST_GLOB || operand.is_number ||
-				     (is_text && test <= TEST_UNEQUAL);
-	snprintf(condition->hint, sizeof(condition->hint), "%s", hint_for(meaning, is_text));
-	*known = (uintptr_t)xmemdup(&operand, sizeof(operand), sizeof(operand));
-	return (const struct operand *)*known;
+	if (applied->format)
+		return applied;
+	meaning = value.meaning ? *value.meaning : meaning_of_common(matcher->key.common);
+	applied->format = value.sample->format ?: UINT64_MAX;
+	applied->fault = predicate_init(&applied->predicate, fields, &meaning,
+					&condition->comparison);
+	return applied;
 }
 
-static bool compare_numbers(enum test test, uint64_t left, uint64_t right, bool is_signed)
+/* A socket address fits an address without a port, such as 127.0.0.1 or ::1. */
+static bool is_socket_of(const char *text, const char *address)
 {
-	int order = is_signed ? compare_values((int64_t)left, (int64_t)right) :
-		    compare_values(left, right);
-	const bool verdicts[TESTS] = { !order, order, order <= 0, order >= 0, order < 0, order > 0,
-				       left & right };
+	size_t length = strlen(address);
 
-	return verdicts[test];
+	text += *text == '[' && *address != '[';
+	return !strncmp(text, address, length) && (!text[length] || text[length] == ']' ||
+						   (text[length] == ':' && !strchr(address, ':')));
 }
 
 /* A symbol stands for all of its function or variable. */
-static bool text_fits(struct condition *condition, struct fields *fields, struct key_value value)
+static bool is_text_of(const struct key *key, const struct meaning *meaning, const char *text,
+		       const char *wanted)
 {
-	const char *wanted = condition->comparison.value;
-	bool is_name = value.meaning && value.meaning->kind != MEANS_BYTES;
-	uint64_t *verdict;
-	char *text;
-
-	if (condition->verdicts.used > VERDICTS_MAX)
-		map_clear(&condition->verdicts);
-	verdict = map_at(&condition->verdicts, key_hash(&condition->key, fields, value));
-	if (*verdict)
-		return *verdict - 1;
-	text = key_text(&condition->key, fields, value);
-	if (is_name && !strchr(wanted, '+') && strstr(text, "+0x"))
-		*strstr(text, "+0x") = '\0';
-	if (condition->comparison.test == TEST_GLOB)
-		*verdict = 1 + (!fnmatch(wanted + (*wanted == '!'), text, 0) == (*wanted != '!'));
-	else
-		*verdict = 1 + !(is_name && value.meaning->kind != MEANS_NUMBER ? strcasecmp :
-				 strcmp)(text, wanted);
-	free(text);
-	return *verdict - 1;
+	if (!meaning && key->common == KEY_EVENT)
+		return event_matches(wanted, text);
+	if (meaning && meaning->ip_style == 'S')
+		return is_socket_of(text, wanted);
+	if (meaning && meaning->segment_count && starts_with(text, wanted))
+		return !text[strlen(wanted)] || starts_with(text + strlen(wanted), "+0x");
+	return !strcmp(text, wanted);
 }
 
-static bool compare(struct condition *condition, struct fields *fields, struct key_value value)
+/* The recorder reads the text that a pointer leads to only if that is a constant. */
+static bool is_unread(struct key_value value, const char *text)
 {
-	const struct operand *operand = operand_for(condition, fields, value.meaning);
-	const struct meaning *meaning = value.meaning;
-	enum test test = condition->comparison.test;
-	bool is_named = meaning && !isdigit((unsigned char)*condition->comparison.value) &&
-			test <= TEST_UNEQUAL;
-	uint64_t left, right = operand->number;
+	const struct field *field = value.meaning ? value.meaning->field : NULL;
+	struct field_value read;
 
-	if (test == TEST_GLOB)
-		return text_fits(condition, fields, value);
-	/* A call's number depends on the program, and a table may leave bits out. */
-	if (!operand->is_number ||
-	    (is_named && meaning->kind == MEANS_SYSCALL && *condition->comparison.value != '-'))
-		return test <= TEST_UNEQUAL &&
-		       text_fits(condition, fields, value) == (test == TEST_EQUAL);
-	if (is_named && meaning->kind == MEANS_TABLE && text_fits(condition, fields, value))
-		return test == TEST_EQUAL;
-	left = meaning ? meaning_value(meaning, value.sample) :
-	       key_hash(&condition->key, fields, value);
-	return compare_numbers(test, left, right, meaning && (meaning->field->is_signed ||
-							      meaning->kind == MEANS_ERROR));
+	if (field && strstr(field->type, "char *"))
+		return starts_with(text, "0xffff");
+	return field && field_read(field, value.sample, &read) && read.is_unread;
+}
+
+static enum verdict judge_text(const struct key *key, const struct predicate *predicate,
+			       struct fields *fields, struct key_value value)
+{
+	char *text = key_text(key, fields, value);
+	enum verdict verdict = is_unread(value, text) ? UNREAD : DIFFERS;
+
+	vector_for_each(wanted, &predicate->texts.items) {
+		if (verdict == DIFFERS && is_text_of(key, value.meaning, text, *wanted))
+			verdict = FITS;
+	}
+	if (verdict == DIFFERS && predicate->glob) {
+		if (value.meaning && value.meaning->segment_count &&
+		    !strchr(predicate->glob, '+') && strstr(text, "+0x"))
+			*strstr(text, "+0x") = '\0';
+		verdict = fnmatch(predicate->glob, text, 0) ? DIFFERS : FITS;
+	}
+	free(text);
+	return verdict;
+}
+
+static bool compare(const struct condition *condition, struct fields *fields,
+		    struct key_value value)
+{
+	const struct applied *applied = apply(condition, fields, value);
+	const struct predicate *predicate = &applied->predicate;
+	struct matcher *matcher = condition->state;
+	uint64_t bits, *verdict;
+
+	if (applied->fault)
+		return false;
+	bits = value.meaning ? meaning_bits(value.meaning, value.sample) :
+	       key_hash(&matcher->key, fields, value);
+	if (predicate_has_bits(predicate, bits, predicate->depends_on_bits &&
+			       sample_is_32_bit(fields, value.sample)))
+		return !predicate->is_negated;
+	if (!predicate->glob && !predicate->texts.items.count)
+		return predicate->is_negated;
+
+	if (matcher->verdicts.used > VERDICTS_MAX)
+		map_clear(&matcher->verdicts);
+	verdict = map_at(&matcher->verdicts, key_hash(&matcher->key, fields, value));
+	*verdict = *verdict ?: judge_text(&matcher->key, predicate, fields, value);
+	matcher->unread += *verdict == UNREAD;
+	return *verdict == (predicate->is_negated ? DIFFERS : FITS);
 }
 
 /* Both sides are always looked at, so that where_check() can speak of both. */
 bool where_holds(struct condition *condition, struct fields *fields, const struct sample *sample,
 		 const struct sample *end)
 {
+	struct matcher *matcher = condition->state;
 	struct key_value value;
 	bool left, right;
 
 	if (!condition->operator) {
-		value = key_find(&condition->key, fields, sample, end);
+		value = key_find(&matcher->key, fields, sample, end);
 		return value.sample && compare(condition, fields, value);
 	}
 	left = where_holds(condition->left, fields, sample, end);
@@ -235,29 +183,67 @@ bool where_holds(struct condition *condition, struct fields *fields, const struc
 	return condition->operator == '&' ? left && right : left || right;
 }
 
-void where_check(const struct condition *condition, struct fields *fields)
+static void check_comparison(const struct comparison *comparison, struct matcher *matcher,
+			     struct fields *fields)
 {
-	const struct comparison *comparison = condition ? &condition->comparison : NULL;
+	const struct applied *failed = NULL;
+	bool was_understood = false;
 
+	key_check(&matcher->key, fields, "--where");
+	map_for_each(entry, &matcher->applied) {
+		const struct applied *applied = (const struct applied *)entry->value;
+
+		was_understood |= !applied->fault;
+		if (applied->fault && (!failed || applied->format < failed->format))
+			failed = applied;
+	}
+	if (failed && !was_understood)
+		die("--where: %s %s \"%s\" makes no sense: %s", comparison->field,
+		    test_names[comparison->test], comparison->value, failed->fault);
+	if (matcher->was_checked)
+		return;
+	matcher->was_checked = true;
+	if (failed && failed->format != UINT64_MAX)
+		warn("--where: %s %s \"%s\" is false for all of %s: %s", comparison->field,
+		     test_names[comparison->test], comparison->value,
+		     model_event_name(fields->model, failed->format), failed->fault);
+	if (matcher->unread)
+		warn("--where: the text of %s could not be read in some events, "
+		     "so it is uncertain whether they pass; they are left out", comparison->field);
+}
+
+void where_check(struct condition *condition, struct fields *fields)
+{
 	if (!condition)
 		return;
 	where_check(condition->left, fields);
 	where_check(condition->right, fields);
-	key_check(&condition->key, fields, "--where");
-	if (condition->key.was_found && !condition->was_understood)
-		die("--where: %s %s \"%s\" makes no sense; give %s", comparison->field,
-		    test_names[comparison->test], comparison->value, condition->hint);
+	if (condition->state)
+		check_comparison(&condition->comparison, condition->state, fields);
+}
+
+static void free_matchers(struct condition *condition)
+{
+	struct matcher *matcher = condition ? condition->state : NULL;
+
+	if (condition && condition->operator) {
+		free_matchers(condition->left);
+		free_matchers(condition->right);
+	}
+	if (!matcher)
+		return;
+	map_for_each(entry, &matcher->applied) {
+		predicate_free(&((struct applied *)entry->value)->predicate);
+		free(((struct applied *)entry->value)->fault);
+	}
+	map_free_states(&matcher->applied);
+	map_clear(&matcher->verdicts);
+	key_free(&matcher->key);
+	free(matcher);
 }
 
 void where_free(struct condition *condition)
 {
-	if (!condition)
-		return;
-	where_free(condition->left);
-	where_free(condition->right);
-	comparison_free(&condition->comparison);
-	key_free(&condition->key);
-	map_free_states(&condition->operands);
-	map_clear(&condition->verdicts);
-	free(condition);
+	free_matchers(condition);
+	condition_free(condition);
 }

@@ -3,9 +3,8 @@
 #ifndef ANALYSIS_WHERE_H
 #define ANALYSIS_WHERE_H
 
+#include "tools/trace/condition.h"
 #include "tools/trace/fields.h"
-
-struct condition;
 
 /* Both @text and @also, which may be NULL and is taken over. Exits if it makes no sense. */
 struct condition *where_parse(const char *text, struct condition *also);
@@ -16,7 +15,7 @@ struct condition *where_parse(const char *text, struct condition *also);
 bool where_holds(struct condition *condition, struct fields *fields, const struct sample *sample,
 		 const struct sample *end);
 /* Call this after the last sample. It dies if no event had a field, or a value fitted none. */
-void where_check(const struct condition *condition, struct fields *fields);
+void where_check(struct condition *condition, struct fields *fields);
 void where_free(struct condition *condition);
 
 #endif

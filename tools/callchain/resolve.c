@@ -124,6 +124,16 @@ model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *f
 			       (kept < depth || !stack ? SR_STACK_TRUNCATED : 0), frames, 1 + kept);
 }
 
+const char *resolve_function_name(struct resolver *resolver, uint64_t address, bool exact,
+				  uint64_t time)
+{
+	const struct model *model = resolver->model;
+	model_id frame = kernel_frame(resolver, address, exact, time)->id;
+
+	return model_string(model,
+			    model_function(model, model_frame(model, frame)->function)->name);
+}
+
 model_id resolve_callers(struct resolver *resolver, model_id stack)
 {
 	const struct stack *whole = model_stack(resolver->model, stack);

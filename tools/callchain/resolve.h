@@ -22,6 +22,7 @@ struct user_counts {
 	uint64_t mismatches;
 	uint64_t own;			/* left out, since only our listening caused them */
 	uint64_t calls;			/* entries and returns of --errors that were no origin */
+	uint64_t repeats;	/* left out, since a clone of their function had had the call */
 	uint64_t unaccounted; /* events of any kind that the kernel counted, and no chunk told of */
 };
 
@@ -84,6 +85,11 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
  */
 model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *function,
 			  uint64_t time);
+/*
+ * Returns the name of the kernel's function that has @address, or "". It lasts as the model does.
+ */
+const char *resolve_function_name(struct resolver *resolver, uint64_t address, bool exact,
+				  uint64_t time);
 /* @stack without its first frame, if it has more. */
 model_id resolve_callers(struct resolver *resolver, model_id stack);
 /* @process, as it was at the event, is NULL if nothing is known of it. */

@@ -7,7 +7,7 @@
 #include "tools/cli/run.h"
 
 struct live {
-	/* The owner sets these, but for the listener's has_lost(), and leaves the rest zero. */
+	/* The owner sets these, and leaves the rest zero. */
 	struct latency_listener listener;
 	uint64_t least;			/* shorter pairs are left out */
 	size_t entries_max;		/* with more in the model, it starts again */
@@ -16,7 +16,8 @@ struct live {
 	struct fields fields;
 	struct selection selection;
 	struct input input;
-	struct analysis *analysis;	/* of pairs with --latency, and otherwise of events */
+	struct analysis *analysis;	/* the one that a plain report would choose; or NULL */
+	size_t entries_kept;		/* in the model, as it last started again */
 	uint64_t started_at;		/* when it last started again */
 	uint64_t uncertain;		/* pairs, from before then */
 	uint64_t told;			/* of lost events, by gaps */
@@ -29,9 +30,11 @@ struct live {
  */
 void live_start(struct live *live, const struct record_opts *opts, uint64_t delay,
 		bool counts_events);
-/* Forgets all that has been counted. The pairs that are open are then not timed. */
+/* Forgets all that has been counted. The pairs that are open stay so. */
 void live_start_again(struct live *live);
-/* After capture_finish(): returns the status to exit with. */
+/* Ends the capture, and the analysis with it. */
+void live_stop(struct live *live);
+/* Returns the status to exit with. */
 int live_finish(struct live *live);
 
 #endif

@@ -64,15 +64,11 @@ static bool is_asked_for(const struct question *question, const struct parser *p
 
 	if (!first)
 		return false;
-	if (parser_was_given(parser, first) ||
-	    (is_named(question, candidate) && candidate->kind->rows->weight))
-		return true;
 	for_each_option(spec, first) {
 		if (parser_was_given(parser, spec))
-			die_usage("--%s is an option of another report; add --%s", spec->name,
-				  first->name);
+			return true;
 	}
-	return false;
+	return is_named(question, candidate) && candidate->kind->rows->weight;
 }
 
 /* The analyses with no rows come last, and may take the options of one before them. */
@@ -99,14 +95,51 @@ void question_choose(struct question *question, const struct parser *parser,
 			continue;
 		choose(question, candidate);
 		uses_weight |= is_named(question, candidate);
-		question->is_by_name = !parser_was_given(parser, option_of(candidate));
+		question->is_by_name = is_named(question, candidate) &&
+				       !parser_was_given(parser, option_of(candidate));
 	}
 	if (question->chosen && !uses_weight)
 		die_usage("a report has one weight, and %s is a second beside --%s; leave one out",
 			  question->weight, option_of(question->chosen)->name);
+	question->is_open = !question->chosen && !question->weight;
+	vector_for_each(choice, &reading->opts->selection.choices)
+		question->is_open &= choice->kind != BY_EVENT;
 	question->chosen = question->chosen ?: question->candidates.at;
 	reading->rereads |= question->chosen->analysis->ops->rereads;
-	reading->may_find_none = question->chosen->analysis->ops->derives_rows;
+}
+
+static bool was_recorded_for(const struct input *input, const struct candidate *candidate)
+{
+	return candidate->kind->is_purpose && candidate->kind->is_purpose(input);
+}
+
+void question_follow_purpose(struct question *question, struct input *input, bool needs_rows)
+{
+	const struct candidate *best = NULL;
+	char *others = xstrdup("");
+
+	vector_for_each(candidate, &question->candidates) {
+		if (question->is_open && was_recorded_for(input, candidate) &&
+		    (candidate->kind->rows || !needs_rows) &&
+		    (!best || candidate->kind->rank > best->kind->rank))
+			best = candidate;
+	}
+	if (best && input_has_asked(input))
+		question->chosen->analysis->profile.only_asked = true;
+	else if (best)
+		question->chosen = best;
+	vector_for_each(candidate, &question->candidates) {
+		if (best && candidate != question->chosen && was_recorded_for(input, candidate) &&
+		    (candidate->kind->rows || !needs_rows))
+			others = reconcat(others, others, *others ? " or --" : "--",
+					  option_of(candidate)->name, NULL);
+	}
+	if (*others)
+		say("this shows %s; for what else the trace has, add %s",
+		    question->chosen == best ? short_text("--%s", option_of(best)->name) :
+		    "the events that -e or -F asked for", others);
+	question->is_open = false;
+	free(others);
 }
 
 bool question_is_plain(const struct question *question)

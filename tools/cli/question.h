@@ -16,6 +16,7 @@ struct question {
 	VECTOR(struct candidate) candidates;
 	char *weight;			/* the value of --weight, or NULL */
 	const struct candidate *chosen;	/* from question_choose() on */
+	bool is_open;			/* no option has said what to add up */
 	bool is_by_name;		/* only --weight has chosen it */
 };
 
@@ -26,6 +27,11 @@ void question_add_others(struct question *question, struct parser *parser);
 /* After parser_run(): chooses the analysis, and tells @reading what that needs. */
 void question_choose(struct question *question, const struct parser *parser,
 		     struct reading *reading);
+/*
+ * Once the traces are open: if nothing was asked for, chooses the report that they were recorded
+ * for. With @needs_rows, only one that has rows of stacks.
+ */
+void question_follow_purpose(struct question *question, struct input *input, bool needs_rows);
 /* Returns whether nothing but a count of events was asked for. */
 bool question_is_plain(const struct question *question);
 /* Runs the analysis on the open traces, and points @report at its answer. */

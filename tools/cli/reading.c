@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "tools/cli/reading.h"
+#include "tools/trace/notes.h"
 
 #define PROGRESS_INTERVAL (300 * NS_PER_MS)
 
@@ -83,6 +84,9 @@ void reading_close(struct reading *reading)
 			warn("%s \"%s\" matches nothing; \"stackring report\" shows what the trace "
 			     "has", choice->option, choice->text);
 	}
+	notes_for_each(caveat, reading->shows_caveats ? NULL : input_caveats(&reading->input),
+		       NOTE_CAVEAT)
+		warn("%s", caveat);
 	input_close(&reading->input);
 	vector_for_each(file, &reading->files)
 		input_file_free(file);

@@ -17,6 +17,7 @@ struct reading {
 	struct srclines srclines;
 	bool rereads;	/* the command sets this if it reads a trace more than once */
 	bool may_find_none;		/* and this if no sample at all is a fair answer */
+	bool shows_caveats;		/* and this if its output has them */
 	bool quiet;
 	uint64_t shown_at;
 };

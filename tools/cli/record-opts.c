@@ -2,18 +2,15 @@
 /* Checks the options that say what to trace, and turns presets into their events. */
 #include <unistd.h>
 
-#include "tools/analysis/sched/off-cpu.h"
 #include "tools/cli/record-opts.h"
 #include "tools/cli/workload.h"
 
 void record_opts_add_preset(struct record_opts *opts, const struct preset *preset, uint32_t flags)
 {
 	preset_for_each_part(part, preset) {
-		if ((part->flags & (PART_FALLBACK | PART_TO_FREEZE)) == flags)
+		if ((part->flags & (PART_FALLBACK | PART_TO_FREEZE | PART_MADE)) == flags)
 			vector_push(&opts->specs, (struct event_spec) {
 				.pattern = xstrdup(part->event),
-				.filter = part->filter ? xstrdup(part->filter) : NULL,
-				.subject = part->subject,
 				.preset = preset,
 				.part = part,
 			});
@@ -35,6 +32,13 @@ static void finish_presets(struct record_opts *opts)
 	vector_for_each(spec, &opts->specs)
 		spec->freeze_over = spec->part && spec->part->role != NO_ROLE ? opts->freeze_over :
 				    0;
+	if (opts->leaks && opts->config.max_depth && opts->config.max_depth < LEAKS_DEPTH) {
+		say("--leaks needs %d frames to tell the allocators apart, "
+		    "so stacks keep that many", LEAKS_DEPTH);
+		opts->config.max_depth = LEAKS_DEPTH;
+	}
+	if (opts->off_cpu)
+		record_opts_add_preset(opts, opts->off_cpu, 0);
 	if (opts->leaks)
 		record_opts_add_preset(opts, opts->leaks, 0);
 	if (opts->timeline)
@@ -51,22 +55,30 @@ void record_opts_set_name(struct record_opts *opts, const char *name)
 	snprintf(opts->config.name, SR_NAME_SIZE, "%s", name);
 }
 
+/* The module that a command loads has its debug information in the same file. */
+static void add_folders_of_modules(struct record_opts *opts)
+{
+	for (char **argument = opts->command; argument && *argument; argument++) {
+		char *words = xstrdup(*argument), *rest;
+
+		for (char *word = strtok_r(words, " ;&|\"'\n", &rest); word;
+		     word = strtok_r(NULL, " ;&|\"'\n", &rest)) {
+			if (strstr(lbasename(word), ".ko") && !access(word, R_OK))
+				vector_push(&opts->debug_folders.items, xstrdup(word));
+		}
+		free(words);
+	}
+}
+
 void record_opts_finish(struct record_opts *opts, char **command)
 {
 	opts->command = *command ? command : NULL;
 	opts->config.flags |= (opts->verifies ? SR_CONFIG_VERIFY : 0) |
 			      (opts->keeps_own_events ? SR_CONFIG_OWN_EVENTS : 0) |
 			      (opts->awaits_modules ? SR_CONFIG_AWAIT_MODULES : 0);
-	/* A thread is woken and switched in by others, who need not be followed. */
-	if (opts->off_cpu) {
-		vector_push(&opts->specs, (struct event_spec) {
-			.pattern = xstrdup(SWITCH_EVENT), .subject = "next_pid"
-		});
-		vector_push(&opts->specs, (struct event_spec) {
-			.pattern = xstrdup(WAKING_EVENT), .subject = "pid"
-		});
-	}
 	finish_presets(opts);
+	if (opts->errors.count)
+		add_folders_of_modules(opts);
 	if (!opts->specs.count && !opts->hz && !opts->config.name[0])
 		die_usage("no event was chosen; "
 			  "add -e EVENT (\"stackring list\" shows them) or -F HZ");
@@ -100,6 +112,9 @@ void record_opts_free(struct record_opts *opts)
 	vector_for_each(preset, &opts->errors)
 		preset_free(*preset);
 	free(opts->errors.at);
+	list_free(&opts->debug_folders);
+	if (opts->off_cpu)
+		preset_free(opts->off_cpu);
 	if (opts->leaks)
 		preset_free(opts->leaks);
 	if (opts->timeline)

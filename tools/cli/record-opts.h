@@ -14,7 +14,8 @@ struct record_opts {
 	size_t last_option;	/* the index of the last -e's first spec */
 	VECTOR(struct preset *) latencies;
 	VECTOR(struct preset *) errors;
-	struct preset *leaks, *timeline;	/* or NULL */
+	struct preset *off_cpu, *leaks, *timeline;	/* or NULL */
+	struct list debug_folders;
 	uint64_t freeze_over;	/* or 0 */
 	uint32_t hz;
 	enum unwind unwind;
@@ -23,7 +24,6 @@ struct record_opts {
 	bool all;
 	bool no_fields;
 	bool only_perf;
-	bool off_cpu;
 	bool verifies, keeps_own_events, awaits_modules;
 	uint64_t duration;	/* or 0 */
 	char **command;		/* or NULL */

@@ -1,16 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of the options that say what to trace, and what each does with its value. */
+#include <ctype.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include "tools/cli/perf-habits.h"
 #include "tools/cli/record-opts.h"
+#include "tools/trace/condition.h"
 
 #define BOTH_STACKS	(SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS)
 #define FIELD(member)	OPTION_FIELD(struct record_opts, member)
 
 const char *const policy_names[] = { "drop", "stall", "stall-then-drop", NULL };
+
+/* The kind of a probe may be in capitals, but in the rest of it the case counts. */
+static char *with_kind_in_lower_case(char *pattern)
+{
+	const char *kind = strcasestr(pattern, "probe:");
+
+	for (char *at = pattern;
+	     kind && kind + strlen("probe") == strchr(pattern, ':') && *at != ':'; at++)
+		*at = tolower((unsigned char)*at);
+	return pattern;
+}
 
 void record_opts_add_events(struct record_opts *opts, const char *value, bool freeze)
 {
@@ -20,7 +34,7 @@ void record_opts_add_events(struct record_opts *opts, const char *value, bool fr
 	parse_list(&list, freeze ? "--freeze-on" : "-e", value, ",");
 	vector_for_each(pattern, &list.items)
 		vector_push(&opts->specs, (struct event_spec) {
-			.pattern = *pattern, .freeze = freeze
+			.pattern = with_kind_in_lower_case(*pattern), .freeze = freeze
 		});
 	free(list.items.at);
 }
@@ -28,6 +42,12 @@ void record_opts_add_events(struct record_opts *opts, const char *value, bool fr
 static void take_events(void *opts, const char *value)
 {
 	record_opts_add_events(opts, value, false);
+}
+
+/* A filter after --latency is for its begins. Those of irqs have no field in common. */
+static bool takes_filter(const struct event_spec *spec)
+{
+	return spec->part->flags & PART_NARROWS && !spec->part->family;
 }
 
 static void take_filter(void *target, const char *value)
@@ -41,11 +61,12 @@ static void take_filter(void *target, const char *value)
 			  "with --where" : "");
 	if (!*filter)
 		die_usage("--filter got no expression; write one like 'bytes_alloc > 4096'");
+	condition_free(condition_parse("--filter", filter));
 	for (size_t i = opts->last_option; i < opts->specs.count; i++) {
 		struct event_spec *spec = &opts->specs.at[i];
 		char *old = spec->filter;
 
-		if (spec->part && spec->part != spec->preset->parts)
+		if (spec->part && !takes_filter(spec))
 			continue;
 		spec->filter = old ? xasprintf("(%s) && (%s)", old, filter) : xstrdup(filter);
 		free(old);
@@ -84,6 +105,22 @@ static void take_latency(void *target, const char *value)
 	vector_for_each(text, &list.items)
 		add_latency(opts, *text);
 	list_free(&list);
+}
+
+static void take_off_cpu(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	opts->off_cpu = opts->off_cpu ?: preset_parse(OFF_CPU_PRESET);
+}
+
+static void take_debug_dir(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	if (access(value, R_OK))
+		die("--debug-dir: cannot read %s: %m; check the path", value);
+	vector_push(&opts->debug_folders.items, xstrdup(value));
 }
 
 static void take_leaks(void *target, const char *value)
@@ -190,7 +227,7 @@ static const struct option_spec what_options[] = {
 		.name = "freq", .letter = 'F', .value = "HZ", .take = take_frequency,
 		.help = "sample every CPU this often",
 	}, {
-		.name = "off-cpu", .field = FIELD(off_cpu),
+		.name = "off-cpu", .take = take_off_cpu,
 		.help = "the events that \"report --off-cpu\" needs",
 	}, {
 		.name = "latency", .value = "WHAT", .take = take_latency,
@@ -206,6 +243,9 @@ static const struct option_spec what_options[] = {
 	}, {
 		.name = "errors", .value = "FUNCTIONS", .take = take_errors,
 		.help = "where the errors of [MODULE:]GLOB begin",
+	}, {
+		.name = "debug-dir", .value = "DIR", .take = take_debug_dir,
+		.help = "with that: a module that has no BTF is in here; repeatable",
 	}, {
 		.name = "stacks", .value = "WHICH", .take = take_stacks,
 		.choices = "kernel,user kernel user none",

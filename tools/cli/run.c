@@ -31,6 +31,8 @@ void run_start(struct run *run, const struct record_opts *opts, struct run_optio
 	/* After the fork: the command runs as it would have without us. */
 	setpriority(PRIO_PROCESS, 0, -10);
 	setup_following(opts, &run->capture, run->workload.pid);
+	if (options.takes_sleepers)
+		setup_sleepers(opts, &run->capture);
 	capture_start(&run->capture, options.delay);
 	run->started = now_ns();
 	if (opts->command)

@@ -17,6 +17,7 @@ struct run_options {
 	uint64_t delay;		/* see struct capture */
 	int output;		/* see struct supervisor */
 	bool keep_stdout;	/* the command's output goes to standard error */
+	bool takes_sleepers;	/* if the presets have a use for them */
 };
 
 /*

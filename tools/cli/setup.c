@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include "tools/cli/setup.h"
+#include "tools/events/probe-define.h"
+#include "tools/trace/notes.h"
 
 /* A session pins what we made in tracefs, so if we are dying, it has to be closed first. */
 static void leave_tracefs(int status, void *argument)
@@ -14,6 +16,34 @@ static void leave_tracefs(int status, void *argument)
 	else if (status && !capture->has_threads)
 		stackring_close(capture->session);
 	tracefs_objects_sweep(&capture->tracefs);
+}
+
+static bool is_of_all_tasks(const struct record_opts *opts)
+{
+	return !(opts->config.flags & SR_CONFIG_FOLLOW) && !opts->config.cgroup;
+}
+
+static char *first_notes(const struct record_opts *opts)
+{
+	bool has_presets = false;
+	char *notes = NULL;
+
+	notes_add(&notes, NOTE_TASKS, "%s", is_of_all_tasks(opts) ? "all" : "chosen");
+	if (opts->cpus)
+		notes_add(&notes, NOTE_CPUS, "%s", opts->cpus);
+	vector_for_each(spec, &opts->specs)
+		has_presets |= !!spec->part;
+	if (has_presets && opts->hz)
+		notes_add(&notes, NOTE_ASKED, TIMER_EVENT);
+	vector_for_each(spec, &opts->specs) {
+		const char *end = is_probe(spec->pattern) ? probe_fetch(spec->pattern) :
+				  strchr(spec->pattern, '\0');
+
+		if (has_presets && !spec->part && !spec->freeze)
+			notes_add(&notes, NOTE_ASKED, "%.*s", (int)(end - spec->pattern),
+				  spec->pattern);
+	}
+	return notes;
 }
 
 void setup_session(const struct record_opts *opts, struct capture *capture)
@@ -32,12 +62,16 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 		.flags = (opts->no_fields ? SR_ADD_NO_FIELDS : 0) |
 			 (opts->only_perf ? SR_ADD_PERF : 0),
 		.follows_command = flags & SR_CONFIG_FOLLOW && !opts->pids.count && !opts->cpus,
+		.leaves_cpus_out = opts->cpus,
 		.awaits_modules = flags & SR_CONFIG_AWAIT_MODULES,
+		.results.folders = &opts->debug_folders,
+		.notes = first_notes(opts),
 	};
 	evlist_attach(&capture->evlist);
 	if (opts->hz)
 		checked(stackring_add_timer(capture->session, opts->hz));
 	capture_connect(capture, capture->session);
+	prototypes_free(&capture->kernel.prototypes);
 }
 
 void setup_following(const struct record_opts *opts, struct capture *capture, int child)
@@ -50,4 +84,25 @@ void setup_following(const struct record_opts *opts, struct capture *capture, in
 		capture_follow(capture, child, SR_FOLLOW_FROM_EXEC);
 	vector_for_each(pid, &opts->pids)
 		capture_follow(capture, *pid, 0);
+}
+
+/* Most of a whole system is asleep, and only a thread that cannot be interrupted is news there. */
+void setup_sleepers(const struct record_opts *opts, struct capture *capture)
+{
+	struct sleepers *sleepers = &capture->sleepers;
+
+	*sleepers = (struct sleepers) {
+		.only_uninterruptible = is_of_all_tasks(opts), .without_syscalls = true
+	};
+	vector_for_each(spec, &opts->specs) {
+		if (spec->part && !strcmp(spec->preset->name, "syscalls") &&
+		    spec->part == spec->preset->parts)
+			sleepers->without_syscalls = spec->filter;
+	}
+	if (!opts->off_cpu && !opts->timeline && sleepers->without_syscalls)
+		return;
+	if (!(opts->config.flags & SR_CONFIG_FOLLOW))
+		sleepers_take(sleepers, capture->session, 0);
+	vector_for_each(pid, &opts->pids)
+		sleepers_take(sleepers, capture->session, *pid);
 }

@@ -10,5 +10,7 @@
 void setup_session(const struct record_opts *opts, struct capture *capture);
 /* Tells the session whom to follow. @child is about to run the command, or is 0. */
 void setup_following(const struct record_opts *opts, struct capture *capture, int child);
+/* Takes the chosen threads that are asleep already, if a preset has a use for them. */
+void setup_sleepers(const struct record_opts *opts, struct capture *capture);
 
 #endif

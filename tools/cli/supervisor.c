@@ -155,6 +155,7 @@ static void *supervise(void *argument)
 				time < supervisor->deadline ? time : supervisor->deadline))
 			return NULL;
 	} while (!is_over(supervisor));
+	capture_note_end(supervisor->capture);
 	if (supervisor->opts->leaks)
 		wait_for_frees(supervisor);
 	capture_stop(supervisor->capture);

@@ -9,6 +9,8 @@
 #include "tools/events/uprobe.h"
 #include "tools/events/watchpoint.h"
 #include "tools/kernel/module.h"
+#include "tools/trace/constants.h"
+#include "tools/trace/notes.h"
 
 /* Dies if it is missing and needed. The events that the user has named get the usual advice. */
 static bool kernel_has_part(const struct catalog *catalog, const struct event_spec *spec)
@@ -19,7 +21,7 @@ static bool kernel_has_part(const struct catalog *catalog, const struct event_sp
 	}
 	if (spec->preset->needs && !(spec->part->flags & PART_OPTIONAL))
 		die("--%s%s needs the event %s, which this kernel lacks; use one with %s",
-		    spec->part->role != NO_ROLE ? "latency " : "", spec->preset->name,
+		    presets_have_latency(spec->preset->name) ? "latency " : "", spec->preset->name,
 		    spec->pattern, spec->preset->needs);
 	return !spec->preset->needs;
 }
@@ -77,8 +79,9 @@ static bool add_tracepoints(struct pass *pass, const struct event_spec *spec)
 		snprintf(event->request.system, SR_EVENT_NAME_SIZE, "%s", (*match)->system);
 		snprintf(event->request.name, SR_EVENT_NAME_SIZE, "%s", (*match)->name);
 		snprintf(event->request.label, SR_LABEL_SIZE, "%s", (*match)->full);
-		if (spec->subject && !event->is_decided)
-			event->request.subject = event_field(&event->request, spec->subject).offset;
+		if (spec->part && spec->part->subject && !event->is_decided)
+			event->request.subject =
+				event_field(&event->request, spec->part->subject).offset;
 		event->required |= matches.events.count == 1;
 	}
 	free(matches.events.at);
@@ -119,6 +122,7 @@ static void add_event(struct evlist *evlist, struct evsel *event)
 	struct sr_add_event *request = &event->request;
 	struct stackring *session = evlist->session;
 	uint32_t flags = evlist->flags;
+	char *filter = evsel_filter(evlist, event);
 	int result;
 
 	request->size = sizeof(*request);
@@ -130,8 +134,10 @@ static void add_event(struct evlist *evlist, struct evsel *event)
 	else if (!event->needs_any_user_stack)
 		request->flags |= SR_ADD_OWN_USER_STACK;
 	if (event->freeze.wanted)
-		request->flags |= event->record.wanted ? SR_ADD_FREEZE : SR_ADD_ONLY_FREEZE;
-	add_filter(evlist, request, event->record.filter, false);
+		request->flags |= event->asked.wanted || event->parts.count ? SR_ADD_FREEZE :
+				  SR_ADD_ONLY_FREEZE;
+	add_filter(evlist, request, filter, false);
+	free(filter);
 	add_filter(evlist, request, event->freeze.filter, true);
 
 	result = stackring_add(session, request);
@@ -140,14 +146,15 @@ static void add_event(struct evlist *evlist, struct evsel *event)
 		return;
 	*map_at(&evlist->attached, event->key) = result < 0 ? NOT_ATTACHED : result + 1U;
 	evlist->sources += result >= 0;
-	if (result < 0 && (result != -EOPNOTSUPP || event->required))
+	if (result < 0 && (result != -EOPNOTSUPP || event->required || event->parts.count))
 		die("%s", stackring_error());
 	if (result < 0)
-		warn("%s", stackring_error());
+		evlist_caveat(evlist, "%s", stackring_error());
 	/* Ends come first, so that one event can end a pair and begin the next. */
 	for (int ends = 1; ends >= 0 && result >= 0; ends--) {
 		vector_for_each(spec, &event->parts) {
-			if (((*spec)->part->role >= SR_ROLE_END) == ends)
+			if ((*spec)->part->role != NO_ROLE &&
+			    ((*spec)->part->role >= SR_ROLE_END) == ends)
 				role_add(session, result, request, *spec);
 		}
 	}
@@ -162,6 +169,38 @@ static bool is_awaited(const struct evlist *evlist, size_t index)
 	       !(spec->part && spec->part != spec->preset->parts && !evlist->was_met[index - 1]);
 }
 
+static bool has_system_calls(const struct pass *pass)
+{
+	vector_for_each(event, &pass->events) {
+		if (strstr(event->request.system, "syscalls"))
+			return true;
+	}
+	return false;
+}
+
+static void note_new_system_calls(struct pass *pass)
+{
+	struct evlist *evlist = pass->evlist;
+	char *names = xstrdup("");
+
+	vector_for_each(event, &pass->catalog.events) {
+		const char *name = event->name + strlen("sys_enter_");
+		int number = starts_with(event->full, "syscalls:sys_enter_") &&
+			     !syscall_is_known(name) ? stackring_syscall(evlist->session, name) :
+			     -1;
+		char *known = number < 0 ? NULL :
+			      syscall_name(&(struct fields) { 0 }, number, false);
+
+		if (number >= 0 && !known)
+			names = reconcat(names, names, short_text(*names ? " %d=" : "%d=", number),
+					 name, NULL);
+		free(known);
+	}
+	if (*names)
+		notes_add(&evlist->notes, NOTE_SYSCALLS, "%s", names);
+	free(names);
+}
+
 static void run_pass(struct evlist *evlist)
 {
 	struct pass pass = { .evlist = evlist };
@@ -172,22 +211,22 @@ static void run_pass(struct evlist *evlist)
 	pass.uprobes = tracefs_instance_file_read(NULL, "uprobe_events", NULL);
 	for (size_t i = 0; i < evlist->count; i++)
 		evlist->was_met[i] |= add_spec(&pass, &evlist->specs[i]);
+	if (!evlist->passes && has_system_calls(&pass))
+		note_new_system_calls(&pass);
 	catalog_free(&pass.catalog);
 	free(pass.uprobes);
-	prototypes_free(&pass.prototypes);
 	if (pass.events.count > SR_SOURCES_MAX)
 		die("a session takes at most %d events; choose fewer", SR_SOURCES_MAX);
+	pass_define_probes(&pass);
 
 	vector_for_each(event, &pass.events) {
 		if (pass.events.count > 100)
 			progress("attaching event %zu of %zu", ++done, pass.events.count);
-		if (event->is_refused)
+		if (event->probe.refusal)
 			*map_at(&evlist->attached, event->key) = NOT_PROBED;
 		else if (!event->is_decided)
 			add_event(evlist, event);
-		free(event->parts.at);
-		free(event->record.filter);
-		free(event->freeze.filter);
+		evsel_free(event);
 	}
 	progress(NULL);
 	tracefs_objects_end(evlist->tracefs);
@@ -220,7 +259,7 @@ bool evlist_attach_loaded(struct evlist *evlist)
 	checked(stackring_loads(evlist->session, &evlist->loads));
 	if (evlist->loads.done == evlist->loads.begun)
 		return false;
-	kallsyms_forget(&evlist->kernel->kallsyms);
+	kernel_forget_modules(evlist->kernel);
 	if (evlist->count)
 		run_pass(evlist);
 	evlist->loads.done = evlist->loads.begun;
@@ -262,6 +301,8 @@ bool evlist_diagnose(struct evlist *evlist)
 void evlist_free(struct evlist *evlist)
 {
 	free(evlist->was_met);
+	free(evlist->notes);
+	module_results_free(&evlist->results);
 	map_clear(&evlist->attached);
 	*evlist = (struct evlist) { 0 };
 }

@@ -4,6 +4,7 @@
 #define EVENTS_EVLIST_H
 
 #include "tools/kernel/kernel-image.h"
+#include "tools/kernel/module-results.h"
 #include "tools/kernel/tracefs-objects.h"
 #include "tools/lib/stackring.h"
 #include "tools/trace/preset.h"
@@ -14,7 +15,6 @@ struct event_spec {
 	char *pattern;
 	char *filter;		/* or NULL */
 	bool freeze;
-	const char *subject;	/* the field with the thread that it is about, or NULL */
 	const struct preset *preset;	/* or NULL */
 	const struct part *part;
 	uint64_t freeze_over;	/* or 0 */
@@ -34,7 +34,10 @@ struct evlist {
 	size_t count;
 	uint32_t flags;		/* SR_ADD_*, for every event */
 	bool follows_command;	/* and nothing narrower was asked for */
+	bool leaves_cpus_out;
 	bool awaits_modules;
+	struct module_results results;	/* its folders */
+	char *notes;		/* see trace/notes.h; attaching adds to them */
 
 	struct sr_loads loads;
 	bool *was_met;		/* by spec */
@@ -42,7 +45,6 @@ struct evlist {
 	size_t sources;
 	_Atomic size_t awaited;	/* specs that no module has met yet; any thread may read it */
 	unsigned int passes;
-	bool has_checked_kprobes;
 	bool has_failed;
 };
 

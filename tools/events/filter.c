@@ -1,128 +1,239 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Only such comparisons are rewritten. All else is the kernel's to parse, and to refuse. */
-#include <ctype.h>
-#include <tracefs.h>
-
 #include "tools/events/filter.h"
-#include "tools/trace/comparison.h"
-#include "tools/trace/meaning.h"
+#include "tools/kernel/event-layout.h"
+#include "tools/trace/notes.h"
+#include "tools/trace/predicate.h"
 
-struct rewriter {
+struct writer {
 	const struct evlist *evlist;
-	const struct sr_add_event *event;
+	struct sr_add_event *event;
 	struct model model;
 	struct fields fields;
-	model_id format;		/* once it has been read */
+	model_id format;
 	FILE *out;
 };
 
-static struct meaning meaning_in_event(struct rewriter *rewriter, const char *field)
+/* One comparison, on its way out. */
+struct term {
+	const struct comparison *comparison;
+	const char *name;		/* of the field, as the kernel knows it */
+	struct meaning meaning;
+	struct predicate predicate;
+	size_t alternatives;		/* that have been written */
+};
+
+static void __noreturn refuse(const struct writer *writer, const struct comparison *comparison,
+			      const char *reason)
 {
-	const struct sr_add_event *event = rewriter->event;
-	struct model *model = &rewriter->model;
+	die("--filter: %s %s \"%s\" makes no sense for %s: %s", comparison->field,
+	    test_names[comparison->test], comparison->value, writer->event->label, reason);
+}
 
-	if (!rewriter->format) {
-		char *layout = tracefs_event_file_read(NULL, event->system, event->name, "format",
-						       NULL);
+static void begin_alternative(struct writer *writer, struct term *term)
+{
+	fputs(term->alternatives++ ? " || " : "", writer->out);
+}
 
-		layout = layout && strstr(layout, "__print_") ?
-			 kernel_resolve_names(rewriter->evlist->kernel, layout) : layout;
-		rewriter->format = MODEL_ADD(model, KIND_FORMAT,
-					     format, model_add_string(model, event->label),
-					     model_add_string(model, layout ?: ""));
-		free(layout);
+static void put_bound(struct writer *writer, const struct term *term, const char *test,
+		      uint64_t bits)
+{
+	const struct field *field = term->meaning.field;
+	unsigned int spare = 64 - 8 * field->size;
+
+	if (field->is_signed)
+		fprintf(writer->out, "%s %s %" PRId64, term->name, test,
+			(int64_t)(bits << spare) >> spare);
+	else
+		fprintf(writer->out, "%s %s %#" PRIx64, term->name, test, bits);
+}
+
+/* @bits is 32 or 64 for a range that holds only in such system calls, and otherwise 0. */
+static void put_range(struct writer *writer, struct term *term, struct range range, int bits)
+{
+	begin_alternative(writer, term);
+	fprintf(writer->out, bits ? "(common_type == %d && " : "(", bits);
+	if (range.low == range.high) {
+		put_bound(writer, term, "==", range.low);
+	} else {
+		put_bound(writer, term, ">=", range.low);
+		fputs(" && ", writer->out);
+		put_bound(writer, term, "<=", range.high);
 	}
-	return meaning_of(&rewriter->fields, rewriter->format, field);
+	putc(')', writer->out);
 }
 
 /* With no offset, a symbol stands for all of its function or variable. */
-static bool put_symbol(struct rewriter *rewriter, const struct comparison *comparison)
+static void put_symbol(struct writer *writer, struct term *term, const char *text)
 {
-	const char *field = comparison->field, *plus = strchrnul(comparison->value, '+');
-	char *name = xstrndup(comparison->value, plus - comparison->value);
+	const char *plus = strchrnul(text, '+');
+	char *name = xstrndup(text, plus - text);
 	struct sr_symbol symbol = { .size = sizeof(symbol) };
-	struct kallsym found;
-	bool is_known = kallsyms_find(&rewriter->evlist->kernel->kallsyms, name, &found) &&
-			found.address;
+	struct kallsym_list found = kallsyms_named(&writer->evlist->kernel->kallsyms, name);
 
+	vector_for_each(each, &found.symbols) {
+		struct range range = { .low = each->address + strtoull(plus + !!*plus, NULL, 0) };
+
+		symbol.address = range.high = range.low;
+		if (!*plus && !stackring_symbol(writer->evlist->session, &symbol))
+			range.high = symbol.start + symbol.length - 1;
+		put_range(writer, term, range, 0);
+	}
+	if (!found.symbols.count || !found.symbols.at->address)
+		refuse(writer, term->comparison, "give a number, or a kernel symbol");
+	kallsym_list_free(&found);
 	free(name);
-	if (!is_known)
-		return false;
-	symbol.address = found.address + (*plus ? strtoull(plus + 1, NULL, 0) : 0);
-	if (*plus || comparison->test > TEST_UNEQUAL ||
-	    stackring_symbol(rewriter->evlist->session, &symbol))
-		fprintf(rewriter->out, "%s %s %#llx", field, test_names[comparison->test],
-			symbol.address);
-	else
-		fprintf(rewriter->out, comparison->test == TEST_EQUAL ? "(%s "
-			">= %#llx && %s < %#llx)" : "(%s < %#llx || %s >= %#llx)",
-			field, symbol.start, field, symbol.start + symbol.length);
-	return true;
 }
 
-static void put_number(FILE *out, const struct comparison *comparison,
-		       const struct meaning *meaning, uint64_t number)
+static void put_string(struct writer *writer, struct term *term, const char *test, const char *text)
 {
-	const char *field = comparison->field, *test = test_names[comparison->test];
-	unsigned int spare = 64 - 8 * meaning->field->size;
+	char quote = strchr(text, '"') ? '\'' : '"';
 
-	/* A function that returns an int leaves the rest of the register zero. */
-	if (meaning->is_probe && !spare && comparison->test <= TEST_UNEQUAL)
-		fprintf(out, "(%s %s %#" PRIx32 " %s ", field, test, (uint32_t)number,
-			comparison->test == TEST_EQUAL ? "||" : "&&");
-	else
-		putc('(', out);
-	if (meaning->field->is_signed)
-		fprintf(out, "%s %s %" PRId64 ")", field, test, number);
-	else
-		fprintf(out, "%s %s %#" PRIx64 ")", field, test, number << spare >> spare);
+	if (strchr(text, quote))
+		refuse(writer, term->comparison,
+		       "the kernel takes no text with both kinds of quote");
+	begin_alternative(writer, term);
+	fprintf(writer->out, "%s %s %c%s%c", term->name, test, quote, text, quote);
 }
 
-/* Returns false if it is to stay as it is. */
-static bool rewrite(struct rewriter *rewriter, const struct comparison *comparison)
+static void put_alternatives(struct writer *writer, struct term *term)
 {
-	const char *value = comparison->value;
-	struct meaning meaning;
-	uint64_t number;
+	const struct predicate *predicate = &term->predicate;
+	const struct field *field = term->meaning.field;
+	bool is_text = field->is_string || strstr(field->type, "char *");
+	bool by_bits = predicate->depends_on_bits && !strcmp(field->name, "id");
 
-	if (comparison->test == TEST_GLOB || strchr(value, '{') ||
-	    (isdigit((unsigned char)value[*value == '-']) && !strpbrk(value, ":|")))
-		return false;
-	meaning = meaning_in_event(rewriter, comparison->field);
-	if (meaning.kind == MEANS_BYTES || strstr(meaning.field->type, "char *"))
-		return false;
-	if (meaning_parse(&rewriter->fields, &meaning, value, &number))
-		put_number(rewriter->out, comparison, &meaning, number);
-	else if (!field_may_be_address(meaning.field) || !put_symbol(rewriter, comparison))
-		die("--filter: %s of %s cannot be \"%s\"; give %s", comparison->field,
-		    rewriter->event->label, value, meaning_hint(&meaning));
-	return true;
+	if (!is_text && (predicate->glob || !term->meaning.segment_count))
+		refuse(writer, term->comparison, "the kernel cannot compare that; "
+		       "select by it when you read the trace, with --where");
+	writer->event->flags |= by_bits ? SR_ADD_FILTER_BITS : 0;
+	vector_for_each(range, &predicate->ranges.list)
+		put_range(writer, term, *range, by_bits ? 64 : 0);
+	for (size_t i = 0; by_bits && i < predicate->ranges_32_bit.list.count; i++)
+		put_range(writer, term, predicate->ranges_32_bit.list.at[i], 32);
+	if (predicate->any_bit) {
+		begin_alternative(writer, term);
+		put_bound(writer, term, "&", predicate->any_bit);
+	}
+	if (predicate->glob)
+		put_string(writer, term, "~", predicate->glob);
+	vector_for_each(text, &predicate->texts.items) {
+		if (is_text)
+			put_string(writer, term, "==", *text);
+		else
+			put_symbol(writer, term, *text);
+	}
+	if (!term->alternatives)
+		refuse(writer, term->comparison, "only 32-bit programs have that call; "
+		       "use raw_syscalls:sys_enter");
 }
 
-char *filter_resolve(const struct evlist *evlist, const struct sr_add_event *event,
+/* The kernel has room for one id of the running task. */
+static void choose_id(struct writer *writer, const struct comparison *comparison, uint32_t flag)
+{
+	writer->event->flags |= flag;
+	if (writer->event->flags & SR_ADD_FILTER_PID && writer->event->flags & SR_ADD_FILTER_TID)
+		refuse(writer, comparison, "one event's filters can test pid or tid, but not both");
+}
+
+/* Finds what every event has. Fails for a name that is none of that. */
+static bool find_common(struct writer *writer, struct term *term)
+{
+	static const struct field number = {
+		.name = "", .type = "int", .size = sizeof(int), .is_signed = true
+	};
+	static const struct field comm = {
+		.name = "", .type = "char[16]", .size = 16, .is_array = true, .is_string = true
+	};
+	const char *name = term->comparison->field;
+
+	term->meaning = meaning_of_plain(&number);
+	if (!strcasecmp(name, "comm") || !strcasecmp(name, "common_comm")) {
+		term->name = "COMM";
+		term->meaning = meaning_of_plain(&comm);
+	} else if (!strcasecmp(name, "cpu") || !strcasecmp(name, "common_cpu")) {
+		term->name = "CPU";
+	} else if (!strcasecmp(name, "pid") || !strcasecmp(name, "tid") ||
+		   !strcmp(name, "common_pid")) {
+		term->name = "common_pid";
+		choose_id(writer, term->comparison,
+			  strcasecmp(name, "pid") ? SR_ADD_FILTER_TID : SR_ADD_FILTER_PID);
+	}
+	return term->name;
+}
+
+/* These are the kernel's own to parse, and to refuse. */
+static bool is_kernels_own(const struct comparison *comparison)
+{
+	return (!comparison->is_quoted && strchr(comparison->value, '{')) ||
+	       strstr(comparison->field, ".ustring") || strstr(comparison->field, ".function") ||
+	       strstr(" common_flags common_preempt_count common_type ",
+		      short_text(" %s ", comparison->field));
+}
+
+static void put_comparison(struct writer *writer, const struct comparison *comparison)
+{
+	const char *name = comparison->field, *quote = comparison->is_quoted ? "\"" : "";
+	struct term term = { .comparison = comparison };
+	char *fault;
+
+	if (is_kernels_own(comparison)) {
+		fprintf(writer->out, "%s %s %s%s%s", name, test_names[comparison->test], quote,
+			comparison->value, quote);
+		return;
+	}
+	name += starts_with(name, "fields.") ? strlen("fields.") : 0;
+	term.meaning = meaning_of(&writer->fields, writer->format, name);
+	if (term.meaning.field)
+		term.name = term.meaning.field->name;
+	else if (!find_common(writer, &term))
+		die("--filter: %s has no field \"%s\"; "
+		    "it has: %s; and all have comm, pid, tid and " "cpu",
+		    writer->event->label, name, fields_list(&writer->fields, writer->format));
+	fault = predicate_init(&term.predicate, &writer->fields, &term.meaning, comparison);
+	if (fault)
+		refuse(writer, comparison, fault);
+	fputs(term.predicate.is_negated ? "!(" : "(", writer->out);
+	put_alternatives(writer, &term);
+	putc(')', writer->out);
+	predicate_free(&term.predicate);
+}
+
+static void put_condition(struct writer *writer, const struct condition *condition)
+{
+	if (!condition->operator) {
+		put_comparison(writer, &condition->comparison);
+		return;
+	}
+	fputs(condition->right ? "(" : "!(", writer->out);
+	put_condition(writer, condition->left);
+	if (condition->right) {
+		fputs(condition->operator == '&' ? " && " : " || ", writer->out);
+		put_condition(writer, condition->right);
+	}
+	putc(')', writer->out);
+}
+
+char *filter_resolve(const struct evlist *evlist, struct sr_add_event *event,
 		     const char *expression)
 {
-	struct rewriter rewriter = {
-		.evlist = evlist, .event = event, .fields.model = &rewriter.model
-	};
+	struct writer writer = { .evlist = evlist, .event = event, .fields.model = &writer.model };
+	char *layout = event_layout(evlist->kernel, event->system, event->name, event->label);
+	struct condition *condition = condition_parse("--filter", expression);
 	char *result;
 	size_t size;
 
-	rewriter.out = open_memstream(&result, &size);
-	if (!rewriter.out)
+	writer.fields.syscalls = notes_get(evlist->notes, NOTE_SYSCALLS);
+	writer.format = MODEL_ADD(&writer.model, KIND_FORMAT, format,
+				  model_add_string(&writer.model, event->label),
+				  model_add_string(&writer.model, layout ?: ""));
+	writer.out = open_memstream(&result, &size);
+	if (!writer.out)
 		xmalloc_failed(0);
-	for (const char *at = expression, *end; *at; at = end) {
-		struct comparison comparison;
-
-		end = comparison_parse(at, &comparison);
-		if (!end || !rewrite(&rewriter, &comparison)) {
-			end = end ?: at + 1;
-			fwrite(at, 1, end - at, rewriter.out);
-		}
-		comparison_free(&comparison);
-	}
-	fclose(rewriter.out);
-	fields_free(&rewriter.fields);
-	model_reset(&rewriter.model);
+	put_condition(&writer, condition);
+	fclose(writer.out);
+	condition_free(condition);
+	fields_free(&writer.fields);
+	model_reset(&writer.model);
+	free(layout);
 	return result;
 }

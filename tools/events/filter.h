@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The kernel's filters take numbers, where people write names. */
+/* The kernel's filters take numbers, where people write names; and know little of types. */
 #ifndef EVENTS_FILTER_H
 #define EVENTS_FILTER_H
 
 #include "tools/events/evlist.h"
 
 /*
- * @expression, with numbers for the names that it compares the event's fields with. The caller
- * frees it.
+ * Spells @expression out for the kernel, so that it keeps the events which --where would. It adds
+ * the flags that this needs to @event, or dies. The caller frees it.
  */
-char *filter_resolve(const struct evlist *evlist, const struct sr_add_event *event,
+char *filter_resolve(const struct evlist *evlist, struct sr_add_event *event,
 		     const char *expression);
 
 #endif

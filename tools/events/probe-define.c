@@ -10,6 +10,7 @@
  */
 #define RETURNS_MAX	4096
 #define RETURNS_OF_MANY	512
+#define NAMES_SHOWN	8
 
 static const struct probe_kind {
 	const char *prefix;
@@ -34,6 +35,15 @@ static const struct probe_kind *kind_of(const char *pattern)
 bool is_probe(const char *pattern)
 {
 	return kind_of(pattern);
+}
+
+void names_add(struct names *names, const char *name)
+{
+	if (names->count++ < NAMES_SHOWN)
+		names->text = reconcat(names->text, names->text ?: "", names->text ? ", " : "",
+				       name, NULL);
+	else if (names->count == NAMES_SHOWN + 1)
+		names->text = reconcat(names->text, names->text, " and more", NULL);
 }
 
 static bool is_off(const char *path)
@@ -68,25 +78,29 @@ static char *place_in_kernel(struct kallsyms *kallsyms, const char *place, const
 	return concat(symbol.module, *symbol.module ? ":" : "", place, NULL);
 }
 
-/* Returns the reason that the kernel gave for refusing a probe. */
-static const char *complaint(const struct sr_add_event *request, int err)
+/* Returns the reason that the kernel gave for refusing a probe. The caller frees it. */
+static char *complaint(const struct sr_add_event *request, int err)
 {
 	char *log = tracefs_error_last(NULL), *text = log ? strstr(log, "error: ") : NULL;
 
-	if (!text || !strstr(log, request->system))
-		return err == ENOENT ? "no such function" : strerror(err);
-	text[strcspn(text, "\n")] = '\0';
-	return text + strlen("error: ");
+	if (text && strstr(log, request->name))
+		text = xstrndup(text + strlen("error: "), strcspn(text, "\n") - strlen("error: "));
+	else
+		text = xstrdup(err == ENOENT ? "no such function" : strerror(err));
+	free(log);
+	return text;
 }
 
-static void check_kprobes(const char *pattern)
+/* Returns why no kprobe could fire, or NULL. */
+static const char *kprobes_fault(void)
 {
 	if (!tracefs_file_exists(NULL, "kprobe_events"))
-		die("%s needs a kernel with CONFIG_KPROBE_EVENTS; use another, "
-		    "or choose tracepoints", pattern);
+		return "needs a kernel with CONFIG_KPROBE_EVENTS; use another, "
+		       "or choose tracepoints";
 	if (is_off("/sys/kernel/debug/kprobes/enabled"))
-		die("%s would never fire, since kprobes are switched off; "
-		    "write 1 to /sys/kernel/debug/kprobes/enabled", pattern);
+		return "would never fire, since kprobes are switched off; "
+		       "write 1 to /sys/kernel/debug/kprobes/enabled";
+	return NULL;
 }
 
 static int define(const struct probe_kind *kind, const char *type,
@@ -118,51 +132,143 @@ static void define_uprobe(const struct probe_kind *kind, struct sr_add_event *re
 	uprobe_free(&uprobe);
 }
 
-static bool define_kprobe(struct evlist *evlist, const struct probe_kind *kind,
-			  struct sr_add_event *request, const char *pattern, const char *target,
-			  const char *fetch, const char *found)
+void probe_fall_back(struct evsel *event)
 {
-	bool at_entry = true, is_return = *kind->type == 'r';
-	int returns = found ? RETURNS_OF_MANY : RETURNS_MAX;
-	char *place;
-	int err;
-
-	if (!evlist->has_checked_kprobes)
-		check_kprobes(pattern);
-	evlist->has_checked_kprobes = true;
-	place = found ? xstrdup(found) :
-		place_in_kernel(&evlist->kernel->kallsyms, target, pattern, &at_entry);
-	err = define(kind, is_return ? short_text("r%d", returns) : "p", request, place, fetch);
-	if (err && !found)
-		die("cannot make %s: %s; tracefs's available_filter_functions lists those that can "
-		    "be probed", pattern, complaint(request, err));
-	request->flags |= at_entry && !is_return ? SR_ADD_AT_ENTRY : 0;
-	free(place);
-	return !err;
+	free(event->probe.fetch);
+	event->probe.fetch = xstrdup(event->probe.otherwise);
+	event->probe.otherwise = NULL;
+	event->request.flags &= ~(SR_ADD_EACH | SR_ADD_EACH_PAGE);
 }
 
-bool probe_define(struct evlist *evlist, struct sr_add_event *request, const char *pattern,
-		  const char *found)
+static void define_kprobe(struct evlist *evlist, const struct probe_kind *kind, struct evsel *event)
 {
-	const struct probe_kind *kind = kind_of(pattern);
-	const char *target = pattern + strlen(kind->prefix);
-	bool is_user = *kind->prefix == 'u', is_defined = true;
-	const char *fetch = probe_fetch(pattern);
-	char *given = xstrndup(target, fetch - target);
-	struct tracefs_objects *objects = evlist->tracefs;
+	struct probe *probe = &event->probe;
+	bool at_entry = true, is_return = *kind->type == 'r';
+	char type[16] = "p";
+	int err;
 
-	if (!*given || strpbrk(pattern, "\n#"))
-		die_usage("\"%s\" is not a probe; write kprobe:FUNCTION or uprobe:PATH:FUNCTION",
-			  pattern);
+	if (is_return)
+		snprintf(type, sizeof(type), "r%d",
+			 probe->is_one_of_many ? RETURNS_OF_MANY : RETURNS_MAX);
+	probe->place = probe->place ?: place_in_kernel(&evlist->kernel->kallsyms,
+						       probe->pattern + strlen(kind->prefix),
+						       probe->pattern, &at_entry);
+	err = define(kind, type, &event->request, probe->place, probe->fetch ?: "");
+	if (err && probe->otherwise) {
+		probe_fall_back(event);
+		err = define(kind, type, &event->request, probe->place, probe->fetch);
+	}
+	if (err)
+		probe->refusal = complaint(&event->request, err);
+	event->request.flags |= at_entry && !is_return ? SR_ADD_AT_ENTRY : 0;
+}
+
+static void define_probe(struct evlist *evlist, struct evsel *event, const char *fault)
+{
+	const struct probe_kind *kind = kind_of(event->probe.pattern);
+	struct sr_add_event *request = &event->request;
+	struct tracefs_objects *objects = evlist->tracefs;
+	struct probe *probe = &event->probe;
+
 	snprintf(request->system, sizeof(request->system), "%s", objects->group);
 	/* kprobe_profile has no groups, so the name alone must tell it from another run's. */
 	snprintf(request->name, sizeof(request->name), "probe%u_%s", objects->probes++,
 		 objects->group + strlen(PROBE_GROUP_PREFIX));
-	snprintf(request->label, sizeof(request->label), "%.*s", (int)(fetch - pattern), pattern);
-	if (is_user)
-		define_uprobe(kind, request, pattern, given, fetch);
+	if (*kind->prefix == 'u')
+		define_uprobe(kind, request, probe->pattern, probe->pattern + strlen(kind->prefix),
+			      probe->fetch);
+	else if (!fault)
+		define_kprobe(evlist, kind, event);
+	else if (probe->is_optional)
+		probe->refusal = xstrdup(fault);
 	else
-		is_defined = define_kprobe(evlist, kind, request, pattern, given, fetch, found);
-	free(given);
-	return is_defined;
+		die("%s %s", probe->pattern, fault);
+}
+
+static uint64_t place_key(const struct event_spec *spec, const struct evsel *event)
+{
+	const char *place = event->probe.place ?: "";
+
+	return hash_bytes(place, strlen(place), (uintptr_t)spec->preset * 0x9e3779b97f4a7c15ULL);
+}
+
+/* An entry without its return would look like a call that never ends, so both go if one does. */
+static void refuse_partners(struct pass *pass)
+{
+	struct map refused = { 0 };
+
+	for (int round = 0; round < 2; round++) {
+		vector_for_each(probes, &pass->probes) {
+			const struct event_spec *spec = probes->spec;
+
+			if (!spec->part || !(spec->part->flags & (PART_FRAME | PART_ERRORS)))
+				continue;
+			vector_for_each(index, &probes->events) {
+				struct probe *probe = &pass->events.at[*index].probe;
+				uint64_t *reason =
+					map_at(&refused, place_key(spec, &pass->events.at[*index]));
+
+				if (probe->refusal)
+					*reason = (uintptr_t)probe->refusal;
+				else if (*reason && !pass->events.at[*index].is_decided)
+					probe->refusal = xstrdup((const char *)*reason);
+			}
+		}
+	}
+	map_clear(&refused);
+}
+
+static void tell_refusals(struct pass *pass, const struct spec_probes *probes)
+{
+	const struct event_spec *spec = probes->spec;
+	struct names refused = { 0 };
+	const char *reason = NULL;
+
+	/* A return is refused together with its entry, which has been told of. */
+	if (spec->part && (spec->part->flags & PART_OPTIONAL ||
+			   (spec->part->flags & (PART_FRAME | PART_ERRORS) &&
+			    spec->part != spec->preset->parts)))
+		return;
+	vector_for_each(index, &probes->events) {
+		const struct evsel *event = &pass->events.at[*index];
+
+		if (event->probe.refusal && !event->was_refused) {
+			names_add(&refused, event->probe.symbol ?: event->probe.place);
+			reason = event->probe.refusal;
+		}
+	}
+	if (reason && refused.count == probes->events.count && !probes->is_glob)
+		die("cannot make %s: %s; tracefs's available_filter_functions lists those that can "
+		    "be probed", spec_title(spec), reason);
+	if (reason && refused.count == probes->events.count && !pass->evlist->passes)
+		die("none of the functions of %s can be probed (%s); choose others, "
+		    "and check any values to fetch", spec_title(spec), refused.text);
+	if (reason)
+		evlist_caveat(pass->evlist, "%zu of the %zu functions of %s cannot be probed, and "
+			      "are left out: %s", refused.count, probes->events.count,
+			      spec_title(spec), refused.text);
+	free(refused.text);
+}
+
+/*
+ * Of the probes at one address, the last to be defined runs first. So returns go first, and an
+ * entry then sees its return address before that is replaced.
+ */
+void pass_define_probes(struct pass *pass)
+{
+	const char *fault = pass->probes.count ? kprobes_fault() : NULL;
+
+	for (const char *type = "rp"; *type; type++) {
+		vector_for_each(event, &pass->events) {
+			if (event->probe.pattern && !event->is_decided && !event->probe.refusal &&
+			    *kind_of(event->probe.pattern)->type == *type)
+				define_probe(pass->evlist, event, fault);
+		}
+	}
+	refuse_partners(pass);
+	vector_for_each(probes, &pass->probes) {
+		tell_refusals(pass, probes);
+		free(probes->events.at);
+	}
+	free(pass->probes.at);
 }

@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Defines one kprobe or uprobe in tracefs. */
+/* Defines kprobes and uprobes in tracefs. */
 #ifndef EVENTS_PROBE_DEFINE_H
 #define EVENTS_PROBE_DEFINE_H
 
-#include "tools/events/evlist.h"
+#include "tools/events/evsel.h"
 
+/* The first few of some names, for a message. All zeroes has none. */
+struct names {
+	size_t count;
+	char *text;
+};
+
+void names_add(struct names *names, const char *name);
 bool is_probe(const char *pattern);
-/*
- * Makes the probe and names it in @request, or dies. @found is NULL, or the [MODULE:]FUNCTION or
- * the address that a glob has matched. If the kernel refuses one of those, this only fails.
- */
-bool probe_define(struct evlist *evlist, struct sr_add_event *request, const char *pattern,
-		  const char *found);
+/* Has a preset's probe fetch its other values, in place of those that cannot be had. */
+void probe_fall_back(struct evsel *event);
 
 #endif

@@ -1,21 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a kprobe's pattern to a probe on each of its functions. */
+/* From a probe's pattern to the probes that it stands for: one on each clone of each function. */
 #include "tools/events/evsel.h"
+#include "tools/events/fetch.h"
 #include "tools/events/probe-define.h"
 
 #define FUNCTIONS_MAX	1024	/* that one glob may match */
-#define REFUSED_SHOWN	8
+
+#ifdef __aarch64__
+#define CLONE_VALUES " " SP_FIELD "=$stack " CALLER_FIELD "=%x30"
+#else
+#define CLONE_VALUES " " SP_FIELD "=$stack " CALLER_FIELD "=$stack0"
+#endif
 
 /* kprobe:[MODULE:]GLOB, and perhaps values to fetch. */
 struct probes {
 	struct pass *pass;
 	const struct event_spec *spec;
+	struct spec_probes chosen;
 	int kind_length;		/* of "kprobe:" */
 	char *target;
 	const char *fetch;
-	bool is_glob;
-	size_t tried, failures, guessed;
-	char *refused;			/* the first few names */
+	struct map symbols;		/* by a function's name: how many it has */
+	struct names altered;		/* the clones in which values are fetched */
+	size_t guessed;			/* functions whose results are not known */
 };
 
 static bool is_return(const struct probes *probes)
@@ -23,91 +30,176 @@ static bool is_return(const struct probes *probes)
 	return probes->kind_length == strlen("kretprobe:");
 }
 
-/*
- * @place is NULL unless a glob has found it. If its name @is_shared with other functions, that
- * tells them apart.
- */
-static bool add_probe(struct probes *probes, const char *pattern, const char *place, bool is_shared)
+static bool is_optional(const struct probes *probes)
+{
+	return probes->spec->part && probes->spec->part->flags & PART_OPTIONAL;
+}
+
+/* A preset that labels a probe reads its values itself, so that one serves nothing else. */
+static const char *own_label(const struct probes *probes)
+{
+	return probes->spec->part ? probes->spec->part->label : NULL;
+}
+
+/* @place and @symbol are NULL for a probe that the kernel is to find by itself. */
+static struct evsel *add_probe(struct probes *probes, const char *pattern, const char *place,
+			       const char *symbol)
 {
 	const struct event_spec *spec = probes->spec;
-	char *key = concat(pattern, is_shared ? place : NULL, NULL);
+	char *key = concat(pattern, " ", place ?: "", " ", own_label(probes), NULL);
 	struct evsel *event = evsel_get(probes->pass, key, spec);
 
 	free(key);
-	if (event->is_decided)
-		return true;
-	if (!*event->request.name)
-		event->is_refused = (place && !*place) ||
-				    !probe_define(probes->pass->evlist, &event->request, pattern,
-						  place);
-	if (spec->part && spec->part->label)
-		strcpy(event->request.label, spec->part->label);
-	event->required |= !place;
-	probes->tried += !event->is_refused || !event->was_refused;
-	return !event->is_refused || event->was_refused;
+	vector_push(&probes->chosen.events, event - probes->pass->events.at);
+	if (!event->probe.pattern) {
+		event->probe = (struct probe) {
+			.pattern = xstrdup(pattern),
+			.place = place ? xstrdup(place) : NULL,
+			.symbol = symbol ? xstrdup(symbol) : NULL,
+			.otherwise = spec->part ? spec->part->otherwise : NULL,
+			.is_one_of_many = true,
+			.is_optional = is_optional(probes),
+		};
+		snprintf(event->request.label, SR_LABEL_SIZE, "%s", own_label(probes) ?: pattern);
+	}
+	event->probe.is_one_of_many &= probes->chosen.is_glob;
+	event->required |= !probes->chosen.is_glob;
+	return event;
 }
 
-/* The caller frees it. Returns NULL if it names an argument that one function of a glob lacks. */
-static char *fetch_of(struct probes *probes, const struct kallsym *function)
+static void add_unsought(struct probes *probes)
 {
-	static const char *const return_types[] = { [RETURNS_UNKNOWN] = "x64",
-						    [RETURNS_INT] = "s32", [RETURNS_WORD] = "s64" };
-	struct prototypes *prototypes = &probes->pass->prototypes;
-	char *known, *fetch;
+	char *pattern = xstrndup(probes->spec->pattern, probes->fetch - probes->spec->pattern);
 
-	if (is_return(probes))
-		return concat(probes->fetch, is_for_errors(probes->spec) ? ":" : NULL,
-			      is_for_errors(probes->spec) ?
-			      return_types[prototype_returns(prototypes, function)] : NULL, NULL);
-	fetch = prototype_fetch(prototypes, function, probes->fetch, &known);
-	if (!fetch && !probes->is_glob && known)
-		die("%s: %s has no such argument; it has: %s", probes->spec->pattern,
-		    function->name, known);
-	if (!fetch && !probes->is_glob)
-		die("%s: no BTF names the arguments of %s; fetch them by number, "
-		    "as in size=$arg2:u32", probes->spec->pattern, function->name);
-	free(known);
-	return fetch;
+	fetch_merge(&add_probe(probes, pattern, NULL, NULL)->probe.fetch, probes->fetch, pattern);
+	free(pattern);
+}
+
+/* A module that is waiting for us is not in sysfs yet. */
+static struct result_type result_by_dwarf(struct evlist *evlist, const struct kallsym *function)
+{
+	char build_id[BUILD_ID_TEXT];
+
+	if (!strcmp(evlist->loads.module, function->module))
+		format_build_id(evlist->loads.build_id, sizeof(evlist->loads.build_id), build_id);
+	else
+		kernel_build_id(function->module, build_id);
+	return module_result(&evlist->results, function, build_id);
+}
+
+static struct result_type result_of(const struct probes *probes, const struct kallsym *function)
+{
+	struct evlist *evlist = probes->pass->evlist;
+	struct result_type type = prototype_result(&evlist->kernel->prototypes, function);
+
+	if (type.is_known || !is_for_errors(probes->spec) || !*function->module)
+		return type;
+	return result_by_dwarf(evlist, function);
+}
+
+/* The recorder tells from this type how to read the result, and whether that is a guess. */
+static const char *type_for_errors(struct probes *probes, const struct kallsym *function)
+{
+	struct result_type type = result_of(probes, function);
+
+	probes->guessed += !type.is_known;
+	if (!type.is_known || is_altered_clone(function->name))
+		return "x64";
+	return type.size > sizeof(int) ? "s64" : "s32";
+}
+
+static void __noreturn refuse_argument(const struct probes *probes, const struct fetch *fetch)
+{
+	if (fetch->known)
+		die("%s: %s has no such argument; it has: %s", spec_title(probes->spec),
+		    fetch->function->name, fetch->known);
+	die("%s: no BTF names the arguments of %s; fetch them by number, as in size=$arg2:u32",
+	    spec_title(probes->spec), fetch->function->name);
+}
+
+static void check_fetch(struct probes *probes, const struct fetch *fetch)
+{
+	const char *name = fetch->function->name;
+
+	if (own_label(probes) || is_for_errors(probes->spec))
+		return;
+	if (fetch->unknown && !probes->chosen.is_glob)
+		refuse_argument(probes, fetch);
+	if (fetch->lacks_result && !probes->chosen.is_glob && !probes->spec->part)
+		die("%s: %s returns nothing; leave out $retval", spec_title(probes->spec), name);
+	if (fetch->lacks_arguments && probes->spec->filter)
+		die("%s: the compiler has made %s of it, whose arguments BTF does not name, so "
+		    "--filter cannot test them; fetch them by number, as in size=$arg2:u32",
+		    spec_title(probes->spec), name);
+	if (is_altered_clone(name) && fetch->has_values && !fetch->lacks_result &&
+	    !strchr(probes->target, '.'))
+		names_add(&probes->altered, name);
+}
+
+static void add_values(struct probes *probes, struct evsel *event, const struct kallsym *function)
+{
+	struct fetch fetch = {
+		.prototypes = &probes->pass->evlist->kernel->prototypes, .function = function
+	};
+	char result[8] = "";
+
+	if (is_return(probes) && strstr(probes->fetch, "$retval")) {
+		strcpy(result, is_for_errors(probes->spec) ? type_for_errors(probes, function) :
+		       fetch_type_of_result(result_of(probes, function)));
+		fetch.result = result;
+	}
+	fetch_spell(&fetch, probes->fetch);
+	check_fetch(probes, &fetch);
+	if (!fetch.unknown && !(fetch.lacks_arguments && own_label(probes)))
+		fetch_merge(&event->probe.fetch, fetch.text, event->probe.pattern);
+	else if (event->probe.otherwise)
+		probe_fall_back(event);
+	else if (!event->probe.refusal)
+		event->probe.refusal = xstrdup("it has no such argument");
+	fetch_free(&fetch);
 }
 
 /*
  * The kernel sets a probe again when its module comes back, but only one that names the module. It
- * takes no name that several functions have, or else the first. So those of the kernel go by
- * address, and those of a module not at all.
+ * takes no name that several functions have, or else the first. So those go by address.
  */
 static char *place_of(const struct kallsym *function, bool is_shared)
 {
-	if (*function->module)
-		return function->has_twin ? xstrdup("") :
-		       concat(function->module, ":", function->name, NULL);
-	return is_shared ? xasprintf("%#" PRIx64, function->address) : xstrdup(function->name);
+	if (*function->module ? function->has_twin : is_shared)
+		return xasprintf("%#" PRIx64, function->address);
+	return concat(function->module, *function->module ? ":" : "", function->name, NULL);
 }
 
-static void add_function(struct probes *probes, const struct kallsym *function,
-			 const struct kallsym_list *all)
+static const char *glob_of(const struct probes *probes)
+{
+	return strchr(probes->target, ':') ? strchr(probes->target, ':') + 1 : probes->target;
+}
+
+static uint64_t *symbols_of(struct probes *probes, const struct kallsym *function)
+{
+	return map_at(&probes->symbols,
+		      hash_bytes(function->name, matched_length(glob_of(probes), function->name),
+				 0));
+}
+
+static void add_function(struct probes *probes, const struct kallsym *function, bool is_shared)
 {
 	bool has_module = strchr(probes->target, ':');
-	bool is_shared = (function > all->symbols.at &&
-			  !strcmp(function[-1].name, function->name)) ||
-			 (function + 1 < all->symbols.at + all->symbols.count &&
-			  !strcmp(function[1].name, function->name));
-	char *fetch = fetch_of(probes, function);
-	char *place = fetch ? place_of(function, is_shared) : xstrdup("");
-	char *pattern = xasprintf("%.*s%s%s%s%s", probes->kind_length, probes->spec->pattern,
+	char *place = place_of(function, is_shared);
+	char *pattern = xasprintf("%.*s%s%s%.*s", probes->kind_length, probes->spec->pattern,
 				  has_module ? function->module : "", has_module ? ":" : "",
-				  function->name, fetch ?: "");
-	size_t tried = probes->tried;
+				  (int)matched_length(glob_of(probes), function->name),
+				  function->name);
+	struct evsel *event = add_probe(probes, pattern, place, function->name);
 
-	if (!add_probe(probes, pattern, probes->is_glob || is_shared ? place : NULL, is_shared) &&
-	    probes->failures++ < REFUSED_SHOWN)
-		probes->refused = reconcat(probes->refused, probes->refused ?: "",
-					   probes->refused ? ", " : "", function->name, NULL);
-	probes->guessed +=
-		probes->tried > tried && is_for_errors(probes->spec) && is_return(probes) &&
-		prototype_returns(&probes->pass->prototypes, function) == RETURNS_UNKNOWN;
+	if (!event->is_decided) {
+		add_values(probes, event, function);
+		/* One call may pass through two of them; see tools/record/clones.c. */
+		if (*symbols_of(probes, function) > 1)
+			fetch_merge(&event->probe.fetch, CLONE_VALUES, pattern);
+	}
 	free(pattern);
 	free(place);
-	free(fetch);
 }
 
 static void keep_those_that_fail(struct probes *probes, struct kallsym_list *functions)
@@ -116,36 +208,42 @@ static void keep_those_that_fail(struct probes *probes, struct kallsym_list *fun
 	struct kallsym *kept = functions->symbols.at;
 
 	vector_for_each(function, &functions->symbols) {
-		if (prototype_returns(&probes->pass->prototypes, function) == RETURNS_NO_ERROR)
-			free(function->name);
-		else
+		if (result_may_be_error(result_of(probes, function)))
 			*kept++ = *function;
+		else
+			free(function->name);
 	}
 	functions->symbols.count = kept - functions->symbols.at;
 	/* In a run that has begun, the rest is still worth having. */
 	if (!functions->symbols.count &&
 	    !(*map_at(&evlist->attached, hash_bytes(probes->target, strlen(probes->target), 0)))++)
-		(evlist->passes ? warn : die)("--errors %s: by BTF, no such function "
-					      "returns an integer or a pointer; choose others",
-					      probes->target);
+		(evlist->passes ? warn : die)("--errors %s: no such function returns an integer or "
+					      "a pointer; choose others", probes->target);
 }
 
-static void tell_outcome(const struct probes *probes)
+static void add_all(struct probes *probes, const struct kallsym_list *functions)
 {
-	const struct part *part = probes->spec->part;
+	const struct kallsym *first = functions->symbols.at;
+	const struct kallsym *end = first + functions->symbols.count;
 
-	if (probes->failures && probes->failures == probes->tried && !probes->pass->evlist->passes)
-		die("none of the functions of %s can be probed (%s); choose others, "
-		    "and check any values to fetch", spec_title(probes->spec), probes->refused);
-	/* The end of a pair fails where its begin did. */
-	if (probes->failures && !(part && is_return(probes)))
-		warn("%zu of the %zu functions of %s cannot be probed, and are left out: %s%s",
-		     probes->failures, probes->tried, spec_title(probes->spec), probes->refused,
-		     probes->failures > REFUSED_SHOWN ? " and more" : "");
+	vector_for_each(function, &functions->symbols) {
+		/* Functions that only share a name never pass a call on to each other. */
+		if (function == first || strcmp(function[-1].name, function->name))
+			++*symbols_of(probes, function);
+	}
+	vector_for_each(function, &functions->symbols)
+		add_function(probes, function,
+			     (function > first && !strcmp(function[-1].name, function->name)) ||
+			     (function + 1 < end && !strcmp(function[1].name, function->name)));
+	if (probes->altered.count)
+		evlist_caveat(probes->pass->evlist, "the compiler's copies of a function may take "
+			      "other arguments and return no result, so the values fetched in "
+			      "these " "are uncertain, or left out: %s", probes->altered.text);
 	if (probes->guessed)
-		say("%s: no BTF tells what %zu of the %zu functions return, "
-		    "so any result of theirs from -1 to -4095 counts as an error",
-		    spec_title(probes->spec), probes->guessed, probes->tried);
+		say("%s: no BTF or DWARF tells what %zu of the %zu functions return, "
+		    "so their errors " "are only a guess; "
+		    "give the folder of the module's .ko with --debug-dir",
+		    spec_title(probes->spec), probes->guessed, functions->symbols.count);
 }
 
 static bool add_functions(struct probes *probes)
@@ -154,13 +252,15 @@ static bool add_functions(struct probes *probes)
 	struct kallsym_list functions = kallsyms_match(&evlist->kernel->kallsyms, probes->target,
 						       true);
 	char *module = xstrdup(module_in(probes->target));
-	bool lacks_module = *module && !module_is_loaded(module), found = functions.symbols.count;
+	bool lacks_module = *module && !module_is_loaded(module);
+	bool found = functions.symbols.count || is_optional(probes);
 
 	if (!found && evlist->awaits_modules && (lacks_module || !*module || evlist->passes))
 		goto out;
 	/* The kernel has its say on a single name, and may wait for its module. */
-	if (!found && !probes->is_glob) {
-		found = add_probe(probes, probes->spec->pattern, NULL, false);
+	if (!found && !probes->chosen.is_glob) {
+		add_unsought(probes);
+		found = true;
 		goto out;
 	}
 	if (!found && lacks_module)
@@ -175,9 +275,7 @@ static bool add_functions(struct probes *probes)
 	if (functions.symbols.count > FUNCTIONS_MAX)
 		die("%s matches %zu functions, and at most %d can be probed; narrow it down",
 		    spec_title(probes->spec), functions.symbols.count, FUNCTIONS_MAX);
-	vector_for_each(function, &functions.symbols)
-		add_function(probes, function, &functions);
-	tell_outcome(probes);
+	add_all(probes, &functions);
 out:
 	kallsym_list_free(&functions);
 	free(module);
@@ -186,23 +284,32 @@ out:
 
 bool evsel_add_probes(struct pass *pass, const struct event_spec *spec)
 {
-	const char *target = strchr(spec->pattern, ':') + 1, *fetch = strchrnul(target, ' ');
+	const char *target = strchr(spec->pattern, ':') + 1, *fetch = probe_fetch(spec->pattern);
 	struct probes probes = {
 		.pass = pass,
 		.spec = spec,
+		.chosen.spec = spec,
 		.kind_length = target - spec->pattern,
 		.target = xstrndup(target, fetch - target),
 		.fetch = fetch,
 	};
-	bool found;
+	bool found = true;
 
-	probes.is_glob = is_glob(probes.target) || is_for_errors(spec);
-	if (*spec->pattern == 'u' || !*probes.target || strpbrk(probes.target, "+%") ||
-	    !strncmp(target, "0x", 2))
-		found = add_probe(&probes, spec->pattern, NULL, false);
+	if (!*probes.target || strpbrk(spec->pattern, "\n#"))
+		die_usage("\"%s\" is not a probe; write kprobe:FUNCTION or uprobe:PATH:FUNCTION",
+			  spec->pattern);
+	probes.chosen.is_glob = *spec->pattern == 'k' &&
+				(is_glob(probes.target) || is_for_errors(spec));
+	if (*spec->pattern == 'u' || strpbrk(probes.target, "+%") || starts_with(target, "0x"))
+		add_unsought(&probes);
+	/* Reading all of the kernel's symbols would hold up every start of such a preset. */
+	else if (is_optional(&probes) && !probes.chosen.is_glob)
+		add_function(&probes, &(struct kallsym) { .name = probes.target }, false);
 	else
 		found = add_functions(&probes);
-	free(probes.refused);
+	vector_push(&pass->probes, probes.chosen);
+	map_clear(&probes.symbols);
+	free(probes.altered.text);
 	free(probes.target);
 	return found;
 }

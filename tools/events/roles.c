@@ -39,27 +39,45 @@ struct sr_field event_field(const struct sr_add_event *request, const char *name
 	return find_field(request, name, true);
 }
 
+/* A uprobe and its uretprobe have the same stack pointer. In Go that moves, as the thread does. */
+static void tell_calls_apart(struct sr_role *role, const struct sr_add_event *request)
+{
+	char *layout = tracefs_event_file_read(NULL, request->system, request->name, "format",
+					       NULL);
+	bool is_go = layout && strstr(layout, GOROUTINE_FIELD);
+
+	role->key[0] = event_field(request, is_go ? GOROUTINE_FIELD : SP_FIELD);
+	if (is_go)
+		role->flags &= ~SR_ROLE_BY_THREAD;
+	else if (role->kind == SR_ROLE_BEGIN_NESTED)
+		role->kind = SR_ROLE_BEGIN;
+	free(layout);
+}
+
 void role_add(struct stackring *session, uint32_t source, const struct sr_add_event *request,
 	      const struct event_spec *spec)
 {
 	const struct part *part = spec->part;
 	const char *name = spec->preset->name;
-	const struct sr_role role = {
+	struct sr_role role = {
 		.size = sizeof(role),
 		.source = source,
 		.kind = part->role,
-		.flags = part->flags & (SR_ROLE_BY_THREAD | SR_ROLE_NOT_ZERO),
+		.flags = part->flags & (SR_ROLE_BY_THREAD | SR_ROLE_NOT_ZERO | SR_ROLE_OF_SUBJECT),
 		.family = hash_bytes(name, strlen(name), 0) + part_family(part, request->label),
 		.key = {
 			find_field(request, part->key[0], spec->freeze_over),
 			event_field(request, part->key[1]),
 		},
 		.addend = event_field(request, part->addend),
-		.unless = event_field(request, part->asleep),
+		.unless = event_field(request, part->state),
 		.unless_mask = STATES_ASLEEP,
 		.limit = spec->freeze_over,
 	};
 
-	if (spec->freeze_over)
-		checked(stackring_add_role(session, &role));
+	if (!spec->freeze_over)
+		return;
+	if (part->flags & PART_FRAME && *part->event == 'u')
+		tell_calls_apart(&role, request);
+	checked(stackring_add_role(session, &role));
 }

@@ -10,13 +10,19 @@
 
 #include "tools/events/uprobe.h"
 #include "tools/symbols/locate.h"
+#include "tools/trace/preset.h"
 #include "tools/unwind/function-body.h"
 
 #ifdef __aarch64__
 #define RESULT_REGISTER "%x0"
+#define GO_REGISTER	"%x28"
 #else
 #define RESULT_REGISTER "%ax"
+#define GO_REGISTER	"%r14"
 #endif
+
+/* Go keeps the running goroutine in a register, and that begins with the bounds of its stack. */
+#define GO_VALUES " " GOROUTINE_FIELD "=" GO_REGISTER " " STACK_TOP_FIELD "=+8(" GO_REGISTER ")"
 
 static bool has_any_symbol(const struct symtab *file, const char *const *prefixes)
 {
@@ -95,6 +101,15 @@ static void check_offset(struct symtab *file, uint64_t offset, const char *patte
 		    pattern, is_return ? "a function" : "an instruction", start);
 }
 
+static bool is_go_code(const struct symtab *file, uint64_t offset)
+{
+	struct go_function function;
+	uint64_t address;
+
+	return symtab_address(file, offset, &address) &&
+	       go_function_at(&file->go, address, &function);
+}
+
 static void open_file(struct symtab *file, int fd, const char *path)
 {
 	*file = (struct symtab) { 0 };
@@ -138,6 +153,8 @@ struct uprobe uprobe_plan(const char *pattern, const char *target, const char *f
 		uprobe.fetch = xstrdup(fetch);
 		uprobe.has_no_frame = by_name;
 	}
+	if (strstr(fetch, " " SP_FIELD "=") && is_go_code(&file, offset))
+		uprobe.fetch = reconcat(uprobe.fetch, uprobe.fetch, GO_VALUES, NULL);
 	symtab_free(&file);
 	free(path);
 	return uprobe;

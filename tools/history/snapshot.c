@@ -147,6 +147,7 @@ int take_snapshot(struct capture *capture, const struct journal *journal, const 
 	output.frozen = status.frozen;
 	/* In a frozen history, the last moments are those before the freeze. */
 	end = status.frozen ?: now_ns();
+	capture->ended_at = status.frozen ? 0 : end;
 	missed = stream(&output, &reading, last && last < end ? end - last : 0, end,
 			status.pushed - status.failed);
 	free(reading.buffer);

@@ -149,8 +149,13 @@ struct matches catalog_match(const struct catalog *catalog, const char *pattern)
 	struct matches matches = { 0 };
 
 	vector_for_each(event, &catalog->events) {
-		if (event_matches(pattern, event->full))
+		if (!strcmp(pattern, event_name_like(pattern, event->full)))
 			vector_push(&matches.events, event);
+	}
+	/* The letter case counts only where it tells two events apart. */
+	for (size_t i = 0, exact = matches.events.count; !exact && i < catalog->events.count; i++) {
+		if (event_matches(pattern, catalog->events.at[i].full))
+			vector_push(&matches.events, &catalog->events.at[i]);
 	}
 	if (matches.events.count > 1 && !is_glob(pattern))
 		die("\"%s\" could be %s or %s; write the one you mean in full", pattern,

@@ -59,18 +59,55 @@ static struct kallsym parse_line(const struct kallsyms *kallsyms, const char *li
 	return symbol;
 }
 
-bool kallsyms_find(struct kallsyms *kallsyms, const char *name, struct kallsym *found)
+/* Finds the next symbol of that name after *@at, and moves there. */
+static bool find_next(struct kallsyms *kallsyms, const char **at, const char *name,
+		      struct kallsym *found)
 {
 	size_t length = strlen(name);
 
-	for (const char *at = load(kallsyms); at && length && (at = strstr(at + 1, name));) {
-		if (at - kallsyms->text >= NAME_AT && at[-1] == ' ' &&
-		    (at[length] == '\n' || at[length] == '\t')) {
-			*found = parse_line(kallsyms, at - NAME_AT, length);
+	while (*at && length && (*at = strstr(*at + 1, name))) {
+		if (*at - kallsyms->text >= NAME_AT && (*at)[-1] == ' ' &&
+		    ((*at)[length] == '\n' || (*at)[length] == '\t')) {
+			*found = parse_line(kallsyms, *at - NAME_AT, length);
 			return true;
 		}
 	}
 	return false;
+}
+
+bool kallsyms_find(struct kallsyms *kallsyms, const char *name, struct kallsym *found)
+{
+	const char *at = load(kallsyms);
+
+	return find_next(kallsyms, &at, name, found);
+}
+
+struct kallsym_list kallsyms_named(struct kallsyms *kallsyms, const char *name)
+{
+	struct kallsym_list list = { 0 };
+	const char *at = load(kallsyms);
+	struct kallsym found;
+
+	while (find_next(kallsyms, &at, name, &found))
+		vector_push(&list.symbols, found);
+	return list;
+}
+
+bool is_altered_clone(const char *symbol)
+{
+	return strstr(symbol, ".isra") || strstr(symbol, ".constprop") || strstr(symbol, ".part");
+}
+
+size_t matched_length(const char *glob, const char *symbol)
+{
+	size_t length = function_name_length(symbol);
+	char *name = symbol[length] ? xstrndup(symbol, length) : NULL;
+	bool is_clone_of_match = name && !fnmatch(glob, name, 0);
+
+	free(name);
+	if (is_clone_of_match)
+		return length;
+	return fnmatch(glob, symbol, 0) ? 0 : strlen(symbol);
 }
 
 const char *module_in(const char *pattern)
@@ -159,6 +196,7 @@ struct kallsym_list kallsyms_match(struct kallsyms *kallsyms, const char *patter
 {
 	const char *glob = strchr(pattern, ':') ? strchr(pattern, ':') + 1 : pattern;
 	char *module = xstrdup(module_in(pattern)), name[512];
+	size_t literal = strcspn(glob, "*?[\\");
 	struct kallsym_list found = { 0 };
 
 	for (const char *line = load(kallsyms),
@@ -166,11 +204,12 @@ struct kallsym_list kallsyms_match(struct kallsyms *kallsyms, const char *patter
 		size_t length = end - line > NAME_AT ? strcspn(line + NAME_AT, "\t\n") : 0;
 		struct kallsym symbol;
 
-		if (!length || length >= sizeof(name) ||
+		if (!length || length >= sizeof(name) || strncmp(line + NAME_AT, glob, literal) ||
 		    (*module && line[NAME_AT + length] != '\t'))
 			continue;
 		*(char *)mempcpy(name, line + NAME_AT, length) = '\0';
-		if (fnmatch(glob, name, 0) || (*glob == '*' && is_tracing_glue(name)))
+		if ((functions ? !matched_length(glob, name) : fnmatch(glob, name, 0)) ||
+		    (*glob == '*' && is_tracing_glue(name)))
 			continue;
 		symbol = parse_line(kallsyms, line, length);
 		if (symbol.is_function != functions ||

@@ -25,11 +25,30 @@ struct kallsyms {
 
 /* Finds the first symbol of that name. */
 bool kallsyms_find(struct kallsyms *kallsyms, const char *name, struct kallsym *found);
-/* Lists the functions that can still run, or else the variables, which match [MODULE:]GLOB. */
+/* Lists all the symbols of that name. */
+struct kallsym_list kallsyms_named(struct kallsyms *kallsyms, const char *name);
+/*
+ * Lists the functions that can still run, or else the variables, which match [MODULE:]GLOB. A
+ * function's clones match if it does.
+ */
 struct kallsym_list kallsyms_match(struct kallsyms *kallsyms, const char *pattern, bool functions);
 void kallsym_list_free(struct kallsym_list *found);
 /* Frees what was read. Call this too after modules have come or gone. */
 void kallsyms_forget(struct kallsyms *kallsyms);
+
+/*
+ * The compiler makes *clones* of a function, with such names as NAME.isra.0 and NAME.part.0, and
+ * many of its calls may go to those. This returns the length of the function's own name.
+ */
+static inline size_t function_name_length(const char *symbol)
+{
+	return strcspn(symbol, ".");
+}
+
+/* Returns whether the symbol is a clone that may take other arguments, or return no result. */
+bool is_altered_clone(const char *symbol);
+/* Returns how much of @symbol a glob has matched: its function's name, or else all of it; or 0. */
+size_t matched_length(const char *glob, const char *symbol);
 
 /* The MODULE of [MODULE:]GLOB as the kernel spells it, or "". It is a short_text(). */
 const char *module_in(const char *pattern);

@@ -143,9 +143,15 @@ char *kernel_resolve_names(struct kernel *kernel, char *layout)
 	return resolved;
 }
 
-void kernel_free(struct kernel *kernel)
+void kernel_forget_modules(struct kernel *kernel)
 {
 	kallsyms_forget(&kernel->kallsyms);
+	prototypes_free(&kernel->prototypes);
+}
+
+void kernel_free(struct kernel *kernel)
+{
+	kernel_forget_modules(kernel);
 	map_clear(&kernel->enums);
 	elf_end(kernel->core);
 	if (kernel->core_fd >= 0)

@@ -3,7 +3,7 @@
 #ifndef KERNEL_KERNEL_IMAGE_H
 #define KERNEL_KERNEL_IMAGE_H
 
-#include "tools/kernel/kallsyms.h"
+#include "tools/kernel/prototypes.h"
 #include "tools/symbols/debug-file.h"
 #include "tools/util/map.h"
 
@@ -11,6 +11,7 @@
 struct kernel {
 	/* Only the thread that attaches events may use these. */
 	struct kallsyms kallsyms;
+	struct prototypes prototypes;
 	struct map enums;		/* by the hash of an enumerator's name */
 	bool has_enums;
 
@@ -30,6 +31,8 @@ uint64_t kernel_direct_map(struct kernel *kernel);
 size_t kernel_read(struct kernel *kernel, uint64_t address, void *to, size_t size);
 /* Frees @layout, and returns it with values for the enums and variables in its print format. */
 char *kernel_resolve_names(struct kernel *kernel, char *layout);
+/* Call this when modules have come or gone, or to free what only attaching needed. */
+void kernel_forget_modules(struct kernel *kernel);
 void kernel_free(struct kernel *kernel);
 
 #endif

@@ -3,6 +3,7 @@
 #include <tracefs.h>
 #include <unistd.h>
 
+#include "tools/kernel/event-layout.h"
 #include "tools/kernel/machine.h"
 
 /* What sysfs said of the kernel or a module. */
@@ -30,13 +31,22 @@ static bool live_source(struct machine *machine, struct sr_source_info *info)
 
 static char *live_layout(struct machine *machine, const struct sr_source_info *info)
 {
-	char *layout = tracefs_event_file_read(NULL, info->system, info->name, "format", NULL);
+	char *layout = event_layout(live_of(machine)->kernel, info->system, info->name,
+				    info->label);
 
-	if (layout)
-		return kernel_resolve_names(live_of(machine)->kernel, layout);
-	warn("cannot read the format of %s from tracefs, so its fields will have no names; "
-	     "mount tracefs", info->label);
-	return NULL;
+	if (!layout)
+		warn("cannot read the format of %s from tracefs, so its fields will have no names; "
+		     "mount tracefs", info->label);
+	return layout;
+}
+
+static char *live_notes(struct machine *machine)
+{
+	char *notes = xcalloc(1, SR_NOTE_MAX + 1);
+
+	if (machine->info.reader == SR_READER_KERNEL)
+		stackring_history_recall(machine->session, SR_NOTE_SESSION, 0, notes, SR_NOTE_MAX);
+	return notes;
 }
 
 static char *live_tracefs_file(struct machine *machine, const char *name)
@@ -127,6 +137,7 @@ static void live_close(struct machine *machine)
 static const struct machine_ops live_ops = {
 	.source = live_source,
 	.layout = live_layout,
+	.notes = live_notes,
 	.tracefs_file = live_tracefs_file,
 	.stats = live_stats,
 	.symbol = live_symbol,

@@ -28,6 +28,8 @@ struct machine_ops {
 	bool (*source)(struct machine *machine, struct sr_source_info *info);
 	/* Returns a source's format as tracefs has it, or NULL. The caller frees it. */
 	char *(*layout)(struct machine *machine, const struct sr_source_info *info);
+	/* Returns the notes that a history has kept, or "". The caller frees them. */
+	char *(*notes)(struct machine *machine);
 	/* Returns a file from the top of tracefs, or NULL. The caller frees it. */
 	char *(*tracefs_file)(struct machine *machine, const char *name);
 	/* Works as stackring_stats() does. */

@@ -3,6 +3,8 @@
 #ifndef KERNEL_PROTOTYPES_H
 #define KERNEL_PROTOTYPES_H
 
+#include <bpf/btf.h>
+
 #include "tools/kernel/kallsyms.h"
 #include "tools/util/map.h"
 
@@ -11,21 +13,27 @@ struct prototypes {
 	struct map objects;		/* by the hash of a module's name */
 };
 
-enum return_kind {
-	RETURNS_UNKNOWN,
-	RETURNS_NO_ERROR,		/* nothing, or such as a bool, a size or a mask */
-	RETURNS_INT,
-	RETURNS_WORD,			/* a long or a pointer */
+/* What a function returns. All zeroes is not known. */
+struct result_type {
+	bool is_known;
+	uint8_t size;			/* 0 if it returns nothing */
+	bool is_signed;
+	bool is_address;		/* a pointer, or a bare unsigned long */
 };
 
-enum return_kind prototype_returns(struct prototypes *prototypes, const struct kallsym *function);
-/*
- * The values that a kprobe at @function's entry is to fetch, with each bare name of an argument
- * spelt out as NAME=$argN:TYPE. The caller frees it. Returns NULL if one is no argument, and then
- * *@known lists those.
- */
-char *prototype_fetch(struct prototypes *prototypes, const struct kallsym *function,
-		      const char *fetch, char **known);
+/* A bool, a size or a mask is never an error. */
+static inline bool result_may_be_error(struct result_type type)
+{
+	return !type.is_known || type.is_address || (type.is_signed && type.size >= sizeof(int));
+}
+
+/* Returns the prototype of @function, or of the one that it is a clone of; or NULL. */
+const struct btf_type *prototype_find(struct prototypes *prototypes, const struct kallsym *function,
+				      const struct btf **btf);
+struct result_type prototype_result(struct prototypes *prototypes, const struct kallsym *function);
+/* Returns the type without its qualifiers and other names. */
+const struct btf_type *plain_type(const struct btf *btf, uint32_t id);
+/* Leaves it ready for use again. */
 void prototypes_free(struct prototypes *prototypes);
 
 #endif

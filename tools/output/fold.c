@@ -209,20 +209,12 @@ static void print_stack(struct model *model, model_id site, bool is_user,
 
 void print_folded(struct model *model, model_id site, struct neighbours neighbours, int indent)
 {
-	model_id waker = model_site(model, site)->waker;
-
 	print_stack(model, site, false, neighbours, indent);
 	if (neighbours.above && model_depth(model, model_site(model, site)->user) > 1 &&
 	    model_site(model, site)->user == model_site(model, neighbours.above)->user)
 		printf("%*s[u] the same\n", indent, "");
 	else
 		print_stack(model, site, true, neighbours, indent);
-	if (waker) {
-		printf("%*swoken by ", indent, "");
-		put_text(stdout, model_site_text(model, waker, "comm"));
-		putchar('\n');
-		print_folded(model, waker, (struct neighbours) { 0 }, indent + 2);
-	}
 }
 
 void print_labels(const struct model *model, model_id site, const char *except)

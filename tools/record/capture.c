@@ -11,7 +11,8 @@
 uint64_t count_dropped(const uint64_t stats[SR_STATS])
 {
 	return stats[SR_STAT_DROPPED_FULL] + stats[SR_STAT_DROPPED_NESTED] +
-	       stats[SR_STAT_DROPPED_OVERSIZE] + stats[SR_STAT_DROPPED_STOPPED];
+	       stats[SR_STAT_DROPPED_OVERSIZE] + stats[SR_STAT_DROPPED_STOPPED] +
+	       stats[SR_STAT_DROPPED_HIDDEN];
 }
 
 void capture_init(struct capture *capture, struct model *model)
@@ -37,6 +38,8 @@ void capture_open(struct capture *capture, struct machine *machine)
 	capture->learner.info = *info;
 	ordered_events_init(&capture->order, info->cpus, info->writers);
 	sources_load(&capture->sources, machine);
+	capture->notes = capture->evlist.notes ? xstrdup(capture->evlist.notes) :
+			 machine->ops->notes(machine);
 }
 
 void capture_connect(struct capture *capture, struct stackring *session)
@@ -60,16 +63,17 @@ void capture_follow(struct capture *capture, int pid, uint32_t flags)
 		news_scan(&sideband->news, pid, now_ns());
 }
 
-void capture_reset_model(struct capture *capture)
+struct model capture_retire_model(struct capture *capture)
 {
 	unnamed_tally(&capture->unnamed, capture->model);
-	model_reset(capture->model);
+	return model_retire(capture->model);
 }
 
 void capture_name_sources(struct capture *capture)
 {
 	vector_for_each(source, &capture->sources.numbered)
-		source_format(source->errors ? &capture->sources.origin : source, capture->model);
+		source_format(source->errors ? &capture->sources.origin : source, capture->model,
+			      0);
 }
 
 void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time,
@@ -77,6 +81,7 @@ void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, 
 {
 	capture->accounted[cpu] += lost;
 	errors_forget(&capture->errors);
+	clones_forget(&capture->clones);
 	capture->deliver(&(struct sample) { .time = time, .cpu = cpu, .lost = lost,
 					    .lost_since = since }, capture->argument);
 }
@@ -121,6 +126,10 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 	if (!source)
 		goto next;
 	capture->accounted[event->cpu]++;
+	if (source->sp_at && clones_repeat(&capture->clones, resolver, source, event)) {
+		capture->user_counts[event->cpu].repeats++;
+		goto next;
+	}
 	if (source->errors) {
 		if (!errors_feed(&capture->errors, source, event, &origin)) {
 			capture->user_counts[event->cpu].calls++;
@@ -138,7 +147,7 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 		.cpu = event->cpu,
 		.context = event->context,
 		.bystander = event->flags & SR_EVENT_BYSTANDER,
-		.format = source_format(source, capture->model),
+		.format = source_format(source, capture->model, event->flags),
 		.task = resolve_task(resolver, event->task),
 		.kernel = resolve_kernel_stack(resolver, event->kernel, event->time),
 		.fields = event->fields,
@@ -161,6 +170,7 @@ static bool deliver_next(struct capture *capture, uint64_t time)
 	vector_for_each(field, &source->pointers)
 		resolve_pointer(resolver, event, field);
 
+	source->count++;
 	unnamed_count(&capture->unnamed, sample.kernel);
 	unnamed_count(&capture->unnamed, sample.user);
 	capture->deliver(&sample, capture->argument);
@@ -169,11 +179,31 @@ next:
 	return true;
 }
 
+static void deliver_sleepers(struct capture *capture)
+{
+	struct sleepers *sleepers = &capture->sleepers;
+
+	processes_advance(&capture->processes, sleepers->time);
+	vector_for_each(sleeper, &sleepers->list) {
+		struct sample sample = sleeper_sample(sleepers, sleeper, &capture->resolver,
+						      processes_find(&capture->processes,
+								     sleeper->task.local_pid));
+
+		sample.format = source_format(&capture->sources.asleep, capture->model,
+					      sleeper->state.flags);
+		capture->sources.asleep.count++;
+		capture->deliver(&sample, capture->argument);
+	}
+	sleepers_free(sleepers);
+}
+
 /* Delivers up to @count events from before @time. Returns whether it got that far. */
 static bool deliver_until(struct capture *capture, uint64_t time, uint64_t count)
 {
 	uint64_t delivered = capture->delivered;
 
+	if (capture->sleepers.list.count && time > capture->sleepers.time)
+		deliver_sleepers(capture);
 	for (; count && deliver_next(capture, time); count--)
 		atomic_store_explicit(&capture->delivered, ++delivered, memory_order_relaxed);
 	return count;
@@ -237,6 +267,7 @@ void capture_take_batch(struct capture *capture, const struct stackring_batch *b
 void capture_start(struct capture *capture, uint64_t delay)
 {
 	struct learner *learner = &capture->learner;
+	uint64_t started;
 
 	/*
 	 * Batches come and go by the megabyte, and memory that was given back has to be faulted in
@@ -257,8 +288,10 @@ void capture_start(struct capture *capture, uint64_t delay)
 		.period = delay / DRAINS_PER_DELAY,
 	};
 
+	started = now_ns();
 	checked(stackring_start(capture->session));
 	drainer_start(&capture->drainer);
+	sleepers_confirm(&capture->sleepers, capture->session, started);
 	learner_start(learner);
 	if (capture->evlist.awaits_modules)
 		attacher_start(&capture->attacher, &capture->evlist, capture->machine,
@@ -313,8 +346,14 @@ bool capture_step(struct capture *capture)
 	return !capture->is_final;
 }
 
+void capture_note_end(struct capture *capture)
+{
+	atomic_compare_exchange_strong(&capture->ended_at, &(uint64_t) { 0 }, now_ns());
+}
+
 void capture_stop(struct capture *capture)
 {
+	capture_note_end(capture);
 	drainer_stop(&capture->drainer);
 }
 
@@ -360,6 +399,9 @@ void capture_disconnect(struct capture *capture)
 	sources_free(&capture->sources);
 	evlist_free(&capture->evlist);
 	errors_forget(&capture->errors);
+	clones_forget(&capture->clones);
+	sleepers_free(&capture->sleepers);
+	free(capture->notes);
 	free(capture->accounted);
 	free(capture->user_counts);
 	ordered_events_free(&capture->order);

@@ -12,10 +12,12 @@
 #include "tools/callchain/resolve.h"
 #include "tools/kernel/module.h"
 #include "tools/record/attacher.h"
+#include "tools/record/clones.h"
 #include "tools/record/drainer.h"
 #include "tools/record/errors.h"
 #include "tools/record/learner.h"
 #include "tools/record/ordered-events.h"
+#include "tools/record/sleepers.h"
 #include "tools/record/source.h"
 #include "tools/record/unnamed.h"
 
@@ -25,7 +27,7 @@
 typedef void sample_fn(const struct sample *sample, void *argument);
 
 struct capture {
-	struct model *model;		/* may be reset between samples, by capture_reset_model() */
+	struct model *model;	/* may be reset between samples, by capture_retire_model() */
 	struct learner learner;
 	struct processes processes;	/* as they were at the event being named */
 	_Atomic size_t backlog;
@@ -42,6 +44,7 @@ struct capture {
 	/* From capture_connect() to capture_disconnect(). */
 	struct machine *machine;
 	struct stackring *session;	/* the machine's */
+	char *notes;			/* see trace/notes.h */
 	struct sources sources;
 	struct ordered_events order;
 	struct resolver resolver;
@@ -49,6 +52,9 @@ struct capture {
 	struct user_counts *user_counts;	/* by CPU */
 	struct unnamed unnamed;
 	struct errors errors;
+	struct clones clones;
+	struct sleepers sleepers;	/* the owner may take some before capture_start() */
+	_Atomic uint64_t ended_at;	/* when the chosen tasks' events stopped, or 0 */
 	uint64_t probe_misses;		/* told of as lost */
 	uint64_t taken;			/* events, whether delivered or not */
 	uint64_t since;			/* earlier events are passed over */
@@ -78,7 +84,8 @@ void capture_open(struct capture *capture, struct machine *machine);
 void capture_follow(struct capture *capture, int pid, uint32_t flags);
 /* Adds every source to the model, so that a trace also names the events that never fired. */
 void capture_name_sources(struct capture *capture);
-void capture_reset_model(struct capture *capture);
+/* Works as model_retire() does, on the capture's model. */
+struct model capture_retire_model(struct capture *capture);
 
 /* Starts the session and the threads, which inherit the caller's mask of signals. */
 void capture_start(struct capture *capture, uint64_t delay);
@@ -86,6 +93,8 @@ void capture_start(struct capture *capture, uint64_t delay);
  * Waits for work, for a moment at most, and does some. Returns false once the session has stopped.
  */
 bool capture_step(struct capture *capture);
+/* Notes that the chosen tasks are no longer recorded, unless that has been noted. Any thread. */
+void capture_note_end(struct capture *capture);
 /* Asks for the session to stop. From any thread, until capture_disconnect(). */
 void capture_stop(struct capture *capture);
 /* Stops the session and delivers the rest. Events plus losses then equal what the kernel took. */

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/record/errors.h"
-#include "tools/trace/meaning.h"
+#include "tools/trace/constants.h"
 
 #define DEPTH_MAX	512
 #define GIVEN_MAX	6
 
 /* A function that has yet to return. */
 struct call {
-	uint64_t function;
+	uint64_t function;		/* as in struct source */
 	/*
 	 * The last few errors that its callees gave it. An interrupt's are told apart by their
 	 * context.
@@ -78,7 +78,7 @@ bool errors_feed(struct errors *errors, const struct source *source,
 		 const struct stackring_event *event, struct origin *origin)
 {
 	struct calls *calls = calls_of(errors, event);
-	uint64_t function = word_at(event, 0, sizeof(function));
+	uint64_t function = source->function;
 	size_t depth = calls->open.count - 1;
 	uint16_t error, marked;
 	struct call call;
@@ -98,7 +98,12 @@ bool errors_feed(struct errors *errors, const struct source *source,
 	if (!error)
 		return false;
 	give(&calls->open.at[calls->open.count - 1], marked);
-	*origin = (struct origin) { .function = function, .error = -error, .uncertain = !depth };
+	*origin = (struct origin) {
+		.function = word_at(event, 0, sizeof(origin->function)),
+		.error = -error,
+		.uncertain = !depth,
+		.is_guess = source->errors == ERRORS_UNKNOWN,
+	};
 	snprintf(origin->name, sizeof(origin->name), "%s", error_name(-(uint64_t)error) ?: "");
 	return !was_given(&call, marked);
 }

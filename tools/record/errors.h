@@ -14,6 +14,8 @@ struct origin {
 	int32_t error;
 	uint32_t uncertain; /* its entry was not seen, and so neither may what it had called be */
 	char name[24];
+	uint32_t is_guess;	/* nothing says that its function returns errors */
+	uint32_t reserved;
 };
 
 /* All zeroes to begin with. */

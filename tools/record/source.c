@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "tools/kernel/module.h"
 #include "tools/record/source.h"
 #include "tools/trace/fields.h"
 #include "tools/trace/preset.h"
@@ -22,9 +23,21 @@ static const char origin_layout[] =
 	"\tfield:void * function;\toffset:8;\tsize:8;\tsigned:0;\n"
 	"\tfield:int error;\toffset:16;\tsize:4;\tsigned:1;\n"
 	"\tfield:unsigned int uncertain;\toffset:20;\tsize:4;\tsigned:0;\n"
-	"\tfield:char name[24];\toffset:24;\tsize:24;\tsigned:0;\n\n"
-	"print fmt: \"%ps returned %d %s%s\", REC->function, REC->error, REC->name, "
-	"REC->uncertain ? \" (uncertain)\" : \"\"\n";
+	"\tfield:char name[24];\toffset:24;\tsize:24;\tsigned:0;\n"
+	"\tfield:unsigned int guess;\toffset:48;\tsize:4;\tsigned:0;\n\n"
+	"print fmt: \"%ps returned %d %s%s%s\", REC->function, REC->error, REC->name, "
+	"REC->uncertain ? \" (uncertain)\" : \"\", REC->guess ? \" (a guess)\" : \"\"\n";
+
+/* Its first two fields are named as sched_switch's. */
+static const char asleep_layout[] =
+	"name: asleep\nID: 1\nformat:\n"
+	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+	"\tfield:pid_t prev_pid;\toffset:8;\tsize:4;\tsigned:1;\n"
+	"\tfield:unsigned int prev_state;\toffset:12;\tsize:4;\tsigned:0;\n"
+	"\tfield:int id;\toffset:16;\tsize:4;\tsigned:1;\n\n"
+	"print fmt: \"prev_pid=%d prev_state=%s NR %d\", REC->prev_pid, "
+	"__print_flags(REC->prev_state, \"|\", { 1, \"S\" }, { 2, \"D\" }, { 4, \"T\" }, "
+	"{ 8, \"t\" }, { 0x40, \"P\" }, { 0x80, \"I\" }), REC->id\n";
 
 const char *const hook_names[] = { "perf", "plain", "native" };
 
@@ -40,7 +53,8 @@ static bool find_pointers(struct source *source, const char *system)
 	memory = pool_create();
 	for (const struct field *field = layout_fields(source->layout, memory); field;
 	     field = field->next) {
-		if (!field_may_be_address(field) || field->offset < SR_FIELDS_OFFSET)
+		if (!field_may_be_address(field) || field->offset < SR_FIELDS_OFFSET ||
+		    !strcmp(field->name, SP_FIELD))
 			continue;
 		is_string = strstr(field->type, "char *");
 		vector_push(&source->pointers, (struct pointer_field) {
@@ -60,15 +74,32 @@ static enum errors_part find_return_type(const char *layout)
 	return strstr(layout, "s64 ret;") ? ERRORS_WORD : ERRORS_UNKNOWN;
 }
 
+static void find_clones_fields(struct source *source)
+{
+	struct objalloc *memory = pool_create();
+	const struct field *fields = layout_fields(source->layout, memory);
+	const struct field *sp = field_named(fields, SP_FIELD);
+	const struct field *caller = field_named(fields, CALLER_FIELD);
+
+	if (sp && caller) {
+		source->sp_at = sp->offset - SR_FIELDS_OFFSET;
+		source->caller_at = caller->offset - SR_FIELDS_OFFSET;
+	}
+	source->is_return = field_named(fields, "__probe_ret_ip");
+	objalloc_free(memory);
+}
+
 static void read_layout(struct source *source, struct machine *machine,
 			const struct sr_source_info *info)
 {
 	source->layout = machine->ops->layout(machine, info);
 	if (!source->layout)
 		return;
-	if (source->errors)
+	if (strstr(source->layout, CALLER_FIELD))
+		find_clones_fields(source);
+	if (source->errors && source->errors != ERRORS_ENTRY)
 		source->errors = find_return_type(source->layout);
-	else if (find_pointers(source, info->system))
+	if (!source->errors && find_pointers(source, info->system))
 		source->strings = machine->ops->tracefs_file(machine, "printk_formats");
 }
 
@@ -79,6 +110,11 @@ static void add_own_sources(struct sources *sources)
 	};
 	sources->origin = (struct source) {
 		.name = xstrdup(ERROR_EVENT), .layout = xstrdup(origin_layout)
+	};
+	sources->asleep = (struct source) {
+		.name = xstrdup(ASLEEP_EVENT),
+		.layout = xstrdup(asleep_layout),
+		.names_system_calls = true,
 	};
 	vector_push(&sources->origin.pointers, (struct pointer_field) { 0 });
 }
@@ -93,7 +129,10 @@ static enum sr_hook hook_of(const struct sr_source_info *info)
 static struct source *add_source(struct sources *sources, const struct sr_source_info *info,
 				 uint32_t flags)
 {
+	const char *function = strchrnul(info->label, ':');
 	struct source source = {
+		.function = hash_bytes(function, strlen(function), 0),
+		.names_system_calls = !strcmp(info->system, "raw_syscalls"),
 		.name = xstrdup(info->label),
 		.purpose = xstrdup(info->purpose),
 		.event = xstrdup(info->name),
@@ -154,7 +193,7 @@ void sources_load_more(struct sources *sources, struct machine *machine)
 
 		sources->may_have_kprobes |= strstr(info.label, "probe") ||
 					     strstr(info.name, "probe");
-		if (info.flags & SR_SOURCE_FIELDS && *info.name && source->errors != ERRORS_ENTRY)
+		if (info.flags & SR_SOURCE_FIELDS && *info.name)
 			read_layout(source, machine, &info);
 	}
 }
@@ -182,8 +221,24 @@ void sources_load(struct sources *sources, struct machine *machine)
 	}
 }
 
-void sources_note(const struct sources *sources, struct stackring *session)
+char *sources_presets(const struct sources *sources)
 {
+	char *all = xstrdup("");
+	const char *last = "";
+
+	/* The sources of one glob are next to each other. */
+	vector_for_each(source, &sources->numbered) {
+		if (*source->purpose && strcmp(source->purpose, last)) {
+			last = source->purpose;
+			all = reconcat(all, all, last, NULL);
+		}
+	}
+	return all;
+}
+
+void sources_note(const struct sources *sources, struct stackring *session, const char *notes)
+{
+	checked(stackring_history_note(session, SR_NOTE_SESSION, 0, notes, strlen(notes)));
 	for (size_t i = 0; i < sources->numbered.count; i++) {
 		const struct source *source = &sources->numbered.at[i];
 
@@ -195,6 +250,15 @@ void sources_note(const struct sources *sources, struct stackring *session)
 	}
 }
 
+/* A session that awaits modules attaches their sources again as they come back. */
+char *source_caveat(const struct sr_info *session, const struct sr_source_info *source)
+{
+	if (!(source->flags & SR_SOURCE_GONE) || session->flags & SR_CONFIG_AWAIT_MODULES)
+		return NULL;
+	return xasprintf("%s has gone with its module, and has recorded nothing since; "
+			 "start again once that is loaded", source->label);
+}
+
 struct source *sources_find(struct sources *sources, uint32_t number)
 {
 	if (number == SR_SOURCE_MARKER)
@@ -202,14 +266,17 @@ struct source *sources_find(struct sources *sources, uint32_t number)
 	return number < sources->numbered.count ? &sources->numbered.at[number] : NULL;
 }
 
-model_id source_format(struct source *source, struct model *model)
+model_id source_add_format(struct source *source, struct model *model, bool is_32_bit)
 {
-	if (!model_has(model, source->format))
-		source->format = MODEL_ADD(model, KIND_FORMAT, format,
-					   model_add_string(model, source->name),
-					   model_add_string(model, source->layout ?: ""),
-					   model_add_string(model, source->strings ?: ""));
-	return source->format;
+	char *layout = concat(is_32_bit && source->layout ? LAYOUT_32_BIT : "", source->layout,
+			      NULL);
+
+	source->formats[is_32_bit] = MODEL_ADD(model, KIND_FORMAT, format,
+					       model_add_string(model, source->name),
+					       model_add_string(model, layout),
+					       model_add_string(model, source->strings ?: ""));
+	free(layout);
+	return source->formats[is_32_bit];
 }
 
 static void source_free(struct source *source)
@@ -228,6 +295,7 @@ void sources_free(struct sources *sources)
 		source_free(source);
 	source_free(&sources->marker);
 	source_free(&sources->origin);
+	source_free(&sources->asleep);
 	free(sources->numbered.at);
 	*sources = (struct sources) { 0 };
 }

@@ -21,7 +21,12 @@ struct source {
 	bool may_be_ours;		/* the kernel fires it as it tells us of a mapping */
 	bool is_at_return;	/* its user stack begins in a function that is about to return */
 	enum errors_part errors;
-	model_id format;
+	bool is_return;			/* a kretprobe */
+	uint64_t function;		/* of a probe: the same for its entry, return and clones */
+	uint32_t sp_at, caller_at;	/* of one of several clones: those fields; or else 0 */
+	bool names_system_calls;	/* by their numbers, which 32-bit calls have their own of */
+	uint64_t count;			/* of its events that were delivered */
+	model_id formats[2];		/* the second is for 32-bit calls */
 };
 
 struct sources {
@@ -29,6 +34,7 @@ struct sources {
 	uint32_t first;			/* the number of the first of those */
 	struct source marker;
 	struct source origin;		/* what those of --errors come down to */
+	struct source asleep;
 	uint32_t hz;			/* of the timer, or 0 */
 	bool has_system_calls;
 	bool may_have_kprobes;
@@ -42,13 +48,26 @@ void sources_load(struct sources *sources, struct machine *machine);
 void sources_load_more(struct sources *sources, struct machine *machine);
 /* Moves those of @later, which follow on from those of @sources. */
 void sources_adopt(struct sources *sources, struct sources *later);
-/* Stores their formats in a history, so that a memory dump has them. */
-void sources_note(const struct sources *sources, struct stackring *session);
+/* Stores their formats and the session's @notes in a history, for snapshots and memory dumps. */
+void sources_note(const struct sources *sources, struct stackring *session, const char *notes);
+/* Returns the presets that they were added for, a line each. The caller frees it. */
+char *sources_presets(const struct sources *sources);
 /* Returns how often their kprobes were missed, in any process. */
 uint64_t sources_count_misses(struct sources *sources, struct machine *machine);
+/* Returns what is wrong with a source of this session, or NULL. The caller frees it. */
+char *source_caveat(const struct sr_info *session, const struct sr_source_info *source);
 /* Returns NULL for a number that the session never gave out. */
 struct source *sources_find(struct sources *sources, uint32_t number);
-model_id source_format(struct source *source, struct model *model);
+model_id source_add_format(struct source *source, struct model *model, bool is_32_bit);
+
+static inline model_id source_format(struct source *source, struct model *model, uint32_t flags)
+{
+	bool is_32_bit = flags & SR_EVENT_32_BIT && source->names_system_calls;
+
+	return model_has(model, source->formats[is_32_bit]) ? source->formats[is_32_bit] :
+	       source_add_format(source, model, is_32_bit);
+}
+
 void sources_free(struct sources *sources);
 
 #endif

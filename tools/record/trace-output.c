@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "tools/record/trace-output.h"
+#include "tools/trace/notes.h"
 #include "tools/trace/preset.h"
 #include "tools/util/values.h"
 
@@ -37,29 +38,60 @@ static void write_memory_notes(struct trace_writer *writer, struct machine *mach
 static void write_purposes(struct trace_writer *writer, const struct capture *capture,
 			   const struct machine_facts *facts)
 {
-	char *all = xstrdup("");
-	const char *last = "";
+	char *all = sources_presets(&capture->sources);
 
-	/* The sources of one glob are next to each other. */
-	vector_for_each(source, &capture->sources.numbered) {
-		if (*source->purpose && strcmp(source->purpose, last)) {
-			last = source->purpose;
-			all = reconcat(all, all, last, NULL);
-		}
-	}
 	if (*all)
 		trace_write_note(writer, "presets", all);
-	if (strstr(all, LEAKS_PRESET "\n"))
+	if (presets_have(all, LEAKS_PRESET))
 		write_memory_notes(writer, capture->machine, facts);
 	free(all);
 }
 
-/* Notes what tells this recording's files from another's, and how often it samples. */
-static void write_session_notes(struct trace_writer *writer, const struct capture *capture)
+/* Notes what tells this recording's files from another's, and how it was set up. */
+static void write_session_notes(struct trace_output *trace, const struct capture *capture)
 {
+	struct trace_writer *writer = &trace->writer;
+	char *notes = xstrdup(capture->notes), *rest;
+
 	trace_write_note(writer, "session", short_text("%llu", capture->machine->info.created));
+	if (trace->part)
+		trace_write_note(writer, "part", short_text("%u", trace->part));
 	if (capture->sources.hz)
 		trace_write_note(writer, "hz", short_text("%u", capture->sources.hz));
+	for (char *line = strtok_r(notes, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+		char *key = strsep(&line, " ");
+
+		trace_write_note(writer, key, line ?: "");
+	}
+	free(notes);
+}
+
+static void write_caveat(struct trace_writer *writer, struct capture *capture, const char *caveat)
+{
+	if (notes_add(&capture->notes, NOTE_CAVEAT, "%s", caveat))
+		trace_write_note(writer, NOTE_CAVEAT, caveat);
+}
+
+/* Writes what has come to be known since the file began. */
+static void write_last_notes(struct trace_writer *writer, struct capture *capture)
+{
+	struct sr_source_info info = { .size = sizeof(info) };
+	struct machine *machine = capture->machine;
+
+	for (; machine->ops->source(machine, &info); info.source++) {
+		char *caveat = source_caveat(&machine->info, &info);
+
+		if (caveat) {
+			write_caveat(writer, capture, caveat);
+			warn("%s", caveat);
+		}
+		free(caveat);
+	}
+	notes_for_each(caveat, capture->evlist.notes, NOTE_CAVEAT)
+		write_caveat(writer, capture, caveat);
+	if (capture->ended_at)
+		trace_write_note(writer, "ended",
+				 short_text("%" PRIu64, (uint64_t)capture->ended_at));
 }
 
 /* Writes a note for each hook, with the names of its events on a line each. */
@@ -119,6 +151,7 @@ static void write_stats(struct trace_writer *writer, const struct capture *captu
 		trace_write_stat(writer, cpu, "memory", info->cpu_memory);
 		trace_write_stat(writer, cpu, "own", capture->user_counts[cpu].own);
 		trace_write_stat(writer, cpu, "not_origins", capture->user_counts[cpu].calls);
+		trace_write_stat(writer, cpu, "repeats", capture->user_counts[cpu].repeats);
 		trace_write_stat(writer, cpu, "probe_misses", misses);
 		misses = 0;
 	}
@@ -133,7 +166,7 @@ void trace_output_begin(struct trace_output *trace, struct capture *capture, cha
 	capture->model->keeps_mangled = true;
 	trace_writer_init(&trace->writer, trace->output.fd, capture->model);
 	write_notes(&trace->writer, argv, &facts);
-	write_session_notes(&trace->writer, capture);
+	write_session_notes(trace, capture);
 	write_purposes(&trace->writer, capture, &facts);
 	/*
 	 * Only the first file names them all, since hundreds of formats could fill each of the
@@ -150,8 +183,10 @@ bool trace_output_finish(struct trace_output *trace, struct capture *capture, bo
 	struct block_writer *blocks = &trace->writer.blocks;
 
 	write_late_names(&trace->writer, capture);
-	if (is_last)
+	if (is_last) {
+		write_last_notes(&trace->writer, capture);
 		write_stats(&trace->writer, capture);
+	}
 	trace_writer_finish(&trace->writer);
 	if (!trace->output.is_stdout && close(trace->output.fd) && !blocks->error)
 		blocks->error = errno;

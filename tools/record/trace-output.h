@@ -10,6 +10,7 @@
 struct trace_output {
 	struct output output;
 	struct trace_writer writer;
+	unsigned int part;		/* the number of this file if there are several, or 0 */
 	uint64_t events, lost, bytes;	/* in the files that are finished */
 };
 

@@ -1,6 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/trace/field.h"
 
+#define UNREAD "(fault)"
+
+static const struct field_value unread_string = {
+	.data = (const uint8_t *)UNREAD,
+	.size = sizeof(UNREAD),
+	.count = sizeof(UNREAD) - 1,
+	.width = 1,
+	.is_string = true,
+	.is_array = true,
+	.is_unread = true,
+};
+
 static const uint8_t *field_bytes(const struct sample *sample, size_t offset, size_t size)
 {
 	offset -= SR_FIELDS_OFFSET;
@@ -36,6 +48,10 @@ bool field_read(const struct field *field, const struct sample *sample,
 		data = field_bytes(sample, offset, size);
 	} else if (data && !size) {
 		size = sample->fields_size + SR_FIELDS_OFFSET - offset;
+	}
+	if (field->may_be_unread && !size) {
+		*value = unread_string;
+		return true;
 	}
 	if (!data)
 		return false;

@@ -17,6 +17,7 @@ struct field {
 	bool is_signed;
 	bool is_pointer;
 	bool is_dynamic;		/* the event has its length and offset, 16 bits each */
+	bool may_be_unread;	/* a probe's string, which has no bytes if its fetch faulted */
 	bool is_relative;		/* and that offset counts from the descriptor's end */
 };
 
@@ -29,6 +30,7 @@ struct field_value {
 	bool is_string;
 	bool is_array;
 	bool is_signed;
+	bool is_unread;			/* a string that could not be read; it says so instead */
 };
 
 static inline bool is_width(size_t size)

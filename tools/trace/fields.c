@@ -145,15 +145,73 @@ char *fields_argument(struct fields *fields, const struct node *argument,
 	});
 }
 
+void fields_set_syscalls(struct fields *fields, const char *names)
+{
+	free(fields->syscalls);
+	fields->syscalls = xstrdup(names);
+}
+
+bool fields_are_of_arm64(const struct fields *fields)
+{
+#ifdef __aarch64__
+	if (fields->machine == MACHINE_THIS)
+		return true;
+#endif
+	return fields->machine == MACHINE_ARM64;
+}
+
+static bool entered_as_32_bit(struct model *model, model_id stack)
+{
+	for (size_t i = model_depth(model, stack); i--;) {
+		const char *name = model_frame_name(model, model_stack(model, stack)->frames[i]);
+
+		if (strstr(name, "_compat") || strstr(name, "int80") || strstr(name, "syscall_32"))
+			return true;
+	}
+	return false;
+}
+
+/* In a trace from before LAYOUT_32_BIT, only a call's way into the kernel tells. */
+bool sample_is_32_bit(struct fields *fields, const struct sample *sample)
+{
+	const struct format *format = model_format(fields->model, sample->format);
+	uint64_t *verdict;
+
+	if (starts_with(model_string(fields->model, format->layout), LAYOUT_32_BIT))
+		return true;
+	verdict = map_at(&fields->compat_stacks, sample->kernel);
+	*verdict = *verdict ?: 1U + entered_as_32_bit(fields->model, sample->kernel);
+	return *verdict - 1;
+}
+
+struct fields fields_retire(struct fields *fields, struct model *retired)
+{
+	struct fields old;
+
+	/* The stream writes to members of this structure, so it cannot move. */
+	if (fields->out)
+		fclose(fields->out);
+	old = *fields;
+	*fields = (struct fields) {
+		.model = old.model, .machine = old.machine, .syscalls = old.syscalls
+	};
+	old.model = retired;
+	old.syscalls = NULL;
+	old.out = NULL;
+	return old;
+}
+
 void fields_free(struct fields *fields)
 {
 	map_clear(&fields->events);
 	map_clear(&fields->pointers);
 	map_clear(&fields->strings);
+	map_clear(&fields->compat_stacks);
 	if (fields->memory)
 		objalloc_free(fields->memory);
 	if (fields->out)
 		fclose(fields->out);
 	free(fields->text);
+	free(fields->syscalls);
 	*fields = (struct fields) { .model = fields->model, .machine = fields->machine };
 }

@@ -11,10 +11,12 @@ enum machine_kind { MACHINE_THIS, MACHINE_X86_64, MACHINE_ARM64, MACHINE_OTHER }
 struct fields {
 	struct model *model;
 	enum machine_kind machine;	/* that recorded the events */
+	char *syscalls;			/* see NOTE_SYSCALLS; or NULL */
 	struct map events;		/* a format's id, to its struct layout */
 	struct map pointers;		/* an address, to its frame */
 	size_t scanned;			/* entries of the model searched for pointers */
 	struct map strings;		/* an address, to its text in printk_formats */
+	struct map compat_stacks;	/* whether each is a 32-bit call's: 1 for no, 2 for yes */
 	const struct layout *printing;
 	struct objalloc *memory;	/* of the layouts */
 	FILE *out;			/* into the next two */
@@ -40,7 +42,14 @@ bool sample_number(struct fields *fields, const struct sample *sample, const cha
 		   int64_t *number);
 /* The fields as ftrace would print them; any bytes. Valid until the next call. */
 const char *fields_text(struct fields *fields, const struct sample *sample, size_t *size);
-/* Leaves it ready for use again, as after model_reset(). */
+void fields_set_syscalls(struct fields *fields, const char *names);
+bool fields_are_of_arm64(const struct fields *fields);
+/* Returns whether @sample is known to be of a 32-bit system call. */
+bool sample_is_32_bit(struct fields *fields, const struct sample *sample);
+/*
+ * After model_retire(): starts afresh, and returns the fields as they were, on the @retired model.
+ */
+struct fields fields_retire(struct fields *fields, struct model *retired);
 void fields_free(struct fields *fields);
 
 #endif

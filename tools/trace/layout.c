@@ -104,6 +104,8 @@ const struct field *layout_fields(const char *layout, struct objalloc *memory)
 		snprintf(line, sizeof(line), "%.*s", (int)strcspn(at, "\n"), at);
 		field = parse_line(line, memory);
 		if (field) {
+			field->may_be_unread = field->is_string && field->is_dynamic && first &&
+					       starts_with(first->name, "__probe_");
 			*link = field;
 			link = &field->next;
 		}

@@ -5,6 +5,9 @@
 
 #include "tools/trace/field.h"
 
+/* The recorder puts this line into the layout that it gives the events of 32-bit system calls. */
+#define LAYOUT_32_BIT "bits: 32\n"
+
 /* Later fields are left out. A probe has 128 at most, and a tracepoint far fewer. */
 #define LAYOUT_FIELDS_MAX 512
 

@@ -1,113 +1,216 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
-#include <seccomp.h>
-
-#include "tools/trace/expression.h"
 #include "tools/trace/meaning.h"
+#include "tools/trace/preset.h"
+#include "tools/trace/printk.h"
 
-#define MINOR_BITS	20
-
-/* The kernel's own, which libc does not know. */
-#define FIRST_INNER_ERROR 512
-
-static const char *const inner_errors[] = {
-	"ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD", "ERESTART_RESTARTBLOCK",
-	"EPROBE_DEFER", "EOPENSTALE",
-	"ENOPARAM", NULL, "EBADHANDLE", "ENOTSYNC", "EBADCOOKIE", "ENOTSUPP", "ETOOSMALL",
-	"ESERVERFAULT", "EBADTYPE", "EJUKEBOX",
-	"EIOCBQUEUED", "ERECALLCONFLICT", "ENOGRACE",
-};
-
-const char *error_name(uint64_t value)
-{
-	if (-value - FIRST_INNER_ERROR < ARRAY_SIZE(inner_errors))
-		return inner_errors[-value - FIRST_INNER_ERROR];
-	return value && -value <= ERRNO_MAX ? strerrorname_np(-value) : NULL;
-}
+#define TWO_TO(bits) ((__int128)1 << (bits))
 
 /*
- * Returns how often @node uses @field, or -1 if it uses another. Sets *@table to the first table in
- * it.
+ * Returns how often @node uses the field of @meaning, or -1 if it uses another. It also notes the
+ * first table in it.
  */
-static int count_uses(const struct node *node, const struct field *field, const struct node **table)
+static int count_uses(const struct node *node, struct meaning *meaning)
 {
 	int uses = 0;
 
 	if (node->type == NODE_FIELD)
-		uses = node->field == field ? 1 : -1;
-	if (node->type == NODE_CALL && !*table && node->operands && node->operands->next) {
-		if (!strncmp(node->name, "__print_flags", strlen("__print_flags")))
-			*table = node->operands->next->next;
-		else if (!strncmp(node->name, "__print_symbolic", strlen("__print_symbolic")))
-			*table = node->operands->next;
+		uses = node->field == meaning->field ? 1 : -1;
+	if (node->type == NODE_CALL && !meaning->table && node->operands && node->operands->next) {
+		meaning->has_flags = starts_with(node->name, "__print_flags");
+		if (meaning->has_flags)
+			meaning->table = node->operands->next->next;
+		else if (starts_with(node->name, "__print_symbolic"))
+			meaning->table = node->operands->next;
 	}
 	for (const struct node *operand = node->operands; operand && uses >= 0;
 	     operand = operand->next) {
-		int more = count_uses(operand, field, table);
+		int more = count_uses(operand, meaning);
 
 		uses = more < 0 ? -1 : uses + more;
 	}
 	return uses;
 }
 
+static bool is_among(const char *word, const char *words)
+{
+	return strlen(word) < 32 && strstr(words, short_text(" %s ", word));
+}
+
+static bool is_ip_style(const struct field *field, const char *extension)
+{
+	if (*extension != 'I' && *extension != 'i')
+		return false;
+	return (extension[1] == '4' && field->size == 4) ||
+	       (extension[1] == '6' && field->size == 16) ||
+	       (extension[1] == 'S' && field->is_array);
+}
+
+/* Looks for a table or an internet address in how the event prints the field. */
+static bool read_print_format(struct meaning *meaning, const struct node *format)
+{
+	bool has_text = format && format->type == NODE_VALUE && format->value.kind == VALUE_BYTES &&
+			format->value.number;
+	char extension[8] = "";
+	size_t index = 0;
+
+	for (const struct node *node = has_text ? format->next : NULL;
+	     node && index < PRINTK_VALUES_MAX; node = node->next, index++) {
+		struct meaning tried = *meaning;
+
+		if (count_uses(node, &tried) <= 0)
+			continue;
+		printk_extension((const char *)format->value.bytes, index, extension);
+		if (is_ip_style(meaning->field, extension)) {
+			meaning->kind = MEANS_IP;
+			meaning->ip_style = extension[1];
+			return true;
+		}
+		if (tried.table && !meaning->field->is_array) {
+			*meaning = tried;
+			meaning->kind = MEANS_TABLE;
+			meaning->shown = node;
+			return true;
+		}
+	}
+	return false;
+}
+
+static enum meaning_kind kind_by_name(const struct field *field, const char *event, bool is_return)
+{
+	if (field->is_array)
+		return MEANS_BYTES;
+	if (!strcmp(field->name, "__syscall_nr") ||
+	    (!strcmp(field->name, "id") &&
+	     (starts_with(event, "raw_syscalls:") || !strcmp(event, ASLEEP_EVENT))))
+		return MEANS_SYSCALL;
+	if ((is_return && !starts_with(field->name, "__")) ||
+	    is_among(field->name, " ret retval res result rc err error errno "))
+		return MEANS_ERROR;
+	if (is_among(field->name, " sig signo signr "))
+		return MEANS_SIGNAL;
+	if (!strcmp(field->type, "dev_t") ||
+	    (!strcmp(field->name, "dev") && starts_with(event, "block:")))
+		return MEANS_DEVICE;
+	return MEANS_NUMBER;
+}
+
+/* Segments are added in order, and each reaches to the next. */
+static void add_segment(struct meaning *meaning, __int128 low, __int128 bias)
+{
+	struct segment *segment = &meaning->segments[meaning->segment_count++];
+
+	*segment = (struct segment) {
+		.low = low, .high = TWO_TO(8 * meaning->field->size) - 1, .bias = bias
+	};
+	if (segment > meaning->segments)
+		segment[-1].high = low - 1;
+}
+
+/*
+ * A pointer or an unsigned long is negative only if it is an error. A whole register may also have
+ * an int's error in its lower half.
+ */
+static void find_segments(struct meaning *meaning, bool is_register)
+{
+	const struct field *field = meaning->field;
+	unsigned int bits = 8 * field->size;
+	bool has_errors = meaning->kind == MEANS_ERROR && bits >= 32;
+
+	meaning->width = bits;
+	add_segment(meaning, 0, 0);
+	if (has_errors && is_register && bits == 64) {
+		add_segment(meaning, TWO_TO(32) - ERRNO_MAX, TWO_TO(32));
+		add_segment(meaning, TWO_TO(32), 0);
+	}
+	if (field->is_signed && !field->is_pointer)
+		add_segment(meaning, TWO_TO(bits - 1), TWO_TO(bits));
+	else if (has_errors)
+		add_segment(meaning, TWO_TO(bits) - ERRNO_MAX, TWO_TO(bits));
+}
+
+/* A system call's event has a whole register for each argument, with or without an int's sign. */
+static bool find_narrow_segments(struct meaning *meaning)
+{
+	const char *type = meaning->field->type;
+	bool is_signed;
+
+	type += starts_with(type, "const ") ? strlen("const ") : 0;
+	is_signed = is_among(type, " int pid_t clockid_t timer_t mqd_t key_t key_serial_t __s32 ");
+	if (meaning->field->size != sizeof(uint64_t) ||
+	    (!is_signed && strcmp(type, "unsigned int") &&
+	     !is_among(type, " unsigned uid_t gid_t u32 __u32 ")))
+		return false;
+	meaning->width = 32;
+	add_segment(meaning, 0, 0);
+	add_segment(meaning, TWO_TO(31), is_signed ? TWO_TO(32) : 0);
+	add_segment(meaning, TWO_TO(32), 0);
+	add_segment(meaning, TWO_TO(63), 0);
+	add_segment(meaning, TWO_TO(64) - TWO_TO(31), TWO_TO(64) - (is_signed ? 0 : TWO_TO(32)));
+	return true;
+}
+
+static const struct field *field_in_any_case(struct fields *fields, model_id format,
+					     const char *name)
+{
+	const struct field *field = fields_of_format(fields, format);
+
+	while (field && strcasecmp(field->name, name))
+		field = field->next;
+	return fields_find(fields, format, name) ?: field;
+}
+
 struct meaning meaning_of(struct fields *fields, model_id format, const char *name)
 {
-	const struct field *field = fields_find(fields, format, name);
 	const char *event = model_event_name(fields->model, format);
+	bool is_syscall = starts_with(event, "syscalls:");
+	bool is_return = fields_find(fields, format, "__probe_ret_ip") ||
+			 starts_with(event, "uretprobe:");
 	struct meaning meaning = {
-		.field = field,
-		.is_probe = fields_find(fields, format, "__probe_ret_ip") ||
-			    starts_with(event, "uretprobe:"),
+		.field = field_in_any_case(fields, format, name), .kind = MEANS_BYTES
 	};
 
-	if (!field || field->is_array)
-		return (struct meaning) { .field = field, .kind = MEANS_BYTES };
-	for (const struct node *node = fields_print_fmt(fields, format); node; node = node->next) {
-		const struct node *table = NULL;
-
-		if (count_uses(node, field, &table) > 0 && table)
-			return (struct meaning) {
-				.field = field, .kind = MEANS_TABLE, .shown = node, .table = table
-			};
-	}
-	if (!strcmp(name, "__syscall_nr") ||
-	    (!strcmp(name, "id") && !strncmp(event, "raw_syscalls:", strlen("raw_syscalls:"))))
-		meaning.kind = MEANS_SYSCALL;
-	else if (meaning.is_probe ||
-		 strstr(" ret retval res result rc err error errno ", short_text(" %s ", name)))
-		meaning.kind = MEANS_ERROR;
-	else if (!strcmp(field->type, "dev_t"))
-		meaning.kind = MEANS_DEVICE;
+	if (!meaning.field)
+		return meaning;
+	if (!read_print_format(&meaning, fields_print_fmt(fields, format)))
+		meaning.kind = kind_by_name(meaning.field, event, is_return);
+	meaning.points_to_user = is_syscall && meaning.field->is_pointer;
+	if (meaning.field->is_array && meaning.ip_style != '4')
+		return meaning;
+	if (!is_syscall || !find_narrow_segments(&meaning))
+		find_segments(&meaning, is_return);
 	return meaning;
 }
 
-uint64_t meaning_value(const struct meaning *meaning, const struct sample *sample)
+struct meaning meaning_of_plain(const struct field *field)
 {
-	uint64_t value = field_get(meaning->field, sample);
+	struct meaning meaning = {
+		.field = field, .kind = field->is_array ? MEANS_BYTES : MEANS_NUMBER
+	};
 
-	return meaning->kind == MEANS_ERROR &&
-	       (meaning->is_probe || meaning->field->size == sizeof(int)) && value <= UINT32_MAX &&
-	       -(uint32_t)value <= ERRNO_MAX ? (uint64_t)(int32_t)value : value;
+	if (!field->is_array)
+		find_segments(&meaning, false);
+	return meaning;
 }
 
-static uint32_t architecture(enum machine_kind machine, bool is_32_bit)
+uint64_t meaning_bits(const struct meaning *meaning, const struct sample *sample)
 {
-	if (machine == MACHINE_ARM64 ||
-	    (machine == MACHINE_THIS && seccomp_arch_native() == SCMP_ARCH_AARCH64))
-		return is_32_bit ? SCMP_ARCH_ARM : SCMP_ARCH_AARCH64;
-	return is_32_bit ? SCMP_ARCH_X86 : SCMP_ARCH_X86_64;
+	struct field_value value;
+	uint64_t bits = 0;
+
+	if (meaning->segment_count && field_read(meaning->field, sample, &value))
+		memcpy(&bits, value.data, MIN(value.size, meaning->field->size));
+	return bits;
 }
 
-/* A 32-bit program's calls have other numbers, and only its way into the kernel tells. */
-static bool is_32_bit_call(struct model *model, model_id stack)
+__int128 meaning_value(const struct meaning *meaning, const struct sample *sample)
 {
-	for (size_t i = model_depth(model, stack); i--;) {
-		const char *name = model_frame_name(model, model_stack(model, stack)->frames[i]);
+	uint64_t bits = meaning_bits(meaning, sample);
 
-		if (strstr(name, "_compat") || strstr(name, "int80") || strstr(name, "syscall_32"))
-			return true;
+	for (size_t i = 0; i < meaning->segment_count; i++) {
+		if (bits <= meaning->segments[i].high)
+			return bits - meaning->segments[i].bias;
 	}
-	return false;
+	return bits;
 }
 
 static char *address_text(struct fields *fields, uint64_t address)
@@ -137,41 +240,62 @@ static char *bytes_text(const struct field *field, const struct sample *sample)
 	return text;
 }
 
-static char *syscall_name(const struct fields *fields, const struct sample *sample, int number)
+static char *ip_text(const struct meaning *meaning, const struct sample *sample)
 {
-	bool is_32_bit = is_32_bit_call(fields->model, sample->kernel);
+	struct field_value read = { 0 };
+	struct value bytes;
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
 
-	return seccomp_syscall_resolve_num_arch(architecture(fields->machine, is_32_bit), number);
+	if (!out)
+		xmalloc_failed(0);
+	field_read(meaning->field, sample, &read);
+	bytes = bytes_value(read.data ?: (const uint8_t *)"", read.size, 1);
+	printk_format(out, meaning->ip_style == 'S' ? "%pISpc" :
+		      short_text("%%pI%cc", meaning->ip_style), &bytes, 1, NULL);
+	fclose(out);
+	return text;
+}
+
+/* Returns NULL or "" if the value has no name. */
+static char *name_of(struct fields *fields, const struct meaning *meaning,
+		     const struct sample *sample, __int128 value)
+{
+	switch (meaning->kind) {
+	case MEANS_BYTES:
+		return bytes_text(meaning->field, sample);
+	case MEANS_IP:
+		return ip_text(meaning, sample);
+	case MEANS_DEVICE:
+		return xstrdup(device_text(value));
+	case MEANS_TABLE:
+		return fields_argument(fields, meaning->shown, sample);
+	case MEANS_SYSCALL:
+		return syscall_name(fields, value, sample_is_32_bit(fields, sample));
+	case MEANS_SIGNAL:
+		return xstrdup(signal_name(value) ?: "");
+	default:
+		if (meaning->kind == MEANS_ERROR && value < 0)
+			return xstrdup(error_name(value) ?: "");
+		return field_may_be_address(meaning->field) ? address_text(fields, value) : NULL;
+	}
 }
 
 char *meaning_text(struct fields *fields, const struct meaning *meaning,
 		   const struct sample *sample)
 {
-	const struct field *field = meaning->field;
-	uint64_t value = meaning_value(meaning, sample);
-	char *text = NULL;
+	__int128 value = meaning_value(meaning, sample);
+	char *text = name_of(fields, meaning, sample, value);
+	uint64_t word = value;
 
-	if (meaning->kind == MEANS_BYTES)
-		return bytes_text(field, sample);
-	if (meaning->kind == MEANS_DEVICE)
-		return xasprintf("%" PRIu64 ":%" PRIu64, value >> MINOR_BITS,
-				 value % (1 << MINOR_BITS));
-	if (meaning->kind == MEANS_ERROR && error_name(value))
-		return xstrdup(error_name(value));
-	if (meaning->kind == MEANS_TABLE)
-		text = fields_argument(fields, meaning->shown, sample);
-	else if (meaning->kind == MEANS_SYSCALL && value <= INT32_MAX &&
-		 fields->machine != MACHINE_OTHER)
-		text = syscall_name(fields, sample, value);
-	else if (field_may_be_address(field))
-		text = address_text(fields, value);
-	if (text && *text)
+	if (text && (*text || meaning->kind == MEANS_BYTES))
 		return text;
 	free(text);
-	if (strchr(field->type, '*') || (value >> 56 == 0xff && value < -(1ULL << 24)))
-		return xasprintf("0x%" PRIx64, value);
-	return xasprintf(field->is_signed || meaning->kind == MEANS_ERROR ? "%" PRId64 : "%" PRIu64,
-			 value);
+	if ((meaning->field->is_pointer && value >= 0) ||
+	    (word >> 56 == 0xff && word < -(1ULL << 24) && meaning->width == 64))
+		return xasprintf("0x%" PRIx64, word);
+	return xasprintf(value < 0 ? "%" PRId64 : "%" PRIu64, word);
 }
 
 uint64_t meaning_key(struct fields *fields, const struct meaning *meaning,
@@ -182,104 +306,10 @@ uint64_t meaning_key(struct fields *fields, const struct meaning *meaning,
 
 	if (!field_read(meaning->field, sample, &value) || value.is_array)
 		return hash_bytes(value.data ?: (const uint8_t *)"",
-				  value.is_string ? value.count : value.size, 0);
+				  value.is_string ? value.count : value.size, value.is_unread);
 	number = field_number(&value, 0);
 	if (meaning->kind == MEANS_SYSCALL)
 		return hash_bytes(&number, sizeof(number), 0) + sample->kernel;
 	return hash_bytes(&number, sizeof(number), 0) +
 	       (number >> 63 ? fields_pointer(fields, number) : 0);
-}
-
-static bool is_text(const struct node *node, const char *text)
-{
-	return node && node->type == NODE_VALUE && node->value.kind == VALUE_BYTES &&
-	       !strcasecmp((const char *)node->value.bytes, text);
-}
-
-static bool table_number(const struct meaning *meaning, const char *name, uint64_t *number)
-{
-	const struct node *shown = meaning->shown;
-
-	for (const struct node *entry = meaning->table; entry; entry = entry->next) {
-		if (entry->operands && entry->operands->value.kind == VALUE_NUMBER &&
-		    is_text(entry->operands->next, name)) {
-			*number = entry->operands->value.number;
-			return true;
-		}
-	}
-	/* This handles a format such as: flags ? __print_flags(...) : "none" */
-	*number = 0;
-	return shown->type == '?' && is_text(shown->operands->next->next, name);
-}
-
-static bool parse_one(const struct fields *fields, const struct meaning *meaning, const char *text,
-		      uint64_t *number)
-{
-	char *end;
-
-	if (isdigit((unsigned char)text[*text == '-'])) {
-		*number = strtoull(text, &end, 0);
-		if (meaning->kind == MEANS_DEVICE && (*end == ':' || *end == ','))
-			*number = *number << MINOR_BITS | strtoull(end + 1, &end, 10);
-		return !*end;
-	}
-	if (meaning->kind == MEANS_TABLE)
-		return table_number(meaning, text, number);
-	if (meaning->kind == MEANS_SYSCALL) {
-		char name[64] = "";
-
-		for (size_t i = 0; text[i] && i + 1 < sizeof(name); i++)
-			name[i] = tolower((unsigned char)text[i]);
-		*number = seccomp_syscall_resolve_name_arch(architecture(fields->machine, false),
-							    name);
-		return (int64_t)*number >= 0;
-	}
-	text += *text == '-';
-	if (!strcasecmp(text, "EWOULDBLOCK"))
-		text = "EAGAIN";
-	else if (!strcasecmp(text, "ENOTSUP"))
-		text = "EOPNOTSUPP";
-	for (*number = -1; meaning->kind == MEANS_ERROR &&
-	     -*number < FIRST_INNER_ERROR + ARRAY_SIZE(inner_errors); --*number) {
-		if (error_name(*number) && !strcasecmp(error_name(*number), text))
-			return true;
-	}
-	return false;
-}
-
-bool meaning_parse(const struct fields *fields, const struct meaning *meaning, const char *text,
-		   uint64_t *number)
-{
-	char *copy = xstrdup(text), *rest;
-	bool is_known = false;
-
-	*number = 0;
-	for (char *word = strtok_r(copy, "| \t", &rest); word;
-	     word = strtok_r(NULL, "| \t", &rest)) {
-		uint64_t part = 0;
-
-		is_known = parse_one(fields, meaning, word, &part);
-		*number |= part;
-		if (!is_known)
-			break;
-	}
-	free(copy);
-	return is_known;
-}
-
-const char *meaning_hint(const struct meaning *meaning)
-{
-	const struct node *name = meaning->table && meaning->table->operands ?
-				  meaning->table->operands->next : NULL;
-
-	if (name && name->type == NODE_VALUE && name->value.kind == VALUE_BYTES)
-		return short_text("a number, or a name such as %s",
-				  (const char *)name->value.bytes);
-	if (meaning->kind == MEANS_SYSCALL)
-		return "a number, or a system call such as openat";
-	if (meaning->kind == MEANS_ERROR)
-		return "a number, or an error such as ENOENT";
-	if (meaning->kind == MEANS_DEVICE)
-		return "a device such as 8:0";
-	return field_may_be_address(meaning->field) ? "a number, or a kernel symbol" : "a number";
 }

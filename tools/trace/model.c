@@ -113,16 +113,44 @@ const struct model_entry *model_entry(const struct model *model, model_id id, en
 	return model->entries.at[model_index(id) - 1];
 }
 
-/* Frees everything, and makes every id stale. */
-void model_reset(struct model *model)
+struct model model_retire(struct model *model)
 {
-	if (model->memory)
-		objalloc_free(model->memory);
-	free(model->entries.at);
-	map_clear(&model->by_hash);
+	struct model retired = *model;
+
 	*model = (struct model) {
 		.generation = model->generation + 1, .keeps_mangled = model->keeps_mangled
 	};
+	return retired;
+}
+
+/* Frees everything, and makes every id stale. */
+void model_reset(struct model *model)
+{
+	struct model retired = model_retire(model);
+
+	if (retired.memory)
+		objalloc_free(retired.memory);
+	free(retired.entries.at);
+	map_clear(&retired.by_hash);
+}
+
+model_id model_copy(struct model *model, const struct model *from, model_id id)
+{
+	const struct model_entry *entry = id ? from->entries.at[model_index(id) - 1] : NULL;
+	const struct schema *schema;
+	uint64_t *words;
+
+	if (!entry)
+		return 0;
+	schema = &schemas[entry->kind];
+	words = xmemdup(entry->words, entry->size, entry->size);
+	for (size_t i = 0; entry->kind != KIND_STRING && i < entry->size / sizeof(*words); i++) {
+		if (i < schema->count ? schema->words[i] : schema->repeated)
+			words[i] = model_copy(model, from, words[i]);
+	}
+	id = model_add(model, entry->kind, words, entry->size);
+	free(words);
+	return id;
 }
 
 size_t model_depth(const struct model *model, model_id stack)

@@ -162,6 +162,10 @@ model_id model_add(struct model *model, enum kind kind, const void *data, size_t
 model_id model_add_string(struct model *model, const char *text);
 const struct model_entry *model_entry(const struct model *model, model_id id, enum kind kind);
 void model_reset(struct model *model);
+/* Resets @model, but hands its entries over to the result. The caller resets that in turn. */
+struct model model_retire(struct model *model);
+/* Adds the entry @id of another model, with all that it refers to. */
+model_id model_copy(struct model *model, const struct model *from, model_id id);
 
 static inline uint32_t model_index(model_id id)
 {

@@ -2,7 +2,6 @@
 /* The helpers are those of the kernel's trace/stages/stage3_trace_output.h and trace_output.c. */
 #include "tools/trace/print-fmt.h"
 
-#define ARGUMENTS_MAX	64
 #define CALLS_MAX	256
 #define DEPTH_MAX	400
 #define BYTES_MAX	65536	/* of a helper's argument, which may be another's text */
@@ -251,7 +250,7 @@ void print_fmt(FILE *out, const struct node *list, const struct field *fields,
 	       const struct sample *sample, const struct printk_names *names)
 {
 	struct printer printer = { .sample = sample, .names = names };
-	struct value values[ARGUMENTS_MAX];
+	struct value values[PRINTK_VALUES_MAX];
 	size_t count = 0;
 
 	if (!list || list->type != NODE_VALUE || list->value.kind != VALUE_BYTES ||
@@ -259,7 +258,8 @@ void print_fmt(FILE *out, const struct node *list, const struct field *fields,
 		print_by_name(out, &printer, fields);
 		return;
 	}
-	for (const struct node *node = list->next; node && count < ARGUMENTS_MAX; node = node->next)
+	for (const struct node *node = list->next; node && count < PRINTK_VALUES_MAX;
+	     node = node->next)
 		values[count++] = evaluate(&printer, node);
 	printk_format(out, (const char *)list->value.bytes, values, count, names);
 	vector_for_each(text, &printer.texts)

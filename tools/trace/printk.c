@@ -272,3 +272,22 @@ void printk_format(FILE *out, const char *format, const struct value *values, si
 			putc_unlocked(conversion.letter == '%' ? '%' : '?', out);
 	}
 }
+
+void printk_extension(const char *format, size_t index, char extension[8])
+{
+	static const struct value none[PRINTK_VALUES_MAX];
+	struct arguments arguments = { .next = none, .end = none + ARRAY_SIZE(none) };
+
+	*extension = '\0';
+	while ((format = strchr(format, '%'))) {
+		struct conversion conversion;
+
+		format++;
+		conversion = take_conversion(&format, &arguments);
+		if (conversion.letter == '%')
+			continue;
+		if ((size_t)(arguments.next - none) == index)
+			memcpy(extension, conversion.extension, sizeof(conversion.extension));
+		next_value(&arguments);
+	}
+}

@@ -84,6 +84,12 @@ void json_bool(struct json *json, const char *key, bool value)
 	fputs_unlocked(value ? "true" : "false", json->out);
 }
 
+void json_null(struct json *json, const char *key)
+{
+	begin_value(json, key);
+	fputs_unlocked("null", json->out);
+}
+
 void json_hex(struct json *json, const char *key, uint64_t value)
 {
 	begin_value(json, key);

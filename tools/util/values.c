@@ -129,6 +129,11 @@ static bool parse_quantity(const char *text, const struct unit *unit, uint64_t *
 	return unit->factor;
 }
 
+bool read_size(const char *text, uint64_t *bytes)
+{
+	return parse_quantity(text, size_units, bytes) && *bytes < INT64_MAX;
+}
+
 uint64_t parse_size(const char *option, const char *text)
 {
 	uint64_t bytes;
@@ -146,6 +151,18 @@ uint64_t parse_time(const char *option, const char *text)
 	if (!parse_quantity(text, time_units, &ns))
 		die_usage("%s: \"%s\" is not a time; write one like 500ms, 1.5s or 2m",
 			  option, text);
+	return ns;
+}
+
+uint64_t parse_time_with_unit(const char *option, const char *text)
+{
+	uint64_t ns = parse_time(option, text);
+	char *number = trimmed(text, strlen(text));
+
+	if (ns && !number[strspn(number, "0123456789.")])
+		die_usage("%s: %s has no unit; write %sus, %sms or %ss", option, number, number,
+			  number, number);
+	free(number);
 	return ns;
 }
 
@@ -267,5 +284,18 @@ const char *event_name_like(const char *pattern, const char *full)
 
 bool event_matches(const char *pattern, const char *full)
 {
-	return !fnmatch(pattern, event_name_like(pattern, full), 0);
+	const char *slash = strchr(pattern, '/');
+	char *spelt;
+	bool matches;
+
+	/* The case of a function's name counts, and a uprobe's path has slashes of its own. */
+	if (strstr(full, "probe:"))
+		return !fnmatch(pattern, event_name_like(pattern, full), 0);
+	if (!slash || strchr(pattern, ':'))
+		return !fnmatch(pattern, event_name_like(pattern, full), FNM_CASEFOLD);
+	spelt = xstrdup(pattern);
+	spelt[slash - pattern] = ':';
+	matches = !fnmatch(spelt, full, FNM_CASEFOLD);
+	free(spelt);
+	return matches;
 }

@@ -9,11 +9,16 @@
 uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
 uint64_t parse_size(const char *option, const char *text);
 uint64_t parse_time(const char *option, const char *text);
+/* Where a bare number could as well be milliseconds as seconds, only 0 may go without a unit. */
+uint64_t parse_time_with_unit(const char *option, const char *text);
 uint64_t parse_frequency(const char *option, const char *text, uint64_t most);
 /* Sets one of the two, and zeroes the other. */
 void parse_size_or_time(const char *option, const char *text, uint64_t *bytes, uint64_t *ns);
 /* Returns the index of @text in @choices, which end with NULL. */
 size_t parse_choice(const char *option, const char *text, const char *const *choices);
+
+/* Reads a size such as 4k or 1.5MiB, or fails. */
+bool read_size(const char *text, uint64_t *bytes);
 
 struct list {
 	VECTOR(char *) items;
@@ -50,7 +55,7 @@ const char *timestamp_text(uint64_t ns);
 size_t edit_distance(const char *a, const char *b);
 /* The part of the event's name @full that @pattern speaks of: with its system, or without. */
 const char *event_name_like(const char *pattern, const char *full);
-/* @pattern is a name or a glob, in either of those forms. */
+/* @pattern is a name or a glob, in either of those forms or as tracefs's system/name. */
 bool event_matches(const char *pattern, const char *full);
 
 #endif

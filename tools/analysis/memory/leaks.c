@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/analysis/memory/leaks.h"
-#include "tools/analysis/memory/memory.h"
+#include "tools/trace/notes.h"
+#include "tools/trace/preset.h"
 
 /* Pages may be freed one by one, so each of a block's leads to it. */
 struct allocation {
 	uint32_t row;
 	uint32_t holders;
-	bool is_cache;
+	uint8_t owner;
+	bool is_doubtful;
 	uint64_t time, bytes, requested;
 };
 
-struct recording {
+/* These are not the pairing engine's pairs, which take five times the memory. */
+struct heap {
 	struct memory memory;
 	struct map live[ALLOCATORS];	/* by address */
-	uint64_t lost_until;
-	uint64_t last_time;
 };
 
 static void release(struct map *live, uint64_t address)
@@ -36,13 +37,13 @@ static void add_amount(struct amount *amount, uint64_t bytes)
 	amount->count++;
 }
 
-static void apply(struct leaks *leaks, struct recording *recording,
+static void apply(struct leaks *leaks, struct heap *heap,
 		  const struct memory_change *change)
 {
 	struct profile *profile = &leaks->analysis.profile;
 	struct input *input = leaks->analysis.input;
 	uint32_t holders = change->allocator == PAGES ? change->bytes / input->merge.page_size : 1;
-	struct map *live = &recording->live[change->allocator];
+	struct map *live = &heap->live[address_space_of(change->allocator)];
 	struct allocation *allocation;
 	struct profile_row *row;
 
@@ -50,20 +51,22 @@ static void apply(struct leaks *leaks, struct recording *recording,
 	for (uint32_t i = 0; i < holders; i++)
 		release(live, change->address + i);
 	if (change->is_deferred)
-		release(&recording->live[VMALLOC], change->address);
+		release(&heap->live[VMALLOC], change->address);
 	if (change->is_free || change->is_inner || !holders ||
+	    !coverage_has_cpu(&input->coverage.at[input->recording], change->sample->cpu) ||
 	    !input_selects(input, change->sample, NULL))
 		return;
 
 	add_amount(&leaks->allocated, change->bytes);
-	row = profile_row(profile, change->sample, 0, NULL);
+	row = profile_row(profile, change->sample, 0, 0);
 	row->made++;
 	row->kind = change->allocator;
 	allocation = xmalloc(sizeof(*allocation));
 	*allocation = (struct allocation) {
 		.row = row - profile->rows.at,
 		.holders = holders,
-		.is_cache = change->is_cache,
+		.owner = change->owner,
+		.is_doubtful = change->is_doubtful,
 		.time = change->sample->time,
 		.bytes = change->bytes,
 		.requested = change->requested,
@@ -72,48 +75,54 @@ static void apply(struct leaks *leaks, struct recording *recording,
 		*map_at(live, change->address + i) = (uintptr_t)allocation;
 }
 
-static void count_left(struct leaks *leaks, struct profile *profile,
-		       const struct recording *recording, const struct allocation *allocation)
+static void count_left(struct leaks *leaks, size_t recording, const struct allocation *allocation)
 {
-	uint64_t age = recording->last_time > allocation->time ?
-		       recording->last_time - allocation->time : 0;
+	const struct coverage *coverage = &leaks->analysis.input->coverage.at[recording];
+	uint64_t age = coverage->last_time - MIN(allocation->time, coverage->last_time);
+	struct profile *profile = &leaks->analysis.profile;
 	struct profile_row *row = &profile->rows.at[allocation->row];
 
-	if (allocation->is_cache && !leaks->with_caches) {
-		add_amount(&leaks->caches, allocation->bytes);
-	} else if (allocation->time < recording->lost_until) {
+	if (allocation->is_doubtful)
+		notes_add(&leaks->analysis.input->caveats, NOTE_CAVEAT,
+			  "stacks of under %d frames cannot tell one allocator's memory from "
+			  "another's, so those allocations are uncertain; record it again",
+			  LEAKS_DEPTH);
+	if (allocation->owner != OWNER_KERNEL && !leaks->with_caches) {
+		add_amount(&leaks->left_out[allocation->owner], allocation->bytes);
+	} else if (allocation->is_doubtful || allocation->time < coverage->missed_until ||
+		   input_missed(leaks->analysis.input, recording, allocation->time, UINT64_MAX)) {
 		add_amount(&leaks->uncertain, allocation->bytes);
 	} else {
 		row->oldest = age > row->oldest ? age : row->oldest;
 		row->youngest = !row->count || age < row->youngest ? age : row->youngest;
-		row->is_cache |= allocation->is_cache;
+		row->owner = allocation->owner;
 		add_weight(&row->requested, allocation->requested);
 		profile_count(profile, row, allocation->bytes);
 	}
 }
 
-static void end_recording(struct leaks *leaks, struct profile *profile, struct recording *recording)
+static void end_recording(struct leaks *leaks, size_t recording, struct heap *heap)
 {
-	for (struct map *live = recording->live; live < recording->live + ALLOCATORS; live++) {
+	for (struct map *live = heap->live; live < heap->live + ALLOCATORS; live++) {
 		map_for_each(entry, live) {
 			struct allocation *allocation = (struct allocation *)entry->value;
 
 			if (--allocation->holders)
 				continue;
-			count_left(leaks, profile, recording, allocation);
+			count_left(leaks, recording, allocation);
 			free(allocation);
 		}
 		map_clear(live);
 	}
-	memory_free(&recording->memory);
-	free(recording);
+	leaks->unfollowed += heap->memory.unfollowed;
+	memory_free(&heap->memory);
 }
 
 static void leaks_begin(struct analysis *analysis)
 {
 	struct leaks *leaks = leaks_of(analysis);
 
-	leaks->allocated = leaks->uncertain = leaks->caches = (struct amount) { 0 };
+	*leaks = (struct leaks) { .analysis = *analysis, .with_caches = leaks->with_caches };
 	analysis->profile.is_bytes = true;
 	memory_check(analysis->input, "--leaks");
 }
@@ -122,15 +131,12 @@ static void leaks_feed(struct analysis *analysis, const struct sample *sample)
 {
 	struct leaks *leaks = leaks_of(analysis);
 	struct input *input = analysis->input;
-	struct recording *recording = input_state(input, &leaks->recordings, sizeof(*recording));
+	struct heap *heap = input_state(input, &leaks->recordings, sizeof(*heap));
 	struct memory_change change;
 
-	recording->last_time = sample->time;
-	if (input->gap.to > recording->lost_until)
-		recording->lost_until = input->gap.to;
 	analysis->profile.lost += sample->lost;
-	if (memory_feed(&recording->memory, input, sample, &change))
-		apply(leaks, recording, &change);
+	if (memory_feed(&heap->memory, input, sample, &change))
+		apply(leaks, heap, &change);
 }
 
 static void leaks_finish(struct analysis *analysis)
@@ -138,8 +144,8 @@ static void leaks_finish(struct analysis *analysis)
 	struct leaks *leaks = leaks_of(analysis);
 
 	map_for_each(entry, &leaks->recordings)
-		end_recording(leaks, &analysis->profile, (struct recording *)entry->value);
-	map_clear(&leaks->recordings);
+		end_recording(leaks, entry->key, (struct heap *)entry->value);
+	map_free_states(&leaks->recordings);
 }
 
 static const struct option_spec leaks_options[] = {
@@ -147,7 +153,7 @@ static const struct option_spec leaks_options[] = {
 		.name = "leaks", .help = "bytes that were allocated and not freed",
 	}, {
 		.name = "caches", .field = OPTION_FIELD(struct leaks, with_caches),
-		.help = "with that: also what the kernel can take back, such as page cache",
+		.help = "with that: also caches, and the memory of processes and of tmpfs",
 	},
 	{ 0 }
 };

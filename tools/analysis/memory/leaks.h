@@ -4,6 +4,7 @@
 #define ANALYSIS_MEMORY_LEAKS_H
 
 #include "tools/analysis/analysis.h"
+#include "tools/analysis/memory/memory.h"
 
 struct amount {
 	uint64_t bytes, count;
@@ -13,8 +14,9 @@ struct leaks {
 	struct analysis analysis;
 	bool with_caches;
 	struct amount allocated;	/* all that was selected */
-	struct amount uncertain;	/* not seen to be freed, but events were lost after it */
-	struct amount caches;		/* left out, since the kernel can take it back */
+	struct amount uncertain;	/* not seen to be freed, but not all was seen after it */
+	struct amount left_out[OWNERS];	/* since it is no driver's */
+	uint64_t unfollowed;		/* see struct memory */
 	struct map recordings;
 };
 

@@ -28,7 +28,7 @@ static struct object_event event_of(const struct input *input, const struct memo
  */
 static void note_allocation(struct object_history *history, const struct object_event *event)
 {
-	history->known[event->allocator] = *event;
+	history->known[address_space_of(event->allocator)] = *event;
 	if (history->nearest.start == event->start) {
 		size_t at = vector_push(&history->events, history->nearest);
 
@@ -59,10 +59,14 @@ static bool concerns(struct object_history *history, const struct memory_change 
 	if (change->allocator == PAGES)
 		return into < event->bytes &&
 		       known->sample.time >= history->known[SLAB].sample.time;
+	/* Every vfree() unmaps its area too. */
+	if (change->allocator == VMAP && known->start != event->start)
+		return false;
 	if (change->is_deferred && history->known[VMALLOC].start == event->start)
 		known = &history->known[VMALLOC];
 	if (known->start == event->start || !into) {
 		event->bytes = known->start == event->start ? known->bytes : 0;
+		event->allocator = change->allocator == VMAP ? known->allocator : event->allocator;
 		return true;
 	}
 	if (!known->start && change->allocator == SLAB && into < REACH_MAX && event->start >=

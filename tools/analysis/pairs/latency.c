@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A trace that has gaps is read twice: the first time finds them. */
-#include "tools/analysis/gaps.h"
 #include "tools/analysis/pairs/latency.h"
 #include "tools/util/values.h"
-
-struct recording {
-	struct pairer pairer;
-	struct latency *latency;
-	struct gaps gaps;		/* for the second reading */
-};
 
 static void free_kinds(struct latency *latency)
 {
 	for (size_t i = 0; latency->kinds && i < latency->presets.count; i++) {
 		free(latency->kinds[i].histogram.buckets.at);
+		map_free_states(&latency->kinds[i].requests);
 		for (size_t part = 0; part < PARTS_MAX; part++)
 			grouping_free(&latency->kinds[i].groupings[part]);
 	}
@@ -123,22 +116,52 @@ static bool is_among(const struct slowest *slowest, uint64_t ns)
 	return slowest->count < SLOWEST_MAX || ns > slowest->at[SLOWEST_MAX - 1].ns;
 }
 
-static bool is_uncertain(const struct recording *recording, const struct pair *pair,
-			 enum pair_outcome outcome)
+static struct other_requests *requests_of(struct latency *latency, const struct pair *pair,
+					  model_id comm)
 {
-	const struct latency *latency = recording->latency;
+	struct other_requests *requests;
+	int64_t device = 0;
 
-	if (latency->listener)
-		return outcome == PAIR_ENDED && pair->ns >= latency->least &&
-		       latency->listener->has_lost(latency->listener, pair->end->time);
-	return outcome != PAIR_ABANDONED &&
-	       gaps_overlap(&recording->gaps, pair->begin.time, pair->begin.time + pair->ns);
+	sample_number(latency->analysis.input->fields, &pair->begin, "dev", &device);
+	requests = map_state(&latency->kinds[pair->kind].requests,
+			     (uint64_t)device << 32 | model_index(comm), sizeof(*requests));
+	requests->device = (uint32_t)device;
+	requests->comm = comm;
+	return requests;
+}
+
+/* With all tasks chosen, the only others are the recorder's own threads. */
+static void count_request(struct latency *latency, const struct pair *pair, bool is_chosen)
+{
+	const struct input *input = latency->analysis.input;
+	model_id names[] = { 0, model_task(input->fields->model, pair->begin.task)->comm };
+	uint64_t from = selection_time(input->selection, input->selection->from);
+
+	if (input->coverage.at[pair->recording].has_all_tasks || pair->begin.time < from ||
+	    pair->begin.time > selection_time(input->selection, input->selection->to))
+		return;
+	if (is_chosen) {
+		requests_of(latency, pair, 0)->chosen_count++;
+		add_weight(&requests_of(latency, pair, 0)->chosen_ns, pair->ns);
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(names) && (!i || names[i]); i++) {
+		struct other_requests *requests = requests_of(latency, pair, names[i]);
+
+		requests->count++;
+		add_weight(&requests->sectors, pair->sectors);
+		add_weight(&requests->ns, pair->ns);
+	}
+}
+
+static uint64_t less(uint64_t ns, uint64_t inner_ns)
+{
+	return inner_ns < ns ? ns - inner_ns : 0;
 }
 
 static void count_pair(struct latency *latency, const struct pair *pair,
 		       const struct sample *sample, model_id labels)
 {
-	uint64_t own_ns = pair->inner_ns < pair->ns ? pair->ns - pair->inner_ns : 0;
 	struct latency_kind *kind = &latency->kinds[pair->kind];
 	struct profile *profile = &latency->analysis.profile;
 	struct profile_row *row;
@@ -146,60 +169,57 @@ static void count_pair(struct latency *latency, const struct pair *pair,
 	if (is_among(&kind->slowest, pair->ns))
 		note_slow(&kind->slowest, profile, sample, labels, pair->ns);
 	histogram_add(&kind->histogram, pair->ns, 1);
-	add_weight(&kind->total, own_ns);
+	add_weight(&kind->total, less(pair->ns, pair->inner_kind_ns));
 
 	if (profile->by)
 		labels = grouping_labels(profile->by, profile->fields, sample, pair->end);
-	row = profile_row(profile, sample, labels, NULL);
+	row = profile_row(profile, sample, labels, 0);
 	row->kind = pair->kind;
-	profile_count(profile, row, profile->is_exclusive ? own_ns : pair->ns);
+	profile_count(profile, row, less(pair->ns, profile->is_exclusive ? pair->inner_ns : 0));
 	histogram_add(&row->latencies, pair->ns, 1);
 	if (latency->listener && latency->listener->take_pair)
 		latency->listener->take_pair(latency->listener, pair, row->site);
 }
 
-static void add_pair(const struct pair *pair, enum pair_outcome outcome, void *argument)
+static bool add_pair(const struct pair *pair, enum pair_outcome outcome, void *argument)
 {
-	const struct recording *recording = argument;
-	struct latency *latency = recording->latency;
+	struct latency *latency = argument;
+	enum preset_style style = latency->presets.at[pair->kind]->style;
 	struct latency_kind *kind = &latency->kinds[pair->kind];
 	struct profile *profile = &latency->analysis.profile;
 	struct input *input = latency->analysis.input;
 	struct sample sample;
 	model_id labels;
 
+	if (style == STYLE_BLOCK && (outcome == PAIR_ENDED || outcome == PAIR_OF_OTHERS))
+		count_request(latency, pair, outcome == PAIR_ENDED);
 	/* A thread that is woken as it runs was never waiting. */
-	if (latency->presets.at[pair->kind]->style == STYLE_RUN_QUEUE &&
-	    (outcome == PAIR_OPEN || outcome == PAIR_ABANDONED))
-		return;
-	if (outcome == PAIR_UNBEGUN) {
+	if (style == STYLE_RUN_QUEUE && (outcome == PAIR_OPEN || outcome == PAIR_ABANDONED))
+		return false;
+	/* An uncertain pair might have been selected, if its end or its waiter were known. */
+	if (outcome >= PAIR_UNBEGUN || (outcome == PAIR_UNCERTAIN && !pair->end &&
+					(input->selection->where || style == STYLE_RUN_QUEUE))) {
 		kind->outcomes[outcome]++;
-		return;
+		return false;
 	}
 	sample = describe(latency, profile, pair, &labels);
-	if (is_uncertain(recording, pair, outcome))
-		outcome = PAIR_UNCERTAIN;
-	/* The fields of its end are not known, so it might have been selected. */
-	if (outcome == PAIR_UNCERTAIN && !pair->end && input->selection->where) {
-		kind->outcomes[outcome]++;
-		return;
-	}
 	if (!input_selects(input, &sample, pair->end))
-		return;
+		return false;
 	if (outcome <= PAIR_OPEN && pair->ns < latency->least) {
 		kind->too_short += outcome == PAIR_ENDED;
-		return;
+		return false;
 	}
 	kind->outcomes[outcome]++;
 	if (outcome == PAIR_OPEN && is_among(&kind->open, pair->ns))
 		note_slow(&kind->open, profile, &sample, labels, pair->ns);
 	if (outcome == PAIR_ENDED)
 		count_pair(latency, pair, &sample, labels);
+	return outcome == PAIR_ENDED;
 }
 
 static bool trace_has(const struct input *input, const struct part *part)
 {
-	char *pattern = xstrndup(part->event, strcspn(part->event, " "));
+	char *pattern = xstrndup(part->event, probe_fetch(part->event) - part->event);
 	bool has = input_has_event(input, pattern);
 
 	free(pattern);
@@ -211,7 +231,8 @@ static bool trace_serves(const struct input *input, const struct preset *preset)
 	bool begins = false, ends = false;
 
 	preset_for_each_part(part, preset) {
-		begins |= part->role < SR_ROLE_END && !part->asleep && trace_has(input, part);
+		begins |= part->role < SR_ROLE_END && !part->state && !(part->flags & PART_MADE) &&
+			  trace_has(input, part);
 		ends |= part->role == SR_ROLE_END && trace_has(input, part);
 	}
 	return begins && ends;
@@ -239,7 +260,7 @@ void latency_choose(struct latency *latency, const struct input *input, const ch
 	free_kinds(latency);
 	latency->kinds = NULL;
 	vector_for_each(preset, &latency->presets) {
-		if (!strstr(noted, (*preset)->name) && !trace_serves(input, *preset))
+		if (!presets_have(noted, (*preset)->name) && !trace_serves(input, *preset))
 			die("the trace lacks the events of %s; record it with --latency %s",
 			    (*preset)->name, (*preset)->name);
 	}
@@ -275,7 +296,6 @@ static void latency_begin(struct analysis *analysis)
 	struct latency *latency = latency_of(analysis);
 
 	analysis->profile.is_time = true;
-	latency->found_gaps = latency->knows_gaps = false;
 	if (latency->listener)
 		reset_kinds(latency);
 	else
@@ -283,75 +303,35 @@ static void latency_begin(struct analysis *analysis)
 	if (!latency->presets.count)
 		die("the trace has no pairs; record it with --latency, "
 		    "or name two of its events with --latency=BEGIN..END[/FIELD]");
-}
-
-static struct recording *recording_of(struct latency *latency)
-{
-	struct input *input = latency->analysis.input;
-	struct recording *recording = input_state(input, &latency->recordings, sizeof(*recording));
-
-	if (!recording->latency) {
-		recording->latency = latency;
-		recording->pairer = (struct pairer) {
-			.fields = input->fields,
-			.presets = latency->presets.at,
-			.count = latency->presets.count,
-			.deliver = add_pair,
-			.argument = recording,
-		};
-	}
-	return recording;
+	latency->pairing = (struct pairing) {
+		.input = analysis->input,
+		.presets = latency->presets.at,
+		.count = latency->presets.count,
+		.deliver = add_pair,
+		.argument = latency,
+	};
 }
 
 static void latency_feed(struct analysis *analysis, const struct sample *sample)
 {
 	struct latency *latency = latency_of(analysis);
-	struct recording *recording = recording_of(latency);
-	bool seeks_gaps = !latency->knows_gaps && !latency->listener, is_part = false;
+	bool is_part = pairing_feed(&latency->pairing, sample);
 
-	if (gaps_note(seeks_gaps ? &recording->gaps : NULL, analysis->input)) {
-		pairer_flush(&recording->pairer, PAIR_UNCERTAIN);
-		latency->found_gaps = seeks_gaps;
-	}
 	if (sample->lost && input_selects(analysis->input, sample, NULL))
 		analysis->profile.lost += sample->lost;
-	else if (!sample->lost && !latency->found_gaps)
-		is_part = pairer_feed(&recording->pairer, sample);
-	if (!is_part && latency->listener)
+	if (latency->listener && (!is_part || input_was_asked(analysis->input, sample)))
 		latency->listener->take_other(latency->listener, sample);
-}
-
-static void end_reading(struct latency *latency)
-{
-	map_for_each(entry, &latency->recordings) {
-		struct recording *recording = (struct recording *)entry->value;
-
-		pairer_flush(&recording->pairer, PAIR_OPEN);
-		gaps_join(&recording->gaps);
-	}
 }
 
 static void latency_finish(struct analysis *analysis)
 {
-	struct latency *latency = latency_of(analysis);
+	pairing_finish(&latency_of(analysis)->pairing);
+}
 
-	end_reading(latency);
-	if (latency->found_gaps) {
-		latency->found_gaps = false;
-		latency->knows_gaps = true;
-		reset_kinds(latency);
-		profile_free(&analysis->profile);
-		input_rewind(analysis->input);
-		analysis_feed_all(analysis);
-		end_reading(latency);
-	}
-	map_for_each(entry, &latency->recordings) {
-		struct recording *recording = (struct recording *)entry->value;
-
-		pairer_free(&recording->pairer);
-		free(recording->gaps.list.at);
-	}
-	map_free_states(&latency->recordings);
+static void latency_renew(struct analysis *analysis, struct fields *old)
+{
+	reset_kinds(latency_of(analysis));
+	pairing_renew(&latency_of(analysis)->pairing, old);
 }
 
 static void latency_free(struct analysis *analysis)
@@ -390,7 +370,7 @@ static void take_least(void *target, const char *value)
 {
 	struct latency *latency = target;
 
-	latency->least = parse_time("--min", value);
+	latency->least = parse_time_with_unit("--min", value);
 }
 
 static const struct option_spec latency_options[] = {
@@ -409,9 +389,11 @@ const struct analysis_ops latency_analysis = {
 	.options = latency_options,
 	.size = sizeof(struct latency),
 	.rereads = true,
+	.joins_events = true,
 	.derives_rows = true,
 	.begin = latency_begin,
 	.feed = latency_feed,
 	.finish = latency_finish,
 	.free = latency_free,
+	.renew = latency_renew,
 };

@@ -22,6 +22,14 @@ struct slowest {
 	struct instance at[SLOWEST_MAX];
 };
 
+/* The block requests that one task which was not chosen made of one device. */
+struct other_requests {
+	uint64_t device;
+	model_id comm;
+	uint64_t count, sectors, ns;
+	uint64_t chosen_count, chosen_ns;	/* in a device's sum: those of the chosen tasks */
+};
+
 /* The pairs of one preset. */
 struct latency_kind {
 	struct histogram histogram;
@@ -30,16 +38,15 @@ struct latency_kind {
 	uint64_t too_short;
 	struct slowest slowest, open;
 	struct grouping groupings[PARTS_MAX];
+	struct map requests;	/* struct other_requests, by device and name; 0 for the sum */
 };
 
-/* A live run cannot be read twice, and shows pairs as they end. */
+/* A live run shows pairs as they end. */
 struct latency_listener {
-	/* Returns whether events from before @time have been lost, in a gap that is yet to come. */
-	bool (*has_lost)(struct latency_listener *listener, uint64_t time);
 	/* Gets each pair that was counted, with its row's site. It may be NULL. */
 	void (*take_pair)(struct latency_listener *listener, const struct pair *pair,
 			  model_id site);
-	/* Gets the gaps, and the events that are no part of a pair. */
+	/* Gets the gaps, and the events that are no part of a pair or were asked for as well. */
 	void (*take_other)(struct latency_listener *listener, const struct sample *sample);
 };
 
@@ -50,9 +57,7 @@ struct latency {
 	struct latency_listener *listener;	/* or NULL */
 
 	struct latency_kind *kinds;	/* one for each preset */
-	struct map recordings;
-	bool found_gaps;	/* so this reading is only good for finding the rest of them */
-	bool knows_gaps;		/* this is the second reading */
+	struct pairing pairing;
 };
 
 extern const struct analysis_ops latency_analysis;
@@ -69,7 +74,7 @@ static inline struct latency *latency_of(const struct analysis *analysis)
 void latency_choose(struct latency *latency, const struct input *input, const char *const *usual);
 /* Returns a pair's name, such as a system call's or a lock's. The caller frees it. */
 char *latency_name(struct latency *latency, struct profile *profile, const struct pair *pair);
-/* Returns how many pairs were left out because events were lost while they were open. */
+/* Returns how many pairs were left out because part of their time was not seen. */
 uint64_t latency_uncertain(const struct latency *latency);
 
 #endif

@@ -1,118 +1,111 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "tools/analysis/pairs/pairs.h"
+#include "tools/analysis/pairs/pairer.h"
 
-/* A begin that has no end would pile up. */
-#define DEPTH_MAX 4096
-
-/* A role says how one part of a preset reads the events of one format. */
-struct role {
-	uint32_t kind;
-	const struct part *part;
-	enum preset_style style;
-	uint32_t family;
-	const struct field *key[2], *addend, *asleep, *direction;
-	bool ends_whole;		/* a bio, and not a request */
-};
-
-struct roles {
-	VECTOR(struct role) list;
-};
-
-static bool has_format(const struct model *model, const struct part *part, uint32_t family)
-{
-	vector_for_each(entry, &model->entries) {
-		const char *name =
-			(*entry)->kind == KIND_FORMAT ?
-			model_string(model, ((const struct format *)(*entry)->words)->name) : NULL;
-
-		if (name && part_matches(part, name) && part_family(part, name) == family)
-			return true;
-	}
-	return false;
-}
-
-static bool applies(const struct model *model, const struct preset *preset, const struct part *part,
-		    const char *event)
-{
-	if (part->role == NO_ROLE || part->flags & PART_TO_FREEZE || !part_matches(part, event))
-		return false;
-	/* A lone kprobe, which -e has asked for, is no begin. */
-	if (part->flags & PART_FUNCTION && part == preset->parts &&
-	    !strcmp(part->event, "kprobe:*"))
-		return has_format(model, part + 1, part_family(part, event));
-	return !(part->flags & PART_FALLBACK) ||
-	       !has_format(model, preset->parts, preset->parts->family);
-}
-
-static const struct field *field_of(struct fields *fields, model_id format, const char *name)
-{
-	const struct field *field = name ? fields_find(fields, format, name) : NULL;
-
-	if (name && !field)
-		die("pairs need the field \"%s\" of %s, whose fields in this trace are: %s", name,
-		    model_event_name(fields->model, format), fields_list(fields, format));
-	return field;
-}
-
-static void add_role(struct roles *roles, struct pairer *pairer, model_id format, uint32_t kind,
-		     const struct part *part)
-{
-	struct fields *fields = pairer->fields;
-	const char *event = model_event_name(fields->model, format);
-
-	vector_push(&roles->list, (struct role) {
-		.kind = kind,
-		.part = part,
-		.style = pairer->presets[kind]->style,
-		.family = part_family(part, event),
-		.key = {
-			field_of(fields, format, part->key[0]),
-			field_of(fields, format, part->key[1]),
-		},
-		.addend = field_of(fields, format, part->addend),
-		.asleep = field_of(fields, format, part->asleep),
-		.direction = fields_find(fields, format, "rwbs"),
-		.ends_whole = strstr(event, "_bio_"),
-	});
-}
-
-/* Ends come first, so that one event can end a pair and begin the next. */
-static __noinline const struct roles *find_roles(struct pairer *pairer, model_id format)
-{
-	const struct model *model = pairer->fields->model;
-	struct roles *roles = xcalloc(1, sizeof(*roles));
-
-	*map_at(&pairer->roles, format) = (uintptr_t)roles;
-	for (int ends = 1; ends >= 0; ends--) {
-		for (uint32_t kind = 0; kind < pairer->count; kind++) {
-			preset_for_each_part(part, pairer->presets[kind]) {
-				if ((part->role >= SR_ROLE_END) == ends &&
-				    applies(model, pairer->presets[kind], part,
-					    model_event_name(model, format)))
-					add_role(roles, pairer, format, kind, part);
-			}
-		}
-	}
-	return roles;
-}
-
-static struct pair *pair_new(const struct sample *begin, uint32_t kind, const struct part *part)
+struct pair *pair_new(const struct pairer *pairer, const struct role *role,
+		      const struct sample *begin)
 {
 	struct pair *pair = xmalloc(sizeof(*pair) + begin->fields_size);
 
-	*pair = (struct pair) { .begin = *begin, .kind = kind, .part = part };
+	*pair = (struct pair) {
+		.begin = *begin,
+		.recording = pairer->recording,
+		.kind = role->kind,
+		.part = role->part,
+	};
 	pair->begin.fields = begin->fields_size ?
 			     memcpy(pair->fields, begin->fields, begin->fields_size) : pair->fields;
 	return pair;
 }
 
-static void pair_finish(struct pairer *pairer, struct pair *pair, const struct sample *end,
-			enum pair_outcome outcome)
+void pair_free(struct pair *pair)
 {
-	pair->end = end;
-	pair->ns = pairer->last_time > pair->begin.time ? pairer->last_time - pair->begin.time : 0;
-	pairer->deliver(pair, outcome, pairer->argument);
+	free(pair->waker);
 	free(pair);
+}
+
+void pair_remove(struct pairer *pairer, struct pair *pair)
+{
+	struct pair **link = (struct pair **)map_at(&pairer->open, pair->key);
+
+	while (*link != pair)
+		link = &(*link)->older;
+	*link = pair->older;
+}
+
+static enum preset_style style_of(const struct pairer *pairer, const struct pair *pair)
+{
+	return pairer->pairing->presets[pair->kind]->style;
+}
+
+/* A task goes on for a moment after its exit event, and what it calls last never returns. */
+static bool is_last_call(struct model *model, const struct pair *pair)
+{
+	for (size_t i = 0; i < model_depth(model, pair->begin.kernel); i++) {
+		model_id frame = model_stack(model, pair->begin.kernel)->frames[i];
+
+		if (!strcmp(model_frame_name(model, frame), "do_task_dead"))
+			return true;
+	}
+	return false;
+}
+
+static enum pair_outcome judge_open(const struct pairer *pairer, const struct pair *pair)
+{
+	const struct input *input = pairer->pairing->input;
+
+	if (!(pair->part->flags & PART_FRAME))
+		return PAIR_OPEN;
+	if (pair->is_overtaken || is_last_call(input->fields->model, pair))
+		return PAIR_ABANDONED;
+	return pair->begin.time < input->coverage.at[pairer->recording].missed_until ?
+	       PAIR_UNCERTAIN : PAIR_OPEN;
+}
+
+static enum pair_outcome judge(const struct pairer *pairer, const struct pair *pair,
+			       enum pair_outcome outcome)
+{
+	if (outcome == PAIR_OPEN)
+		outcome = judge_open(pairer, pair);
+	if (outcome == PAIR_ENDED && pair->part->flags & PART_MADE &&
+	    style_of(pairer, pair) != STYLE_SLEEP)
+		return PAIR_UNBEGUN;
+	if ((outcome <= PAIR_OPEN || outcome == PAIR_OF_OTHERS) &&
+	    input_missed(pairer->pairing->input, pairer->recording, pair->begin.time,
+			 pair->begin.time + pair->ns))
+		return PAIR_UNCERTAIN;
+	return outcome;
+}
+
+/* With -C, a pair counts if it began on a chosen CPU, wherever it has ended. */
+static bool is_wanted(const struct pairer *pairer, const struct pair *pair,
+		      enum pair_outcome outcome)
+{
+	const struct coverage *coverage = &pairer->pairing->input->coverage.at[pairer->recording];
+
+	if (style_of(pairer, pair) == STYLE_BLOCK && pair->begin.bystander &&
+	    !pair->bio.was_held_unseen && outcome != PAIR_OF_OTHERS)
+		return false;
+	return coverage_has_cpu(coverage, pair->begin.cpu);
+}
+
+void pair_finish(struct pairer *pairer, struct pair *pair, const struct sample *end,
+		 enum pair_outcome outcome)
+{
+	const struct pairing *pairing = pairer->pairing;
+	uint64_t until = end ? end->time : pairer->now;
+	bool was_counted;
+
+	/* A thread that has been woken is no longer blocked, even if it has yet to run. */
+	if (outcome == PAIR_OPEN && pair->waker)
+		until = pair->waker->time;
+	pair->end = end;
+	pair->ns = until > pair->begin.time ? until - pair->begin.time : 0;
+	outcome = judge(pairer, pair, outcome);
+	was_counted = is_wanted(pairer, pair, outcome) &&
+		      pairing->deliver(pair, outcome, pairing->argument);
+	if (pair->part->flags & SR_ROLE_BY_THREAD && pair->thread)
+		thread_pop(pairer, pair, was_counted);
+	pair_free(pair);
 }
 
 static uint64_t key_part(const struct field *field, const struct sample *event)
@@ -126,184 +119,217 @@ static uint64_t key_part(const struct field *field, const struct sample *event)
 	return hash_bytes(value.data, value.is_string ? value.count : value.size, 0);
 }
 
-/* 0 for a task outside the recorder's pid namespace: those cannot be told apart. */
-static uint64_t thread_of(const struct model *model, const struct sample *event)
+/* Where an event stands: its key's first field, its thread, and its place on that one's stack. */
+struct place {
+	uint64_t subject, thread, sp;
+	uint64_t key;
+};
+
+static struct place place_of(struct pairer *pairer, const struct role *role,
+			     const struct sample *event)
 {
-	if (event->context == SR_CONTEXT_TASK && !is_idle_task(model, event->task))
-		return model_task(model, event->task)->tid;
-	return (uint64_t)(event->context + 1) << 32 | event->cpu;
+	struct place place = {
+		.subject = key_part(role->key[0], event),
+		.thread = role->part->flags & SR_ROLE_BY_THREAD ? thread_id(pairer, role, event) :
+			  1,
+		.sp = field_get(role->sp, event) - role->popped - field_get(role->stack_top, event),
+	};
+	const uint64_t words[] = {
+		(uint64_t)role->kind << 32 | role->family, place.subject, place.thread, place.sp
+	};
+
+	place.key = hash_bytes(words, sizeof(words), 0);
+	return place;
 }
 
-/* Takes the latest off the chain at @slot. */
-static void pop(struct pairer *pairer, uint64_t *slot, const struct sample *end,
-		enum pair_outcome outcome)
+static void abandon(struct pairer *pairer, uint64_t key)
 {
-	struct pair *pair = (struct pair *)*slot;
+	struct pair *pair;
 
-	*slot = (uintptr_t)pair->outer;
-	if (pair->outer && outcome == PAIR_ENDED && end->time > pair->begin.time)
-		pair->outer->inner_ns += end->time - pair->begin.time;
-	pair_finish(pairer, pair, end, outcome);
-}
-
-/*
- * Gives the pair the thread that waited, and the stack with which it left its CPU. Fails if that
- * thread was not followed.
- */
-static bool describe_waiter(struct pairer *pairer, struct pair *pair, const struct sample *end,
-			    uint64_t tid)
-{
-	const struct sample *before = (const struct sample *)map_get(&pairer->switched_out, tid);
-	const struct field *comm = before ? NULL :
-				   fields_find(pairer->fields, end->format, "next_comm");
-	struct model *model = pairer->fields->model;
-	struct field_value name = { 0 };
-
-	if (comm && !field_read(comm, end, &name))
-		name.count = 0;
-	pair->begin.task = before ? before->task :
-			   MODEL_ADD(model, KIND_TASK, task, tid, tid,
-				     model_add(model, KIND_STRING, name.data, name.count));
-	pair->begin.kernel = before ? before->kernel : 0;
-	pair->begin.user = before ? before->user : 0;
-	pair->begin.cpu = end->cpu;
-	return !before || !before->bystander;
+	while ((pair = (struct pair *)map_get(&pairer->open, key))) {
+		pair_remove(pairer, pair);
+		pair_finish(pairer, pair, NULL, PAIR_ABANDONED);
+	}
 }
 
 static void end_pair(struct pairer *pairer, const struct role *role, const struct sample *event,
-		     uint64_t key, uint64_t first)
+		     struct place place)
 {
-	struct pair *pair = (struct pair *)map_get(&pairer->open, key);
-	uint64_t *slot;
+	struct pair *pair = (struct pair *)map_get(&pairer->open, place.key);
 
-	while (pair && pair->family != role->family)
-		pair = pair->outer;
-	/* Everybody's ends were recorded, and so most of them are no news. */
-	if (!pair && !(role->part->flags & PART_EVERYONE))
-		pairer->deliver(&(struct pair) { .begin = *event, .end = event,
-						 .kind = role->kind, .part = role->part },
-				PAIR_UNBEGUN, pairer->argument);
-	if (!pair)
+	if (!pair) {
+		/* Where everybody's ends were recorded, most of them are no news. */
+		if (!(role->part->flags & PART_EVERYONE) && role->style != STYLE_SLEEP)
+			pair_finish(pairer, pair_new(pairer, role, event), event, PAIR_UNBEGUN);
 		return;
-	slot = map_at(&pairer->open, key);
-	while (*slot != (uintptr_t)pair)
-		pop(pairer, slot, NULL, PAIR_ABANDONED);
-	if (role->style != STYLE_RUN_QUEUE || describe_waiter(pairer, pair, event, first)) {
-		pop(pairer, slot, event, PAIR_ENDED);
-	} else {
-		free(pair);
-		*slot = 0;
 	}
+	if (pair->thread)
+		thread_unwind(pairer, pair);
+	pair_remove(pairer, pair);
+	if (role->style == STYLE_RUN_QUEUE)
+		run_queue_end(pairer, pair, event, place.subject);
+	else
+		pair_finish(pairer, pair, event, PAIR_ENDED);
 }
 
 static void begin_pair(struct pairer *pairer, const struct role *role, const struct sample *event,
-		       uint64_t key)
+		       struct place place)
 {
-	uint64_t *slot = map_at(&pairer->open, key);
-	struct pair *outer = (struct pair *)*slot, *pair;
+	struct pair *pair;
+	uint64_t *slot;
 
-	if (outer && role->part->role == SR_ROLE_BEGIN_ONCE)
+	if (role->part->role == SR_ROLE_BEGIN_ONCE && map_get(&pairer->open, place.key))
 		return;
-	if (outer && (role->part->role == SR_ROLE_BEGIN || outer->depth == DEPTH_MAX)) {
-		while (*slot)
-			pop(pairer, slot, NULL, PAIR_ABANDONED);
-		outer = NULL;
-	}
-	pair = pair_new(event, role->kind, role->part);
-	pair->family = role->family;
-	pair->outer = outer;
-	pair->depth = outer ? outer->depth + 1 : 0;
+	/* No two calls that are both under way have the same stack pointer. */
+	if (role->part->role == SR_ROLE_BEGIN || role->sp)
+		abandon(pairer, place.key);
+	pair = pair_new(pairer, role, event);
+	pair->state = field_get(role->state, event);
+	pair->sp = place.sp;
+	pair->key = place.key;
+	if (role->part->flags & SR_ROLE_BY_THREAD)
+		thread_push(pairer, place.thread, pair);
+	slot = map_at(&pairer->open, place.key);
+	pair->older = (struct pair *)*slot;
 	*slot = (uintptr_t)pair;
 }
 
-static void note_switch_out(struct pairer *pairer, const struct sample *event, uint64_t tid)
+static void note_waker(struct pairer *pairer, const struct sample *event, uint64_t key)
 {
-	uint64_t *slot = map_at(&pairer->switched_out, tid);
+	struct pair *pair = (struct pair *)map_get(&pairer->open, key);
 
-	*slot = *slot ?: (uintptr_t)xmalloc(sizeof(*event));
-	*(struct sample *)*slot = *event;
+	if (!pair || pair->waker)
+		return;
+	pair->waker = xmemdup(event, sizeof(*event), sizeof(*event));
+	pair->waker->fields = NULL;
+	pair->waker->fields_size = 0;
 }
 
-static void play_block(struct pairer *pairer, const struct role *role, const struct sample *event,
-		       uint64_t key)
+/* Returns whether an event that could begin a pair only shows that none is open. */
+static bool cancels(const struct pairer *pairer, const struct role *role,
+		    const struct sample *event)
 {
-	struct pair *pair = pair_new(event, role->kind, role->part);
-	struct pair *chain = (struct pair *)map_get(&pairer->open, key), *taken;
-	bool ends = role->part->role == SR_ROLE_END;
-	struct field_value direction = { 0 };
+	uint64_t state = field_get(role->state, event);
 
-	pair->first = field_get(role->key[1], event);
-	pair->count = field_get(role->addend, event);
-	pair->left = pair->count;
-	if (role->direction && field_read(role->direction, event, &direction)) {
-		pair->is_write = !memchr(direction.data, 'R', direction.count);
-		/* The block layer's own flush, on behalf of requests that complete after it. */
-		pair->left |= direction.count == 2 && !memcmp(direction.data, "FF", 2) && ends;
-	}
-	taken = ends ? block_end(&chain, pair, role->ends_whole) : block_begin(&chain, pair);
-	*map_at(&pairer->open, key) = (uintptr_t)chain;
-	while ((pair = taken)) {
-		taken = pair->outer;
-		pair_finish(pairer, pair, ends ? event : NULL, ends ? PAIR_ENDED : PAIR_ABANDONED);
-	}
+	if (role->part->role == SR_ROLE_CANCEL || (int64_t)field_get(role->syscall, event) < 0)
+		return true;
+	if (role->part->flags & PART_CHOSEN && event->bystander &&
+	    !(role->style == STYLE_SLEEP && pairer->pairing->takes_bystanders))
+		return true;
+	if (role->style == STYLE_SLEEP)
+		return !(state & STATES_ASLEEP) || state & STATES_GONE;
+	return state & STATES_ASLEEP;
 }
 
 static void play(struct pairer *pairer, const struct role *role, const struct sample *event)
 {
 	const struct part *part = role->part;
-	/* A thread's functions share one key, since they nest. */
-	uint64_t words[] = {
-		(uint64_t)role->kind << 32 | part->family, key_part(role->key[0], event),
-		part->flags & SR_ROLE_BY_THREAD ? thread_of(pairer->fields->model, event) : 1
-	};
-	uint64_t key = hash_bytes(words, sizeof(words), 0);
+	struct place place;
 
-	if (part->flags & SR_ROLE_NOT_ZERO && !words[1])
+	if (part->flags & PART_EXIT)
+		thread_exit(pairer, role, event);
+	if (part->flags & PART_EXEC)
+		thread_exec(pairer, role, event);
+	if (part->flags & (PART_EXIT | PART_EXEC))
 		return;
-	if (role->asleep)
-		note_switch_out(pairer, event, words[1]);
-	if (!words[2] && part->role < SR_ROLE_END) {
-		pair_finish(pairer, pair_new(event, role->kind, part), NULL, PAIR_ABANDONED);
-	} else if (role->style == STYLE_BLOCK) {
-		play_block(pairer, role, event, key);
-	} else if (part->role == SR_ROLE_END) {
-		end_pair(pairer, role, event, key, words[1]);
-	} else if (part->role == SR_ROLE_CANCEL || field_get(role->asleep, event) & STATES_ASLEEP ||
-		   (part->flags & PART_CHOSEN && event->bystander)) {
-		while (map_get(&pairer->open, key))
-			pop(pairer, map_at(&pairer->open, key), NULL, PAIR_ABANDONED);
-	} else {
-		begin_pair(pairer, role, event, key);
-	}
+	place = place_of(pairer, role, event);
+	if (part->flags & SR_ROLE_NOT_ZERO && !place.subject)
+		return;
+	if (role->style == STYLE_RUN_QUEUE && role->state)
+		run_queue_switch_out(pairer, event, place.subject, field_get(role->state, event));
+
+	if (role->style == STYLE_BLOCK)
+		block_play(pairer, role, event, place.key);
+	else if (part->flags & PART_WAKES)
+		note_waker(pairer, event, place.key);
+	else if (part->role == SR_ROLE_END)
+		end_pair(pairer, role, event, place);
+	else if (cancels(pairer, role, event))
+		abandon(pairer, place.key);
+	else if (!place.thread)
+		pair_finish(pairer, pair_new(pairer, role, event), NULL, PAIR_ABANDONED);
+	else
+		begin_pair(pairer, role, event, place);
 }
 
-bool pairer_feed(struct pairer *pairer, const struct sample *event)
+static void flush(struct pairer *pairer, enum pair_outcome outcome)
 {
-	const struct roles *roles = (const struct roles *)map_get(&pairer->roles, event->format) ?:
-				    find_roles(pairer, event->format);
+	threads_flush(pairer, outcome);
+	run_queue_flush(pairer, outcome);
+	map_for_each(entry, &pairer->open) {
+		for (struct pair *pair = (struct pair *)entry->value, *older; pair; pair = older) {
+			older = pair->older;
+			pair_finish(pairer, pair, NULL, outcome);
+		}
+	}
+	map_clear(&pairer->open);
+}
 
-	pairer->last_time = event->time;
+bool pairing_feed(struct pairing *pairing, const struct sample *sample)
+{
+	struct pairer *pairer = input_state(pairing->input, &pairing->pairers, sizeof(*pairer));
+	const struct roles *roles;
+
+	pairer->pairing = pairing;
+	pairer->recording = pairing->input->recording;
+	pairer->now = sample->time;
+	/* The ends of these may have been lost, and they would then take those of later pairs. */
+	if (pairing->input->follows_gap)
+		flush(pairer, PAIR_UNCERTAIN);
+	if (sample->lost)
+		return false;
+	roles = roles_find(pairing, sample->format);
 	vector_for_each(role, &roles->list)
-		play(pairer, role, event);
+		play(pairer, role, sample);
 	return roles->list.count;
 }
 
-void pairer_flush(struct pairer *pairer, enum pair_outcome outcome)
+void pairing_finish(struct pairing *pairing)
 {
-	map_for_each(entry, &pairer->open) {
-		while (entry->value)
-			pop(pairer, &entry->value, NULL, outcome);
+	map_for_each(entry, &pairing->pairers) {
+		struct pairer *pairer = (struct pairer *)entry->value;
+
+		pairer->now = input_end_of(pairing->input, pairer->recording);
+		flush(pairer, PAIR_OPEN);
 	}
-	map_clear(&pairer->open);
-	/* A thread may have left its CPU again, unseen. */
-	map_free_states(&pairer->switched_out);
+	map_free_states(&pairing->pairers);
+	roles_forget(pairing);
 }
 
-void pairer_free(struct pairer *pairer)
+void sample_renew(const struct pairer *pairer, struct fields *old, struct sample *sample)
 {
-	map_for_each(entry, &pairer->roles) {
-		free(((struct roles *)entry->value)->list.at);
-		free((void *)entry->value);
+	struct model *model = pairer->pairing->input->fields->model;
+
+	for (const struct field *field = fields_of_format(old, sample->format); field;
+	     field = field->next) {
+		model_id name = field_may_be_address(field) ?
+				fields_pointer(old, field_get(field, sample)) : 0;
+
+		if (name)
+			MODEL_ADD(model, KIND_POINTER, pointer,
+				  model_copy(model, old->model, name));
 	}
-	map_clear(&pairer->roles);
+	sample->format = model_copy(model, old->model, sample->format);
+	sample->task = model_copy(model, old->model, sample->task);
+	sample->kernel = model_copy(model, old->model, sample->kernel);
+	sample->user = model_copy(model, old->model, sample->user);
+}
+
+static void renew_pairer(struct pairer *pairer, struct fields *old)
+{
+	map_for_each(entry, &pairer->open) {
+		for (struct pair *pair = (struct pair *)entry->value; pair; pair = pair->older) {
+			sample_renew(pairer, old, &pair->begin);
+			if (pair->waker)
+				sample_renew(pairer, old, pair->waker);
+		}
+	}
+	run_queue_renew(pairer, old);
+}
+
+void pairing_renew(struct pairing *pairing, struct fields *old)
+{
+	map_for_each(entry, &pairing->pairers)
+		renew_pairer((struct pairer *)entry->value, old);
+	roles_forget(pairing);
 }

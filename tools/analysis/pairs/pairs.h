@@ -1,67 +1,79 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Finds the pairs among one recording's samples, by the parts of presets. Its size follows the
- * pairs that are open.
+ * The one place where a begin meets its end, for latency, blocked time, run queues, timelines and
+ * live runs alike. It asks the input what was not seen, and so calls no pair certain that may be
+ * the begin of one and the end of another. Its size follows the pairs that are open.
  */
 #ifndef ANALYSIS_PAIRS_PAIRS_H
 #define ANALYSIS_PAIRS_PAIRS_H
 
-#include "tools/trace/fields.h"
+#include "tools/analysis/input.h"
 #include "tools/trace/preset.h"
 
 enum pair_outcome {
 	PAIR_ENDED,
 	PAIR_OPEN,			/* at the recording's end */
-	PAIR_UNCERTAIN,			/* events were lost while it was open */
-	PAIR_ABANDONED,			/* its task exited, or it began again */
+	PAIR_UNCERTAIN,			/* part of its time was not seen */
+	PAIR_ABANDONED,	/* its task exited, it began again, or it was jumped out of */
 	PAIR_UNBEGUN,			/* an end alone */
+	PAIR_OF_OTHERS,			/* a block request that ended, and was no chosen task's */
 	PAIR_OUTCOMES
 };
 
 struct pair {
 	struct sample begin;
 	const struct sample *end;	/* or NULL */
+	struct sample *waker;		/* of a sleep, without its fields; or NULL */
 	uint64_t ns;
-	uint64_t inner_ns;		/* of the pairs that it held */
+	uint64_t inner_ns;		/* of the pairs inside it that were counted */
+	uint64_t inner_kind_ns;		/* of those among them that are of its own kind */
+	uint64_t state;			/* of a sleep: its prev_state */
+	uint64_t sectors;		/* of a block request */
+	size_t recording;
 	uint32_t kind;			/* the index of its preset */
 	const struct part *part;	/* that began it */
 
-	struct pair *outer;		/* the next older one with its key */
-	uint32_t depth;
-	uint32_t family;
-	uint64_t first, count, left;	/* a block request's sectors */
-	bool is_write;
+	/* The rest is the engine's own. */
+	uint64_t key;
+	struct pair *older;		/* the next with that key; for a block request, the newer */
+	union {
+		struct {
+			struct thread *thread;	/* or NULL */
+			struct pair *outer, *inner;
+			uint64_t sp;		/* or 0 */
+			bool is_overtaken;
+		};
+		struct {
+			uint64_t first, left;	/* its sectors */
+			uint32_t flushes;	/* that it has yet to wait for */
+			bool is_write, is_forced, is_held, was_held_unseen;
+		} bio;
+	};
 	uint8_t fields[];
 };
 
-/* Set the first five, and leave the rest zero. */
-struct pairer {
-	struct fields *fields;
+struct pairing {
+	/* The owner sets these, and leaves the rest zero. */
+	struct input *input;
 	struct preset *const *presets;
 	size_t count;
-	/* @pair lasts until it returns. One that is PAIR_UNBEGUN has its end as its begin. */
-	void (*deliver)(const struct pair *pair, enum pair_outcome outcome, void *argument);
+	/*
+	 * Returns whether it has counted the pair's time, which is then taken off the own time of
+	 * the pair around it. One that is PAIR_UNBEGUN has its end as its begin.
+	 */
+	bool (*deliver)(const struct pair *pair, enum pair_outcome outcome, void *argument);
 	void *argument;
+	bool takes_bystanders;		/* the sleeps of threads that were not chosen count too */
 
 	struct map roles;		/* by format */
-	struct map open;		/* by key: the latest */
-	struct map switched_out;	/* by thread: for STYLE_RUN_QUEUE */
-	uint64_t last_time;
+	struct map pairers;		/* by recording */
 };
 
-/* Returns whether the event is part of any preset. */
-bool pairer_feed(struct pairer *pairer, const struct sample *event);
-/* Delivers all that are open, with @outcome. */
-void pairer_flush(struct pairer *pairer, enum pair_outcome outcome);
-/* Call this after pairer_flush(). The pairer can then be used again, as after model_reset(). */
-void pairer_free(struct pairer *pairer);
-
-/*
- * pairs-block.c. *@chain has a device's open bios, the oldest first. Each returns those that it
- * took off, linked likewise.
- */
-struct pair *block_begin(struct pair **chain, struct pair *bio);
-/* If @is_whole, @completion is of one bio, which may have been worked through up to its end. */
-struct pair *block_end(struct pair **chain, struct pair *completion, bool is_whole);
+/* Takes every sample in turn, gaps too. Returns whether it is an event of any preset. */
+bool pairing_feed(struct pairing *pairing, const struct sample *sample);
+/* Delivers the pairs that are still open. It can then be used again. */
+void pairing_finish(struct pairing *pairing);
+/* Moves the open pairs out of the model of @old, which has been retired, into the input's. */
+void pairing_renew(struct pairing *pairing, struct fields *old);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/analysis/sched/sched.h"
+#include "tools/trace/preset.h"
 
 #define NUMBERS	5
 #define NAMES	2
@@ -12,6 +13,8 @@ static const struct {
 } known[] = {
 	{ "sched:sched_switch", IS_SWITCH, { "prev_pid", "prev_state", "prev_prio", "next_pid",
 					     "next_prio" }, { "prev_comm", "next_comm" } },
+	{ ASLEEP_EVENT, IS_ASLEEP, { "prev_pid", "prev_state" } },
+	{ THROTTLE_EVENT, IS_THROTTLE, { "__probe_ip" } },
 	{ "sched:sched_waking", IS_WAKING, { "pid", "target_cpu", "prio" }, { "comm" } },
 	{ "sched:sched_migrate_task", IS_MIGRATION, { "pid", "dest_cpu" } },
 	{ "task:task_newtask", IS_NEW_TASK, { "pid", "clone_flags" }, { "comm" } },
@@ -89,12 +92,14 @@ void sched_read(struct sched *sched, const struct sample *sample, struct sched_e
 	};
 	if (sched->is_namespaced && running && !sched->lacks_switches)
 		event->tid = running - 1;
-	if (event->kind != IS_SWITCH)
+	if (event->kind != IS_SWITCH && event->kind != IS_ASLEEP)
 		return;
 	sched->is_namespaced |= own != event->subject;
 	if (own && own != event->subject)
 		*map_at(&sched->initial_tids, sample->task) = event->subject;
 	event->tid = event->subject;
+	if (event->kind == IS_ASLEEP)
+		return;
 	sched->lacks_switches |= running && running - 1 != event->subject;
 	*map_at(&sched->running, sample->cpu) = event->next + 1;
 }

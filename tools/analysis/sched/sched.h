@@ -9,6 +9,8 @@
 enum sched_kind {
 	IS_OTHER,
 	IS_SWITCH,			/* the thread that leaves */
+	IS_ASLEEP,			/* that which was so as the recording began */
+	IS_THROTTLE,	/* nothing; a cgroup of the running thread is out of quota */
 	IS_WAKING,			/* that which is woken */
 	IS_MIGRATION,
 	IS_NEW_TASK,

@@ -2,6 +2,11 @@
 /* One thread's states through one span of time. */
 #include "tools/analysis/sched/why.h"
 
+/* An idle CPU takes up a thread that may run within this time. */
+#define IDLE_MAX		(2 * NS_PER_MS)
+/* A thread that is throttled leaves its CPU within this time. */
+#define THROTTLE_TO_SWITCH	(NS_PER_MS / 2)
+
 struct walk {
 	struct why *why;
 	struct link *link;
@@ -18,6 +23,9 @@ struct walk {
 	struct sample asleep;		/* its last switch out, or all zeroes */
 	bool was_woken_early;		/* before it had left its CPU */
 	bool was_followed;
+	bool was_found_asleep;		/* so @asleep is no switch, and its sleep began earlier */
+	uint64_t throttled_at;		/* when its cgroup was last found to be out of quota */
+	uint64_t refilled_at;		/* when a cgroup was last given new quota */
 };
 
 /* Who is on a CPU. */
@@ -63,9 +71,10 @@ static void add_stretch(struct walk *walk, struct stretch new, const struct sche
 	uint64_t ns = new.to - new.from;
 	struct stretch *alike;
 
-	new.is_uncertain = gaps_overlap(&walk->why->gaps, walk->since, new.to);
+	new.is_uncertain = input_missed(walk->why->analysis.input, walk->why->recording,
+					walk->since, new.to);
 	if (new.state == STATE_BLOCKED) {
-		new.began_unseen = !walk->asleep.time;
+		new.began_unseen = !walk->asleep.time || walk->was_found_asleep;
 		new.kernel = profile_path(walk->profile, walk->asleep.kernel);
 		new.user = profile_path(walk->profile, walk->asleep.user);
 	}
@@ -113,9 +122,48 @@ static enum thread_state expect(const struct walk *walk, enum thread_state state
 /* Returns the state that the thread was in until it was switched in. */
 static enum thread_state state_before_running(struct walk *walk)
 {
+	/* From the last refill on, it only had to wait for its turn. */
+	if (walk->state == STATE_THROTTLED && walk->refilled_at > walk->since)
+		change(walk, STATE_THROTTLED, STATE_RUNNABLE, walk->refilled_at, NULL);
 	if (walk->state != STATE_BLOCKED)
-		return expect(walk, STATE_RUNNABLE);
+		return walk->state == STATE_THROTTLED ? STATE_THROTTLED :
+		       expect(walk, STATE_RUNNABLE);
 	return walk->was_woken_early ? STATE_RUNNABLE : STATE_BLOCKED;
+}
+
+static enum thread_state state_after_running(const struct walk *walk,
+					     const struct sched_event *event)
+{
+	if (event->detail & STATES_ASLEEP)
+		return STATE_BLOCKED;
+	/* The scheduler may find that there is quota left after all, and let the thread go on. */
+	return event->sample->time - walk->throttled_at < THROTTLE_TO_SWITCH ? STATE_THROTTLED :
+	       STATE_RUNNABLE;
+}
+
+/*
+ * No event tells of a thread that is woken in a cgroup which is out of quota. But only then does a
+ * CPU stay idle up to a refill while a thread waits for it.
+ */
+static void take_refill(struct walk *walk, uint64_t now)
+{
+	const struct occupant *occupant = (const struct occupant *)map_get(&walk->occupants,
+									   walk->cpu);
+
+	walk->refilled_at = now;
+	if (walk->state == STATE_RUNNABLE && walk->knows_queues && occupant && !occupant->tid &&
+	    now - MAX(walk->since, occupant->since) > IDLE_MAX)
+		walk->state = STATE_THROTTLED;
+}
+
+static bool is_refill(struct walk *walk, const struct sched_event *event)
+{
+	struct fields *fields = walk->causes.fields;
+	model_id function = event->kind == IS_TIMER_EXPIRY ? fields_pointer(fields, event->detail) :
+			    0;
+
+	return function &&
+	       !strcmp(model_frame_name(fields->model, function), "sched_cfs_period_timer");
 }
 
 static void take_switch(struct walk *walk, const struct sched_event *event,
@@ -125,10 +173,11 @@ static void take_switch(struct walk *walk, const struct sched_event *event,
 	struct model *model = walk->profile->model;
 
 	if (event->subject == walk->link->tid) {
-		change(walk, expect(walk, STATE_RUNNING), event->detail & STATES_ASLEEP ?
-		       STATE_BLOCKED : STATE_RUNNABLE, sample->time, NULL);
+		change(walk, expect(walk, STATE_RUNNING), state_after_running(walk, event),
+		       sample->time, NULL);
 		walk->asleep = *sample;
 		walk->cpu = sample->cpu;
+		walk->was_found_asleep = false;
 	} else if (event->next == walk->link->tid) {
 		change(walk, state_before_running(walk), STATE_RUNNING, sample->time, NULL);
 		walk->was_woken_early = false;
@@ -160,14 +209,31 @@ static void take_sign_of_life(struct walk *walk, const struct sample *sample,
 		change(walk, STATE_UNKNOWN, STATE_RUNNING, sample->time, NULL);
 }
 
+static void take_asleep(struct walk *walk, const struct sample *sample)
+{
+	change(walk, STATE_UNKNOWN, STATE_BLOCKED, sample->time, NULL);
+	walk->asleep = *sample;
+	walk->was_followed = walk->was_found_asleep = true;
+}
+
 static void take_event(struct walk *walk, const struct sched_event *event)
 {
 	const struct sample *sample = event->sample;
 	struct occupant *occupant = map_state(&walk->occupants, sample->cpu, sizeof(*occupant));
 	bool is_subject = event->subject == walk->link->tid;
 
-	if (event->tid == walk->link->tid)
+	if (event->kind == IS_ASLEEP) {
+		if (is_subject)
+			take_asleep(walk, sample);
+		return;
+	}
+	if (is_refill(walk, event))
+		take_refill(walk, sample->time);
+	if (event->tid == walk->link->tid) {
 		take_sign_of_life(walk, sample, occupant);
+		if (event->kind == IS_THROTTLE)
+			walk->throttled_at = sample->time;
+	}
 	if (!occupant->since || occupant->tid == event->tid)
 		*occupant = (struct occupant) {
 			.tid = event->tid, .since = occupant->since, .task = sample->task
@@ -234,7 +300,7 @@ void why_fill_link(struct why *why, struct link *link)
 	while (input_read(input, &sample) && sample.time <= link->to) {
 		if (input->recording != why->recording)
 			continue;
-		if (gaps_note(NULL, input)) {
+		if (input->follows_gap) {
 			sched_forget(&why->sched);
 			causes_forget(&walk.causes);
 		}

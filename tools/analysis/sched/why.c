@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The chain from one link to the next. */
-#include "tools/analysis/sched/off-cpu.h"
 #include "tools/analysis/sched/waits.h"
 #include "tools/analysis/sched/why.h"
 
@@ -50,10 +49,9 @@ static void follow(struct why *why, struct link *link, unsigned int *links)
 	}
 }
 
-/* The first reading only finds the gaps. */
+/* The first reading is only for the input, which finds its gaps. */
 static void why_feed(struct analysis *analysis, const struct sample *sample)
 {
-	gaps_note(&why_of(analysis)->gaps, analysis->input);
 }
 
 static void why_finish(struct analysis *analysis)
@@ -66,7 +64,6 @@ static void why_finish(struct analysis *analysis)
 		die("the trace has no switches and wakeups to tell why from; "
 		    "record it with --timeline");
 	why->sched.fields = input->fields;
-	gaps_join(&why->gaps);
 	input_rewind(input);
 	why_find_stall(why);
 	follow(why, &why->stall, &links);
@@ -89,7 +86,6 @@ static void why_free(struct analysis *analysis)
 
 	link_free(&why->stall);
 	free(why->name);
-	free(why->gaps.list.at);
 	sched_free(&why->sched);
 	latency_analysis.free(&why->latency.analysis);
 }

@@ -7,11 +7,17 @@
 #ifndef ANALYSIS_SCHED_WHY_H
 #define ANALYSIS_SCHED_WHY_H
 
-#include "tools/analysis/gaps.h"
 #include "tools/analysis/pairs/latency.h"
 #include "tools/analysis/sched/causes.h"
 
-enum thread_state { STATE_UNKNOWN, STATE_RUNNING, STATE_RUNNABLE, STATE_BLOCKED, STATE_UNBORN };
+enum thread_state {
+	STATE_UNKNOWN,
+	STATE_RUNNING,
+	STATE_RUNNABLE,
+	STATE_THROTTLED,		/* runnable, but its cgroup has used up its quota */
+	STATE_BLOCKED,
+	STATE_UNBORN,
+};
 
 struct holder {
 	model_id task;			/* 0 if the CPU was idle */
@@ -50,9 +56,8 @@ struct why {
 	char *name;			/* of the pair; NULL for a sleep */
 	const char *noun;
 	bool is_open;			/* it had not ended when the trace did */
-	uint64_t recording;
+	size_t recording;
 	struct link stall;
-	struct gaps gaps;
 	struct sched sched;
 	uint64_t events, lost;
 };

@@ -86,9 +86,13 @@ static void check(const struct exporter *exporter, const struct request *request
 static void write_profile(const struct exporter *exporter, struct question *question,
 			  struct reading *reading, FILE *out)
 {
-	struct profile *profile = &question->chosen->analysis->profile;
 	struct report report = { 0 };
+	struct profile *profile;
 
+	question_follow_purpose(question, &reading->input, true);
+	reading->may_find_none = question->chosen->analysis->ops->derives_rows;
+	reading->shows_caveats = true;
+	profile = &question->chosen->analysis->profile;
 	profile->detailed = exporter->is_binary;
 	profile->is_exclusive = true;
 	question_answer(question, &reading->input, &report);
@@ -138,7 +142,8 @@ static int export(struct parser *parser)
 	exporter = choose(request.format, request.path);
 	check(exporter, &request);
 
-	reading.rereads |= !!exporter->write_timeline;
+	reading.rereads |= exporter->write_timeline ||
+			   (exporter->write_profile && request.question.is_open);
 	reading_open(&reading, request.opts.files.at, request.opts.files.count);
 	if (exporter->write_folder)
 		exporter->write_folder(&reading.input, program_drafts(), request.path);

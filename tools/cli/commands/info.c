@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/cli/cli.h"
 #include "tools/trace/file.h"
+#include "tools/trace/notes.h"
 #include "tools/util/json.h"
 
 struct total {
@@ -18,7 +19,7 @@ struct summary {
 
 static void gather(struct summary *summary)
 {
-	struct map counts = { 0 }, stat_index = { 0 };
+	struct map counts = { 0 }, event_index = { 0 }, stat_index = { 0 };
 	struct sample sample;
 
 	while (trace_read_sample(&summary->reader, &sample)) {
@@ -30,12 +31,16 @@ static void gather(struct summary *summary)
 	}
 	for (size_t i = 0; i < summary->model.entries.count; i++) {
 		model_id id = model_id_at(&summary->model, i + 1);
+		uint64_t *index;
 
-		if (summary->model.entries.at[i]->kind == KIND_FORMAT)
-			vector_push(&summary->events, (struct total) {
-				.name = model_event_name(&summary->model, id),
-				.value = map_get(&counts, id),
-			});
+		if (summary->model.entries.at[i]->kind != KIND_FORMAT)
+			continue;
+		/* The copies of a function are one event, with a format each. */
+		index = map_at(&event_index, model_format(&summary->model, id)->name);
+		*index = *index ?: 1 + vector_push(&summary->events, (struct total) {
+			.name = model_event_name(&summary->model, id)
+		});
+		summary->events.at[*index - 1].value += map_get(&counts, id);
 	}
 	vector_for_each(stat, &summary->reader.stats) {
 		uint64_t *index = map_at(&stat_index,
@@ -48,6 +53,7 @@ static void gather(struct summary *summary)
 		summary->stats.at[*index - 1].value += stat->value;
 	}
 	map_clear(&counts);
+	map_clear(&event_index);
 	map_clear(&stat_index);
 }
 
@@ -135,6 +141,19 @@ static void json_cpus(struct json *json, const struct trace_reader *reader)
 	json_array_end(json);
 }
 
+/* The key is left out of a trace that has none. */
+static void json_caveats(struct json *json, const struct trace_reader *reader)
+{
+	if (!*trace_note(reader, NOTE_CAVEAT))
+		return;
+	json_array(json, "caveats");
+	vector_for_each(note, &reader->notes) {
+		if (!strcmp(note->key, NOTE_CAVEAT))
+			json_string(json, NULL, note->value);
+	}
+	json_array_end(json);
+}
+
 static void print_json(const struct summary *summary)
 {
 	const struct trace_reader *reader = &summary->reader;
@@ -149,9 +168,12 @@ static void print_json(const struct summary *summary)
 	json_uint(&json, "bytes", reader->blocks.bytes);
 	json_uint(&json, "format_version", reader->blocks.version);
 	json_object(&json, "notes");
-	vector_for_each(note, &reader->notes)
-		json_string(&json, note->key, note->value);
+	vector_for_each(note, &reader->notes) {
+		if (strcmp(note->key, NOTE_CAVEAT) && strcmp(note->key, NOTE_ASKED))
+			json_string(&json, note->key, note->value);
+	}
 	json_object_end(&json);
+	json_caveats(&json, reader);
 	json_totals(&json, "by_event", summary->events.at, summary->events.count);
 	json_totals(&json, "stats", summary->stats.at, summary->stats.count);
 	json_cpus(&json, reader);

@@ -86,6 +86,7 @@ static void open_next_file(void)
 		     recording.numbered_path);
 	}
 	recording.files++;
+	recording.trace.part = rotates() ? recording.files : 0;
 	output_open_trace(&recording.trace.output, program_drafts(),
 			  recording.numbered_path ?: recording.path);
 }
@@ -177,6 +178,7 @@ static void begin_file(void)
 static void rotate_if_due(uint64_t time)
 {
 	struct trace_output *trace = &recording.trace;
+	struct model retired;
 
 	if (time < recording.rotate_at &&
 	    (!recording.rotate_size || trace->writer.blocks.bytes < recording.rotate_size))
@@ -187,7 +189,8 @@ static void rotate_if_due(uint64_t time)
 		recording.rotate_at += recording.rotate_time;
 	if (!trace_output_finish(trace, &recording.run.capture, false))
 		exit(EXIT_FAILURE);
-	capture_reset_model(&recording.run.capture);
+	retired = capture_retire_model(&recording.run.capture);
+	model_reset(&retired);
 	open_next_file();
 	begin_file();
 }
@@ -260,17 +263,21 @@ static void explain_emptiness(void)
 		    has_probes ? ", or ran only where it is inlined" : "");
 }
 
-static const char *report_option(const struct record_opts *opts)
+/* To time calls, it has to hear of every exit and exec too. */
+static bool is_empty(void)
 {
-	if (opts->errors.count)
-		return " --errors";
-	if (opts->leaks)
-		return " --leaks";
-	if (opts->timeline)
-		return " --why";
-	if (opts->latencies.count)
-		return " --latency";
-	return opts->off_cpu ? " --off-cpu" : "";
+	const struct sources *sources = &recording.run.capture.sources;
+	uint64_t asides = 0;
+
+	vector_for_each(source, &sources->numbered) {
+		if (!strcmp(source->name, EXIT_EVENT) || !strcmp(source->name, EXEC_EVENT))
+			asides += source->count;
+	}
+	vector_for_each(spec, &recording.opts.specs) {
+		if (!spec->part || !(spec->part->flags & (PART_FRAME | PART_EXIT | PART_EXEC)))
+			asides = 0;
+	}
+	return recording.trace.events == asides && !recording.trace.lost;
 }
 
 static void summarise(void)
@@ -283,11 +290,11 @@ static void summarise(void)
 	trace_output_summarise(trace, where);
 	free(where);
 	print_diagnostics(&recording.run.capture);
-	if (!trace->events && !trace->lost)
+	if (is_empty())
 		explain_emptiness();
 	else if (!trace->output.is_stdout)
-		say("next: stackring report%s%s%s%s", report_option(&recording.opts), is_default ?
-		    "" : " ", is_default ? "" : recording.path, rotates() ? ".[0-9]*" : "");
+		say("next: stackring report%s%s%s", is_default ? "" : " ",
+		    is_default ? "" : recording.path, rotates() ? ".[0-9]*" : "");
 }
 
 static int record(struct parser *parser)
@@ -304,6 +311,7 @@ static int record(struct parser *parser)
 		.delay = CAPTURE_DELAY,
 		.output = rotates() ? -1 : recording.trace.output.fd,
 		.keep_stdout = recording.trace.output.is_stdout,
+		.takes_sleepers = true,
 	});
 	if (recording.rotate_time)
 		recording.rotate_at = recording.run.started + recording.rotate_time;

@@ -2,7 +2,6 @@
 #include <ctype.h>
 
 #include "tools/cli/question.h"
-#include "tools/trace/preset.h"
 
 #define KEYS_MAX 16
 /* The default of --top with --by or --json. */
@@ -139,27 +138,20 @@ static void parse(struct request *request, struct parser *parser, struct reading
 	reading_init(reading, &request->opts);
 	question_choose(&request->question, parser, reading);
 	choose_view(request, parser);
-}
-
-static const char *option_for_presets(const struct input *input)
-{
-	if (input_has_event(input, ERROR_EVENT))
-		return "--errors";
-	if (strstr(input->merge.presets, LEAKS_PRESET "\n"))
-		return "--leaks";
-	return strstr(input->merge.presets, TIMELINE_PRESET "\n") ? "--why" : "--latency";
+	reading->rereads |= request->question.is_open;
+	reading->shows_caveats = true;
 }
 
 static void answer(struct request *request, struct reading *reading, const char *const *paths,
 		   size_t count)
 {
-	struct profile *profile = &request->question.chosen->analysis->profile;
+	struct profile *profile;
 
 	reading_open(reading, paths, count);
-	if (*reading->input.merge.presets && question_is_plain(&request->question) &&
-	    !request->view && !request->as_json && !request->by.keys.count)
-		say("this counts the trace's events; for its answer, add %s",
-		    option_for_presets(&reading->input));
+	question_follow_purpose(&request->question, &reading->input,
+				request->view || request->by.keys.count);
+	reading->may_find_none = request->question.chosen->analysis->ops->derives_rows;
+	profile = &request->question.chosen->analysis->profile;
 	profile->by = request->by.keys.count ? &request->by : NULL;
 	profile->is_exclusive = request->view && !request->view->keeps_rows;
 	question_answer(&request->question, &reading->input, &request->report);
@@ -194,6 +186,7 @@ static void print(struct request *request)
 	if (request->as_json) {
 		json_object(&json, NULL);
 		report->kind->print_json(&json, report);
+		json_caveats(&json, report->profile->caveats);
 		json_object_end(&json);
 		json_finish(&json);
 	} else if (view) {

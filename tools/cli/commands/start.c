@@ -34,7 +34,7 @@ static void take_freeze_over(void *target, const char *value)
 {
 	struct record_opts *opts = target;
 
-	opts->freeze_over = parse_time("--freeze-over", value) ?: 1;
+	opts->freeze_over = parse_time_with_unit("--freeze-over", value) ?: 1;
 }
 
 static const struct option_spec history_options[] = {
@@ -94,7 +94,7 @@ static int become_helper(const struct record_opts *opts, int parent)
 	capture_init(&capture, &model);
 	setup_session(opts, &capture);
 	warn_of_bpf(&capture);
-	sources_note(&capture.sources, capture.session);
+	sources_note(&capture.sources, capture.session, capture.notes);
 	setup_following(opts, &capture, 0);
 	if (opts->config.flags & (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS))
 		listener = helper_listen(capture.session, name);

@@ -2,8 +2,9 @@
 #include <glob.h>
 
 #include "tools/cli/record-opts.h"
+#include "tools/output/report/report.h"
 #include "tools/record/diagnostics.h"
-#include "tools/util/json.h"
+#include "tools/trace/notes.h"
 
 #define NAMED_DEVICES "/sys/class/misc/stackring-"
 
@@ -18,6 +19,7 @@ struct state {
 	uint64_t now;
 	uint64_t stats[SR_STATS];
 	uint64_t lost;
+	char *notes;
 };
 
 static uint64_t held(const struct sr_history_status *history)
@@ -43,6 +45,11 @@ static void print_text(const struct state *state)
 		put_text(stdout, source.label);
 	}
 	puts(state->info->sources ? "" : "markers only");
+	notes_for_each(caveat, state->notes, NOTE_CAVEAT) {
+		fputs("  note:     ", stdout);
+		put_text(stdout, caveat);
+		putchar('\n');
+	}
 	if (state->has_history) {
 		printf("  time:     %.6f to %.6f (%.3f s)",
 		       (double)history->since / NS_PER_S, (double)state->now / NS_PER_S,
@@ -102,6 +109,7 @@ static void print_json(struct json *json, const struct state *state)
 	for (; !stackring_source(state->session, &source); source.source++)
 		json_string(json, NULL, source.label);
 	json_array_end(json);
+	json_caveats(json, state->notes);
 	if (state->has_history)
 		json_history(json, &state->history, state->now);
 	json_object(json, "stats");
@@ -109,6 +117,23 @@ static void print_json(struct json *json, const struct state *state)
 		json_uint(json, stackring_stat_name(stat), state->stats[stat]);
 	json_object_end(json);
 	json_object_end(json);
+}
+
+static void read_notes(struct state *state)
+{
+	struct sr_source_info source = { .size = sizeof(source) };
+
+	state->notes = xcalloc(1, SR_NOTE_MAX + 1);
+	if (state->has_history)
+		stackring_history_recall(state->session, SR_NOTE_SESSION, 0, state->notes,
+					 SR_NOTE_MAX);
+	for (; !stackring_source(state->session, &source); source.source++) {
+		char *caveat = source_caveat(state->info, &source);
+
+		if (caveat)
+			notes_add(&state->notes, NOTE_CAVEAT, "%s", caveat);
+		free(caveat);
+	}
 }
 
 /* Takes over @session. @json is NULL for text. */
@@ -127,10 +152,12 @@ static void show(struct stackring *session, const char *name, struct json *json)
 	state.now = now_ns();
 	add_up_stats(session, state.stats);
 	state.lost = count_dropped(state.stats);
+	read_notes(&state);
 	if (json)
 		print_json(json, &state);
 	else
 		print_text(&state);
+	free(state.notes);
 	stackring_close(session);
 }
 

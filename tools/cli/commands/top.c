@@ -14,7 +14,7 @@ static void count_other(struct latency_listener *listener, const struct sample *
 {
 	struct live *live = container_of(listener, struct live, listener);
 
-	if (!sample->lost)
+	if (!sample->lost && input_was_asked(&live->input, sample))
 		profile_add(&live->analysis->profile, sample, 0, NULL);
 }
 
@@ -92,7 +92,7 @@ static int top(struct parser *parser)
 			draw(&live, &drawn_at);
 		key = screen_key();
 	} while (key != 'q' && !ferror(stdout) && capture_step(capture));
-	capture_finish(capture);
+	live_stop(&live);
 	screen_give_back();
 
 	/* This last picture stays on the screen. */

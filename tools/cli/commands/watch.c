@@ -8,7 +8,7 @@
 
 /* With a drain every fifth of this, an event is shown well within 200 ms. */
 #define DELAY		(120 * NS_PER_MS)
-/* Nothing that has been printed is needed again, so the model stays small. */
+/* Only the pairs that are open are needed again, so the model stays small. */
 #define ENTRIES_MAX	200000
 
 static void show_pair(struct latency_listener *listener, const struct pair *pair, model_id site)
@@ -32,7 +32,7 @@ static void take_least(void *target, const char *value)
 {
 	struct live *live = target;
 
-	live->least = parse_time("--min", value);
+	live->least = parse_time_with_unit("--min", value);
 }
 
 static const struct option_spec watch_options[] = {
@@ -65,7 +65,7 @@ static int watch(struct parser *parser)
 		say("watching; press Ctrl-C to stop");
 	while (capture_step(capture) && !fflush(stdout) && !ferror(stdout))
 		;
-	capture_finish(capture);
+	live_stop(&live);
 
 	if ((fflush(stdout) || ferror(stdout)) && errno == EPIPE) {
 		/* Whoever was reading has seen enough. */

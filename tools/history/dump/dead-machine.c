@@ -31,6 +31,11 @@ static char *dead_layout(struct machine *machine, const struct sr_source_info *i
 	return layout ? xstrdup(layout) : NULL;
 }
 
+static char *dead_notes(struct machine *machine)
+{
+	return xstrdup(dead_of(machine)->notes ?: "");
+}
+
 static char *dead_tracefs_file(struct machine *machine, const char *name)
 {
 	return NULL;
@@ -90,6 +95,7 @@ static void dead_close(struct machine *machine)
 	vector_for_each(source, &dead->sources)
 		free(source->layout);
 	free(dead->sources.at);
+	free(dead->notes);
 	dead_symbols_free(&dead->symbols);
 	dead_tasks_free(&dead->tasks);
 	dump_close(dead->dump);
@@ -98,6 +104,7 @@ static void dead_close(struct machine *machine)
 static const struct machine_ops dead_ops = {
 	.source = dead_source,
 	.layout = dead_layout,
+	.notes = dead_notes,
 	.tracefs_file = dead_tracefs_file,
 	.stats = dead_stats,
 	.symbol = dead_symbol,
@@ -151,7 +158,11 @@ static void take_note(struct dead_machine *dead, const struct sr_note *note, con
 {
 	struct noted_source *source;
 
-	if (note->source >= SR_SOURCES_MAX)
+	if (note->type == SR_NOTE_SESSION) {
+		free(dead->notes);
+		dead->notes = xasprintf("%.*s", (int)note->size, text);
+	}
+	if (note->type == SR_NOTE_SESSION || note->source >= SR_SOURCES_MAX)
 		return;
 	while (dead->sources.count <= note->source)
 		vector_push(&dead->sources, (struct noted_source) {

@@ -19,6 +19,7 @@ struct dead_machine {
 	uint64_t history;		/* its address */
 	char name[SR_NAME_SIZE];
 	VECTOR(struct noted_source) sources;
+	char *notes;			/* of the session, or NULL */
 	struct dead_symbols symbols;
 	struct dead_tasks tasks;
 };

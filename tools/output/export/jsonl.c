@@ -5,6 +5,10 @@
 static void put_value(struct json *json, const char *key, const struct field_value *value,
 		      bool as_hex)
 {
+	if (value->is_unread) {
+		json_null(json, key);
+		return;
+	}
 	if (value->is_string) {
 		json_bytes(json, key, (const char *)value->data, value->count);
 		return;

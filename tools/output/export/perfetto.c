@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Threads' tracks, and what is drawn on them: instants, slices and flows. */
-#include "tools/analysis/gaps.h"
 #include "tools/output/export/export.h"
 #include "tools/output/export/perfetto.h"
 #include "tools/trace/meaning.h"
 
-#define TIMER_EVENT	"cpu-clock"
 #define NAMES_KEPT	65536
 #define LANES_TRIED	256
 
@@ -54,8 +52,6 @@ struct timeline {
 	struct sched sched;
 	struct latency *latency;
 	struct profile profile;		/* for the names of pairs */
-	struct gaps gaps;
-	struct map pairers;		/* by recording */
 	struct map tracks;		/* by thread */
 	struct map processes, losses;	/* by pid and by CPU: a uuid */
 	struct map columns;		/* by format */
@@ -230,7 +226,7 @@ static const char *name_of_value(struct timeline *timeline, const struct meaning
 	char *text;
 
 	if (meaning->kind == MEANS_ERROR)
-		return error_name(meaning_value(meaning, sample)) ?: "";
+		return error_name(MIN(meaning_value(meaning, sample), 0)) ?: "";
 	if (meaning->kind == MEANS_NUMBER && !(value >> 63 && fields_pointer(fields, value)))
 		return "";
 	if (timeline->names.used > NAMES_KEPT)
@@ -380,7 +376,7 @@ static uint64_t lane_of(struct timeline *timeline, const struct pair *pair)
 	return new.uuid;
 }
 
-static void write_pair(const struct pair *pair, enum pair_outcome outcome, void *argument)
+static bool write_pair(const struct pair *pair, enum pair_outcome outcome, void *argument)
 {
 	struct timeline *timeline = argument;
 	const char *preset = timeline->latency->presets.at[pair->kind]->name;
@@ -389,9 +385,8 @@ static void write_pair(const struct pair *pair, enum pair_outcome outcome, void 
 	char *name;
 
 	if (outcome != PAIR_ENDED || pair->ns < timeline->latency->least ||
-	    gaps_overlap(&timeline->gaps, pair->begin.time, end) ||
 	    !input_selects(timeline->input, &pair->begin, pair->end))
-		return;
+		return false;
 	lane = lane_of(timeline, pair);
 	name = latency_name(timeline->latency, &timeline->profile, pair);
 	opened = open_event(timeline, SLICE_BEGIN, lane, model_add_string(timeline->model, name));
@@ -403,6 +398,7 @@ static void write_pair(const struct pair *pair, enum pair_outcome outcome, void 
 	annotate_fields(timeline, pair->end);
 	finish_event(timeline, opened, end);
 	free(name);
+	return true;
 }
 
 /* These are drawn in full by perfetto_sched(). Why a CPU stopped being idle is no news. */
@@ -433,11 +429,6 @@ static void write_sample(struct timeline *timeline, const struct sample *sample)
 
 static void timeline_free(struct timeline *timeline)
 {
-	map_for_each(entry, &timeline->pairers) {
-		pairer_flush((struct pairer *)entry->value, PAIR_OPEN);
-		pairer_free((struct pairer *)entry->value);
-		free((void *)entry->value);
-	}
 	map_for_each(entry, &timeline->tracks) {
 		free(((struct track *)entry->value)->lanes.at);
 		free((void *)entry->value);
@@ -446,13 +437,11 @@ static void timeline_free(struct timeline *timeline)
 		free(((struct columns *)entry->value)->list.at);
 		free((void *)entry->value);
 	}
-	map_clear(&timeline->pairers);
 	map_clear(&timeline->tracks);
 	map_clear(&timeline->columns);
 	map_clear(&timeline->processes);
 	map_clear(&timeline->losses);
 	map_clear(&timeline->names);
-	free(timeline->gaps.list.at);
 	sched_free(&timeline->sched);
 	profile_free(&timeline->profile);
 	perfetto_free(&timeline->perfetto);
@@ -471,34 +460,25 @@ void export_perfetto(struct input *input, struct latency *latency, FILE *out)
 		.latency = latency,
 		.profile = { .model = fields->model, .fields = fields },
 	};
+	struct pairing pairing = { .input = input, .deliver = write_pair, .argument = &timeline };
 	struct sample sample;
 
 	latency_choose(latency, input, usual);
-	if (latency->presets.count)
-		gaps_read(&timeline.gaps, input);
+	pairing.presets = latency->presets.at;
+	pairing.count = latency->presets.count;
+	if (pairing.count)
+		input_find_gaps(input);
 	write_preamble(&timeline);
 	while (!ferror(out) && input_read(input, &sample)) {
-		struct pairer *pairer = input_state(input, &timeline.pairers, sizeof(*pairer));
-
-		if (!pairer->fields)
-			*pairer = (struct pairer) {
-				.fields = fields,
-				.presets = latency->presets.at,
-				.count = latency->presets.count,
-				.deliver = write_pair,
-				.argument = &timeline,
-			};
-		if (gaps_note(NULL, input)) {
-			pairer_flush(pairer, PAIR_UNCERTAIN);
+		if (input->follows_gap)
 			sched_forget(&timeline.sched);
-		}
-		if (!sample.lost) {
+		if (!sample.lost)
 			write_sample(&timeline, &sample);
-			pairer_feed(pairer, &sample);
-		} else if (input_selects(input, &sample, NULL)) {
+		else if (input_selects(input, &sample, NULL))
 			write_gap(&timeline, &sample);
-		}
+		pairing_feed(&pairing, &sample);
 	}
+	pairing_finish(&pairing);
 	perfetto_sched_finish(&timeline.perfetto);
 	timeline_free(&timeline);
 }

@@ -2,22 +2,37 @@
 /* Errors, by where they began. */
 #include "tools/analysis/errors.h"
 #include "tools/output/report/report.h"
+#include "tools/trace/preset.h"
 
 static void print_errors(const struct report *report)
 {
+	uint64_t guessed = origins_of(report->analysis)->guessed;
 	const struct profile *profile = report->profile;
+	struct table_rows rows = { .total = profile->events - guessed, .hides_event = true };
+	size_t stacks = 0;
 
+	vector_for_each(row, &profile->rows)
+		stacks += row->kind == ERRORS_KNOWN;
 	printf("%" PRIu64 " errors began on %zu stacks; one that was passed up counts once\n",
-	       profile->events, profile->rows.count);
+	       rows.total, stacks);
 	print_losses(profile, "more may have failed");
 	print_uncertain(report, stdout);
-	print_table(report);
+	print_table_of(report, rows);
+	if (guessed)
+		puts("\n--- guesses ---");
+	rows.kind = ERRORS_GUESSED;
+	rows.total = guessed;
+	print_table_of(report, rows);
 }
 
 static void print_unseen(const struct analysis *analysis, FILE *out)
 {
 	uint64_t uncertain = origins_of(analysis)->uncertain;
+	uint64_t guessed = origins_of(analysis)->guessed;
 
+	if (guessed)
+		fprintf(out, "%" PRIu64 " results are only a guess at an error: "
+			"no BTF or DWARF says " "that their functions return any.\n", guessed);
 	if (uncertain)
 		fprintf(out, "%" PRIu64 " more are uncertain and left out: their calls began "
 			"unseen, and so may the errors have. \"script\" shows them.\n", uncertain);
@@ -26,6 +41,17 @@ static void print_unseen(const struct analysis *analysis, FILE *out)
 static void json_unseen(struct json *json, const struct analysis *analysis)
 {
 	json_uint(json, "uncertain", origins_of(analysis)->uncertain);
+	json_uint(json, "guessed", origins_of(analysis)->guessed);
+}
+
+static void json_guess(struct json *json, const struct profile_row *row)
+{
+	json_bool(json, "guess", row->kind == ERRORS_GUESSED);
+}
+
+static void print_guess(const struct profile_row *row)
+{
+	fputs(row->kind == ERRORS_GUESSED ? "  (a guess)" : "", stdout);
 }
 
 static const struct row_style error_rows = {
@@ -33,12 +59,22 @@ static const struct row_style error_rows = {
 	.heading = "ERRORS",
 	.hides_event = true,
 	.print_left_out = print_unseen,
+	.print_tag = print_guess,
 	.json_totals = json_unseen,
+	.json_row = json_guess,
 };
+
+static bool is_purpose(const struct input *input)
+{
+	return presets_have(input->merge.presets, ERRORS_PRESET) ||
+	       input_has_event(input, ERROR_EVENT);
+}
 
 const struct report_kind errors_report = {
 	.analysis = &errors_analysis,
 	.top = 8,
+	.is_purpose = is_purpose,
+	.rank = 5,
 	.print = print_errors,
 	.print_json = json_rows,
 	.rows = &error_rows,

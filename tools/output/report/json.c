@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A report's rows as JSON. docs/reports.md lists the keys. */
 #include "tools/output/report/report.h"
+#include "tools/trace/notes.h"
 
 void json_site(struct json *json, struct model *model, model_id id, bool is_by)
 {
-	const struct site *site = model_site(model, id), *waker = model_site(model, site->waker);
+	const struct site *site = model_site(model, id);
 	const struct label *label;
 
 	json_object(json, "by");
@@ -20,12 +21,38 @@ void json_site(struct json *json, struct model *model, model_id id, bool is_by)
 		json_string(json, "comm", model_site_text(model, id, "comm"));
 	}
 	json_stacks(json, model, site->kernel, site->user);
-	if (site->waker) {
-		json_object(json, "waker");
-		json_string(json, "comm", model_site_text(model, site->waker, "comm"));
-		json_stacks(json, model, waker->kernel, waker->user);
-		json_object_end(json);
+}
+
+void json_caveats(struct json *json, const char *caveats)
+{
+	json_array(json, "caveats");
+	notes_for_each(caveat, caveats, NOTE_CAVEAT)
+		json_string(json, NULL, caveat);
+	json_array_end(json);
+}
+
+static void json_waker(struct json *json, const char *key, struct model *model,
+		       const struct waker *waker)
+{
+	const struct site *site = model_site(model, waker->site);
+
+	json_object(json, key);
+	json_uint(json, "weight", waker->weight);
+	json_uint(json, "count", waker->count);
+	json_string(json, "comm", model_site_text(model, waker->site, "comm"));
+	json_stacks(json, model, site->kernel, site->user);
+	json_object_end(json);
+}
+
+static void json_wakers(struct json *json, struct model *model, const struct profile_row *row)
+{
+	json_waker(json, "waker", model, row->wakers.at);
+	json_array(json, "wakers");
+	vector_for_each(waker, &row->wakers) {
+		json_break(json, 2);
+		json_waker(json, NULL, model, waker);
 	}
+	json_array_end(json);
 }
 
 void json_rows(struct json *json, const struct report *report)
@@ -53,6 +80,8 @@ void json_rows(struct json *json, const struct report *report)
 		json_uint(json, "weight", row->weight);
 		json_uint(json, "count", row->count);
 		json_site(json, profile->model, row->site, profile->by);
+		if (row->wakers.count)
+			json_wakers(json, profile->model, row);
 		if (style->json_row)
 			style->json_row(json, row);
 		json_object_end(json);

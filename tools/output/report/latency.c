@@ -2,6 +2,7 @@
 /* The time that pairs took. */
 #include "tools/analysis/pairs/latency.h"
 #include "tools/output/fold.h"
+#include "tools/output/report/other-requests.h"
 #include "tools/output/report/report.h"
 #include "tools/util/values.h"
 
@@ -170,8 +171,10 @@ static void print_cut_by_gaps(const struct analysis *analysis, FILE *out)
 	uint64_t count = latency_uncertain(latency_of(analysis));
 
 	if (count)
-		fprintf(out, "%" PRIu64 " more are uncertain and left out: events were lost while "
-			"they were open. A larger --buffer loses fewer.\n", count);
+		fprintf(out, "%" PRIu64 " more are uncertain and left out: part of their time was "
+			"not seen.%s\n", count, why_unseen(&analysis->profile));
+	for (size_t i = 0; i < latency_of(analysis)->presets.count; i++)
+		print_other_requests(&latency_of(analysis)->kinds[i], analysis->profile.model, out);
 }
 
 static void json_percentiles(struct json *json, const struct histogram *histogram)
@@ -221,6 +224,8 @@ static void json_pairs(struct json *json, const struct analysis *analysis)
 		json_uint(json, "unbegun", kind->outcomes[PAIR_UNBEGUN]);
 		json_instances(json, "slowest", model, &kind->slowest);
 		json_instances(json, "longest_open", model, &kind->open);
+		if (latency->presets.at[i]->style == STYLE_BLOCK)
+			json_other_requests(json, kind, model);
 		json_object_end(json);
 	}
 	json_array_end(json);
@@ -243,9 +248,16 @@ static const struct row_style pair_rows = {
 	.json_row = json_pair_row,
 };
 
+static bool is_purpose(const struct input *input)
+{
+	return presets_have_latency(input->merge.presets);
+}
+
 const struct report_kind latency_report = {
 	.analysis = &latency_analysis,
 	.top = 5,
+	.is_purpose = is_purpose,
+	.rank = 2,
 	.print = print_latency,
 	.print_json = json_rows,
 	.rows = &pair_rows,

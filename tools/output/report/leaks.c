@@ -1,8 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What was allocated and not freed. */
 #include "tools/analysis/memory/leaks.h"
-#include "tools/analysis/memory/memory.h"
 #include "tools/output/report/report.h"
+#include "tools/trace/preset.h"
+
+static void print_other_owners(const struct leaks *leaks)
+{
+	static const char *const nouns[OWNERS] = {
+		[OWNER_CACHE] = "caches that the kernel can take back",
+		[OWNER_ANONYMOUS] = "processes' anonymous memory",
+		[OWNER_TMPFS] = "tmpfs and shared memory",
+	};
+	size_t shown = 0;
+
+	for (size_t i = 0; i < OWNERS; i++) {
+		if (leaks->left_out[i].count)
+			printf("%s%s of %s", shown++ ? ", " : "Left out, unless --caches is "
+			       "given: ", human_size(leaks->left_out[i].bytes), nouns[i]);
+	}
+	if (shown)
+		puts(".");
+}
 
 static void print_leaks(const struct report *report)
 {
@@ -10,14 +28,12 @@ static void print_leaks(const struct report *report)
 	const struct profile *profile = report->profile;
 
 	printf("%s in %" PRIu64 " allocations from %zu stacks %s still held at the end, "
-	       "of %s in %" PRIu64 "\n", human_size(profile->weight),
-	       profile->events, profile->rows.count, profile->lost ? "are known to be" : "are",
+	       "of %s in %" PRIu64 "\n", human_size(profile->weight), profile->events,
+	       profile->rows.count, leaks->uncertain.count ? "are known to be" : "are",
 	       human_size(leaks->allocated.bytes), leaks->allocated.count);
 	print_losses(profile, "more may have leaked");
 	print_uncertain(report, stdout);
-	if (leaks->caches.count)
-		printf("%s of page cache, user memory, dentries and the like are left out; "
-		       "--caches adds them\n", human_size(leaks->caches.bytes));
+	print_other_owners(leaks);
 	print_table(report);
 	if (profile->rows.count)
 		puts("\nA leak grows with the work, and a cache or a pool does not: "
@@ -32,7 +48,9 @@ static void print_ages(const struct profile_row *row)
 
 static void print_allocator(const struct profile_row *row)
 {
-	printf("  %s%s", allocator_names[row->kind], row->is_cache ? " (cache)" : "");
+	printf("  %s", allocator_names[row->kind]);
+	if (row->owner != OWNER_KERNEL)
+		printf(" (%s)", owner_names[row->owner]);
 }
 
 static void print_maybe_freed(const struct analysis *analysis, FILE *out)
@@ -40,9 +58,14 @@ static void print_maybe_freed(const struct analysis *analysis, FILE *out)
 	const struct amount *uncertain = &leaks_of(analysis)->uncertain;
 
 	if (uncertain->count)
-		fprintf(out, "%s in %" PRIu64 " more are uncertain and left out: their "
-			"frees may be among the lost events. A larger --buffer loses fewer.\n",
-			human_size(uncertain->bytes), uncertain->count);
+		fprintf(out, "%s in %" PRIu64 " more are uncertain and left out: "
+			"their " "frees may be among the events that were not seen.%s\n",
+			human_size(uncertain->bytes), uncertain->count,
+			why_unseen(&analysis->profile));
+	if (leaks_of(analysis)->unfollowed)
+		fprintf(out, "%" PRIu64 " more were allocated in bulk, and it is uncertain whether "
+			"they were freed: following those needs BTF and Linux 6.9.\n",
+			leaks_of(analysis)->unfollowed);
 }
 
 static void json_leaks(struct json *json, const struct analysis *analysis)
@@ -51,7 +74,9 @@ static void json_leaks(struct json *json, const struct analysis *analysis)
 
 	json_uint(json, "uncertain", leaks->uncertain.count);
 	json_uint(json, "uncertain_bytes", leaks->uncertain.bytes);
-	json_uint(json, "cache_bytes", leaks->caches.bytes);
+	json_uint(json, "unfollowed", leaks->unfollowed);
+	for (size_t i = OWNER_CACHE; i < OWNERS; i++)
+		json_uint(json, short_text("%s_bytes", owner_names[i]), leaks->left_out[i].bytes);
 }
 
 static void json_leak(struct json *json, const struct profile_row *row)
@@ -61,7 +86,8 @@ static void json_leak(struct json *json, const struct profile_row *row)
 	json_uint(json, "freed", row->made - row->count);
 	json_uint(json, "oldest", row->oldest);
 	json_uint(json, "youngest", row->youngest);
-	json_bool(json, "cache", row->is_cache);
+	json_string(json, "owner", owner_names[row->owner]);
+	json_bool(json, "cache", row->owner == OWNER_CACHE);
 }
 
 static const struct row_style leak_rows = {
@@ -79,9 +105,16 @@ static const struct row_style leak_rows = {
 	.json_row = json_leak,
 };
 
+static bool is_purpose(const struct input *input)
+{
+	return presets_have(input->merge.presets, LEAKS_PRESET);
+}
+
 const struct report_kind leaks_report = {
 	.analysis = &leaks_analysis,
 	.top = 8,
+	.is_purpose = is_purpose,
+	.rank = 4,
 	.print = print_leaks,
 	.print_json = json_rows,
 	.rows = &leak_rows,

@@ -99,9 +99,12 @@ static void print_object(const struct report *report)
 		if (!report->analysis->input->merge.direct_map)
 			puts("Whole pages were not searched: "
 			     "the recorder needs /proc/kcore to find them.");
-		return;
+	} else {
+		print_verdict(object, last);
 	}
-	print_verdict(object, last);
+	print_caveats(report->profile->caveats, stdout);
+	if (!last)
+		return;
 	if (first)
 		print_earlier(model, events, first);
 	for (const struct object_event *event = events + first; event < events + count; event++) {

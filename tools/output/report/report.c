@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/output/report/report.h"
+#include "tools/trace/notes.h"
 #include "tools/util/values.h"
 
 double percent(uint64_t part, uint64_t whole)
@@ -57,11 +58,14 @@ void print_stacks(struct model *model, model_id kernel, model_id user)
 	print_stack(model, user, "    [u] ");
 }
 
-static void print_task(struct model *model, model_id site)
+void print_waker(const struct model *model, const struct profile_row *row,
+		 const struct waker *waker)
 {
-	put_text(stdout, model_site_text(model, site, "comm"));
+	fputs("woken by ", stdout);
+	put_text(stdout, model_site_text(model, waker->site, "comm"));
+	if (waker->count < row->count)
+		printf(", after %.0f%% of that time", percent(waker->weight, row->weight));
 	putchar('\n');
-	print_stacks(model, model_site(model, site)->kernel, model_site(model, site)->user);
 }
 
 void print_site(struct model *model, model_id site)
@@ -76,9 +80,14 @@ void print_site(struct model *model, model_id site)
 	}
 	putchar('\n');
 	print_stacks(model, model_site(model, site)->kernel, model_site(model, site)->user);
-	if (model_site(model, site)->waker) {
-		fputs("  woken by ", stdout);
-		print_task(model, model_site(model, site)->waker);
+}
+
+void print_caveats(const char *caveats, FILE *out)
+{
+	notes_for_each(caveat, caveats, NOTE_CAVEAT) {
+		fputs("Note: ", out);
+		put_text(out, caveat);
+		fputs(".\n", out);
 	}
 }
 
@@ -86,13 +95,23 @@ void print_uncertain(const struct report *report, FILE *out)
 {
 	if (report->kind->rows->print_left_out)
 		report->kind->rows->print_left_out(report->analysis, out);
+	print_caveats(report->profile->caveats, out);
+}
+
+const char *why_unseen(const struct profile *profile)
+{
+	return profile->lost ? " A larger --buffer loses fewer events." : "";
 }
 
 void print_losses(const struct profile *profile, const char *consequence)
 {
-	if (profile->lost || profile->damaged)
+	if (profile->lost)
 		printf("%" PRIu64 " events were lost%s, so this is uncertain: %s.\n", profile->lost,
-		       profile->damaged ? ", and part of the file is missing" : "", consequence);
+		       profile->damaged ? ", and part of the recording is missing" : "",
+		       consequence);
+	else if (profile->damaged)
+		printf("Part of the recording is missing, so this is uncertain: %s.\n",
+		       consequence);
 }
 
 void print_summary(const struct report *report, const char *title)
@@ -108,6 +127,6 @@ void print_summary(const struct report *report, const char *title)
 		printf("; %s ", weight_text(profile, profile->weight));
 		put_text(stdout, style->total ?: profile->weighed_by);
 	}
-	puts(profile->damaged ? "; part of the file is missing" : "");
+	puts(profile->damaged ? "; part of the recording is missing" : "");
 	print_uncertain(report, stdout);
 }

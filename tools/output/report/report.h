@@ -39,6 +39,11 @@ struct row_style {
 struct report_kind {
 	const struct analysis_ops *analysis;
 	size_t top;			/* the default of --top */
+	/*
+	 * Says whether a trace was recorded for it. Of several, the highest @rank is the default.
+	 */
+	bool (*is_purpose)(const struct input *input);
+	int rank;
 	void (*print)(const struct report *report);
 	/* Writes the members of the report's object. */
 	void (*print_json)(struct json *json, const struct report *report);
@@ -60,6 +65,10 @@ void report_difference(const struct report *report);
 /* Prints the totals, and what the report cannot show. */
 void print_summary(const struct report *report, const char *title);
 void print_uncertain(const struct report *report, FILE *out);
+/* Prints a line for each part of the request that the traces lack. @caveats may be NULL. */
+void print_caveats(const char *caveats, FILE *out);
+/* Returns a sentence of advice, with a space before it, if events were lost; or else "". */
+const char *why_unseen(const struct profile *profile);
 /* If events are missing, says so, and what follows from that. */
 void print_losses(const struct profile *profile, const char *consequence);
 /* Prints the summary and the table. */
@@ -78,6 +87,7 @@ void print_table_of(const struct report *report, struct table_rows which);
 
 /* Serves as print_json() for any report that has rows. */
 void json_rows(struct json *json, const struct report *report);
+void json_caveats(struct json *json, const char *caveats);
 /* Writes a site's labels and stacks. Unless @is_by, its event and comm stand beside "by". */
 void json_site(struct json *json, struct model *model, model_id site, bool is_by);
 
@@ -87,8 +97,11 @@ const char *weight_text(const struct profile *profile, uint64_t weight);
 void print_step(const struct model *model, uint64_t step);
 /* Prints a line for each frame. */
 void print_stacks(struct model *model, model_id kernel, model_id user);
-/* Prints a site's labels to the end of the line, then its stacks, and those of its waker. */
+/* Prints a site's labels to the end of the line, and then its stacks. */
 void print_site(struct model *model, model_id site);
+/* Prints the line that comes before a waker's stacks. */
+void print_waker(const struct model *model, const struct profile_row *row,
+		 const struct waker *waker);
 /* Says how many of @count were not shown, if any. */
 void print_left_out(const struct report *report, size_t count, const char *what);
 

@@ -12,6 +12,7 @@
 /* Unless all are asked for: the groups that have stacks, and how many. */
 #define GROUPS_OPENED	3
 #define STACKS_OF_GROUP	2
+#define WAKERS_SHOWN	2
 
 struct group {
 	struct profile_row sum;
@@ -64,6 +65,31 @@ static void print_numbers(const struct table *table, const struct profile_row *r
 		table->style->print_columns(row);
 }
 
+/* One that ended little of the row's time is no news. */
+static void print_wakers(const struct table *table, const struct profile_row *row)
+{
+	struct model *model = table->profile->model;
+	model_id sites[WAKERS_SHOWN];
+	size_t count = 0;
+
+	for (; count < row->wakers.count && count < WAKERS_SHOWN; count++)
+		sites[count] = row->wakers.at[count].site;
+	for (size_t i = 0; i < row->wakers.count; i++) {
+		const struct waker *waker = &row->wakers.at[i];
+
+		if (table->report->top != SIZE_MAX && i &&
+		    (i == WAKERS_SHOWN || waker->weight < row->weight / 10)) {
+			printf("%*sand in %zu other ways\n", INDENT, "", row->wakers.count - i);
+			break;
+		}
+		printf("%*s", INDENT, "");
+		print_waker(model, row, waker);
+		print_folded(model, waker->site, (struct neighbours) {
+			.sites = sites, .count = count
+		}, INDENT + 2);
+	}
+}
+
 static void print_rows(const struct table *table, const struct profile_row *const *rows,
 		       size_t count, bool in_group)
 {
@@ -87,6 +113,7 @@ static void print_rows(const struct table *table, const struct profile_row *cons
 			print_labels(model, rows[i]->site, table->hidden);
 		putchar('\n');
 		print_folded(model, rows[i]->site, neighbours, INDENT);
+		print_wakers(table, rows[i]);
 	}
 }
 
@@ -120,25 +147,28 @@ static void print_group_stacks(const struct table *table, const struct group *gr
 	print_numbers(table, &group->sum);
 	print_labels(table->profile->model, group->sum.site, NULL);
 	putchar('\n');
-	if (group->rows.count == 1)
+	if (group->rows.count == 1) {
 		print_folded(table->profile->model, group->sum.site, (struct neighbours) { 0 },
 			     INDENT);
-	else
-		print_rows(table, group->rows.at, group->rows.count < top ? group->rows.count : top,
-			   true);
+		print_wakers(table, *group->rows.at);
+	} else {
+		print_rows(table, group->rows.at, MIN(group->rows.count, top), true);
+	}
 	if (group->rows.count > top)
 		printf("%*sand %zu more stacks\n", INDENT, "", group->rows.count - top);
 }
 
 /* The groups alone come first, since they are the answer. */
-static void print_groups(const struct table *table)
+static void print_groups(const struct table *table, const struct profile_row *const *rows,
+			 size_t count)
 {
 	size_t top = table->report->top, opened = top == SIZE_MAX ? top : GROUPS_OPENED;
 	struct model *model = table->profile->model;
 	VECTOR(struct group) groups = { 0 };
 	struct map index_of = { 0 };
 
-	vector_for_each(row, &table->profile->rows) {
+	for (size_t i = 0; i < count; i++) {
+		const struct profile_row *row = rows[i];
 		uint64_t *index = map_at(&index_of, model_site(model, row->site)->labels);
 
 		*index = *index ?: 1 + vector_push(&groups, (struct group) {
@@ -183,7 +213,7 @@ void print_table_of(const struct report *report, struct table_rows which)
 	if (rows.count)
 		print_heading(&table);
 	if (report->profile->by) {
-		print_groups(&table);
+		print_groups(&table, rows.at, rows.count);
 	} else {
 		print_rows(&table, rows.at, rows.count < report->top ? rows.count : report->top,
 			   false);

@@ -109,7 +109,8 @@ static void print_stretch(const struct report *report, const struct link *link,
 			  const struct stretch *stretch, bool is_opened)
 {
 	static const char *const states[] = { "not known", "running", "waiting for a CPU",
-					      "blocked", "not yet started" };
+					      "throttled: its cgroup had used up its CPU quota "
+					      "(cpu.max)", "blocked", "not yet started" };
 	double share = percent(stretch->ns, link->to - link->from);
 	bool is_large = report->top == SIZE_MAX || share >= STACKS_PERCENT ||
 			stretch == link->stretches.at;
@@ -127,7 +128,8 @@ static void print_stretch(const struct report *report, const struct link *link,
 		      "the trace; --timeline has them all" : ": the trace begins too late to tell",
 		      stdout);
 	if (stretch->began_unseen && !stretch->is_uncertain)
-		fputs(" since before the trace began, so where is not known", stdout);
+		printf(" since before the trace began%s",
+		       stretch->kernel || stretch->user ? "" : ", so where is not known");
 	putchar('\n');
 	if (!is_large || stretch->state < STATE_BLOCKED)
 		return;
@@ -185,7 +187,7 @@ static void print_chain(const struct model *model, const struct link *link, bool
 
 	print_task(model, link->task);
 	if (stretch->next || stretch->waker.count || stretch->state == STATE_RUNNING ||
-	    stretch->state == STATE_RUNNABLE)
+	    stretch->state == STATE_RUNNABLE || stretch->state == STATE_THROTTLED)
 		printf("%s%s %s", is_first ? "" : ", which", stretch->is_uncertain ? " perhaps" :
 		       "", stretch->state == STATE_RUNNING ? "mostly ran" : "waited for ");
 	if (stretch->next)
@@ -194,6 +196,8 @@ static void print_chain(const struct model *model, const struct link *link, bool
 		print_actor(model, stretch->waker.at);
 	else if (stretch->state == STATE_RUNNABLE)
 		fputs("a CPU", stdout);
+	else if (stretch->state == STATE_THROTTLED)
+		fputs("its cgroup's CPU quota", stdout);
 }
 
 static void print_why(const struct report *report)
@@ -217,6 +221,9 @@ static void print_why(const struct report *report)
 	if (why->lost)
 		printf("%" PRIu64 " events were lost, so a longer one may be missing. "
 		       "A larger --buffer loses fewer.\n", why->lost);
+	else if (report->profile->damaged)
+		print_losses(report->profile, "a longer one may be missing");
+	print_caveats(report->profile->caveats, stdout);
 	print_link(report, &why->stall, NULL, &links);
 }
 
@@ -246,8 +253,8 @@ static void json_wakers(struct json *json, struct model *model, const struct cau
 
 static void json_stretch(struct json *json, struct model *model, const struct stretch *stretch)
 {
-	static const char *const states[] = { "unknown", "running", "runnable", "blocked",
-					      "unborn" };
+	static const char *const states[] = { "unknown", "running", "runnable", "throttled",
+					      "blocked", "unborn" };
 
 	json_uint(json, "weight", stretch->ns);
 	json_uint(json, "count", stretch->count);
@@ -301,9 +308,16 @@ static void json_why(struct json *json, const struct report *report)
 	json_link(json, report->profile->model, &why->stall);
 }
 
+static bool is_purpose(const struct input *input)
+{
+	return presets_have(input->merge.presets, TIMELINE_PRESET);
+}
+
 const struct report_kind why_report = {
 	.analysis = &why_analysis,
 	.top = 4,
+	.is_purpose = is_purpose,
+	.rank = 3,
 	.print = print_why,
 	.print_json = json_why,
 };
