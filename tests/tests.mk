@@ -90,7 +90,7 @@ $(BUILD)/tests/symbols: tests/programs/symbols.cc | $(BUILD)/tests
 $(BUILD)/tests/%_plugin.so: tests/programs/symbols.cc | $(BUILD)/tests
 	$(CXX) -O0 -shared -fPIC -DPLUGIN=$*_plugin -o $@ $<
 
-$(BUILD)/tests/model-test: tests/unit/model-test.c $(call objects,obj,util trace) | $(BUILD)/tests
+$(BUILD)/tests/model-test: tests/unit/model-test.c $(call objects,obj,util trace trace/fields) | $(BUILD)/tests
 	$(COMPILE) -o $@ $^ $(CLI_LIBS)
 
 $(BUILD)/tests/bare32 $(BUILD)/tests/bare64: $(BUILD)/tests/bare%: tests/programs/bare.c | $(BUILD)/tests
@@ -138,7 +138,7 @@ $(BUILD)/tsan/stackring: $(TSAN_OBJECTS)
 
 -include $(ASAN_OBJECTS:.o=.d) $(TSAN_OBJECTS:.o=.d)
 
-$(BUILD)/tests/elf-test: tests/unit/elf-test.c $(call objects,$(if $(IS_X86),asan,obj),util trace symbols unwind) | $(BUILD)/tests
+$(BUILD)/tests/elf-test: tests/unit/elf-test.c $(call objects,$(if $(IS_X86),asan,obj),util trace trace/fields symbols unwind) | $(BUILD)/tests
 	$(COMPILE) $(if $(IS_X86),$(ASAN)) -o $@ $^ $(CLI_LIBS)
 
 $(BUILD)/tests/dump-fuzz: tests/unit/dump-fuzz.c $(filter-out $(BUILD)/asan/tools/cli/%,$(ASAN_OBJECTS)) | $(BUILD)/tests
@@ -158,7 +158,7 @@ $(BUILD)/tests/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(FUZZ_OBJECTS) | $(BUIL
 
 -include $(FUZZ_OBJECTS:.o=.d)
 
-$(BUILD)/tests/file-test: tests/unit/file-test.c $(call objects,obj,util trace) | $(BUILD)/tests
+$(BUILD)/tests/file-test: tests/unit/file-test.c $(call objects,obj,util trace trace/fields) | $(BUILD)/tests
 	$(COMPILE) -o $@ $^ $(CLI_LIBS)
 
 PORTABLE = known mark hide bare64 app stall known-fixed known-other known-gold known-static known-packed device torture \

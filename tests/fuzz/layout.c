@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An event's whole format file, with a record to print by it. */
 #include "tests/fuzz/fuzz.h"
-#include "tools/trace/fields.h"
+#include "tools/trace/fields/fields.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The last line of an event's format, on fields of each kind. */
 #include "tests/fuzz/fuzz.h"
-#include "tools/trace/fields.h"
+#include "tools/trace/fields/fields.h"
 
 static const char head[] = "name: e\nID: 1\nformat:\n\tfield:unsigned short "
 			   "common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"

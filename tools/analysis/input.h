@@ -5,7 +5,7 @@
 
 #include "tools/analysis/coverage.h"
 #include "tools/analysis/select.h"
-#include "tools/trace/fields.h"
+#include "tools/trace/fields/fields.h"
 #include "tools/trace/merge.h"
 
 struct input {

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_KEY_H
 #define ANALYSIS_KEY_H
 
-#include "tools/trace/meaning.h"
+#include "tools/trace/fields/meaning.h"
 
 enum common_key { KEY_NONE, KEY_COMM, KEY_PID, KEY_TID, KEY_CPU, KEY_EVENT, KEY_MODULE };
 

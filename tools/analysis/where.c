@@ -3,7 +3,7 @@
 
 #include "tools/analysis/key.h"
 #include "tools/analysis/where.h"
-#include "tools/trace/predicate.h"
+#include "tools/trace/fields/predicate.h"
 
 #define VERDICTS_MAX 65536
 

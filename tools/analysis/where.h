@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_WHERE_H
 #define ANALYSIS_WHERE_H
 
-#include "tools/trace/condition.h"
-#include "tools/trace/fields.h"
+#include "tools/trace/fields/condition.h"
+#include "tools/trace/fields/fields.h"
 
 /* Both @text and @also, which may be NULL and is taken over. Exits if it makes no sense. */
 struct condition *where_parse(const char *text, struct condition *also);

@@ -8,7 +8,7 @@
 
 #include "tools/cli/perf-habits.h"
 #include "tools/cli/record-opts.h"
-#include "tools/trace/condition.h"
+#include "tools/trace/fields/condition.h"
 
 #define BOTH_STACKS	(SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS)
 #define FIELD(member)	OPTION_FIELD(struct record_opts, member)

@@ -9,7 +9,7 @@
 #include "tools/events/uprobe.h"
 #include "tools/events/watchpoint.h"
 #include "tools/kernel/module.h"
-#include "tools/trace/constants.h"
+#include "tools/trace/fields/constants.h"
 #include "tools/trace/notes.h"
 
 /* Dies if it is missing and needed. The events that the user has named get the usual advice. */

@@ -2,7 +2,7 @@
 #include "tools/events/filter.h"
 #include "tools/kernel/event-layout.h"
 #include "tools/trace/notes.h"
-#include "tools/trace/predicate.h"
+#include "tools/trace/fields/predicate.h"
 
 struct writer {
 	const struct evlist *evlist;

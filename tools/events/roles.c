@@ -3,7 +3,7 @@
 
 #include "tools/events/roles.h"
 #include "tools/kernel/module.h"
-#include "tools/trace/fields.h"
+#include "tools/trace/fields/fields.h"
 
 static struct sr_field find_field(const struct sr_add_event *request, const char *name,
 				  bool must_be_number)

@@ -2,7 +2,7 @@
 #include <tracefs.h>
 
 #include "tools/kernel/event-layout.h"
-#include "tools/trace/layout.h"
+#include "tools/trace/fields/layout.h"
 
 #define ENUMERATORS_MAX 512
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "tools/kernel/kernel-image.h"
-#include "tools/trace/fields.h"
+#include "tools/trace/fields/fields.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 

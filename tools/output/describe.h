@@ -3,7 +3,7 @@
 #ifndef OUTPUT_DESCRIBE_H
 #define OUTPUT_DESCRIBE_H
 
-#include "tools/trace/fields.h"
+#include "tools/trace/fields/fields.h"
 #include "tools/util/json.h"
 #include "tools/util/text.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/record/errors.h"
-#include "tools/trace/constants.h"
+#include "tools/trace/fields/constants.h"
 
 #define DEPTH_MAX	512
 #define GIVEN_MAX	6

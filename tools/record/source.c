@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/kernel/module.h"
 #include "tools/record/source.h"
-#include "tools/trace/fields.h"
+#include "tools/trace/fields/fields.h"
 #include "tools/trace/preset.h"
 
 /* As tracefs would have it, so that a marker needs no code of its own anywhere else. */

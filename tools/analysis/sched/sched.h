@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_SCHED_SCHED_H
 #define ANALYSIS_SCHED_SCHED_H
 
-#include "tools/trace/fields.h"
+#include "tools/trace/fields/fields.h"
 
 /* With what each has in @subject. */
 enum sched_kind {

@@ -2,7 +2,7 @@
 /* Threads' tracks, and what is drawn on them: instants, slices and flows. */
 #include "tools/output/export/export.h"
 #include "tools/output/export/perfetto.h"
-#include "tools/trace/meaning.h"
+#include "tools/trace/fields/meaning.h"
 
 #define NAMES_KEPT	65536
 #define LANES_TRIED	256

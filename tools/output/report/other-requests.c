@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/output/report/other-requests.h"
 #include "tools/output/report/report.h"
-#include "tools/trace/constants.h"
+#include "tools/trace/fields/constants.h"
 
 #define DEVICES_SHOWN	3
 #define SECTOR_SIZE	512

@@ -7,7 +7,7 @@
  */
 #include <ctype.h>
 
-#include "tools/trace/layout.h"
+#include "tools/trace/fields/layout.h"
 
 #define PRINT_FMT	"\nprint fmt:"
 #define FIELD		"\n\tfield:"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The helpers are those of the kernel's trace/stages/stage3_trace_output.h and trace_output.c. */
-#include "tools/trace/print-fmt.h"
+#include "tools/trace/fields/print-fmt.h"
 
 #define CALLS_MAX	256
 #define DEPTH_MAX	400

@@ -3,7 +3,7 @@
 #ifndef TRACE_FIELDS_H
 #define TRACE_FIELDS_H
 
-#include "tools/trace/layout.h"
+#include "tools/trace/fields/layout.h"
 
 enum machine_kind { MACHINE_THIS, MACHINE_X86_64, MACHINE_ARM64, MACHINE_OTHER };
 

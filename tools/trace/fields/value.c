@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* C's arithmetic, on a 64-bit kernel. */
-#include "tools/trace/expression.h"
+#include "tools/trace/fields/expression.h"
 
 struct value value_cast(struct value value, struct value type)
 {

@@ -8,7 +8,7 @@
 #ifndef TRACE_EXPRESSION_H
 #define TRACE_EXPRESSION_H
 
-#include "tools/trace/field.h"
+#include "tools/trace/fields/field.h"
 
 /* A number of C, or bytes, or neither if it could not be worked out. */
 struct value {

@@ -2,7 +2,7 @@
 #include <seccomp.h>
 #include <signal.h>
 
-#include "tools/trace/constants.h"
+#include "tools/trace/fields/constants.h"
 
 #define MINOR_BITS		20
 #define SYSCALLS_MAX		1024

@@ -6,7 +6,7 @@
 #ifndef TRACE_MEANING_H
 #define TRACE_MEANING_H
 
-#include "tools/trace/constants.h"
+#include "tools/trace/fields/constants.h"
 
 enum meaning_kind {
 	MEANS_NUMBER,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 
-#include "tools/trace/expression.h"
+#include "tools/trace/fields/expression.h"
 
 #define DEPTH_MAX	200
 #define NODES_MAX	100000

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "tools/trace/meaning.h"
+#include "tools/trace/fields/meaning.h"
 #include "tools/trace/preset.h"
-#include "tools/trace/printk.h"
+#include "tools/trace/fields/printk.h"
 
 #define TWO_TO(bits) ((__int128)1 << (bits))
 

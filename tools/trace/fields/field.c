@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "tools/trace/field.h"
+#include "tools/trace/fields/field.h"
 
 #define UNREAD "(fault)"
 

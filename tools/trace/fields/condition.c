@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 
-#include "tools/trace/condition.h"
+#include "tools/trace/fields/condition.h"
 #include "tools/util/values.h"
 
 #define SPACES		" \t\r\n"

@@ -3,7 +3,7 @@
 #ifndef TRACE_CONSTANTS_H
 #define TRACE_CONSTANTS_H
 
-#include "tools/trace/fields.h"
+#include "tools/trace/fields/fields.h"
 
 #define ERRNO_MAX 4095
 

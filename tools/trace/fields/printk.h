@@ -3,7 +3,7 @@
 #ifndef TRACE_PRINTK_H
 #define TRACE_PRINTK_H
 
-#include "tools/trace/expression.h"
+#include "tools/trace/fields/expression.h"
 
 #define PRINTK_VALUES_MAX 64
 

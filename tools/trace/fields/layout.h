@@ -3,7 +3,7 @@
 #ifndef TRACE_LAYOUT_H
 #define TRACE_LAYOUT_H
 
-#include "tools/trace/field.h"
+#include "tools/trace/fields/field.h"
 
 /* The recorder puts this line into the layout that it gives the events of 32-bit system calls. */
 #define LAYOUT_32_BIT "bits: 32\n"

@@ -2,7 +2,7 @@
 #include <arpa/inet.h>
 #include <ctype.h>
 
-#include "tools/trace/printk.h"
+#include "tools/trace/fields/printk.h"
 
 #define WIDTH_MAX 1024
 

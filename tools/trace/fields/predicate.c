@@ -2,8 +2,8 @@
 #include <arpa/inet.h>
 #include <ctype.h>
 
-#include "tools/trace/expression.h"
-#include "tools/trace/predicate.h"
+#include "tools/trace/fields/expression.h"
+#include "tools/trace/fields/predicate.h"
 
 #define SYMBOL_LETTERS	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$+"
 #define BEYOND_ANY	((__int128)1 << 80)

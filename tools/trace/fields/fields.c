@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "tools/trace/fields.h"
-#include "tools/trace/print-fmt.h"
+#include "tools/trace/fields/fields.h"
+#include "tools/trace/fields/print-fmt.h"
 
 struct layout {
 	const struct field *fields;

@@ -6,8 +6,8 @@
 #ifndef TRACE_PREDICATE_H
 #define TRACE_PREDICATE_H
 
-#include "tools/trace/condition.h"
-#include "tools/trace/meaning.h"
+#include "tools/trace/fields/condition.h"
+#include "tools/trace/fields/meaning.h"
 #include "tools/util/values.h"
 
 /* It includes both ends, and lies within one segment of its field's meaning. */

@@ -3,8 +3,8 @@
 #ifndef TRACE_PRINT_FMT_H
 #define TRACE_PRINT_FMT_H
 
-#include "tools/trace/field.h"
-#include "tools/trace/printk.h"
+#include "tools/trace/fields/field.h"
+#include "tools/trace/fields/printk.h"
 
 /* @list is that line's, or NULL if it made no sense: then each field is printed by its name. */
 void print_fmt(FILE *out, const struct node *list, const struct field *fields,
