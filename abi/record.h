@@ -109,6 +109,11 @@ SR_ASSERT_SIZE(sr_event, 16);
 #define SR_STACK_CHAINED	0x10
 /* The first frame had no frame pointer yet, and its return address was at sp. */
 #define SR_STACK_AT_ENTRY	0x20
+/*
+ * The second address of a kernel stack is arm64's link register. It is the caller if it lies in
+ * another function than the first; else it is left over from a call, and is no frame.
+ */
+#define SR_STACK_LINKED		0x40
 
 #define SR_DEPTH_DEFAULT	128
 #define SR_DEPTH_MAX		512

@@ -25,7 +25,7 @@ $(BUILD)/tests/trace-processor: tests/unit/trace-processor.c | $(BUILD)/tests
 $(BUILD)/tests/ring-bench: tests/bench/ring-bench.c $(RING_FILES) | $(BUILD)/tests
 	$(COMPILE) -pthread -o $@ $< $(RING_SOURCES)
 
-$(addprefix $(BUILD)/tests/,known mark hide app stall caught-up): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
+$(addprefix $(BUILD)/tests/,known mark hide app stall caught-up habits): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -o $@ $<
 
 LAYOUTS = fixed other gold lld static packed
@@ -68,6 +68,16 @@ $(BUILD)/tests/inner.so: tests/programs/inner.c | $(BUILD)/tests
 
 $(BUILD)/tests/libc-calls: tests/programs/libc-calls.c | $(BUILD)/tests
 	$(COMPILE) $(NO_FRAMES) -fno-builtin -fuse-ld=lld -o $@ $< -lm
+
+INLINED = plain split lto
+INLINED_split = -gsplit-dwarf
+INLINED_lto = -flto
+
+$(INLINED:%=$(BUILD)/tests/inlined-%): $(BUILD)/tests/inlined-%: tests/programs/inlined.c | $(BUILD)/tests
+	$(CC) -O2 -g $(INLINED_$*) -o $@ $<
+
+$(BUILD)/tests/sleep-musl: | $(BUILD)/tests
+	echo 'int usleep(unsigned); int main(void) { return usleep(1); }' | musl-gcc -o $@ -x c -
 
 $(BUILD)/tests/thrower: tests/programs/thrower.cc | $(BUILD)/tests
 	$(CXX) -O2 -o $@ $<
@@ -144,6 +154,10 @@ $(BUILD)/tests/elf-test: tests/unit/elf-test.c $(call objects,$(if $(IS_X86),asa
 $(BUILD)/tests/dump-fuzz: tests/unit/dump-fuzz.c $(filter-out $(BUILD)/asan/tools/cli/%,$(ASAN_OBJECTS)) | $(BUILD)/tests
 	$(COMPILE) $(ASAN) $(CLI_CFLAGS) -Wl,--wrap=dump_read,--wrap=dump_word -o $@ $^ $(CLI_LIBS)
 
+$(BUILD)/tests/simulate: $(addprefix tests/unit/,simulate.c world.c world.h) \
+		$(filter-out $(BUILD)/asan/tools/cli/%,$(ASAN_OBJECTS)) | $(BUILD)/tests
+	$(COMPILE) $(ASAN) $(CLI_CFLAGS) -o $@ $(filter-out %.h,$^) $(CLI_LIBS)
+
 # The fuzzers call the CLI's own main(), and come back from its exit().
 FUZZ = clang -std=gnu11 -D_GNU_SOURCE -I. -O1 -g $(ASAN) $(CLI_CFLAGS)
 FUZZ_OBJECTS = $(patsubst %.c,$(BUILD)/fuzz/%.o,$(CLI_SOURCES) $(LIB_SOURCES))
@@ -162,10 +176,10 @@ $(BUILD)/tests/file-test: tests/unit/file-test.c $(call objects,obj,util trace t
 	$(COMPILE) -o $@ $^ $(CLI_LIBS)
 
 PORTABLE = known mark hide bare64 app stall known-fixed known-other known-gold known-static known-packed device torture \
-	loops known-undescribed frameless relay32.so relay64.so rules gopher climber tails caught-up
+	loops known-undescribed frameless relay32.so relay64.so rules gopher climber tails caught-up habits
 X86_ONLY = bare32 reader32 known-lld symbols first_plugin.so other_plugin.so crowd $(TOWERS:%=tower-%) jit filters \
-	inner.so libc-calls Tower.class thrower
-ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test dump-fuzz $(FUZZERS)
+	inner.so libc-calls Tower.class thrower $(INLINED:%=inlined-%) sleep-musl
+ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test dump-fuzz simulate $(FUZZERS)
 
 .PHONY: tour-programs guest-programs host-programs
 tour-programs: $(BUILD)/tests/app

@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 #include <linux/stacktrace.h>
 
+#include "compat/compat.h"
 #include "context/kernel/unwind.h"
 
 DEFINE_STATIC_KEY_FALSE(sr_replay_works);
@@ -69,6 +70,24 @@ static unsigned long sr_unlinked_caller(const struct sr_origin *origin)
 #endif
 }
 
+/*
+ * Anywhere else in a function, only its symbol tells whether the link register has the caller, as
+ * in a prologue or a leaf. So that goes to the reader, unless it is @next, which the walk found.
+ */
+static unsigned long sr_link_register(const struct sr_origin *origin, unsigned long next)
+{
+#ifdef CONFIG_ARM64
+	if (origin->regs && !origin->is_past) {
+		unsigned long link = sr_hooked_caller(origin->regs) ?:
+				     sr_strip_kernel_pac(origin->regs->regs[30]);
+
+		if (link != next && link >= PAGE_END && IS_ALIGNED(link, 4))
+			return link;
+	}
+#endif
+	return 0;
+}
+
 static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
 				const struct sr_origin *origin)
 {
@@ -93,6 +112,11 @@ static void sr_unwind_reference(struct sr_stack *stack, unsigned long *saved,
 		i++;
 	if (i >= count || i > SR_TRACER_FRAMES)
 		flags |= SR_STACK_INCOMPLETE;
+	if (i < count && !caller) {
+		caller = sr_link_register(origin, i + 1 < count ? saved[i + 1] : 0);
+		flags |= caller ? SR_STACK_LINKED : 0;
+		flags |= caller && sr_returns_are_traced() ? SR_STACK_INCOMPLETE : 0;
+	}
 	if (i < count && caller) {
 		sr_cursor_push(&cursor, origin->ip);
 		saved[i] = caller;

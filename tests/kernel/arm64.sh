@@ -68,3 +68,16 @@ host_samples_of_stock_programs_and_of_go_are_whole() {
 		'[["main.counts","main.works","main.main","runtime.main","runtime.goexit"]]'
 	holds go 'any(.user[-4:] == ["main.asks", "main.main", "runtime.main", "runtime.goexit"] and .flags == [])'
 }
+
+guest_a_kernel_function_that_has_no_frame_yet_has_its_caller() {
+	echo 'p:by_hand/entry vfs_read' >/sys/kernel/tracing/kprobe_events
+	stackring record -o trace --verify -e by_hand:entry -F 2000 -- dd if=/dev/zero of=/dev/null bs=256k count=400
+}
+
+host_a_kernel_function_that_has_no_frame_yet_has_its_caller() {
+	holds trace 'map(select(.event == "by_hand:entry")) | length > 400 and
+		all(.kernel[0] == "vfs_read" and (.kernel[1] | test("^ksys_p?read|^__arm64_sys_p?read")))'
+	# This one is a leaf, and never has a frame. Others keep the address of their last call in that register.
+	holds trace 'map(select(.kernel[0] == "__arch_clear_user")) | length > 10 and all(.kernel[1] | test("read_zero|clear_user|iter_zero"))'
+	holds trace 'all(.kernel | length < 2 or .[0] != .[1])'
+}

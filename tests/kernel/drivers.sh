@@ -39,6 +39,40 @@ host_an_error_counts_once_where_it_began() {
 	refused 1 'record it with --errors' stackring report --errors "$TOP/tests/formats/version-2.data"
 }
 
+# needs: x86 stock
+guest_a_void_function_fails_only_as_a_guess() {
+	mkdir debug
+	cp "$MODULES/tests/module/sr_faulty.ko" debug
+	strip -g -o /tmp/sr_faulty.ko debug/sr_faulty.ko
+	insmod /tmp/sr_faulty.ko
+	echo 'cd /sys/module/sr_faulty/parameters; echo ignore >run; echo calls 2 >run' >script
+	stackring record -o known --errors 'sr_faulty:faulty_s*' --debug-dir debug -- sh script
+	stackring record -o guessed --errors 'sr_faulty:faulty_s*' -- sh script
+	rm -r debug
+}
+
+host_a_void_function_fails_only_as_a_guess() {
+	answer known '.guessed == 0 and (.rows | map([.kernel[0], .by.error, .guess]) == [["faulty_step", "ETIMEDOUT", false]])'
+	answer guessed '.guessed == 2 and (.rows | length == 2 and all(.guess))'
+	stackring report guessed | grep guess
+}
+
+# needs: x86
+# also: debug
+guest_a_history_says_that_its_watchpoint_has_gone() {
+	with_sensor
+	stackring start h -e mem:sensor_gain
+	stackring status h >before 2>&1
+	rmmod sr_sensor
+	stackring status h >after 2>&1
+	stackring snapshot h -o trace 2>said
+}
+
+host_a_history_says_that_its_watchpoint_has_gone() {
+	same "$(matches -h 'mem:sensor_gain has gone with its module' before after said | xargs)" '0 1 1'
+	answer trace '.caveats | length == 1 and (.[0] | test("has gone"))'
+}
+
 # needs: stock
 guest_btf_tells_what_functions_return_and_take() {
 	refused 1 'no such function returns an integer or a pointer' stackring record --errors fd_install -- true

@@ -81,7 +81,7 @@ guest_a_filter_selects_before_unwinding() {
 	fire hardirq 5
 	known chain 2
 	stop_recording
-	refused 1 'refuses the filter "nope > 1" for kmem:kmalloc: Field not found' \
+	refused 1 'kmem:kmalloc has no field "nope"; it has: call_site' \
 		stackring record -e kmalloc --filter 'nope > 1'
 	same "$(leftovers)" ''
 }
@@ -192,6 +192,7 @@ guest_a_bpf_program_that_can_hide_events_is_warned_of() {
 
 host_a_bpf_program_that_can_hide_events_is_warned_of() {
 	same "$(info hidden .events) $(info plain .events) $(info native .events) $(info after .events)" '0 101 101 101'
+	same "$(info hidden .lost) $(info after .lost)" '101 0'
 }
 
 # also: 6.1 debug

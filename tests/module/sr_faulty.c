@@ -4,10 +4,13 @@
  * in its other parameters, for a test to compare with.
  */
 #include <linux/delay.h>
+#include <linux/idr.h>
 #include <linux/interrupt.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/version.h>
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
@@ -89,6 +92,73 @@ static void leak(unsigned int count)
 		for (int i = 0; i < ARRAY_SIZE(ways); i++)
 			ways[i]();
 	}
+}
+
+static void release_page(void *memory) { __free_page(memory); }
+static void release_map(void *memory) { vunmap(memory); }
+static void release_ids(void *memory) { idr_destroy(memory); }
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 14, 0)
+#define get_pages_in_bulk alloc_pages_bulk_array
+#else
+#define get_pages_in_bulk alloc_pages_bulk
+#endif
+
+STEP void leak_in_bulk(void)
+{
+	struct page *pages[8] = { };
+	void *objects[8];
+
+	for (int i = kmem_cache_alloc_bulk(faulty_cache, GFP_KERNEL, 8, objects); i--;)
+		keep(release_cached, objects[i]);
+	/* Each call may give fewer than it is asked for. */
+	for (int got = 0; got < 8;)
+		got += get_pages_in_bulk(GFP_KERNEL, 8 - got, pages + got);
+	for (int i = 0; i < 8; i++)
+		keep(release_page, pages[i]);
+}
+
+/* These two are what the page cache asks for too. */
+STEP void leak_movable(void) { keep(release_page, alloc_page(GFP_HIGHUSER_MOVABLE)); DONE(); }
+
+STEP void leak_node(void)
+{
+	static DEFINE_IDR(ids);
+
+	idr_alloc(&ids, &ids, 1, 0, GFP_KERNEL);
+	keep(release_ids, &ids);
+}
+
+STEP void leak_map(void)
+{
+	struct page *pages[] = { ZERO_PAGE(0), ZERO_PAGE(0), ZERO_PAGE(0) };
+
+	vunmap(vmap(pages, 2, VM_MAP, PAGE_KERNEL_RO));
+	keep(release_map, vmap(pages, 3, VM_MAP, PAGE_KERNEL_RO));
+}
+
+/* The compiler may have made a copy of vfree() for this to call. */
+STEP void tidy_table(void)
+{
+	void *table = vmalloc(SZ_16K);
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+	table = kvrealloc(table, SZ_64K, GFP_KERNEL);
+#endif
+	kvfree(table);
+	DONE();
+}
+
+static void leak_oddly(unsigned int unused)
+{
+	if (kept_count + 20 > KEPT_MAX)
+		return;
+	leak_in_bulk();
+	leak_movable();
+	leak_node();
+	leak_map();
+	tidy_table();
+	DONE();
 }
 
 static void *handed_over;
@@ -225,6 +295,14 @@ static void page(unsigned int unused)
 	DONE();
 }
 
+/* It has no result, and leaves an error where one would be. */
+STEP void faulty_shrug(unsigned int unused)
+{
+	unsigned long number;
+
+	object = kstrtoul("none", 10, &number);
+}
+
 static int run(const char *text, const struct kernel_param *parameter)
 {
 	static const struct {
@@ -232,8 +310,8 @@ static int run(const char *text, const struct kernel_param *parameter)
 		void (*run)(unsigned int count);
 	} ways[] = {
 		{ "leak", leak }, { "tidy", tidy }, { "calls", calls }, { "recurse", recurse },
-		{ "contend", wait_for_lock },
-		{ "dangle", dangle }, { "page", page },
+		{ "contend", wait_for_lock }, { "oddly", leak_oddly },
+		{ "dangle", dangle }, { "page", page }, { "ignore", faulty_shrug },
 	};
 	unsigned int count = 1;
 	char name[16];

@@ -64,7 +64,7 @@ host_reports_select_and_add_up() {
 	refused 1 'numeric field "nope"; .* can be weighed by: count, ' stackring report one --weight nope
 	same "$(stackring report waits --why --weight count)" "$(stackring report waits --why)"
 	refused 2 'two reports; choose one' stackring report one --leaks --off-cpu
-	refused 2 'add --latency' stackring report one --min 1ms
+	refused 1 'has no pairs; record it with --latency' stackring report one --min 1ms
 	refused 1 'record it with --off-cpu' stackring report one --off-cpu
 	refused 0 'nothing in the trace was selected' stackring report one --comm nobody
 }

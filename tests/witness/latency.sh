@@ -63,7 +63,7 @@ host_a_slow_disk_request_has_its_issuers_stack_and_freezes_a_history() {
 		answer $file ".pairs[0] | .open == 0 and .unended == 0 and (.slowest[0] | .latency > 285e6 and .by.dev == \"$(cat device)\" and
 			.comm == \"dd\" and (.kernel | index(\"ksys_read\")))" --latency
 	done
-	same "$(stackring report disk --latency --json | jq '.pairs[0].count')" "$(info disk '.by_event["block:block_bio_queue"]')"
+	same "$(stackring report disk --latency --json | jq '.pairs[0] | .count + ([.others[].count] | add // 0)')" "$(info disk '.by_event["block:block_bio_queue"]')"
 	answer disk '.rows | map(.count) | add == 51' --latency --where "dev == $(cat device)"
 	same "$(jq -sc 'map(.frozen)' before after)" '[false,true]'
 }

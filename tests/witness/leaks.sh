@@ -61,3 +61,53 @@ host_a_history_tells_who_freed_an_object() {
 	refused 2 'is not an address' stackring report trace --object here
 	refused 1 'record it with --leaks' stackring report "$TOP/tests/formats/version-1-off-cpu.data" --leaks
 }
+
+# also: 6.1 debug
+guest_leaks_that_look_like_caches_or_come_in_bulk_are_found() {
+	with_faulty_driver
+	stackring record -o trace --leaks --max-depth 2 -- sh -c "echo oddly >$FAULTY/run"
+	awk '$1 == "sr_faulty" || $1 == "radix_tree_node" { print $1, $4 }' /proc/slabinfo >sizes
+}
+
+host_leaks_that_look_like_caches_or_come_in_bulk_are_found() {
+	local bulk=$((8 * 4096 + 8 * $(sed -n 's/sr_faulty //p' sizes)))
+
+	# Only a kernel that has BTF, and gives a function's arguments at its return, tells where those lie.
+	answer trace "($DRIVERS) as \$ours | (\$ours | del(.leak_in_bulk, .leak_map)) ==
+		{leak_movable: 4096, leak_node: $(sed -n 's/radix_tree_node //p' sizes)} and
+		(.rows | map(select(.allocator == \"vmap\" or .allocator == \"vmalloc\") | .weight)) == [12288] and
+		if .unfollowed > 0 then \"$KERNEL\" != \"6.12\" else \$ours.leak_in_bulk == $bulk end" --leaks
+}
+
+# needs: stock
+guest_what_stock_code_holds_is_in_slabinfo_and_vmallocinfo() {
+	local holder
+
+	counts() {
+		echo 1 >/sys/kernel/slab/shmem_inode_cache/shrink
+		awk '$1 == "shmem_inode_cache" { print $2 }' /proc/slabinfo
+		awk '/n_tty_open/ { bytes += $2 - 4096 } END { print bytes + 0 }' /proc/vmallocinfo
+	}
+
+	mkdir /tmp/{terminals,held}
+	mount -t devpts none /tmp/terminals
+	counts >before
+	stackring record -o trace --leaks --stacks kernel -- bash -c 'mkdir /tmp/held/{1..100}; rmdir /tmp/held/{1..30}
+		head -c 256K /dev/zero >/tmp/held/file; exec 3<>/tmp/terminals/ptmx 4<>/tmp/terminals/ptmx 5<>/tmp/terminals/ptmx 5>&-
+		sleep 100 >/dev/null 2>&1 & echo $! >/tmp/holder; sleep 0.3'
+	counts >after
+	holder=$(cat /tmp/holder)
+	kill "$holder"
+	umount -l /tmp/terminals
+	rm -r /tmp/held /tmp/holder
+}
+
+host_what_stock_code_holds_is_in_slabinfo_and_vmallocinfo() {
+	local inodes areas
+
+	read -r inodes areas < <(paste before after | awk '{ print $2 - $1 }' | xargs)
+	same "$inodes" 72
+	answer trace "(.rows | map(select(.allocator == \"slab\" and (.kernel[:3] | index(\"shmem_alloc_inode\"))) | .count) | add) == $inodes and
+		(.rows | map(select(.kernel | index(\"n_tty_open\")) | select(.allocator == \"vmalloc\") | .weight) | add) == $areas" --leaks --caches
+	answer trace '.tmpfs_bytes >= 262144 and .anonymous_bytes > 0 and (.rows | all(.owner == "kernel"))' --leaks
+}

@@ -10,7 +10,7 @@ guest_names_select_and_group_as_numbers_do() {
 	stackring record -o filtered -e raw_syscalls:sys_exit --filter 'id == OpenAt && (ret == -ENOENT || ret > 9999)' \
 		-e kmalloc --filter 'gfp_flags & __GFP_ZERO | GFP_DMA && call_site != load_elf_phdrs' \
 		-e 'kretprobe:do_sys_openat2 ret=$retval' --filter 'ret == ENOENT' -- sh -c "$work" 2>log
-	refused 1 'id of raw_syscalls:sys_exit cannot be "opn"; give a number, or a system call' \
+	refused 1 'id == "opn" makes no sense for raw_syscalls:sys_exit: give a number, or a system call' \
 		stackring record -e raw_syscalls:sys_exit --filter 'id == opn' -- true
 }
 

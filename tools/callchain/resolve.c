@@ -73,12 +73,26 @@ static inline const struct kernel_frame *kernel_frame(struct resolver *resolver,
 	       name_kernel_frame(resolver, address, exact, time);
 }
 
+/* Is @link, which was in the link register, an address in a caller of the frame @first? */
+static bool is_caller(struct model *model, model_id link, model_id first)
+{
+	const char *name = model_frame_name(model, link), *callee = model_frame_name(model, first);
+	size_t length = strcspn(name, ".");
+
+	if (!model_frame(model, link)->offset || strstr(name, "retprobe_trampoline"))
+		return false;
+	/* A function's cold part has a symbol of its own. */
+	if (strstr(name, ".cold") || strstr(callee, ".cold"))
+		return length != strcspn(callee, ".") || strncmp(name, callee, length);
+	return model_frame(model, link)->function != model_frame(model, first)->function;
+}
+
 model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack,
 			      uint64_t time)
 {
 	model_id frames[SR_DEPTH_MAX];
 	bool is_ours = false, is_named = true;
-	uint32_t flags;
+	uint32_t flags, count = 0;
 
 	if (!stack)
 		return 0;
@@ -92,7 +106,10 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 		const struct kernel_frame *frame = kernel_frame(resolver, stack->frames[i], exact,
 								time);
 
-		frames[i] = frame->id;
+		if (i == 1 && stack->flags & SR_STACK_LINKED &&
+		    !(frame->is_named && is_caller(resolver->model, frame->id, *frames)))
+			continue;
+		frames[count++] = frame->id;
 		exact = frame->is_entry_code;
 		is_ours |= frame->is_ours;
 		is_named &= frame->is_named;
@@ -105,7 +122,8 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 	 */
 	flags = stack->flags & ~(SR_STACK_CHAINED | (stack->flags & SR_STACK_CHAINED &&
 						     is_named ? SR_STACK_INCOMPLETE : 0));
-	stack->cookie[COOKIE_ID] = model_add_stack(resolver->model, flags, frames, stack->count);
+	stack->cookie[COOKIE_ID] = model_add_stack(resolver->model, flags & ~SR_STACK_LINKED,
+						   frames, count);
 	if (is_ours)
 		*map_at(&resolver->own_stacks, stack->cookie[COOKIE_ID]) = true;
 	return stack->cookie[COOKIE_ID];

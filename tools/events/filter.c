@@ -187,7 +187,7 @@ static void put_comparison(struct writer *writer, const struct comparison *compa
 		term.name = term.meaning.field->name;
 	else if (!find_common(writer, &term))
 		die("--filter: %s has no field \"%s\"; "
-		    "it has: %s; and all have comm, pid, tid and " "cpu",
+		    "it has: %s; and all have comm, pid, tid and cpu",
 		    writer->event->label, name, fields_list(&writer->fields, writer->format));
 	fault = predicate_init(&term.predicate, &writer->fields, &term.meaning, comparison);
 	if (fault)

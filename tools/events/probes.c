@@ -161,13 +161,19 @@ static void add_values(struct probes *probes, struct evsel *event, const struct 
 
 /*
  * The kernel sets a probe again when its module comes back, but only one that names the module. It
- * takes no name that several functions have, or else the first. So those go by address.
+ * takes no name that several functions have, or else the first. So those go by their distance from
+ * the start of its text: at a bare address, it gives neither arguments nor a result.
  */
-static char *place_of(const struct kallsym *function, bool is_shared)
+static char *place_of(struct kallsyms *kallsyms, const struct kallsym *function, bool is_shared)
 {
-	if (*function->module ? function->has_twin : is_shared)
-		return xasprintf("%#" PRIx64, function->address);
-	return concat(function->module, *function->module ? ":" : "", function->name, NULL);
+	struct kallsym start;
+
+	if (!(*function->module ? function->has_twin : is_shared))
+		return concat(function->module, *function->module ? ":" : "", function->name, NULL);
+	if (kallsyms_find(kallsyms, "_stext", &start) &&
+	    function->address - start.address <= UINT32_MAX)
+		return xasprintf("_stext+%" PRIu64, function->address - start.address);
+	return xasprintf("%#" PRIx64, function->address);
 }
 
 static const char *glob_of(const struct probes *probes)
@@ -185,7 +191,7 @@ static uint64_t *symbols_of(struct probes *probes, const struct kallsym *functio
 static void add_function(struct probes *probes, const struct kallsym *function, bool is_shared)
 {
 	bool has_module = strchr(probes->target, ':');
-	char *place = place_of(function, is_shared);
+	char *place = place_of(&probes->pass->evlist->kernel->kallsyms, function, is_shared);
 	char *pattern = xasprintf("%.*s%s%s%.*s", probes->kind_length, probes->spec->pattern,
 				  has_module ? function->module : "", has_module ? ":" : "",
 				  (int)matched_length(glob_of(probes), function->name),
@@ -238,10 +244,10 @@ static void add_all(struct probes *probes, const struct kallsym_list *functions)
 	if (probes->altered.count)
 		evlist_caveat(probes->pass->evlist, "the compiler's copies of a function may take "
 			      "other arguments and return no result, so the values fetched in "
-			      "these " "are uncertain, or left out: %s", probes->altered.text);
+			      "these are uncertain, or left out: %s", probes->altered.text);
 	if (probes->guessed)
 		say("%s: no BTF or DWARF tells what %zu of the %zu functions return, "
-		    "so their errors " "are only a guess; "
+		    "so their errors are only a guess; "
 		    "give the folder of the module's .ko with --debug-dir",
 		    spec_title(probes->spec), probes->guessed, functions->symbols.count);
 }

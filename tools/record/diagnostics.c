@@ -27,7 +27,7 @@ void warn_of_bpf(struct capture *capture)
 		if (info.flags & SR_SOURCE_HIDDEN &&
 		    !(*map_at(&capture->hidden_sources, info.source))++)
 			warn("a BPF program is attached to %s, "
-			     "and the events for which it returns 0 " "are hidden from us, %s; "
+			     "and the events for which it returns 0 are hidden from us, %s; "
 			     "detach it, or use --no-fields without a filter", info.label,
 			     info.flags & SR_SOURCE_CHECKED ? "and count as lost" : "uncounted");
 	}
@@ -167,7 +167,7 @@ void print_diagnostics(struct capture *capture)
 		     total[SR_STAT_DROPPED_OVERSIZE], human_size(ring));
 	if (total[SR_STAT_DROPPED_HIDDEN])
 		warn("%" PRIu64 " events were hidden by perf: a BPF program took them, "
-		     "or they fired " "inside another; --no-fields without a filter avoids perf",
+		     "or they fired inside another; --no-fields without a filter avoids perf",
 		     total[SR_STAT_DROPPED_HIDDEN]);
 	if (total[SR_STAT_DROPPED_NESTED])
 		warn("%" PRIu64 " events fired inside four others; "

@@ -25,16 +25,19 @@ static void seek_debug_file(struct binary *binary)
 }
 
 /*
- * A label is a symbol with no size. In a stripped file any number of functions may follow it, so it
- * ends where the unwind data begins another.
+ * A label is a symbol with no size, and ends where the unwind data begins another function. In a
+ * stripped file any number of nameless ones may follow it, so there the data must describe it.
  */
 static bool label_reaches(struct binary *binary, uint64_t offset, const struct found_symbol *label)
 {
 	const struct unwind_data *data = binary_unwind_data(binary);
+	struct cfi_span span = { 0 };
 
 	if (!data || !data->eh_frame.index.count)
 		return label->has_neighbours || !label->into;
-	return !unwind_data_divides(data, offset - label->into, offset);
+	unwind_data_span(data, offset, &span);
+	return (label->has_neighbours || !label->into || span.described) &&
+	       !unwind_data_divides(data, offset - label->into, offset);
 }
 
 bool binary_find_symbol(struct binary *binary, uint64_t offset, struct found_symbol *found)

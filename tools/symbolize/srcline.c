@@ -12,6 +12,7 @@ struct srcline_file {
 	struct kernel_debug kernel;	/* in place of those two */
 	char *module;			/* with that; empty for the kernel itself */
 	Dwarf *dwarf;			/* NULL if there is nothing to be had */
+	uint64_t lacks_scopes;		/* for so many frames */
 };
 
 struct frames {
@@ -131,31 +132,81 @@ static const char *die_name(Dwarf_Die *die)
 	       dwarf_diename(die) ?: "[inlined]";
 }
 
-/* Pushes the functions inlined at @address, innermost first, and moves @frame to their call. */
-static void push_inlined(struct frames *frames, struct model *model, Dwarf_Die *unit,
+/* With split DWARF, the unit in the program is a skeleton, and the scopes are in a .dwo file. */
+static Dwarf_Die unit_with_scopes(const Dwarf_Die *unit)
+{
+	Dwarf_Die split;
+	uint8_t type;
+
+	return !dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) &&
+	       type == DW_UT_skeleton && split.addr ? split : *unit;
+}
+
+struct scopes {
+	Dwarf_Die inlined[SR_DEPTH_MAX];	/* outermost first */
+	size_t count;
+};
+
+/*
+ * Finds the inlined calls under @parent that hold @address, and says whether any scope does.
+ * dwarf_getscopes() fails if an inlined function is declared in another unit, as with LTO.
+ */
+static bool find_scopes(struct scopes *scopes, Dwarf_Die *parent, uint64_t address, int nesting)
+{
+	Dwarf_Die die;
+
+	for (int end = dwarf_child(parent, &die); !end && nesting < SR_DEPTH_MAX;
+	     end = dwarf_siblingof(&die, &die)) {
+		int tag = dwarf_tag(&die);
+
+		if (dwarf_haspc(&die, address) > 0) {
+			if (tag == DW_TAG_inlined_subroutine)
+				scopes->inlined[scopes->count++] = die;
+			find_scopes(scopes, &die, address, nesting + 1);
+			return true;
+		}
+		/*
+		 * A method, a lambda or a nested function lies inside what does not hold its code.
+		 */
+		if (!scopes->count && tag != DW_TAG_inlined_subroutine &&
+		    tag != DW_TAG_enumeration_type && dwarf_haschildren(&die) > 0 &&
+		    find_scopes(scopes, &die, address, nesting + 1))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Pushes the functions inlined at @address, innermost first, and moves @frame to their call. Fails
+ * if the unit's scopes are missing, since @frame's line may then be that of another function.
+ */
+static bool push_inlined(struct frames *frames, struct model *model, Dwarf_Die *unit,
 			 uint64_t address, struct frame *frame)
 {
-	Dwarf_Die *innermost = NULL, *scopes = NULL;
-	Dwarf_Files *files;
-	int count = 0;
+	Dwarf_Die whole = unit_with_scopes(unit);
+	Dwarf_Files *files = NULL;
+	struct scopes scopes;
+	uint8_t type = 0;
 
-	if (dwarf_getscopes(unit, address, &innermost) > 0 &&
-	    !dwarf_getsrcfiles(unit, &files, NULL))
-		count = dwarf_getscopes_die(innermost, &scopes);
-	for (int i = 0; i < count && dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++) {
+	scopes.count = 0;
+	dwarf_cu_info(whole.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
+	if (type == DW_UT_skeleton)
+		return false;
+	find_scopes(&scopes, &whole, address, 0);
+	if (dwarf_getsrcfiles(unit, &files, NULL))
+		return false;
+	while (scopes.count--) {
+		Dwarf_Die *call = &scopes.inlined[scopes.count];
 		struct frame inlined = *frame;
 
-		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
-			continue;
-		inlined.function = model_add_function(model, die_name(&scopes[i]), frame->object);
+		inlined.function = model_add_function(model, die_name(call), frame->object);
 		inlined.inlined = 1;
 		push(frames, model, &inlined);
 		frame->file = model_add_string(model, dwarf_filesrc(files,
-				number_of(&scopes[i], DW_AT_call_file), NULL, NULL) ?: "");
-		frame->line = number_of(&scopes[i], DW_AT_call_line);
+				number_of(call, DW_AT_call_file), NULL, NULL) ?: "");
+		frame->line = number_of(call, DW_AT_call_line);
 	}
-	free(innermost);
-	free(scopes);
+	return true;
 }
 
 static bool find_address(const struct model *model, struct srcline_file *file,
@@ -184,10 +235,17 @@ static void expand(struct srclines *srclines, struct frames *frames, struct fram
 	    find_unit(file->dwarf, address, &unit))
 		line = dwarf_getsrc_die(&unit, address);
 	if (line && !dwarf_lineno(line, &number)) {
-		frame.file = model_add_string(srclines->model,
-					      dwarf_linesrc(line, NULL, NULL) ?: "");
-		frame.line = number;
-		push_inlined(frames, srclines->model, &unit, address, &frame);
+		struct frame placed = frame;
+
+		placed.file = model_add_string(srclines->model,
+					       dwarf_linesrc(line, NULL, NULL) ?: "");
+		placed.line = number;
+		if (push_inlined(frames, srclines->model, &unit, address, &placed))
+			frame = placed;
+		else if (!file->lacks_scopes++)
+			warn("some source lines of %s are left out: its .dwo files are not where "
+			     "it was built", model_string(srclines->model,
+					model_object(srclines->model, frame.object)->path));
 	}
 	push(frames, srclines->model, &frame);
 }

@@ -7,6 +7,11 @@
 #define ENTRY_CODE_MAX	256
 #define CLONE_GAP_MAX	32
 #define SYSCALL		"\x0f\x05"
+/* glibc's __start_context(): "mov %rbx,%rsp; mov (%rsp),%rdi", perhaps after an endbr64. */
+#define START_CONTEXT	"\x48\x89\xdc\x48\x8b\x3c\x24"
+#define START_CONTEXT_MIN 24
+#define START_CONTEXT_MAX 32
+#define PADDING_MAX	16
 
 static uint64_t address_of(const struct eh_frame *table, const uint8_t *at)
 {
@@ -176,6 +181,23 @@ static bool ends_in_clone(const struct eh_frame *table, uint64_t offset, size_t 
 	       !memcmp(code, SYSCALL, 2);
 }
 
+/*
+ * makecontext() ends a fiber's stack with the address of __start_context()'s first byte, and a
+ * return address goes by the byte before it: the padding. The size is tested first, which spares us
+ * reading the code of every function.
+ */
+static bool is_start_context(const struct eh_frame *table, uint64_t offset, size_t number,
+			     const struct cie *cie)
+{
+	const void *code = image_at(&table->file->image, offset, START_CONTEXT_MIN);
+	struct fde fde;
+
+	fde.cie = *cie;
+	return !HAS_LINK && code && read_indexed(table, number, &fde) &&
+	       fde.size >= START_CONTEXT_MIN && fde.size <= START_CONTEXT_MAX &&
+	       memmem(code, 4 + strlen(START_CONTEXT), START_CONTEXT, strlen(START_CONTEXT));
+}
+
 static void describe(const struct eh_frame *table, uint64_t offset, uint64_t address,
 		     struct cfi_span *span)
 {
@@ -196,6 +218,9 @@ static void describe(const struct eh_frame *table, uint64_t offset, uint64_t add
 		span->borrowed = true;
 		span->address = address - past - 1;
 		length = 2 - past;
+	} else if (after_one && length + past < PADDING_MAX &&
+		   is_start_context(table, offset + length, next, &span->fde.cie)) {
+		span->rule.kind = SR_USER_END;
 	} else if (address - table->entry < table->entry_size) {
 		span->rule.kind = SR_USER_END;
 		length = table->entry + table->entry_size - address;

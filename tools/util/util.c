@@ -113,6 +113,27 @@ void progress(const char *format, ...)
 	progress_shown = true;
 }
 
+/* These two replace libiberty's, which lose track of their arguments after a %zu. */
+char *xvasprintf(const char *format, va_list arguments)
+{
+	char *text;
+
+	if (vasprintf(&text, format, arguments) < 0)
+		xmalloc_failed(0);
+	return text;
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	text = xvasprintf(format, arguments);
+	va_end(arguments);
+	return text;
+}
+
 const char *short_text(const char *format, ...)
 {
 	static _Thread_local char buffers[8][64];

@@ -39,7 +39,8 @@ void roles_forget(struct pairing *pairing);
 /* pairs.c */
 struct pair *pair_new(const struct pairer *pairer, const struct role *role,
 		      const struct sample *begin);
-/* Takes a pair out of the open ones. */
+/* These put a pair among the open ones, under its key, and take it out again. */
+void pair_insert(struct pairer *pairer, struct pair *pair);
 void pair_remove(struct pairer *pairer, struct pair *pair);
 /* Delivers and frees a pair that has been removed. @end may be NULL. */
 void pair_finish(struct pairer *pairer, struct pair *pair, const struct sample *end,
@@ -50,6 +51,8 @@ void sample_renew(const struct pairer *pairer, struct fields *old, struct sample
 
 /* threads.c: the pairs of a thread nest. Its id is 0 if it cannot be told from others. */
 uint64_t thread_id(struct pairer *pairer, const struct role *role, const struct sample *event);
+/* Returns what to XOR into the key of a pair, so that only this thread can end it. */
+uint64_t thread_key(uint64_t id, uint64_t sp);
 void thread_push(struct pairer *pairer, uint64_t id, struct pair *pair);
 /* @pair has ended, so those that were begun inside it and are still open have been left behind. */
 void thread_unwind(struct pairer *pairer, struct pair *pair);

@@ -23,6 +23,14 @@ void pair_free(struct pair *pair)
 	free(pair);
 }
 
+void pair_insert(struct pairer *pairer, struct pair *pair)
+{
+	uint64_t *slot = map_at(&pairer->open, pair->key);
+
+	pair->older = (struct pair *)*slot;
+	*slot = (uintptr_t)pair;
+}
+
 void pair_remove(struct pairer *pairer, struct pair *pair)
 {
 	struct pair **link = (struct pair **)map_at(&pairer->open, pair->key);
@@ -135,10 +143,10 @@ static struct place place_of(struct pairer *pairer, const struct role *role,
 		.sp = field_get(role->sp, event) - role->popped - field_get(role->stack_top, event),
 	};
 	const uint64_t words[] = {
-		(uint64_t)role->kind << 32 | role->family, place.subject, place.thread, place.sp
+		(uint64_t)role->kind << 32 | role->family, place.subject, place.sp
 	};
 
-	place.key = hash_bytes(words, sizeof(words), 0);
+	place.key = hash_bytes(words, sizeof(words), 0) ^ thread_key(place.thread, place.sp);
 	return place;
 }
 
@@ -176,7 +184,6 @@ static void begin_pair(struct pairer *pairer, const struct role *role, const str
 		       struct place place)
 {
 	struct pair *pair;
-	uint64_t *slot;
 
 	if (role->part->role == SR_ROLE_BEGIN_ONCE && map_get(&pairer->open, place.key))
 		return;
@@ -189,9 +196,7 @@ static void begin_pair(struct pairer *pairer, const struct role *role, const str
 	pair->key = place.key;
 	if (role->part->flags & SR_ROLE_BY_THREAD)
 		thread_push(pairer, place.thread, pair);
-	slot = map_at(&pairer->open, place.key);
-	pair->older = (struct pair *)*slot;
-	*slot = (uintptr_t)pair;
+	pair_insert(pairer, pair);
 }
 
 static void note_waker(struct pairer *pairer, const struct sample *event, uint64_t key)

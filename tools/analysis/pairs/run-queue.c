@@ -32,6 +32,34 @@ static void settle(struct pairer *pairer, struct waiter *waiter, model_id task,
 	waiter->wait = NULL;
 }
 
+/* Returns a task with what the switch to it tells, which does not include its process. */
+static model_id task_switched_to(struct fields *fields, const struct sample *event, uint64_t tid)
+{
+	const struct field *comm = fields_find(fields, event->format, "next_comm");
+	struct field_value name = { 0 };
+
+	if (comm && !field_read(comm, event, &name))
+		name.count = 0;
+	return MODEL_ADD(fields->model, KIND_TASK, task, tid, tid,
+			 model_add(fields->model, KIND_STRING, name.data, name.count));
+}
+
+/*
+ * For a waiter that will not leave its CPU under this id. A wakeup by a bystander was recorded only
+ * because it woke a chosen thread; any other wait gets @outcome.
+ */
+static void settle_unknown(struct pairer *pairer, struct waiter *waiter, uint64_t tid,
+			   enum pair_outcome outcome)
+{
+	const struct input *input = pairer->pairing->input;
+
+	if (!waiter->wait)
+		return;
+	if (waiter->wait->begin.bystander || input->coverage.at[pairer->recording].has_all_tasks)
+		outcome = PAIR_ENDED;
+	settle(pairer, waiter, task_switched_to(input->fields, &waiter->end->begin, tid), outcome);
+}
+
 void run_queue_switch_out(struct pairer *pairer, const struct sample *event, uint64_t tid,
 			  uint64_t state)
 {
@@ -50,6 +78,11 @@ void run_queue_end(struct pairer *pairer, struct pair *pair, const struct sample
 {
 	struct waiter *waiter = waiter_of(pairer, tid);
 
+	/* A new thread may have the id that another gave up in exec(). */
+	if (pair->part->role == SR_ROLE_BEGIN && !pair->part->state) {
+		settle_unknown(pairer, waiter, tid, PAIR_ABANDONED);
+		waiter->left = (struct sample) { 0 };
+	}
 	/* It counts for the CPU that it waited for. */
 	pair->begin.cpu = end->cpu;
 	pair->begin.kernel = waiter->left.kernel;
@@ -64,34 +97,10 @@ void run_queue_end(struct pairer *pairer, struct pair *pair, const struct sample
 	waiter->end = pair_new(pairer, &(struct role) { .part = pair->part }, end);
 }
 
-/* Returns a task with what the switch to it tells, which does not include its process. */
-static model_id task_switched_to(struct fields *fields, const struct sample *event, uint64_t tid)
-{
-	const struct field *comm = fields_find(fields, event->format, "next_comm");
-	struct field_value name = { 0 };
-
-	if (comm && !field_read(comm, event, &name))
-		name.count = 0;
-	return MODEL_ADD(fields->model, KIND_TASK, task, tid, tid,
-			 model_add(fields->model, KIND_STRING, name.data, name.count));
-}
-
-/* A wakeup by a bystander was recorded only because it woke a chosen thread. */
 void run_queue_flush(struct pairer *pairer, enum pair_outcome outcome)
 {
-	const struct input *input = pairer->pairing->input;
-
-	map_for_each(entry, &pairer->waiters) {
-		struct waiter *waiter = (struct waiter *)entry->value;
-		bool is_chosen = waiter->wait &&
-				 (waiter->wait->begin.bystander ||
-				  input->coverage.at[pairer->recording].has_all_tasks);
-
-		if (waiter->wait)
-			settle(pairer, waiter,
-			       task_switched_to(input->fields, &waiter->end->begin, entry->key),
-			       is_chosen ? PAIR_ENDED : outcome);
-	}
+	map_for_each(entry, &pairer->waiters)
+		settle_unknown(pairer, (struct waiter *)entry->value, entry->key, outcome);
 	map_free_states(&pairer->waiters);
 }
 

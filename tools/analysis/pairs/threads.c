@@ -72,6 +72,17 @@ uint64_t thread_id(struct pairer *pairer, const struct role *role, const struct 
 	       cpu_id(event->context, event->cpu);
 }
 
+static bool is_in_kernel(uint64_t id, uint64_t sp)
+{
+	return sp >> 63 && !(id & GOROUTINE_ID);
+}
+
+/* A kernel stack is one thread's alone, whatever becomes of that thread's id. */
+uint64_t thread_key(uint64_t id, uint64_t sp)
+{
+	return is_in_kernel(id, sp) ? 0 : hash_bytes(&id, sizeof(id), 0);
+}
+
 static void count_in_process(struct pairer *pairer, const struct thread *thread, int change)
 {
 	union process_word *process = process_at(pairer, thread->process);
@@ -188,10 +199,8 @@ static void finish_all(struct pairer *pairer, struct thread *thread, int64_t kin
 /* Returns whether @sp lies above the frame of @pair on the same stack, so that this has gone. */
 static bool is_above(uint64_t sp, const struct pair *pair)
 {
-	bool in_kernel = sp >> 63 && !(pair->thread->id & GOROUTINE_ID);
-
 	return sp && pair->sp && sp > pair->sp && sp >> 63 == pair->sp >> 63 &&
-	       (!in_kernel || sp - pair->sp < KERNEL_STACK);
+	       (!is_in_kernel(pair->thread->id, sp) || sp - pair->sp < KERNEL_STACK);
 }
 
 void thread_push(struct pairer *pairer, uint64_t id, struct pair *pair)
@@ -230,12 +239,6 @@ void thread_pop(struct pairer *pairer, struct pair *pair, bool was_counted)
 	thread_put(pairer, pair->thread);
 }
 
-static void note_leaders_exit(struct pairer *pairer, const struct task *task)
-{
-	if (task->tid == task->pid && map_get(&pairer->processes, task->pid))
-		process_at(pairer, task->pid)->leader_has_exited = true;
-}
-
 void thread_exit(struct pairer *pairer, const struct role *role, const struct sample *event)
 {
 	const struct task *task = model_task(pairer->pairing->input->fields->model, event->task);
@@ -243,15 +246,43 @@ void thread_exit(struct pairer *pairer, const struct role *role, const struct sa
 
 	if (thread)
 		finish_all(pairer, thread, role->kind, PAIR_ABANDONED);
-	note_leaders_exit(pairer, task);
+	if (task->tid == task->pid && map_get(&pairer->processes, task->pid))
+		process_at(pairer, task->pid)->leader_has_exited = true;
 }
 
-/* The first thread may have exited long before the exec began. */
+/* Its old id is free for another thread now. */
+static void take_leaders_id(struct pairer *pairer, struct thread *thread)
+{
+	struct thread *leader = (struct thread *)map_get(&pairer->threads, thread->process);
+	struct pair *pair = thread->innermost;
+	uint64_t id = thread->process;
+
+	if (leader)
+		finish_all(pairer, leader, -1, PAIR_ABANDONED);
+	while (pair && pair->outer)
+		pair = pair->outer;
+	for (; pair; pair = pair->inner) {
+		pair_remove(pairer, pair);
+		pair->key ^= thread_key(thread->id, pair->sp) ^ thread_key(id, pair->sp);
+		pair_insert(pairer, pair);
+	}
+	count_in_process(pairer, thread, -1);
+	*map_at(&pairer->threads, thread->id) = 0;
+	*map_at(&pairer->threads, id) = (uintptr_t)thread;
+	thread->id = id;
+	thread->process = 0;
+}
+
+/*
+ * The event's ids are of the initial pid namespace, so they only tell whether the id has changed.
+ */
 void thread_exec(struct pairer *pairer, const struct role *role, const struct sample *event)
 {
-	if (field_get(role->key[0], event) != field_get(role->key[1], event))
-		note_leaders_exit(pairer,
-				  model_task(pairer->pairing->input->fields->model, event->task));
+	const struct task *task = model_task(pairer->pairing->input->fields->model, event->task);
+	union process_word process = { .value = map_get(&pairer->processes, task->pid) };
+
+	if (field_get(role->key[0], event) != field_get(role->key[1], event) && process.count == 1)
+		take_leaders_id(pairer, (struct thread *)map_get(&pairer->threads, process.tids));
 }
 
 void threads_flush(struct pairer *pairer, enum pair_outcome outcome)

@@ -32,7 +32,7 @@ static void print_unseen(const struct analysis *analysis, FILE *out)
 
 	if (guessed)
 		fprintf(out, "%" PRIu64 " results are only a guess at an error: "
-			"no BTF or DWARF says " "that their functions return any.\n", guessed);
+			"no BTF or DWARF says that their functions return any.\n", guessed);
 	if (uncertain)
 		fprintf(out, "%" PRIu64 " more are uncertain and left out: their calls began "
 			"unseen, and so may the errors have. \"script\" shows them.\n", uncertain);

@@ -59,7 +59,7 @@ static void print_maybe_freed(const struct analysis *analysis, FILE *out)
 
 	if (uncertain->count)
 		fprintf(out, "%s in %" PRIu64 " more are uncertain and left out: "
-			"their " "frees may be among the events that were not seen.%s\n",
+			"their frees may be among the events that were not seen.%s\n",
 			human_size(uncertain->bytes), uncertain->count,
 			why_unseen(&analysis->profile));
 	if (leaks_of(analysis)->unfollowed)

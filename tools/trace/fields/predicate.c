@@ -109,7 +109,7 @@ static char *hint(const struct meaning *meaning)
 				 (const char *)name->value.bytes);
 	if (meaning->points_to_user)
 		return xstrdup("it is only an address in the program's memory; "
-			       "for the text " "there, "
+			       "for the text there, "
 			       "use a probe such as 'kprobe:do_sys_openat2 filename:ustring'");
 	return concat("give ", hints[meaning->kind] ?:
 		      field_may_be_address(meaning->field) ? "a number, or a kernel symbol" :
