@@ -50,7 +50,7 @@ static void keep(void (*release)(void *memory), void *memory)
 
 static void release_any(void *memory) { kvfree(memory); }
 static void release_cached(void *memory) { kmem_cache_free(faulty_cache, memory); }
-static void release_pages(void *memory) { free_pages((unsigned long)memory, 2); }
+static void release_block(void *memory) { free_pages((unsigned long)memory, 2); }
 static void release_exact(void *memory) { free_pages_exact(memory, 3 * PAGE_SIZE); }
 
 static void release_percpu(void *memory)
@@ -67,7 +67,7 @@ STEP void leak_cached(void)
 	DONE();
 }
 
-STEP void leak_pages(void) { keep(release_pages, (void *)__get_free_pages(GFP_KERNEL, 2)); DONE(); }
+STEP void leak_pages(void) { keep(release_block, (void *)__get_free_pages(GFP_KERNEL, 2)); DONE(); }
 
 STEP void leak_exact(void)
 {
@@ -94,7 +94,7 @@ static void leak(unsigned int count)
 	}
 }
 
-static void release_page(void *memory) { __free_page(memory); }
+static void release_one(void *memory) { __free_page(memory); }
 static void release_map(void *memory) { vunmap(memory); }
 static void release_ids(void *memory) { idr_destroy(memory); }
 
@@ -115,11 +115,11 @@ STEP void leak_in_bulk(void)
 	for (int got = 0; got < 8;)
 		got += get_pages_in_bulk(GFP_KERNEL, 8 - got, pages + got);
 	for (int i = 0; i < 8; i++)
-		keep(release_page, pages[i]);
+		keep(release_one, pages[i]);
 }
 
 /* These two are what the page cache asks for too. */
-STEP void leak_movable(void) { keep(release_page, alloc_page(GFP_HIGHUSER_MOVABLE)); DONE(); }
+STEP void leak_movable(void) { keep(release_one, alloc_page(GFP_HIGHUSER_MOVABLE)); DONE(); }
 
 STEP void leak_node(void)
 {
