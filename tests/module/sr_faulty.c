@@ -298,7 +298,7 @@ static void page(unsigned int unused)
 /* It has no result, and leaves an error where one would be. */
 STEP void faulty_shrug(unsigned int unused)
 {
-	unsigned long number;
+	static unsigned long number;
 
 	object = kstrtoul("none", 10, &number);
 }

@@ -70,15 +70,18 @@ host_functions_and_filters_are_ftraces() {
 	local name most
 
 	for name in getname_flags c_start vfs_read fd_install; do
-		# Every call that does anything passes through the copy which is called most.
-		most=$(grep -oP "^ *(cat|readlink)-.*: \K${name}[.\w]*(?= <-)" ftrace | count_lines | sort -n | sed -n '$s/ .*//p')
+		# Every call that does anything passes through the copy which is called most. ftrace
+		# gives a task's last name to what it did before its exec too.
+		most=$(grep -oP "^ *(cat|readlink)-.*: \K${name}[.\w]*(?= <-(?!.*execve))" ftrace | count_lines | sort -n | sed -n '$s/ .*//p')
 		[ "$most" -gt 1 ] || fail "ftrace saw $most calls of $name"
 		answer trace ".pairs[0] | .count == $most and .open + .unended + .uncertain == 0" --latency func:$name --comm cat,readlink
 	done
+	answer trace '.pairs[0] | .unended == 0 and .unbegun == 0' --latency func:getname_flags
 	answer trace '.rows | any(.kernel | index("cpuinfo_open") or index("proc_reg_read_iter"))' --latency func:c_start
+	# We leave out what the kernel allocates to tell us of a mapping.
 	for name in kmem:kmalloc signal:signal_generate raw_syscalls:sys_enter; do
 		[ "$(matches " ${name#*:}: " ftrace)" -gt 0 ] || fail "tracefs saw no $name"
-		same "$(info trace ".by_event[\"$name\"]")" "$(matches " ${name#*:}: " ftrace)"
+		same "$(info trace ".by_event[\"$name\"]")" "$(grep -v perf_event_mmap ftrace | matches " ${name#*:}: ")"
 	done
 	answer trace '.rows | map([.by.id, .count]) == [["fsync", 1]]' --latency syscalls
 	holds copy 'length > 0 and all(.event == "kprobe:finish_task_switch")'

@@ -14,9 +14,11 @@ host_lines_are_addr2lines_and_no_name_is_made_up() {
 	for way in plain split lto; do
 		program=$BUILT/tests/inlined-$way
 		# addr2line cannot read split DWARF, so that is held against the same code built plainly.
+		# With LTO it has no name for the innermost file.
 		objdump -d "${program/split/plain}" | grep -A1 'call.*<getppid' | grep -v -e getppid -e '^--' |
 			while read -r address _; do
-				addr2line -ifse "${program/split/plain}" "$(printf %x $((0x${address%:} - 1)))" | sed 's/ (disc.*//' | xargs
+				addr2line -ifse "${program/split/plain}" "$(printf %x $((0x${address%:} - 1)))" |
+					sed 's/ (disc.*//; s/<artificial>/inlined.c/' | xargs
 			done | sort -u >expected
 		[ "$(matches '^ask .* ask_twice .* survey ' expected)" = 2 ] || fail "nothing was inlined: $(cat expected)"
 		stackring report trace --lines --stacks --top 0 --comm inlined-$way |

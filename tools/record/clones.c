@@ -6,6 +6,7 @@
 
 struct hit {
 	uint64_t clone, sp, caller;
+	bool is_hooked;			/* @caller is a kretprobe's trampoline */
 };
 
 static uint64_t word_at(const struct stackring_event *event, uint32_t offset)
@@ -59,7 +60,7 @@ bool clones_repeat(struct clones *clones, struct resolver *resolver, const struc
 		.sp = word_at(event, source->sp_at),
 		.caller = word_at(event, source->is_return ? sizeof(uint64_t) : source->caller_at),
 	};
-	const char *caller = resolve_function_name(resolver, hit.caller, false, event->time);
+	const char *caller = resolve_function_name(resolver, hit.caller, true, event->time);
 	struct hit *last;
 
 	if (is_passed_on(caller, resolve_function_name(resolver, hit.clone, true, event->time)))
@@ -70,10 +71,13 @@ bool clones_repeat(struct clones *clones, struct resolver *resolver, const struc
 		clones_forget(clones);
 	last = map_state(&clones->last_hits, key_of(source, event, source->is_return),
 			 sizeof(*last));
-	/* A jump leaves the stack as it was, but a kretprobe has changed the return address. */
+	/* A jump leaves the stack as it was, but for a return address that a kretprobe has taken. */
+	hit.is_hooked = strstr(caller, "_trampoline");
 	if (last->clone && last->clone != hit.clone && last->sp == hit.sp &&
-	    (last->caller == hit.caller || strstr(caller, "_trampoline")))
+	    (source->is_return ? last->is_hooked : hit.is_hooked || last->caller == hit.caller)) {
+		last->is_hooked = hit.is_hooked;
 		return true;
+	}
 	*last = hit;
 	return false;
 }

@@ -31,7 +31,7 @@ static void print_unseen(const struct analysis *analysis, FILE *out)
 	uint64_t guessed = origins_of(analysis)->guessed;
 
 	if (guessed)
-		fprintf(out, "%" PRIu64 " results are only a guess at an error: "
+		fprintf(out, "%" PRIu64 " more are only a guess at an error: "
 			"no BTF or DWARF says that their functions return any.\n", guessed);
 	if (uncertain)
 		fprintf(out, "%" PRIu64 " more are uncertain and left out: their calls began "
