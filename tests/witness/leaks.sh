@@ -65,7 +65,7 @@ host_a_history_tells_who_freed_an_object() {
 # also: 6.1 debug
 guest_leaks_that_look_like_caches_or_come_in_bulk_are_found() {
 	with_faulty_driver
-	stackring record -o trace --leaks --max-depth 2 -- sh -c "echo oddly >$FAULTY/run"
+	stackring record -o trace --leaks --max-depth 2 -- sh -c "echo oddly >$FAULTY/run; insmod $MODULES/tests/module/sr_test_twin.ko"
 	awk '$1 == "sr_faulty" || $1 == "radix_tree_node" { print $1, $4 }' /proc/slabinfo >sizes
 }
 
@@ -75,7 +75,8 @@ host_leaks_that_look_like_caches_or_come_in_bulk_are_found() {
 	# Only a kernel that has BTF, and gives a function's arguments at its return, tells where those lie.
 	answer trace "($DRIVERS) as \$ours | (\$ours | del(.leak_in_bulk, .leak_map)) ==
 		{leak_movable: 4096, leak_node: $(sed -n 's/radix_tree_node //p' sizes)} and
-		(.rows | map(select(.allocator == \"vmap\" or .allocator == \"vmalloc\") | .weight)) == [12288] and
+		(.rows | map(select(.comm == \"sh\" and (.allocator | test(\"^vm\"))) | .weight)) == [12288] and
+		(.rows | all(.kernel | index(\"sr_keep_names\") | not)) and
 		if .unfollowed > 0 then \"$KERNEL\" != \"6.12\" else \$ours.leak_in_bulk == $bulk end" --leaks
 }
 

@@ -71,7 +71,9 @@ bool clones_repeat(struct clones *clones, struct resolver *resolver, const struc
 		clones_forget(clones);
 	last = map_state(&clones->last_hits, key_of(source, event, source->is_return),
 			 sizeof(*last));
-	/* A jump leaves the stack as it was, but for a return address that a kretprobe has taken. */
+	/*
+	 * A jump leaves the stack as it was, but for a return address that a kretprobe has taken.
+	 */
 	hit.is_hooked = strstr(caller, "_trampoline");
 	if (last->clone && last->clone != hit.clone && last->sp == hit.sp &&
 	    (source->is_return ? last->is_hooked : hit.is_hooked || last->caller == hit.caller)) {

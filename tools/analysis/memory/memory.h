@@ -20,7 +20,7 @@ struct memory_change {
 	enum allocator allocator;
 	bool is_free;
 	bool is_deferred;		/* by RCU */
-	bool is_inner;			/* another allocator's own, which counts there */
+	bool is_inner;			/* another allocator's, which counts it; or ours */
 	bool is_doubtful;		/* its stack is too short to tell whether it is that */
 	enum memory_owner owner;
 	uint64_t address;

@@ -88,9 +88,9 @@ static void look_for_owner(union verdict *verdict, const char *name, size_t dept
 	}
 }
 
-static bool is_in_module(const struct model *model, const struct frame *frame)
+static bool is_in(const struct model *model, const struct frame *frame, const char *object)
 {
-	return strcmp(model_string(model, model_object(model, frame->object)->path), KERNEL_OBJECT);
+	return !strcmp(model_string(model, model_object(model, frame->object)->path), object);
 }
 
 static union verdict judge_stack(struct model *model, model_id id, enum allocator own)
@@ -109,11 +109,16 @@ static union verdict judge_stack(struct model *model, model_id id, enum allocato
 			continue;
 		if (!fnmatch(INTERRUPT_FUNCTIONS, name, FNM_EXTMATCH))
 			return verdict;
-		verdict.is_inner |= is_other_allocator(name, depth, own);
+		/*
+		 * Our module allocates in whichever task loads another. That is no leak of the
+		 * task's.
+		 */
+		verdict.is_inner |= is_other_allocator(name, depth, own) ||
+				    is_in(model, frame, "[stackring]");
 		/*
 		 * A file system allocates its own inodes, but a module's pages are its own affair.
 		 */
-		verdict.has_owner |= own == PAGES && is_in_module(model, frame);
+		verdict.has_owner |= own == PAGES && !is_in(model, frame, KERNEL_OBJECT);
 		look_for_owner(&verdict, name, depth++, own);
 	}
 	verdict.is_doubtful = stack->flags & SR_STACK_TRUNCATED && depth < LEAKS_DEPTH;
