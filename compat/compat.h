@@ -4,6 +4,7 @@
 #define SR_COMPAT_COMPAT_H
 
 #include <linux/mm.h>
+#include <linux/sched.h>
 #include <linux/version.h>
 
 /* One probe serves tracepoints of every signature, which kCFI would trap. */
@@ -106,6 +107,19 @@ void rcu_unexpedite_gp(void);
 #else
 #define sr_strip_pac(address) ptrauth_strip_user_insn_pac(address)
 #define sr_strip_kernel_pac(address) ptrauth_strip_kernel_insn_pac(address)
+#endif
+
+/* Such a thread has a process's memory, and never runs its code. */
+#ifdef PF_USER_WORKER
+#define SR_PF_WORKER (PF_IO_WORKER | PF_USER_WORKER)
+#else
+#define SR_PF_WORKER PF_IO_WORKER
+#endif
+
+#ifdef CONFIG_SMP
+#define sr_task_is_on_cpu(task) READ_ONCE((task)->on_cpu)
+#else
+#define sr_task_is_on_cpu(task) false
 #endif
 
 #endif

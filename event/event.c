@@ -75,15 +75,18 @@ bool sr_event_may_want(const struct sr_source *source)
 	return false;
 }
 
+bool sr_event_is_own_slowly(const struct sr_source *source)
+{
+	const struct sr_hit hit = { .source = source, .context = SR_CONTEXT_CURRENT };
+
+	return !preemptible() && sr_is_own_call(&hit, sr_guard_outer());
+}
+
 /* Counts an event that has fired and never reached its probe, if the session may have wanted it. */
 void sr_event_was_hidden(const struct sr_source *source)
 {
-	const struct sr_hit hit = { .source = source, .context = SR_CONTEXT_CURRENT };
 	struct sr_cpu *cpu = sr_this_cpu(source->session);
-	u32 outer = sr_guard_outer();
 
-	if (outer && sr_is_own_call(&hit, outer))
-		return;
 	if (sr_event_may_want(source))
 		sr_count_lost(cpu, &cpu->hidden);
 }

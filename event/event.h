@@ -21,6 +21,15 @@
 enum sr_write_result sr_event_slowly(const struct sr_hit *hit);
 bool sr_event_may_want(const struct sr_source *source);
 void sr_event_was_hidden(const struct sr_source *source);
+bool sr_event_is_own_slowly(const struct sr_source *source);
+
+/*
+ * Says whether the event path itself has made @source fire. Any context, even with preemption on.
+ */
+static __always_inline bool sr_event_is_own(const struct sr_source *source)
+{
+	return sr_guard_outer() && sr_event_is_own_slowly(source);
+}
 
 static __always_inline void sr_count_filtered(const struct sr_source *source)
 {

@@ -4,6 +4,7 @@
 #include <linux/sched/task_stack.h>
 #include <asm/syscall.h>
 
+#include "compat/compat.h"
 #include "context/user/unwind.h"
 #include "event/filter.h"
 #include "event/sleeper.h"
@@ -17,7 +18,7 @@ static void sr_describe_user_side(struct task_struct *task, struct sr_sleeper *s
 {
 	/* A task gives up its mm under this lock, and its stack only after that. */
 	task_lock(task);
-	if (task->mm && !(task->flags & (PF_KTHREAD | PF_IO_WORKER))) {
+	if (task->mm && !(task->flags & (PF_KTHREAD | SR_PF_WORKER))) {
 		sleeper->syscall = syscall_get_nr(task, task_pt_regs(task));
 		sleeper->flags = sr_is_in_32_bit_call(task) ? SR_EVENT_32_BIT : 0;
 		sleeper->known = sr_copy_registers(sleeper->registers, task_pt_regs(task));
@@ -42,7 +43,8 @@ int sr_sleeper_describe(const struct sr_session *session, struct sr_sleeper *sle
 		sleeper->cpu = task_cpu(task);
 		sleeper->state = state ? BIT(state - 1) : 0;
 		sr_describe_user_side(task, sleeper);
-		err = state ? 0 : -EAGAIN;
+		/* It sets its state before it leaves the CPU. */
+		err = state && !sr_task_is_on_cpu(task) ? 0 : -EAGAIN;
 	}
 	rcu_read_unlock();
 	return err;

@@ -78,13 +78,19 @@ static void sr_kprobe_hit_each(const struct sr_source *source, const void *recor
 {
 	/* The common fields and one address come before the values, or two for a kretprobe. */
 	u32 first = sr_kprobe_ip(record, regs) == sr_kprobe_address(record) ? 2 : 3;
-	u64 copy[3 + SR_EACH_VALUES], *word = &copy[first + 1];
+	u64 copy[4 + SR_EACH_VALUES] = { }, *word = &copy[first + 1];
 	struct sr_cpu *cpu = sr_this_cpu(source->session);
 	const u64 *words;
 
-	size = min_t(u32, ALIGN_DOWN(size, sizeof(u64)), (first + SR_EACH_VALUES) * sizeof(u64));
 	if (size < (first + 2) * sizeof(u64) || !sr_event_may_want(source))
 		return;
+	/*
+	 * A filter would look for the rest beyond the copy. perf adds up to four bytes of padding.
+	 */
+	if (size > (first + SR_EACH_VALUES) * sizeof(u64) + sizeof(u32)) {
+		sr_count_lost(cpu, &cpu->oversize);
+		return;
+	}
 	memcpy(copy, record, size);
 	words = (const u64 *)*word;
 	if (!words && copy[first])

@@ -90,11 +90,12 @@ static __always_inline void sr_counter_probe(struct perf_event *counter,
 {
 	const struct sr_source *source = counter->overflow_handler_context;
 
-	atomic_inc(this_cpu_ptr(sr_tracepoint_of(source)->delivered));
 	if (sr_tracepoint_admit(source, has_filter))
 		sr_counter_take(counter, sample, regs);
 	else
 		sr_counter_wipe(counter, sample);
+	if (likely(!sr_event_is_own(source)))
+		atomic_inc(this_cpu_ptr(sr_tracepoint_of(source)->delivered));
 }
 
 static void sr_tracepoint_probe(struct perf_event *counter, struct perf_sample_data *sample,
@@ -114,8 +115,13 @@ static noinline void sr_check_undelivered(const struct sr_source *source)
 	const struct sr_tracepoint *tracepoint = sr_tracepoint_of(source);
 	unsigned int cpu;
 
-	/* Newer kernels call probes with preemption on, so the task may have changed its CPU. */
-	if (preemptible()) {
+	/*
+	 * Newer kernels call probes with preemption on, so the task may have changed its CPU. One
+	 * that the session leaves out has no counter, and must not take what another's has
+	 * delivered.
+	 */
+	if (preemptible() &&
+	    (sr_source_is_on_all_cpus(source) || !sr_this_cpu(source->session)->ignored)) {
 		for_each_online_cpu(cpu) {
 			if (atomic_add_unless(per_cpu_ptr(tracepoint->delivered, cpu), -1, 0))
 				return;
@@ -133,6 +139,8 @@ static noinline void sr_check_undelivered(const struct sr_source *source)
  */
 static void sr_check_probe(void *source)
 {
+	if (unlikely(sr_event_is_own(source)))
+		return;
 	if (unlikely(!atomic_add_unless(raw_cpu_ptr(sr_tracepoint_of(source)->delivered), -1, 0)))
 		sr_check_undelivered(source);
 }

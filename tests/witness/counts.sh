@@ -77,6 +77,7 @@ host_functions_and_filters_are_ftraces() {
 		answer trace ".pairs[0] | .count == $most and .open + .unended + .uncertain == 0" --latency func:$name --comm cat,readlink
 	done
 	answer trace '.pairs[0] | .unended == 0 and .unbegun == 0' --latency func:getname_flags
+	! grep -q getname_flags.part ftrace || answer trace '.caveats | any(test("may be too short: getname_flags.part"))' --latency
 	answer trace '.rows | any(.kernel | index("cpuinfo_open") or index("proc_reg_read_iter"))' --latency func:c_start
 	# We leave out what the kernel allocates to tell us of a mapping.
 	for name in kmem:kmalloc signal:signal_generate raw_syscalls:sys_enter; do

@@ -90,16 +90,17 @@ guest_what_stock_code_holds_is_in_slabinfo_and_vmallocinfo() {
 		awk '/n_tty_open/ { bytes += $2 - 4096 } END { print bytes + 0 }' /proc/vmallocinfo
 	}
 
-	mkdir /tmp/{terminals,held}
+	mkdir /tmp/{terminals,held,ram}
+	mount -t ramfs none /tmp/ram
 	mount -t devpts none /tmp/terminals
 	counts >before
 	stackring record -o trace --leaks --stacks kernel -- bash -c 'mkdir /tmp/held/{1..100}; rmdir /tmp/held/{1..30}
-		head -c 256K /dev/zero >/tmp/held/file; exec 3<>/tmp/terminals/ptmx 4<>/tmp/terminals/ptmx 5<>/tmp/terminals/ptmx 5>&-
+		head -c 256K /dev/zero | tee /tmp/ram/file >/tmp/held/file; exec 3<>/tmp/terminals/ptmx 4<>/tmp/terminals/ptmx 5<>/tmp/terminals/ptmx 5>&-
 		sleep 100 >/dev/null 2>&1 & echo $! >/tmp/holder; sleep 0.3'
 	counts >after
 	holder=$(cat /tmp/holder)
 	kill "$holder"
-	umount -l /tmp/terminals
+	umount -l /tmp/terminals /tmp/ram
 	rm -r /tmp/held /tmp/holder
 }
 
@@ -108,7 +109,7 @@ host_what_stock_code_holds_is_in_slabinfo_and_vmallocinfo() {
 
 	read -r inodes areas < <(paste before after | awk '{ print $2 - $1 }' | xargs)
 	same "$inodes" 72
-	answer trace "(.rows | map(select(.allocator == \"slab\" and (.kernel[:3] | index(\"shmem_alloc_inode\"))) | .count) | add) == $inodes and
+	answer trace "(.rows | map(select(.allocator == \"slab\" and (.kernel[:3] | index(\"shmem_alloc_inode\")) and .owner == \"tmpfs\") | .count) | add) == $inodes and
 		(.rows | map(select(.kernel | index(\"n_tty_open\")) | select(.allocator == \"vmalloc\") | .weight) | add) == $areas" --leaks --caches
-	answer trace '.tmpfs_bytes >= 262144 and .anonymous_bytes > 0 and (.rows | all(.owner == "kernel"))' --leaks
+	answer trace '.tmpfs_bytes >= 2 * 262144 and .anonymous_bytes > 0 and (.rows | all(.owner == "kernel"))' --leaks
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash disable=SC2016 # jq has variables too
+# shellcheck shell=bash disable=SC2016,SC2153 # jq has variables too; tests/run sets $SEED
 # Reports, against the truth about a made-up machine; see tests/unit/simulate.c. Each call, sleep and
 # allocation there has a stack of its own, so a row that pairs the wrong two events cannot hide in a sum.
 
@@ -66,13 +66,13 @@ is_true_or_uncertain() {
 	reported "(.rows | table | is_part_of(truth($1))) and .lost > 0 and says_so" lossy "$2"
 	reported "(.rows | length > 3 and (table | is_part_of(truth($1)))) and (.caveats[0] | test(\"file $missing .* missing\"))" \
 		"${kept[@]}" "$2"
-	reported "(.rows | length > 1 and table == truth(($1) and .cpu == 0)) and (says_so | not)" chosen "$2"
+	reported "(.rows | length > 1 and table == truth(($1) and .cpu == 0)) and .uncertain == 0 and (.caveats[0] | test(\"-C 0\"))" chosen "$2"
 }
 
 loses_some() {
 	for_each_report is_true_or_uncertain
-	reported says_so partial --latency syscalls
-	reported says_so partial --off-cpu
+	reported '.caveats | any(test("uncertain"))' partial --latency syscalls
+	reported '.caveats | any(test("uncertain"))' partial --off-cpu
 	against_truth "length > 100 and (table | is_part_of(truth($CALLS)))" -s live-lossy-calls.json
 	against_truth 'length > 20 and (table | is_part_of(truth(.kind == "sleep")))' -s live-lossy-sleeps.json
 }

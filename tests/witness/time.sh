@@ -117,7 +117,7 @@ guest_a_hung_process_and_a_sleep_with_many_wakers_are_one_row_each() {
 	reader=$!
 	eventually grep -q pipe_read "/proc/$reader/wchan"
 	stackring record -o hung --off-cpu -F 99 -p "$reader" --duration 300ms
-	start_recording woken --off-cpu -p "$reader"
+	start_recording woken --off-cpu --latency syscalls -p "$reader"
 	for _ in 1 2; do
 		for writer in /bin/echo /usr/bin/printf; do
 			$writer text >/tmp/queue
@@ -132,8 +132,10 @@ guest_a_hung_process_and_a_sleep_with_many_wakers_are_one_row_each() {
 host_a_hung_process_and_a_sleep_with_many_wakers_are_one_row_each() {
 	answer hung '.unit == "nanoseconds" and .unbegun == 1 and (.rows | length == 1 and
 		(.[0] | .comm == "cat" and .weight > 250e6 and (.kernel | any(test("pipe_read")))))' --off-cpu
+	answer hung '.unit != "nanoseconds" and (.rows | all(.event == "cpu-clock"))'
 	answer woken '.unit == "nanoseconds" and (.rows | map(select(.count > 1)) | length == 1 and
-		(.[0] | (.wakers | map(.comm) | unique) == ["echo", "printf"] and (.wakers | map(.weight) | add) <= .weight))'
+		(.[0] | (.wakers | map(.comm) | unique) == ["echo", "printf"] and (.wakers | map(.weight) | add) <= .weight))' --off-cpu
+	answer woken '.pairs[0].longest_unbegun | length == 1 and .[0].by.id == "read" and .[0].latency > 0'
 }
 
 guest_watch_and_top_agree_with_report() {
@@ -143,12 +145,12 @@ guest_watch_and_top_agree_with_report() {
 	stackring start h "${pairs[@]}" --freeze-over 45ms
 	stackring record -o trace "${pairs[@]}" -- stackring watch "${pairs[@]}" -- stackring top "${pairs[@]}" -- \
 		sh -c "echo recurse 3 >$FAULTY/run" >live
-	stackring status h --json >status
+	stackring status h --json >state
 }
 
 host_watch_and_top_agree_with_report() {
 	answer trace '.pairs[0] | .count == 3 and .open == 0 and .p50 > 50e6' --through faulty_nest
 	same "$(matches -E '^ +[56][0-9.]+ ms  at .* sh [0-9]+$' live)" 3
 	same "$(grep -E '^[0-9]+ events, 0 lost' live | sed -n '$s/ .*//p')" 3
-	same "$(jq .frozen status)" true
+	same "$(jq .frozen state)" true
 }

@@ -26,10 +26,15 @@ static void take_notes(struct input *input, const char *notes)
 static void cover_recordings(struct input *input)
 {
 	vector_for_each(recording, &input->merge.recordings) {
+		char *cpus = notes_get(recording->notes, NOTE_CPUS);
 		struct coverage coverage = { 0 };
 
 		coverage_init(&coverage, recording->notes);
 		vector_push(&input->coverage, coverage);
+		if (coverage.cpus.count && input->files)
+			notes_add(&input->caveats, NOTE_CAVEAT, "it was recorded with -C %s, "
+				  "so what began on other CPUs is left out", cpus);
+		free(cpus);
 	}
 }
 

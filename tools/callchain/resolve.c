@@ -73,13 +73,16 @@ static inline const struct kernel_frame *kernel_frame(struct resolver *resolver,
 	       name_kernel_frame(resolver, address, exact, time);
 }
 
-/* Is @link, which was in the link register, an address in a caller of the frame @first? */
-static bool is_caller(struct model *model, model_id link, model_id first)
+/* Is @address, which was in the link register, in a caller of the frame @first? */
+static bool is_caller(struct resolver *resolver, uint64_t address, model_id first, uint64_t time)
 {
+	model_id link = kernel_frame(resolver, address, true, time)->id;
+	struct model *model = resolver->model;
 	const char *name = model_frame_name(model, link), *callee = model_frame_name(model, first);
 	size_t length = strcspn(name, ".");
 
-	if (!model_frame(model, link)->offset || strstr(name, "retprobe_trampoline"))
+	/* No call returns to a symbol's start, but a return hook puts its trampoline's there. */
+	if (!model_frame(model, link)->offset)
 		return false;
 	/* A function's cold part has a symbol of its own. */
 	if (strstr(name, ".cold") || strstr(callee, ".cold"))
@@ -103,12 +106,12 @@ model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack 
 	*frames = 0;
 	stack->cookie[COOKIE_UNTIL] = UINT64_MAX;
 	for (uint32_t i = 0, exact = !!(stack->flags & SR_STACK_EXACT); i < stack->count; i++) {
-		const struct kernel_frame *frame = kernel_frame(resolver, stack->frames[i], exact,
-								time);
+		const struct kernel_frame *frame;
 
 		if (i == 1 && stack->flags & SR_STACK_LINKED &&
-		    !(frame->is_named && is_caller(resolver->model, frame->id, *frames)))
+		    !is_caller(resolver, stack->frames[i], *frames, time))
 			continue;
+		frame = kernel_frame(resolver, stack->frames[i], exact, time);
 		frames[count++] = frame->id;
 		exact = frame->is_entry_code;
 		is_ours |= frame->is_ours;

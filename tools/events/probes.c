@@ -22,6 +22,7 @@ struct probes {
 	const char *fetch;
 	struct map symbols;		/* by a function's name: how many it has */
 	struct names altered;		/* the clones in which values are fetched */
+	struct names parts;		/* those that are timed, and have only a function's end */
 	size_t guessed;			/* functions whose results are not known */
 };
 
@@ -200,6 +201,9 @@ static void add_function(struct probes *probes, const struct kallsym *function, 
 
 	if (!event->is_decided) {
 		add_values(probes, event, function);
+		if (strstr(function->name, ".part") && !is_return(probes) && probes->spec->part &&
+		    probes->spec->part->flags & PART_FRAME && !strchr(probes->target, '.'))
+			names_add(&probes->parts, function->name);
 		/* One call may pass through two of them; see tools/record/clones.c. */
 		if (*symbols_of(probes, function) > 1)
 			fetch_merge(&event->probe.fetch, CLONE_VALUES, pattern);
@@ -245,6 +249,11 @@ static void add_all(struct probes *probes, const struct kallsym_list *functions)
 		evlist_caveat(probes->pass->evlist, "the compiler's copies of a function may take "
 			      "other arguments and return no result, so the values fetched in "
 			      "these are uncertain, or left out: %s", probes->altered.text);
+	if (probes->parts.count)
+		evlist_caveat(probes->pass->evlist, "the compiler has split some functions, and "
+			      "may have inlined their beginnings, so the time of a call whose "
+			      "stack begins in one of these is uncertain, and may be too short: %s",
+			      probes->parts.text);
 	if (probes->guessed)
 		say("%s: no BTF or DWARF tells what %zu of the %zu functions return, "
 		    "so their errors are only a guess; "
@@ -316,6 +325,7 @@ bool evsel_add_probes(struct pass *pass, const struct event_spec *spec)
 	vector_push(&pass->probes, probes.chosen);
 	map_clear(&probes.symbols);
 	free(probes.altered.text);
+	free(probes.parts.text);
 	free(probes.target);
 	return found;
 }

@@ -137,7 +137,7 @@ static model_id name_frame(struct resolver *resolver, const char *line, uint64_t
 	char build_id[BUILD_ID_TEXT], *path;
 	struct frame frame = { 0 };
 
-	if (sscanf(line, "%*s %511[^+\n]+%" SCNx64 "/%*x%*[ ][%63[^] \n]", symbol.name,
+	if (sscanf(line, "%*s %511[^+\n]+%" SCNx64 "/%*x%*[ ][%63[^]\n ]", symbol.name,
 		   &frame.offset, symbol.module) >= 2) {
 		resolver->machine->ops->build_id(resolver->machine, symbol, build_id);
 		path = *symbol.module ? concat("[", symbol.module, "]", NULL) :

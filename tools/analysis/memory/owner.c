@@ -29,6 +29,7 @@ static const struct {
 	uint8_t depth;			/* it must be among this many frames, if not 0 */
 	const char *glob;
 } owner_functions[] = {
+	{ SLAB, OWNER_TMPFS, 4, "shmem_alloc_inode*" },
 	{ SLAB, OWNER_CACHE, 4, "@(__d_alloc|alloc_inode|alloc_buffer_head)?(.*)" },
 	{ SLAB, OWNER_CACHE, 4, "@(__pcs_replace_*|*alloc_empty_sheaf*|__kfree_rcu_sheaf)" },
 	/* These make the nodes of the page cache's trees. */
@@ -48,6 +49,10 @@ static const struct {
 	  "@(handle_pte_fault|__handle_mm_fault|__read_swap_cache_async)*" },
 	{ PAGES, OWNER_ANONYMOUS, 0, "copy_p?(4d|te|age)_range*" },
 };
+
+/* A cache's objects cannot be taken back if they are all there is of a file, as for these. */
+#define MEMORY_FILE_FUNCTIONS	"@(ramfs_|simple_write_begin)*"
+#define PSEUDO_FILE_FUNCTIONS	"@(sock_alloc|create_pipe_files|d_alloc_pseudo|alloc_anon_inode)*"
 
 /* Beyond these lies whatever an interrupt struck. */
 #define INTERRUPT_FUNCTIONS "@(asm_*|el1h_64_*|handle_softirqs|__do_softirq)"
@@ -86,6 +91,12 @@ static void look_for_owner(union verdict *verdict, const char *name, size_t dept
 			verdict->owner = owner_functions[i].owner;
 		}
 	}
+	if (verdict->owner != OWNER_CACHE || depth >= OWNER_DEPTH)
+		return;
+	if (!fnmatch(MEMORY_FILE_FUNCTIONS, name, FNM_EXTMATCH))
+		verdict->owner = OWNER_TMPFS;
+	else if (!fnmatch(PSEUDO_FILE_FUNCTIONS, name, FNM_EXTMATCH))
+		verdict->owner = OWNER_KERNEL;
 }
 
 static bool is_in(const struct model *model, const struct frame *frame, const char *object)
@@ -137,6 +148,6 @@ void find_owner(struct map *verdicts, struct model *model, struct memory_change 
 	change->is_doubtful = verdict->is_doubtful;
 	change->owner = verdict->owner;
 	/* A page table is made on the way to such a page, and is not movable. */
-	if (change->allocator == PAGES && !is_movable && change->owner != OWNER_CACHE)
+	if (change->allocator == PAGES && !is_movable && change->owner == OWNER_ANONYMOUS)
 		change->owner = OWNER_KERNEL;
 }

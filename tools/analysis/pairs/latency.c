@@ -197,8 +197,9 @@ static bool add_pair(const struct pair *pair, enum pair_outcome outcome, void *a
 	if (style == STYLE_RUN_QUEUE && (outcome == PAIR_OPEN || outcome == PAIR_ABANDONED))
 		return false;
 	/* An uncertain pair might have been selected, if its end or its waiter were known. */
-	if (outcome >= PAIR_UNBEGUN || (outcome == PAIR_UNCERTAIN && !pair->end &&
-					(input->selection->where || style == STYLE_RUN_QUEUE))) {
+	if ((outcome >= PAIR_UNBEGUN && !(pair->part->flags & PART_MADE)) ||
+	    (outcome == PAIR_UNCERTAIN && !pair->end &&
+	     (input->selection->where || style == STYLE_RUN_QUEUE))) {
 		kind->outcomes[outcome]++;
 		return false;
 	}
@@ -212,6 +213,9 @@ static bool add_pair(const struct pair *pair, enum pair_outcome outcome, void *a
 	kind->outcomes[outcome]++;
 	if (outcome == PAIR_OPEN && is_among(&kind->open, pair->ns))
 		note_slow(&kind->open, profile, &sample, labels, pair->ns);
+	if (outcome == PAIR_UNBEGUN && pair->ns >= latency->least &&
+	    is_among(&kind->unbegun, pair->ns))
+		note_slow(&kind->unbegun, profile, &sample, labels, pair->ns);
 	if (outcome == PAIR_ENDED)
 		count_pair(latency, pair, &sample, labels);
 	return outcome == PAIR_ENDED;

@@ -36,7 +36,7 @@ struct latency_kind {
 	uint64_t total;			/* of those that no other held */
 	uint64_t outcomes[PAIR_OUTCOMES];
 	uint64_t too_short;
-	struct slowest slowest, open;
+	struct slowest slowest, open, unbegun;
 	struct grouping groupings[PARTS_MAX];
 	struct map requests;	/* struct other_requests, by device and name; 0 for the sum */
 };

@@ -27,7 +27,7 @@ struct pairer {
 	size_t recording;
 	uint64_t now;
 	struct map open;		/* by key */
-	struct map threads;		/* those that have any, by threads.c's id */
+	struct map threads;		/* those that have any, by thread_id() */
 	struct map processes;		/* those whose other threads have any */
 	struct map waiters;		/* by thread; see run-queue.c */
 };
@@ -36,7 +36,7 @@ struct pairer {
 const struct roles *roles_find(struct pairing *pairing, model_id format);
 void roles_forget(struct pairing *pairing);
 
-/* pairs.c */
+/* pair.c */
 struct pair *pair_new(const struct pairer *pairer, const struct role *role,
 		      const struct sample *begin);
 /* These put a pair among the open ones, under its key, and take it out again. */
@@ -49,15 +49,10 @@ void pair_free(struct pair *pair);
 /* Makes the ids of @sample, which are in the model of @old, those of the input's. */
 void sample_renew(const struct pairer *pairer, struct fields *old, struct sample *sample);
 
-/* threads.c: the pairs of a thread nest. Its id is 0 if it cannot be told from others. */
-uint64_t thread_id(struct pairer *pairer, const struct role *role, const struct sample *event);
-/* Returns what to XOR into the key of a pair, so that only this thread can end it. */
-uint64_t thread_key(uint64_t id, uint64_t sp);
+/* nesting.c */
 void thread_push(struct pairer *pairer, uint64_t id, struct pair *pair);
 /* @pair has ended, so those that were begun inside it and are still open have been left behind. */
 void thread_unwind(struct pairer *pairer, struct pair *pair);
-/* Takes a pair off its thread, and its time off the pair around it. */
-void thread_pop(struct pairer *pairer, struct pair *pair, bool was_counted);
 void thread_exit(struct pairer *pairer, const struct role *role, const struct sample *event);
 void thread_exec(struct pairer *pairer, const struct role *role, const struct sample *event);
 /* Finishes every pair that is on a thread, the inner ones first. */

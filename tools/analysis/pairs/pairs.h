@@ -15,7 +15,7 @@ enum pair_outcome {
 	PAIR_OPEN,			/* at the recording's end */
 	PAIR_UNCERTAIN,			/* part of its time was not seen */
 	PAIR_ABANDONED,	/* its task exited, it began again, or it was jumped out of */
-	PAIR_UNBEGUN,			/* an end alone */
+	PAIR_UNBEGUN,			/* an end alone, or that of a call which was found asleep */
 	PAIR_OF_OTHERS,			/* a block request that ended, and was no chosen task's */
 	PAIR_OUTCOMES
 };
@@ -59,7 +59,7 @@ struct pairing {
 	size_t count;
 	/*
 	 * Returns whether it has counted the pair's time, which is then taken off the own time of
-	 * the pair around it. One that is PAIR_UNBEGUN has its end as its begin.
+	 * the pair around it. An end alone is its own begin.
 	 */
 	bool (*deliver)(const struct pair *pair, enum pair_outcome outcome, void *argument);
 	void *argument;

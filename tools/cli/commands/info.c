@@ -107,6 +107,9 @@ static void print_text(const struct summary *summary)
 			continue;
 		put_text(stdout, note->key);
 		printf(":%*s", strlen(note->key) < 8 ? 9 - (int)strlen(note->key) : 1, "");
+		/* The presets are a line each. */
+		for (char *at = note->value; !strcmp(note->key, "presets") && *at; at++)
+			*at = *at != '\n' ? *at : at[1] ? ',' : '\0';
 		put_text(stdout, note->value);
 		putchar('\n');
 	}

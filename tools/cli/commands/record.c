@@ -252,6 +252,9 @@ static void explain_emptiness(void)
 		say("no event was recorded: "
 		    "all %" PRIu64 " that fired failed --filter%s; try without it",
 		    total[SR_STAT_FILTERED], is_narrow ? ", or were in other tasks" : "");
+	else if (total[SR_STAT_FILTERED] && opts->cpus)
+		say("no chosen event was recorded, but %" PRIu64 " fired on other CPUs or in other "
+		    "tasks; try without -C", total[SR_STAT_FILTERED]);
 	else if (total[SR_STAT_FILTERED] && is_narrow)
 		say("no chosen event fired in the processes followed, but %" PRIu64 " did in other "
 		    "tasks or in interrupts; -a records the whole system", total[SR_STAT_FILTERED]);
@@ -260,7 +263,8 @@ static void explain_emptiness(void)
 	else if (capture->sources.numbered.count || !opts->specs.count)
 		say("no chosen event fired %s: that code did not run while it was recorded%s",
 		    opts->cpus ? "on those CPUs" : "in any process but this one",
-		    has_probes ? ", or ran only where it is inlined" : "");
+		    has_probes ? ", or ran only where it is inlined; for a call that is "
+		    "under way already, use --off-cpu" : "");
 }
 
 /* To time calls, it has to hear of every exit and exec too. */

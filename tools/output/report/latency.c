@@ -124,6 +124,11 @@ static void print_kind(const struct report *report, size_t index)
 		puts("\nStill open at the end, after");
 		print_instances(model, preset, &kind->open, 1);
 	}
+	if (kind->unbegun.count &&
+	    kind->unbegun.at[0].ns > histogram_percentile(&kind->histogram, 100)) {
+		puts("\nUnder way already at the start, and ended after another");
+		print_instances(model, preset, &kind->unbegun, 1);
+	}
 	if (!kind->histogram.count)
 		return;
 	puts("\nThe slowest");
@@ -145,6 +150,8 @@ static void print_latency(const struct report *report)
 		print_overview(report, latency->presets.at[i], &latency->kinds[i]);
 	print_losses(profile, "a slower one may be missing");
 	print_uncertain(report, stdout);
+	if (!report->analysis->input->selected)
+		puts(HUNG_ADVICE);
 	if (profile->by) {
 		print_table(report);
 		return;
@@ -224,6 +231,7 @@ static void json_pairs(struct json *json, const struct analysis *analysis)
 		json_uint(json, "unbegun", kind->outcomes[PAIR_UNBEGUN]);
 		json_instances(json, "slowest", model, &kind->slowest);
 		json_instances(json, "longest_open", model, &kind->open);
+		json_instances(json, "longest_unbegun", model, &kind->unbegun);
 		if (latency->presets.at[i]->style == STYLE_BLOCK)
 			json_other_requests(json, kind, model);
 		json_object_end(json);

@@ -26,6 +26,7 @@ static void print_leaks(const struct report *report)
 {
 	const struct leaks *leaks = leaks_of(report->analysis);
 	const struct profile *profile = report->profile;
+	uint64_t mapped = 0;
 
 	printf("%s in %" PRIu64 " allocations from %zu stacks %s still held at the end, "
 	       "of %s in %" PRIu64 "\n", human_size(profile->weight), profile->events,
@@ -34,6 +35,11 @@ static void print_leaks(const struct report *report)
 	print_losses(profile, "more may have leaked");
 	print_uncertain(report, stdout);
 	print_other_owners(leaks);
+	vector_for_each(row, &profile->rows)
+		mapped += row->kind == VMAP || row->kind == IOREMAP ? row->weight : 0;
+	if (mapped)
+		printf("%s of what is held are only addresses, of vmap() or ioremap().\n",
+		       human_size(mapped));
 	print_table(report);
 	if (profile->rows.count)
 		puts("\nA leak grows with the work, and a cache or a pool does not: "

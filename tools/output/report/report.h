@@ -6,6 +6,9 @@
 #include "tools/analysis/analysis.h"
 #include "tools/output/describe.h"
 
+/* For a report on time that has found nothing. */
+#define HUNG_ADVICE "A thread that slept throughout is seen only by \"record --off-cpu\", with -p."
+
 struct report {
 	const struct report_kind *kind;
 	const struct analysis *analysis;

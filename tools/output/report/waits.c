@@ -13,6 +13,8 @@ static void print_unseen_and_idle(const struct analysis *analysis, FILE *out)
 	if (waits->unbegun)
 		fprintf(out, "%" PRIu64 " had begun before the recording, and count from its "
 			"start.\n", waits->unbegun);
+	if (!analysis->input->events)
+		fputs(HUNG_ADVICE "\n", out);
 	if (waits->idle_count)
 		fprintf(out, "%s in %" PRIu64 " more are left out: "
 			"they are kernel threads that waited for work. --idle adds them.\n",
