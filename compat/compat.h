@@ -119,7 +119,7 @@ void rcu_unexpedite_gp(void);
 #ifdef CONFIG_SMP
 #define sr_task_is_on_cpu(task) READ_ONCE((task)->on_cpu)
 #else
-#define sr_task_is_on_cpu(task) false
+#define sr_task_is_on_cpu(task) ((task) == current)
 #endif
 
 #endif

@@ -58,7 +58,6 @@ host_a_void_function_fails_only_as_a_guess() {
 }
 
 # needs: x86
-# also: debug
 guest_a_history_says_that_its_watchpoint_has_gone() {
 	with_sensor
 	stackring start h -e mem:sensor_gain

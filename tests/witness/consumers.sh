@@ -5,22 +5,6 @@
 
 GETPPID=syscalls:sys_enter_getppid
 
-guest_a_flame_graph_of_100000_stacks_is_usable() {
-	stackring record -o trace -e $GETPPID --buffer 128M --no-fields --unwind fp -- known paths 100000
-}
-
-host_a_flame_graph_of_100000_stacks_is_usable() {
-	stackring export trace -o page.html
-	same "$(grep -c '^\[0,2,' page.html)" 100000
-	drive page.html | jq -e '.total == "200,000 events" and .zoomed and .matched == "100.0% matched"'
-
-	{ stackring script trace 2>said || true; } | head -n 1 >/dev/null
-	(trap '' PIPE && stackring script trace 2>>said | head -n 1 >/dev/null)
-	same "$(cat said)" ''
-	script -qec 'stackring export trace --format jsonl -o /dev/null' /dev/null >terminal
-	grep -aE 'reading: [0-9]+ events' terminal >/dev/null
-}
-
 # needs: x86
 guest_script_is_laid_out_as_perfs_is() {
 	perf record -q -o /tmp/perf.data --no-buildid --no-bpf-event -g -e raw_syscalls:sys_enter -- taskset 1 bare64

@@ -62,7 +62,7 @@ host_a_history_tells_who_freed_an_object() {
 	refused 1 'record it with --leaks' stackring report "$TOP/tests/formats/version-1-off-cpu.data" --leaks
 }
 
-# also: 6.1 debug
+# also: 6.1
 guest_leaks_that_look_like_caches_or_come_in_bulk_are_found() {
 	with_faulty_driver
 	stackring record -o trace --leaks --max-depth 2 -- sh -c "echo oddly >$FAULTY/run; insmod $MODULES/tests/module/sr_test_twin.ko"

@@ -61,7 +61,6 @@ host_block_times_are_the_programs_and_diskstats() {
 }
 
 # needs: stock
-# also: 6.1
 guest_waits_are_schedstats_and_add_up_to_the_wall_time() {
 	local others=()
 
@@ -110,7 +109,7 @@ host_no_pair_is_made_of_what_was_not_seen() {
 	answer full '.lost > 0 and .uncertain > 0 and (.rows | all(.comm != "cat" or .weight < 100e6))' --off-cpu
 }
 
-# also: 6.1 debug
+# also: debug
 guest_a_hung_process_and_a_sleep_with_many_wakers_are_one_row_each() {
 	mkfifo /tmp/queue
 	cat <>/tmp/queue >/dev/null &

@@ -34,6 +34,7 @@ guest_printed_fields_are_tracefs_own() {
 }
 
 host_printed_fields_are_tracefs_own() {
-	stackring script trace >ours
+	# tracefs was off until just before the first program ran.
+	stackring script trace | sed -n '/sched_process_exec: filename=.*busybox/,$p' >ours
 	"$TOP/tests/programs/compare-fields" tracefs ours
 }
