@@ -233,9 +233,10 @@ static noinline void sr_test_warn(void)
 }
 
 /* These two last long enough for detectors that are set to a second. */
+/* With watchdog_thresh=1 the watchdog needs three steps of 2^30 ns, and looks every 0.4 seconds. */
 static noinline void sr_test_lock_up(void)
 {
-	unsigned long end = jiffies + 3 * HZ;
+	unsigned long end = jiffies + 4 * HZ;
 
 	preempt_disable();
 	while (time_before(jiffies, end))
