@@ -15,7 +15,7 @@ tracefs_is_clean() {
 	same "$(cat $TRACING/dynamic_events; ls $TRACING/instances)" ''
 }
 
-# also: 6.1 debug
+# also: 6.1
 guest_an_error_counts_once_where_it_began() {
 	with_sensor
 	stackring record -o trace --errors 'sr_sensor:*' -- bash -c \
@@ -58,6 +58,7 @@ host_a_void_function_fails_only_as_a_guess() {
 }
 
 # needs: x86
+# also: debug
 guest_a_history_says_that_its_watchpoint_has_gone() {
 	with_sensor
 	stackring start h -e mem:sensor_gain
@@ -90,7 +91,7 @@ host_btf_tells_what_functions_return_and_take() {
 }
 
 # needs: x86 gcc
-# also: 6.1 debug
+# also: 6.1
 guest_every_write_to_a_variable_is_seen_with_its_line() {
 	local address
 

@@ -109,7 +109,9 @@ STEP void leak_in_bulk(void)
 	struct page *pages[8] = { };
 	void *objects[8];
 
-	for (int i = kmem_cache_alloc_bulk(faulty_cache, GFP_KERNEL, 8, objects); i--;)
+	if (!kmem_cache_alloc_bulk(faulty_cache, GFP_KERNEL, 8, objects))
+		return;
+	for (int i = 0; i < 8; i++)
 		keep(release_cached, objects[i]);
 	/* Each call may give fewer than it is asked for. */
 	for (int got = 0; got < 8;)
