@@ -18,7 +18,7 @@ count_lines() {
 
 # also: 6.1
 guest_system_calls_are_straces() {
-	stackring record -o calls --latency syscalls,func:do_filp_open -- \
+	stackring record -o calls --latency 'syscalls,func:do_fil?_open' -- \
 		strace -qq -o strace-64 head -qn1 /absent /etc/passwd /proc/1/mem /etc/group/x >/dev/null || true
 	stackring record -o 32 -e raw_syscalls:sys_enter --stacks user -- strace -qq -o strace-32 tower-32 3 2
 	stackring record -o new -e raw_syscalls:sys_enter --filter 'id = cachestat or id == getpgid' -- habits call 451 ||
@@ -31,7 +31,7 @@ host_system_calls_are_straces() {
 	diff <(tally calls ret --latency syscalls --comm head --where 'ret < 0') \
 		<(grep -oP '= -1 \K\w+' strace-64 | count_lines)
 	# This function returns a pointer.
-	diff <(tally calls ret --latency func:do_filp_open --comm head --where 'ret < 0') \
+	diff <(tally calls ret --latency 'func:do_fil?_open' --comm head --where 'ret < 0') \
 		<(grep -oP '^openat.*= -1 \K\w+' strace-64 | count_lines)
 	[ "$(matches '^openat.*= -1' strace-64)" -ge 2 ] || fail "no open failed"
 	diff <(tally 32 id --comm tower-32) <(sed '1d; /^\[/d; s/(.*//' strace-32 | count_lines)
