@@ -29,7 +29,6 @@ void coverage_add_gap(struct coverage *coverage, struct gap gap)
 				     .to = MAX(gap.to, last->to) };
 	}
 	vector_push(&coverage->gaps, gap);
-	coverage->lost_until = gap.to;
 }
 
 void coverage_trim(struct coverage *coverage)

@@ -20,7 +20,6 @@ struct cpu_range {
 /* All zeroes has seen everything. */
 struct coverage {
 	VECTOR(struct gap) gaps;	/* sorted, and none touches another */
-	uint64_t lost_until;		/* the end of the last */
 	uint64_t missed_until;		/* up to then, kprobes may have missed calls */
 	VECTOR(struct cpu_range) cpus;	/* those that were chosen; none stands for all */
 	bool has_all_tasks;

@@ -79,14 +79,14 @@ static bool is_caller(struct resolver *resolver, uint64_t address, model_id firs
 	model_id link = kernel_frame(resolver, address, true, time)->id;
 	struct model *model = resolver->model;
 	const char *name = model_frame_name(model, link), *callee = model_frame_name(model, first);
-	size_t length = strcspn(name, ".");
+	size_t length = function_name_length(name);
 
 	/* No call returns to a symbol's start, but a return hook puts its trampoline's there. */
 	if (!model_frame(model, link)->offset)
 		return false;
 	/* A function's cold part has a symbol of its own. */
 	if (strstr(name, ".cold") || strstr(callee, ".cold"))
-		return length != strcspn(callee, ".") || strncmp(name, callee, length);
+		return length != function_name_length(callee) || strncmp(name, callee, length);
 	return model_frame(model, link)->function != model_frame(model, first)->function;
 }
 
@@ -145,11 +145,10 @@ model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *f
 			       (kept < depth || !stack ? SR_STACK_TRUNCATED : 0), frames, 1 + kept);
 }
 
-const char *resolve_function_name(struct resolver *resolver, uint64_t address, bool exact,
-				  uint64_t time)
+const char *resolve_function_name(struct resolver *resolver, uint64_t address, uint64_t time)
 {
 	const struct model *model = resolver->model;
-	model_id frame = kernel_frame(resolver, address, exact, time)->id;
+	model_id frame = kernel_frame(resolver, address, true, time)->id;
 
 	return model_string(model,
 			    model_function(model, model_frame(model, frame)->function)->name);

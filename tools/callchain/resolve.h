@@ -88,8 +88,7 @@ model_id resolve_returned(struct resolver *resolver, model_id stack, uint64_t *f
 /*
  * Returns the name of the kernel's function that has @address, or "". It lasts as the model does.
  */
-const char *resolve_function_name(struct resolver *resolver, uint64_t address, bool exact,
-				  uint64_t time);
+const char *resolve_function_name(struct resolver *resolver, uint64_t address, uint64_t time);
 /* @stack without its first frame, if it has more. */
 model_id resolve_callers(struct resolver *resolver, model_id stack);
 /* @process, as it was at the event, is NULL if nothing is known of it. */

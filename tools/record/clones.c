@@ -9,15 +9,6 @@ struct hit {
 	bool is_hooked;			/* @caller is a kretprobe's trampoline */
 };
 
-static uint64_t word_at(const struct stackring_event *event, uint32_t offset)
-{
-	uint64_t word = 0;
-
-	if (offset + sizeof(word) <= event->fields_size)
-		memcpy(&word, (const char *)event->fields + offset, sizeof(word));
-	return word;
-}
-
 /* A call goes from the function itself to any clone, and from any clone to a part. */
 static int rank_of(const char *symbol)
 {
@@ -56,14 +47,15 @@ bool clones_repeat(struct clones *clones, struct resolver *resolver, const struc
 		   const struct stackring_event *event)
 {
 	struct hit hit = {
-		.clone = word_at(event, 0),
-		.sp = word_at(event, source->sp_at),
-		.caller = word_at(event, source->is_return ? sizeof(uint64_t) : source->caller_at),
+		.clone = event_word(event, 0, sizeof(hit.clone)),
+		.sp = event_word(event, source->sp_at, sizeof(hit.sp)),
+		.caller = event_word(event, source->is_return ? sizeof(uint64_t) :
+				     source->caller_at, sizeof(hit.caller)),
 	};
-	const char *caller = resolve_function_name(resolver, hit.caller, true, event->time);
+	const char *caller = resolve_function_name(resolver, hit.caller, event->time);
 	struct hit *last;
 
-	if (is_passed_on(caller, resolve_function_name(resolver, hit.clone, true, event->time)))
+	if (is_passed_on(caller, resolve_function_name(resolver, hit.clone, event->time)))
 		return true;
 	if (source->is_return)
 		forget_hit(clones, key_of(source, event, false));

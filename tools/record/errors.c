@@ -34,23 +34,14 @@ static struct calls *calls_of(struct errors *errors, const struct stackring_even
  * A kprobe's fields begin with its address; a kretprobe's with the same, then where it returns to,
  * then the value.
  */
-static uint64_t word_at(const struct stackring_event *event, size_t index, size_t size)
-{
-	uint64_t word = 0;
-
-	if (index * sizeof(word) + size <= event->fields_size)
-		memcpy(&word, (const uint64_t *)event->fields + index, size);
-	return word;
-}
-
 /*
  * Returns the error as a positive number, or 0. A function that returns an int leaves the rest of
  * the register zero.
  */
 static uint16_t error_in(const struct source *source, const struct stackring_event *event)
 {
-	uint64_t value = word_at(event, 2,
-				 source->errors == ERRORS_INT ? sizeof(int32_t) : sizeof(value));
+	uint64_t value = event_word(event, 2 * sizeof(uint64_t),
+				    source->errors == ERRORS_INT ? sizeof(int32_t) : sizeof(value));
 
 	if (source->errors != ERRORS_WORD && value <= UINT32_MAX)
 		value = (int32_t)value;
@@ -99,7 +90,7 @@ bool errors_feed(struct errors *errors, const struct source *source,
 		return false;
 	give(&calls->open.at[calls->open.count - 1], marked);
 	*origin = (struct origin) {
-		.function = word_at(event, 0, sizeof(origin->function)),
+		.function = event_word(event, 0, sizeof(origin->function)),
 		.error = -error,
 		.uncertain = !depth,
 		.is_guess = source->errors == ERRORS_UNKNOWN,

@@ -85,23 +85,29 @@ static int process_of(int tid)
 
 static void take_process(struct sleepers *sleepers, struct stackring *session, int pid)
 {
-	DIR *threads;
+	DIR *threads = opendir(short_text("/proc/%d/task", pid));
 
-	vector_for_each(sleeper, &sleepers->list) {
-		if (sleeper->task.local_pid == (uint32_t)pid)
-			return;
-	}
-	threads = opendir(short_text("/proc/%d/task", pid));
 	for (int tid; (tid = next_id(threads));)
 		take_thread(sleepers, session, pid, tid);
+}
+
+static bool has_process(const struct sleepers *sleepers, int pid)
+{
+	vector_for_each(sleeper, &sleepers->list) {
+		if (sleeper->task.local_pid == (uint32_t)pid)
+			return true;
+	}
+	return false;
 }
 
 void sleepers_take(struct sleepers *sleepers, struct stackring *session, int pid)
 {
 	DIR *processes = pid ? NULL : opendir("/proc");
 
-	if (pid)
-		take_process(sleepers, session, process_of(pid));
+	/* /proc lists each process once, but -p may name two threads of one. */
+	pid = pid ? process_of(pid) : 0;
+	if (pid && !has_process(sleepers, pid))
+		take_process(sleepers, session, pid);
 	while ((pid = next_id(processes)))
 		take_process(sleepers, session, pid);
 }

@@ -68,6 +68,16 @@ static inline model_id source_format(struct source *source, struct model *model,
 	       source_add_format(source, model, is_32_bit);
 }
 
+/* Returns @size bytes of an event's fields as a number, or 0 if it is too short to have them. */
+static inline uint64_t event_word(const struct stackring_event *event, size_t offset, size_t size)
+{
+	uint64_t word = 0;
+
+	if (offset + size <= event->fields_size)
+		memcpy(&word, (const char *)event->fields + offset, size);
+	return word;
+}
+
 void sources_free(struct sources *sources);
 
 #endif

@@ -7,7 +7,7 @@
 
 /*
  * Sets @change's owner, and whether it is another allocator's. @verdicts is a cache, which begins
- * empty. Only pages that are @movable can be a process's or tmpfs's.
+ * empty. Only a page that @is_movable can be a process's.
  */
 void find_owner(struct map *verdicts, struct model *model, struct memory_change *change,
 		bool is_movable);
