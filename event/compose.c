@@ -160,7 +160,7 @@ static __always_inline enum sr_write_result sr_compose(struct sr_level *level,
 	struct sr_event event;
 	u64 tag;
 
-	sr_event_fill(&event, hit, verdict.flags, time, 0, ids);
+	sr_event_fill(&event, hit, sr_hit_kept_size(hit), verdict.flags, time, 0, ids);
 	context->kernel.stack.count = 0;
 	context->user.count = 0;
 	if (unlikely(capture)) {

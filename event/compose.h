@@ -11,14 +11,21 @@ struct sr_ids {
 	u16 kernel, user;
 };
 
-/* It writes member by member, since reading a structure back from the stack would stall the CPU. */
+/*
+ * @size is that of the fields which are kept. This writes member by member, since reading a
+ * structure back from the stack would stall the CPU.
+ */
 static __always_inline void sr_event_fill(struct sr_event *event, const struct sr_hit *hit,
-					  u8 flags, u64 time, u16 task, struct sr_ids ids)
+					  u32 size, u8 flags, u64 time, u16 task, struct sr_ids ids)
 {
-	event->record.units = DIV_ROUND_UP(sizeof(*event) + sr_hit_kept_size(hit), SR_RECORD_UNIT);
+	event->record.units = DIV_ROUND_UP(sizeof(*event) + size, SR_RECORD_UNIT);
 	event->record.type = SR_RECORD_EVENT;
-	event->record.flags = sr_context_resolve(hit->context) | flags |
-			      (sr_is_compat_syscall() ? SR_EVENT_32_BIT : 0);
+	event->record.flags = sr_context_resolve(hit->context) | flags;
+	if (unlikely(sr_is_compat_syscall())) {
+		/* A branch that is not taken is shorter than the arithmetic that gcc prefers. */
+		barrier();
+		event->record.flags |= SR_EVENT_32_BIT;
+	}
 	event->time = time;
 	event->source = hit->source->id;
 	event->task = task;

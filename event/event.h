@@ -87,7 +87,7 @@ static __always_inline bool sr_event_append(struct sr_level *level, const struct
 	    !sr_writer_reopen(&level->writer, SR_TAG(context->table.generation, time),
 			      sizeof(struct sr_event) + size, &to))
 		return false;
-	sr_event_fill((struct sr_event *)to, hit, flags, time, task, *ids);
+	sr_event_fill((struct sr_event *)to, hit, size, flags, time, task, *ids);
 	return sr_writer_append_body(&level->writer, to, sizeof(struct sr_event), hit->fields,
 				     size);
 }

@@ -7,6 +7,9 @@
 #include "sources/sources.h"
 #include "sources/tracefs.h"
 
+/* A try fails only if another event changes the same CPU's count at that very moment. */
+#define SR_CLAIM_TRIES 4
+
 struct sr_tracepoint {
 	struct sr_tracefs tracefs;
 	struct sr_text dispatcher;
@@ -21,34 +24,36 @@ struct sr_tracepoint {
 #define sr_tracepoint_of(pointer) \
 	container_of(pointer, struct sr_tracepoint, tracefs.counted.source)
 
-/* @ip is where the probe returns to, and @frame is the probe's frame pointer. */
-static __always_inline void sr_tracepoint_hit(const struct sr_source *source, const void *record,
-					      u32 size, unsigned long ip,
-					      const unsigned long *frame, bool is_admitted)
+/*
+ * Sets up *@origin, and returns a hit that has it. @ip is where the probe returns to, and @frame
+ * is the probe's frame pointer.
+ */
+static __always_inline struct sr_hit sr_tracepoint_hit(const struct sr_source *source,
+						       struct sr_origin *origin, unsigned long ip,
+						       const unsigned long *frame)
 {
-	const struct sr_origin origin = {
+	*origin = (struct sr_origin) {
 		.ip = ip,
 		.frame = frame,
 		.dispatcher = &sr_tracepoint_of(source)->dispatcher,
 	};
-	const struct sr_hit hit = {
+	return (struct sr_hit) {
 		.source = source,
 		.context = SR_CONTEXT_CURRENT,
-		.origin = &origin,
-		.fields = record + SR_FIELDS_OFFSET,
-		.size = size - SR_FIELDS_OFFSET,
+		.origin = origin,
+		.fields = "",
 	};
-
-	if (is_admitted)
-		sr_event_take(&hit, source->filter);
-	else
-		sr_event(&hit);
 }
 
 void sr_native_hit(const struct sr_source *source, void *record, u32 size, unsigned long ip,
 		   const unsigned long *frame)
 {
-	sr_tracepoint_hit(source, record, size, ip, frame, false);
+	struct sr_origin origin;
+	struct sr_hit hit = sr_tracepoint_hit(source, &origin, ip, frame);
+
+	hit.fields = record + SR_FIELDS_OFFSET;
+	hit.size = size - SR_FIELDS_OFFSET;
+	sr_event(&hit);
 }
 
 static __always_inline bool sr_tracepoint_admit(const struct sr_source *source, bool has_filter)
@@ -62,15 +67,23 @@ static __always_inline bool sr_tracepoint_admit(const struct sr_source *source, 
 static noinline void sr_plain_take(const struct sr_source *source, unsigned long ip,
 				   const unsigned long *frame)
 {
-	sr_tracepoint_hit(source, source, SR_FIELDS_OFFSET, ip, frame, true);
+	struct sr_origin origin;
+	const struct sr_hit hit = sr_tracepoint_hit(source, &origin, ip, frame);
+
+	sr_event_take(&hit, false);
 }
 
 static noinline void sr_counter_take(const struct perf_event *counter,
 				     const struct perf_sample_data *sample, struct pt_regs *regs)
 {
-	sr_tracepoint_hit(counter->overflow_handler_context, sample->raw->frag.data,
-			  sample->raw->frag.size, instruction_pointer(regs),
-			  (const unsigned long *)sr_perf_frame(regs), true);
+	struct sr_origin origin;
+	struct sr_hit hit = sr_tracepoint_hit(counter->overflow_handler_context, &origin,
+					      instruction_pointer(regs),
+					      (const unsigned long *)sr_perf_frame(regs));
+
+	hit.fields = sample->raw->frag.data + SR_FIELDS_OFFSET;
+	hit.size = sample->raw->frag.size - SR_FIELDS_OFFSET;
+	sr_event_take(&hit, hit.source->filter);
 	sr_counter_wipe(counter, sample);
 }
 
@@ -110,11 +123,26 @@ static void sr_filtered_probe(struct perf_event *counter, struct perf_sample_dat
 	sr_counter_probe(counter, sample, regs, true);
 }
 
-static noinline void sr_check_undelivered(const struct sr_source *source)
+/* Takes one off @delivered, unless it is 0. Running out of tries counts an event as lost. */
+static bool sr_claim(atomic_t *delivered)
+{
+	int count = atomic_read(delivered);
+	unsigned int tries;
+
+	for (tries = 0; count && tries < SR_CLAIM_TRIES; tries++) {
+		if (atomic_try_cmpxchg_relaxed(delivered, &count, count - 1))
+			return true;
+	}
+	return false;
+}
+
+static noinline void sr_check_slowly(const struct sr_source *source)
 {
 	const struct sr_tracepoint *tracepoint = sr_tracepoint_of(source);
 	unsigned int cpu;
 
+	if (sr_event_is_own(source) || sr_claim(raw_cpu_ptr(tracepoint->delivered)))
+		return;
 	/*
 	 * Newer kernels call probes with preemption on, so the task may have changed its CPU. One
 	 * that the session leaves out has no counter, and must not take what another's has
@@ -123,7 +151,7 @@ static noinline void sr_check_undelivered(const struct sr_source *source)
 	if (preemptible() &&
 	    (sr_source_is_on_all_cpus(source) || !sr_this_cpu(source->session)->ignored)) {
 		for_each_online_cpu(cpu) {
-			if (atomic_add_unless(per_cpu_ptr(tracepoint->delivered, cpu), -1, 0))
+			if (sr_claim(per_cpu_ptr(tracepoint->delivered, cpu)))
 				return;
 		}
 	}
@@ -139,10 +167,11 @@ static noinline void sr_check_undelivered(const struct sr_source *source)
  */
 static void sr_check_probe(void *source)
 {
-	if (unlikely(sr_event_is_own(source)))
-		return;
-	if (unlikely(!atomic_add_unless(raw_cpu_ptr(sr_tracepoint_of(source)->delivered), -1, 0)))
-		sr_check_undelivered(source);
+	atomic_t *delivered = raw_cpu_ptr(sr_tracepoint_of(source)->delivered);
+	int usual = 1;
+
+	if (unlikely(sr_guard_outer() || !atomic_try_cmpxchg_relaxed(delivered, &usual, 0)))
+		sr_check_slowly(source);
 }
 
 /*
