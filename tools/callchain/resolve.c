@@ -28,6 +28,20 @@ static void skip_padding(struct sr_symbol *symbol)
 	}
 }
 
+void resolve_kernel_function(struct resolver *resolver, const struct sr_symbol *symbol,
+			     struct frame *frame)
+{
+	char path[sizeof(symbol->module) + 2] = "[", build_id[BUILD_ID_TEXT];
+	struct model *model = resolver->model;
+
+	resolver->machine->ops->build_id(resolver->machine, *symbol, build_id);
+	strcpy(stpcpy(path + 1, *symbol->module ? symbol->module : "kernel.kallsyms"), "]");
+	frame->object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path),
+				  model_add_string(model, build_id));
+	frame->function = MODEL_ADD(model, KIND_FUNCTION, function,
+				    model_add_string(model, symbol->name), frame->object);
+}
+
 static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *resolver,
 							       uint64_t address, bool exact,
 							       uint64_t time)
@@ -38,25 +52,18 @@ static __noinline const struct kernel_frame *name_kernel_frame(struct resolver *
 	uint64_t *number = map_at(&resolver->by_address[exact], address);
 	struct kernel_frame known = { 0 };
 	struct frame frame = { .address = address };
-	struct model *model = resolver->model;
-	char path[sizeof(symbol.module) + 2] = "[", build_id[BUILD_ID_TEXT];
 	struct machine *machine = resolver->machine;
 
 	if (machine->ops->symbol(machine, &symbol)) {
 		skip_padding(&symbol);
-		machine->ops->build_id(machine, symbol, build_id);
+		resolve_kernel_function(resolver, &symbol, &frame);
 		known.is_named = true;
 		known.is_ours = !strncmp(symbol.name, "perf_event_mmap", strlen("perf_event_mmap"));
 		known.is_entry_code = is_entry_code(symbol.name);
-		strcpy(stpcpy(path + 1, *symbol.module ? symbol.module : "kernel.kallsyms"), "]");
-		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path),
-					 model_add_string(model, build_id));
-		frame.function = MODEL_ADD(model, KIND_FUNCTION, function,
-					   model_add_string(model, symbol.name), frame.object);
 		frame.offset = address > symbol.start ? address - symbol.start : 0;
 	}
 	known.until = symbol.until;
-	known.id = model_add(model, KIND_FRAME, &frame, sizeof(frame));
+	known.id = model_add(resolver->model, KIND_FRAME, &frame, sizeof(frame));
 	*number = *number ?: 1 + vector_push(&resolver->kernel_frames, known);
 	resolver->kernel_frames.at[*number - 1] = known;
 	return &resolver->kernel_frames.at[*number - 1];

@@ -77,6 +77,9 @@ struct resolver {
 };
 
 model_id resolve_task(struct resolver *resolver, struct stackring_task *task);
+/* Sets the object and the function of @frame, from the name and the module of @symbol. */
+void resolve_kernel_function(struct resolver *resolver, const struct sr_symbol *symbol,
+			     struct frame *frame);
 model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack,
 			      uint64_t time);
 /*

@@ -198,14 +198,19 @@ struct kallsym_list kallsyms_match(struct kallsyms *kallsyms, const char *patter
 	char *module = xstrdup(module_in(pattern)), name[512];
 	size_t literal = strcspn(glob, "*?[\\");
 	struct kallsym_list found = { 0 };
+	const char *end;
 
-	for (const char *line = load(kallsyms),
-	     *end; line && (end = strchr(line, '\n')); line = end + 1) {
-		size_t length = end - line > NAME_AT ? strcspn(line + NAME_AT, "\t\n") : 0;
+	for (const char *line = load(kallsyms); line && (end = strchr(line, '\n'));
+	     line = end + 1) {
 		struct kallsym symbol;
+		size_t length;
 
-		if (!length || length >= sizeof(name) || strncmp(line + NAME_AT, glob, literal) ||
-		    (*module && line[NAME_AT + length] != '\t'))
+		/* There are some 200,000 lines, so the cheap tests come first. */
+		if (end - line <= NAME_AT || (*module && end[-1] != ']') ||
+		    (literal && *glob != line[NAME_AT]) || strncmp(line + NAME_AT, glob, literal))
+			continue;
+		length = strcspn(line + NAME_AT, "\t\n");
+		if (length >= sizeof(name))
 			continue;
 		*(char *)mempcpy(name, line + NAME_AT, length) = '\0';
 		if ((functions ? !matched_length(glob, name) : fnmatch(glob, name, 0)) ||

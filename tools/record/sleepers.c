@@ -139,22 +139,12 @@ void sleepers_confirm(struct sleepers *sleepers, struct stackring *session, uint
 static model_id name_frame(struct resolver *resolver, const char *line, uint64_t time)
 {
 	struct sr_symbol symbol = { .size = sizeof(symbol), .time = time };
-	struct model *model = resolver->model;
-	char build_id[BUILD_ID_TEXT], *path;
 	struct frame frame = { 0 };
 
 	if (sscanf(line, "%*s %511[^+\n]+%" SCNx64 "/%*x%*[ ][%63[^]\n ]", symbol.name,
-		   &frame.offset, symbol.module) >= 2) {
-		resolver->machine->ops->build_id(resolver->machine, symbol, build_id);
-		path = *symbol.module ? concat("[", symbol.module, "]", NULL) :
-		       xstrdup(KERNEL_OBJECT);
-		frame.object = MODEL_ADD(model, KIND_OBJECT, object, model_add_string(model, path),
-					 model_add_string(model, build_id));
-		frame.function = MODEL_ADD(model, KIND_FUNCTION, function,
-					   model_add_string(model, symbol.name), frame.object);
-		free(path);
-	}
-	return model_add(model, KIND_FRAME, &frame, sizeof(frame));
+		   &frame.offset, symbol.module) >= 2)
+		resolve_kernel_function(resolver, &symbol, &frame);
+	return model_add(resolver->model, KIND_FRAME, &frame, sizeof(frame));
 }
 
 static model_id name_kernel_stack(struct resolver *resolver, const char *text, uint64_t time)
