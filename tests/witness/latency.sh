@@ -95,6 +95,22 @@ host_only_a_slow_pair_freezes_and_is_watched() {
 	answer others '.rows | any(.comm == "sleep" and .max > 290e6 and (.kernel | index("do_nanosleep")))' --latency --through do_nanosleep
 }
 
+# needs: full
+guest_calls_of_two_presets_nest_and_a_void_function_in_a_glob_is_timed() {
+	with_faulty_driver
+	stackring start h --latency 'func:mslee*' --freeze-over 40ms --stacks kernel
+	stackring record -o trace --latency 'func:param_attr_store,func:mslee*' -- sh -c "echo recurse 4 >$FAULTY/run"
+	cp "$FAULTY/took" .
+	stackring status h --json >status.json
+}
+
+host_calls_of_two_presets_nest_and_a_void_function_in_a_glob_is_timed() {
+	answer trace ".pairs | map([.count, .open]) == [[1, 0], [4, 0]] and all(.total | $(close took))" --latency
+	same "$(stackring export trace --weight latency | awk '{ sum += $NF } END { printf "%d", sum }')" \
+		"$(stackring report trace --latency --json | jq '.pairs[0].total')"
+	same "$(jq .frozen status.json)" true
+}
+
 guest_lost_events_make_no_false_maximum() {
 	with_faulty_driver
 	# A ring fills after one call has begun, and has room again before another ends.

@@ -113,3 +113,16 @@ host_what_stock_code_holds_is_in_slabinfo_and_vmallocinfo() {
 		(.rows | map(select(.kernel | index(\"n_tty_open\")) | select(.allocator == \"vmalloc\") | .weight) | add) == $areas" --leaks --caches
 	answer trace '.tmpfs_bytes >= 2 * 262144 and .anonymous_bytes > 0 and (.rows | all(.owner == "kernel"))' --leaks
 }
+
+# needs: full x86 stock
+guest_a_stock_drivers_ioremap_is_vmallocinfos() {
+	grep ioremap /proc/vmallocinfo >before
+	stackring record -o trace --leaks --stacks kernel -- modprobe ahci
+	grep ioremap /proc/vmallocinfo | grep -vxFf before | awk '{ print $2 - 4096 }' >mapped
+	rmmod ahci
+}
+
+host_a_stock_drivers_ioremap_is_vmallocinfos() {
+	answer trace ".rows | map(select(.allocator == \"ioremap\" and (.kernel | index(\"ahci_init_one\")))) |
+		map([.count, .weight]) == [[1, $(cat mapped)]]" --leaks
+}

@@ -16,7 +16,7 @@ guest_printed_fields_are_tracefs_own() {
 		mkdir /sys/fs/cgroup/made; rmdir /sys/fs/cgroup/made; flock /tmp/work sync; echo 100 >/proc/self/oom_score_adj
 		echo 1 >/proc/sys/vm/compact_memory; echo said >/dev/kmsg
 		echo 0 >/sys/devices/system/cpu/cpu1/online; echo 1 >/sys/devices/system/cpu/cpu1/online
-		echo 0 >$TRACING/tracing_on
+		/bin/true; echo 0 >$TRACING/tracing_on
 	END
 	echo 0 >$TRACING/tracing_on
 	echo 16384 >$TRACING/buffer_size_kb
@@ -33,8 +33,13 @@ guest_printed_fields_are_tracefs_own() {
 	echo 4 >$TRACING/buffer_size_kb
 }
 
+# The two tracers start and stop at different times, so only what lies between the first program and the last counts.
+while_both_ran() {
+	sed -n '/sched_process_exec: filename=.*busybox/,$p' | sed '/sched_process_exec: filename=\/bin\/true/,$d'
+}
+
 host_printed_fields_are_tracefs_own() {
-	# tracefs was off until just before the first program ran.
-	stackring script trace | sed -n '/sched_process_exec: filename=.*busybox/,$p' >ours
-	"$TOP/tests/programs/compare-fields" tracefs ours
+	while_both_ran <tracefs >theirs
+	stackring script trace | while_both_ran >ours
+	"$TOP/tests/programs/compare-fields" theirs ours
 }
