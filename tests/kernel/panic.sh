@@ -3,7 +3,7 @@
 # This ends its guest, so it boots one of its own.
 
 host_a_panic_prints_the_last_events_with_their_stacks() {
-	for kernel in $(size "${KERNELS##* }" "$KERNELS"); do
+	for kernel in $(size "$(stock_kernels | sed -n 1p)" "$KERNELS"); do
 		kernel=${kernel%+*}
 		# shellcheck disable=SC2016
 		refused 1 'Kernel panic - not syncing: as asked' "$TOP/tests/vm/boot" "$kernel" --out "$kernel" --job '

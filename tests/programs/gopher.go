@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-// Makes a system call, and then keeps busy, in functions that have no frame.
+// Makes a system call, and then keeps busy unless it has an argument, in functions that have no frame.
 package main
 
 import (
+	"os"
 	"syscall"
 	"time"
 )
@@ -26,7 +27,7 @@ func works() { total += counts(total) }
 
 func main() {
 	asks()
-	for start := time.Now(); time.Since(start) < time.Second; {
+	for start := time.Now(); len(os.Args) == 1 && time.Since(start) < time.Second; {
 		works()
 	}
 }

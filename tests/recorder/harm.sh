@@ -18,10 +18,10 @@ within_five_seconds() {
 	done
 }
 
-guest_short_programs_keep_their_names_and_their_file_system_can_go() {
-	local count batch=50 helper
+# run_short_programs COUNT
+run_short_programs() {
+	local count=$1 batch=50 helper
 
-	count=$(size 200 20000)
 	mkdir -p /tmp/volume
 	mount -t tmpfs tmpfs /tmp/volume
 	stackring start h -e syscalls:sys_enter_getppid
@@ -36,7 +36,7 @@ guest_short_programs_keep_their_names_and_their_file_system_can_go() {
 	done
 	# A large file, one that is overwritten as soon as it has run, and one whose zombie stays.
 	cp "$BUILT/tests/gopher" "$BUILT/tests/tower-two" "$BUILT/tests/known" /tmp/volume
-	/tmp/volume/gopher 1 >/dev/null
+	/tmp/volume/gopher briefly
 	/tmp/volume/tower-two 1 300
 	cp "$BUILT/tests/tower-one" /tmp/volume/tower-two
 	sh -c '/tmp/volume/known chain 1 & exec sleep 100' &
@@ -48,9 +48,10 @@ guest_short_programs_keep_their_names_and_their_file_system_can_go() {
 	stackring snapshot h -o trace
 }
 
-host_short_programs_keep_their_names_and_their_file_system_can_go() {
+# check_short_programs COUNT
+check_short_programs() {
 	# Until the helper has given the kernel libc's rules, a stack is flagged and may skip a caller.
-	holds trace "map(select(.comm | test(\"^[0-9]+$\"))) | length == $(size 200 20000) and
+	holds trace "map(select(.comm | test(\"^[0-9]+$\"))) | length == $1 and
 		all(.user[:2] == [\"getppid\", \"one\"] or (.flags != [] and .user[:2] == [\"getppid\", \"keep_on\"]))"
 	holds trace 'map(select(.comm == "tower-two"))[0].user[1] == "two"'
 	holds trace 'map(select(.comm == "known"))[0].user | any(. == "gamma_")'
@@ -60,6 +61,23 @@ host_short_programs_keep_their_names_and_their_file_system_can_go() {
 		NR <= rows / 4 + 4 { early_files = $1 > early_files ? $1 : early_files; early = $2 > early ? $2 : early }
 		$1 > 2 * early_files || $2 > 1.5 * early { exit 1 }
 		END { if ($1 >= early_files || $2 > early + 1024) exit 1 }' usage || fail "it grew: $(xargs <usage)"
+}
+
+guest_short_programs_keep_their_names_and_their_file_system_can_go() {
+	run_short_programs 200
+}
+
+host_short_programs_keep_their_names_and_their_file_system_can_go() {
+	check_short_programs 200
+}
+
+# needs: full 6.12
+guest_the_helper_does_not_grow_over_twenty_thousand_programs() {
+	run_short_programs 20000
+}
+
+host_the_helper_does_not_grow_over_twenty_thousand_programs() {
+	check_short_programs 20000
 }
 
 guest_a_helper_with_no_descriptors_left_still_takes_a_snapshot() {

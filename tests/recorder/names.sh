@@ -119,7 +119,7 @@ host_code_that_lacks_eh_frame_is_whole_or_flagged() {
 }
 
 guest_go_programs_are_whole_and_named_though_stripped() {
-	stackring record -o calls --verify -e $GETPPID -e "uprobe:$PROGRAMS/gopher:main.asks" -- gopher
+	stackring record -o calls --verify -e $GETPPID -e "uprobe:$PROGRAMS/gopher:main.asks" -- gopher briefly
 	stackring record -o samples -F 200 -- gopher
 }
 
