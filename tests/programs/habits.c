@@ -56,8 +56,11 @@ int evaluate(int depth)
 
 static void jump(void)
 {
+	long long start = now(CLOCK_MONOTONIC);
+
 	for (int i = 0; i < 3; i++)
 		evaluate(1);
+	printf("%lld\n", now(CLOCK_MONOTONIC) - start);
 }
 
 static ucontext_t scheduler;

@@ -85,8 +85,9 @@ guest_a_historys_first_event_is_whole_once_the_program_has_run_a_while() {
 	stackring start h -e $GETPPID
 	/usr/bin/python3 -I -c 'import os; open("/tmp/awhile").read(); os.getppid()' &
 	exec 3>/tmp/awhile
-	# By the guest's clock, which counts instructions.
+	# The helper leaves a new program alone at first. After that it rests only once it has loaded every rule.
 	sleep 2
+	eventually grep -q poll "/proc/$(pgrep -nx stackring)/wchan"
 	exec 3>&-
 	wait $!
 	stackring snapshot h -o trace

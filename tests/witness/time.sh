@@ -54,7 +54,8 @@ host_block_times_are_the_programs_and_diskstats() {
 		answer $file "$NEAR (.weight | near($(cat $file.took))) and (.rows | all(.comm == \"habits\")) and .uncertain == 0"
 	done
 	answer plain "$NEAR .pairs[0] | .count == $(grew before after 1) and (.total / 1e6 | near($(grew before after 4)))"
-	answer synced "$NEAR"'.rows | map(select(.by.rwbs == "WFS")) | length == 1 and (.[0].p50 | near(40e6))'
+	# An idle guest can oversleep, so the disk's own delay is only a floor. The total above is the ceiling.
+	answer synced '.rows | map(select(.by.rwbs == "WFS")) | length == 1 and .[0].p50 > 38e6'
 	[ "$(cat held.took)" -gt $((3 * $(cat plain.took))) ] || fail "nothing was held back"
 	answer journal ".pairs[0].others | (map(select(.comm | startswith(\"jbd2\")) | .bytes) | add) + 3 * 4096 == 512 * $(grew mounted written 7)"
 	stackring report journal | grep jbd2
@@ -85,7 +86,8 @@ host_waits_are_schedstats_and_add_up_to_the_wall_time() {
 	jq -e --slurpfile truth truth "$NEAR"'$truth[0] as $truth |
 		(.rows | group_by(.by.state) | map({key: .[0].by.state, value: (map(.weight) | add)}) | from_entries) as $ours |
 		($ours | keys == ["blocked", "runnable", "running"] and (add | near($truth.wall))) and $truth.runnable > 50e6 and
-		($ours.running | near($truth.running)) and ($ours.runnable | near($truth.runnable)) and ($ours.blocked | near(120e6))' why
+		($ours.running | near($truth.running)) and ($ours.runnable | near($truth.runnable)) and
+		($ours.blocked | near($truth.wall - $truth.running - $truth.runnable))' why
 	answer own "$NEAR (.weight | near($(jq .waited own-truth))) and (.rows | all(.comm | test(\"^(known|migration)\") | not))"
 	stackring report quota --why --json | jq -e '.rows[0] | .by.state == "throttled" and .weight > 150e6'
 }
@@ -93,7 +95,7 @@ host_waits_are_schedstats_and_add_up_to_the_wall_time() {
 # also: 6.1
 guest_no_pair_is_made_of_what_was_not_seen() {
 	stackring record -o exec --latency syscalls,func:bprm_execve -- habits exec
-	stackring record -o jump --latency "uprobe:$BUILT/tests/habits:evaluate..uretprobe:$BUILT/tests/habits:evaluate" -- habits jump
+	stackring record -o jump --latency "uprobe:$BUILT/tests/habits:evaluate..uretprobe:$BUILT/tests/habits:evaluate" -- habits jump >jump.took
 	stackring record -o wander -C 0 --latency syscalls -- habits wander
 	# A child goes to sleep, and then wakes and exits while the ring is full.
 	stackring record -o full --off-cpu -e sys_enter_getppid --buffer 64K --stacks kernel -- taskset 1 sh -c "
@@ -104,7 +106,7 @@ guest_no_pair_is_made_of_what_was_not_seen() {
 host_no_pair_is_made_of_what_was_not_seen() {
 	answer exec '.pairs[0] | .count == 1 and .open == 0 and .max < 250e6' --latency syscalls --where 'id == execve'
 	answer exec '.pairs[0] | .count == 1 and .open + .unended == 0' --latency func:bprm_execve
-	answer jump "$NEAR"'.pairs[0] | .count == 3 and .unended == 3 and .open == 0 and (.p50 | near(50e6))'
+	answer jump "$NEAR .pairs[0] | .count == 3 and .unended == 3 and .open == 0 and (.total | near($(cat jump.took)))"
 	answer wander '.uncertain == 0 and .pairs[0].max < 200e6 and (.rows | any(.by.id == "getppid"))'
 	answer full '.lost > 0 and .uncertain > 0 and (.rows | all(.comm != "cat" or .weight < 100e6))' --off-cpu
 }

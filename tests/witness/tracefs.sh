@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # Fields, against what tracefs prints of the same events.
-# needs: x86 stock
+# Linux 6.1's is no witness: asked for real pointers, it prints every string as empty.
+# needs: x86 stock after-6.1
 
 TRACING=/sys/kernel/tracing
 
