@@ -12,8 +12,9 @@ values() {
 guest_a_go_function_returns_while_its_stack_moves() {
 	local climb=$PROGRAMS/climber:main.climb
 
+	# The ring has room for a copy of every stack, since the program may end before a rule is learnt.
 	echo 300 | stackring record -o trace -e "uprobe:$climb,uretprobe:$climb value=\$retval:s64" \
-		-- climber >printed
+		--buffer 64M -- climber >printed
 }
 
 host_a_go_function_returns_while_its_stack_moves() {
