@@ -63,7 +63,8 @@ is_true_or_uncertain() {
 	local missing=$((seed % 3 + 2)) kept=(part.*)
 
 	unset "kept[$((missing - 1))]"
-	reported "(.rows | table | is_part_of(truth($1))) and .lost > 0 and says_so" lossy "$2"
+	# Gaps that all came early may leave nothing in doubt, and then the answer must be whole.
+	reported "(.rows | table | is_part_of(truth($1))) and .lost > 0 and (says_so or (.rows | table) == truth($1))" lossy "$2"
 	reported "(.rows | length > 3 and (table | is_part_of(truth($1)))) and (.caveats[0] | test(\"file $missing .* missing\"))" \
 		"${kept[@]}" "$2"
 	reported "(.rows | length > 1 and table == truth(($1) and .cpu == 0)) and .uncertain == 0 and (.caveats[0] | test(\"-C 0\"))" chosen "$2"
