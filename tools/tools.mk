@@ -39,7 +39,7 @@ $(sort $(CLI_OBJECTS) $(STATIC_OBJECTS) $(LAST_OBJECT)): $(BUILD)/obj/%.o: %.c |
 $(BUILD)/obj/tools/output/export/html.o $(BUILD)/asan/tools/output/export/html.o: tools/output/export/flame-graph.html
 
 # These two show the commit, and are compiled again when it changes.
-STAMPED = $(BUILD)/obj/tools/cli/main.o $(BUILD)/obj/tools/lib/error.o
+STAMPED = $(foreach kind,obj asan tsan,$(addprefix $(BUILD)/$(kind)/tools/,cli/main.o lib/error.o))
 $(STAMPED): STAMP = -DSTACKRING_COMMIT='"$(COMMIT)"'
 $(STAMPED): $(BUILD)/commit
 
