@@ -57,7 +57,7 @@ host_a_void_function_fails_only_as_a_guess() {
 	stackring report guessed | grep guess
 }
 
-# needs: x86
+# needs: x86 data-symbols
 # also: debug
 guest_a_history_says_that_its_watchpoint_has_gone() {
 	with_sensor

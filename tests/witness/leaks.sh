@@ -78,6 +78,9 @@ host_leaks_that_look_like_caches_or_come_in_bulk_are_found() {
 		(.rows | map(select(.comm == \"sh\" and (.allocator | test(\"^vm\"))) | .weight)) == [12288] and
 		(.rows | all(.kernel | index(\"sr_keep_names\") | not)) and
 		if .unfollowed > 0 then \"$KERNEL\" != \"6.12\" else \$ours.leak_in_bulk == $bulk end" --leaks
+	# The map that was undone is freed once, though two probes may have seen it.
+	answer trace '.rows | map(select(.allocator == "vmap").action) | .[:2] == ["alloc", "free"] and .[2] != "free"' \
+		--top 0 --object "$(query trace 'map(select(.event == "memory:vunmap"))[0].hex.ptr' | tr -d '"')"
 }
 
 # needs: stock

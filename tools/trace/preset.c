@@ -135,6 +135,8 @@ static const struct preset presets[] = {
 		  .label = "memory:vfree_atomic" },
 		{ "kprobe:remove_vm_area ptr=$arg1", NO_ROLE, STACKS | EVERYONE,
 		  .label = "memory:unmap" },
+		/* clang inlines that one into this. */
+		{ "kprobe:vunmap ptr=$arg1", NO_ROLE, STACKS | EVERYONE, .label = "memory:vunmap" },
 	} },
 	/*
 	 * tools/analysis/sched/sched.c reads these. Any task may be what the chosen ones wait for.

@@ -42,6 +42,7 @@ static const struct memory_event {
 	{ "memory:vfree_atomic", VMALLOC, FREES, "ptr" },
 	{ "memory:map", VMAP, ALLOCATES, "ptr", "size", "size" },
 	{ "memory:unmap", VMAP, FREES, "ptr" },
+	{ "memory:vunmap", VMAP, FREES, "ptr" },
 	{ "percpu:percpu_alloc_percpu", PERCPU, ALLOCATES, "ptr", "bytes_alloc", "size",
 	  "percpu:percpu_free_percpu" },
 	{ "percpu:percpu_free_percpu", PERCPU, FREES, "ptr" },

@@ -41,6 +41,18 @@ static void note_allocation(struct object_history *history, const struct object_
 	history->nearest.start = 0;
 }
 
+/* Where vunmap() really calls remove_vm_area(), the two probes tell of one free. */
+static bool repeats_free(const struct object_history *history, const struct object_event *event)
+{
+	const struct object_event *last;
+
+	if (!history->events.count)
+		return false;
+	last = &history->events.at[history->events.count - 1];
+	return last->is_free && last->start == event->start &&
+	       last->sample.format != event->sample.format;
+}
+
 static bool concerns(struct object_history *history, const struct memory_change *change,
 		     struct object_event *event)
 {
@@ -60,7 +72,8 @@ static bool concerns(struct object_history *history, const struct memory_change 
 		return into < event->bytes &&
 		       known->sample.time >= history->known[SLAB].sample.time;
 	/* Every vfree() unmaps its area too. */
-	if (change->allocator == VMAP && known->start != event->start)
+	if (change->allocator == VMAP &&
+	    (known->start != event->start || repeats_free(history, event)))
 		return false;
 	if (change->is_deferred && history->known[VMALLOC].start == event->start)
 		known = &history->known[VMALLOC];
