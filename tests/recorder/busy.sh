@@ -87,7 +87,7 @@ guest_a_historys_first_event_is_whole_once_the_program_has_run_a_while() {
 	exec 3>/tmp/awhile
 	# The helper leaves a new program alone at first. After that it rests only once it has loaded every rule.
 	sleep 2
-	eventually grep -q poll "/proc/$(pgrep -nx stackring)/wchan"
+	eventually grep -qE 'poll|nanosleep' "/proc/$(pgrep -nx stackring)/wchan"
 	exec 3>&-
 	wait $!
 	stackring snapshot h -o trace

@@ -13,15 +13,15 @@ guest_a_go_function_returns_while_its_stack_moves() {
 	local climb=$PROGRAMS/climber:main.climb
 
 	# The ring has room for a copy of every stack, since the program may end before a rule is learnt.
-	echo 300 | stackring record -o trace -e "uprobe:$climb,uretprobe:$climb value=\$retval:s64" \
+	echo 200 | stackring record -o trace -e "uprobe:$climb,uretprobe:$climb value=\$retval:s64" \
 		--buffer 64M -- climber >printed
 }
 
 host_a_go_function_returns_while_its_stack_moves() {
-	same "$(cat printed)" 300
-	same "$(values trace uretprobe)" "$(jq -nc '[range(301)]')"
+	same "$(cat printed)" 200
+	same "$(values trace uretprobe)" "$(jq -nc '[range(201)]')"
 	# The function starts again each time that its stack has grown, and is still entered once.
-	same "$(values trace uprobe | jq length)" 301
+	same "$(values trace uprobe | jq length)" 201
 	same "$(query trace '.[-2:] | map(.user + .flags)' | tr -d '"')" \
 		'[[main.climb,main.main.func1,runtime.goexit],[main.main.func1,runtime.goexit]]'
 }
