@@ -39,6 +39,8 @@ guest_a_history_tells_who_freed_an_object() {
 	stackring start h --leaks --stacks kernel
 	echo dangle >"$FAULTY/run"
 	printf '%x' "$(cat "$FAULTY/object")" >slab
+	# KASAN makes it larger.
+	awk '$1 == "kmalloc-4k" { print $4 }' /proc/slabinfo >size
 	stackring snapshot h -o trace
 	stackring stop h
 	stackring record -o pages --leaks --stacks kernel -- sh -c "echo page >$FAULTY/run"
@@ -47,8 +49,8 @@ guest_a_history_tells_who_freed_an_object() {
 }
 
 host_a_history_tells_who_freed_an_object() {
-	answer trace '.rows | (map(.kernel | index("make_object") != null) | index(true)) as $at | .[$at:$at + 2] |
-		map([.action, .weight]) == [["alloc", 4096], ["free", 4096]] and (.[1].kernel | index("free_in_worker"))' --object "$(cat slab)"
+	answer trace "$(cat size)"' as $size | .rows | (map(.kernel | index("make_object") != null) | index(true)) as $at | .[$at:$at + 2] |
+		map([.action, .weight]) == [["alloc", $size], ["free", $size]] and (.[1].kernel | index("free_in_worker"))' --object "$(cat slab)"
 	stackring report trace --object "$(cat slab)" | sed -n 1p | grep -E 'is 24 bytes into [0-9]+ bytes of slab, last (freed|allocated) at'
 	stackring report trace --object "$(cat slab)" --top 1 | grep -F 'free_in_worker'
 	if [ -e has-kcore ]; then

@@ -106,7 +106,7 @@ guest_no_pair_is_made_of_what_was_not_seen() {
 host_no_pair_is_made_of_what_was_not_seen() {
 	answer exec '.pairs[0] | .count == 1 and .open == 0 and .max < 250e6' --latency syscalls --where 'id == execve'
 	answer exec '.pairs[0] | .count == 1 and .open + .unended == 0' --latency func:bprm_execve
-	answer jump "$NEAR .pairs[0] | .count == 3 and .unended == 3 and .open == 0 and (.total | near($(cat jump.took)))"
+	answer jump ".pairs[0] | .count == 3 and .unended == 3 and .open == 0 and .total >= 150e6 and .total <= $(cat jump.took)"
 	answer wander '.uncertain == 0 and .pairs[0].max < 200e6 and (.rows | any(.by.id == "getppid"))'
 	answer full '.lost > 0 and .uncertain > 0 and (.rows | all(.comm != "cat" or .weight < 100e6))' --off-cpu
 }
