@@ -54,32 +54,31 @@ void sr_replay(struct sr_unwinder *unwinder, const struct sr_origin *origin)
 {
 	const unsigned long top = (unsigned long)task_pt_regs(current) -
 				  sizeof(struct sr_frame_record);
+	const unsigned long bottom = (unsigned long)task_stack_page(current);
 	struct sr_cursor cursor = sr_stack_open(&unwinder->stack);
-	unsigned long at = (unsigned long)origin->frame;
-	unsigned long below = (unsigned long)task_stack_page(current);
+	unsigned long at = (unsigned long)origin->frame, below = bottom;
 
 	cursor.next -= sr_is_dispatched(origin);
 	/*
 	 * With registers there is no frame pointer. x86 marks one that leads to saved registers by
-	 * its lowest bit.
+	 * its lowest bit. The last record always leads out of these bounds.
 	 */
 	while (at > below && at <= top && at % sizeof(long) == 0) {
 		const struct sr_frame_record *record = (const struct sr_frame_record *)at;
-		unsigned long next = READ_ONCE_NOCHECK(record->next);
 
-		if (!sr_cursor_push(&cursor,
-				    sr_plain_address(READ_ONCE_NOCHECK(record->return_address))) ||
-		    sr_is_last_record(at, next)) {
-			if (unlikely(sr_has_return_hooks() ||
-				     sr_plain_address(READ_ONCE_NOCHECK(origin->frame[1])) !=
-				     origin->ip))
-				break;
-			sr_stack_close(&unwinder->stack, cursor, 0);
-			unwinder->hits += unwinder->stack.count;
-			return;
-		}
 		below = at;
-		at = next;
+		at = READ_ONCE_NOCHECK(record->next);
+		if (!sr_cursor_push(&cursor,
+				    sr_plain_address(READ_ONCE_NOCHECK(record->return_address))))
+			break;
 	}
-	sr_unwind_slowly(unwinder, origin);
+	if (unlikely(below == bottom ||
+		     (cursor.next != cursor.limit && !sr_is_last_record(below, at)) ||
+		     sr_has_return_hooks() ||
+		     sr_plain_address(READ_ONCE_NOCHECK(origin->frame[1])) != origin->ip)) {
+		sr_unwind_slowly(unwinder, origin);
+		return;
+	}
+	sr_stack_close(&unwinder->stack, cursor, 0);
+	unwinder->hits += unwinder->stack.count;
 }
