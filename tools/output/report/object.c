@@ -92,16 +92,15 @@ static void print_object(const struct report *report)
 
 	vector_for_each(event, &object->events)
 		last = event->sample.lost ? last : event;
-	if (!last) {
+	if (last)
+		print_verdict(object, last);
+	else
 		printf("nothing that held %#" PRIx64 " was allocated or freed in the trace%s\n",
 		       object->address,
 		       object->lost ? "; but events were lost, so this is uncertain" : "");
-		if (!report->analysis->input->merge.direct_map)
-			puts("Whole pages were not searched: "
-			     "the recorder needs /proc/kcore to find them.");
-	} else {
-		print_verdict(object, last);
-	}
+	/* Even an address that slab once had may have been a page's since. */
+	if (!report->analysis->input->merge.direct_map)
+		puts("Whole pages were not searched: the recorder needs /proc/kcore to find them.");
 	print_caveats(report->profile->caveats, stdout);
 	if (!last)
 		return;
