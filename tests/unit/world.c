@@ -283,7 +283,7 @@ void world_run(struct world *world, uint32_t steps)
 		else if (chance(5))
 			create(m, 0);
 	}
-	/* A sleep that began with the last event needs a length, or it would not be in the truth. */
+	/* The truth leaves out a sleep of no length, such as one that the last event began. */
 	world->now++;
 	for_each_thread(thread, m) {
 		struct fact *sleep = fact_at(m, thread->pause);
