@@ -29,6 +29,9 @@ guest_values_are_fetched_by_name_and_bad_pointers_are_unreadable() {
 	refused 1 'has no such member; there are: .*d_name' stackring record -e 'kprobe:vfs_open path->dentry->name' -- true
 	refused 1 'too large for one value; fetch its members: .*name' stackring record -e 'kprobe:vfs_open path->dentry->d_name' -- true
 	refused 2 'two values would be called name' stackring record -e 'kprobe:vfs_open path->dentry->d_name.name path->dentry->d_parent->d_name.name' -- true
+	refused 1 'has no such element' stackring record -e 'kprobe:vfs_read *count' -- true
+	stackring record -o elements -e 'kprobe:vfs_read *pos second=file->f_path.dentry->d_name.name[1]' -- dd if=/dev/zero of=/dev/null bs=1 count=1 2>said
+	stackring record -o offsets -e 'kprobe:vfs_read *pos' --filter 'pos == 7' -- dd if=/proc/version of=/dev/null bs=7 count=3 2>said
 	busybox ip link set lo up
 	stackring record -o port -e 'kprobe:tcp_connect sk->__sk_common.skc_dport' -- bash -c ': </dev/tcp/127.0.0.1/999' 2>said || true
 	same "$(cat $TRACING/dynamic_events)" ''
@@ -45,6 +48,8 @@ host_values_are_fetched_by_name_and_bad_pointers_are_unreadable() {
 	holds trace 'map(select(.event == "kprobe:loop:lo_ioctl") | [.kernel[0], .fields.disk_name]) | unique == [["lo_ioctl", "loop0"]]'
 	same "$(info trace '[.lost, .stats.mismatches, .stats.verified > 0]')" '[0,0,true]'
 	same "$(query filtered 'map(.fields.name)')" '["/tmp/named/absent"]'
+	same "$(query elements '.[-1].fields.second')" 101
+	same "$(query offsets 'map(.fields.pos)')" '[7]'
 	same "$(query port 'map(.fields.skc_dport)')" '[999]'
 	grep -F 'int vfs_fsync(struct file *file, int datasync)' listed
 }
@@ -69,6 +74,7 @@ host_interrupts_and_other_tasks_are_not_beneath_a_call() {
 guest_an_error_is_traced_into_a_module_that_has_yet_to_load() {
 	stackring record -o trace --errors-in init_module --inside 'sr_sensor:*' --debug-dir "$MODULES/tests/module" -- \
 		insmod "$MODULES/tests/module/sr_sensor.ko" broken=1 || true
+	stackring record -o timed --latency 'func:sr_sensor:sensor_find*' -- insmod "$MODULES/tests/module/sr_sensor.ko" broken=1 2>said || true
 	cp "$MODULES/tests/module/sr_sensor.ko" .
 	refused 1 'no system call or function has that name' stackring record --errors-in nonesuch -- true
 	refused 2 'narrows --calls or --errors-in' stackring record -e sched_switch --depth 2 -- true
@@ -79,6 +85,7 @@ host_an_error_is_traced_into_a_module_that_has_yet_to_load() {
 	grep -x 'finit_module() = ERANGE began in sensor_find_divider' answer
 	grep 'sensor_find_divider (sr_sensor.c:' answer
 	same "$(matches sensor_find_preset answer)" 0
+	stackring report timed | grep -F 'func:sr_sensor:sensor_find*'
 	stackring report --errors --handled trace | grep 'ENOENT began in sensor_find_preset'
 }
 

@@ -83,7 +83,7 @@ void live_start(struct live *live, const struct record_opts *opts, uint64_t dela
 		.has_lost = has_lost,
 		.argument = live,
 	};
-	presets = sources_presets(&capture->sources);
+	presets = capture_presets(capture);
 	input_open_live(&live->input, capture->notes, presets);
 	free(presets);
 	capture_name_sources(capture);

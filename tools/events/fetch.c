@@ -2,13 +2,15 @@
 #include "tools/events/fetch.h"
 #include "tools/trace/fields/field.h"
 
-#define SPACES " \t"
+#define SPACES			" \t"
+#define ELEMENT_OFFSET_MAX	(1 << 20)
 
 /* How far an expression such as bio->bi_iter.bi_size has been followed. */
 struct access {
 	const struct btf *btf;
 	uint32_t id;			/* of its type, as that was declared */
 	const struct btf_type *type;	/* the same without its qualifiers and other names */
+	const char *name;		/* where that of its argument or last member begins */
 	char *base;			/* a value, in the kernel's syntax */
 	bool is_in_memory;	/* at @offset from where @base points; otherwise it is @base */
 	uint32_t offset;		/* in bits */
@@ -152,19 +154,49 @@ static void load(struct access *access)
 	access->offset = 0;
 }
 
+static void dereference(struct access *access)
+{
+	load(access);
+	set_type(access, access->type->type);
+	access->is_in_memory = true;
+}
+
+/* An array of no elements, at the end of a structure, may have any number. */
+static bool follow_index(struct access *access, unsigned long index)
+{
+	const struct btf_type *type = access->type;
+	int64_t size;
+
+	if (btf_is_ptr(type))
+		dereference(access);
+	else if (btf_is_array(type) && index < (btf_array(type)->nelems ?: ULONG_MAX))
+		set_type(access, btf_array(type)->type);
+	else
+		return false;
+	size = btf__resolve_size(access->btf, access->id);
+	access->offset += 8 * size * index;
+	return size > 0 && index < ELEMENT_OFFSET_MAX / (uint64_t)size;
+}
+
 /* Returns where the members end, or NULL if one is not there. Either of . and -> will do. */
 static const char *follow_members(struct fetch *fetch, struct access *access, const char *at)
 {
-	while (*at == '.' || starts_with(at, "->")) {
-		at += *at == '.' ? 1 : 2;
-		if (btf_is_ptr(access->type)) {
-			load(access);
-			set_type(access, access->type->type);
-			access->is_in_memory = true;
-		}
+	for (char *end; *at == '[' || *at == '.' || starts_with(at, "->");) {
 		forget_known(fetch);
+		if (*at == '[') {
+			fetch->lacks_element = !follow_index(access, strtoul(at + 1, &end, 0)) ||
+					       end == at + 1 || *end != ']';
+			if (fetch->lacks_element)
+				return NULL;
+			at = end + 1;
+			continue;
+		}
+		at += *at == '.' ? 1 : 2;
+		if (btf_is_ptr(access->type))
+			dereference(access);
 		if (!access->is_in_memory || !find_member(fetch, access, access->type, at))
 			return NULL;
+		access->name = at;
 		at += strspn(at, NAME_LETTERS);
 	}
 	return at;
@@ -202,14 +234,20 @@ static bool is_big_endian(const struct access *access)
 	return false;
 }
 
+/* A structure or an array is fetched as a number, if it is as large as one. */
+static bool is_opaque(const struct access *access, const char *name)
+{
+	return (btf_is_composite(access->type) || btf_is_array(access->type)) &&
+	       !is_text(access, name);
+}
+
 static const char *type_of(struct access *access, const char *name)
 {
 	uint32_t bits = 8 * MIN(access->type->size, 8), shift;
 
 	if (!access->width && is_big_endian(access))
 		return short_text("%c%u#" BIG_ENDIAN_ID, strstr(name, "addr") ? 'x' : 'u', bits);
-	if ((btf_is_composite(access->type) || btf_is_array(access->type)) &&
-	    !is_text(access, name) && is_width(btf__resolve_size(access->btf, access->id)))
+	if (is_opaque(access, name) && is_width(btf__resolve_size(access->btf, access->id)))
 		return short_text("%c%u", btf_is_array(access->type) ? 'x' : 'u',
 				  8 * (uint32_t)btf__resolve_size(access->btf, access->id));
 	if (!access->width)
@@ -225,16 +263,11 @@ static const char *type_of(struct access *access, const char *name)
 			  btf_is_any_enum(access->type) ? short_text("#%u", access->id) : "");
 }
 
-/* A structure or an array is fetched as a number, if it is as large as one. */
-static bool is_too_large(struct fetch *fetch, const struct access *access, const char *end)
+static bool is_too_large(struct fetch *fetch, const struct access *access, const char *name)
 {
 	const struct btf_type *type = access->type;
-	const char *name = end;
 
-	while (strchr(NAME_LETTERS, name[-1]))
-		name--;
-	if ((!btf_is_composite(type) && !btf_is_array(type)) || is_text(access, name) ||
-	    is_width(btf__resolve_size(access->btf, access->id)))
+	if (!is_opaque(access, name) || is_width(btf__resolve_size(access->btf, access->id)))
 		return false;
 	forget_known(fetch);
 	for (int i = 0; btf_is_composite(type) && i < btf_vlen(type); i++)
@@ -242,17 +275,13 @@ static bool is_too_large(struct fetch *fetch, const struct access *access, const
 	return true;
 }
 
-/* Without a name, a value has that of its argument or its last member. */
-static char *spell_access(struct access *access, const char *word, const char *rest)
+/* Without a name of its own, a value has that of its argument or its @last member. */
+static char *spell_access(struct access *access, const char *word, const char *last,
+			  const char *rest)
 {
+	char *type = xstrdup(*rest && !access->width ? rest + 1 : type_of(access, last)), *spelt;
 	size_t length = strcspn(word, "=");
-	const char *start = rest;
-	char *last, *type, *spelt;
 
-	while (start > word && strchr(NAME_LETTERS, start[-1]))
-		start--;
-	last = xstrndup(start, rest - start);
-	type = xstrdup(*rest && !access->width ? rest + 1 : type_of(access, last));
 	/* A string lies where a pointer leads, but an array is the string itself. */
 	if (strstr(type, "string") && !btf_is_array(access->type)) {
 		load(access);
@@ -262,28 +291,35 @@ static char *spell_access(struct access *access, const char *word, const char *r
 	spelt = xasprintf("%.*s=%s:%s", word[length] ? (int)length : (int)strlen(last),
 			  word[length] ? word : last, access->base, type);
 	free(type);
-	free(last);
 	return spelt;
 }
 
 /* Returns NULL if it names no argument or member. What else may follow is left to the kernel. */
 static char *spell_argument(struct fetch *fetch, const char *word, const char *expression)
 {
-	struct access access = { 0 };
-	char *spelt = NULL;
+	size_t stars = strspn(expression, "*");
+	struct access access = { .name = expression + stars };
+	char *spelt = NULL, *last;
 	const char *rest;
 
 	forget_known(fetch);
-	if (!find_argument(fetch, &access, expression))
+	if (!find_argument(fetch, &access, access.name))
 		return NULL;
-	rest = follow_members(fetch, &access,
-			      expression + 1 + strspn(expression + 1, NAME_LETTERS));
+	access.name += *access.name == '$';
+	rest = follow_members(fetch, &access, access.name + strspn(access.name, NAME_LETTERS));
+	for (; rest && stars; stars--) {
+		fetch->lacks_element = !follow_index(&access, 0);
+		rest = fetch->lacks_element ? NULL : rest;
+	}
+	last = xstrndup(access.name, strspn(access.name, NAME_LETTERS));
 	fetch->is_too_large = rest && !*rest && access.is_in_memory &&
-			      is_too_large(fetch, &access, rest);
+			      is_too_large(fetch, &access, last);
 	if (rest && !fetch->is_too_large)
-		spelt = !*rest || *rest == ':' ? spell_access(&access, word, rest) : xstrdup(word);
+		spelt = !*rest || *rest == ':' ? spell_access(&access, word, last, rest) :
+			xstrdup(word);
 	fetch->lacks_member = !rest;
 	free(access.base);
+	free(last);
 	return spelt;
 }
 
@@ -300,7 +336,7 @@ static char *spell(struct fetch *fetch, const char *word)
 	}
 	if (!strcmp(expression, "$retval") && fetch->result)
 		return concat(word, ":", fetch->result, NULL);
-	if (!strspn(expression, NAME_LETTERS) && !starts_with(expression, "$retval->"))
+	if (!strspn(expression, "*" NAME_LETTERS) && !starts_with(expression, "$retval->"))
 		return xstrdup(word);
 	if (is_altered_clone(fetch->function->name)) {
 		fetch->lacks_arguments = true;

@@ -29,6 +29,7 @@ struct fetch {
 	bool has_values;		/* other than our own */
 	char *unknown;	/* the first word that names no argument or member, or NULL */
 	bool lacks_member;		/* it is a member that is not there */
+	bool lacks_element;		/* or what * or [N] stands for */
 	bool is_too_large;		/* it is a structure or an array that no number can hold */
 	char *known;			/* then those that there are, or NULL without BTF */
 };

@@ -112,6 +112,9 @@ static void __noreturn refuse_argument(const struct probes *probes, const struct
 		die("%s: %s is too large for one value; %s%s", spec_title(probes->spec),
 		    fetch->unknown, fetch->known ? "fetch its members: " :
 		    "add :x64 for its first bytes, or :string", fetch->known ?: "");
+	if (fetch->lacks_element)
+		die("%s: %s has no such element; * and [N] need a pointer to a known type, or an "
+		    "array that is long enough", spec_title(probes->spec), fetch->unknown);
 	if (fetch->lacks_member)
 		die("%s: %s has no such member; there are: %s", spec_title(probes->spec),
 		    fetch->unknown, fetch->known ?: "none");

@@ -75,6 +75,19 @@ void capture_name_sources(struct capture *capture)
 		source_format(sources_outcome(&capture->sources, source), capture->model, 0);
 }
 
+char *capture_presets(const struct capture *capture)
+{
+	char *all = sources_presets(&capture->sources);
+
+	for (size_t i = 0; i < capture->evlist.count; i++) {
+		const struct preset *preset = capture->evlist.specs[i].preset;
+
+		if (preset && !presets_have(all, preset->name))
+			all = reconcat(all, all, preset->name, "\n", NULL);
+	}
+	return all;
+}
+
 void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time,
 			 uint64_t lost)
 {

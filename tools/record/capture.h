@@ -87,6 +87,8 @@ void capture_open(struct capture *capture, struct machine *machine);
 void capture_follow(struct capture *capture, int pid, uint32_t flags);
 /* Adds every source to the model, so that a trace also names the events that never fired. */
 void capture_name_sources(struct capture *capture);
+/* Returns the presets that it records or awaits a module for, a line each. The caller frees it. */
+char *capture_presets(const struct capture *capture);
 /* Works as model_retire() does, on the capture's model. */
 struct model capture_retire_model(struct capture *capture);
 

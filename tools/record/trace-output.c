@@ -38,7 +38,7 @@ static void write_memory_notes(struct trace_writer *writer, struct machine *mach
 static void write_purposes(struct trace_writer *writer, const struct capture *capture,
 			   const struct machine_facts *facts)
 {
-	char *all = sources_presets(&capture->sources);
+	char *all = capture_presets(capture);
 
 	if (*all)
 		trace_write_note(writer, "presets", all);

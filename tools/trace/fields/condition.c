@@ -80,6 +80,10 @@ static struct comparison parse_comparison(struct parser *parser)
 	enum test test;
 
 	parser->at += length;
+	if (length && take(parser, "->"))
+		die_usage("%s: a value is tested by its field's name, which is that of its last "
+			  "member; in \"%s\", leave out what comes before that",
+			  parser->option, parser->text);
 	if (!length || isdigit((unsigned char)*field) || !take_test(parser, &test)) {
 		parser->at = field;
 		refuse(parser, "a comparison, FIELD == VALUE or the like,");

@@ -87,6 +87,11 @@ static bool read_value(const struct meaning *meaning, const char *text, __int128
 		return true;
 	if (meaning->kind == MEANS_TABLE)
 		return table_number(meaning, text, number);
+	if (meaning->field->size == sizeof(bool)) {
+		*number = !strcasecmp(text, "true");
+		if (*number || !strcasecmp(text, "false"))
+			return true;
+	}
 	*number = meaning->kind == MEANS_SIGNAL ? signal_number(text) : 0;
 	*number = meaning->kind == MEANS_ERROR ? error_number(text) : *number;
 	return *number || (!strcasecmp(text, "NULL") && field_may_be_address(meaning->field));
