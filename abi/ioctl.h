@@ -16,6 +16,7 @@
 #include "function.h"
 #include "history.h"
 #include "record.h"
+#include "total.h"
 #include "unwind.h"
 
 #define SR_DEVICE		"/dev/stackring"
@@ -92,6 +93,8 @@ SR_ASSERT_SIZE(sr_hello, 24);
  * not keep it from being unloaded, and go with it. Not for a history. It needs CAP_SYS_MODULE.
  */
 #define SR_CONFIG_AWAIT_MODULES	0x200
+/* The kernel adds events up, and sends their totals; see total.h. */
+#define SR_CONFIG_AGGREGATE	0x400
 
 #define SR_RING_SIZE_MIN	(64ULL << 10)
 #define SR_RING_SIZE_MAX	(1ULL << 30)
@@ -134,6 +137,7 @@ enum sr_reader_state {
  * @cgroup: the id of the cgroup v2 to which events are limited, or 0
  * @cpus: the address of a list of the CPUs to trace, such as "0,4-7", or 0 for all
  * @name: of SR_NAME_LETTERS; or empty
+ * @interval: with SR_CONFIG_AGGREGATE: the nanoseconds after which totals leave; 0 for the default
  */
 struct sr_config {
 	__u32 size;
@@ -146,9 +150,10 @@ struct sr_config {
 	__u64 cgroup;
 	__u64 cpus;
 	char name[SR_NAME_SIZE];
+	__u64 interval;
 };
 
-SR_ASSERT_SIZE(sr_config, 88);
+SR_ASSERT_SIZE(sr_config, 96);
 
 /**
  * struct sr_info - a session's geometry; all out, but for @size
@@ -231,6 +236,8 @@ SR_ASSERT_SIZE(sr_info, 96);
 #define SR_ADD_FILTER_TID	0x10000
 /* In its filters, common_type is 32 during a 32-bit system call, and otherwise 64. */
 #define SR_ADD_FILTER_BITS	0x20000
+/* With SR_CONFIG_AGGREGATE: each of its events leaves at once, as a total of one. */
+#define SR_ADD_SINGLY		0x40000
 #define SR_EACH_MAX		8192
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128
@@ -272,6 +279,7 @@ enum sr_hook {
  * @function_count: the length of @functions
  * @functions: the address of an array of &struct sr_function, which gets their sites
  * @values: the address of an array of &struct sr_value
+ * @keys: with SR_CONFIG_AGGREGATE: the fields that its totals keep, and the one that they add up
  */
 struct sr_add_event {
 	__u32 size;
@@ -292,9 +300,10 @@ struct sr_add_event {
 	__u32 function_count;
 	__u64 functions;
 	__u64 values;
+	struct sr_key keys[SR_KEYS_MAX];
 };
 
-SR_ASSERT_SIZE(sr_add_event, 952);
+SR_ASSERT_SIZE(sr_add_event, 1080);
 
 #define SR_BUILD_ID_SIZE	20
 #define SR_LOAD_NOTICE_MS	1500

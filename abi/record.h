@@ -20,6 +20,7 @@ enum sr_record_type {
 	SR_RECORD_KERNEL_STACK,
 	SR_RECORD_USER_STACK,
 	SR_RECORD_USER_COPY,	/* see abi/unwind.h */
+	SR_RECORD_TOTAL,	/* see abi/total.h */
 };
 
 #define SR_RECORD_UNIT 4

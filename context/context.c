@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/log2.h>
 #include <linux/pid_namespace.h>
+#include <linux/sizes.h>
 
 #include "context/context.h"
 
-/* This counts the events that are under way on this CPU, over all sessions. */
-DEFINE_PER_CPU(unsigned int, sr_depth);
-DEFINE_PER_CPU(u32, sr_guard);
-DEFINE_PER_CPU(bool, sr_user_walker);
+DEFINE_PER_CPU_ALIGNED(struct sr_local, sr_local);
 
 /* Never so small that a few of the deepest events would not fit. */
 static u32 sr_table_words(u32 depth, size_t table_bytes)
@@ -21,12 +19,18 @@ static u32 sr_table_slots(u32 words)
 	return min_t(u32, rounddown_pow_of_two(words / 7), SR_INTERN_SLOTS_MAX);
 }
 
+static u32 sr_known_tasks(size_t table_bytes)
+{
+	return roundup_pow_of_two(max_t(size_t, table_bytes / SZ_1K, 32));
+}
+
 /* The memory that sr_context_init() needs; a whole number of cache lines. */
 size_t sr_context_size(u32 depth, size_t table_bytes)
 {
 	u32 words = sr_table_words(depth, table_bytes);
 
-	return sr_kernel_cache_size(table_bytes) + sr_stack_cache_size(depth, table_bytes) +
+	return sr_known_tasks(table_bytes) * sizeof(struct sr_known_task) +
+	       sr_kernel_cache_size(table_bytes) + sr_stack_cache_size(depth, table_bytes) +
 	       L1_CACHE_ALIGN((SR_STACK_WORDS(depth) + SR_UNWINDER_WORDS(depth)) * sizeof(u64) +
 			      sr_intern_size(sr_table_slots(words), words));
 }
@@ -35,7 +39,10 @@ void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t
 {
 	u32 words = sr_table_words(depth, table_bytes);
 
+	context->tasks = zeroed;
+	context->task_mask = sr_known_tasks(table_bytes) - 1;
 	context->last_task = context->tasks;
+	zeroed = context->tasks + context->task_mask + 1;
 	sr_kernel_cache_init(&context->kernel_cache, zeroed, table_bytes);
 	zeroed += sr_kernel_cache_size(table_bytes);
 	sr_stack_cache_init(&context->walk.cache, zeroed, depth, table_bytes);
@@ -43,10 +50,11 @@ void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t
 	sr_unwinder_init(&context->kernel, context->user.limit, depth);
 	sr_intern_init(&context->table, context->user.limit + SR_UNWINDER_WORDS(depth),
 		       sr_table_slots(words), words);
+	context->generation = context->table.generation;
 }
 
 /* The look-up takes no lock, and with preemption off the pid is not freed under it. */
-static u32 sr_local_id(const struct sr_context *context, u32 id)
+u32 sr_context_local_id(const struct sr_context *context, u32 id)
 {
 	return context->pid_ns ? pid_nr_ns(find_pid_ns(id, &init_pid_ns), context->pid_ns) : id;
 }
@@ -54,20 +62,30 @@ static u32 sr_local_id(const struct sr_context *context, u32 id)
 /* Returns its id, or 0 if the table is full. Any context. */
 u32 sr_context_intern_task(struct sr_context *context, const struct sr_task *other)
 {
-	struct sr_known_task *known = sr_context_task(context, other ? other->tid : current->pid);
-	struct sr_task *task = &known->task;
-	const u64 *words = (const u64 *)task;
+	union {
+		struct sr_task task;
+		u64 words[sizeof(struct sr_task) / sizeof(u64)];
+	} as;
+	struct sr_task *task = &as.task;
+	u32 id;
 
-	context->last_task = known;
 	if (other)
 		*task = *other;
 	else
 		sr_describe_current(task);
-	task->local_pid = sr_local_id(context, task->pid);
-	task->local_tid = sr_local_id(context, task->tid);
-	known->id = sr_intern(&context->table, SR_RECORD_TASK, 0, words,
-			      sizeof(*task) / sizeof(u64), task->tid + words[1]);
-	return known->id;
+	task->local_pid = sr_context_local_id(context, task->pid);
+	task->local_tid = sr_context_local_id(context, task->tid);
+	id = sr_intern(&context->table, SR_RECORD_TASK, 0, as.words, ARRAY_SIZE(as.words),
+		       task->tid + as.words[1]);
+	context->last_task = sr_context_task(context, task->tid);
+	*context->last_task = (struct sr_known_task) {
+		.pid = task->pid,
+		.tid = task->tid,
+		.comm = { as.words[1], as.words[2] },
+		.generation = id ? context->generation : 0,
+		.id = id,
+	};
+	return id;
 }
 
 /* Takes back what was interned for an event that is dropped. Any context. */
@@ -75,7 +93,7 @@ void sr_context_abort(struct sr_context *context)
 {
 	sr_intern_abort(&context->table);
 	sr_stack_cache_forget(&context->walk.cache);
-	context->last_task->id = 0;
+	context->last_task->generation = 0;
 }
 
 /* Starts a new generation. Any context. */
@@ -84,8 +102,9 @@ void sr_context_restart(struct sr_context *context)
 	sr_intern_restart(&context->table);
 	sr_kernel_cache_forget(&context->kernel_cache);
 	sr_stack_cache_forget(&context->walk.cache);
-	for (u32 i = 0; i < SR_TASKS; i++)
-		context->tasks[i].id = 0;
+	if (unlikely(context->table.generation < context->generation))
+		memset(context->tasks, 0, (context->task_mask + 1) * sizeof(*context->tasks));
+	context->generation = context->table.generation;
 }
 
 /* Gives a stack that came from a cache its frames back, from the table. Any context. */

@@ -19,31 +19,35 @@
 #include "context/user/unwind.h"
 
 #define SR_LEVELS	4
-#define SR_TASKS	32
 
-/* A task that is interned, if @id is not 0. */
+/* A task that is interned, if @generation is the table's. */
 struct sr_known_task {
-	struct sr_task task;
+	u32 pid, tid;
+	u64 comm[2];
+	u32 generation;
 	u32 id;
-} __aligned(8);
+};
 
+/* An event that the caches know touches only the first two cache lines of this. */
 struct sr_context {
+	struct sr_kernel_cache kernel_cache;
+	struct sr_known_task *tasks;	/* by thread id */
+	u32 task_mask;
+	u32 generation;			/* a copy of the table's */
+	struct sr_user_walk walk;
+
 	struct sr_intern table;
+	struct sr_known_task *last_task;	/* to be interned */
 	struct pid_namespace *pid_ns;	/* for the local ids; NULL if it is the initial one */
 	struct sr_stack user;
 	u64 stacks;			/* looked up in the table */
-	struct sr_kernel_cache kernel_cache;
 	struct sr_unwinder kernel;
-	struct sr_user_walk walk;
-	struct sr_known_task *last_task;	/* to be interned */
-	struct sr_known_task tasks[SR_TASKS];	/* by thread id */
-};
-
-DECLARE_PER_CPU(unsigned int, sr_depth);
+} __aligned(64);
 
 size_t sr_context_size(u32 depth, size_t table_bytes);
 void sr_context_init(struct sr_context *context, void *zeroed, u32 depth, size_t table_bytes);
 void sr_context_restart(struct sr_context *context);
+u32 sr_context_local_id(const struct sr_context *context, u32 id);
 u32 sr_context_intern_task(struct sr_context *context, const struct sr_task *task);
 void sr_context_reintern(struct sr_context *context, struct sr_event *event,
 			 const struct sr_task *task);
@@ -53,13 +57,13 @@ void sr_context_abort(struct sr_context *context);
 /* Returns the first free level, which may be SR_LEVELS or more. It is 0 outside the guard. */
 static __always_inline unsigned int sr_next_level(void)
 {
-	return raw_cpu_read(sr_depth);
+	return raw_cpu_read(sr_local.depth);
 }
 
 /* Inside the guard. An interrupt leaves the depth as it found it. */
 static __always_inline void sr_level_enter(unsigned int level)
 {
-	raw_cpu_write(sr_depth, level + 1);
+	raw_cpu_write(sr_local.depth, level + 1);
 	/* With the one in sr_level_leave(), keeps the level's work inside it. */
 	barrier();
 }
@@ -67,7 +71,7 @@ static __always_inline void sr_level_enter(unsigned int level)
 static __always_inline void sr_level_leave(unsigned int level)
 {
 	barrier();
-	raw_cpu_write(sr_depth, level);
+	raw_cpu_write(sr_local.depth, level);
 }
 
 static __always_inline u32 sr_intern_stack(struct sr_intern *table, u8 type,
@@ -85,24 +89,27 @@ static inline void sr_describe_current(struct sr_task *task)
 
 static __always_inline struct sr_known_task *sr_context_task(struct sr_context *context, u32 tid)
 {
-	return context->tasks + tid % SR_TASKS;
+	return context->tasks + (tid & context->task_mask);
 }
 
-/* The current task's, or 0. Most events come from one of a few. */
-static __always_inline u32 sr_context_task_id(struct sr_context *context)
+/* Finds the *@id of the current task, if it is known. */
+static __always_inline bool sr_context_task_id(struct sr_context *context, u16 *id)
 {
 	const struct task_struct *task = current;
 	const struct sr_known_task *known;
-	const u64 *ours, *comm;
+	const u64 *comm;
 
 	/* Without this, the compiler looks current up afresh for each use. */
 	OPTIMIZER_HIDE_VAR(task);
 	known = sr_context_task(context, task->pid);
 	OPTIMIZER_HIDE_VAR(known);
-	ours = (const u64 *)known->task.comm;
 	comm = (const u64 *)task->comm;
-	return known->task.tid == task->pid && known->task.pid == task->tgid &&
-	       ours[0] == comm[0] && ours[1] == comm[1] ? known->id : 0;
+	if (unlikely(known->tid != task->pid || known->pid != task->tgid) ||
+	    unlikely(known->comm[0] != comm[0] || known->comm[1] != comm[1]) ||
+	    unlikely(known->generation != context->generation))
+		return false;
+	*id = known->id;
+	return true;
 }
 
 /* Fails if the table is full. */
@@ -110,11 +117,13 @@ static __always_inline bool sr_context_try_intern(struct sr_context *context,
 						  struct sr_event *event,
 						  const struct sr_task *task)
 {
-	u32 id = task ? 0 : sr_context_task_id(context);
+	u32 id;
 
-	event->task = id ?: sr_context_intern_task(context, task);
-	if (unlikely(!event->task))
-		return false;
+	if (unlikely(task || !sr_context_task_id(context, &event->task))) {
+		event->task = sr_context_intern_task(context, task);
+		if (unlikely(!event->task))
+			return false;
+	}
 	if (context->kernel.stack.count) {
 		id = sr_intern_stack(&context->table, SR_RECORD_KERNEL_STACK,
 				     &context->kernel.stack);

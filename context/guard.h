@@ -12,11 +12,11 @@
 #define SR_CONTEXT_GUARD_H
 
 #include <linux/irqflags.h>
-#include <linux/percpu.h>
 #include <linux/preempt.h>
 
 #include "abi/record.h"
 #include "compat/compat.h"
+#include "context/local.h"
 
 #define SR_STATE_VALID		0x1
 /* x86 has this bit in its flags register, so it needs no shift. */
@@ -24,9 +24,6 @@
 #define SR_STATE_INTERRUPTS	(NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)
 
 static_assert(!(SR_STATE_IRQS_ON & SR_STATE_INTERRUPTS));
-
-/* The state in which this CPU's innermost event is being handled, or 0 if there is none. */
-DECLARE_PER_CPU(u32, sr_guard);
 
 static __always_inline u32 sr_make_state(u32 count, bool irqs_off)
 {
@@ -75,13 +72,13 @@ static __always_inline enum sr_event_context sr_context_resolve(enum sr_event_co
 /* Returns what to pass to sr_guard_leave(). Any context, with preemption off. */
 static __always_inline u32 sr_guard_outer(void)
 {
-	return raw_cpu_read(sr_guard);
+	return raw_cpu_read(sr_local.guard);
 }
 
 /* An interrupt leaves the guard as it found it, so plain loads and stores will do. */
 static __always_inline void sr_guard_enter(void)
 {
-	raw_cpu_write(sr_guard, sr_current_state());
+	raw_cpu_write(sr_local.guard, sr_current_state());
 	/* With the one in sr_guard_leave(), keeps our work inside the guard. */
 	barrier();
 }
@@ -89,7 +86,7 @@ static __always_inline void sr_guard_enter(void)
 static __always_inline void sr_guard_leave(u32 outer)
 {
 	barrier();
-	raw_cpu_write(sr_guard, outer);
+	raw_cpu_write(sr_local.guard, outer);
 }
 
 #endif

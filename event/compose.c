@@ -6,30 +6,76 @@
 #include <linux/sched/signal.h>
 
 #include "event/compose.h"
+#include "event/count.h"
 
-/* Writes an event that brings definitions or a @copy, or needs a new chunk or padding. */
+/* Writes an event that brings definitions, a total or a @copy, or needs a new chunk or padding. */
 static noinline enum sr_write_result sr_write_parts(struct sr_level *level,
-						    u64 tag, const struct sr_event *event,
-						    const void *fields, u32 size,
+						    const struct sr_hit *hit,
+						    const struct sr_event *event, u64 time,
 						    const struct sr_copy *copy)
 {
 	static const u8 padding[SR_RECORD_UNIT];
 	struct sr_intern *table = &level->context.table;
+	struct sr_totals *totals = &level->totals;
+	u32 size = sr_hit_kept_size(hit);
 	const struct sr_part parts[] = {
 		{ sr_intern_pending(table), sr_intern_pending_size(table) },
+		{ totals->next, hit->is_counted ? sizeof(struct sr_total) : 0 },
 		{ copy, copy ? copy->record.units * SR_RECORD_UNIT : 0 },
 		{ event, sizeof(*event) },
-		{ fields, size },
+		{ hit->fields, size },
 		{ padding, -size % SR_RECORD_UNIT },
 	};
-	enum sr_write_result result = sr_writer_write(&level->writer, tag, parts,
-						      ARRAY_SIZE(parts));
+	enum sr_write_result result = SR_WRITE_DONE;
 
+	/* The reader forgets the ids of one generation as soon as it meets the next. */
+	if (unlikely(totals->used && totals->generation != table->generation))
+		result = sr_totals_flush(totals, &level->writer, time);
+	if (result == SR_WRITE_DONE)
+		result = sr_writer_write(&level->writer, SR_TAG(table->generation, time), parts,
+					 ARRAY_SIZE(parts));
 	if (result == SR_WRITE_DONE)
 		sr_intern_commit(table);
 	else
 		sr_context_abort(&level->context);
 	return result;
+}
+
+/* The first event of a total is sent, so that the reader names its stacks as they were then. */
+static noinline enum sr_write_result sr_count_composed(struct sr_level *level,
+						       const struct sr_hit *hit,
+						       const struct sr_event *event, u64 time)
+{
+	struct sr_intern *table = &level->context.table;
+	struct sr_totals *totals = &level->totals;
+	enum sr_write_result result;
+
+	totals->next->event = *event;
+	totals->next->event.time = 0;
+	if (!sr_intern_has_pending(table) && sr_totals_add(totals))
+		return SR_WRITE_DONE;
+	if (!sr_is_sent_singly(hit->source))
+		sr_totals_reserve(totals, &level->writer, table->generation, time);
+	result = sr_write_parts(level, hit, event, time, NULL);
+	if (result == SR_WRITE_DONE)
+		sr_totals_commit(totals, time);
+	return result;
+}
+
+/* Sends or counts an event that has all of its ids. */
+static __always_inline enum sr_write_result sr_event_send(struct sr_level *level,
+							  const struct sr_hit *hit,
+							  const struct sr_event *event, u64 time)
+{
+	const struct sr_intern *table = &level->context.table;
+
+	if (unlikely(hit->is_counted))
+		return sr_count_composed(level, hit, event, time);
+	if (!hit->is_marker && !sr_intern_has_pending(table) &&
+	    sr_writer_append(&level->writer, SR_TAG(table->generation, time), event,
+			     sizeof(*event), hit->fields, sr_hit_kept_size(hit)))
+		return SR_WRITE_DONE;
+	return sr_write_parts(level, hit, event, time, NULL);
 }
 
 /* Copies may fill half of the ring, so that they never cost an event its place. Checks get less. */
@@ -57,21 +103,19 @@ static bool sr_take_copy(struct sr_level *level, const struct sr_session *sessio
 
 /* Writes the event with a copy of its user stack. Failing that, finishes the stack by guesswork. */
 static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level,
-							const struct sr_session *session,
-							const struct sr_event bare, u64 time,
-							const void *fields, u32 size)
+							const struct sr_hit *hit,
+							const struct sr_event bare, u64 time)
 {
 	struct sr_context *context = &level->context;
 	struct sr_user_walk *walk = &context->walk;
 	struct sr_event event = bare;
 	enum sr_write_result result;
 
-	if (sr_take_copy(level, session, &event.user)) {
+	if (sr_take_copy(level, hit->source->session, &event.user)) {
 		sr_context_intern(context, &event, NULL);
-		walk->copy->local_pid = sr_context_task(context, current->pid)->task.local_pid;
+		walk->copy->local_pid = sr_context_local_id(context, current->tgid);
 		walk->copy->time = time;
-		if (sr_write_parts(level, SR_TAG(context->table.generation, time), &event, fields,
-				   size, walk->copy) == SR_WRITE_DONE) {
+		if (sr_write_parts(level, hit, &event, time, walk->copy) == SR_WRITE_DONE) {
 			walk->copied += walk->need != SR_NEED_CHECK;
 			if (walk->need == SR_NEED_NEW_RULE)
 				sr_writer_hurry(&level->writer);
@@ -82,8 +126,7 @@ static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level,
 	event = bare;
 	sr_user_guess(walk, &context->user);
 	sr_context_intern(context, &event, NULL);
-	result = sr_write_parts(level, SR_TAG(context->table.generation, time), &event, fields,
-				size, NULL);
+	result = sr_event_send(level, hit, &event, time);
 	walk->guessed += result == SR_WRITE_DONE && walk->need != SR_NEED_CHECK;
 	return result;
 }
@@ -155,14 +198,14 @@ static __always_inline enum sr_write_result sr_compose(struct sr_level *level,
 {
 	const struct sr_session *session = hit->source->session;
 	const struct stackring_capture *capture = hit->capture;
-	u32 flags = session->flags & ~verdict.without, size = sr_hit_kept_size(hit);
+	u32 flags = session->flags & ~verdict.without;
 	struct sr_context *context = &level->context;
 	struct sr_event event;
-	u64 tag;
 
 	sr_event_fill(&event, hit, sr_hit_kept_size(hit), verdict.flags, time, 0, ids);
 	context->kernel.stack.count = 0;
 	context->user.count = 0;
+	context->walk.time = time;
 	if (unlikely(capture)) {
 		sr_restore_stack(&context->kernel.stack, &capture->kernel,
 				 flags & SR_CONFIG_KERNEL_STACKS);
@@ -173,24 +216,38 @@ static __always_inline enum sr_write_result sr_compose(struct sr_level *level,
 			sr_take_kernel_stack(context, flags, hit->origin, ids.kernel);
 		if (flags & SR_CONFIG_USER_STACKS &&
 		    !sr_take_user_stack(context, flags, hit->at_entry, &event.user))
-			return sr_event_with_copy(level, session, event, time, hit->fields, size);
+			return sr_event_with_copy(level, hit, event, time);
 		sr_context_intern(context, &event, NULL);
 		sr_learn_kernel_stack(context, hit->origin, event.kernel);
 	}
+	return sr_event_send(level, hit, &event, time);
+}
 
-	tag = SR_TAG(context->table.generation, time);
-	if (!hit->is_marker && !sr_intern_has_pending(&context->table) &&
-	    sr_writer_append(&level->writer, tag, &event, sizeof(event), hit->fields, size))
-		return SR_WRITE_DONE;
-	return sr_write_parts(level, tag, &event, hit->fields, size, NULL);
+/* Each epoch of a history can be read alone, so it gets new ids. Totals stay in their own. */
+static noinline enum sr_write_result sr_enter_epoch(struct sr_level *level, u32 epoch, u64 time)
+{
+	enum sr_write_result result = sr_totals_flush(&level->totals, &level->writer, time);
+
+	if (result == SR_WRITE_DONE) {
+		sr_writer_set_epoch(&level->writer, epoch);
+		sr_context_restart(&level->context);
+	}
+	return result;
 }
 
 /* @ids are those that the caches have given so far. An event that is not written counts as lost. */
 enum sr_write_result sr_event_compose(struct sr_level *level, const struct sr_hit *hit,
 				      struct sr_verdict verdict, u64 time, struct sr_ids ids)
 {
-	enum sr_write_result result = sr_compose(level, hit, verdict, time, ids);
+	u32 epoch = sr_session_epoch(hit->source->session);
+	enum sr_write_result result = SR_WRITE_DONE;
 
+	if (unlikely(epoch != level->writer.epoch)) {
+		result = sr_enter_epoch(level, epoch, time);
+		ids = (struct sr_ids) { };
+	}
+	if (likely(result == SR_WRITE_DONE))
+		result = sr_compose(level, hit, verdict, time, ids);
 	if (unlikely(result != SR_WRITE_DONE) && (!hit->may_retry || result != SR_WRITE_FULL))
 		sr_writer_drop(&level->writer, result);
 	return result;

@@ -33,6 +33,33 @@ static __always_inline void sr_event_fill(struct sr_event *event, const struct s
 	event->user = ids.user;
 }
 
+/*
+ * Asks the caches for the *@ids of the stacks that @config wants, and of the *@task. Returns false
+ * if they lack any, with the @ids that they did have.
+ */
+static __always_inline bool sr_event_recall(struct sr_context *context, const struct sr_hit *hit,
+					    u32 config, u64 time, struct sr_ids *ids, u16 *task)
+{
+	/* After a miss, still look for the user stack. The flag for verifying then ends this. */
+	if (hit->origin && likely(config & SR_CONFIG_KERNEL_STACKS) &&
+	    unlikely(!IS_ENABLED(CONFIG_UNWINDER_ORC) ||
+		     !sr_kernel_cache_find(&context->kernel_cache, hit->origin->frame,
+					   hit->origin->ip, &ids->kernel)))
+		config |= SR_CONFIG_VERIFY;
+	if (likely(config & SR_CONFIG_USER_STACKS) &&
+	    unlikely(hit->at_entry || !sr_user_stack_cached(&context->walk, time, &ids->user)))
+		return false;
+	return likely(!(config & SR_CONFIG_VERIFY)) && sr_context_task_id(context, task);
+}
+
+/* The caller has read the clock, and so its event is of the epoch that this returns, or earlier. */
+static __always_inline u32 sr_session_epoch(const struct sr_session *session)
+{
+	/* Pairs with sr_start_epoch(). */
+	smp_rmb();
+	return READ_ONCE(*session->epoch);
+}
+
 enum sr_write_result sr_event_compose(struct sr_level *level, const struct sr_hit *hit,
 				      struct sr_verdict verdict, u64 time, struct sr_ids ids);
 

@@ -7,7 +7,7 @@
  *	filter -> enter a level -> stacks to ids -> actions -> leave and wake
  *
  * The usual hit has no filter of its own, strikes no other event, and gets all its ids from the
- * caches. It never leaves this file. Others go on in event.c and compose.c.
+ * caches. It never leaves this file. Others go on in event.c, compose.c and count.c.
  */
 #ifndef SR_EVENT_EVENT_H
 #define SR_EVENT_EVENT_H
@@ -15,6 +15,7 @@
 #include <linux/ktime.h>
 
 #include "event/compose.h"
+#include "event/count.h"
 #include "event/filter.h"
 #include "event/wakeup.h"
 
@@ -45,20 +46,6 @@ static inline void sr_count_lost(struct sr_cpu *cpu, local_t *counter)
 	sr_ring_drop(&cpu->ring);
 }
 
-static __always_inline bool sr_kernel_stack_cached(struct sr_context *context,
-						   const struct sr_origin *origin, u16 *id)
-{
-	const union sr_cached_walk *walk;
-
-	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) ||
-	    !sr_kernel_cache_find(&context->kernel_cache, origin->frame, origin->ip, &walk))
-		return false;
-	*id = context->kernel_cache.last;
-	context->kernel.hits += walk->head.frames;
-	context->stacks++;
-	return true;
-}
-
 /*
  * Writes an event if the caches have all its ids, and it fits the writer's current chunk.
  * Otherwise it returns false, with the @ids that it did find.
@@ -67,26 +54,16 @@ static __always_inline bool sr_event_append(struct sr_level *level, const struct
 					    u32 config, u8 flags, u64 time, struct sr_ids *ids)
 {
 	struct sr_context *context = &level->context;
-	u32 task, size;
+	u16 task;
+	u32 size;
 	u8 *to;
 
-	if (hit->capture)
-		return false;
-	/* After a miss, still look for the user stack. The flag for verifying then ends this. */
-	if (hit->origin && likely(config & SR_CONFIG_KERNEL_STACKS) &&
-	    unlikely(!sr_kernel_stack_cached(context, hit->origin, &ids->kernel)))
-		config |= SR_CONFIG_VERIFY;
-	if (config & SR_CONFIG_USER_STACKS &&
-	    unlikely(hit->at_entry || !sr_user_stack_cached(&context->walk, &ids->user)))
-		return false;
 	/* A marker's text would need padding. */
-	if (unlikely(hit->is_marker || config & SR_CONFIG_VERIFY))
+	if (hit->capture || !sr_event_recall(context, hit, config, time, ids, &task) ||
+	    hit->is_marker)
 		return false;
-
-	task = sr_context_task_id(context);
 	size = sr_hit_kept_size(hit);
-	if (unlikely(!task) ||
-	    !sr_writer_reopen(&level->writer, SR_TAG(context->table.generation, time),
+	if (!sr_writer_reopen(&level->writer, SR_TAG(context->generation, time),
 			      sizeof(struct sr_event) + size, &to))
 		return false;
 	sr_event_fill((struct sr_event *)to, hit, size, flags, time, task, *ids);
@@ -99,21 +76,17 @@ static __always_inline enum sr_write_result sr_event_write(struct sr_level *leve
 							   const struct sr_hit *hit,
 							   struct sr_verdict verdict)
 {
-	u64 time = ktime_get_mono_fast_ns();
 	struct sr_hit_copy copy;
 	struct sr_ids ids = { };
-	u32 epoch;
+	u64 time;
 
-	/* Read the clock before the epoch. Pairs with sr_start_epoch(). */
-	smp_rmb();
-	epoch = READ_ONCE(*session->epoch);
-	if (unlikely(epoch != level->writer.epoch)) {
-		sr_writer_set_epoch(&level->writer, epoch);
-		sr_context_restart(&level->context);
-	} else if (likely(sr_event_append(level, hit, session->flags & ~verdict.without,
-					  verdict.flags, time, &ids))) {
+	if (!hit->is_marker && unlikely(session->flags & SR_CONFIG_AGGREGATE))
+		return sr_event_count(level, sr_hit_spill(&copy, hit), verdict);
+	time = ktime_get_mono_fast_ns();
+	if (likely(sr_session_epoch(session) == level->writer.epoch) &&
+	    likely(sr_event_append(level, hit, session->flags & ~verdict.without, verdict.flags,
+				   time, &ids)))
 		return SR_WRITE_DONE;
-	}
 	return sr_event_compose(level, sr_hit_spill(&copy, hit), verdict, time, ids);
 }
 

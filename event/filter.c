@@ -101,7 +101,7 @@ bool sr_filter_may_want(const struct sr_source *source)
 	if (filter->flags & (SR_ADD_ANYWHERE | SR_ADD_EVERYONE))
 		return true;
 	return (filter->subject || sr_wants_task(session, current, SR_CONTEXT_CURRENT)) &&
-	       (!sr_this_cpu(session)->ignored || filter->flags & SR_ADD_ALL_CPUS);
+	       (!sr_ignores_this_cpu(session) || filter->flags & SR_ADD_ALL_CPUS);
 }
 
 /* For a source that has a filter. Any context, inside the guard. */
@@ -117,7 +117,7 @@ struct sr_verdict sr_filter_apply(const struct sr_hit *hit)
 	if (filter->spares_reader && in_task && sr_is_reader(session, current))
 		return verdict;
 	verdict.is_wanted = (!is_bystander || sr_wants_subject(hit)) &&
-			    (!sr_this_cpu(session)->ignored || flags & SR_ADD_ALL_CPUS);
+			    (!sr_ignores_this_cpu(session) || flags & SR_ADD_ALL_CPUS);
 
 	if (flags & SR_ADD_FREEZES && (verdict.is_wanted || flags & SR_ADD_ANYWHERE) &&
 	    sr_fields_match(hit, filter->freeze_if))

@@ -38,7 +38,7 @@ static inline bool sr_source_is_on_all_cpus(const struct sr_source *source)
 static __always_inline bool sr_is_reader(const struct sr_session *session,
 					 struct task_struct *task)
 {
-	return unlikely(task_tgid(task) == session->creator) &&
+	return unlikely(task->tgid == session->creator_id) && task_tgid(task) == session->creator &&
 	       !(session->flags & SR_CONFIG_OWN_EVENTS);
 }
 
@@ -56,7 +56,7 @@ static __always_inline bool sr_wants_hit(const struct sr_hit *hit)
 	const struct sr_session *session = hit->source->session;
 
 	return hit->is_marker || (sr_wants_task(session, current, hit->context) &&
-				  likely(!sr_this_cpu(session)->ignored));
+				  likely(!sr_ignores_this_cpu(session)));
 }
 
 #endif

@@ -19,6 +19,7 @@
  * @at_entry: the task is in a user function that has no frame
  * @is_marker: it is recorded whoever makes it, and its size may be any number
  * @may_retry: the caller will try again, so a full ring is no loss yet
+ * @is_counted: its @fields are those of its level's next total; see count.c
  * @capture: the task and the stacks, if they were taken earlier
  *
  * Probes fill most of these with constants, so each gets an event path of its own.
@@ -35,6 +36,7 @@ struct sr_hit {
 	bool at_entry;
 	bool is_marker;
 	bool may_retry;
+	bool is_counted;
 	const struct stackring_capture *capture;
 };
 
@@ -61,8 +63,8 @@ struct sr_hit_copy {
  * A hit lives in registers until it is passed to a function that is not inlined. Passing a copy,
  * made member by member, keeps the stores off the usual path.
  */
-static __always_inline const struct sr_hit *sr_hit_spill(struct sr_hit_copy *copy,
-							 const struct sr_hit *hit)
+static __always_inline struct sr_hit *sr_hit_spill(struct sr_hit_copy *copy,
+						   const struct sr_hit *hit)
 {
 	copy->hit.source = hit->source;
 	copy->hit.context = sr_context_resolve(hit->context);
@@ -75,6 +77,7 @@ static __always_inline const struct sr_hit *sr_hit_spill(struct sr_hit_copy *cop
 	copy->hit.at_entry = hit->at_entry;
 	copy->hit.is_marker = hit->is_marker;
 	copy->hit.may_retry = hit->may_retry;
+	copy->hit.is_counted = false;
 	copy->hit.capture = hit->capture;
 	if (hit->origin) {
 		copy->origin.regs = hit->origin->regs;

@@ -140,7 +140,7 @@ static bool sr_may_begin(const struct sr_hit *hit, const struct sr_role *role, b
 {
 	if (role->flags & SR_ROLE_OF_SUBJECT)
 		return sr_wants_subject(hit);
-	return is_wanted && !sr_this_cpu(hit->source->session)->ignored;
+	return is_wanted && !sr_ignores_this_cpu(hit->source->session);
 }
 
 bool sr_pairs_time(const struct sr_hit *hit, bool is_wanted)

@@ -59,8 +59,17 @@ static inline u32 sr_count_events(const struct sr_chunk *chunk)
 	if (chunk->state & (SR_CHUNK_HEAD | SR_CHUNK_TAIL))
 		return !(chunk->state & SR_CHUNK_HEAD);
 	/* Only our own writers touch a history's rings, but the machine under test may scribble. */
-	for (; (size = sr_record_size(at, left)); at += size, left -= size)
-		events += ((const struct sr_record *)at)->type == SR_RECORD_EVENT;
+	for (; (size = sr_record_size(at, left)); at += size, left -= size) {
+		u8 type = ((const struct sr_record *)at)->type;
+		u64 count;
+
+		if (likely(type == SR_RECORD_EVENT)) {
+			events++;
+		} else if (type == SR_RECORD_TOTAL && size >= sizeof(struct sr_total)) {
+			memcpy(&count, at + offsetof(struct sr_total, count), sizeof(count));
+			events += count - 1;
+		}
+	}
 	return events;
 }
 

@@ -8,6 +8,7 @@ void sr_history_flush(struct sr_history *history)
 {
 	unsigned int index;
 
+	sr_session_flush(history->session);
 	for_each_possible_cpu(index) {
 		struct sr_cpu *cpu = sr_cpu_find(history->session, index);
 

@@ -277,7 +277,9 @@ static int sr_on_panic(struct notifier_block *block, unsigned long action, void 
 		if (!session->history)
 			continue;
 		memset(sr_dump->latest, 0, sizeof(sr_dump->latest));
-		sr_visit_session(sr_dump, session, sr_keep_if_recent);
+		/* Totals do not say which events came last. */
+		if (!(session->flags & SR_CONFIG_AGGREGATE))
+			sr_visit_session(sr_dump, session, sr_keep_if_recent);
 		sr_visit_session(sr_dump, session, sr_fill_in);
 		for (enum sr_group group = 0; group < SR_GROUPS; group++)
 			sr_print_group(session, group);

@@ -224,13 +224,14 @@ enum sr_write_result sr_writer_write(struct sr_writer *writer, u64 tag,
 	return result;
 }
 
-/* Counts a message as lost. The next starts a chunk, whose header places the gap. */
-void sr_writer_drop(struct sr_writer *writer, enum sr_write_result cause)
+/* Counts messages as lost. The next starts a chunk, whose header places the gap. */
+void sr_writer_drop_many(struct sr_writer *writer, enum sr_write_result cause, u64 count)
 {
 	writer->room = 0;
-	writer->results[cause]++;
+	writer->results[cause] += count;
+	writer->lost += count;
 	/* Pairs with sr_reader_lost(): what we published before the gap is visible. */
-	sr_store(&writer->ring->header->lost[writer->id], ++writer->lost);
+	sr_store(&writer->ring->header->lost[writer->id], writer->lost);
 }
 
 /* Counts a message for which no writer was free. Calls may interrupt one another. */

@@ -20,18 +20,21 @@ enum sr_write_result {
 	SR_WRITE_RESULTS
 };
 
-/* Written by its own context alone. Others may read the counters. */
+/*
+ * Written by its own context alone. Others may read the counters. The usual message needs only the
+ * first cache line.
+ */
 struct sr_writer {
 	struct sr_chunk *chunk;	/* cached; meaningless while @room is 0 */
 	u64 tag;		/* of @chunk */
 	u32 word;		/* @chunk's state as last published */
 	u32 room;		/* bytes left in @chunk */
-	u64 bytes;
-	u64 results[SR_WRITE_RESULTS];
 	u32 epoch;		/* see sr_writer_set_epoch() */
 	bool is_appending;	/* to @chunk; the writers that interrupt it read this */
 	bool wake;		/* the owner clears this, and wakes the reader */
-	u32 id;
+	u8 id;
+	u64 bytes;
+	u64 results[SR_WRITE_RESULTS];
 	struct sr_ring *ring;
 	u64 lost;
 	u64 rewrites;
@@ -46,9 +49,14 @@ struct sr_part {
 void sr_writer_init(struct sr_writer *writer, struct sr_ring *ring, u32 id);
 enum sr_write_result sr_writer_write(struct sr_writer *writer, u64 tag,
 				     const struct sr_part *parts, u32 count);
-void sr_writer_drop(struct sr_writer *writer, enum sr_write_result cause);
+void sr_writer_drop_many(struct sr_writer *writer, enum sr_write_result cause, u64 count);
 void sr_writer_hurry(struct sr_writer *writer);
 void sr_ring_drop(struct sr_ring *ring);
+
+static inline void sr_writer_drop(struct sr_writer *writer, enum sr_write_result cause)
+{
+	sr_writer_drop_many(writer, cause, 1);
+}
 
 /* Later messages go into chunks that are tagged with @epoch. */
 static inline void sr_writer_set_epoch(struct sr_writer *writer, u32 epoch)
@@ -105,7 +113,7 @@ static __always_inline bool sr_writer_extend(struct sr_writer *writer, u32 size)
 /* Most are a few words, where a call to memcpy() costs more than two copies that overlap. */
 static __always_inline void sr_copy_body(u8 *to, const u8 *from, size_t size)
 {
-	if (size - 32 <= 32) {
+	if (likely(size - 32 <= 32)) {
 		__builtin_memcpy(to, from, 32);
 		__builtin_memcpy(to + size - 32, from + size - 32, 32);
 	} else if (size - 16 < 16) {

@@ -86,7 +86,6 @@ int sr_cpu_create(struct sr_session *session, unsigned int index)
 	cpu->session = session;
 	cpu->index = index;
 	cpu->ring.wake_at = geometry->wake_at;
-	cpu->ignored = !cpumask_test_cpu(index, &session->target.cpus);
 
 	memory = sr_cpu_init_walks(cpu, cpu + 1);
 	for (u32 level = 0; level < SR_LEVELS; level++) {
@@ -96,6 +95,8 @@ int sr_cpu_create(struct sr_session *session, unsigned int index)
 		sr_context_init(&cpu->levels[level].context, memory, geometry->depth, table);
 		cpu->levels[level].context.pid_ns = session->pid_ns;
 		memory += sr_context_size(geometry->depth, table);
+		memory += sr_totals_init(&cpu->levels[level].totals, memory,
+					 sr_geometry_totals_room(geometry, level));
 	}
 	if (session->consumer->add_cpu && session->consumer->add_cpu(cpu)) {
 		sr_cpu_destroy(cpu);
@@ -159,7 +160,8 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 		stats[SR_STAT_REWRITES] += READ_ONCE(writer->rewrites);
 		stats[SR_STAT_STACKS_DEFINED] += READ_ONCE(context->table.stacks_defined);
 		stats[SR_STAT_GENERATIONS] += READ_ONCE(context->table.restarts);
-		stats[SR_STAT_UNWIND_HITS] += READ_ONCE(context->kernel.hits);
+		stats[SR_STAT_UNWIND_HITS] += READ_ONCE(context->kernel.hits) +
+					      READ_ONCE(context->kernel_cache.frames);
 		stats[SR_STAT_UNWIND_MISSES] += READ_ONCE(context->kernel.misses);
 		stats[SR_STAT_VERIFIED] += READ_ONCE(context->kernel.verified);
 		stats[SR_STAT_MISMATCHES] += READ_ONCE(context->kernel.mismatches);
@@ -168,7 +170,8 @@ void sr_cpu_stats(struct sr_cpu *cpu, u64 stats[SR_STATS])
 		stats[SR_STAT_USER_RECALLED] += recalled;
 		stats[SR_STAT_USER_COPIED] += READ_ONCE(context->walk.copied);
 		stats[SR_STAT_USER_GUESSED] += READ_ONCE(context->walk.guessed);
-		stacks += READ_ONCE(context->stacks) + recalled;
+		stacks += READ_ONCE(context->stacks) + READ_ONCE(context->kernel_cache.hits) +
+			  recalled;
 	}
 	stats[SR_STAT_STACKS_REUSED] = stacks - min(stacks, stats[SR_STAT_STACKS_DEFINED]);
 	stats[SR_STAT_FILTERED] = local_read(&cpu->filtered);

@@ -10,17 +10,18 @@
 #include "context/context.h"
 #include "ringbuf/writer.h"
 #include "session/session.h"
+#include "session/totals.h"
 
 struct sr_level {
 	struct sr_writer writer;
 	struct sr_context context;
+	struct sr_totals totals;
 } ____cacheline_aligned;
 
 /* The reader can write to the ring's pages, and sees nothing else of this. */
 struct sr_cpu {
 	struct sr_level levels[SR_LEVELS];
 	struct sr_ring ring;
-	bool ignored;			/* the session's sources are not wanted here */
 	local_t filtered;		/* these are written by this CPU, at any level */
 	local_t nested;
 	local_t oversize;		/* before they took a level */
@@ -41,6 +42,13 @@ struct sr_cpu {
 static __always_inline struct sr_cpu *sr_this_cpu(const struct sr_session *session)
 {
 	return raw_cpu_read(*session->cpus);
+}
+
+/* Says whether the session's sources are not wanted here. The caller has preemption off. */
+static __always_inline bool sr_ignores_this_cpu(const struct sr_session *session)
+{
+	return unlikely(session->target.some_cpus) &&
+	       !cpumask_test_cpu(raw_smp_processor_id(), &session->target.cpus);
 }
 
 void *sr_alloc_on(int node, size_t size);

@@ -67,6 +67,7 @@ int sr_geometry_init(struct sr_geometry *geometry, const struct sr_config *confi
 	if (!sr_is_within(config->ring_size, SR_RING_SIZE_MIN, SR_RING_SIZE_MAX) ||
 	    !sr_is_within(config->max_depth, 1, SR_DEPTH_MAX) ||
 	    !sr_is_within(config->history, SR_HISTORY_MIN, SR_HISTORY_MAX) ||
+	    !sr_is_within(config->interval, SR_INTERVAL_MIN, SR_INTERVAL_DEFAULT) ||
 	    !sr_is_within(config->max_age, SR_AGE_MIN, SR_AGE_MAX))
 		return -ERANGE;
 
@@ -106,6 +107,15 @@ size_t sr_geometry_table_size(const struct sr_geometry *geometry, u32 level)
 	return max_t(size_t, geometry->budget, SR_TABLES_BUDGET_MIN) / 256 * shares[level];
 }
 
+/* The bytes of a level's totals. They leave all at once, so the ring must have room to spare. */
+size_t sr_geometry_totals_room(const struct sr_geometry *geometry, u32 level)
+{
+	if (!(geometry->flags & SR_CONFIG_AGGREGATE))
+		return 0;
+	return min_t(size_t, sr_geometry_table_size(geometry, level) / 8,
+		     (size_t)geometry->chunks * geometry->chunk_size / 4);
+}
+
 size_t sr_geometry_private_size(const struct sr_geometry *geometry)
 {
 	size_t size = sizeof(struct sr_cpu);
@@ -115,7 +125,8 @@ size_t sr_geometry_private_size(const struct sr_geometry *geometry)
 	if (geometry->flags & SR_CONFIG_USER_COPIES)
 		size += SR_COPY_ROOM;
 	for (u32 level = 0; level < SR_LEVELS; level++)
-		size += sr_context_size(geometry->depth, sr_geometry_table_size(geometry, level));
+		size += sr_context_size(geometry->depth, sr_geometry_table_size(geometry, level)) +
+			sr_totals_size(sr_geometry_totals_room(geometry, level));
 	return PAGE_ALIGN(size);
 }
 

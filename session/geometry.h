@@ -25,6 +25,7 @@ int sr_geometry_init(struct sr_geometry *geometry, const struct sr_config *confi
 		     u64 memory);
 size_t sr_geometry_map_size(const struct sr_geometry *geometry);
 size_t sr_geometry_table_size(const struct sr_geometry *geometry, u32 level);
+size_t sr_geometry_totals_room(const struct sr_geometry *geometry, u32 level);
 size_t sr_geometry_private_size(const struct sr_geometry *geometry);
 size_t sr_geometry_cpu_size(const struct sr_geometry *geometry);
 

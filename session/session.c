@@ -12,15 +12,14 @@
 
 #define SR_CONFIG_FLAGS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS | SR_CONFIG_FOLLOW | \
 			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_BEYOND_FP | \
-			 SR_CONFIG_AWAIT_MODULES)
-
-static const u32 sr_no_epoch;
+			 SR_CONFIG_AWAIT_MODULES | SR_CONFIG_AGGREGATE)
 
 static int sr_config_check(const struct sr_config *config)
 {
 	bool awaits_modules = config->flags & SR_CONFIG_AWAIT_MODULES;
 
 	if (config->flags & ~SR_CONFIG_FLAGS || config->when_full > SR_FULL_STALL_THEN_DROP ||
+	    (config->interval && !(config->flags & SR_CONFIG_AGGREGATE)) ||
 	    (config->history ? !config->name[0] || awaits_modules : config->max_age))
 		return -EINVAL;
 	if (awaits_modules && !capable(CAP_SYS_MODULE))
@@ -74,8 +73,9 @@ struct sr_session *sr_session_create(const struct sr_config *config,
 	session->markers.id = SR_SOURCE_MARKER;
 	session->markers.fields_max = SR_MARKER_MAX;
 	session->when_full = config->when_full;
-	session->epoch = &sr_no_epoch;
+	session->epoch = &session->no_epoch;
 	session->created = ktime_get_ns();
+	session->creator_id = current->tgid;
 	session->creator = get_pid(task_tgid(current));
 	if (task_active_pid_ns(current) != &init_pid_ns)
 		session->pid_ns = get_pid_ns(task_active_pid_ns(current));
@@ -85,6 +85,7 @@ struct sr_session *sr_session_create(const struct sr_config *config,
 	INIT_LIST_HEAD(&session->sources);
 	init_waitqueue_head(&session->pollers);
 	init_waitqueue_head(&session->stalled);
+	sr_flushing_init(session, config);
 	sr_modules_join(session);
 
 	err = sr_session_set_up(session, config);
@@ -113,6 +114,8 @@ int sr_session_start(struct sr_session *session, bool hold_module)
 			__module_get(THIS_MODULE);
 	}
 	WRITE_ONCE(session->active, !err);
+	if (!err)
+		sr_flushing_start(session);
 	mutex_unlock(&session->lock);
 	return err;
 }
@@ -124,6 +127,7 @@ void sr_session_stop(struct sr_session *session)
 	WRITE_ONCE(session->active, false);
 	/* The event path runs with preemption off, so a grace period outlasts it. */
 	synchronize_rcu();
+	sr_session_flush_stopped(session);
 	mutex_unlock(&session->lock);
 	sr_markers_retry(session);
 	sr_modules_release();
@@ -145,6 +149,7 @@ void sr_session_end(struct sr_session *session)
 	if (ended)
 		return;
 
+	cancel_delayed_work_sync(&session->flushing);
 	sr_markers_retry(session);
 	sr_modules_release();
 	if (session->kept)
@@ -181,6 +186,7 @@ static void sr_session_free(struct kref *references)
 	if (session->pid_ns)
 		put_pid_ns(session->pid_ns);
 	put_pid(session->creator);
+	mutex_destroy(&session->flush_lock);
 	mutex_destroy(&session->lock);
 	kfree(session);
 	atomic_dec(&sr_session_count);

@@ -30,14 +30,19 @@ struct sr_pair_set;
 struct sr_user_rules;
 
 struct sr_session {
-	/* The event path reads these. All but @active are fixed at creation. */
+	/*
+	 * The usual event reads these and the start of @target, which share a cache line. All but
+	 * @active are fixed at creation.
+	 */
 	bool active;
 	u32 flags;			/* SR_CONFIG_* */
 	struct sr_cpu * __percpu *cpus;	/* set before a CPU first runs, and then kept */
-	struct pid *creator;
 	const u32 *epoch;		/* the consumer's; each new one restarts the writers' ids */
+	u32 no_epoch;			/* for a consumer that has none */
+	pid_t creator_id;		/* another process gets it, once the creator has gone */
 	struct sr_target target;
 
+	struct pid *creator;
 	struct sr_geometry geometry;
 	struct sr_user_rules *user_rules;	/* or NULL */
 	struct sr_maps *maps;		/* if there is a table of rules */
@@ -60,6 +65,11 @@ struct sr_session {
 	bool kept;			/* it holds a reference to itself */
 	bool holds_module;
 	bool ended;
+
+	/* session/flush.c */
+	struct mutex flush_lock;
+	struct delayed_work flushing;
+	unsigned long flush_interval;	/* in jiffies */
 
 	/* sources/marker.c */
 	struct sr_source markers;	/* always there, and not on the list */

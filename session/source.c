@@ -23,6 +23,7 @@ void sr_source_free(struct sr_source *source)
 {
 	if (!source->is_gone)
 		source->ops->destroy(source);
+	kfree(source->keying);
 	kfree(source->filter);
 	kfree(source);
 }

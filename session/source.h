@@ -12,12 +12,14 @@
 #include "abi/ioctl.h"
 
 struct sr_filter;
+struct sr_keying;
 struct sr_session;
 
 struct sr_source {
 	/* The event path reads these, which are fixed before the source is attached. */
 	struct sr_session *session;
 	struct sr_filter *filter;	/* NULL if the session's choice of tasks is all there is */
+	struct sr_keying *keying;	/* NULL if its totals keep no fields */
 	u32 fields_max;			/* bytes of fields to keep */
 	u16 id;
 	bool fires_on_faults;		/* and so on those of our own user walk */

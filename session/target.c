@@ -20,6 +20,7 @@ static int sr_target_set_cpus(struct sr_target *target, const char __user *list)
 	if (err || cpumask_empty(&target->cpus) ||
 	    !cpumask_subset(&target->cpus, cpu_possible_mask))
 		return -ENXIO;
+	target->some_cpus = true;
 	return 0;
 }
 

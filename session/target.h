@@ -14,6 +14,7 @@ struct sr_target {
 	bool everyone;			/* none of the next four is in use */
 	bool narrow;			/* one is, other than @follower */
 	bool closed;			/* nobody is wanted any more */
+	bool some_cpus;			/* @cpus may leave some out */
 	struct sr_follower follower;
 	struct cgroup *cgroup;		/* or NULL */
 	struct pid *ignored[SR_IGNORED_MAX];	/* filled from the first on, and never emptied */
@@ -43,7 +44,7 @@ static __always_inline bool sr_target_ignores(const struct sr_target *target,
 static __always_inline bool sr_target_has(const struct sr_target *target, struct task_struct *task,
 					  enum sr_event_context context)
 {
-	if (READ_ONCE(target->everyone))
+	if (likely(READ_ONCE(target->everyone)))
 		return true;
 	if (target->follower.followed && !test_bit(task->tgid, target->follower.followed))
 		return false;

@@ -15,13 +15,14 @@ struct sr_scratch {
 };
 
 extern struct sr_scratch __percpu *sr_scratch[SR_LEVELS];
-/* A record is filled in before its event takes a level, so these are counted apart. */
-DECLARE_PER_CPU(unsigned int, sr_scratch_used);
 
-/* Returns room that is in any state, until sr_scratch_release(). If there is none, it is a loss. */
+/*
+ * Returns room that is in any state, until sr_scratch_release(). If there is none, it is a loss.
+ * A record is filled in before its event takes a level, so these are counted apart.
+ */
 static __always_inline void *sr_scratch_take(const struct sr_source *source)
 {
-	unsigned int used = raw_cpu_read(sr_scratch_used);
+	unsigned int used = raw_cpu_read(sr_local.scratch_used);
 
 	if (unlikely(used >= SR_LEVELS)) {
 		struct sr_cpu *cpu = sr_this_cpu(source->session);
@@ -30,7 +31,7 @@ static __always_inline void *sr_scratch_take(const struct sr_source *source)
 		return NULL;
 	}
 	/* An interrupt between the load and the store leaves the count as it found it. */
-	raw_cpu_write(sr_scratch_used, used + 1);
+	raw_cpu_write(sr_local.scratch_used, used + 1);
 	barrier();
 	return raw_cpu_ptr(sr_scratch[used]);
 }
@@ -38,7 +39,7 @@ static __always_inline void *sr_scratch_take(const struct sr_source *source)
 static __always_inline void sr_scratch_release(void)
 {
 	barrier();
-	raw_cpu_write(sr_scratch_used, raw_cpu_read(sr_scratch_used) - 1);
+	raw_cpu_write(sr_local.scratch_used, raw_cpu_read(sr_local.scratch_used) - 1);
 }
 
 #endif

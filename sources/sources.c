@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checks a request for a source, and hands it to the kind that it is for. */
+#include "event/count.h"
 #include "event/filter.h"
 #include "session/modules.h"
 #include "sources/sources.h"
@@ -9,7 +10,7 @@
 		      SR_ADD_PERF | SR_ADD_ONLY_ASK | SR_ADD_NO_STACKS | SR_ADD_EVERYONE | \
 		      SR_ADD_EACH | SR_ADD_ROLES | SR_ADD_READS | SR_ADD_OWN_USER_STACK | \
 		      SR_ADD_EACH_PAGE | SR_ADD_ALL_CPUS | SR_ADD_FILTER_PID | \
-		      SR_ADD_FILTER_TID | SR_ADD_FILTER_BITS)
+		      SR_ADD_FILTER_TID | SR_ADD_FILTER_BITS | SR_ADD_SINGLY)
 
 /* The first that takes a request makes its source. */
 static const struct sr_source_ops *const sr_kinds[] = {
@@ -49,6 +50,7 @@ static struct sr_source *sr_source_alloc_for(struct sr_session *session,
 					     const struct trace_event_call *call)
 {
 	struct sr_source *source;
+	int err;
 
 	for (int i = 0; i < ARRAY_SIZE(sr_kinds); i++) {
 		if (!sr_kinds[i]->takes(request, call))
@@ -56,9 +58,10 @@ static struct sr_source *sr_source_alloc_for(struct sr_session *session,
 		source = sr_source_alloc(session, sr_kinds[i]);
 		if (!source)
 			return ERR_PTR(-ENOMEM);
-		if (sr_filter_create(source, request)) {
+		err = sr_filter_create(source, request) ?: sr_keying_create(source, request);
+		if (err) {
 			sr_source_free(source);
-			return ERR_PTR(-ENOMEM);
+			return ERR_PTR(err);
 		}
 		source->fields_max = request->flags & SR_ADD_NO_FIELDS ? 0 : U32_MAX;
 		strscpy(source->purpose, request->purpose, sizeof(source->purpose));

@@ -149,7 +149,7 @@ static noinline void sr_check_slowly(const struct sr_source *source)
 	 * delivered.
 	 */
 	if (preemptible() &&
-	    (sr_source_is_on_all_cpus(source) || !sr_this_cpu(source->session)->ignored)) {
+	    (sr_source_is_on_all_cpus(source) || !sr_ignores_this_cpu(source->session))) {
 		for_each_online_cpu(cpu) {
 			if (sr_claim(per_cpu_ptr(tracepoint->delivered, cpu)))
 				return;

@@ -16,6 +16,9 @@ $(BUILD)/tests:
 $(BUILD)/tests/loops: tests/bench/loops.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -o $@ $<
 
+$(BUILD)/tests/touches.so: tests/bench/touches.c | $(BUILD)/tests
+	$(COMPILE) -shared -fPIC -o $@ $<
+
 $(BUILD)/tests/attach: tests/bench/attach.c $(BUILD)/libstackring.a | $(BUILD)/tests
 	$(COMPILE) -o $@ $^
 
@@ -27,6 +30,10 @@ $(BUILD)/tests/trace-processor: tests/unit/trace-processor.c | $(BUILD)/tests
 
 $(BUILD)/tests/ring-bench: tests/bench/ring-bench.c $(RING_FILES) | $(BUILD)/tests
 	$(COMPILE) -pthread -o $@ $< $(RING_SOURCES)
+
+$(BUILD)/tests/replay: tests/bench/replay.c $(RING_FILES) $(filter-out $(BUILD)/obj/tools/cli/%,$(CLI_OBJECTS)) \
+		$(BUILD)/libstackring.a | $(BUILD)/tests
+	$(COMPILE) $(CLI_CFLAGS) -o $@ $(RING_SOURCES) $(filter-out %.h $(RING_SOURCES),$^) $(CLI_LIBS)
 
 $(addprefix $(BUILD)/tests/,known mark hide app stall caught-up habits resident fred): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -o $@ $<

@@ -15,6 +15,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "context/kernel/unwind.h"
+#include "context/local.h"
 
 /*
  * A cached walk is a head followed by runs. A run is a bound, some checks and an end. Its offsets
@@ -31,16 +32,16 @@ union sr_cached_walk {
 };
 
 struct sr_kernel_cache {
-	union sr_cached_walk *walks;		/* index 0 stands for none, and never matches */
-	u16 *by_order, *by_id;		/* indexes into those */
+	union sr_cached_walk *walks;	/* index 0 stands for none, and never matches */
+	u16 *by_order;			/* indexes into those; as many follow that go by id */
+	u64 hits, frames;		/* the stacks that it has given, and their frames */
 	u32 mask;
-	u32 last;			/* the id of the last stack that was found by rules */
-	u32 generation;			/* sr_rules_generation when it was last emptied */
-	u32 used, room;
+	u32 generation;			/* sr_rules_generation() when it was last emptied */
+	u16 last;			/* the id of the last stack that was found by rules */
+	u16 used, room;
 };
 
-/* Goes up whenever rules are forgotten. */
-extern atomic_t sr_rules_generation;
+#define sr_rules_generation() ((u32)raw_cpu_read(sr_local.rules_generation.counter))
 
 #ifdef CONFIG_UNWINDER_ORC
 size_t sr_kernel_cache_size(size_t table_bytes);
@@ -82,32 +83,31 @@ sr_first_failing_check(const union sr_cached_walk *at, unsigned long base)
 	return at;
 }
 
-/*
- * Looks for a *@walk that matches the stack from the probe's @frame, which returns to @ip.
- * On success, @cache->last is the stack's id.
- */
+/* Finds the *@id of the stack from the probe's @frame, which returns to @ip, if it can. */
 static __always_inline bool sr_kernel_cache_find(struct sr_kernel_cache *cache,
 						 const unsigned long *frame, unsigned long ip,
-						 const union sr_cached_walk **walk)
+						 u16 *id)
 {
 	const union sr_cached_walk *head = cache->walks + *sr_kernel_cache_guess(cache, ip),
 					   *at = head + 1;
 	unsigned long bottom = (unsigned long)task_stack_page(current), base = (unsigned long)frame;
 
-	if (unlikely(cache->generation != atomic_read(&sr_rules_generation)))
+	if (unlikely(cache->generation != sr_rules_generation()))
 		return false;
 	while (likely(base - bottom <= at->highest)) {
 		at = sr_first_failing_check(at, base);
 		if (unlikely(at->check.value)) {
-			if (!sr_return_hooks())
+			if (likely(!sr_return_hooks()))
 				break;
 			at = sr_check_past_hooks(at, base);
 			if (at->check.value)
 				break;
 		}
-		if (!at->check.next) {
-			cache->last = head->head.id;
-			*walk = head;
+		if (likely(!at->check.next)) {
+			*id = head->head.id;
+			cache->last = *id;
+			cache->hits++;
+			cache->frames += head->head.frames;
 			return true;
 		}
 		base = READ_ONCE_NOCHECK(*(unsigned long *)(base + at++->check.next - 1));

@@ -13,8 +13,8 @@ bool sr_user_stack_cached_carefully(struct sr_user_walk *walk, u16 *id)
 	unsigned long ip = instruction_pointer(regs);
 	const struct sr_check *at, *end;
 
-	if ((slot->ip != ip && slot->ip != ~ip) || !sr_stack_cache_fits(walk, slot, regs) ||
-	    !sr_walk_begin())
+	if ((slot->ip != ip && slot->ip != ~ip) ||
+	    !sr_stack_cache_fits(walk, slot, regs, walk->time) || !sr_walk_begin())
 		return false;
 	at = slot->checks;
 	end = at + slot->count;

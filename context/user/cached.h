@@ -6,34 +6,25 @@
 #include "context/user/maps.h"
 
 /*
- * Returns whether @slot was made by rules in this generation, for this address space and its
- * mappings.
+ * Returns whether @slot was made in this generation, and for this address space. Its page tables
+ * are then loaded, as they were for the walk. The task must have an mm.
  */
 static __always_inline bool sr_stack_cache_matches(const struct sr_user_walk *walk,
-						   const struct sr_stack_cache_slot *slot,
-						   const struct mm_struct *mm)
+						   const struct sr_stack_cache_slot *slot)
 {
-	return slot->token == walk->cache.generation +
-	       sr_space_token(walk->maps, mm, current->tgid);
+	return slot->token == walk->cache.generation + sr_space_token(walk->maps);
 }
 
-/*
- * Returns whether @slot can replace a walk, if its ip and its checks hold too. A slot made by rules
- * expires with its mappings.
- */
+/* Returns whether @slot can replace a walk at @time, if its ip and its checks hold too. */
 static __always_inline bool sr_stack_cache_fits(const struct sr_user_walk *walk,
 						const struct sr_stack_cache_slot *slot,
-						struct pt_regs *regs)
+						struct pt_regs *regs, u64 time)
 {
-	const struct mm_struct *mm = current->mm;
-
-	if (slot->sp != user_stack_pointer(regs) || (slot->bp && slot->bp != frame_pointer(regs)) ||
-	    (SR_HAS_LINK && slot->link != sr_link_register(regs)) ||
-	    unlikely(!mm || !sr_is_native(regs)))
-		return false;
-	if (!walk->maps)
-		return slot->token == walk->cache.generation;
-	return sr_stack_cache_matches(walk, slot, mm) && time_before(jiffies, slot->expires);
+	return likely(slot->sp == user_stack_pointer(regs)) &&
+	       likely(slot->bp == frame_pointer(regs) || !slot->bp) &&
+	       likely(!SR_HAS_LINK || slot->link == sr_link_register(regs)) &&
+	       likely(current->mm) && likely(sr_is_native(regs)) && likely(time < slot->expires) &&
+	       likely(sr_stack_cache_matches(walk, slot));
 }
 
 /*
@@ -41,18 +32,22 @@ static __always_inline bool sr_stack_cache_fits(const struct sr_user_walk *walk,
  * interrupt just after it, share an id: they differ in SR_STACK_EXACT alone.
  * Any context, with preemption off.
  */
-static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u16 *id)
+static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u64 time, u16 *id)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	const struct sr_stack_cache_slot *slot = sr_stack_cache_slot(&walk->cache, regs);
 	bool same;
 
-	if (slot->ip != instruction_pointer(regs) || !sr_stack_cache_fits(walk, slot, regs) ||
-	    !sr_walk_begin())
+	if (unlikely(slot->ip != instruction_pointer(regs)) ||
+	    !sr_stack_cache_fits(walk, slot, regs, time))
 		return false;
+	/* A kernel that counts how often preemption is off serves no fault meanwhile. */
+	if (!IS_ENABLED(CONFIG_PREEMPT_COUNT))
+		pagefault_disable();
 	same = sr_checks_hold(slot->checks, slot->checks + slot->count);
-	sr_walker_leave();
-	if (!same)
+	if (!IS_ENABLED(CONFIG_PREEMPT_COUNT))
+		pagefault_enable();
+	if (unlikely(!same))
 		return false;
 	walk->cache.hits++;
 	*id = slot->id;

@@ -87,7 +87,7 @@ static u32 sr_find_join(const struct sr_user_walk *walk, const struct sr_intern 
 	const struct sr_definition *entry;
 
 	/* One that has expired will do: the reader checks its witness against the true mappings. */
-	if (!slot || !sr_stack_cache_matches(walk, slot, current->mm))
+	if (!slot || !sr_stack_cache_matches(walk, slot))
 		return 0;
 	entry = sr_intern_entry(table, slot->id);
 	if ((entry->record.flags & ~SR_STACK_EXACT) != SR_STACK_WITNESSED)

@@ -72,22 +72,27 @@ static __always_inline struct sr_space sr_space_of(const struct sr_maps *maps,
 	};
 }
 
-/* Returns one word that stands for an address space and its mappings, but not for the time. */
-static __always_inline u64 sr_space_token(const struct sr_maps *maps, const struct mm_struct *mm,
-					  pid_t tgid)
+/*
+ * Returns one word that stands for the current task's program, the page tables that are loaded, and
+ * what sr_maps_forget() has been told. It does not read the mm_struct, which a process's other
+ * threads write as they map memory. @maps may be NULL.
+ */
+static __always_inline u64 sr_space_token(const struct sr_maps *maps)
 {
-	u64 generation = READ_ONCE(maps->generations[(u32)tgid % SR_MAPS_GENERATIONS]);
+	const struct task_struct *task = current;
+	u64 token = sr_loaded_page_tables() + task->self_exec_id + ((u64)task->tgid << 42);
 
-	return (sr_mm_id(mm) + (generation << 56) + (READ_ONCE(mm->exec_vm) << 36)) *
-	       GOLDEN_RATIO_64;
+	if (likely(maps))
+		token += READ_ONCE(maps->generations[(u32)task->tgid % SR_MAPS_GENERATIONS]);
+	return token * GOLDEN_RATIO_64;
 }
 
-/* When time will change its stamp. */
-static inline unsigned long sr_space_expiry(const struct mm_struct *mm)
+/* Returns how many nanoseconds there are until time changes its stamp. */
+static inline u64 sr_space_lifetime(const struct mm_struct *mm)
 {
-	unsigned long now = jiffies, period = BIT(SR_MAPS_EXPIRY_SHIFT);
+	unsigned long period = BIT(SR_MAPS_EXPIRY_SHIFT);
 
-	return now + period - ((now + sr_mm_id(mm) * GOLDEN_RATIO_64) & (period - 1));
+	return (period - ((jiffies + sr_mm_id(mm) * GOLDEN_RATIO_64) & (period - 1))) * TICK_NSEC;
 }
 
 /*

@@ -187,8 +187,7 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 {
 	struct sr_replayer *replayer = walk->replayer;
 	struct pt_regs *regs = sr_user_regs();
-	unsigned long expires = 0;
-	u64 token = 0;
+	u64 token = 0, expires = 0;
 
 	if (unlikely(!regs || !sr_is_native(regs) || !sr_walk_begin())) {
 		sr_unwind_user(stack, at_entry);
@@ -200,8 +199,8 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 		 * Take the token before the walk, so that any change during the walk invalidates
 		 * it.
 		 */
-		token = sr_space_token(walk->maps, current->mm, current->tgid);
-		expires = sr_space_expiry(current->mm);
+		token = sr_space_token(walk->maps);
+		expires = walk->time + sr_space_lifetime(current->mm);
 		sr_walk_in_space(walk, &replayer->lookup);
 	} else {
 		walk->need = SR_NEED_ALL;

@@ -41,9 +41,9 @@ struct sr_stack_cache_slot *sr_stack_cache_keep(struct sr_stack_cache *cache, st
 						unsigned long bp, u64 token, struct sr_check *end)
 {
 	struct sr_stack_cache_slot *slot = sr_stack_cache_slot(cache, regs);
-	static const unsigned long zero;
 
-	*end = (struct sr_check) { .address = (unsigned long)&zero, .value = 1 };
+	*end = (struct sr_check) { .address = (unsigned long)end };
+	slot->expires = U64_MAX;
 	slot->ip = instruction_pointer(regs);
 	slot->sp = user_stack_pointer(regs);
 	slot->link = sr_link_register(regs);

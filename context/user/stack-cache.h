@@ -32,10 +32,10 @@ struct sr_check {
 struct sr_stack_cache_slot {
 	unsigned long ip, sp;
 	unsigned long bp;		/* 0 if the walk had no use for it */
-	u64 token;	/* the generation, plus whatever else the walk depended on */
+	u64 token;			/* the generation, plus sr_space_token() */
 	const struct sr_check *checks;
 	unsigned long link;
-	unsigned long expires;		/* of a walk by rules, in jiffies */
+	u64 expires;			/* on the events' clock */
 	u32 count; /* of the checks. After them comes one that fails, and has a kernel address. */
 	u32 id;
 } __aligned(64);

@@ -27,11 +27,12 @@ enum sr_need {
 
 /* Each nesting level has one, and only that level writes it. */
 struct sr_user_walk {
+	struct sr_maps *maps;		/* the session's; NULL if there are no rules */
 	struct sr_stack_cache cache;
-	struct sr_replayer *replayer;	/* the CPU's; NULL if there are no rules */
-	struct sr_maps *maps;		/* the session's; likewise */
+	struct sr_replayer *replayer;	/* the CPU's; likewise */
 	struct sr_copy *copy;		/* SR_COPY_ROOM bytes; only the first level has them */
 	bool verify;
+	u64 time;			/* of the last event that the caches did not know */
 
 	/* These say how far the walk has got: its frames so far, and the next frame's registers. */
 	bool exact;

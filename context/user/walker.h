@@ -3,16 +3,15 @@
 #ifndef SR_CONTEXT_USER_WALKER_H
 #define SR_CONTEXT_USER_WALKER_H
 
-#include <linux/percpu.h>
 #include <linux/uaccess.h>
 
-DECLARE_PER_CPU(bool, sr_user_walker);
+#include "context/local.h"
 
 static __always_inline bool sr_walker_enter(void)
 {
-	if (unlikely(raw_cpu_read(sr_user_walker)))
+	if (unlikely(raw_cpu_read(sr_local.is_walking)))
 		return false;
-	raw_cpu_write(sr_user_walker, true);
+	raw_cpu_write(sr_local.is_walking, true);
 	pagefault_disable();
 	return true;
 }
@@ -20,7 +19,7 @@ static __always_inline bool sr_walker_enter(void)
 static __always_inline void sr_walker_leave(void)
 {
 	pagefault_enable();
-	raw_cpu_write(sr_user_walker, false);
+	raw_cpu_write(sr_local.is_walking, false);
 }
 
 #endif

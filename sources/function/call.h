@@ -253,7 +253,7 @@ static __always_inline void sr_record_return(const struct sr_functions *source,
 	}
 	/* Its task was wanted at its entry. */
 	if (unlikely(source->source.filter) ? !sr_event_may_want(&source->source) :
-	    unlikely(!READ_ONCE(session->active) || sr_this_cpu(session)->ignored))
+	    unlikely(!READ_ONCE(session->active) || sr_ignores_this_cpu(session)))
 		return;
 	if (source->values.needs_arguments)
 		__builtin_memcpy(bases + SR_BASE_ARGUMENT, call->arguments,

@@ -4,7 +4,6 @@
 #include "sources/scratch.h"
 
 struct sr_scratch __percpu *sr_scratch[SR_LEVELS];
-DEFINE_PER_CPU(unsigned int, sr_scratch_used);
 
 void *sr_native_reserve(const struct sr_source *source, size_t size)
 {

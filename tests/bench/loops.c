@@ -19,6 +19,15 @@
 #include <time.h>
 #include <unistd.h>
 
+/* These NOPs, which no compiler makes, tell the plugin in touches.c where we are. */
+enum mark { MARK_START, MARK_TURN, MARK_STOP };
+
+#ifdef __x86_64__
+#define MARK(which) __asm__ volatile(".ascii \"\\x0f\\x1f\\x80SRM\"; .byte %c0" : : "i" (which))
+#else
+#define MARK(which) ((void)(which))
+#endif
+
 static int ping[2], pong[2];
 
 static void call_getppid(void)
@@ -96,9 +105,14 @@ static int repeat(void (*step)(void), int iterations)
 		last = fork();
 		step = last ? serve : answer;
 	}
+	MARK(MARK_START);
 	start = now();
-	for (int i = 0; i < iterations; i++)
+	for (int i = 0; i < iterations; i++) {
+		if (last)
+			MARK(MARK_TURN);
 		descend(10, step);
+	}
+	MARK(MARK_STOP);
 	if (last)
 		printf("%lld %d %d\n", now() - start, first, last);
 	return 0;
@@ -111,11 +125,13 @@ static int time_command(char **command)
 	struct rusage usage;
 
 	if (!first) {
+		MARK(MARK_START);
 		execvp(command[0], command);
 		err(1, "%s", command[0]);
 	}
 	if (wait4(first, &status, 0, &usage) < 0 || status)
 		errx(1, "%s failed", command[0]);
+	MARK(MARK_STOP);
 	last = vfork();
 	if (!last)
 		_exit(0);

@@ -68,6 +68,8 @@ static inline void host_ring_free(struct host_ring *ring)
 	free(ring->readers_view.header);
 }
 
+/* The tool's own header has this too. */
+#ifndef NS_PER_S
 static inline u64 now_ns(void)
 {
 	struct timespec time;
@@ -75,5 +77,6 @@ static inline u64 now_ns(void)
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	return time.tv_sec * 1000000000ULL + time.tv_nsec;
 }
+#endif
 
 #endif

@@ -11,6 +11,8 @@ struct analysis *analysis_create(const struct analysis_ops *ops)
 
 void analysis_begin(struct analysis *analysis, struct input *input)
 {
+	if (analysis->ops->options)
+		input_needs_events(input, short_text("--%s", analysis->ops->options->name));
 	analysis->input = input;
 	profile_free(&analysis->profile);
 	analysis->profile.fields = input->fields;

@@ -39,7 +39,7 @@ struct analysis_ops {
 	bool (*combine)(struct analysis *analysis, struct analysis *other);
 };
 
-/* Counts events, or adds up the field that the profile is weighed by. */
+/* Counts events, or adds up the field that the profile is weighed by. Only this takes totals. */
 extern const struct analysis_ops events_analysis;
 
 struct analysis *analysis_create(const struct analysis_ops *ops);

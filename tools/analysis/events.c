@@ -21,23 +21,36 @@ static void events_begin(struct analysis *analysis)
 	events_of(analysis)->unweighed = 0;
 	events_of(analysis)->field = profile->weighed_by ?
 				     without_field_prefix(profile->weighed_by) : NULL;
+	if (profile->weighed_by)
+		input_needs_sum(analysis->input, events_of(analysis)->field);
 	profile->is_bytes = profile->weighed_by && strstr(profile->weighed_by, "bytes");
+}
+
+static bool weigh(struct events *events, const struct sample *sample, int64_t *weight)
+{
+	struct fields *fields = events->analysis.profile.fields;
+	const struct field *field;
+
+	if (!sample->count)
+		return sample_number(fields, sample, events->field, weight);
+	field = fields_find(fields, sample->format, events->field);
+	*weight = sample->sum;
+	return field && !field->is_array && !field_is_unread(field, sample);
 }
 
 static void events_feed(struct analysis *analysis, const struct sample *sample)
 {
 	struct profile *profile = &analysis->profile;
 	struct events *events = events_of(analysis);
-	int64_t weight = 1;
+	int64_t weight = sample_events(sample);
 
 	if (profile->only_asked && !sample->lost && !input_was_asked(analysis->input, sample))
 		return;
 	if (!input_selects(analysis->input, sample, NULL))
 		return;
-	if (!sample->lost && profile->weighed_by &&
-	    !sample_number(profile->fields, sample, events->field, &weight)) {
+	if (!sample->lost && profile->weighed_by && !weigh(events, sample, &weight)) {
 		events->example = sample->format;
-		events->unweighed++;
+		events->unweighed += sample_events(sample);
 		return;
 	}
 	/* A negative value is an error code, and weighs nothing. */

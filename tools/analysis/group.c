@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
 #include "tools/analysis/group.h"
 
 /* Addresses that make no label would fill it. */
@@ -7,6 +9,17 @@
 void grouping_add(struct grouping *grouping, struct group_key key)
 {
 	vector_push(&grouping->keys, key);
+}
+
+void grouping_add_names(struct grouping *grouping, const struct list *names)
+{
+	vector_for_each(name, &names->items) {
+		struct key key = key_named(*name, false);
+
+		for (char *at = key.name; !key.field && *at; at++)
+			*at = tolower((unsigned char)*at);
+		grouping_add(grouping, (struct group_key) { .key = key });
+	}
 }
 
 static __noinline model_id make_labels(struct grouping *grouping, struct fields *fields,

@@ -4,6 +4,7 @@
 #define ANALYSIS_GROUP_H
 
 #include "tools/analysis/key.h"
+#include "tools/util/values.h"
 
 struct group_key {
 	struct key key;
@@ -18,6 +19,8 @@ struct grouping {
 };
 
 void grouping_add(struct grouping *grouping, struct group_key key);
+/* @names are as --by has them. */
+void grouping_add_names(struct grouping *grouping, const struct list *names);
 /* @end is NULL, or that of the pair which @sample begins. */
 model_id grouping_labels(struct grouping *grouping, struct fields *fields,
 			 const struct sample *sample, const struct sample *end);

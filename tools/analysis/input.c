@@ -23,6 +23,63 @@ static void take_notes(struct input *input, const char *notes)
 	free(syscalls);
 }
 
+static bool has_note(const struct recording *recording, const char *key, const char *value)
+{
+	bool has_it = false;
+
+	notes_for_each(noted, recording->notes, key)
+		has_it |= !strcasecmp(noted, value);
+	return has_it;
+}
+
+static bool has_totals(const struct recording *recording)
+{
+	return has_note(recording, NOTE_TOTALS, "yes");
+}
+
+/* Returns whether all of its totals have @value under @key. */
+static bool totals_have(const struct input *input, const char *key, const char *value)
+{
+	vector_for_each(recording, &input->merge.recordings) {
+		if (has_totals(recording) && !has_note(recording, key, value))
+			return false;
+	}
+	return true;
+}
+
+static void check_kept(const char *name, void *input)
+{
+	if (!totals_have(input, NOTE_KEPT, name))
+		die("the trace has totals, which have not kept the field %s; record it with --by "
+		    "%s%s, or without --aggregate", name, common_key_named(name) ? "fields." : "", name);
+}
+
+void input_needs_sum(const struct input *input, const char *field)
+{
+	if (!totals_have(input, NOTE_SUMMED, field))
+		die("the trace has totals, which have not added up a field %s; record it with "
+		    "--weight %s, or without --aggregate", field, field);
+}
+
+void input_needs_events(const struct input *input, const char *what)
+{
+	if (input->has_totals)
+		die("%s needs single events, and the trace has totals; record it without "
+		    "--aggregate", what);
+}
+
+static void find_totals(struct input *input)
+{
+	const struct selection *selection = input->selection;
+
+	vector_for_each(recording, &input->merge.recordings)
+		input->has_totals |= has_totals(recording);
+	input->fields->check_kept = input->has_totals && input->files ? check_kept : NULL;
+	input->fields->argument = input;
+	if (selection->from.ns || selection->to.ns != UINT64_MAX)
+		input_needs_events(input, "--time");
+}
+
 static void cover_recordings(struct input *input)
 {
 	vector_for_each(recording, &input->merge.recordings) {
@@ -47,6 +104,7 @@ void input_open(struct input *input, const struct input_file *files, size_t coun
 	input->count = count;
 	merge_open(&input->merge, files, count, input->fields->model);
 	cover_recordings(input);
+	find_totals(input);
 	take_notes(input, input->merge.notes);
 	machine = input->merge.machine;
 	if (!strcmp(machine, "x86_64"))
@@ -61,6 +119,7 @@ void input_open_live(struct input *input, const char *notes, const char *presets
 	vector_push(&input->merge.recordings, (struct recording) { .notes = xstrdup(notes) });
 	input->merge.presets = xstrdup(presets);
 	cover_recordings(input);
+	find_totals(input);
 	take_notes(input, input->merge.recordings.at->notes);
 }
 
@@ -174,7 +233,7 @@ void input_push(struct input *input, const struct sample *sample)
 			.from = MIN(sample->lost_since, sample->time), .to = sample->time + 1
 		});
 	coverage->last_time = MAX(coverage->last_time, sample->time);
-	input->events += !sample->lost;
+	input->events += sample_events(sample);
 	input->lost += sample->lost;
 }
 
@@ -232,6 +291,7 @@ bool input_next(struct input *input, struct sample *sample)
 
 void input_close(struct input *input)
 {
+	input->fields->check_kept = NULL;
 	merge_close(&input->merge);
 	vector_for_each(coverage, &input->coverage)
 		coverage_free(coverage);

@@ -23,6 +23,7 @@ struct input {
 	size_t count;
 	const char *notes;		/* of the earliest recording; see trace/notes.h */
 	VECTOR(struct coverage) coverage;	/* by recording */
+	bool has_totals;		/* in place of events, in any recording */
 	bool has_gaps;			/* so far */
 	bool knows_gaps;		/* it has been read to its end before */
 	char *caveats;			/* as notes; see input_caveats() */
@@ -59,6 +60,9 @@ void input_push(struct input *input, const struct sample *sample);
 /* Says when the live run was stopped. */
 void input_end_live(struct input *input, uint64_t time);
 
+/* These die if the input has totals that cannot serve. @what is an option or a command. */
+void input_needs_events(const struct input *input, const char *what);
+void input_needs_sum(const struct input *input, const char *field);
 /* Returns whether events of @recording may be missing between these two times. */
 bool input_missed(const struct input *input, size_t recording, uint64_t from, uint64_t to);
 /* Returns the time up to which @recording is known to have run, once all has been read. */

@@ -11,14 +11,19 @@ static const struct {
 	{ "common_cpu", KEY_CPU },
 };
 
-struct key key_named(const char *name, bool fields_first)
+enum common_key common_key_named(const char *name)
 {
-	struct key key = { .name = xstrdup(name) };
-
 	for (size_t i = 0; i < ARRAY_SIZE(common_keys); i++) {
 		if (!strcasecmp(name, common_keys[i].name))
-			key.common = common_keys[i].key;
+			return common_keys[i].key;
 	}
+	return KEY_NONE;
+}
+
+struct key key_named(const char *name, bool fields_first)
+{
+	struct key key = { .name = xstrdup(name), .common = common_key_named(name) };
+
 	if (fields_first || !key.common)
 		key.field = without_field_prefix(key.name);
 	return key;

@@ -22,6 +22,7 @@ struct key_value {
 	const struct meaning *meaning;	/* NULL for a common key */
 };
 
+enum common_key common_key_named(const char *name);
 /*
  * An event may have a field with a common key's name. It is the one meant if @fields_first, or as
  * fields.NAME.

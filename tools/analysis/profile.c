@@ -118,18 +118,24 @@ struct profile_row *profile_row(struct profile *profile, const struct sample *sa
 	return &profile->rows.at[*row - 1];
 }
 
-void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight)
+static void count_events(struct profile *profile, struct profile_row *row, uint64_t count,
+			 uint64_t weight)
 {
 	const struct site *site = model_site(profile->model, row->site);
 	uint64_t flags = model_stack(profile->model, site->kernel)->flags |
 			 model_stack(profile->model, site->user)->flags;
 
-	profile->events++;
-	profile->truncated += !!(flags & SR_STACK_TRUNCATED);
-	profile->incomplete += !!(flags & SR_STACK_INCOMPLETE);
+	add_weight(&profile->events, count);
+	add_weight(&profile->truncated, flags & SR_STACK_TRUNCATED ? count : 0);
+	add_weight(&profile->incomplete, flags & SR_STACK_INCOMPLETE ? count : 0);
 	add_weight(&profile->weight, weight);
-	row->count++;
+	add_weight(&row->count, count);
 	add_weight(&row->weight, weight);
+}
+
+void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight)
+{
+	count_events(profile, row, 1, weight);
 }
 
 void profile_add(struct profile *profile, const struct sample *sample, uint64_t weight,
@@ -142,7 +148,7 @@ void profile_add(struct profile *profile, const struct sample *sample, uint64_t 
 	if (sample->lost)
 		return;
 	row = profile_row(profile, sample, 0, profile->detailed ? woken_by : 0);
-	profile_count(profile, row, weight);
+	count_events(profile, row, sample_events(sample), weight);
 	if (woken_by && !profile->detailed)
 		add_waker(profile, row, woken_by, weight);
 }

@@ -56,8 +56,9 @@ struct profile {
 };
 
 /*
- * A site has the labels "event" and "comm". @waker may be NULL. It is part of the site in a
- * detailed profile, and otherwise one of the row's wakers.
+ * @weight is that of all the events that @sample stands for. A site has the labels "event" and
+ * "comm". @waker may be NULL. It is part of the site in a detailed profile, and otherwise one of
+ * the row's wakers.
  */
 void profile_add(struct profile *profile, const struct sample *sample, uint64_t weight,
 		 const struct sample *waker);
@@ -77,11 +78,5 @@ void profile_free(struct profile *profile);
 
 /* Returns "count", "bytes" or "nanoseconds". */
 const char *weight_unit(const struct profile *profile);
-
-/* A field can hold anything, so sums stop at the most that every output can take. */
-static inline void add_weight(uint64_t *sum, uint64_t weight)
-{
-	*sum = weight > INT64_MAX - *sum ? INT64_MAX : *sum + weight;
-}
 
 #endif

@@ -6,9 +6,6 @@
 
 #define LATE_FRAMES_MAX (1U << 20)
 
-/* We keep these in the decoder's cookies. The version's lowest bit says that the witness failed. */
-enum { COOKIE_ID, COOKIE_VERSION };
-
 struct named_stack {
 	uint32_t count;
 	uint32_t flags;
@@ -256,8 +253,8 @@ static __noinline model_id resolve_with_copy(struct resolver *resolver,
 	return model_add_stack(resolver->model, named.flags, named.frames, named.count);
 }
 
-model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
-			    struct process *process, struct user_counts *counts)
+model_id resolve_any_user_stack(struct resolver *resolver, const struct stackring_event *event,
+				struct process *process, struct user_counts *counts)
 {
 	model_id id;
 

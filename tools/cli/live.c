@@ -64,6 +64,17 @@ static struct analysis *create_analysis(struct live *live, const struct record_o
 	return analysis;
 }
 
+static void choose_rows(struct live *live, const struct record_opts *opts)
+{
+	struct profile *profile = &live->analysis->profile;
+
+	grouping_free(&live->by);
+	grouping_add_names(&live->by, &opts->by);
+	profile->by = live->by.keys.count ? &live->by : NULL;
+	if (opts->summed)
+		profile->weighed_by = opts->weight;
+}
+
 void live_start(struct live *live, const struct record_opts *opts, uint64_t delay,
 		bool counts_events)
 {
@@ -88,8 +99,10 @@ void live_start(struct live *live, const struct record_opts *opts, uint64_t dela
 	free(presets);
 	capture_name_sources(capture);
 	live->analysis = create_analysis(live, opts, counts_events);
-	if (live->analysis)
+	if (live->analysis) {
+		choose_rows(live, opts);
 		analysis_begin(live->analysis, &live->input);
+	}
 	live->started_at = now_ns();
 }
 
@@ -109,8 +122,10 @@ void live_start_again(struct live *live)
 	count_uncertain(live);
 	map_clear(&live->input.asked);
 	capture_name_sources(&live->run.capture);
-	if (live->analysis)
+	if (live->analysis) {
+		choose_rows(live, live->run.supervisor.opts);
 		analysis_renew(live->analysis, &old);
+	}
 	fields_free(&old);
 	model_reset(&retired);
 	live->entries_kept = live->run.model.entries.count;
@@ -135,6 +150,7 @@ int live_finish(struct live *live)
 		warn("%s", caveat);
 	if (live->analysis)
 		analysis_destroy(live->analysis);
+	grouping_free(&live->by);
 	input_close(&live->input);
 	fields_free(&live->fields);
 	return run_finish(&live->run);

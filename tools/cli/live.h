@@ -16,6 +16,7 @@ struct live {
 	struct fields fields;
 	struct selection selection;
 	struct input input;
+	struct grouping by;
 	struct analysis *analysis;	/* the one that a plain report would choose; or NULL */
 	size_t entries_kept;		/* in the model, as it last started again */
 	uint64_t started_at;		/* when it last started again */

@@ -2,10 +2,13 @@
 /* Checks the options that say what to trace, and turns presets into their events. */
 #include <unistd.h>
 
+#include "tools/analysis/key.h"
 #include "tools/cli/record-opts.h"
 #include "tools/cli/workload.h"
 
 #define DEFAULT_HZ 999
+/* The kernel has room for a few more, which the recorder may need itself. */
+#define KEPT_MAX 8
 
 void record_opts_add_preset(struct record_opts *opts, const struct preset *preset, uint32_t flags)
 {
@@ -62,6 +65,34 @@ static void finish_presets(struct record_opts *opts)
 		record_opts_add_preset(opts, opts->timeline, 0);
 }
 
+static void finish_totals(struct record_opts *opts)
+{
+	const struct preset *preset = NULL;
+
+	vector_for_each(spec, &opts->specs)
+		preset = preset ?: spec->preset;
+	if (opts->weight && strcasecmp(opts->weight, "count"))
+		opts->summed = without_field_prefix(opts->weight);
+	if (preset && (opts->aggregates || opts->summed))
+		die_usage("--%s needs single events, and cannot go with --%s; leave one out",
+			  presets_have_latency(preset->name) ? "latency" : preset->name,
+			  opts->aggregates ? "aggregate" : "weight");
+	if (!opts->aggregates && !opts->shows_totals && (opts->by.items.count || opts->weight))
+		die_usage("--%s says what --aggregate keeps; add that, or give it to \"stackring "
+			  "report\" later", opts->weight ? "weight" : "by");
+	opts->aggregates |= opts->shows_totals && !preset;
+	opts->config.flags |= opts->aggregates ? SR_CONFIG_AGGREGATE : 0;
+	vector_for_each(name, &opts->by.items) {
+		if (!common_key_named(*name))
+			vector_push(&opts->kept.items, xstrdup(without_field_prefix(*name)));
+	}
+	if (opts->kept.items.count > KEPT_MAX)
+		die_usage("--by takes %d fields at most; give fewer", KEPT_MAX);
+	if (opts->no_fields && (opts->kept.items.count || opts->summed))
+		die_usage("--%s needs the events' fields; leave out --no-fields",
+			  opts->summed ? "weight" : "by");
+}
+
 void record_opts_set_name(struct record_opts *opts, const char *name)
 {
 	size_t length = strspn(name, SR_NAME_LETTERS);
@@ -94,6 +125,7 @@ void record_opts_finish(struct record_opts *opts, char **command)
 			      (opts->keeps_own_events ? SR_CONFIG_OWN_EVENTS : 0) |
 			      (opts->awaits_modules ? SR_CONFIG_AWAIT_MODULES : 0);
 	finish_presets(opts);
+	finish_totals(opts);
 	if (opts->errors.count || opts->calls.count)
 		add_folders_of_modules(opts);
 	if (opts->only_timer && !opts->hz)
@@ -140,6 +172,9 @@ void record_opts_free(struct record_opts *opts)
 		preset_free(*preset);
 	free(opts->calls.at);
 	list_free(&opts->insides);
+	list_free(&opts->by);
+	list_free(&opts->kept);
+	free(opts->weight);
 	list_free(&opts->debug_folders);
 	if (opts->off_cpu)
 		preset_free(opts->off_cpu);

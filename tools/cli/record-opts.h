@@ -27,6 +27,11 @@ struct record_opts {
 	enum unwind unwind;
 	VECTOR(int) pids;
 	char *cpus;
+	bool aggregates;
+	bool shows_totals;	/* the command's: it aggregates if it can, and else takes --by itself */
+	struct list by, kept;	/* as --by has them, and those that are fields */
+	char *weight;		/* or NULL */
+	const char *summed;	/* the name of that field */
 	bool all;
 	bool no_fields;
 	bool only_perf;

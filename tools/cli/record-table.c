@@ -282,6 +282,21 @@ static void take_when_full(void *target, const char *value)
 	opts->config.when_full = parse_choice("--when-full", value, policy_names);
 }
 
+static void take_by(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	parse_list(&opts->by, "--by", value, ", \t");
+}
+
+static void take_weight(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+
+	free(opts->weight);
+	opts->weight = trimmed(value, strlen(value));
+}
+
 static const struct option_spec what_options[] = {
 	{
 		.name = "event", .letter = 'e', .value = "EVENTS", .take = take_events,
@@ -335,6 +350,15 @@ static const struct option_spec what_options[] = {
 		.name = "stacks", .value = "WHICH", .take = take_stacks,
 		.choices = "kernel,user kernel user none",
 		.help = "kernel,user (the default), kernel, user or none",
+	}, {
+		.name = "aggregate", .field = FIELD(aggregates),
+		.help = "keep totals by task and stacks, added up in the kernel, in place of events",
+	}, {
+		.name = "by", .value = "FIELD,...", .take = take_by,
+		.help = "keep those totals apart by these fields too",
+	}, {
+		.name = "weight", .value = "FIELD", .take = take_weight,
+		.help = "also add this field up in them, such as bytes_alloc",
 	}, {
 		.name = "no-fields", .field = FIELD(no_fields),
 		.help = "leave out the events' fields: the cheapest path",

@@ -32,6 +32,13 @@ static char *first_notes(const struct record_opts *opts)
 	notes_add(&notes, NOTE_TASKS, "%s", is_of_all_tasks(opts) ? "all" : "chosen");
 	if (opts->cpus)
 		notes_add(&notes, NOTE_CPUS, "%s", opts->cpus);
+	if (opts->aggregates) {
+		notes_add(&notes, NOTE_TOTALS, "yes");
+		vector_for_each(name, &opts->kept.items)
+			notes_add(&notes, NOTE_KEPT, "%s", *name);
+		if (opts->summed)
+			notes_add(&notes, NOTE_SUMMED, "%s", opts->summed);
+	}
 	vector_for_each(spec, &opts->specs)
 		has_presets |= !!spec->part;
 	if (has_presets && opts->hz)
@@ -83,6 +90,7 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 		.follows_command = flags & SR_CONFIG_FOLLOW && !opts->pids.count && !opts->cpus,
 		.leaves_cpus_out = opts->cpus,
 		.awaits_modules = flags & SR_CONFIG_AWAIT_MODULES,
+		.totals = { .kept = opts->aggregates ? &opts->kept : NULL, .summed = opts->summed },
 		.results.folders = &opts->debug_folders,
 		.notes = first_notes(opts),
 	};

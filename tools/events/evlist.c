@@ -4,6 +4,7 @@
 #include "tools/events/evsel.h"
 #include "tools/events/filter.h"
 #include "tools/events/hook.h"
+#include "tools/events/keys.h"
 #include "tools/events/probe-define.h"
 #include "tools/events/roles.h"
 #include "tools/events/trigger.h"
@@ -147,6 +148,8 @@ static void add_event(struct pass *pass, struct evsel *event)
 	if (event->freeze.wanted)
 		request->flags |= event->asked.wanted || event->parts.count ? SR_ADD_FREEZE :
 				  SR_ADD_ONLY_FREEZE;
+	if (evlist->totals.kept)
+		keys_choose(evlist, event);
 	add_filters(pass, event);
 
 	result = event->probe.loads ? hook_attach(pass, event) : stackring_add(session, request);
@@ -279,16 +282,17 @@ static void run_pass(struct evlist *evlist)
 void evlist_attach(struct evlist *evlist)
 {
 	evlist->loads.size = sizeof(evlist->loads);
-	if (!evlist->count)
-		return;
-	evlist->was_met = xcalloc(evlist->count, sizeof(*evlist->was_met));
-	run_pass(evlist);
+	evlist->was_met = xcalloc(evlist->count + 1, sizeof(*evlist->was_met));
+	if (evlist->count)
+		run_pass(evlist);
+	if (evlist->totals.kept && !evlist->awaited)
+		keys_check(evlist);
 	for (size_t i = 0; i < evlist->count; i++) {
 		if (is_awaited(evlist, i))
 			say("%s matches nothing yet; it will be attached as its module is loaded",
 			    spec_title(&evlist->specs[i]));
 	}
-	if (!evlist->sources && !evlist->awaited)
+	if (evlist->count && !evlist->sources && !evlist->awaited)
 		die("none of the chosen events can be recorded; choose others");
 }
 
@@ -340,6 +344,7 @@ void evlist_free(struct evlist *evlist)
 {
 	free(evlist->was_met);
 	free(evlist->notes);
+	free(evlist->totals.example);
 	module_results_free(&evlist->results);
 	map_clear(&evlist->attached);
 	map_clear(&evlist->singles);

@@ -9,6 +9,7 @@
 #include "tools/lib/stackring.h"
 #include "tools/trace/preset.h"
 #include "tools/util/map.h"
+#include "tools/util/values.h"
 
 /* One pattern of an -e or a --freeze-on, or one part of a preset. */
 struct event_spec {
@@ -30,6 +31,15 @@ static inline bool is_gated(const struct event_spec *spec)
 	return spec->part && spec->part->flags & (PART_ROOT | PART_BENEATH);
 }
 
+/* What --aggregate is to keep. The owner sets the first two. */
+struct totals_wanted {
+	const struct list *kept;	/* names of fields; NULL without --aggregate */
+	const char *summed;		/* or NULL */
+	uint32_t found;			/* a bit for each of @kept that an event has */
+	bool has_weight;
+	char *example;			/* an event and its fields, for a message */
+};
+
 struct evlist {
 	/* The owner sets these, and leaves the rest zero. */
 	struct stackring *session;
@@ -42,6 +52,7 @@ struct evlist {
 	bool follows_command;	/* and nothing narrower was asked for */
 	bool leaves_cpus_out;
 	bool awaits_modules;
+	struct totals_wanted totals;
 	struct module_results results;	/* its folders */
 	char *notes;		/* see trace/notes.h; attaching adds to them */
 

@@ -3,6 +3,7 @@
 #include <tracefs.h>
 
 #include "tools/events/evsel.h"
+#include "tools/events/watchpoint.h"
 #include "tools/trace/notes.h"
 
 /* Several specs for one event mean any of them. */
@@ -122,6 +123,8 @@ char *evsel_format(const struct evsel *event)
 {
 	const struct sr_add_event *request = &event->request;
 
+	if (request->address)
+		return xstrdup(watchpoint_layout);
 	return event->probe.loads ? xstrdup(event->probe.loads->layout) :
 	       tracefs_event_file_read(NULL, request->system, request->name, "format", NULL);
 }

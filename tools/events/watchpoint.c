@@ -2,7 +2,13 @@
 #include <ctype.h>
 
 #include "tools/events/watchpoint.h"
+#include "tools/trace/fields/layout.h"
 #include "tools/kernel/host.h"
+
+const char watchpoint_layout[] =
+	LAYOUT_HEAD("watchpoint")
+	"\tfield:u64 value;\toffset:8;\tsize:8;\tsigned:0;\n\n"
+	"print fmt: \"value=%llu (0x%llx)\", REC->value, REC->value\n";
 
 #define PREFIX		"mem:"
 #define LENGTH_MAX	8

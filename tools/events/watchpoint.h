@@ -5,6 +5,9 @@
 
 #include "tools/events/evlist.h"
 
+/* Its format, as tracefs would have it. */
+extern const char watchpoint_layout[];
+
 bool is_watchpoint(const char *pattern);
 /* Fills in @request, or dies. It only fails if an awaited module may yet bring the variable. */
 bool watchpoint_request(const struct evlist *evlist, struct sr_add_event *request,

@@ -14,7 +14,7 @@ static void write_sample(const struct sample *sample, void *argument)
 	struct history_output *output = argument;
 
 	output->last_time = sample->lost ? output->last_time : sample->time;
-	trace_write_sample(&output->trace.writer, sample);
+	trace_output_write(&output->trace, sample);
 }
 
 static void begin(struct history_output *output)

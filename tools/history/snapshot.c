@@ -2,6 +2,7 @@
 #include "tools/history/output.h"
 #include "tools/history/snapshot.h"
 #include "tools/record/diagnostics.h"
+#include "tools/record/deliver.h"
 
 #define RESTARTS_MAX 100
 
@@ -98,9 +99,9 @@ static uint64_t stream(struct history_output *output, struct reading *reading, u
 
 			history_output_flush(output);
 			if (stored > capture->taken + missed) {
-				capture_deliver_gap(capture, 0, output->last_time,
-						    is_over ? until : request->since,
-						    stored - capture->taken - missed);
+				deliver_gap(capture, 0, output->last_time,
+					    is_over ? until : request->since,
+					    stored - capture->taken - missed);
 				missed = stored - capture->taken;
 			}
 			if (is_over)

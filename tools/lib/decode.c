@@ -19,6 +19,7 @@ struct writer {
 	uint32_t generation;		/* of all the ids */
 	struct stackring_event event;
 	struct stackring_copy copy;
+	struct sr_total total;
 };
 
 struct stackring_decoder {
@@ -144,36 +145,41 @@ static bool decode_copy(struct stackring_copy *copy, const u8 *record, size_t si
 	return true;
 }
 
-static int decode_event(struct writer *writer, const struct stackring_batch *batch,
-			const u8 *record, size_t size, bool has_copy)
+static bool decode_total(struct sr_total *total, const u8 *record, size_t size)
 {
+	if (size < sizeof(*total))
+		return false;
+	memcpy(total, record, sizeof(*total));
+	return total->count && total->count <= INT64_MAX && total->sum <= INT64_MAX;
+}
+
+/* Fills in all of the writer's event but its copy and its total. Fails if an id is not known. */
+static __always_inline bool decode_event(struct writer *writer, const struct stackring_batch *batch,
+					 const u8 *record, size_t size)
+{
+	struct stackring_event *to = &writer->event;
 	struct definition *task, *kernel, *user;
 	struct sr_event event;
 
-	if (size < sizeof(event))
-		return malformed(batch);
 	memcpy(&event, record, sizeof(event));
 	task = find(writer, event.task, SR_RECORD_TASK);
 	kernel = find(writer, event.kernel, SR_RECORD_KERNEL_STACK);
 	user = find(writer, event.user, SR_RECORD_USER_STACK);
-	if (!task || (event.kernel && !kernel) || (event.user && !user))
-		return sr_fail(ESTALE, "an event from CPU %u was skipped: its stack is not known",
-			       batch->cpu);
+	if (!task || (!kernel && event.kernel) || (!user && event.user))
+		return false;
 
-	writer->event = (struct stackring_event) {
-		.time = SR_TAG_TIME(batch->tag, event.time),
-		.cpu = batch->cpu,
-		.source = event.source,
-		.context = event.record.flags & SR_EVENT_CONTEXT,
-		.flags = event.record.flags & ~SR_EVENT_CONTEXT,
-		.fields_size = size - sizeof(event),
-		.fields = record + sizeof(event),
-		.task = &task->task,
-		.kernel = kernel ? &kernel->stack : NULL,
-		.user = user ? &user->stack : NULL,
-		.copy = has_copy ? &writer->copy : NULL,
-	};
-	return 1;
+	to->time = SR_TAG_TIME(batch->tag, event.time);
+	to->lost = 0;
+	to->cpu = batch->cpu;
+	to->source = event.source;
+	to->context = event.record.flags & SR_EVENT_CONTEXT;
+	to->flags = event.record.flags & ~SR_EVENT_CONTEXT;
+	to->fields_size = size - sizeof(event);
+	to->fields = record + sizeof(event);
+	to->task = &task->task;
+	to->kernel = kernel ? &kernel->stack : NULL;
+	to->user = user ? &user->stack : NULL;
+	return true;
 }
 
 /* Returns the size of the batch's first record, or 0 if there is no whole one. */
@@ -194,16 +200,14 @@ static void skip(struct stackring_batch *batch, size_t size)
 
 int stackring_next_copy(struct stackring_batch *batch, struct stackring_copy *copy)
 {
+	struct stackring_batch rest = { .data = batch->data, .size = batch->size };
 	struct sr_record head;
+	bool found = false;
 
-	for (size_t size; (size = peek(batch, &head));) {
-		const u8 *record = batch->data;
-
-		skip(batch, size);
-		if (head.type == SR_RECORD_USER_COPY && decode_copy(copy, record, size))
-			return 1;
-	}
-	return 0;
+	for (size_t size; !found && (size = peek(&rest, &head)); skip(&rest, size))
+		found = head.type == SR_RECORD_USER_COPY && decode_copy(copy, rest.data, size);
+	skip(batch, batch->size - rest.size);
+	return found;
 }
 
 /* A gap is placed at the event that ended it or, if none has, where it was noticed. */
@@ -221,24 +225,21 @@ static uint64_t gap_time(struct stackring_batch rest)
 	return rest.drained;
 }
 
-int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *batch,
-		     const struct stackring_event **event)
+static int unknown_id(const struct stackring_batch *batch)
 {
-	struct writer *writer;
-	bool has_copy = false;
+	return sr_fail(ESTALE, "an event from CPU %u was skipped: its stack is not known",
+		       batch->cpu);
+}
+
+/* Takes a gap, or the records up to the next event. */
+static __attribute__((noinline)) int decode_message(struct writer *writer,
+						    struct stackring_batch *batch)
+{
+	struct stackring_event *event = &writer->event;
 	int result = 0;
 
-	if (batch->cpu >= decoder->cpus || batch->writer >= decoder->per_cpu) {
-		result = batch->size || batch->lost ? malformed(batch) : 0;
-		batch->size = 0;
-		batch->lost = 0;
-		return result;
-	}
-	writer = &decoder->writers[batch->cpu * decoder->per_cpu + batch->writer];
-	*event = &writer->event;
-
 	if (batch->lost) {
-		writer->event = (struct stackring_event) {
+		*event = (struct stackring_event) {
 			.time = gap_time(*batch),
 			.lost = batch->lost,
 			.cpu = batch->cpu,
@@ -257,14 +258,45 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 		size_t size = peek(batch, &head);
 
 		skip(batch, size ?: batch->size);
-		if (!size)
+		if (!size || (head.type == SR_RECORD_EVENT && size < sizeof(struct sr_event)))
 			result = malformed(batch);
 		else if (head.type == SR_RECORD_EVENT)
-			result = decode_event(writer, batch, record, size, has_copy);
+			result = decode_event(writer, batch, record, size) ? 1 : unknown_id(batch);
 		else if (head.type == SR_RECORD_USER_COPY)
-			has_copy = decode_copy(&writer->copy, record, size);
+			event->copy = decode_copy(&writer->copy, record, size) ? &writer->copy : NULL;
+		else if (head.type == SR_RECORD_TOTAL && decode_total(&writer->total, record, size))
+			event->total = &writer->total;
 		else if (head.type >= SR_RECORD_TASK && head.type <= SR_RECORD_USER_STACK)
 			result = define(writer, batch, record, size);
 	}
 	return result;
+}
+
+int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *batch,
+		     const struct stackring_event **event)
+{
+	struct sr_record head;
+	struct writer *writer;
+	size_t size;
+
+	if (batch->cpu >= decoder->cpus || batch->writer >= decoder->per_cpu) {
+		bool has_any = batch->size || batch->lost;
+
+		batch->size = 0;
+		batch->lost = 0;
+		return has_any ? malformed(batch) : 0;
+	}
+	writer = &decoder->writers[batch->cpu * decoder->per_cpu + batch->writer];
+	*event = &writer->event;
+	writer->event.copy = NULL;
+	writer->event.total = NULL;
+
+	/* Most messages are an event alone. */
+	size = peek(batch, &head);
+	if (size < sizeof(struct sr_event) || head.type != SR_RECORD_EVENT || batch->lost ||
+	    writer->generation != SR_TAG_GENERATION(batch->tag) ||
+	    !decode_event(writer, batch, batch->data, size))
+		return decode_message(writer, batch);
+	skip(batch, size);
+	return 1;
 }

@@ -163,6 +163,7 @@ struct stackring_event {
 	struct stackring_stack *kernel;	/* NULL if there is none */
 	struct stackring_stack *user;
 	const struct stackring_copy *copy;
+	const struct sr_total *total;	/* with SR_CONFIG_AGGREGATE; otherwise NULL */
 };
 
 /* A decoder holds the writers' ids, and so must see each one's batches in order. */

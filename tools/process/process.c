@@ -162,8 +162,7 @@ void processes_queue(struct processes *processes, const struct changes *changes)
 
 void processes_advance(struct processes *processes, uint64_t time)
 {
-	while (processes->applied < processes->waiting.count &&
-	       processes->waiting.at[processes->applied].time <= time)
+	while (processes_are_behind(processes, time))
 		apply(processes, &processes->waiting.at[processes->applied++]);
 }
 

@@ -48,6 +48,12 @@ void processes_put_last(const struct processes *processes, struct changes *chang
 void processes_keep_dsos(const struct processes *processes);
 void processes_free(struct processes *processes);
 
+static inline bool processes_are_behind(const struct processes *processes, uint64_t time)
+{
+	return processes->applied < processes->waiting.count &&
+	       processes->waiting.at[processes->applied].time <= time;
+}
+
 static inline struct process *processes_find(const struct processes *processes, uint32_t pid)
 {
 	return (struct process *)map_get(&processes->by_pid, pid);

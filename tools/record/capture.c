@@ -3,7 +3,7 @@
 #include <poll.h>
 #include <stdatomic.h>
 
-#include "tools/record/capture.h"
+#include "tools/record/deliver.h"
 
 #define DRAINS_PER_DELAY	5
 #define EVENTS_PER_STEP		4096
@@ -65,8 +65,12 @@ void capture_follow(struct capture *capture, int pid, uint32_t flags)
 
 struct model capture_retire_model(struct capture *capture)
 {
+	struct model retired;
+
 	unnamed_tally(&capture->unnamed, capture->model);
-	return model_retire(capture->model);
+	retired = model_retire(capture->model);
+	firsts_carry_over(&capture->firsts, capture->model, &retired);
+	return retired;
 }
 
 void capture_name_sources(struct capture *capture)
@@ -86,137 +90,6 @@ char *capture_presets(const struct capture *capture)
 			all = reconcat(all, all, preset->name, "\n", NULL);
 	}
 	return all;
-}
-
-void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time,
-			 uint64_t lost)
-{
-	capture->accounted[cpu] += lost;
-	errors_forget(&capture->errors);
-	clones_forget(&capture->clones);
-	capture->deliver(&(struct sample) { .time = time, .cpu = cpu, .lost = lost,
-					    .lost_since = since }, capture->argument);
-}
-
-/* Returns the event's process as it was then, or NULL if nothing is known of it. */
-static inline struct process *process_of(struct capture *capture,
-					 const struct stackring_event *event)
-{
-	struct machine *machine = capture->machine;
-
-	processes_advance(&capture->processes, event->time);
-	if (machine->ops->knows_process && !machine->ops->knows_process(machine, event))
-		return NULL;
-	return processes_find(&capture->processes, event->task->local_pid);
-}
-
-/*
- * Makes @event into what a trace keeps of a call that has returned. Returns the place of its
- * function's address among its fields, or NULL if the trace is to do without it.
- */
-static uint64_t *take_return(struct capture *capture, const struct source *source,
-			     struct stackring_event *event, struct origin *origin)
-{
-	if (source->role == SOURCE_ERRORS) {
-		if (!errors_feed(&capture->errors, source, event, origin))
-			return NULL;
-		event->fields = origin;
-		event->fields_size = sizeof(*origin);
-		return &origin->function;
-	}
-	/* A history may have let go of its first callees. */
-	if (call_is_root(event) && call_began(event) < capture->since)
-		return NULL;
-	return calls_rewrite(&capture->calls, &capture->resolver, source, event) ?
-	       capture->calls.words : NULL;
-}
-
-/*
- * An event's way through the recorder. The drainer has copied it out of its ring, and the
- * learner has unwound its copy. Here it is taken in its turn, named, and delivered.
- * Returns false if there is none from before @time.
- */
-static bool deliver_next(struct capture *capture, uint64_t time)
-{
-	const struct stackring_event *event = ordered_events_peek(&capture->order);
-	struct resolver *resolver = &capture->resolver;
-	struct stackring_event returned;
-	uint64_t *function = NULL;
-	struct source *source;
-	struct origin origin;
-	struct sample sample;
-
-	if (!event || event->time >= time)
-		return false;
-	capture->taken += !event->lost;
-	if (event->time < capture->since)
-		goto next;
-	if (event->lost) {
-		capture_deliver_gap(capture, event->cpu, ordered_events_lost_since(&capture->order),
-				    event->time, event->lost);
-		goto next;
-	}
-	source = sources_find(&capture->sources, event->source);
-	if (!source)
-		goto next;
-	capture->accounted[event->cpu]++;
-	if (source->is_crowd)
-		source = source_member(source, resolve_function_name(resolver,
-				       event_word(event, 0, sizeof(uint64_t)), event->time));
-	if (source->sp_at && clones_repeat(&capture->clones, resolver, source, event)) {
-		capture->user_counts[event->cpu].repeats++;
-		goto next;
-	}
-	if (source->role) {
-		returned = *event;
-		event = &returned;
-		function = take_return(capture, source, &returned, &origin);
-		if (!function) {
-			capture->user_counts[event->cpu].calls++;
-			goto next;
-		}
-		source = sources_outcome(&capture->sources, source);
-	}
-
-	sample = (struct sample) {
-		.time = event->time,
-		.cpu = event->cpu,
-		.context = event->context,
-		.bystander = event->flags & SR_EVENT_BYSTANDER,
-		.format = source_format(source, capture->model, event->flags),
-		.task = resolve_task(resolver, event->task),
-		.kernel = resolve_kernel_stack(resolver, event->kernel, event->time),
-		.fields = event->fields,
-		.fields_size = event->fields_size,
-	};
-	if (function)
-		sample.kernel = resolve_returned(resolver, sample.kernel, function, event->time,
-						 source == &capture->sources.origin);
-	if (event->flags & SR_EVENT_OVERDUE && sample.kernel) {
-		sample.kernel = resolve_overdue(resolver, sample.kernel);
-		capture->overdue++;
-	}
-	if (source->may_be_ours && event->context == SR_CONTEXT_TASK &&
-	    map_get(&resolver->own_stacks, sample.kernel)) {
-		capture->user_counts[event->cpu].own++;
-		goto next;
-	}
-	if (event->user || event->copy) {
-		sample.user = resolve_user_stack(resolver, event, process_of(capture, event),
-						 &capture->user_counts[event->cpu]);
-		if (source->is_at_return)
-			sample.user = resolve_callers(resolver, sample.user);
-	}
-	vector_for_each(field, &source->pointers)
-		resolve_pointer(resolver, event, field);
-
-	source->count++;
-	unnamed_count(&capture->unnamed, sample.kernel);
-	unnamed_count(&capture->unnamed, sample.user);
-	capture->deliver(&sample, capture->argument);
-next:
-	ordered_events_pop(&capture->order);
-	return true;
 }
 
 static void deliver_sleepers(struct capture *capture)
@@ -240,13 +113,9 @@ static void deliver_sleepers(struct capture *capture)
 /* Delivers up to @count events from before @time. Returns whether it got that far. */
 static bool deliver_until(struct capture *capture, uint64_t time, uint64_t count)
 {
-	uint64_t delivered = capture->delivered;
-
 	if (capture->sleepers.list.count && time > capture->sleepers.time)
 		deliver_sleepers(capture);
-	for (; count && deliver_next(capture, time); count--)
-		atomic_store_explicit(&capture->delivered, ++delivered, memory_order_relaxed);
-	return count;
+	return deliver_events(capture, time, count);
 }
 
 bool capture_deliver(struct capture *capture, uint64_t count)
@@ -418,7 +287,7 @@ void capture_finish(struct capture *capture)
 		taken = stats[SR_STAT_RECORDS] + count_dropped(stats);
 		capture->user_counts[cpu].unaccounted = taken > seen ? taken - seen : 0;
 		if (taken > seen)
-			capture_deliver_gap(capture, cpu, 0, now_ns(), taken - seen);
+			deliver_gap(capture, cpu, 0, now_ns(), taken - seen);
 	}
 }
 
@@ -440,6 +309,7 @@ void capture_disconnect(struct capture *capture)
 	evlist_free(&capture->evlist);
 	errors_forget(&capture->errors);
 	calls_free(&capture->calls);
+	firsts_free(&capture->firsts);
 	clones_forget(&capture->clones);
 	sleepers_free(&capture->sleepers);
 	free(capture->notes);

@@ -16,6 +16,7 @@
 #include "tools/record/clones.h"
 #include "tools/record/drainer.h"
 #include "tools/record/errors.h"
+#include "tools/record/firsts.h"
 #include "tools/record/learner.h"
 #include "tools/record/ordered-events.h"
 #include "tools/record/sleepers.h"
@@ -55,6 +56,7 @@ struct capture {
 	struct errors errors;
 	struct calls calls;
 	struct clones clones;
+	struct firsts firsts;
 	struct sleepers sleepers;	/* the owner may take some before capture_start() */
 	_Atomic uint64_t ended_at;	/* when the chosen tasks' events stopped, or 0 */
 	uint64_t probe_misses;		/* told of as lost */
@@ -111,8 +113,6 @@ void capture_hear(struct capture *capture);
 void capture_take_batch(struct capture *capture, const struct stackring_batch *batch);
 /* Delivers up to @count of the earliest events that wait. Returns true only if none is left. */
 bool capture_deliver(struct capture *capture, uint64_t count);
-void capture_deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time,
-			 uint64_t lost);
 
 /* Ends the threads, and closes the session. What is known of processes stays. */
 void capture_disconnect(struct capture *capture);

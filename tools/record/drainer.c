@@ -63,6 +63,9 @@ static void *drain(void *argument)
 		if (!full && now >= due)
 			due = now + drainer->period;
 	}
+	/* The kernel's last totals need room. */
+	if (stackring_info(drainer->session)->flags & SR_CONFIG_AGGREGATE)
+		pass(drainer, now_ns(), false, false);
 	note_result(drainer, stackring_stop(drainer->session));
 	pass(drainer, now_ns(), true, true);
 	return NULL;

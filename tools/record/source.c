@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "tools/events/watchpoint.h"
 #include "tools/kernel/module.h"
 #include "tools/record/source.h"
 #include "tools/trace/fields/fields.h"
@@ -9,11 +10,6 @@ static const char marker_layout[] =
 	LAYOUT_HEAD("marker")
 	"\tfield:char text[];\toffset:8;\tsize:0;\tsigned:0;\n\n"
 	"print fmt: \"%s\", REC->text\n";
-
-static const char watchpoint_layout[] =
-	LAYOUT_HEAD("watchpoint")
-	"\tfield:u64 value;\toffset:8;\tsize:8;\tsigned:0;\n\n"
-	"print fmt: \"value=%llu (0x%llx)\", REC->value, REC->value\n";
 
 static const char hardware_layout[] =
 	LAYOUT_HEAD("hardware")
@@ -233,12 +229,18 @@ void sources_load_more(struct sources *sources, struct machine *machine)
 	};
 
 	for (; machine->ops->source(machine, &info); info.source++) {
-		struct source *source = add_source(sources, &info, machine->info.flags);
+		struct source *source;
 
+		/* A reader of totals has to know which fields they lack. */
+		if (machine->info.flags & SR_CONFIG_AGGREGATE)
+			info.flags |= SR_SOURCE_FIELDS;
+		source = add_source(sources, &info, machine->info.flags);
 		sources->may_have_kprobes |= *info.name && (strstr(info.label, "probe") ||
 							    strstr(info.name, "probe"));
 		if (info.flags & SR_SOURCE_FIELDS && source->hook)
 			read_layout(source, machine, &info);
+		source->is_plain = !source->role && !source->is_crowd && !source->sp_at &&
+				   !source->may_be_ours && !source->is_at_return;
 	}
 }
 
@@ -334,13 +336,6 @@ struct source *sources_outcome(struct sources *sources, struct source *source)
 	if (source->role == SOURCE_ERRORS)
 		return &sources->origin;
 	return source->role == SOURCE_FAILURES ? &sources->failure : source;
-}
-
-struct source *sources_find(struct sources *sources, uint32_t number)
-{
-	if (number == SR_SOURCE_MARKER)
-		return &sources->marker;
-	return number < sources->numbered.count ? &sources->numbered.at[number] : NULL;
 }
 
 model_id source_add_format(struct source *source, struct model *model, bool is_32_bit)

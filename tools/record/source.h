@@ -22,6 +22,7 @@ struct source {
 	uint64_t misses_before;
 	bool may_be_ours;		/* the kernel fires it as it tells us of a mapping */
 	bool is_at_return;	/* its user stack begins in a function that is about to return */
+	bool is_plain;			/* its events need nothing but their names */
 	enum source_role role;
 	enum result_kind result;
 	bool is_crowd;			/* its name is a glob; its events take their functions' */
@@ -69,9 +70,15 @@ char *hooking_caveat(const struct sr_hooking *hooking);
 struct source *source_member(struct source *crowd, const char *function);
 /* Returns the one whose events a trace has in place of those of @source, or that itself. */
 struct source *sources_outcome(struct sources *sources, struct source *source);
-/* Returns NULL for a number that the session never gave out. */
-struct source *sources_find(struct sources *sources, uint32_t number);
 model_id source_add_format(struct source *source, struct model *model, bool is_32_bit);
+
+/* Returns NULL for a number that the session never gave out. */
+static inline struct source *sources_find(struct sources *sources, uint32_t number)
+{
+	if (number < sources->numbered.count)
+		return &sources->numbered.at[number];
+	return number == SR_SOURCE_MARKER ? &sources->marker : NULL;
+}
 
 static inline model_id source_format(struct source *source, struct model *model, uint32_t flags)
 {

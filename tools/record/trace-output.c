@@ -170,6 +170,7 @@ void trace_output_begin(struct trace_output *trace, struct capture *capture, cha
 	capture->machine->ops->describe(capture->machine, capture->since, &facts);
 	capture->resolver.awaits_names = true;
 	capture->model->keeps_mangled = true;
+	trace->has_totals = capture->machine->info.flags & SR_CONFIG_AGGREGATE;
 	trace_writer_init(&trace->writer, trace->output.fd, capture->model);
 	write_notes(&trace->writer, argv, &facts);
 	write_session_notes(trace, capture);
@@ -188,6 +189,7 @@ bool trace_output_finish(struct trace_output *trace, struct capture *capture, bo
 {
 	struct block_writer *blocks = &trace->writer.blocks;
 
+	totals_write(&trace->totals, &trace->writer, UINT64_MAX);
 	write_late_names(&trace->writer, capture);
 	if (is_last) {
 		write_last_notes(&trace->writer, capture);

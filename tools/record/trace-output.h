@@ -4,12 +4,14 @@
 #define RECORD_TRACE_OUTPUT_H
 
 #include "tools/record/capture.h"
-#include "tools/trace/file.h"
+#include "tools/record/totals.h"
 #include "tools/trace/output-file.h"
 
 struct trace_output {
 	struct output output;
 	struct trace_writer writer;
+	struct totals totals;
+	bool has_totals;
 	unsigned int part;		/* the number of this file if there are several, or 0 */
 	uint64_t events, lost, bytes;	/* in the files that are finished */
 };
@@ -19,5 +21,13 @@ void trace_output_begin(struct trace_output *trace, struct capture *capture, cha
 /* The last file also gets the session's counters. If writing failed, this says so and fails. */
 bool trace_output_finish(struct trace_output *trace, struct capture *capture, bool is_last);
 void trace_output_summarise(const struct trace_output *trace, const char *where);
+
+static inline void trace_output_write(struct trace_output *trace, const struct sample *sample)
+{
+	if (trace->has_totals)
+		totals_add(&trace->totals, &trace->writer, sample);
+	else
+		trace_write_sample(&trace->writer, sample);
+}
 
 #endif

@@ -29,11 +29,11 @@ void unnamed_grow(struct unnamed *unnamed, uint32_t index);
 void unnamed_tally(struct unnamed *unnamed, const struct model *model);
 void unnamed_free(struct unnamed *unnamed);
 
-static inline void unnamed_count(struct unnamed *unnamed, model_id stack)
+static inline void unnamed_count(struct unnamed *unnamed, model_id stack, uint64_t events)
 {
 	if (model_index(stack) >= unnamed->uses.capacity)
 		unnamed_grow(unnamed, model_index(stack));
-	unnamed->uses.at[model_index(stack)]++;
+	unnamed->uses.at[model_index(stack)] += events;
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "tools/trace/input-file.h"
 
-#define TRACE_VERSION	2
+#define TRACE_VERSION	3
 #define BLOCK_MAX	(4U << 20)	/* unpacked */
 
 struct block_writer {

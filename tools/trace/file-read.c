@@ -58,7 +58,7 @@ static model_id add_function(struct trace_reader *reader, struct function functi
 /* A block can unpack to 30,000 times its size, so a small file could fill any memory. */
 static void charge(struct trace_reader *reader, uint64_t type, size_t size)
 {
-	if (type == ITEM_EVENT || type == ITEM_LOST)
+	if (type == ITEM_EVENT || type == ITEM_LOST || type == ITEM_REPEAT || type == ITEM_TOTAL)
 		return;
 	reader->kept += KEPT_PER_ITEM +
 			size * (type == KIND_STACK || type == ITEM_BRANCH ? sizeof(model_id) : 1);
@@ -203,13 +203,43 @@ static void define(struct trace_reader *reader, struct item *item, uint64_t type
 		item->bad = true;
 }
 
+static uint64_t get_time(struct trace_reader *reader, struct item *item)
+{
+	uint64_t step = get_varint(item);
+
+	reader->time += step >> 1 ^ -(step & 1);
+	return reader->time;
+}
+
+static void get_repeat(struct trace_reader *reader, struct item *item, struct sample *sample)
+{
+	uint64_t time = get_time(reader, item), number = get_varint(item);
+	uint64_t changed = cursor_is_spent(&item->rest) ? 0 : get_varint(item);
+
+	item->bad |= number >= reader->originals.count ||
+		     reader->originals.at[number].fields_size > REPEAT_FIELDS_MAX;
+	if (item->bad)
+		return;
+	*sample = reader->originals.at[number];
+	sample->time = time;
+	if (changed)
+		sample->fields = memcpy(reader->repeated, sample->fields, sample->fields_size);
+	for (; changed && !item->bad; changed &= changed - 1) {
+		size_t at = __builtin_ctzll(changed) * REPEAT_WORD;
+		uint64_t word;
+
+		memcpy(&word, reader->repeated + at, sizeof(word));
+		word ^= get_varint(item);
+		memcpy(reader->repeated + at, &word, sizeof(word));
+	}
+}
+
 static void get_sample(struct trace_reader *reader, struct item *item, enum item_type type,
 		       struct sample *sample)
 {
-	uint64_t step = get_varint(item), cpu = get_varint(item);
+	uint64_t time = get_time(reader, item), cpu = get_varint(item);
 
-	reader->time += step >> 1 ^ -(step & 1);
-	*sample = (struct sample) { .time = reader->time, .cpu = cpu };
+	*sample = (struct sample) { .time = time, .cpu = cpu };
 	item->bad |= (type == ITEM_LOST ? cpu : cpu >> 3) >= CPUS_MAX;
 	if (type == ITEM_LOST) {
 		sample->lost = get_varint(item);
@@ -225,9 +255,16 @@ static void get_sample(struct trace_reader *reader, struct item *item, enum item
 	sample->task = get_id(reader, item, KIND_TASK);
 	sample->kernel = get_id(reader, item, KIND_STACK);
 	sample->user = get_id(reader, item, KIND_STACK);
+	if (type == ITEM_TOTAL) {
+		sample->count = get_varint(item);
+		sample->sum = get_varint(item);
+		item->bad |= !sample->count || sample->count > INT64_MAX || sample->sum > INT64_MAX;
+	}
 	sample->fields = item->rest.at;
 	sample->fields_size = cursor_left(&item->rest);
 	item->bad |= sample->fields_size > SR_MESSAGE_MAX;
+	if (type == ITEM_EVENT && !item->bad)
+		vector_push(&reader->originals, *sample);
 }
 
 /* Returns whether the item was a sample. Unknown types are passed over. */
@@ -244,7 +281,11 @@ static bool get_item(struct trace_reader *reader, struct item *item, uint64_t ty
 		break;
 	case ITEM_EVENT:
 	case ITEM_LOST:
+	case ITEM_TOTAL:
 		get_sample(reader, item, type, sample);
+		return !item->bad;
+	case ITEM_REPEAT:
+		get_repeat(reader, item, sample);
 		return !item->bad;
 	case ITEM_NOTE:
 		note.key = get_text(item, get_varint(item));
@@ -270,6 +311,7 @@ static bool next_block(struct trace_reader *reader)
 		reader->next = reader->blocks.block.at;
 		reader->end = reader->next + reader->blocks.block.count;
 		reader->time = 0;
+		reader->originals.count = 0;
 		return true;
 	}
 	if (reader->is_quiet)
@@ -295,7 +337,7 @@ bool trace_read_sample(struct trace_reader *reader, struct sample *sample)
 		}
 		charge(reader, type, cursor_left(&item.rest));
 		if (get_item(reader, &item, type, sample)) {
-			reader->events += !sample->lost;
+			add_weight(&reader->events, sample_events(sample));
 			reader->lost += sample->lost;
 			return true;
 		}
@@ -307,7 +349,7 @@ bool trace_read_sample(struct trace_reader *reader, struct sample *sample)
 void trace_reader_open(struct trace_reader *reader, const struct input_file *file,
 		       struct model *model)
 {
-	*reader = (struct trace_reader) { .model = model };
+	*reader = (struct trace_reader) { .model = model, .repeated = xcalloc(REPEAT_FIELDS_MAX, 1) };
 	block_reader_open(&reader->blocks, file);
 }
 
@@ -334,6 +376,8 @@ void trace_reader_close(struct trace_reader *reader)
 	}
 	vector_for_each(stat, &reader->stats)
 		free(stat->name);
+	free(reader->originals.at);
+	free(reader->repeated);
 	free(reader->notes.at);
 	free(reader->stats.at);
 	map_clear(&reader->ids);

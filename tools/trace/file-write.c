@@ -4,6 +4,7 @@
 /* Large enough to pack well, and small enough to stay in the cache while it does. */
 #define BLOCK_TARGET (256U << 10)
 #define SHARED_MIN 3
+#define ORIGINALS_BITS 12
 
 /* An item is its type, its size, some numbers and then some bytes. */
 static __always_inline void put_item(struct trace_writer *writer, uint8_t type,
@@ -92,7 +93,12 @@ static void put_new_entries(struct trace_writer *writer)
 
 void trace_writer_init(struct trace_writer *writer, int fd, const struct model *model)
 {
-	*writer = (struct trace_writer) { .model = model, .block_size = BLOCK_TARGET };
+	*writer = (struct trace_writer) {
+		.model = model,
+		.originals = xcalloc(1 << ORIGINALS_BITS, sizeof(*writer->originals)),
+		.block_number = 1,
+		.block_size = BLOCK_TARGET,
+	};
 	block_writer_init(&writer->blocks, fd);
 }
 
@@ -105,31 +111,110 @@ static uint64_t time_step(struct trace_writer *writer, uint64_t time)
 	return step << 1 ^ -(step >> 63);
 }
 
-void trace_write_sample(struct trace_writer *writer, const struct sample *sample)
+static void put_gap(struct trace_writer *writer, const struct sample *sample)
+{
+	const uint64_t gap[] = {
+		time_step(writer, sample->time), sample->cpu, sample->lost, sample->lost_since,
+		sample->missed_until
+	};
+
+	writer->lost += sample->lost;
+	put_item(writer, ITEM_LOST, gap, ARRAY_SIZE(gap), NULL, 0);
+}
+
+static void put_event(struct trace_writer *writer, const struct sample *sample,
+		      struct original *original)
+{
+	const uint64_t event[] = {
+		time_step(writer, sample->time),
+		(uint64_t)sample->cpu << 3 | sample->bystander << 2 | sample->context,
+		model_index(sample->format),
+		model_index(sample->task),
+		model_index(sample->kernel),
+		model_index(sample->user),
+		sample->count,
+		sample->sum,
+	};
+
+	writer->events += sample_events(sample);
+	if (sample->count) {
+		put_item(writer, ITEM_TOTAL, event, ARRAY_SIZE(event), sample->fields,
+			 sample->fields_size);
+		return;
+	}
+	original->sample = *sample;
+	original->number = writer->original_count++;
+	original->block = sample->fields_size > REPEAT_FIELDS_MAX ||
+			  sample->fields_size % (REPEAT_WORD / 2) ? 0 : writer->block_number;
+	put_item(writer, ITEM_EVENT, event, ARRAY_SIZE(event) - 2, sample->fields,
+		 sample->fields_size);
+	original->fields_at = writer->block.count - sample->fields_size;
+}
+
+static __noinline void put_in_full(struct trace_writer *writer, const struct sample *sample,
+				   struct original *original)
 {
 	put_new_entries(writer);
-	if (sample->lost) {
-		const uint64_t gap[] = {
-			time_step(writer, sample->time), sample->cpu, sample->lost,
-			sample->lost_since, sample->missed_until
-		};
+	if (sample->lost)
+		put_gap(writer, sample);
+	else
+		put_event(writer, sample, original);
+}
 
-		writer->lost += sample->lost;
-		put_item(writer, ITEM_LOST, gap, ARRAY_SIZE(gap), NULL, 0);
-	} else {
-		const uint64_t event[] = {
-			time_step(writer, sample->time),
-			(uint64_t)sample->cpu << 3 | sample->bystander << 2 | sample->context,
-			model_index(sample->format),
-			model_index(sample->task),
-			model_index(sample->kernel),
-			model_index(sample->user),
-		};
+static inline uint64_t word_at(const uint8_t *bytes, size_t size)
+{
+	uint64_t word = 0;
 
-		writer->events++;
-		put_item(writer, ITEM_EVENT, event, ARRAY_SIZE(event), sample->fields,
-			 sample->fields_size);
+	memcpy(&word, bytes, size);
+	return word;
+}
+
+/* Puts the bits that differ in each word of the fields that does. Returns a bit for each such. */
+static inline uint64_t put_changes(uint8_t **to, const uint8_t *old, const uint8_t *new,
+				   size_t size)
+{
+	size_t words = size / REPEAT_WORD, rest = size % REPEAT_WORD;
+	uint64_t changed = 0, bits;
+
+	for (size_t i = 0; i < words; i++) {
+		bits = word_at(old + i * REPEAT_WORD, REPEAT_WORD) ^
+		       word_at(new + i * REPEAT_WORD, REPEAT_WORD);
+		if (bits) {
+			changed |= 1ULL << i;
+			*to = put_varint(*to, bits);
+		}
 	}
+	bits = rest ? word_at(old + size - rest, REPEAT_WORD / 2) ^
+		      word_at(new + size - rest, REPEAT_WORD / 2) : 0;
+	if (bits) {
+		changed |= 1ULL << words;
+		*to = put_varint(*to, bits);
+	}
+	return changed;
+}
+
+/* Events from one stack mostly differ in a few bits. Leaving the rest out spares zstd most work. */
+void trace_write_sample(struct trace_writer *writer, const struct sample *sample)
+{
+	struct original *original = &writer->originals[sample_hash(sample) >> (64 - ORIGINALS_BITS)];
+	uint8_t changes[REPEAT_FIELDS_MAX / REPEAT_WORD * VARINT_MAX], *end = changes;
+	uint64_t numbers[3];
+
+	if (original->block != writer->block_number || sample->lost || sample->count ||
+	    writer->entries != writer->model->entries.count ||
+	    !samples_are_alike(&original->sample, sample)) {
+		put_in_full(writer, sample, original);
+		return;
+	}
+	numbers[0] = time_step(writer, sample->time);
+	numbers[1] = original->number;
+	numbers[2] = put_changes(&end, writer->block.at + original->fields_at, sample->fields,
+				 sample->fields_size);
+	writer->events++;
+	if (numbers[2])
+		put_item(writer, ITEM_REPEAT, numbers, 3, changes, end - changes);
+	else
+		put_item(writer, ITEM_REPEAT, numbers, 2, NULL, 0);
 }
 
 void trace_write_note(struct trace_writer *writer, const char *key, const char *value)
@@ -162,6 +247,8 @@ void trace_writer_flush(struct trace_writer *writer)
 		block_write(&writer->blocks, writer->block.at, writer->block.count);
 	writer->block.count = 0;
 	writer->time = 0;
+	writer->block_number++;
+	writer->original_count = 0;
 	map_clear(&writer->latest);
 }
 
@@ -173,4 +260,5 @@ void trace_writer_finish(struct trace_writer *writer)
 	trace_writer_flush(writer);
 	block_writer_free(&writer->blocks);
 	free(writer->block.at);
+	free(writer->originals);
 }

@@ -15,6 +15,20 @@ enum item_type {
 	ITEM_END,
 	ITEM_BRANCH,	/* a stack, whose outer frames are an earlier one's */
 	ITEM_LATE_NAME,	/* for a frame that awaits one, anywhere earlier in the file */
+	ITEM_REPEAT,	/* an event that is like an earlier one of its block */
+	ITEM_TOTAL,
+};
+
+/* A repeat says which words of its fields differ, by the bits of one number. */
+#define REPEAT_WORD		sizeof(uint64_t)
+#define REPEAT_FIELDS_MAX	(64 * REPEAT_WORD)
+
+/* An event that has been written in full. */
+struct original {
+	struct sample sample;	/* but for where its fields are */
+	uint32_t fields_at;	/* in the block */
+	uint32_t number;	/* among the block's originals */
+	uint64_t block;		/* its number */
 };
 
 struct trace_writer {
@@ -24,6 +38,9 @@ struct trace_writer {
 	uint32_t entries;	/* how many of the model's are in the file */
 	struct map latest; /* by outermost frame: the index of the block's last stack to end so */
 	uint64_t time;		/* of the block's last sample */
+	struct original *originals;	/* the latest ones, by sample_hash() */
+	uint64_t block_number;	/* from 1 on */
+	uint32_t original_count;	/* in the block */
 	size_t block_size;	/* at which it is written; the caller may lower it */
 	uint64_t events;
 	uint64_t lost;
@@ -57,6 +74,8 @@ struct trace_reader {
 	const uint8_t *next;
 	const uint8_t *end;
 	uint64_t time;
+	VECTOR(struct sample) originals;	/* of the block */
+	uint8_t *repeated;	/* the fields of the last repeat */
 	uint64_t kept;		/* bytes, roughly */
 	bool has_looked_ahead;
 	bool is_quiet;		/* the owner sets this to have no warnings */

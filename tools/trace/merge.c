@@ -113,7 +113,9 @@ static uint64_t part_of(const struct merge_file *file)
 /* A file from before these notes has only its command line to tell what was asked for. */
 static char *session_notes(const struct merge_file *file)
 {
-	static const char *const keys[] = { NOTE_ASKED, NOTE_CPUS, NOTE_TASKS, NOTE_SYSCALLS };
+	static const char *const keys[] = {
+		NOTE_ASKED, NOTE_CPUS, NOTE_TASKS, NOTE_SYSCALLS, NOTE_TOTALS, NOTE_KEPT, NOTE_SUMMED
+	};
 	char *notes = NULL;
 
 	vector_for_each(note, &file->reader.notes) {

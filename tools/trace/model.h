@@ -115,7 +115,10 @@ struct site {
 	model_id waker;		/* for time off the CPU: the site that ended it */
 };
 
-/* An event or, if @lost is not 0, a gap; that has only its times and a CPU. */
+/*
+ * An event; or if @count is not 0, the *total* of so many that are alike; or if @lost is not 0, a
+ * gap, which has only its times and a CPU.
+ */
 struct sample {
 	uint64_t time;
 	uint64_t lost;
@@ -130,7 +133,35 @@ struct sample {
 	size_t fields_size;
 	uint64_t lost_since;	/* of a gap: its events came after this, and before @time; */
 	uint64_t missed_until;	/* or if they are calls that kprobes missed, before this */
+	uint64_t count;
+	uint64_t sum;		/* of the field that its trace has added up */
 };
+
+static inline uint64_t sample_events(const struct sample *sample)
+{
+	return sample->count ?: !sample->lost;
+}
+
+/* Returns whether the two differ at most in their times, their counts and their fields' bytes. */
+static inline bool samples_are_alike(const struct sample *a, const struct sample *b)
+{
+	return a->user == b->user && a->kernel == b->kernel && a->task == b->task &&
+	       a->format == b->format && a->cpu == b->cpu && a->context == b->context &&
+	       a->bystander == b->bystander && a->fields_size == b->fields_size;
+}
+
+/* Samples that are alike have the same. Its upper bits are the good ones. */
+static inline uint64_t sample_hash(const struct sample *sample)
+{
+	return (sample->user + (sample->kernel << 16) + (sample->task << 32) +
+		((sample->format + sample->cpu) << 48)) * 0x9e3779b97f4a7c15ULL;
+}
+
+/* A field can hold anything, so sums stop at the most that every output can take. */
+static inline void add_weight(uint64_t *sum, uint64_t weight)
+{
+	*sum = weight > INT64_MAX - *sum ? INT64_MAX : *sum + weight;
+}
 
 struct model_entry {
 	uint32_t kind;

@@ -19,6 +19,12 @@
 #define NOTE_TASKS	"tasks"
 /* The kernel's system calls that are newer than libseccomp, such as "451=cachestat 462=mseal". */
 #define NOTE_SYSCALLS	"syscalls"
+/* "yes" if it has totals in place of events. The next two are only beside that. */
+#define NOTE_TOTALS	"totals"
+/* A field that the totals have kept. There may be many. */
+#define NOTE_KEPT	"kept"
+/* The field that they have added up. */
+#define NOTE_SUMMED	"summed"
 
 /* Adds a line to *@notes, which may be NULL, unless it is there already. Returns whether it did. */
 bool notes_add(char **notes, const char *key, const char *format, ...) __printf(3, 4);

@@ -36,7 +36,6 @@ void sr_kernel_cache_init(struct sr_kernel_cache *cache, void *zeroed, size_t ta
 		.room = sr_cache_room(table_bytes),
 	};
 	cache->by_order = (u16 *)(cache->walks + cache->room);
-	cache->by_id = cache->by_order + cache->mask + 1;
 	cache->walks[2].check.value = 1;
 }
 
@@ -46,7 +45,7 @@ void sr_kernel_cache_forget(struct sr_kernel_cache *cache)
 	if (cache->used > SR_NO_WALK)
 		memset(cache->by_order, 0, 2 * (cache->mask + 1) * sizeof(u16));
 	cache->used = SR_NO_WALK;
-	cache->generation = atomic_read(&sr_rules_generation);
+	cache->generation = sr_rules_generation();
 }
 
 static void sr_note_check(union sr_cached_walk *check, union sr_cached_walk *run,
@@ -116,7 +115,7 @@ void sr_kernel_cache_learn(struct sr_kernel_cache *cache, const struct sr_origin
 			   u32 frames)
 {
 	u16 *guess = sr_kernel_cache_guess(cache, READ_ONCE_NOCHECK(origin->frame[1]));
-	u16 *known = &cache->by_id[id & cache->mask];
+	u16 *known = &cache->by_order[cache->mask + 1 + (id & cache->mask)];
 	/* A head, and for each frame and the dispatcher at most a run of its own. */
 	u32 most = 3 * (frames + 3) + 1;
 	union sr_cached_walk *end;
@@ -124,7 +123,7 @@ void sr_kernel_cache_learn(struct sr_kernel_cache *cache, const struct sr_origin
 	BUILD_BUG_ON(THREAD_SIZE > U16_MAX + 1);
 	if (most + SR_NO_WALK > cache->room)
 		return;
-	if (cache->generation != atomic_read(&sr_rules_generation))
+	if (cache->generation != sr_rules_generation())
 		sr_kernel_cache_forget(cache);
 	/* If the stack's own cached walk has just failed, the way to the probe has changed. */
 	if (cache->walks[*known].head.id != id || *known == *guess) {

@@ -25,7 +25,6 @@
 #define SR_REALIGN_MAX	256
 #define SR_MODULES_MAX	4096
 
-atomic_t sr_rules_generation;
 u64 *sr_rules __read_mostly;
 static unsigned long *sr_model __read_mostly;
 
@@ -150,6 +149,7 @@ void sr_rule_learn(const struct sr_frame *from, const struct unwind_state *step)
 static int sr_rules_purge(struct notifier_block *block, unsigned long state, void *data)
 {
 	const struct module *mod = data;
+	unsigned int cpu;
 
 	if (state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
@@ -165,7 +165,8 @@ static int sr_rules_purge(struct notifier_block *block, unsigned long state, voi
 	 * go at once.
 	 */
 	smp_mb();
-	atomic_inc(&sr_rules_generation);
+	for_each_possible_cpu(cpu)
+		atomic_inc(&per_cpu(sr_local.rules_generation, cpu));
 	return NOTIFY_OK;
 }
 

@@ -77,5 +77,5 @@ void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache)
 	sr_unwind_by_records(stack, false, &noted);
 	/* Confirming a walk that ended in a fault would fault too. */
 	if (noted != cache->free && noted[-2].value)
-		sr_stack_cache_keep(cache, regs, frame_pointer(regs), 0, noted);
+		sr_stack_cache_keep(cache, regs, frame_pointer(regs), sr_space_token(NULL), noted);
 }

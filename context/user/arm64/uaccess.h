@@ -37,6 +37,12 @@ static __always_inline bool sr_page_tables_are_loaded(void)
 	       !((read_sysreg(ttbr0_el1) ^ virt_to_phys(current->mm->pgd)) & GENMASK_ULL(47, 6));
 }
 
+static __always_inline u64 sr_loaded_page_tables(void)
+{
+	return system_uses_ttbr0_pan() ? (u64)current->mm->pgd :
+	       read_sysreg(ttbr0_el1) & GENMASK_ULL(47, 6);
+}
+
 /* Between sr_user_open() and sr_user_shut(). A fault gives 0. */
 static __always_inline unsigned long sr_load_user(unsigned long address)
 {

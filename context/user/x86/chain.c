@@ -146,5 +146,5 @@ void sr_unwind_user_noting(struct sr_stack *stack, struct sr_stack_cache *cache)
 	sr_stack_close(stack, cursor, sr_chain_flags(regs, whole));
 	/* Confirming a walk that ended in a fault would fault too, and fail. */
 	if (noted != cache->free && noted[-2].value)
-		sr_stack_cache_keep(cache, regs, regs->bp, 0, noted);
+		sr_stack_cache_keep(cache, regs, regs->bp, sr_space_token(NULL), noted);
 }

@@ -35,11 +35,18 @@ static __always_inline bool sr_user_ip_is_exact(struct pt_regs *regs)
 	       (regs->cx != regs->ip && !sr_follows_syscall(regs->ip));
 }
 
+/* The bits around these hold the PCID, memory encryption and address masking. */
+#define SR_CR3_TABLES GENMASK(45, 12)
+
+static __always_inline u64 sr_loaded_page_tables(void)
+{
+	return __read_cr3() & SR_CR3_TABLES;
+}
+
 /* It stands for nmi_uaccess_okay(), which is not exported. */
 static __always_inline bool sr_page_tables_are_loaded(void)
 {
-	/* The bits around these hold the PCID, memory encryption and address masking. */
-	return !((__read_cr3() + PAGE_OFFSET - (unsigned long)current->mm->pgd) & GENMASK(45, 12));
+	return !((__read_cr3() + PAGE_OFFSET - (unsigned long)current->mm->pgd) & SR_CR3_TABLES);
 }
 
 /*
@@ -71,9 +78,7 @@ static __always_inline bool sr_checks_hold(const struct sr_check *at, const stru
 
 	static_assert(sizeof(*at) == 16);
 	__uaccess_begin();
-	asm volatile("2:	sub $-128, %[at]\n"
-		     SR_CHECK(-8, "jne 3f") SR_CHECK(-7, "jne 3f")
-		     SR_CHECK(-6, "jne 3f") SR_CHECK(-5, "jne 3f")
+	asm volatile("2:	add $64, %[at]\n"
 		     SR_CHECK(-4, "jne 3f") SR_CHECK(-3, "jne 3f")
 		     SR_CHECK(-2, "jne 3f") SR_CHECK(-1, "je 2b")
 		     "3:\n"

@@ -116,6 +116,18 @@ static void count_handled(struct origins *origins, const struct call_tree *tree,
 	row->rank = MAX(row->rank, calls[origin].level - calls[last].level);
 }
 
+/* A function that fails often logs that first, and the log has errors of its own. */
+static bool is_logging(struct model *model, const struct call *call)
+{
+	const model_id *frames = model_stack(model, call->sample.kernel)->frames;
+
+	for (size_t i = 0; i < model_depth(model, call->sample.kernel); i++) {
+		if (starts_with(model_frame_name(model, frames[i]), "vprintk"))
+			return true;
+	}
+	return false;
+}
+
 void failures_take_tree(struct call_tree *tree, void *argument)
 {
 	struct origins *origins = argument;
@@ -135,7 +147,7 @@ void failures_take_tree(struct call_tree *tree, void *argument)
 		if (calls[i].depth == calls[calls[i].parent].depth + 1) {
 			outer->source = i;
 			fates[i].before = outer->swallowed;
-		} else if (!is_guess) {
+		} else if (!is_guess && !is_logging(input->fields->model, &calls[i])) {
 			outer->swallowed = i;
 		}
 	}

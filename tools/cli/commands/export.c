@@ -146,6 +146,8 @@ static int export(struct parser *parser)
 	reading.rereads |= exporter->write_timeline ||
 			   (exporter->write_profile && request.question.is_open);
 	reading_open(&reading, request.opts.files.at, request.opts.files.count);
+	if (!exporter->write_profile)
+		input_needs_events(&reading.input, exporter->name);
 	if (exporter->write_folder)
 		exporter->write_folder(&reading.input, program_drafts(), request.path);
 	else

@@ -25,7 +25,7 @@ static void gather(struct summary *summary)
 	while (trace_read_sample(&summary->reader, &sample)) {
 		if (sample.lost)
 			continue;
-		++*map_at(&counts, sample.format);
+		add_weight(map_at(&counts, sample.format), sample_events(&sample));
 		summary->first = summary->first ?: sample.time;
 		summary->last = sample.time > summary->last ? sample.time : summary->last;
 	}

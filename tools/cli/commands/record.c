@@ -195,9 +195,14 @@ static void rotate_if_due(uint64_t time)
 	begin_file();
 }
 
-static void write_sample(const struct sample *sample, void *writer)
+static void write_sample(const struct sample *sample, void *trace)
 {
-	trace_write_sample(writer, sample);
+	trace_output_write(trace, sample);
+}
+
+static void write_and_rotate(const struct sample *sample, void *trace)
+{
+	trace_output_write(trace, sample);
 	rotate_if_due(sample->time);
 }
 
@@ -214,6 +219,8 @@ static void record_until_done(void)
 		uint64_t now = now_ns();
 
 		publish_or_keep();
+		if (!run->capture.is_behind)
+			totals_write(&trace->totals, writer, run->capture.complete_until);
 		if (!ordered_events_peek(&run->capture.order))
 			rotate_if_due(run->capture.complete_until);
 		if (now - flushed >= FLUSH_INTERVAL) {
@@ -299,15 +306,21 @@ static void summarise(void)
 	bool is_default = !strcmp(trace->output.name, DEFAULT_TRACE);
 	char *where = rotates() ? xasprintf("%u files, %s.*", recording.files, recording.path) :
 				  xstrdup(trace->output.name);
+	char *options = xstrdup("");
 
+	vector_for_each(name, &recording.opts.by.items)
+		options = reconcat(options, options, *options ? "," : " --by ", *name, NULL);
+	if (recording.opts.weight)
+		options = reconcat(options, options, " --weight ", recording.opts.weight, NULL);
 	trace_output_summarise(trace, where);
 	free(where);
 	print_diagnostics(&recording.run.capture);
 	if (is_empty())
 		explain_emptiness();
 	else if (!trace->output.is_stdout)
-		say("next: stackring report%s%s%s", is_default ? "" : " ",
-		    is_default ? "" : recording.path, rotates() ? ".[0-9]*" : "");
+		say("next: stackring report%s%s%s%s", is_default ? "" : " ",
+		    is_default ? "" : recording.path, rotates() ? ".[0-9]*" : "", options);
+	free(options);
 }
 
 static int record(struct parser *parser)
@@ -329,8 +342,8 @@ static int record(struct parser *parser)
 	if (recording.rotate_time)
 		recording.rotate_at = recording.run.started + recording.rotate_time;
 	begin_file();
-	capture->deliver = write_sample;
-	capture->argument = &recording.trace.writer;
+	capture->deliver = rotates() ? write_and_rotate : write_sample;
+	capture->argument = &recording.trace;
 	record_until_done();
 
 	capture_finish(capture);

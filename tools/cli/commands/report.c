@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
-
 #include "tools/cli/question.h"
 
 #define KEYS_MAX 16
@@ -54,13 +52,7 @@ static void take_keys(void *target, const char *value)
 	struct list list = { 0 };
 
 	parse_list(&list, "--by", value, ", \t");
-	vector_for_each(name, &list.items) {
-		struct key key = key_named(*name, false);
-
-		for (char *at = key.name; !key.field && *at; at++)
-			*at = tolower((unsigned char)*at);
-		grouping_add(&request->by, (struct group_key) { .key = key });
-	}
+	grouping_add_names(&request->by, &list);
 	if (request->by.keys.count > KEYS_MAX)
 		die_usage("--by takes up to %d keys; give fewer", KEYS_MAX);
 	list_free(&list);

@@ -13,6 +13,7 @@ static int script(struct parser *parser)
 	read_opts_finish(&opts, parser);
 	reading_init(&reading, &opts);
 	reading_open(&reading, opts.files.at, opts.files.count);
+	input_needs_events(&reading.input, "script");
 	reading_prints_to(&reading, fileno(stdout));
 	while (!ferror(stdout) && input_next(&reading.input, &sample))
 		print_sample(&reading.fields, &sample);

@@ -5,6 +5,7 @@
 #include "tools/record/diagnostics.h"
 
 #define DELAY		(200 * NS_PER_MS)
+#define INTERVAL	(100 * NS_PER_MS)
 #define REFRESH		NS_PER_S
 #define ENTRIES_MAX	1000000
 #define LINES_PER_ROW	3
@@ -36,7 +37,8 @@ static void draw_row(const struct profile *profile, const struct profile_row *ro
 	screen_newline();
 	printf("%10" PRIu64 " %5.1f%% %9s",
 	       row->count, 100.0 * row->weight / (profile->weight ?: 1),
-	       profile->is_time ? human_time(row->weight) : short_text("%.0f", rate));
+	       profile->is_time ? human_time(row->weight) :
+	       profile->weighed_by ? short_text("%" PRIu64, row->weight) : short_text("%.0f", rate));
 	print_labels(profile->model, row->site, NULL);
 	draw_stack(profile->model, "    [k] ", site->kernel);
 	draw_stack(profile->model, "    [u] ", site->user);
@@ -53,8 +55,9 @@ static void draw(const struct live *live, uint64_t *drawn_at)
 	       "z starts again)", profile->events, profile->lost, profile->rows.count,
 	       (double)(now - live->started_at) / NS_PER_S);
 	screen_newline();
-	printf("%10s %6s %9s  %s", "COUNT", "SHARE", profile->is_time ? "TOTAL" : "PER SEC",
-	       "EVENT AND PROCESS");
+	printf("%10s %6s %9s  %s", "COUNT", "SHARE",
+	       profile->weighed_by || profile->is_time ? "TOTAL" : "PER SEC",
+	       profile->by ? "BY" : "EVENT AND PROCESS");
 	vector_for_each(row, &profile->rows) {
 		if (rows-- > 0)
 			draw_row(profile, row, now - *drawn_at);
@@ -81,7 +84,9 @@ static int top(struct parser *parser)
 	record_opts_init_live(&opts, parser);
 	parser_add(parser, NULL, top_options, NULL);
 	parser_run(parser);
+	opts.shows_totals = true;
 	record_opts_finish(&opts, parser->arguments);
+	opts.config.interval = opts.aggregates ? INTERVAL : 0;
 	live_start(&live, &opts, DELAY, true);
 
 	screen_take();

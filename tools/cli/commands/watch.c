@@ -57,6 +57,9 @@ static int watch(struct parser *parser)
 	parser_add(parser, NULL, watch_options, &live);
 	parser_run(parser);
 	record_opts_finish(&opts, parser->arguments);
+	if (opts.aggregates)
+		die_usage("watch prints single events; for totals as they grow, use \"stackring "
+			  "top\"");
 	if (live.least && !opts.latencies.count)
 		die_usage("--min is the least time of a pair; add --latency");
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* history/drain.c says in what order a CPU that stopped anywhere has left things. */
 #include "tools/history/dump/entries.h"
+#include "tools/record/deliver.h"
 
 #define HEADS		(sizeof(struct sr_entry) + sizeof(struct sr_chunk))
 #define STEP		(256U << 10)	/* more than any entry or record */
@@ -163,9 +164,9 @@ static void recover_store(struct recovery *recovery)
 			stored += (uint32_t)epoch_of(store, from)->records;
 		history_output_flush(recovery->output);
 		if (stored > capture->taken + missed) {
-			capture_deliver_gap(capture, 0, 0, epoch_of(store, more ? store->floor :
-								    store->epoch)->time,
-					    stored - capture->taken - missed);
+			deliver_gap(capture, 0, 0,
+				    epoch_of(store, more ? store->floor : store->epoch)->time,
+				    stored - capture->taken - missed);
 			missed = stored - capture->taken;
 		}
 		/*
@@ -333,7 +334,7 @@ uint64_t entries_recover(struct history_output *output, struct dump *dump, uint6
 	history_output_flush(output);
 	for (uint32_t i = 0; i < recovery.info->cpus; i++) {
 		if (lost[i])
-			capture_deliver_gap(capture, i, 0, output->last_time, lost[i]);
+			deliver_gap(capture, i, 0, output->last_time, lost[i]);
 	}
 	free(lost);
 	free(recovery.claims.at);

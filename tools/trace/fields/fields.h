@@ -12,6 +12,9 @@ struct fields {
 	struct model *model;
 	enum machine_kind machine;	/* that recorded the events */
 	char *syscalls;			/* see NOTE_SYSCALLS; or NULL */
+	/* NULL, or dies if the samples lack a field that their format has. */
+	void (*check_kept)(const char *name, void *argument);
+	void *argument;
 	struct map events;		/* a format's id, to its struct layout */
 	struct map pointers;		/* an address, to its frame */
 	size_t scanned;			/* entries of the model searched for pointers */

@@ -178,6 +178,8 @@ struct meaning meaning_of(struct fields *fields, model_id format, const char *na
 
 	if (!meaning.field)
 		return meaning;
+	if (fields->check_kept)
+		fields->check_kept(meaning.field->name, fields->argument);
 	if (!read_print_format(&meaning, fields_print_fmt(fields, format)))
 		meaning.kind = kind_by_name(meaning.field, event, is_return);
 	meaning.points_to_user = is_syscall && meaning.field->is_pointer;
