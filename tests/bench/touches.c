@@ -9,7 +9,8 @@
  * NAME.event or NAME.turn gets a line with its instructions, its cache lines of data, those that
  * were written, its lines of code, its pages of data, and its locked instructions. NAME.event.last
  * and NAME.turn.last list the lines of the last whole window, each with the instruction that first
- * touched it.
+ * touched it. NAME.profile has each instruction's address, how often it ran, and how often in an
+ * event. Starts and stops may nest.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -47,6 +48,7 @@ int qemu_plugin_version = 4;
 #define SLOTS		65536
 #define LISTED_MAX	1024
 #define PROBES_MAX	16384
+#define THUNK_MAX	4
 
 /* As in loops.c. */
 enum mark { MARK_START, MARK_TURN, MARK_STOP };
@@ -70,19 +72,22 @@ struct window {
 	uint64_t serial;
 	uint64_t instructions, locked, counts[KINDS];
 	struct { uint64_t key, serial; } slots[SLOTS];
-	struct list lists[2];		/* by the lowest bit of @serial */
+	struct list lists[2];
+	bool whole;			/* the index of the last whole window's list */
 };
 
 struct instruction {
-	uint64_t address;
+	struct instruction *next;
+	uint64_t address, runs, runs_in_events;
 	uint8_t size;
 	bool is_call, is_locked, is_probe;
 };
 
 static struct window event = { .name = "event" }, turn = { .name = "turn" };
 static struct window *const windows[] = { &event, &turn };
-static uint64_t plugin, probes[PROBES_MAX], after_last_call, event_returns_to;
-static size_t probe_count;
+static uint64_t plugin, probes[PROBES_MAX], after_last_call, since_last_call, event_returns_to;
+static struct instruction *instructions;
+static size_t probe_count, starts;
 static char name[128];
 
 #define for_each_window(window) \
@@ -90,19 +95,18 @@ static char name[128];
 
 static void touch_in(struct window *window, uint64_t key, uint64_t by)
 {
-	struct list *list = &window->lists[window->serial & 1];
+	struct list *list = &window->lists[!window->whole];
 	size_t slot = key * 0x9e3779b97f4a7c15 >> 48;
 
-	for (size_t tries = 0; window->slots[slot].serial == window->serial;) {
+	for (; window->slots[slot].serial == window->serial; slot = (slot + 1) % SLOTS) {
 		if (window->slots[slot].key == key)
 			return;
-		slot = (slot + 1) % SLOTS;
-		if (++tries == SLOTS)
-			errx(1, "a window has touched over %d lines", SLOTS);
 	}
 	window->slots[slot].key = key;
 	window->slots[slot].serial = window->serial;
-	window->counts[key % KINDS]++;
+	/* Another task has run meanwhile, so this window does not count. */
+	if (++window->counts[key % KINDS] > SLOTS / KINDS / 2)
+		window->is_open = false;
 	if (list->count < LISTED_MAX)
 		list->touches[list->count++] = (struct touch) { key, by };
 }
@@ -123,7 +127,7 @@ static void open_window(struct window *window)
 {
 	window->is_open = true;
 	window->serial++;
-	window->lists[window->serial & 1].count = 0;
+	window->lists[!window->whole].count = 0;
 	window->instructions = window->locked = 0;
 	memset(window->counts, 0, sizeof(window->counts));
 }
@@ -133,6 +137,7 @@ static void close_window(struct window *window)
 	if (!window->is_open)
 		return;
 	window->is_open = false;
+	window->whole = !window->whole;
 	fprintf(window->out, "%" PRIu64, window->instructions);
 	for (int kind = 0; kind < KINDS; kind++)
 		fprintf(window->out, " %" PRIu64, window->counts[kind]);
@@ -141,16 +146,22 @@ static void close_window(struct window *window)
 
 static void on_instruction(unsigned int cpu, void *argument)
 {
-	const struct instruction *instruction = argument;
+	struct instruction *instruction = argument;
 
 	if (instruction->address == event_returns_to)
 		close_window(&event);
-	if (instruction->is_probe && !event.is_open) {
+	/* If the last call is further back, an interrupt has come between it and the probe. */
+	if (instruction->is_probe && !event.is_open && since_last_call < THUNK_MAX) {
 		event_returns_to = after_last_call;
 		open_window(&event);
 	}
-	if (instruction->is_call)
+	since_last_call++;
+	if (instruction->is_call) {
 		after_last_call = instruction->address + instruction->size;
+		since_last_call = 0;
+	}
+	instruction->runs++;
+	instruction->runs_in_events += event.is_open;
 	for_each_window(window) {
 		window->instructions++;
 		window->locked += instruction->is_locked;
@@ -169,11 +180,11 @@ static void on_access(unsigned int cpu, uint32_t access, uint64_t address, void 
 		touch(WRITTEN, address, size, instruction->address);
 }
 
-static FILE *create(const struct window *window, const char *suffix)
+static FILE *create(const char *what, const char *suffix)
 {
 	char path[sizeof(name) + 16];
 
-	snprintf(path, sizeof(path), "%s.%s%s", name, window->name, suffix);
+	snprintf(path, sizeof(path), "%s.%s%s", name, what, suffix);
 	return fopen(path, "w") ?: (err(1, "%s", path), NULL);
 }
 
@@ -199,15 +210,15 @@ static bool start(void)
 	fclose(in);
 	unlink("probes");
 	for_each_window(window)
-		window->out = create(window, "");
+		window->out = create(window->name, "");
 	return true;
 }
 
 static void stop(struct window *window)
 {
 	static const char *const kinds[] = { "data", "written", "code" };
-	const struct list *list = &window->lists[(window->serial - window->is_open) & 1];
-	FILE *out = create(window, ".last");
+	const struct list *list = &window->lists[window->whole];
+	FILE *out = create(window->name, ".last");
 
 	for (const struct touch *at = list->touches; at < list->touches + list->count; at++) {
 		if (at->key % KINDS != PAGE)
@@ -220,6 +231,19 @@ static void stop(struct window *window)
 	window->is_open = false;
 }
 
+static void write_profile(void)
+{
+	FILE *out = create("profile", "");
+
+	for (const struct instruction *at = instructions; at; at = at->next) {
+		if (at->runs)
+			fprintf(out, "%016" PRIx64 " %" PRIu64 " %" PRIu64 "\n", at->address, at->runs,
+				at->runs_in_events);
+	}
+	fclose(out);
+	instructions = NULL;
+}
+
 static void listen_afresh(uint64_t id);
 
 /* Counting is slow, so all code is translated again as it starts and stops. */
@@ -227,12 +251,15 @@ static void on_mark(unsigned int cpu, void *argument)
 {
 	enum mark mark = (uintptr_t)argument;
 
+	if (mark == MARK_STOP)
+		turn.is_open = false;
 	if (mark == MARK_TURN && turn.out) {
 		close_window(&turn);
 		open_window(&turn);
-	} else if (mark == MARK_START && !turn.out && start()) {
+	} else if (mark == MARK_START && (starts || start()) && !starts++) {
 		qemu_plugin_reset(plugin, listen_afresh);
-	} else if (mark == MARK_STOP && turn.out) {
+	} else if (mark == MARK_STOP && starts && !--starts) {
+		write_profile();
 		for_each_window(window)
 			stop(window);
 		qemu_plugin_reset(plugin, listen_afresh);
@@ -247,6 +274,8 @@ static struct instruction *describe(uint64_t address, const uint8_t *bytes, size
 
 	if (!instruction)
 		err(1, "calloc");
+	instruction->next = instructions;
+	instructions = instruction;
 	instruction->address = address;
 	instruction->size = size;
 	instruction->is_probe = bsearch(&address, probes, probe_count, sizeof(*probes), by_address);

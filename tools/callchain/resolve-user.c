@@ -253,8 +253,8 @@ static __noinline model_id resolve_with_copy(struct resolver *resolver,
 	return model_add_stack(resolver->model, named.flags, named.frames, named.count);
 }
 
-model_id resolve_any_user_stack(struct resolver *resolver, const struct stackring_event *event,
-				struct process *process, struct user_counts *counts)
+model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
+			    struct process *process, struct user_counts *counts)
 {
 	model_id id;
 

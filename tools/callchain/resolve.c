@@ -3,12 +3,14 @@
 
 #define STRING_MAX 256
 
-model_id resolve_new_task(struct resolver *resolver, struct stackring_task *task)
+model_id resolve_task(struct resolver *resolver, struct stackring_task *task)
 {
 	struct model *model = resolver->model;
 
-	task->cookie[COOKIE_ID] = MODEL_ADD(model, KIND_TASK, task, task->local_pid, task->local_tid,
-					    model_add_string(model, task->comm));
+	if (!model_has(model, task->cookie[COOKIE_ID]))
+		task->cookie[COOKIE_ID] = MODEL_ADD(model, KIND_TASK,
+						    task, task->local_pid, task->local_tid,
+						    model_add_string(model, task->comm));
 	return task->cookie[COOKIE_ID];
 }
 
@@ -92,12 +94,18 @@ static bool is_caller(struct resolver *resolver, uint64_t address, model_id firs
 	return model_frame(model, link)->function != model_frame(model, first)->function;
 }
 
-model_id resolve_new_kernel_stack(struct resolver *resolver, struct stackring_stack *stack,
-				  uint64_t time)
+model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack,
+			      uint64_t time)
 {
 	model_id frames[SR_DEPTH_MAX];
 	bool is_ours = false, is_named = true;
 	uint32_t flags, count = 0;
+
+	if (!stack)
+		return 0;
+	if (model_has(resolver->model, stack->cookie[COOKIE_ID]) &&
+	    time <= stack->cookie[COOKIE_UNTIL])
+		return stack->cookie[COOKIE_ID];
 
 	*frames = 0;
 	stack->cookie[COOKIE_UNTIL] = UINT64_MAX;

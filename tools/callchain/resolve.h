@@ -82,12 +82,12 @@ struct resolver {
 	struct trunk trunk;
 };
 
-model_id resolve_new_task(struct resolver *resolver, struct stackring_task *task);
+model_id resolve_task(struct resolver *resolver, struct stackring_task *task);
 /* Sets the object and the function of @frame, from the name and the module of @symbol. */
 void resolve_kernel_function(struct resolver *resolver, const struct sr_symbol *symbol,
 			     struct frame *frame);
-model_id resolve_new_kernel_stack(struct resolver *resolver, struct stackring_stack *stack,
-				  uint64_t time);
+model_id resolve_kernel_stack(struct resolver *resolver, struct stackring_stack *stack,
+			      uint64_t time);
 /*
  * @stack, which a function has just returned to, with that function as its first frame. Moves
  * *@function to its start.
@@ -103,57 +103,28 @@ const char *resolve_function_name(struct resolver *resolver, uint64_t address, u
 const struct function *resolve_function(struct resolver *resolver, uint64_t address, uint64_t time);
 /* @stack without its first frame, if it has more. */
 model_id resolve_callers(struct resolver *resolver, model_id stack);
-model_id resolve_any_user_stack(struct resolver *resolver, const struct stackring_event *event,
-				struct process *process, struct user_counts *counts);
+/* @process, as it was at the event, is NULL if nothing is known of it. */
+model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
+			    struct process *process, struct user_counts *counts);
 void resolve_address(struct resolver *resolver, uint64_t address, uint64_t time,
 		     struct pointer_field *field);
 void resolver_free(struct resolver *resolver);
-
-static inline model_id resolve_task(struct resolver *resolver, struct stackring_task *task)
-{
-	return model_has(resolver->model, task->cookie[COOKIE_ID]) ? task->cookie[COOKIE_ID] :
-	       resolve_new_task(resolver, task);
-}
-
-static inline model_id resolve_kernel_stack(struct resolver *resolver,
-					    struct stackring_stack *stack, uint64_t time)
-{
-	if (!stack)
-		return 0;
-	return model_has(resolver->model, stack->cookie[COOKIE_ID]) &&
-	       time <= stack->cookie[COOKIE_UNTIL] ? stack->cookie[COOKIE_ID] :
-	       resolve_new_kernel_stack(resolver, stack, time);
-}
-
-/* @process, as it was at the event, is NULL if nothing is known of it. */
-static inline model_id resolve_user_stack(struct resolver *resolver,
-					  const struct stackring_event *event,
-					  struct process *process, struct user_counts *counts)
-{
-	const struct stackring_stack *stack = event->user;
-
-	if (!event->copy && process && !process->generates_code &&
-	    stack->cookie[COOKIE_VERSION] == process->version << 1 &&
-	    model_has(resolver->model, stack->cookie[COOKIE_ID]))
-		return stack->cookie[COOKIE_ID];
-	return resolve_any_user_stack(resolver, event, process, counts);
-}
 
 /*
  * Names a field's value, or keeps the string there, if it points into the kernel's or a module's
  * image.
  */
-static inline void resolve_pointer(struct resolver *resolver, const struct stackring_event *event,
+static inline void resolve_pointer(struct resolver *resolver, const struct sample *sample,
 				   struct pointer_field *field)
 {
 	uint64_t address;
 
-	if (field->offset + sizeof(address) > event->fields_size)
+	if (field->offset + sizeof(address) > sample->fields_size)
 		return;
-	memcpy(&address, (const char *)event->fields + field->offset, sizeof(address));
+	memcpy(&address, (const char *)sample->fields + field->offset, sizeof(address));
 	if (address >= IMAGES_START && address < -4096ULL &&
 	    (address != field->last || !model_has(resolver->model, field->frame)))
-		resolve_address(resolver, address, event->time, field);
+		resolve_address(resolver, address, sample->time, field);
 }
 
 #endif

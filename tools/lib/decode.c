@@ -135,51 +135,56 @@ static struct definition *find(const struct writer *writer, uint32_t id, enum sr
 	return found && found->type == type ? found : NULL;
 }
 
-static bool decode_copy(struct stackring_copy *copy, const u8 *record, size_t size)
+static struct stackring_copy *decode_copy(struct stackring_copy *copy, const u8 *record,
+					  size_t size)
 {
 	if (size < sizeof(copy->head))
-		return false;
+		return NULL;
 	memcpy(&copy->head, record, sizeof(copy->head));
 	copy->bytes = record + sizeof(copy->head);
 	copy->size = size - sizeof(copy->head);
-	return true;
+	return copy;
 }
 
-static bool decode_total(struct sr_total *total, const u8 *record, size_t size)
+static struct sr_total *decode_total(struct sr_total *total, const u8 *record, size_t size)
 {
 	if (size < sizeof(*total))
-		return false;
+		return NULL;
 	memcpy(total, record, sizeof(*total));
-	return total->count && total->count <= INT64_MAX && total->sum <= INT64_MAX;
+	return total->count && total->count <= INT64_MAX && total->sum <= INT64_MAX ? total : NULL;
 }
 
-/* Fills in all of the writer's event but its copy and its total. Fails if an id is not known. */
-static __always_inline bool decode_event(struct writer *writer, const struct stackring_batch *batch,
-					 const u8 *record, size_t size)
+static int decode_event(struct writer *writer, const struct stackring_batch *batch,
+			const u8 *record, size_t size)
 {
-	struct stackring_event *to = &writer->event;
 	struct definition *task, *kernel, *user;
 	struct sr_event event;
 
+	if (size < sizeof(event))
+		return malformed(batch);
 	memcpy(&event, record, sizeof(event));
 	task = find(writer, event.task, SR_RECORD_TASK);
 	kernel = find(writer, event.kernel, SR_RECORD_KERNEL_STACK);
 	user = find(writer, event.user, SR_RECORD_USER_STACK);
-	if (!task || (!kernel && event.kernel) || (!user && event.user))
-		return false;
+	if (!task || (event.kernel && !kernel) || (event.user && !user))
+		return sr_fail(ESTALE, "an event from CPU %u was skipped: its stack is not known",
+			       batch->cpu);
 
-	to->time = SR_TAG_TIME(batch->tag, event.time);
-	to->lost = 0;
-	to->cpu = batch->cpu;
-	to->source = event.source;
-	to->context = event.record.flags & SR_EVENT_CONTEXT;
-	to->flags = event.record.flags & ~SR_EVENT_CONTEXT;
-	to->fields_size = size - sizeof(event);
-	to->fields = record + sizeof(event);
-	to->task = &task->task;
-	to->kernel = kernel ? &kernel->stack : NULL;
-	to->user = user ? &user->stack : NULL;
-	return true;
+	writer->event = (struct stackring_event) {
+		.time = SR_TAG_TIME(batch->tag, event.time),
+		.cpu = batch->cpu,
+		.source = event.source,
+		.context = event.record.flags & SR_EVENT_CONTEXT,
+		.flags = event.record.flags & ~SR_EVENT_CONTEXT,
+		.fields_size = size - sizeof(event),
+		.fields = record + sizeof(event),
+		.task = &task->task,
+		.kernel = kernel ? &kernel->stack : NULL,
+		.user = user ? &user->stack : NULL,
+		.copy = writer->event.copy,
+		.total = writer->event.total,
+	};
+	return 1;
 }
 
 /* Returns the size of the batch's first record, or 0 if there is no whole one. */
@@ -225,21 +230,25 @@ static uint64_t gap_time(struct stackring_batch rest)
 	return rest.drained;
 }
 
-static int unknown_id(const struct stackring_batch *batch)
+int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *batch,
+		     const struct stackring_event **event)
 {
-	return sr_fail(ESTALE, "an event from CPU %u was skipped: its stack is not known",
-		       batch->cpu);
-}
-
-/* Takes a gap, or the records up to the next event. */
-static __attribute__((noinline)) int decode_message(struct writer *writer,
-						    struct stackring_batch *batch)
-{
-	struct stackring_event *event = &writer->event;
+	struct writer *writer;
 	int result = 0;
 
+	if (batch->cpu >= decoder->cpus || batch->writer >= decoder->per_cpu) {
+		result = batch->size || batch->lost ? malformed(batch) : 0;
+		batch->size = 0;
+		batch->lost = 0;
+		return result;
+	}
+	writer = &decoder->writers[batch->cpu * decoder->per_cpu + batch->writer];
+	*event = &writer->event;
+	writer->event.copy = NULL;
+	writer->event.total = NULL;
+
 	if (batch->lost) {
-		*event = (struct stackring_event) {
+		writer->event = (struct stackring_event) {
 			.time = gap_time(*batch),
 			.lost = batch->lost,
 			.cpu = batch->cpu,
@@ -258,45 +267,16 @@ static __attribute__((noinline)) int decode_message(struct writer *writer,
 		size_t size = peek(batch, &head);
 
 		skip(batch, size ?: batch->size);
-		if (!size || (head.type == SR_RECORD_EVENT && size < sizeof(struct sr_event)))
+		if (!size)
 			result = malformed(batch);
 		else if (head.type == SR_RECORD_EVENT)
-			result = decode_event(writer, batch, record, size) ? 1 : unknown_id(batch);
+			result = decode_event(writer, batch, record, size);
 		else if (head.type == SR_RECORD_USER_COPY)
-			event->copy = decode_copy(&writer->copy, record, size) ? &writer->copy : NULL;
-		else if (head.type == SR_RECORD_TOTAL && decode_total(&writer->total, record, size))
-			event->total = &writer->total;
+			writer->event.copy = decode_copy(&writer->copy, record, size);
+		else if (head.type == SR_RECORD_TOTAL)
+			writer->event.total = decode_total(&writer->total, record, size);
 		else if (head.type >= SR_RECORD_TASK && head.type <= SR_RECORD_USER_STACK)
 			result = define(writer, batch, record, size);
 	}
 	return result;
-}
-
-int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *batch,
-		     const struct stackring_event **event)
-{
-	struct sr_record head;
-	struct writer *writer;
-	size_t size;
-
-	if (batch->cpu >= decoder->cpus || batch->writer >= decoder->per_cpu) {
-		bool has_any = batch->size || batch->lost;
-
-		batch->size = 0;
-		batch->lost = 0;
-		return has_any ? malformed(batch) : 0;
-	}
-	writer = &decoder->writers[batch->cpu * decoder->per_cpu + batch->writer];
-	*event = &writer->event;
-	writer->event.copy = NULL;
-	writer->event.total = NULL;
-
-	/* Most messages are an event alone. */
-	size = peek(batch, &head);
-	if (size < sizeof(struct sr_event) || head.type != SR_RECORD_EVENT || batch->lost ||
-	    writer->generation != SR_TAG_GENERATION(batch->tag) ||
-	    !decode_event(writer, batch, batch->data, size))
-		return decode_message(writer, batch);
-	skip(batch, size);
-	return 1;
 }

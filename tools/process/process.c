@@ -18,6 +18,7 @@ static void process_free(struct processes *processes, uint64_t *slot)
 	free(process->now.mappings.at);
 	free(process->before_exec.mappings.at);
 	free(process);
+	processes->freed++;
 	*slot = 0;
 }
 
@@ -162,7 +163,8 @@ void processes_queue(struct processes *processes, const struct changes *changes)
 
 void processes_advance(struct processes *processes, uint64_t time)
 {
-	while (processes_are_behind(processes, time))
+	while (processes->applied < processes->waiting.count &&
+	       processes->waiting.at[processes->applied].time <= time)
 		apply(processes, &processes->waiting.at[processes->applied++]);
 }
 

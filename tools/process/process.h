@@ -22,6 +22,7 @@ struct processes {
 	struct changes waiting;		/* in time order, from @applied on */
 	size_t applied;
 	uint64_t reaped_at;
+	uint64_t freed;			/* processes, for those who keep pointers to them */
 	struct changes *reaped;		/* if the owner sets it, gets a CHANGE_GONE for each */
 	size_t mappings_max;		/* if the owner sets it, a process with more is forgotten */
 	size_t inherited;		/* mappings that its processes got by a fork */
@@ -47,12 +48,6 @@ void processes_put_last(const struct processes *processes, struct changes *chang
 /* Calls dso_keep() for every file that is mapped, or waits to be. */
 void processes_keep_dsos(const struct processes *processes);
 void processes_free(struct processes *processes);
-
-static inline bool processes_are_behind(const struct processes *processes, uint64_t time)
-{
-	return processes->applied < processes->waiting.count &&
-	       processes->waiting.at[processes->applied].time <= time;
-}
 
 static inline struct process *processes_find(const struct processes *processes, uint32_t pid)
 {

@@ -37,6 +37,7 @@ void capture_open(struct capture *capture, struct machine *machine)
 	};
 	capture->learner.info = *info;
 	ordered_events_init(&capture->order, info->cpus, info->writers);
+	known_events_init(&capture->known);
 	sources_load(&capture->sources, machine);
 	capture->notes = capture->evlist.notes ? xstrdup(capture->evlist.notes) :
 			 machine->ops->notes(machine);
@@ -68,6 +69,7 @@ struct model capture_retire_model(struct capture *capture)
 	struct model retired;
 
 	unnamed_tally(&capture->unnamed, capture->model);
+	known_events_forget(&capture->known);
 	retired = model_retire(capture->model);
 	firsts_carry_over(&capture->firsts, capture->model, &retired);
 	return retired;
@@ -233,8 +235,10 @@ static void collect_attached(struct capture *capture)
 
 	if (!attacher_collect(&capture->attacher, &capture->sources))
 		capture_stop(capture);
-	if (capture->sources.numbered.count != known)
+	if (capture->sources.numbered.count != known) {
+		known_events_forget(&capture->known);
 		capture_name_sources(capture);
+	}
 }
 
 bool capture_step(struct capture *capture)
@@ -310,6 +314,7 @@ void capture_disconnect(struct capture *capture)
 	errors_forget(&capture->errors);
 	calls_free(&capture->calls);
 	firsts_free(&capture->firsts);
+	free(capture->known.slots);
 	clones_forget(&capture->clones);
 	sleepers_free(&capture->sleepers);
 	free(capture->notes);

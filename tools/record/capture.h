@@ -17,6 +17,7 @@
 #include "tools/record/drainer.h"
 #include "tools/record/errors.h"
 #include "tools/record/firsts.h"
+#include "tools/record/known-events.h"
 #include "tools/record/learner.h"
 #include "tools/record/ordered-events.h"
 #include "tools/record/sleepers.h"
@@ -57,6 +58,7 @@ struct capture {
 	struct calls calls;
 	struct clones clones;
 	struct firsts firsts;
+	struct known_events known;
 	struct sleepers sleepers;	/* the owner may take some before capture_start() */
 	_Atomic uint64_t ended_at;	/* when the chosen tasks' events stopped, or 0 */
 	uint64_t probe_misses;		/* told of as lost */

@@ -34,80 +34,95 @@ static uint64_t *take_return(struct capture *capture, const struct source *sourc
 	       capture->calls.words : NULL;
 }
 
-static __always_inline model_id name_user_stack(struct capture *capture,
-						const struct stackring_event *event)
+/* Returns the event's process as it was then, or NULL if nothing is known of it. */
+static struct process *process_of(struct capture *capture, const struct stackring_event *event)
 {
 	struct machine *machine = capture->machine;
-	struct process *process = NULL;
 
-	if (!event->user && !event->copy)
-		return 0;
-	if (processes_are_behind(&capture->processes, event->time))
-		processes_advance(&capture->processes, event->time);
-	if (!machine->ops->knows_process || machine->ops->knows_process(machine, event))
-		process = processes_find(&capture->processes, event->task->local_pid);
-	return resolve_user_stack(&capture->resolver, event, process,
-				  &capture->user_counts[event->cpu]);
+	if (machine->ops->knows_process && !machine->ops->knows_process(machine, event))
+		return NULL;
+	return processes_find(&capture->processes, event->task->local_pid);
 }
 
-/* Fills in all but its user stack and its count. The kernel's code is as it was at @time. */
-static __always_inline void name_event(struct sample *sample, struct capture *capture,
-				       struct source *source, const struct stackring_event *event,
-				       uint64_t time)
+static model_id name_user_stack(struct capture *capture, const struct stackring_event *event,
+				struct process *process)
 {
-	sample->time = event->time;
-	sample->cpu = event->cpu;
-	sample->context = event->context;
-	sample->bystander = event->flags & SR_EVENT_BYSTANDER;
-	sample->format = source_format(source, capture->model, event->flags);
-	sample->task = resolve_task(&capture->resolver, event->task);
-	sample->kernel = resolve_kernel_stack(&capture->resolver, event->kernel, time);
-	sample->fields = event->fields;
-	sample->fields_size = event->fields_size;
+	model_id stack = event->total ? firsts_find(&capture->firsts, event) : 0;
+
+	if (!stack && (event->user || event->copy))
+		stack = resolve_user_stack(&capture->resolver, event, process,
+					   &capture->user_counts[event->cpu]);
+	if (event->total)
+		firsts_note(&capture->firsts, event, stack);
+	return stack;
 }
 
 static __always_inline void hand_over(struct capture *capture, struct source *source,
-				      const struct stackring_event *event,
 				      const struct sample *sample, uint64_t events)
 {
 	vector_for_each(field, &source->pointers)
-		resolve_pointer(&capture->resolver, event, field);
+		resolve_pointer(&capture->resolver, sample, field);
 	source->count += events;
 	unnamed_count(&capture->unnamed, sample->kernel, events);
 	unnamed_count(&capture->unnamed, sample->user, events);
 	capture->deliver(sample, capture->argument);
 }
 
-static model_id name_user_stack_of_total(struct capture *capture,
-					 const struct stackring_event *event)
+/* Keeps the names of a bare event, if the next one like it can have no others. */
+static void remember(struct capture *capture, struct source *source,
+		     const struct stackring_event *event, const struct process *process,
+		     struct sample *sample)
 {
-	model_id stack = firsts_find(&capture->firsts, event) ?: name_user_stack(capture, event);
+	const struct ordered_events_queue *queue = ordered_events_peek(&capture->order);
+	const struct stackring_stack *user = event->user;
+	struct known_event *slot;
+	struct event_key key;
 
-	firsts_note(&capture->firsts, event, stack);
-	return stack;
+	if (!queue->bare || event->flags & SR_EVENT_OVERDUE || capture->machine->ops->knows_process)
+		return;
+	if (user && (!process || process->generates_code || !user->cookie[COOKIE_ID] ||
+		     user->cookie[COOKIE_VERSION] & 1))
+		return;
+	sample->likeness = ++capture->known.likeness;
+	key = event_key_of(&capture->known, queue);
+	slot = known_events_slot(&capture->known, key);
+	*slot = (struct known_event) {
+		.key = key,
+		.until = event->kernel ? event->kernel->cookie[COOKIE_UNTIL] : UINT64_MAX,
+		.version_at = user ? &process->version : &slot->version,
+		.version = user ? process->version : 0,
+		.source = source,
+		.sample = *sample,
+	};
 }
 
-/* Delivers an event of any kind, unless the trace is to do without it. */
+/* Names an event and delivers it, unless the trace is to do without it. */
 static void deliver_event(struct capture *capture, struct source *source,
-			  struct stackring_event event)
+			  const struct stackring_event *event, uint64_t events)
 {
-	struct user_counts *counts = &capture->user_counts[event.cpu];
+	struct user_counts *counts = &capture->user_counts[event->cpu];
+	bool is_plain = !source->is_crowd && !source->sp_at && !source->role;
+	struct process *process = process_of(capture, event);
 	struct resolver *resolver = &capture->resolver;
-	const struct sr_total *total = event.total;
-	uint64_t events = total ? total->count : 1, *function = NULL;
-	uint64_t time = total && total->record.flags & SR_TOTAL_REST ? total->since : event.time;
-	struct sample sample = { .count = total ? total->count : 0, .sum = total ? total->sum : 0 };
+	const struct sr_total *total = event->total;
+	/* The kernel's code is named as it was then. */
+	uint64_t time = total && total->record.flags & SR_TOTAL_REST ? total->since : event->time;
+	struct stackring_event returned;
+	uint64_t *function = NULL;
 	struct origin origin;
+	struct sample sample;
 
 	if (source->is_crowd)
 		source = source_member(source, resolve_function_name(resolver,
-				       event_word(&event, 0, sizeof(uint64_t)), time));
-	if (source->sp_at && clones_repeat(&capture->clones, resolver, source, &event)) {
+				       event_word(event, 0, sizeof(uint64_t)), time));
+	if (source->sp_at && clones_repeat(&capture->clones, resolver, source, event)) {
 		counts->repeats += events;
 		return;
 	}
 	if (source->role) {
-		function = take_return(capture, source, &event, &origin);
+		returned = *event;
+		event = &returned;
+		function = take_return(capture, source, &returned, &origin);
 		if (!function) {
 			counts->calls++;
 			return;
@@ -115,67 +130,100 @@ static void deliver_event(struct capture *capture, struct source *source,
 		source = sources_outcome(&capture->sources, source);
 	}
 
-	name_event(&sample, capture, source, &event, time);
+	sample = (struct sample) {
+		.time = event->time,
+		.cpu = event->cpu,
+		.context = event->context,
+		.bystander = event->flags & SR_EVENT_BYSTANDER,
+		.format = source_format(source, capture->model, event->flags),
+		.task = resolve_task(resolver, event->task),
+		.kernel = resolve_kernel_stack(resolver, event->kernel, time),
+		.fields = event->fields,
+		.fields_size = event->fields_size,
+		.count = total ? total->count : 0,
+		.sum = total ? total->sum : 0,
+	};
 	if (function)
 		sample.kernel = resolve_returned(resolver, sample.kernel, function, time,
 						 source == &capture->sources.origin);
-	if (event.flags & SR_EVENT_OVERDUE && sample.kernel) {
+	if (event->flags & SR_EVENT_OVERDUE && sample.kernel) {
 		sample.kernel = resolve_overdue(resolver, sample.kernel);
 		capture->overdue += events;
 	}
-	if (source->may_be_ours && event.context == SR_CONTEXT_TASK &&
+	if (source->may_be_ours && event->context == SR_CONTEXT_TASK &&
 	    map_get(&resolver->own_stacks, sample.kernel)) {
 		counts->own += events;
 		return;
 	}
-	sample.user = total ? name_user_stack_of_total(capture, &event) :
-		      name_user_stack(capture, &event);
+	sample.user = name_user_stack(capture, event, process);
 	if (source->is_at_return && sample.user)
 		sample.user = resolve_callers(resolver, sample.user);
-	hand_over(capture, source, &event, &sample, events);
+	if (is_plain)
+		remember(capture, source, event, process, &sample);
+	hand_over(capture, source, &sample, events);
 }
 
-static __noinline void deliver_anything(struct capture *capture,
-					const struct stackring_event *event)
+static __noinline void decode_and_deliver(struct capture *capture)
 {
-	uint64_t events = event->lost ? 0 : event->total ? event->total->count : 1;
-	struct source *source = sources_find(&capture->sources, event->source);
+	const struct stackring_event *event = ordered_events_decode(&capture->order);
+	uint64_t events = !event || event->lost ? 0 : event->total ? event->total->count : 1;
+	struct source *source = events ? sources_find(&capture->sources, event->source) : NULL;
 
 	capture->taken += events;
-	if (event->time < capture->since)
+	if (!event || event->time < capture->since)
 		return;
 	if (event->lost) {
 		deliver_gap(capture, event->cpu, ordered_events_lost_since(&capture->order),
 			    event->time, event->lost);
 	} else if (source) {
 		capture->accounted[event->cpu] += events;
-		deliver_event(capture, source, *event);
+		deliver_event(capture, source, event, events);
 	}
 }
 
-/* Most events need only their names, and take the short way through this loop. */
+static __always_inline bool deliver_known(struct capture *capture,
+					  const struct ordered_events_queue *queue)
+{
+	struct event_key key = event_key_of(&capture->known, queue);
+	struct known_event *slot = known_events_slot(&capture->known, key);
+
+	if (!known_event_is(slot, key, queue->time))
+		return false;
+	slot->sample.time = queue->time;
+	slot->sample.fields = queue->bare + sizeof(struct sr_event);
+	capture->taken++;
+	capture->accounted[slot->sample.cpu]++;
+	hand_over(capture, slot->source, &slot->sample, 1);
+	return true;
+}
+
+/* Brings the processes up to @time. Returns the time of their next change. */
+static uint64_t catch_up(struct capture *capture, uint64_t time)
+{
+	struct processes *processes = &capture->processes;
+
+	processes_advance(processes, time);
+	if (capture->known.processes_freed != processes->freed)
+		known_events_forget(&capture->known);
+	capture->known.processes_freed = processes->freed;
+	return processes->applied < processes->waiting.count ?
+	       processes->waiting.at[processes->applied].time : UINT64_MAX;
+}
+
 bool deliver_events(struct capture *capture, uint64_t time, uint64_t count)
 {
-	uint64_t delivered = capture->delivered;
-	const struct stackring_event *event;
-	struct sample sample = { 0 };
+	uint64_t delivered = capture->delivered, end = delivered + MIN(count, INT64_MAX);
+	const struct ordered_events_queue *queue;
+	uint64_t next_change = 0;
 
-	for (; count && (event = ordered_events_peek(&capture->order)) && event->time < time;
-	     count--) {
-		struct source *source = sources_find(&capture->sources, event->source);
-
-		if (source && source->is_plain && !event->lost && !event->total &&
-		    !(event->flags & SR_EVENT_OVERDUE) && event->time >= capture->since) {
-			capture->taken++;
-			capture->accounted[event->cpu]++;
-			name_event(&sample, capture, source, event, event->time);
-			sample.user = name_user_stack(capture, event);
-			hand_over(capture, source, event, &sample, 1);
-		} else {
-			deliver_anything(capture, event);
-		}
+	while (delivered < end && (queue = ordered_events_peek(&capture->order)) &&
+	       queue->time < time) {
+		if (queue->time >= next_change)
+			next_change = catch_up(capture, queue->time);
+		if (!queue->bare || !deliver_known(capture, queue))
+			decode_and_deliver(capture);
 		ordered_events_pop(&capture->order);
 		atomic_store_explicit(&capture->delivered, ++delivered, memory_order_relaxed);
 	}
-	return count;
+	return delivered < end;
 }

@@ -13,62 +13,81 @@ void ordered_events_init(struct ordered_events *order, uint32_t cpus, uint32_t w
 
 static bool advance(struct ordered_events *order, struct ordered_events_queue *queue)
 {
-	while (queue->first) {
-		struct held *held = queue->first;
-		int result = stackring_decode(order->decoder, &held->batch, &queue->event);
+	for (struct held *held; (held = queue->first);) {
+		int result;
 
-		if (result > 0)
+		queue->owner = SR_TAG(SR_TAG_GENERATION(held->batch.tag), 0) + (queue - order->queues);
+		if (!held->batch.lost && ordered_events_take_bare(queue))
 			return true;
+		result = stackring_decode(order->decoder, &held->batch, &queue->event);
+		if (result > 0) {
+			queue->time = queue->event->time;
+			queue->bare = NULL;
+			return true;
+		}
 		order->undecodable += result < 0;
 		if (!result) {
 			queue->first = held->next;
 			held_free(held);
 		}
 	}
-	queue->event = NULL;
 	return false;
-}
-
-static bool is_earlier(const struct ordered_events_queue *a, const struct ordered_events_queue *b)
-{
-	return a->event->time < b->event->time;
 }
 
 void ordered_events_add(struct ordered_events *order, struct held *held)
 {
 	struct ordered_events_queue *queue = &order->queues[held->batch.cpu * order->per_cpu +
 							    held->batch.writer];
+	bool was_empty = !queue->first;
 	size_t at;
 
 	held->next = NULL;
-	*(queue->first ? &queue->last->next : &queue->first) = held;
+	*(was_empty ? &queue->first : &queue->last->next) = held;
 	queue->last = held;
-	if (queue->event || !advance(order, queue))
+	if (!was_empty || !advance(order, queue))
 		return;
 
 	at = vector_push(&order->heap, queue);
-	for (; at && is_earlier(queue, order->heap.at[(at - 1) / 2]); at = (at - 1) / 2)
+	for (; at && queue->time < order->heap.at[(at - 1) / 2]->time; at = (at - 1) / 2)
 		order->heap.at[at] = order->heap.at[(at - 1) / 2];
 	order->heap.at[at] = queue;
 }
 
-void ordered_events_pop(struct ordered_events *order)
+const struct stackring_event *ordered_events_decode(struct ordered_events *order)
+{
+	struct ordered_events_queue *queue = order->heap.at[0];
+	struct stackring_batch alone;
+
+	if (!queue->bare)
+		return queue->event;
+	alone = queue->first->batch;
+	alone.data = queue->bare;
+	alone.size = queue->bare_size;
+	if (stackring_decode(order->decoder, &alone, &queue->event) > 0)
+		return queue->event;
+	order->undecodable++;
+	return NULL;
+}
+
+void ordered_events_sift(struct ordered_events *order)
 {
 	struct ordered_events_queue **heap = order->heap.at, *queue = heap[0];
-	size_t at = 0, child;
+	size_t at = 0, child, count = order->heap.count;
 
-	if (!queue->event->lost)
-		queue->last_time = queue->event->time;
-	if (!advance(order, queue))
-		queue = heap[--order->heap.count];
-	for (; (child = 2 * at + 1) < order->heap.count; at = child) {
-		if (child + 1 < order->heap.count && is_earlier(heap[child + 1], heap[child]))
-			child++;
-		if (!is_earlier(heap[child], queue))
+	for (; (child = 2 * at + 1) < count; at = child) {
+		child += child + 1 < count && heap[child + 1]->time < heap[child]->time;
+		if (heap[child]->time >= queue->time)
 			break;
 		heap[at] = heap[child];
 	}
 	heap[at] = queue;
+}
+
+void ordered_events_advance(struct ordered_events *order)
+{
+	if (!advance(order, order->heap.at[0]))
+		order->heap.at[0] = order->heap.at[--order->heap.count];
+	ordered_events_sift(order);
 }
 
 void ordered_events_free(struct ordered_events *order)

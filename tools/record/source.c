@@ -239,8 +239,6 @@ void sources_load_more(struct sources *sources, struct machine *machine)
 							    strstr(info.name, "probe"));
 		if (info.flags & SR_SOURCE_FIELDS && source->hook)
 			read_layout(source, machine, &info);
-		source->is_plain = !source->role && !source->is_crowd && !source->sp_at &&
-				   !source->may_be_ours && !source->is_at_return;
 	}
 }
 

@@ -22,7 +22,6 @@ struct source {
 	uint64_t misses_before;
 	bool may_be_ours;		/* the kernel fires it as it tells us of a mapping */
 	bool is_at_return;	/* its user stack begins in a function that is about to return */
-	bool is_plain;			/* its events need nothing but their names */
 	enum source_role role;
 	enum result_kind result;
 	bool is_crowd;			/* its name is a glob; its events take their functions' */

@@ -214,7 +214,6 @@ static uint64_t get_time(struct trace_reader *reader, struct item *item)
 static void get_repeat(struct trace_reader *reader, struct item *item, struct sample *sample)
 {
 	uint64_t time = get_time(reader, item), number = get_varint(item);
-	uint64_t changed = cursor_is_spent(&item->rest) ? 0 : get_varint(item);
 
 	item->bad |= number >= reader->originals.count ||
 		     reader->originals.at[number].fields_size > REPEAT_FIELDS_MAX;
@@ -222,15 +221,14 @@ static void get_repeat(struct trace_reader *reader, struct item *item, struct sa
 		return;
 	*sample = reader->originals.at[number];
 	sample->time = time;
-	if (changed)
+	if (!cursor_is_spent(&item->rest))
 		sample->fields = memcpy(reader->repeated, sample->fields, sample->fields_size);
-	for (; changed && !item->bad; changed &= changed - 1) {
-		size_t at = __builtin_ctzll(changed) * REPEAT_WORD;
-		uint64_t word;
+	while (!cursor_is_spent(&item->rest) && !item->bad) {
+		uint64_t word = get_varint(item);
 
-		memcpy(&word, reader->repeated + at, sizeof(word));
-		word ^= get_varint(item);
-		memcpy(reader->repeated + at, &word, sizeof(word));
+		item->bad |= word >= REPEAT_FIELDS_MAX / REPEAT_WORD;
+		if (!item->bad)
+			reader->repeated[word] ^= get_varint(item);
 	}
 }
 

@@ -4,7 +4,7 @@
 /* Large enough to pack well, and small enough to stay in the cache while it does. */
 #define BLOCK_TARGET (256U << 10)
 #define SHARED_MIN 3
-#define ORIGINALS_BITS 12
+#define ORIGINALS 4096
 
 /* An item is its type, its size, some numbers and then some bytes. */
 static __always_inline void put_item(struct trace_writer *writer, uint8_t type,
@@ -95,20 +95,28 @@ void trace_writer_init(struct trace_writer *writer, int fd, const struct model *
 {
 	*writer = (struct trace_writer) {
 		.model = model,
-		.originals = xcalloc(1 << ORIGINALS_BITS, sizeof(*writer->originals)),
+		.originals = xcalloc(ORIGINALS, sizeof(*writer->originals)),
 		.block_number = 1,
 		.block_size = BLOCK_TARGET,
 	};
+	/* A repeat then always has room, since a block is written as soon as it is full. */
+	vector_reserve(&writer->block, BLOCK_TARGET + 2 * REPEAT_FIELDS_MAX);
 	block_writer_init(&writer->blocks, fd);
 }
 
-/* The step from the block's last sample, with its sign in the lowest bit. */
+/* Moves the sign into the lowest bit. */
+static inline uint64_t zigzag(uint64_t step)
+{
+	return step << 1 ^ -(step >> 63);
+}
+
+/* The step from the block's last sample. */
 static uint64_t time_step(struct trace_writer *writer, uint64_t time)
 {
 	uint64_t step = time - writer->time;
 
 	writer->time = time;
-	return step << 1 ^ -(step >> 63);
+	return zigzag(step);
 }
 
 static void put_gap(struct trace_writer *writer, const struct sample *sample)
@@ -151,70 +159,69 @@ static void put_event(struct trace_writer *writer, const struct sample *sample,
 	original->fields_at = writer->block.count - sample->fields_size;
 }
 
-static __noinline void put_in_full(struct trace_writer *writer, const struct sample *sample,
-				   struct original *original)
+/* Puts the bits in which @size bytes of the two differ, @at bytes in, if there are any. */
+static inline uint8_t *put_change(uint8_t *to, const uint8_t *old, const uint8_t *new, size_t at,
+				  size_t size)
 {
+	uint64_t before = 0, after = 0;
+
+	memcpy(&before, old + at, size);
+	memcpy(&after, new + at, size);
+	if (__builtin_expect(before == after, true))
+		return to;
+	*to = at / REPEAT_WORD;
+	return put_varint(to + 1, before ^ after);
+}
+
+/* Fails if it differs so much that its size would take a second byte. */
+static __always_inline bool put_repeat(struct trace_writer *writer, const struct sample *sample,
+				       const struct original *original)
+{
+	uint8_t *item = writer->block.at + writer->block.count, *to = item + 2;
+	const uint8_t *old = writer->block.at + original->fields_at, *new = sample->fields;
+	size_t size = sample->fields_size, whole = size - size % REPEAT_WORD;
+
+	to = put_varint(to, zigzag(sample->time - writer->time));
+	to = put_varint(to, original->number);
+	for (size_t at = 0; at < whole; at += REPEAT_WORD)
+		to = put_change(to, old, new, at, REPEAT_WORD);
+	if (whole < size)
+		to = put_change(to, old, new, whole, REPEAT_WORD / 2);
+	if (to - item - 2 >= 0x80)
+		return false;
+	item[0] = ITEM_REPEAT;
+	item[1] = to - item - 2;
+	writer->block.count += to - item;
+	writer->time = sample->time;
+	writer->events++;
+	if (writer->block.count >= writer->block_size)
+		trace_writer_flush(writer);
+	return true;
+}
+
+static __noinline void put_unknown(struct trace_writer *writer, const struct sample *sample)
+{
+	uint64_t key = sample->likeness ?: sample_hash(sample) >> 32;
+	struct original *original = &writer->originals[key % ORIGINALS];
+
 	put_new_entries(writer);
 	if (sample->lost)
 		put_gap(writer, sample);
-	else
+	else if (sample->count || original->block != writer->block_number ||
+		 !samples_are_alike(&original->sample, sample) ||
+		 !put_repeat(writer, sample, original))
 		put_event(writer, sample, original);
-}
-
-static inline uint64_t word_at(const uint8_t *bytes, size_t size)
-{
-	uint64_t word = 0;
-
-	memcpy(&word, bytes, size);
-	return word;
-}
-
-/* Puts the bits that differ in each word of the fields that does. Returns a bit for each such. */
-static inline uint64_t put_changes(uint8_t **to, const uint8_t *old, const uint8_t *new,
-				   size_t size)
-{
-	size_t words = size / REPEAT_WORD, rest = size % REPEAT_WORD;
-	uint64_t changed = 0, bits;
-
-	for (size_t i = 0; i < words; i++) {
-		bits = word_at(old + i * REPEAT_WORD, REPEAT_WORD) ^
-		       word_at(new + i * REPEAT_WORD, REPEAT_WORD);
-		if (bits) {
-			changed |= 1ULL << i;
-			*to = put_varint(*to, bits);
-		}
-	}
-	bits = rest ? word_at(old + size - rest, REPEAT_WORD / 2) ^
-		      word_at(new + size - rest, REPEAT_WORD / 2) : 0;
-	if (bits) {
-		changed |= 1ULL << words;
-		*to = put_varint(*to, bits);
-	}
-	return changed;
 }
 
 /* Events from one stack mostly differ in a few bits. Leaving the rest out spares zstd most work. */
 void trace_write_sample(struct trace_writer *writer, const struct sample *sample)
 {
-	struct original *original = &writer->originals[sample_hash(sample) >> (64 - ORIGINALS_BITS)];
-	uint8_t changes[REPEAT_FIELDS_MAX / REPEAT_WORD * VARINT_MAX], *end = changes;
-	uint64_t numbers[3];
+	const struct original *original = &writer->originals[sample->likeness % ORIGINALS];
 
-	if (original->block != writer->block_number || sample->lost || sample->count ||
-	    writer->entries != writer->model->entries.count ||
-	    !samples_are_alike(&original->sample, sample)) {
-		put_in_full(writer, sample, original);
-		return;
-	}
-	numbers[0] = time_step(writer, sample->time);
-	numbers[1] = original->number;
-	numbers[2] = put_changes(&end, writer->block.at + original->fields_at, sample->fields,
-				 sample->fields_size);
-	writer->events++;
-	if (numbers[2])
-		put_item(writer, ITEM_REPEAT, numbers, 3, changes, end - changes);
-	else
-		put_item(writer, ITEM_REPEAT, numbers, 2, NULL, 0);
+	if (!sample->likeness || original->sample.likeness != sample->likeness ||
+	    original->block != writer->block_number ||
+	    writer->entries != writer->model->entries.count || !put_repeat(writer, sample, original))
+		put_unknown(writer, sample);
 }
 
 void trace_write_note(struct trace_writer *writer, const char *key, const char *value)

@@ -19,7 +19,7 @@ enum item_type {
 	ITEM_TOTAL,
 };
 
-/* A repeat says which words of its fields differ, by the bits of one number. */
+/* A repeat says how the words of its fields differ. */
 #define REPEAT_WORD		sizeof(uint64_t)
 #define REPEAT_FIELDS_MAX	(64 * REPEAT_WORD)
 
@@ -38,7 +38,7 @@ struct trace_writer {
 	uint32_t entries;	/* how many of the model's are in the file */
 	struct map latest; /* by outermost frame: the index of the block's last stack to end so */
 	uint64_t time;		/* of the block's last sample */
-	struct original *originals;	/* the latest ones, by sample_hash() */
+	struct original *originals;	/* the latest ones, by their likeness or their hash */
 	uint64_t block_number;	/* from 1 on */
 	uint32_t original_count;	/* in the block */
 	size_t block_size;	/* at which it is written; the caller may lower it */
@@ -75,7 +75,7 @@ struct trace_reader {
 	const uint8_t *end;
 	uint64_t time;
 	VECTOR(struct sample) originals;	/* of the block */
-	uint8_t *repeated;	/* the fields of the last repeat */
+	uint64_t *repeated;	/* the fields of the last repeat */
 	uint64_t kept;		/* bytes, roughly */
 	bool has_looked_ahead;
 	bool is_quiet;		/* the owner sets this to have no warnings */

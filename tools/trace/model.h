@@ -135,6 +135,7 @@ struct sample {
 	uint64_t missed_until;	/* or if they are calls that kprobes missed, before this */
 	uint64_t count;
 	uint64_t sum;		/* of the field that its trace has added up */
+	uint64_t likeness;	/* 0, or a number that only events which are alike share */
 };
 
 static inline uint64_t sample_events(const struct sample *sample)
