@@ -11,7 +11,7 @@
 #   make test-checkers the guest tests on parallel CPUs, under KCSAN, and with the tool under ASan and TSan
 #   make test-install the Debian packages and DKMS in a guest, and the demo in bare Debian roots
 #   make vm           a root shell in a guest with the module loaded; KERNEL=6.1|6.12|host|debug|DIR
-#   make bench        the benchmarks; bench-full adds bpftrace and LTTng
+#   make bench        the benchmarks, or only PARTS="..."; bench-full compares with LTTng
 #   make lint         the linters
 #   make deps         the Debian packages that all of these need
 
@@ -98,11 +98,11 @@ test-install: deps
 bench:
 	@scripts/deps kernels
 	@scripts/deps peers
-	@status=0; for part in run busy cpus functions analysis; do tests/bench/$$part || status=1; done; exit $$status
+	@tests/bench/run $(PARTS)
 
 bench-full:
 	@scripts/deps peers
-	@KERNELS=6.1 PEERS=1 tests/bench/run
+	@tests/bench/run events:lttng
 
 lint: deps
 	@scripts/lint

@@ -26,3 +26,4 @@ module_init(sr_kunit_init);
 module_exit(sr_kernel_exit);
 MODULE_DESCRIPTION("KUnit suites for stackring");
 MODULE_LICENSE("GPL");
+#include "session/totals.c"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Nanoseconds per record for a writer, with the reader draining on another core. */
+/* Prints sizes of record, and a writer's nanoseconds for each. The reader is on another core. */
 #include <err.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -58,8 +58,7 @@ static void measure(u32 fields_size)
 
 	if (bytes_read != (u64)RECORDS * (sizeof(head) + fields_size))
 		errx(1, "only %llu bytes arrived", bytes_read);
-	printf("  %3zu-byte records: %.1f ns each\n", sizeof(head) + fields_size,
-	       (double)elapsed / RECORDS);
+	printf("%zu %.0f\n", sizeof(head) + fields_size, (double)elapsed / RECORDS);
 	host_ring_free(&ring);
 }
 
