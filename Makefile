@@ -97,7 +97,6 @@ test-install: deps
 
 bench:
 	@scripts/deps kernels
-	@scripts/deps peers
 	@tests/bench/run $(PARTS)
 
 bench-full:

@@ -52,7 +52,8 @@ static noinline enum sr_write_result sr_count_composed(struct sr_level *level,
 
 	totals->next->event = *event;
 	totals->next->event.time = 0;
-	if (!sr_intern_has_pending(table) && sr_totals_add(totals))
+	if (!sr_intern_has_pending(table) &&
+	    sr_totals_add(totals, sr_tally_field_words(totals->next), totals->next->total.sum))
 		return SR_WRITE_DONE;
 	if (!sr_is_sent_singly(hit->source))
 		sr_totals_reserve(totals, &level->writer, table->generation, time);
@@ -236,12 +237,16 @@ static noinline enum sr_write_result sr_enter_epoch(struct sr_level *level, u32 
 }
 
 /* @ids are those that the caches have given so far. An event that is not written counts as lost. */
-enum sr_write_result sr_event_compose(struct sr_level *level, const struct sr_hit *hit,
+enum sr_write_result sr_event_compose(struct sr_level *level, struct sr_hit *hit,
 				      struct sr_verdict verdict, u64 time, struct sr_ids ids)
 {
-	u32 epoch = sr_session_epoch(hit->source->session);
+	const struct sr_session *session = hit->source->session;
 	enum sr_write_result result = SR_WRITE_DONE;
+	u32 epoch;
 
+	if (unlikely(session->flags & SR_CONFIG_AGGREGATE) && !hit->is_marker)
+		time = sr_count_begin(level, hit);
+	epoch = sr_session_epoch(session);
 	if (unlikely(epoch != level->writer.epoch)) {
 		result = sr_enter_epoch(level, epoch, time);
 		ids = (struct sr_ids) { };

@@ -46,8 +46,10 @@ static __always_inline bool sr_event_recall(struct sr_context *context, const st
 		     !sr_kernel_cache_find(&context->kernel_cache, hit->origin->frame,
 					   hit->origin->ip, &ids->kernel)))
 		config |= SR_CONFIG_VERIFY;
+	/* A kernel thread has no user stack to find. */
 	if (likely(config & SR_CONFIG_USER_STACKS) &&
-	    unlikely(hit->at_entry || !sr_user_stack_cached(&context->walk, time, &ids->user)))
+	    unlikely(hit->at_entry || !sr_user_stack_cached(&context->walk, time, &ids->user)) &&
+	    current->mm)
 		return false;
 	return likely(!(config & SR_CONFIG_VERIFY)) && sr_context_task_id(context, task);
 }
@@ -60,7 +62,7 @@ static __always_inline u32 sr_session_epoch(const struct sr_session *session)
 	return READ_ONCE(*session->epoch);
 }
 
-enum sr_write_result sr_event_compose(struct sr_level *level, const struct sr_hit *hit,
+enum sr_write_result sr_event_compose(struct sr_level *level, struct sr_hit *hit,
 				      struct sr_verdict verdict, u64 time, struct sr_ids ids);
 
 #endif

@@ -2,7 +2,6 @@
 #include <linux/log2.h>
 #include <linux/slab.h>
 
-#include "event/compose.h"
 #include "event/count.h"
 
 static bool sr_key_is_valid(struct sr_key key)
@@ -105,9 +104,6 @@ static __always_inline u32 sr_keep_fields(struct sr_tally *next, const struct sr
 	u32 *to = (u32 *)next->fields;
 	u32 words;
 
-	next->total.sum = 0;
-	if (likely(!keying))
-		return 0;
 	next->total.sum = sr_weight_of(hit, keying->weight);
 	words = min_t(u32, keying->words, sr_hit_kept_size(hit) / sizeof(u32));
 	for (u32 i = 0; i < words; i++)
@@ -118,31 +114,35 @@ static __always_inline u32 sr_keep_fields(struct sr_tally *next, const struct sr
 	       words * sizeof(u32);
 }
 
-/* An event whose total is open already needs neither the clock nor the ring. Any context. */
-enum sr_write_result sr_event_count(struct sr_level *level, struct sr_hit *hit,
-				    struct sr_verdict verdict)
+/* The rest of sr_event_add(). It needs neither the clock nor the ring. */
+bool sr_count_fields(struct sr_totals *totals, const struct sr_source *source, const void *fields,
+		     u32 size)
 {
-	const struct sr_session *session = hit->source->session;
-	struct sr_context *context = &level->context;
-	struct sr_totals *totals = &level->totals;
 	struct sr_tally *next = totals->next;
-	u32 size = sr_keep_fields(next, hit);
-	struct sr_ids ids = { };
-	u16 task;
 
 	if (unlikely(READ_ONCE(totals->is_due)))
-		sr_totals_flush(totals, &level->writer, ktime_get_mono_fast_ns());
-	/* An open total is younger than the interval, and so is the time of the last slow event. */
-	if (likely(totals->used && sr_session_epoch(session) == level->writer.epoch) &&
-	    likely(sr_event_recall(context, hit, session->flags & ~verdict.without,
-				   context->walk.time, &ids, &task))) {
-		sr_event_fill(&next->event, hit, size, verdict.flags, 0, task, ids);
-		if (likely(sr_totals_add(totals)))
-			return SR_WRITE_DONE;
-	}
-	next->total.slot = 0;
-	hit->fields = next->fields;
-	hit->size = size;
+		return false;
+	if (likely(!source->keying))
+		return sr_totals_add(totals, 0, 0);
+	size = sr_keep_fields(next, &(struct sr_hit) {
+		.source = source, .fields = fields, .size = size
+	});
+	next->event.record.units += size / SR_RECORD_UNIT;
+	return sr_totals_add(totals, sr_tally_field_words(next), next->total.sum);
+}
+
+/* For an event that has to be composed: leaves @hit with its kept fields, and returns its time. */
+u64 sr_count_begin(struct sr_level *level, struct sr_hit *hit)
+{
+	struct sr_totals *totals = &level->totals;
+	u64 time = ktime_get_mono_fast_ns();
+
+	if (READ_ONCE(totals->is_due))
+		sr_totals_flush(totals, &level->writer, time);
+	totals->next->total.slot = 0;
+	totals->next->total.sum = 0;
+	hit->size = hit->source->keying ? sr_keep_fields(totals->next, hit) : 0;
+	hit->fields = totals->next->fields;
 	hit->is_counted = true;
-	return sr_event_compose(level, hit, verdict, ktime_get_mono_fast_ns(), ids);
+	return time;
 }

@@ -3,7 +3,7 @@
 #ifndef SR_EVENT_COUNT_H
 #define SR_EVENT_COUNT_H
 
-#include "event/hit.h"
+#include "event/compose.h"
 
 /* What a source's totals keep of its fields. It is fixed before the source is attached. */
 struct sr_keying {
@@ -16,8 +16,18 @@ struct sr_keying {
 };
 
 int sr_keying_create(struct sr_source *source, const struct sr_add_event *request);
-enum sr_write_result sr_event_count(struct sr_level *level, struct sr_hit *hit,
-				    struct sr_verdict verdict);
+/* These are for whoever holds the level, in any context. */
+bool sr_count_fields(struct sr_totals *totals, const struct sr_source *source, const void *fields,
+		     u32 size);
+u64 sr_count_begin(struct sr_level *level, struct sr_hit *hit);
+
+/* Adds an event that has all its ids to its total, if that is open. */
+static __always_inline bool sr_event_add(struct sr_level *level, const struct sr_hit *hit, u8 flags,
+					 u16 task, struct sr_ids ids)
+{
+	sr_event_fill(&level->totals.next->event, hit, 0, flags, 0, task, ids);
+	return sr_count_fields(&level->totals, hit->source, hit->fields, hit->size);
+}
 
 static inline bool sr_is_sent_singly(const struct sr_source *source)
 {

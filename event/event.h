@@ -46,27 +46,17 @@ static inline void sr_count_lost(struct sr_cpu *cpu, local_t *counter)
 	sr_ring_drop(&cpu->ring);
 }
 
-/*
- * Writes an event if the caches have all its ids, and it fits the writer's current chunk.
- * Otherwise it returns false, with the @ids that it did find.
- */
+/* Writes an event that has all its ids, if it fits the writer's current chunk. */
 static __always_inline bool sr_event_append(struct sr_level *level, const struct sr_hit *hit,
-					    u32 config, u8 flags, u64 time, struct sr_ids *ids)
+					    u8 flags, u64 time, u16 task, struct sr_ids ids)
 {
-	struct sr_context *context = &level->context;
-	u16 task;
-	u32 size;
+	u32 size = sr_hit_kept_size(hit);
 	u8 *to;
 
-	/* A marker's text would need padding. */
-	if (hit->capture || !sr_event_recall(context, hit, config, time, ids, &task) ||
-	    hit->is_marker)
-		return false;
-	size = sr_hit_kept_size(hit);
-	if (!sr_writer_reopen(&level->writer, SR_TAG(context->generation, time),
+	if (!sr_writer_reopen(&level->writer, SR_TAG(level->context.generation, time),
 			      sizeof(struct sr_event) + size, &to))
 		return false;
-	sr_event_fill((struct sr_event *)to, hit, size, flags, time, task, *ids);
+	sr_event_fill((struct sr_event *)to, hit, size, flags, time, task, ids);
 	return sr_writer_append_body(&level->writer, to, sizeof(struct sr_event), hit->fields,
 				     size);
 }
@@ -76,16 +66,20 @@ static __always_inline enum sr_write_result sr_event_write(struct sr_level *leve
 							   const struct sr_hit *hit,
 							   struct sr_verdict verdict)
 {
+	u32 config = session->flags & ~verdict.without;
+	bool is_counted = !hit->is_marker && config & SR_CONFIG_AGGREGATE;
+	struct sr_context *context = &level->context;
 	struct sr_hit_copy copy;
 	struct sr_ids ids = { };
-	u64 time;
+	u16 task;
+	/* An open total is younger than the interval, and so is the time of the last slow event. */
+	u64 time = unlikely(is_counted) ? context->walk.time : ktime_get_mono_fast_ns();
 
-	if (!hit->is_marker && unlikely(session->flags & SR_CONFIG_AGGREGATE))
-		return sr_event_count(level, sr_hit_spill(&copy, hit), verdict);
-	time = ktime_get_mono_fast_ns();
-	if (likely(sr_session_epoch(session) == level->writer.epoch) &&
-	    likely(sr_event_append(level, hit, session->flags & ~verdict.without, verdict.flags,
-				   time, &ids)))
+	/* A marker's text would need padding. */
+	if (likely(sr_session_epoch(session) == level->writer.epoch) && !hit->capture &&
+	    likely(sr_event_recall(context, hit, config, time, &ids, &task)) && !hit->is_marker &&
+	    likely(unlikely(is_counted) ? sr_event_add(level, hit, verdict.flags, task, ids) :
+		   sr_event_append(level, hit, verdict.flags, time, task, ids)))
 		return SR_WRITE_DONE;
 	return sr_event_compose(level, sr_hit_spill(&copy, hit), verdict, time, ids);
 }

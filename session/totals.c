@@ -62,7 +62,7 @@ static u16 *sr_slot_of(const struct sr_totals *totals, const struct sr_tally *ta
 void sr_totals_reserve(struct sr_totals *totals, struct sr_writer *writer, u32 generation, u64 time)
 {
 	struct sr_tally *next = totals->next;
-	const u16 *slot = sr_totals_find(totals);
+	const u16 *slot = sr_totals_find(totals, sr_tally_field_words(next));
 
 	if (sr_tally_words(next) > totals->room)
 		return;
@@ -71,7 +71,7 @@ void sr_totals_reserve(struct sr_totals *totals, struct sr_writer *writer, u32 g
 		if (sr_totals_flush(totals, writer, time) != SR_WRITE_DONE)
 			return;
 		totals->generation = generation;
-		slot = sr_totals_find(totals);
+		slot = sr_totals_find(totals, sr_tally_field_words(next));
 	}
 	next->total.slot = (writer->id + 1) << SR_SLOT_BITS | (slot - totals->slots);
 }

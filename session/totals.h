@@ -51,12 +51,15 @@ static __always_inline u32 sr_tally_field_words(const struct sr_tally *tally)
 	return (tally->event.record.units * SR_RECORD_UNIT - sizeof(tally->event) + 7) / 8;
 }
 
-/* Returns the slot that has the key of @totals->next, or else a free one for it, or else NULL. */
-static __always_inline u16 *sr_totals_find(const struct sr_totals *totals)
+/*
+ * Returns the slot that has the key of @totals->next, or else a free one for it, or else NULL.
+ * @words are those of its fields.
+ */
+static __always_inline u16 *sr_totals_find(const struct sr_totals *totals, u32 words)
 {
 	const struct sr_tally *next = totals->next;
-	u32 words = sr_tally_field_words(next), index, i;
 	u64 hash = next->head[0] + next->head[1];
+	u32 index, i;
 
 	for (i = 0; i < words; i++)
 		hash = hash * GOLDEN_RATIO_64 + next->fields[i];
@@ -78,17 +81,18 @@ static __always_inline u16 *sr_totals_find(const struct sr_totals *totals)
 	return NULL;
 }
 
-/* Adds @totals->next to the total of its key. Fails if there is none. */
-static __always_inline bool sr_totals_add(struct sr_totals *totals)
+/* Adds one event to the total that has that key. Fails if there is none. */
+static __always_inline bool sr_totals_add(struct sr_totals *totals, u32 words, u64 weight)
 {
-	const u16 *slot = sr_totals_find(totals);
+	const u16 *slot = sr_totals_find(totals, words);
 	struct sr_total *total;
 
 	if (unlikely(!slot || !*slot))
 		return false;
 	total = (struct sr_total *)(totals->arena + *slot - 1);
 	total->count++;
-	total->sum = min_t(u64, total->sum + totals->next->total.sum, S64_MAX);
+	if (weight)
+		total->sum = min_t(u64, total->sum + weight, S64_MAX);
 	return true;
 }
 

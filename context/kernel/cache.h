@@ -103,7 +103,7 @@ static __always_inline bool sr_kernel_cache_find(struct sr_kernel_cache *cache,
 			if (at->check.value)
 				break;
 		}
-		if (likely(!at->check.next)) {
+		if (!at->check.next) {
 			*id = head->head.id;
 			cache->last = *id;
 			cache->hits++;

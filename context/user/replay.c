@@ -15,11 +15,16 @@
 #include "context/user/arm64/step.h"
 #endif
 
-#define SR_KNOWN_BITS 10
+#define SR_KNOWN_BITS	10
+#define SR_RECENT	4
 
 /* Each CPU has one. It belongs to the walk that is under way there. */
 struct sr_replayer {
 	struct sr_known known[BIT(SR_KNOWN_BITS)];
+	/* The last mappings that were found for one address space, and with one stamp. */
+	struct sr_mapping recent[SR_RECENT];
+	u64 recent_key;
+	u32 recent_stamp, recent_count;
 	struct sr_user_rules *table;
 	struct sr_lookup lookup;
 };
@@ -54,18 +59,54 @@ static noinline bool sr_fetch_rule(struct sr_user_walk *walk, u64 place, struct 
 	return true;
 }
 
-static __always_inline bool sr_find_mapping(struct sr_lookup *lookup, unsigned long address,
-					    struct sr_mapping *mapping)
+static __always_inline void sr_check_recent(struct sr_replayer *replayer)
 {
+	const struct sr_space *space = &replayer->lookup.space;
+
+	if (likely(replayer->recent_key == space->key && replayer->recent_stamp == space->stamp))
+		return;
+	replayer->recent_key = space->key;
+	replayer->recent_stamp = space->stamp;
+	for (u32 i = 0; i < SR_RECENT; i++)
+		replayer->recent[i].size = 0;
+}
+
+/* Returns NULL if @address is in no code that is known. */
+static noinline const struct sr_mapping *sr_fetch_mapping(struct sr_replayer *replayer,
+							  unsigned long address)
+{
+	struct sr_lookup *lookup = &replayer->lookup;
+	struct sr_mapping *place = replayer->recent + replayer->recent_count % SR_RECENT, found;
+	bool is_known;
 	u32 stamp;
 
-	if (likely(sr_maps_find(lookup->maps, lookup->space.key, address, mapping, &stamp) &&
-		   stamp == lookup->space.stamp))
-		return true;
-	if (!sr_aside(sr_lookup_slowly(lookup, address)))
-		return false;
-	*mapping = lookup->found;
-	return true;
+	if (likely(sr_maps_find(lookup->maps, lookup->space.key, address, &found, &stamp) &&
+		   stamp == lookup->space.stamp)) {
+		replayer->recent_count++;
+		*place = found;
+		return place;
+	}
+	is_known = sr_lookup_slowly(lookup, address);
+	sr_check_recent(replayer);
+	return is_known ? &lookup->found : NULL;
+}
+
+static __always_inline bool sr_find_mapping(struct sr_replayer *replayer, unsigned long address,
+					    struct sr_mapping *mapping)
+{
+	const struct sr_mapping *found;
+
+#pragma GCC unroll 4
+	for (found = replayer->recent; found < replayer->recent + SR_RECENT; found++) {
+		if (sr_mapping_has(found, address)) {
+			*mapping = *found;
+			return true;
+		}
+	}
+	found = sr_aside(sr_fetch_mapping(replayer, address));
+	if (likely(found))
+		*mapping = *found;
+	return found;
 }
 
 /* Pushes frames until the stack ends, or sets @walk->need at the first that it cannot cross. */
@@ -90,7 +131,7 @@ static __always_inline void sr_walk_by_rules(struct sr_user_walk *walk, bool is_
 		struct sr_known *rule;
 
 		if (unlikely(!sr_mapping_has(&mapping, step.code))) {
-			if (unlikely(!sr_find_mapping(&replayer->lookup, step.code, &mapping))) {
+			if (unlikely(!sr_find_mapping(replayer, step.code, &mapping))) {
 				walk->need = replayer->lookup.locked ? SR_NEED_NOTHING :
 					     SR_NEED_REST;
 				outcome = replayer->lookup.locked ? SR_LOST : SR_STEPPED;
@@ -132,6 +173,7 @@ static __always_inline void sr_walk_in_space(struct sr_user_walk *walk, struct s
 {
 	lookup->space = sr_space_of(lookup->maps, current->mm, current->tgid);
 	lookup->doubtful = false;
+	sr_check_recent(walk->replayer);
 	if (sr_needs_care())
 		sr_walk_carefully(walk);
 	else

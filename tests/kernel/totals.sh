@@ -8,17 +8,17 @@ GETPPID=syscalls:sys_enter_getppid
 both() {
 	local waiter first
 
-	mkfifo /tmp/go
-	sh -c "read -r line </tmp/go; $3" >/dev/null &
+	mkfifo /tmp/begin
+	sh -c "read -r line </tmp/begin; $3" >/dev/null &
 	waiter=$!
 	eventually grep -q 'wait_for_partner\|fifo_open\|^0' /proc/$waiter/wchan
 	start_recording events -p $waiter -e "$1" --buffer 32M
 	first=$recorder
 	# shellcheck disable=SC2086
 	start_recording totals -p $waiter -e "$1" --aggregate $2
-	echo >/tmp/go
+	echo >/tmp/begin
 	wait $waiter "$first" "$recorder"
-	rm /tmp/go
+	rm /tmp/begin
 }
 
 # rows FILE OPTION...

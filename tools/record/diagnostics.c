@@ -186,8 +186,9 @@ void print_diagnostics(struct capture *capture)
 		     capture->order.undecodable);
 	if (total[SR_STAT_DROPPED_FULL])
 		warn("%" PRIu64 " events found their %s ring full; try --buffer %" PRIu64 "%c, "
-		     "--no-fields, or fewer events", total[SR_STAT_DROPPED_FULL], human_size(ring),
-		     bigger >> (bigger >> 20 ? 20 : 10), bigger >> 20 ? 'M' : 'K');
+		     "--no-fields, --aggregate, or fewer events", total[SR_STAT_DROPPED_FULL],
+		     human_size(ring), bigger >> (bigger >> 20 ? 20 : 10),
+		     bigger >> 20 ? 'M' : 'K');
 	if (total[SR_STAT_DROPPED_OVERSIZE])
 		warn("%" PRIu64 " events were too large for a ring of %s; raise --buffer",
 		     total[SR_STAT_DROPPED_OVERSIZE], human_size(ring));
