@@ -5,7 +5,8 @@
  * lists where those addresses lie. If they are all there again, the stack is the same.
  *
  * Many stacks begin at one tracepoint, but they tend to come in the same order. So the cache tries
- * the walk that matched the last time that this tracepoint followed the previous stack.
+ * the walk that matched the last time that this tracepoint followed the previous stack, in the same
+ * system call.
  *
  * A cache belongs to one nesting level, and may be used in any context.
  */
@@ -13,6 +14,7 @@
 #define SR_CONTEXT_KERNEL_CACHE_H
 
 #include <linux/sched/task_stack.h>
+#include <asm/syscall.h>
 
 #include "context/kernel/unwind.h"
 #include "context/local.h"
@@ -62,7 +64,9 @@ const union sr_cached_walk *sr_check_past_hooks(const union sr_cached_walk *at, 
 static __always_inline u16 *sr_kernel_cache_guess(const struct sr_kernel_cache *cache,
 						  unsigned long ip)
 {
-	return &cache->by_order[((u32)ip + cache->last * 0x9e37) & cache->mask];
+	u32 call = syscall_get_nr(current, task_pt_regs(current));
+
+	return &cache->by_order[((u32)ip + cache->last * 0x9e37 + call * 9) & cache->mask];
 }
 
 /* Returns the first check after @at that fails. Each run ends in one that always fails. */

@@ -15,7 +15,7 @@
 #include "context/user/arm64/step.h"
 #endif
 
-#define SR_KNOWN_BITS	10
+#define SR_KNOWN_BITS	12
 #define SR_RECENT	4
 
 /* Each CPU has one. It belongs to the walk that is under way there. */
