@@ -68,6 +68,7 @@ struct model capture_retire_model(struct capture *capture)
 {
 	struct model retired;
 
+	deliver_settle(capture);
 	unnamed_tally(&capture->unnamed, capture->model);
 	known_events_forget(&capture->known);
 	retired = model_retire(capture->model);
@@ -314,7 +315,7 @@ void capture_disconnect(struct capture *capture)
 	errors_forget(&capture->errors);
 	calls_free(&capture->calls);
 	firsts_free(&capture->firsts);
-	free(capture->known.slots);
+	known_events_free(&capture->known);
 	clones_forget(&capture->clones);
 	sleepers_free(&capture->sleepers);
 	free(capture->notes);

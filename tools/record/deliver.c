@@ -57,14 +57,31 @@ static model_id name_user_stack(struct capture *capture, const struct stackring_
 	return stack;
 }
 
-static __always_inline void hand_over(struct capture *capture, struct source *source,
-				      const struct sample *sample, uint64_t events)
+static void count_delivered(struct capture *capture, struct source *source,
+			    const struct sample *sample, uint64_t events)
 {
-	vector_for_each(field, &source->pointers)
-		resolve_pointer(&capture->resolver, sample, field);
 	source->count += events;
 	unnamed_count(&capture->unnamed, sample->kernel, events);
 	unnamed_count(&capture->unnamed, sample->user, events);
+}
+
+void deliver_settle(struct capture *capture)
+{
+	while (capture->known.used_count) {
+		struct known_event *slot = capture->known.used[--capture->known.used_count];
+
+		capture->taken += slot->uses;
+		capture->accounted[slot->sample.cpu] += slot->uses;
+		count_delivered(capture, slot->source, &slot->sample, slot->uses);
+		slot->uses = 0;
+	}
+}
+
+static __always_inline void hand_over(struct capture *capture, struct source *source,
+				      const struct sample *sample)
+{
+	vector_for_each(field, &source->pointers)
+		resolve_pointer(&capture->resolver, sample, field);
 	capture->deliver(sample, capture->argument);
 }
 
@@ -86,6 +103,8 @@ static void remember(struct capture *capture, struct source *source,
 	sample->likeness = ++capture->known.likeness;
 	key = event_key_of(&capture->known, queue);
 	slot = known_events_slot(&capture->known, key);
+	if (slot->uses)
+		deliver_settle(capture);
 	*slot = (struct known_event) {
 		.key = key,
 		.until = event->kernel ? event->kernel->cookie[COOKIE_UNTIL] : UINT64_MAX,
@@ -160,7 +179,8 @@ static void deliver_event(struct capture *capture, struct source *source,
 		sample.user = resolve_callers(resolver, sample.user);
 	if (is_plain)
 		remember(capture, source, event, process, &sample);
-	hand_over(capture, source, &sample, events);
+	count_delivered(capture, source, &sample, events);
+	hand_over(capture, source, &sample);
 }
 
 static __noinline void decode_and_deliver(struct capture *capture)
@@ -191,9 +211,9 @@ static __always_inline bool deliver_known(struct capture *capture,
 		return false;
 	slot->sample.time = queue->time;
 	slot->sample.fields = queue->bare + sizeof(struct sr_event);
-	capture->taken++;
-	capture->accounted[slot->sample.cpu]++;
-	hand_over(capture, slot->source, &slot->sample, 1);
+	if (!slot->uses++)
+		capture->known.used[capture->known.used_count++] = slot;
+	hand_over(capture, slot->source, &slot->sample);
 	return true;
 }
 
@@ -225,5 +245,6 @@ bool deliver_events(struct capture *capture, uint64_t time, uint64_t count)
 		ordered_events_pop(&capture->order);
 		atomic_store_explicit(&capture->delivered, ++delivered, memory_order_relaxed);
 	}
+	deliver_settle(capture);
 	return delivered < end;
 }

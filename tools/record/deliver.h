@@ -10,6 +10,8 @@
 
 /* Delivers up to @count events from before @time. Returns whether it got that far. */
 bool deliver_events(struct capture *capture, uint64_t time, uint64_t count);
+/* Brings the capture's counters up to date, for a call from within a delivery. */
+void deliver_settle(struct capture *capture);
 void deliver_gap(struct capture *capture, uint32_t cpu, uint64_t since, uint64_t time,
 		 uint64_t lost);
 

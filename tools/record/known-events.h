@@ -22,12 +22,15 @@ struct known_event {
 	uint64_t until;			/* the last time for which its kernel stack holds */
 	const uint64_t *version_at;	/* its user stack holds while this is @version */
 	uint64_t version;
+	uint64_t uses;			/* that have yet to be counted */
 	struct source *source;
 	struct sample sample;
 };
 
 struct known_events {
 	struct known_event *slots;
+	struct known_event **used;	/* those that have uses */
+	size_t used_count;
 	uint64_t epoch;			/* in its upper half */
 	uint64_t processes_freed;
 	uint64_t likeness;		/* the last that was given out */
@@ -41,9 +44,16 @@ static inline void known_events_forget(struct known_events *known)
 
 static inline void known_events_init(struct known_events *known)
 {
-	*known = (struct known_events) {
-		.slots = xcalloc(1 << KNOWN_EVENTS_BITS, sizeof(*known->slots))
-	};
+	known->slots = xcalloc(1 << KNOWN_EVENTS_BITS, sizeof(*known->slots));
+	known->used = xcalloc(1 << KNOWN_EVENTS_BITS, sizeof(*known->used));
+	known->used_count = 0;
+}
+
+static inline void known_events_free(struct known_events *known)
+{
+	free(known->slots);
+	free(known->used);
+	known->used_count = 0;
 }
 
 /* @queue's event is bare. */

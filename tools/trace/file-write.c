@@ -183,6 +183,7 @@ static __always_inline bool put_repeat(struct trace_writer *writer, const struct
 
 	to = put_varint(to, zigzag(sample->time - writer->time));
 	to = put_varint(to, original->number);
+#pragma GCC unroll 4
 	for (size_t at = 0; at < whole; at += REPEAT_WORD)
 		to = put_change(to, old, new, at, REPEAT_WORD);
 	if (whole < size)
