@@ -26,7 +26,9 @@ ccflags-remove-y := $(CC_FLAGS_FTRACE)
 CFLAGS_module/main.o := -DSTACKRING_COMMIT='"$(STACKRING_COMMIT)"'
 
 # The event path's frames hold small structures, all initialised, and no buffer that could overflow.
-sr_event_flags := -fno-stack-protector $(call cc-option,-ftrivial-auto-var-init=uninitialized)
+# Its functions begin a cache line, and so take fewer.
+sr_event_flags := -fno-stack-protector -falign-functions=64 \
+	$(call cc-option,-ftrivial-auto-var-init=uninitialized)
 sr_event_path := $(call sr_objects, event) context/user/replay.o \
 	$(addprefix sources/, marker.o probe.o sampler.o syscall.o tracepoint.o watchpoint.o) \
 	$(addprefix sources/function/, entries.o fprobe.o kretprobe.o values.o)

@@ -143,19 +143,21 @@ static void sr_restore_stack(struct sr_stack *stack, const struct stackring_fram
 	sr_stack_close(stack, cursor, from->flags);
 }
 
-/* Unwinds the kernel stack, unless the cache has given it an @id. */
+/* Unwinds the kernel stack, unless the cache has an *@id for it. */
 static __always_inline void sr_take_kernel_stack(struct sr_context *context, u32 flags,
-						 const struct sr_origin *origin, u16 id)
+						 const struct sr_origin *origin, u16 *id)
 {
 	struct sr_unwinder *walk = &context->kernel;
 
-	if (!id)
+	if (!*id && unlikely(sr_return_hooks()) && !origin->is_made)
+		sr_kernel_cache_find(&context->kernel_cache, origin, true, id);
+	if (!*id)
 		sr_unwind_kernel(walk, origin);
 	if (unlikely(flags & SR_CONFIG_VERIFY)) {
-		if (id)
-			sr_context_refill(context, &walk->stack, id);
+		if (*id)
+			sr_context_refill(context, &walk->stack, *id);
 		sr_unwind_verify(walk, origin);
-		if (id)
+		if (*id)
 			walk->stack.count = 0;
 	}
 }
@@ -214,7 +216,7 @@ static __always_inline enum sr_write_result sr_compose(struct sr_level *level,
 		sr_context_intern(context, &event, &capture->task);
 	} else {
 		if (flags & SR_CONFIG_KERNEL_STACKS && hit->origin)
-			sr_take_kernel_stack(context, flags, hit->origin, ids.kernel);
+			sr_take_kernel_stack(context, flags, hit->origin, &event.kernel);
 		if (flags & SR_CONFIG_USER_STACKS &&
 		    !sr_take_user_stack(context, flags, hit->at_entry, &event.user))
 			return sr_event_with_copy(level, hit, event, time);

@@ -67,9 +67,8 @@ static __always_inline enum sr_write_result sr_event_write(struct sr_level *leve
 							   struct sr_verdict verdict)
 {
 	u32 config = session->flags & ~verdict.without;
-	bool is_counted = !hit->is_marker && config & SR_CONFIG_AGGREGATE;
+	u32 is_counted = hit->is_marker ? 0 : config & SR_CONFIG_AGGREGATE;
 	struct sr_context *context = &level->context;
-	struct sr_hit_copy copy;
 	struct sr_ids ids = { };
 	u16 task;
 	/* An open total is younger than the interval, and so is the time of the last slow event. */
@@ -81,7 +80,7 @@ static __always_inline enum sr_write_result sr_event_write(struct sr_level *leve
 	    likely(unlikely(is_counted) ? sr_event_add(level, hit, verdict.flags, task, ids) :
 		   sr_event_append(level, hit, verdict.flags, time, task, ids)))
 		return SR_WRITE_DONE;
-	return sr_event_compose(level, sr_hit_spill(&copy, hit), verdict, time, ids);
+	return sr_event_compose(level, sr_hit_spill(sr_level_hit(level), hit), verdict, time, ids);
 }
 
 /* Enters @level, the free one at @depth; writes, leaves and wakes. The caller is in the guard. */
@@ -121,21 +120,33 @@ static __always_inline bool sr_event_admit(const struct sr_hit *hit, bool has_fi
 	return false;
 }
 
-/* The second half. A probe that often turns hits down calls it from a function of its own. */
-static __always_inline enum sr_write_result sr_event_take(const struct sr_hit *hit, bool has_filter)
+/* Says whether a hit of @source would have no filter to pass, and strike no other event. */
+static __always_inline bool sr_event_is_usual(const struct sr_source *source)
+{
+	return likely(!source->filter && !sr_guard_outer());
+}
+
+/* The second half for such a hit. */
+static __always_inline enum sr_write_result sr_event_take_usual(const struct sr_hit *hit)
 {
 	const struct sr_session *session = hit->source->session;
+	struct sr_level *level = sr_this_cpu(session)->levels;
 	enum sr_write_result result;
-	struct sr_hit_copy copy;
-	struct sr_level *level;
 
-	if (unlikely(has_filter || sr_guard_outer()))
-		return sr_event_slowly(sr_hit_spill(&copy, hit));
-	level = sr_this_cpu(session)->levels;
 	sr_guard_enter();
 	result = sr_event_record(session, level, hit, SR_JUST_RECORD, 0);
 	sr_guard_leave(0);
 	return result;
+}
+
+/* That for any hit. A probe that often turns hits down calls it from a function of its own. */
+static __always_inline enum sr_write_result sr_event_take(const struct sr_hit *hit, bool has_filter)
+{
+	struct sr_hit_copy copy;
+
+	if (unlikely(has_filter || sr_guard_outer()))
+		return sr_event_slowly(sr_hit_spill(&copy, hit));
+	return sr_event_take_usual(hit);
 }
 
 /* The second half for a probe that has entered the guard itself, and found it at @outer. */

@@ -59,6 +59,13 @@ struct sr_hit_copy {
 	struct sr_origin origin;
 };
 
+/* Each level has room for a copy, which spares the usual hit two cache lines of stack. */
+static __always_inline struct sr_hit_copy *sr_level_hit(struct sr_level *level)
+{
+	BUILD_BUG_ON(sizeof(struct sr_hit_copy) > sizeof(level->hit));
+	return (struct sr_hit_copy *)level->hit;
+}
+
 /*
  * A hit lives in registers until it is passed to a function that is not inlined. Passing a copy,
  * made member by member, keeps the stores off the usual path.

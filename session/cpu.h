@@ -16,6 +16,7 @@ struct sr_level {
 	struct sr_writer writer;
 	struct sr_context context;
 	struct sr_totals totals;
+	u64 hit[16];			/* see sr_level_hit() */
 } ____cacheline_aligned;
 
 /* The reader can write to the ring's pages, and sees nothing else of this. */

@@ -45,15 +45,37 @@ static __always_inline struct sr_hit sr_tracepoint_hit(const struct sr_source *s
 	};
 }
 
-void sr_native_hit(const struct sr_source *source, void *record, u32 size, unsigned long ip,
-		   const unsigned long *frame)
+static __always_inline void sr_native_event(const struct sr_source *source, void *record, u32 size,
+					    unsigned long ip, const unsigned long *frame,
+					    bool is_usual)
 {
 	struct sr_origin origin;
 	struct sr_hit hit = sr_tracepoint_hit(source, &origin, ip, frame);
+	struct sr_hit_copy copy;
 
 	hit.fields = record + SR_FIELDS_OFFSET;
 	hit.size = size - SR_FIELDS_OFFSET;
-	sr_event(&hit);
+	if (unlikely(!sr_event_admit(&hit, !is_usual && source->filter)))
+		return;
+	if (is_usual)
+		sr_event_take_usual(&hit);
+	else
+		sr_event_slowly(sr_hit_spill(&copy, &hit));
+}
+
+static noinline void sr_native_unusual(const struct sr_source *source, void *record, u32 size,
+				       unsigned long ip, const unsigned long *frame)
+{
+	sr_native_event(source, record, size, ip, frame, false);
+}
+
+void sr_native_hit(const struct sr_source *source, void *record, u32 size, unsigned long ip,
+		   const unsigned long *frame)
+{
+	if (sr_event_is_usual(source))
+		sr_native_event(source, record, size, ip, frame, true);
+	else
+		sr_native_unusual(source, record, size, ip, frame);
 }
 
 static __always_inline bool sr_tracepoint_admit(const struct sr_source *source, bool has_filter)

@@ -69,6 +69,13 @@ static __always_inline u16 *sr_kernel_cache_guess(const struct sr_kernel_cache *
 	return &cache->by_order[((u32)ip + cache->last * 0x9e37 + call * 9) & cache->mask];
 }
 
+#define SR_CHECK_RUN					\
+	"2:	add $8, %[at]\n"			\
+	"	movzwl 4(%[at]), %k[offset]\n"		\
+	"	movslq (%[at]), %[value]\n"		\
+	"	cmp %[value], (%[base], %[offset])\n"	\
+	"	je 2b\n"
+
 /* Returns the first check after @at that fails. Each run ends in one that always fails. */
 static __always_inline const union sr_cached_walk *
 sr_first_failing_check(const union sr_cached_walk *at, unsigned long base)
@@ -76,47 +83,77 @@ sr_first_failing_check(const union sr_cached_walk *at, unsigned long base)
 #ifdef CONFIG_X86_64
 	unsigned long offset, value;
 
-	asm volatile("1:	add $8, %[at]\n"
-		     "	movzwl 4(%[at]), %k[offset]\n"
-		     "	movslq (%[at]), %[value]\n"
-		     "	cmp %[value], (%[base], %[offset])\n"
-		     "	je 1b\n"
+	asm volatile(SR_CHECK_RUN
 		     : [at] "+&r" (at), [offset] "=&r" (offset), [value] "=&r" (value)
 		     : [base] "r" (base) : "cc", "memory");
 #endif
 	return at;
 }
 
-/* Finds the *@id of the stack from the probe's @frame, which returns to @ip, if it can. */
-static __always_inline bool sr_kernel_cache_find(struct sr_kernel_cache *cache,
-						 const unsigned long *frame, unsigned long ip,
-						 u16 *id)
+/* Says whether all runs from @at on hold. It is assembly so that it stays in one straight line. */
+static __always_inline bool sr_runs_hold(const union sr_cached_walk *at, unsigned long base,
+					 unsigned long bottom)
 {
-	const union sr_cached_walk *head = cache->walks + *sr_kernel_cache_guess(cache, ip),
-					   *at = head + 1;
-	unsigned long bottom = (unsigned long)task_stack_page(current), base = (unsigned long)frame;
+	bool holds = false;
+#ifdef CONFIG_X86_64
+	unsigned long offset, value;
 
-	if (unlikely(cache->generation != sr_rules_generation()))
-		return false;
+	asm volatile("1:	mov %[base], %[value]\n"
+		     "	sub %[bottom], %[value]\n"
+		     "	cmp (%[at]), %[value]\n"
+		     "	ja 3f\n"
+		     SR_CHECK_RUN
+		     "	test %[value], %[value]\n"
+		     "	jnz 3f\n"
+		     "	movzwl 6(%[at]), %k[offset]\n"
+		     "	test %[offset], %[offset]\n"
+		     "	jz 3f\n"
+		     "	mov -1(%[base], %[offset]), %[base]\n"
+		     "	add $8, %[at]\n"
+		     "	jmp 1b\n"
+		     "3:\n"
+		     : [at] "+&r" (at), [base] "+&r" (base), [offset] "=&r" (offset),
+		       [value] "=&r" (value), "=@ccz" (holds)
+		     : [bottom] "r" (bottom) : "memory");
+#endif
+	return holds;
+}
+
+/* The same, for a stack on which return hooks have taken some of the addresses. */
+static __always_inline bool sr_runs_hold_past_hooks(const union sr_cached_walk *at,
+						    unsigned long base, unsigned long bottom)
+{
 	while (likely(base - bottom <= at->highest)) {
 		at = sr_first_failing_check(at, base);
-		if (unlikely(at->check.value)) {
-			if (likely(!sr_return_hooks()))
-				break;
+		if (at->check.value)
 			at = sr_check_past_hooks(at, base);
-			if (at->check.value)
-				break;
-		}
-		if (!at->check.next) {
-			*id = head->head.id;
-			cache->last = *id;
-			cache->hits++;
-			cache->frames += head->head.frames;
-			return true;
-		}
+		if (at->check.value || !at->check.next)
+			return !at->check.value;
 		base = READ_ONCE_NOCHECK(*(unsigned long *)(base + at++->check.next - 1));
 	}
 	return false;
+}
+
+/* Finds the *@id of the stack from @origin, if it can. */
+static __always_inline bool sr_kernel_cache_find(struct sr_kernel_cache *cache,
+						 const struct sr_origin *origin, bool past_hooks,
+						 u16 *id)
+{
+	unsigned long bottom = (unsigned long)task_stack_page(current);
+	unsigned long base = (unsigned long)origin->frame;
+	const union sr_cached_walk *head;
+
+	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) || unlikely(cache->generation != sr_rules_generation()))
+		return false;
+	head = cache->walks + *sr_kernel_cache_guess(cache, origin->ip);
+	if (unlikely(past_hooks ? !sr_runs_hold_past_hooks(head + 1, base, bottom) :
+		     !sr_runs_hold(head + 1, base, bottom)))
+		return false;
+	*id = head->head.id;
+	cache->last = *id;
+	cache->hits++;
+	cache->frames += head->head.frames;
+	return true;
 }
 
 #endif

@@ -12,7 +12,11 @@
 static __always_inline bool sr_stack_cache_matches(const struct sr_user_walk *walk,
 						   const struct sr_stack_cache_slot *slot)
 {
-	return slot->token == walk->cache.generation + sr_space_token(walk->maps);
+	u64 tables = sr_loaded_page_tables();
+
+	/* That may be a call, and whatever was loaded before it would have to be saved. */
+	barrier();
+	return slot->token == walk->cache.generation + sr_token_of(tables, walk->maps);
 }
 
 /* Returns whether @slot can replace a walk at @time, if its ip and its checks hold too. */

@@ -73,19 +73,21 @@ static __always_inline struct sr_space sr_space_of(const struct sr_maps *maps,
 }
 
 /*
- * Returns one word that stands for the current task's program, the page tables that are loaded, and
+ * Returns one word that stands for the current task's program, its loaded page @tables, and
  * what sr_maps_forget() has been told. It does not read the mm_struct, which a process's other
  * threads write as they map memory. @maps may be NULL.
  */
-static __always_inline u64 sr_space_token(const struct sr_maps *maps)
+static __always_inline u64 sr_token_of(u64 tables, const struct sr_maps *maps)
 {
 	const struct task_struct *task = current;
-	u64 token = sr_loaded_page_tables() + task->self_exec_id + ((u64)task->tgid << 42);
+	u64 token = tables + task->self_exec_id + ((u64)task->tgid << 42);
 
 	if (likely(maps))
 		token += READ_ONCE(maps->generations[(u32)task->tgid % SR_MAPS_GENERATIONS]);
 	return token * GOLDEN_RATIO_64;
 }
+
+#define sr_space_token(maps) sr_token_of(sr_loaded_page_tables(), maps)
 
 /* Returns how many nanoseconds there are until time changes its stamp. */
 static inline u64 sr_space_lifetime(const struct mm_struct *mm)

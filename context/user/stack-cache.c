@@ -52,7 +52,8 @@ struct sr_stack_cache_slot *sr_stack_cache_keep(struct sr_stack_cache *cache, st
 	slot->checks = cache->free;
 	slot->count = end - cache->free;
 	cache->id_wanted = &slot->id;
-	cache->free = end + 1;
+	/* Checks that begin a cache line take fewer of them. */
+	cache->free = PTR_ALIGN(end + 1, 64);
 	cache->latest[(u32)current->pid % SR_STACK_CACHE_THREADS] = slot;
 	return slot;
 }
