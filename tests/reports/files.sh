@@ -51,7 +51,16 @@ host_every_released_format_reads_as_it_did() {
 		stackring script "$sample" | grep -P '^\t' | LC_ALL=C sort -u | diff "${sample%.data}.frames" -
 		count=$((count + 1))
 	done
-	same $count 3
+	same $count 4
+}
+
+# One called getpgid with each number below 200. In the other, each of four threads made 1,000 calls.
+host_version_3_traces_open_with_their_repeats_and_totals() {
+	local sample=${SAMPLE%1.data}3
+
+	holds "$sample.data" 'map(.fields.pid) == [range(200)]'
+	same "$(info "$sample.totals" '[.events, .lost, .complete, .format_version]')" '[4000,0,true,3]'
+	answer "$sample.totals" '.rows | map([.count, .user[0]]) == [range(4) | [1000, "gamma_"]]' --by tid
 }
 
 # Its C++ names are stored mangled, and most of its stacks as branches of others.

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The manual's links, and the options in the help.
+# The manual's links, the options in the help, and the page that the benchmark is held to.
 
 host_the_manuals_links_lead_somewhere() {
 	local page link file
@@ -41,4 +41,21 @@ host_every_option_is_in_the_man_page_and_the_completion() {
 	[ $count -gt 50 ] || fail "only $count options were found"
 	same "$(completes 'stackring record --unwind d') $(completes 'stackring export --format p')" \
 		'dwarf perfetto pprof'
+}
+
+host_the_benchmark_fails_only_beyond_the_noise_that_its_page_states() {
+	judge() {
+		printf '%s\t%s\t%s\t%s\n' "$@" >figures
+		"$TOP/tests/bench/judge" page figures >&2
+	}
+	printf '%s\n' '## Cost' '| | one | Calls a second |' '|---|---|---|' '| **ours** | 1,000 ±3% | 500 ±10 |' '| theirs | 9 | 9 |' >page
+
+	judge Cost ours one 1030 Cost ours 'Calls a second' 490 Cost theirs one 90
+	judge Cost ours one 500 Cost ours 'Calls a second' 900
+	refused 1 'FAIL  Cost, ours, one: 1031, and the page has 1,000 ±3%' judge Cost ours one 1031
+	refused 1 'FAIL  Cost, ours, Calls a second: 489' judge Cost ours 'Calls a second' 489
+	refused 1 'is no figure' judge Cost ours one ''
+	refused 1 'has no place for 5' judge Cost others one 5
+	UPDATE=1 judge Cost ours one 1020
+	grep -xF '| **ours** | 1,020 ±3% | 500 ±10 |' page
 }

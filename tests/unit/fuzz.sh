@@ -25,7 +25,7 @@ seed() {
 host_fuzzing_trace_files_finds_nothing() {
 	seed '\x80'
 	cat "$TOP/tests/formats/version-1.data" >>corpus/1
-	for sample in "$TOP"/tests/formats/*.data; do
+	for sample in "$TOP"/tests/formats/*.{data,totals}; do
 		unpack_trace "$sample" >items
 		for command in {0..12}; do
 			seed "\\$(printf %o "$command")"
