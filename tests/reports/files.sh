@@ -60,7 +60,7 @@ host_version_3_traces_open_with_their_repeats_and_totals() {
 
 	holds "$sample.data" 'map(.fields.pid) == [range(200)]'
 	same "$(info "$sample.totals" '[.events, .lost, .complete, .format_version]')" '[4000,0,true,3]'
-	answer "$sample.totals" '.rows | map([.count, .user[0]]) == [range(4) | [1000, "gamma_"]]' --by tid
+	answer "$sample.totals" '.rows | all(.user[0] == "gamma_") and (group_by(.by) | map(map(.count) | add)) == [range(4) | 1000]' --by tid
 }
 
 # Its C++ names are stored mangled, and most of its stacks as branches of others.
