@@ -3,7 +3,7 @@ obj-m := stackring.o $(if $(wildcard $(src)/examples/Kbuild),examples/)
 
 stackring-y := compat/requirements.o
 stackring-y += $(addprefix ringbuf/, reader.o stream.o writer.o)
-stackring-y += $(addprefix context/, context.o intern.o kernel/unwind.o)
+stackring-y += $(addprefix context/, context.o intern.o local.o kernel/unwind.o)
 stackring-$(CONFIG_X86_64) += context/kernel/x86/regs.o context/user/x86/chain.o
 stackring-$(CONFIG_ARM64) += context/kernel/chain.o context/user/arm64/chain.o
 stackring-$(CONFIG_UNWINDER_ORC) += $(addprefix context/kernel/x86/, cache.o replay.o rules.o)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * With SR_CONFIG_AGGREGATE, the kernel adds up the events that have the same *key*: the CPU, source,
- * flags, task, stacks and chosen fields. Every event but a marker then comes after a &struct
- * sr_total, in the same message, and all of its other fields are zero or left off.
+ * With SR_CONFIG_AGGREGATE, the kernel adds up the events that have the same *key*: the CPU,
+ * source, flags, task, stacks and chosen fields. Every event but a marker then comes after a
+ * &struct sr_total, in the same message, and all of its other fields are zero or left off.
  *
  * The first event of a key comes at once, as a total of one. The rest come after the session's
  * interval at the latest, with the time at which they left. So the counts add up to the events.

@@ -5,8 +5,6 @@
 
 #include "context/context.h"
 
-DEFINE_PER_CPU_ALIGNED(struct sr_local, sr_local);
-
 /* Never so small that a few of the deepest events would not fit. */
 static u32 sr_table_words(u32 depth, size_t table_bytes)
 {

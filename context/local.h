@@ -10,7 +10,7 @@ struct sr_local {
 	u32 guard;			/* the state of the innermost event, or 0; see guard.h */
 	u32 depth;			/* how many events hold a level */
 	u32 scratch_used;		/* see sources/scratch.h */
-	atomic_t rules_generation;	/* any CPU adds one, as rules for kernel code are forgotten */
+	atomic_t rules_generation;	/* any CPU adds one, as kernel rules are forgotten */
 	bool is_walking;		/* see user/walker.h */
 };
 

@@ -246,8 +246,12 @@ enum sr_write_result sr_event_compose(struct sr_level *level, struct sr_hit *hit
 	enum sr_write_result result = SR_WRITE_DONE;
 	u32 epoch;
 
-	if (unlikely(session->flags & SR_CONFIG_AGGREGATE) && !hit->is_marker)
+	if (unlikely(session->flags & SR_CONFIG_AGGREGATE) && !hit->is_marker) {
 		time = sr_count_begin(level, hit);
+		/* The stack cache was asked as of that earlier time, and may have expired since. */
+		if (time - level->context.walk.time > 2 * SR_INTERVAL_DEFAULT)
+			ids.user = 0;
+	}
 	epoch = sr_session_epoch(session);
 	if (unlikely(epoch != level->writer.epoch)) {
 		result = sr_enter_epoch(level, epoch, time);

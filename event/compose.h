@@ -43,7 +43,8 @@ static __always_inline bool sr_event_recall(struct sr_context *context, const st
 	/* After a miss, still look for the user stack. The flag for verifying then ends this. */
 	if (hit->origin && likely(config & SR_CONFIG_KERNEL_STACKS) &&
 	    unlikely(!sr_kernel_cache_find(&context->kernel_cache, hit->origin,
-					   hit->origin->is_made && sr_return_hooks(), &ids->kernel)))
+					   hit->origin->is_made && sr_return_hooks(),
+					   &ids->kernel)))
 		config |= SR_CONFIG_VERIFY;
 	/* A kernel thread has no user stack to find. */
 	if (likely(config & SR_CONFIG_USER_STACKS) &&

@@ -3,6 +3,7 @@
 #include "context/kernel/unwind.c"
 #include "context/context.c"
 #include "context/intern.c"
+#include "context/local.c"
 #include "context/user/hidden.c"
 #include "context/user/stack-cache.c"
 #include "context/user/rules.c"

@@ -5,6 +5,7 @@
 
 #include <linux/irq_work.h>
 #include <linux/mm.h>
+#include <linux/smp.h>
 #include <asm/local.h>
 
 #include "context/context.h"
@@ -34,6 +35,7 @@ struct sr_cpu {
 	local_t pairs_untimed;
 	atomic_t attach_failures;
 	struct irq_work wakeup;
+	call_single_data_t flush;	/* see flush.c */
 	struct sr_session *session;
 	u32 index;
 	u32 wakeups_in_a_row;		/* a consumer counts them, and a task that runs resets it */

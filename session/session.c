@@ -144,12 +144,12 @@ void sr_session_end(struct sr_session *session)
 	mutex_lock(&session->lock);
 	WRITE_ONCE(session->active, false);
 	ended = session->ended;
-	session->ended = true;
+	WRITE_ONCE(session->ended, true);
 	mutex_unlock(&session->lock);
 	if (ended)
 		return;
 
-	cancel_delayed_work_sync(&session->flushing);
+	sr_flushing_end(session);
 	sr_markers_retry(session);
 	sr_modules_release();
 	if (session->kept)

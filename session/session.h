@@ -70,6 +70,8 @@ struct sr_session {
 	struct mutex flush_lock;
 	struct delayed_work flushing;
 	unsigned long flush_interval;	/* in jiffies */
+	atomic_t flush_calls;		/* that CPUs have yet to answer */
+	bool flush_has_struck;
 
 	/* sources/marker.c */
 	struct sr_source markers;	/* always there, and not on the list */

@@ -64,7 +64,8 @@ void sr_totals_reserve(struct sr_totals *totals, struct sr_writer *writer, u32 g
 	struct sr_tally *next = totals->next;
 	const u16 *slot = sr_totals_find(totals, sr_tally_field_words(next));
 
-	if (sr_tally_words(next) > totals->room)
+	/* A history counts a message of several chunks as one event. */
+	if (sr_tally_words(next) > min_t(u32, totals->room, sr_ring_payload(writer->ring) / 8))
 		return;
 	if (!slot || *slot || totals->generation != generation ||
 	    totals->used + sr_tally_words(next) > totals->room) {

@@ -99,7 +99,8 @@ static __always_inline bool sr_totals_add(struct sr_totals *totals, u32 words, u
 /* These are in flush.c, and may sleep. They do nothing in a session that adds nothing up. */
 void sr_flushing_init(struct sr_session *session, const struct sr_config *config);
 void sr_flushing_start(struct sr_session *session);
-void sr_session_flush(struct sr_session *session);
+void sr_flushing_end(struct sr_session *session);
+bool sr_session_flush(struct sr_session *session);
 void sr_session_flush_stopped(struct sr_session *session);
 
 #endif

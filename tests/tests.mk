@@ -16,7 +16,7 @@ $(BUILD)/tests:
 $(BUILD)/tests/loops: tests/bench/loops.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -o $@ $<
 
-$(BUILD)/tests/touches.so: tests/bench/touches.c | $(BUILD)/tests
+$(BUILD)/tests/touches.so: tests/bench/touches.c tests/bench/qemu.h | $(BUILD)/tests
 	$(COMPILE) -shared -fPIC -o $@ $<
 
 $(BUILD)/tests/attach: tests/bench/attach.c $(BUILD)/libstackring.a | $(BUILD)/tests

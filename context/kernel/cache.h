@@ -143,7 +143,8 @@ static __always_inline bool sr_kernel_cache_find(struct sr_kernel_cache *cache,
 	unsigned long base = (unsigned long)origin->frame;
 	const union sr_cached_walk *head;
 
-	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) || unlikely(cache->generation != sr_rules_generation()))
+	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) ||
+	    unlikely(cache->generation != sr_rules_generation()))
 		return false;
 	head = cache->walks + *sr_kernel_cache_guess(cache, origin->ip);
 	if (unlikely(past_hooks ? !sr_runs_hold_past_hooks(head + 1, base, bottom) :

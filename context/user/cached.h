@@ -45,9 +45,11 @@ static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u64 
 	if (unlikely(slot->ip != instruction_pointer(regs)) ||
 	    !sr_stack_cache_fits(walk, slot, regs, time))
 		return false;
-	/* A kernel that counts how often preemption is off serves no fault meanwhile. */
+	/* No fault is served while the preempt count is raised. Some traps leave it alone. */
 	if (!IS_ENABLED(CONFIG_PREEMPT_COUNT))
 		pagefault_disable();
+	else if (unlikely(!in_atomic()))
+		return false;
 	same = sr_checks_hold(slot->checks, slot->checks + slot->count);
 	if (!IS_ENABLED(CONFIG_PREEMPT_COUNT))
 		pagefault_enable();

@@ -20,26 +20,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Debian has no package with QEMU's header, so these are the few calls that we need. */
-struct block;
-struct translated;
-
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*call)(uint64_t, struct block *));
-void qemu_plugin_register_vcpu_insn_exec_cb(struct translated *instruction,
-					    void (*call)(unsigned int, void *), int flags,
-					    void *argument);
-void qemu_plugin_register_vcpu_mem_cb(struct translated *instruction,
-				      void (*call)(unsigned int, uint32_t, uint64_t, void *),
-				      int flags, int directions, void *argument);
-void qemu_plugin_reset(uint64_t id, void (*then)(uint64_t));
-size_t qemu_plugin_tb_n_insns(const struct block *block);
-struct translated *qemu_plugin_tb_get_insn(const struct block *block, size_t index);
-size_t qemu_plugin_insn_data(const struct translated *instruction, void *to, size_t room);
-uint64_t qemu_plugin_insn_vaddr(const struct translated *instruction);
-unsigned int qemu_plugin_mem_size_shift(uint32_t access);
-bool qemu_plugin_mem_is_store(uint32_t access);
-
-#define READS_AND_WRITES	3
+#include "tests/bench/qemu.h"
 
 int qemu_plugin_version = 4;
 
@@ -56,7 +37,7 @@ enum mark { MARK_START, MARK_TURN, MARK_STOP };
 enum kind { DATA, WRITTEN, CODE, PAGE, KINDS };
 
 struct touch {
-	uint64_t key;			/* a line's or a page's number, times KINDS, plus the kind */
+	uint64_t key;			/* the line or page, times KINDS, plus the kind */
 	uint64_t by;
 };
 
@@ -237,8 +218,8 @@ static void write_profile(void)
 
 	for (const struct instruction *at = instructions; at; at = at->next) {
 		if (at->runs)
-			fprintf(out, "%016" PRIx64 " %" PRIu64 " %" PRIu64 "\n", at->address, at->runs,
-				at->runs_in_events);
+			fprintf(out, "%016" PRIx64 " %" PRIu64 " %" PRIu64 "\n", at->address,
+				at->runs, at->runs_in_events);
 	}
 	fclose(out);
 	instructions = NULL;

@@ -51,7 +51,8 @@ static void check_kept(const char *name, void *input)
 {
 	if (!totals_have(input, NOTE_KEPT, name))
 		die("the trace has totals, which have not kept the field %s; record it with --by "
-		    "%s%s, or without --aggregate", name, common_key_named(name) ? "fields." : "", name);
+		    "%s%s, or without --aggregate", name,
+		    common_key_named(name) ? "fields." : "", name);
 }
 
 void input_needs_sum(const struct input *input, const char *field)

@@ -28,7 +28,7 @@ struct record_opts {
 	VECTOR(int) pids;
 	char *cpus;
 	bool aggregates;
-	bool shows_totals;	/* the command's: it aggregates if it can, and else takes --by itself */
+	bool shows_totals;	/* top sets it, and then aggregates if it can */
 	struct list by, kept;	/* as --by has them, and those that are fields */
 	char *weight;		/* or NULL */
 	const char *summed;	/* the name of that field */

@@ -352,7 +352,7 @@ static const struct option_spec what_options[] = {
 		.help = "kernel,user (the default), kernel, user or none",
 	}, {
 		.name = "aggregate", .field = FIELD(aggregates),
-		.help = "keep totals by task and stacks, added up in the kernel, in place of events",
+		.help = "have the kernel add events up by task and stacks, and keep the totals",
 	}, {
 		.name = "by", .value = "FIELD,...", .take = take_by,
 		.help = "keep those totals apart by these fields too",

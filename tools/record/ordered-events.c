@@ -16,7 +16,8 @@ static bool advance(struct ordered_events *order, struct ordered_events_queue *q
 	for (struct held *held; (held = queue->first);) {
 		int result;
 
-		queue->owner = SR_TAG(SR_TAG_GENERATION(held->batch.tag), 0) + (queue - order->queues);
+		queue->owner = SR_TAG(SR_TAG_GENERATION(held->batch.tag), 0) +
+			       (queue - order->queues);
 		if (!held->batch.lost && ordered_events_take_bare(queue))
 			return true;
 		result = stackring_decode(order->decoder, &held->batch, &queue->event);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Holds the writers' batches, and merges their events by time, keeping each writer's order. An event
- * that is *bare*, with no other record in its message, is decoded only if that is asked for.
+ * Holds the writers' batches, and merges their events by time, keeping each writer's order. An
+ * event that is *bare*, with no other record in its message, is decoded only on request.
  */
 #ifndef RECORD_ORDERED_EVENTS_H
 #define RECORD_ORDERED_EVENTS_H

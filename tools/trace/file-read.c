@@ -347,7 +347,9 @@ bool trace_read_sample(struct trace_reader *reader, struct sample *sample)
 void trace_reader_open(struct trace_reader *reader, const struct input_file *file,
 		       struct model *model)
 {
-	*reader = (struct trace_reader) { .model = model, .repeated = xcalloc(REPEAT_FIELDS_MAX, 1) };
+	*reader = (struct trace_reader) {
+		.model = model, .repeated = xcalloc(REPEAT_FIELDS_MAX, 1)
+	};
 	block_reader_open(&reader->blocks, file);
 }
 

@@ -221,7 +221,8 @@ void trace_write_sample(struct trace_writer *writer, const struct sample *sample
 
 	if (!sample->likeness || original->sample.likeness != sample->likeness ||
 	    original->block != writer->block_number ||
-	    writer->entries != writer->model->entries.count || !put_repeat(writer, sample, original))
+	    writer->entries != writer->model->entries.count ||
+	    !put_repeat(writer, sample, original))
 		put_unknown(writer, sample);
 }
 

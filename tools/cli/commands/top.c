@@ -38,7 +38,8 @@ static void draw_row(const struct profile *profile, const struct profile_row *ro
 	printf("%10" PRIu64 " %5.1f%% %9s",
 	       row->count, 100.0 * row->weight / (profile->weight ?: 1),
 	       profile->is_time ? human_time(row->weight) :
-	       profile->weighed_by ? short_text("%" PRIu64, row->weight) : short_text("%.0f", rate));
+	       profile->weighed_by ? short_text("%" PRIu64, row->weight) :
+	       short_text("%.0f", rate));
 	print_labels(profile->model, row->site, NULL);
 	draw_stack(profile->model, "    [k] ", site->kernel);
 	draw_stack(profile->model, "    [u] ", site->user);
