@@ -50,7 +50,7 @@ host_totals_are_those_of_the_events() {
 	agree
 	agree --by id,ret,cpu,tid
 	agree --by filename,name
-	agree --weight bytes_alloc --by comm 2>said
+	agree --weight Bytes_Alloc --by comm 2>said
 	agree --where 'ret == ENOENT'
 	stackring export totals --format folded | diff - <(stackring export events --format folded)
 	stackring export totals -o totals.pprof
@@ -123,6 +123,7 @@ guest_totals_are_exact_in_every_context_and_on_a_cpu_that_goes() {
 	stackring clear h
 	fire task 500
 	stackring snapshot h -o history
+	refused 1 '--last needs single events' stackring snapshot h -o last --last 1s
 	stackring stop h
 }
 
@@ -136,6 +137,8 @@ host_totals_are_exact_in_every_context_and_on_a_cpu_that_goes() {
 
 guest_top_adds_up_by_fields_and_totals_refuse_what_they_cannot_do() {
 	stackring top -e sys_enter_getpgid --by fields.pid --weight pid -- sh -c 'known spelt 9; known spelt 9' >shown
+	stackring record -o written -e sys_enter_write --aggregate --weight count --name t -- \
+		sh -c 'dd if=/dev/zero of=/dev/null bs=100 count=30 status=none; echo hello >/dev/stackring-t'
 	refused 1 'no chosen event has a field "nonesuch"; .* has: .*next_pid' stackring record -e sched_switch --aggregate --by nonesuch -- true
 	refused 1 'no chosen event has a numeric field "next_comm"' stackring record -e sched_switch --aggregate --weight next_comm -- true
 	refused 2 '--latency needs single events' stackring record --latency syscalls --aggregate -- true
@@ -144,6 +147,8 @@ guest_top_adds_up_by_fields_and_totals_refuse_what_they_cannot_do() {
 }
 
 host_top_adds_up_by_fields_and_totals_refuse_what_they_cannot_do() {
+	answer written '.rows | map(.weight) | add == 3000' --weight fields.count --comm dd
+	answer written '.rows | map(.by.text) == ["hello"]' --by text --event marker
 	tac shown | sed '/ events, /q' | tac >last
 	grep '^18 events, 0 lost, 9 stacks' last
 	grep -m1 % last | grep -E '^ +2 +22.2% +16 +(fields.pid=)?8$'

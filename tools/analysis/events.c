@@ -28,14 +28,15 @@ static void events_begin(struct analysis *analysis)
 
 static bool weigh(struct events *events, const struct sample *sample, int64_t *weight)
 {
-	struct fields *fields = events->analysis.profile.fields;
-	const struct field *field;
+	const struct field *field = fields_find_typed(events->analysis.profile.fields,
+						      sample->format, events->field);
+	struct field_value value;
 
-	if (!sample->count)
-		return sample_number(fields, sample, events->field, weight);
-	field = fields_find(fields, sample->format, events->field);
-	*weight = sample->sum;
-	return field && !field->is_array && !field_is_unread(field, sample);
+	if (!field || field->is_array || field_is_unread(field, sample) ||
+	    (!sample->count && !field_read(field, sample, &value)))
+		return false;
+	*weight = sample->count ? sample->sum : field_number(&value, 0);
+	return true;
 }
 
 static void events_feed(struct analysis *analysis, const struct sample *sample)

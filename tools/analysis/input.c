@@ -59,7 +59,8 @@ void input_needs_sum(const struct input *input, const char *field)
 {
 	if (!totals_have(input, NOTE_SUMMED, field))
 		die("the trace has totals, which have not added up a field %s; record it with "
-		    "--weight %s, or without --aggregate", field, field);
+		    "--weight %s%s, or without --aggregate", field,
+		    strcmp(field, "count") ? "" : "fields.", field);
 }
 
 void input_needs_events(const struct input *input, const char *what)

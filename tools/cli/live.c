@@ -70,8 +70,11 @@ static void choose_rows(struct live *live, const struct record_opts *opts)
 
 	grouping_free(&live->by);
 	grouping_add_names(&live->by, &opts->by);
+	/* A call beneath a root has no stack to tell it by. */
+	if (!live->by.keys.count && opts->calls.count)
+		grouping_add(&live->by, (struct group_key) { .key = key_named("function", false) });
 	profile->by = live->by.keys.count ? &live->by : NULL;
-	if (opts->summed)
+	if (record_opts_weighs(opts))
 		profile->weighed_by = opts->weight;
 }
 

@@ -71,9 +71,8 @@ static void finish_totals(struct record_opts *opts)
 
 	vector_for_each(spec, &opts->specs)
 		preset = preset ?: spec->preset;
-	if (opts->weight && strcasecmp(opts->weight, "count"))
-		opts->summed = without_field_prefix(opts->weight);
-	if (preset && (opts->aggregates || opts->summed))
+	opts->summed = opts->weight ? without_field_prefix(opts->weight) : NULL;
+	if (preset && (opts->aggregates || record_opts_weighs(opts)))
 		die_usage("--%s needs single events, and cannot go with --%s; leave one out",
 			  presets_have_latency(preset->name) ? "latency" : preset->name,
 			  opts->aggregates ? "aggregate" : "weight");
@@ -88,9 +87,9 @@ static void finish_totals(struct record_opts *opts)
 	}
 	if (opts->kept.items.count > KEPT_MAX)
 		die_usage("--by takes %d fields at most; give fewer", KEPT_MAX);
-	if (opts->no_fields && (opts->kept.items.count || opts->summed))
+	if (opts->no_fields && (opts->kept.items.count || record_opts_weighs(opts)))
 		die_usage("--%s needs the events' fields; leave out --no-fields",
-			  opts->summed ? "weight" : "by");
+			  opts->kept.items.count ? "by" : "weight");
 }
 
 void record_opts_set_name(struct record_opts *opts, const char *name)

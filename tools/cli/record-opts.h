@@ -40,6 +40,12 @@ struct record_opts {
 	char **command;		/* or NULL */
 };
 
+/* Returns whether --weight has named anything but the count of events. */
+static inline bool record_opts_weighs(const struct record_opts *opts)
+{
+	return opts->weight && strcasecmp(opts->weight, "count");
+}
+
 extern const char *const policy_names[];
 
 /* Adds the options that say what to trace, and whose events to take. */

@@ -90,7 +90,11 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 		.follows_command = flags & SR_CONFIG_FOLLOW && !opts->pids.count && !opts->cpus,
 		.leaves_cpus_out = opts->cpus,
 		.awaits_modules = flags & SR_CONFIG_AWAIT_MODULES,
-		.totals = { .kept = opts->aggregates ? &opts->kept : NULL, .summed = opts->summed },
+		.totals = {
+			.kept = opts->aggregates ? &opts->kept : NULL,
+			.summed = opts->summed,
+			.may_be_count = !record_opts_weighs(opts),
+		},
 		.results.folders = &opts->debug_folders,
 		.notes = first_notes(opts),
 	};

@@ -31,10 +31,11 @@ static inline bool is_gated(const struct event_spec *spec)
 	return spec->part && spec->part->flags & (PART_ROOT | PART_BENEATH);
 }
 
-/* What --aggregate is to keep. The owner sets the first two. */
+/* What --aggregate is to keep. The owner sets the first three. */
 struct totals_wanted {
 	const struct list *kept;	/* names of fields; NULL without --aggregate */
 	const char *summed;		/* or NULL */
+	bool may_be_count;		/* that is a bare "count", which needs no field */
 	uint32_t found;			/* a bit for each of @kept that an event has */
 	bool has_weight;
 	char *example;			/* an event and its fields, for a message */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/events/keys.h"
-#include "tools/trace/fields/meaning.h"
+#include "tools/trace/fields/fields.h"
 
 struct chooser {
 	struct sr_add_event *request;
@@ -73,13 +73,13 @@ void keys_choose(struct evlist *evlist, struct evsel *event)
 	const struct field *field;
 
 	for (size_t i = 0; i < wanted->kept->items.count; i++) {
-		field = meaning_of(&fields, format, wanted->kept->items.at[i]).field;
+		field = fields_find_typed(&fields, format, wanted->kept->items.at[i]);
 		if (field) {
 			keep_field(&chooser, field);
 			wanted->found |= 1U << i;
 		}
 	}
-	field = wanted->summed ? fields_find(&fields, format, wanted->summed) : NULL;
+	field = wanted->summed ? fields_find_typed(&fields, format, wanted->summed) : NULL;
 	if (field && !field->is_array) {
 		weigh_field(&chooser, field);
 		wanted->has_weight = true;
@@ -108,7 +108,10 @@ void keys_check(const struct evlist *evlist)
 			die("--by: no chosen event has a field \"%s\"; %s; and all have comm, pid, "
 			    "tid, cpu, event and module", wanted->kept->items.at[i], example);
 	}
-	if (wanted->summed && !wanted->has_weight)
+	if (wanted->may_be_count && wanted->has_weight)
+		say("--weight count counts events; to see the sum of their field of that name, "
+		    "write --weight fields.count");
+	if (wanted->summed && !wanted->has_weight && !wanted->may_be_count)
 		die("--weight: no chosen event has a numeric field \"%s\"; %s", wanted->summed,
 		    example);
 }

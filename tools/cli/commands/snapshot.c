@@ -41,6 +41,9 @@ static int snapshot(struct parser *parser)
 	name = only_argument(parser, NULL);
 	checked(stackring_attach(&session, name));
 	checked(stackring_history_status(session, &history));
+	if (request.last && stackring_info(session)->flags & SR_CONFIG_AGGREGATE)
+		die("--last needs single events, and %s has totals; leave it out, or start the "
+		    "history without --aggregate", name);
 	output_open_trace(&output, program_drafts(), request.path);
 
 	status = helper_snapshot(session, name, &output, request.last);

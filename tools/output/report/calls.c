@@ -120,7 +120,8 @@ static void print_chosen(const struct report *report)
 	printf("\n%s took %s, from %s in ", calls->at.ns ? "That call" : "The slowest",
 	       human_time(root->ns), timestamp_text(root->began));
 	put_text(stdout, model_string(model, task->comm));
-	printf(" %" PRIu64 ", and made %u calls\n", task->tid, root->descendants);
+	printf(" %" PRIu64 ", and made %u call%s\n", task->tid, root->descendants,
+	       root->descendants == 1 ? "" : "s");
 	print_folded(model, MODEL_ADD(model, KIND_SITE, site, .kernel = root->sample.kernel,
 				      .user = root->sample.user), (struct neighbours) { 0 }, 4);
 	putchar('\n');

@@ -85,6 +85,16 @@ const struct field *fields_find(struct fields *fields, model_id format, const ch
 	return field_named(fields_of_format(fields, format), name);
 }
 
+const struct field *fields_find_typed(struct fields *fields, model_id format, const char *name)
+{
+	const struct field *first = fields_of_format(fields, format);
+	const struct field *field = field_named(first, name);
+
+	for (; !field && first; first = first->next)
+		field = strcasecmp(first->name, name) ? NULL : first;
+	return field;
+}
+
 const struct node *fields_print_fmt(struct fields *fields, model_id format)
 {
 	return layout_of(fields, format)->print_fmt;

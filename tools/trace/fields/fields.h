@@ -31,6 +31,8 @@ struct fields {
 const struct field *fields_of_format(struct fields *fields, model_id id);
 /* Returns NULL if the format has no such field. */
 const struct field *fields_find(struct fields *fields, model_id format, const char *name);
+/* The same for a name that a user has typed, in either case. */
+const struct field *fields_find_typed(struct fields *fields, model_id format, const char *name);
 /* Returns the names of a format's fields, for a message. The caller frees it. */
 char *fields_list(struct fields *fields, model_id format);
 /* The print format's arguments, or NULL. */

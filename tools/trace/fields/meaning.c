@@ -155,16 +155,6 @@ static bool find_narrow_segments(struct meaning *meaning)
 	return true;
 }
 
-static const struct field *field_in_any_case(struct fields *fields, model_id format,
-					     const char *name)
-{
-	const struct field *field = fields_of_format(fields, format);
-
-	while (field && strcasecmp(field->name, name))
-		field = field->next;
-	return fields_find(fields, format, name) ?: field;
-}
-
 struct meaning meaning_of(struct fields *fields, model_id format, const char *name)
 {
 	const char *event = model_event_name(fields->model, format);
@@ -173,12 +163,12 @@ struct meaning meaning_of(struct fields *fields, model_id format, const char *na
 			 starts_with(event, "uretprobe:") ||
 			 (!strcmp(event, CALL_EVENT) && !strcmp(name, "ret"));
 	struct meaning meaning = {
-		.field = field_in_any_case(fields, format, name), .kind = MEANS_BYTES
+		.field = fields_find_typed(fields, format, name), .kind = MEANS_BYTES
 	};
 
 	if (!meaning.field)
 		return meaning;
-	if (fields->check_kept)
+	if (fields->check_kept && strcmp(event, "marker"))
 		fields->check_kept(meaning.field->name, fields->argument);
 	if (!read_print_format(&meaning, fields_print_fmt(fields, format)))
 		meaning.kind = kind_by_name(meaning.field, event, is_return);
