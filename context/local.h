@@ -4,6 +4,7 @@
 #define SR_CONTEXT_LOCAL_H
 
 #include <linux/atomic.h>
+#include <linux/cache.h>
 #include <linux/percpu.h>
 
 struct sr_local {

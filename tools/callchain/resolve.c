@@ -208,8 +208,9 @@ void resolve_address(struct resolver *resolver, uint64_t address, uint64_t time,
 	const struct kernel_frame *known = kernel_frame(resolver, address, true, time);
 	model_id before, frame = known->id;
 
-	field->last = address;
-	field->frame = known->until == UINT64_MAX ? frame : 0;
+	*seen_pointer(resolver, address, field) = (struct seen_pointer) {
+		.address = address, .frame = known->until == UINT64_MAX ? frame : 0
+	};
 	frame = field->is_string ? string_frame(resolver, address, frame) : frame;
 	before = map_get(&resolver->pointers, address);
 	if (frame != before) {

@@ -30,9 +30,15 @@ struct user_counts {
 struct pointer_field {
 	uint32_t offset;
 	bool is_string;
-	uint64_t last;			/* the address that it last held */
-	model_id frame;			/* the name of that address, if it can never change */
 };
+
+/* An address that a field has held. */
+struct seen_pointer {
+	uint64_t address;
+	model_id frame;			/* its name, if that can never change */
+};
+
+#define SEEN_POINTERS 256
 
 struct kernel_frame {
 	model_id id;
@@ -80,6 +86,7 @@ struct resolver {
 	struct map pointers;		/* an address, to the frame last written for it */
 	struct map strings;	/* the frame that names an address, to the one with its text */
 	struct trunk trunk;
+	struct seen_pointer seen[2][SEEN_POINTERS];	/* the second are strings */
 };
 
 model_id resolve_task(struct resolver *resolver, struct stackring_task *task);
@@ -110,6 +117,12 @@ void resolve_address(struct resolver *resolver, uint64_t address, uint64_t time,
 		     struct pointer_field *field);
 void resolver_free(struct resolver *resolver);
 
+static inline struct seen_pointer *seen_pointer(struct resolver *resolver, uint64_t address,
+						const struct pointer_field *field)
+{
+	return &resolver->seen[field->is_string][(address ^ address >> 8) % SEEN_POINTERS];
+}
+
 /*
  * Names a field's value, or keeps the string there, if it points into the kernel's or a module's
  * image.
@@ -117,13 +130,16 @@ void resolver_free(struct resolver *resolver);
 static inline void resolve_pointer(struct resolver *resolver, const struct sample *sample,
 				   struct pointer_field *field)
 {
+	const struct seen_pointer *seen;
 	uint64_t address;
 
 	if (field->offset + sizeof(address) > sample->fields_size)
 		return;
 	memcpy(&address, (const char *)sample->fields + field->offset, sizeof(address));
-	if (address >= IMAGES_START && address < -4096ULL &&
-	    (address != field->last || !model_has(resolver->model, field->frame)))
+	if (address < IMAGES_START || address >= -4096ULL)
+		return;
+	seen = seen_pointer(resolver, address, field);
+	if (address != seen->address || !model_has(resolver->model, seen->frame))
 		resolve_address(resolver, address, sample->time, field);
 }
 
