@@ -48,7 +48,7 @@ static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u64 
 	/* No fault is served while the preempt count is raised. Some traps leave it alone. */
 	if (!IS_ENABLED(CONFIG_PREEMPT_COUNT))
 		pagefault_disable();
-	else if (unlikely(!in_atomic()))
+	else if (unlikely(!preempt_count()))
 		return false;
 	same = sr_checks_hold(slot->checks, slot->checks + slot->count);
 	if (!IS_ENABLED(CONFIG_PREEMPT_COUNT))

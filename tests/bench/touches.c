@@ -29,7 +29,7 @@ int qemu_plugin_version = 4;
 #define SLOTS		65536
 #define LISTED_MAX	1024
 #define PROBES_MAX	16384
-#define THUNK_MAX	4
+#define THUNK_MAX	8
 
 /* As in loops.c. */
 enum mark { MARK_START, MARK_TURN, MARK_STOP };
@@ -251,6 +251,7 @@ static void on_mark(unsigned int cpu, void *argument)
 static struct instruction *describe(uint64_t address, const uint8_t *bytes, size_t size)
 {
 	static const uint8_t prefixes[] = { 0xf0, 0x2e, 0x3e, 0x65, 0x66 };
+	static const uint8_t retpoline[] = { 0xe8, 1, 0, 0, 0 };
 	struct instruction *instruction = calloc(1, sizeof(*instruction));
 
 	if (!instruction)
@@ -264,6 +265,8 @@ static struct instruction *describe(uint64_t address, const uint8_t *bytes, size
 		instruction->is_locked |= *bytes == 0xf0;
 	instruction->is_locked |= (*bytes | 1) == 0x87 && bytes[1] >> 6 != 3;
 	instruction->is_call = *bytes == 0xe8 || (*bytes == 0xff && (bytes[1] >> 3 & 7) == 2);
+	/* The call inside a retpoline never returns. */
+	instruction->is_call &= memcmp(bytes, retpoline, sizeof(retpoline)) != 0;
 	return instruction;
 }
 
