@@ -6,19 +6,20 @@ GETPPID=syscalls:sys_enter_getppid
 
 # both EVENTS OPTIONS COMMAND: records one run into "events", and with those options into "totals".
 both() {
-	local waiter first
+	local waiter first gate
 
-	mkfifo /tmp/begin
-	sh -c "read -r line </tmp/begin; $3" >/dev/null &
+	gate=$(mktemp -u)
+	mkfifo "$gate"
+	sh -c "read -r line <$gate; $3" >/dev/null &
 	waiter=$!
 	eventually grep -q 'wait_for_partner\|fifo_open\|^0' /proc/$waiter/wchan
 	start_recording events -p $waiter -e "$1" --buffer 32M
 	first=$recorder
 	# shellcheck disable=SC2086
 	start_recording totals -p $waiter -e "$1" --aggregate $2
-	echo >/tmp/begin
+	echo >"$gate"
 	wait $waiter "$first" "$recorder"
-	rm /tmp/begin
+	rm "$gate"
 }
 
 # rows FILE OPTION...
