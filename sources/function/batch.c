@@ -13,11 +13,6 @@ struct sr_draft {
 	u32 count;
 };
 
-static bool sr_is_pending(const struct sr_hooked *hooked)
-{
-	return hooked->site && !hooked->is_armed && !hooked->kretprobe;
-}
-
 #define sr_for_each_pending(hooked, source, hooks, kind)			\
 	list_for_each_entry(source, &(hooks)->sources, node)			\
 		if ((source)->how & (kind))					\

@@ -29,7 +29,7 @@ struct sr_hooked {
 struct sr_functions {
 	/* The event path reads these, which are fixed before it is armed. */
 	struct sr_source source;
-	u8 how;				/* SR_HOOK_* */
+	u8 how;				/* SR_HOW_* */
 	u8 without;			/* the SR_CONFIG_*_STACKS that its events do not get */
 	u16 depth;			/* the most that is recorded behind a gate */
 	unsigned long interrupt_exit;	/* the site of irq_exit_rcu(), if it has that as a callee */
@@ -181,6 +181,12 @@ int sr_hooks_arm(struct sr_hooks *hooks);
 void sr_watchdog_init(struct sr_hooks *hooks);
 void sr_watchdog_look(struct sr_hooks *hooks);
 void sr_watchdog_destroy(struct sr_hooks *hooks);
+
+/* Says whether a function still waits for a batch to hook it. */
+static inline bool sr_is_pending(const struct sr_hooked *hooked)
+{
+	return hooked->site && !hooked->is_armed && !hooked->kretprobe;
+}
 
 static inline bool sr_is_going(unsigned long address, const struct module *module, bool only_init)
 {

@@ -130,8 +130,7 @@ static void sr_drop_stale_sites(struct sr_hooks *hooks)
 
 	list_for_each_entry(source, &hooks->sources, node) {
 		sr_for_each_hooked(hooked, source) {
-			if (hooked->site && !hooked->is_armed && !hooked->kretprobe &&
-			    !sr_site_exists(hooked->site))
+			if (sr_is_pending(hooked) && !sr_site_exists(hooked->site))
 				sr_hooked_remove(source, hooked);
 		}
 		cond_resched();
