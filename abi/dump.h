@@ -87,6 +87,18 @@ enum sr_member {
 
 	SR_MODULE_CONSTANTS,		/* points to memory that has its ELF notes */
 	SR_MODULE_CONSTANTS_SIZE,	/* 32 bits */
+
+	SR_CPU_LEVELS,			/* points to the first writer's level */
+	SR_LEVEL_SIZE,			/* no offset, but how much further the next writer's is */
+	/*
+	 * This points to the totals that have yet to be sent. Each is a message of abi/total.h,
+	 * padded to 8 bytes, whose count may be 0. Its event has a time only while it is being sent.
+	 */
+	SR_LEVEL_TOTALS,
+	SR_LEVEL_TOTALS_WORDS,		/* 32 bits, as are the next two; a word has 8 bytes */
+	SR_LEVEL_GENERATION,		/* of their ids */
+	SR_LEVEL_EPOCH,
+	SR_LEVEL_TIME,			/* no earlier than the first event of any of them */
 	SR_MEMBERS
 };
 

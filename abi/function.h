@@ -26,6 +26,7 @@
  */
 #define SR_HOW_ROOTS		0x4
 #define SR_HOW_BENEATH		0x8
+#define SR_HOW_GATED		(SR_HOW_ROOTS | SR_HOW_BENEATH)
 /* Of those, keep the outermost and any whose result may be an error. Only errors have stacks. */
 #define SR_HOW_FAILURES		0x10
 /* A kretprobe gets room for 512 tasks to be in its function at once, and not 4,096. */

@@ -4,6 +4,7 @@
 #define SR_COMPAT_FTRACE_H
 
 #include <linux/ftrace.h>
+#include <linux/trace_recursion.h>
 
 /*
  * fprobe is of use once its handlers get the return address. Until it moved to the function-graph
@@ -62,5 +63,31 @@ static __always_inline void sr_copy_arguments(u64 *to, const void *registers)
 	__builtin_memcpy(to, registers, 8 * sizeof(*to));
 }
 #endif
+
+/*
+ * While a kprobe's handler runs, the kernel counts every other kprobe on this CPU as missed, before
+ * our guard can see it. That is right for an interrupt, but our own calls are no loss. ftrace
+ * passes over those once its recursion lock is used up, which takes two turns in one context.
+ */
+struct sr_recursion {
+	int first, second;
+};
+
+static __always_inline struct sr_recursion sr_recursion_use_up(void)
+{
+	struct sr_recursion recursion;
+
+	recursion.first = ftrace_test_recursion_trylock(_THIS_IP_, _RET_IP_);
+	recursion.second = ftrace_test_recursion_trylock(_THIS_IP_, _RET_IP_);
+	return recursion;
+}
+
+static __always_inline void sr_recursion_give_back(struct sr_recursion recursion)
+{
+	if (recursion.second >= 0)
+		ftrace_test_recursion_unlock(recursion.second);
+	if (recursion.first >= 0)
+		ftrace_test_recursion_unlock(recursion.first);
+}
 
 #endif

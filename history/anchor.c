@@ -86,6 +86,14 @@ static const u32 sr_offsets[SR_MEMBERS] = {
 
 	[SR_MODULE_CONSTANTS] = offsetof(struct module, sr_constants),
 	[SR_MODULE_CONSTANTS_SIZE] = offsetof(struct module, sr_constants_size),
+
+	[SR_CPU_LEVELS] = offsetof(struct sr_drain, cpu),
+	[SR_LEVEL_SIZE] = sizeof(struct sr_level),
+	[SR_LEVEL_TOTALS] = offsetof(struct sr_cpu, levels[0].totals.arena),
+	[SR_LEVEL_TOTALS_WORDS] = offsetof(struct sr_cpu, levels[0].totals.used),
+	[SR_LEVEL_GENERATION] = offsetof(struct sr_cpu, levels[0].totals.generation),
+	[SR_LEVEL_EPOCH] = offsetof(struct sr_cpu, levels[0].writer.epoch),
+	[SR_LEVEL_TIME] = offsetof(struct sr_cpu, levels[0].context.walk.time),
 };
 
 #ifdef CONFIG_X86_64

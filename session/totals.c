@@ -91,6 +91,8 @@ void sr_totals_commit(struct sr_totals *totals, u64 time)
 	tally->total.sum = 0;
 	tally->total.since = time;
 	*sr_slot_of(totals, tally) = totals->used + 1;
+	/* A memory dump reads all that is used. */
+	barrier();
 	totals->used += sr_tally_words(tally);
 }
 
@@ -115,13 +117,17 @@ enum sr_write_result sr_totals_flush(struct sr_totals *totals, struct sr_writer 
 			continue;
 		tally->event.time = time;
 		result = sr_writer_write(writer, SR_TAG(totals->generation, time), &message, 1);
+		if (result == SR_WRITE_DONE) {
+			/* The writer has counted one message, and the counters are of events. */
+			writer->results[SR_WRITE_DONE] += tally->total.count - 1;
+			tally->total.count = 0;
+			tally->total.sum = 0;
+		}
+		/* While it has a time, a memory dump looks for it in the ring too. */
+		barrier();
 		tally->event.time = 0;
 		if (result != SR_WRITE_DONE)
 			return result;
-		/* The writer has counted one message, and the session's counters are of events. */
-		writer->results[SR_WRITE_DONE] += tally->total.count - 1;
-		tally->total.count = 0;
-		tally->total.sum = 0;
 	}
 	sr_totals_empty(totals);
 	return SR_WRITE_DONE;

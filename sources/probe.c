@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An event that perf delivers with real registers: a kprobe, a uprobe, or a system call. */
-#include <linux/trace_recursion.h>
-
+#include "compat/ftrace.h"
 #include "event/event.h"
 #include "sources/sources.h"
 #include "sources/tracefs.h"
@@ -107,28 +106,19 @@ static void sr_kprobe_hit_each(const struct sr_source *source, const void *recor
 	}
 }
 
-/*
- * While this runs, the kernel counts every other kprobe on this CPU as missed, before our guard can
- * see it. That is right for an interrupt, but our own calls are no loss. ftrace passes over those
- * silently once its recursion lock is used up, which takes two turns in one context.
- */
 static void sr_kprobe_probe(struct perf_event *counter, struct perf_sample_data *sample,
 			    struct pt_regs *regs)
 {
 	const struct sr_source *source = counter->overflow_handler_context;
 	const struct perf_raw_frag *raw = &sample->raw->frag;
-	int first = ftrace_test_recursion_trylock(_THIS_IP_, _RET_IP_);
-	int second = ftrace_test_recursion_trylock(_THIS_IP_, _RET_IP_);
+	struct sr_recursion recursion = sr_recursion_use_up();
 
 	if (unlikely(sr_probe_of(source)->each))
 		sr_kprobe_hit_each(source, raw->data, raw->size, regs);
 	else
 		sr_kprobe_hit(source, raw->data, raw->size, regs);
 	sr_counter_wipe(counter, sample);
-	if (second >= 0)
-		ftrace_test_recursion_unlock(second);
-	if (first >= 0)
-		ftrace_test_recursion_unlock(first);
+	sr_recursion_give_back(recursion);
 }
 
 /* An event probe takes a perf counter and never fires it. */

@@ -16,8 +16,6 @@
 #include "session/session.h"
 #include "sources/function/values.h"
 
-#define SR_HOW_GATED (SR_HOW_ROOTS | SR_HOW_BENEATH)
-
 /* One function of a source. It is under sr_hooks_lock once that is attached. */
 struct sr_hooked {
 	unsigned long site;		/* 0 if it is not there, as while its module is away */

@@ -2,7 +2,6 @@
 /* Returns where there is no fprobe: a kretprobe for each function of each source. */
 #include <linux/kprobes.h>
 #include <linux/slab.h>
-#include <linux/trace_recursion.h>
 
 #include "sources/function/call.h"
 
@@ -45,11 +44,9 @@ static int sr_kretprobe_entry(struct kretprobe_instance *instance, struct pt_reg
 	return !is_wanted;
 }
 
-/* It uses up ftrace's recursion lock, for the same reason as sr_kprobe_probe(). */
 static int sr_kretprobe_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	int first = ftrace_test_recursion_trylock(_THIS_IP_, _RET_IP_);
-	int second = ftrace_test_recursion_trylock(_THIS_IP_, _RET_IP_);
+	struct sr_recursion recursion = sr_recursion_use_up();
 	const struct sr_kretprobe *probe = sr_kretprobe_of(instance);
 	u32 outer = sr_guard_outer();
 
@@ -61,10 +58,7 @@ static int sr_kretprobe_return(struct kretprobe_instance *instance, struct pt_re
 			.bp = frame_pointer(regs), .regs = regs, .outer = outer,
 		});
 	sr_guard_leave(outer);
-	if (second >= 0)
-		ftrace_test_recursion_unlock(second);
-	if (first >= 0)
-		ftrace_test_recursion_unlock(first);
+	sr_recursion_give_back(recursion);
 	return 0;
 }
 

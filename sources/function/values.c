@@ -213,7 +213,7 @@ static bool sr_value_valid(const struct sr_value *value, u32 how)
 	    memchr_inv(value->reserved, 0, sizeof(value->reserved)) ||
 	    (value->base == SR_BASE_RESULT && !(how & SR_HOW_RETURNS)) ||
 	    ((value->base == SR_BASE_BEGAN || value->base == SR_BASE_DEPTH) &&
-	     !(how & (SR_HOW_ROOTS | SR_HOW_BENEATH))))
+	     !(how & SR_HOW_GATED)))
 		return false;
 	if (!value->size)
 		return value->loads && !value->bits && !value->is_big_endian;

@@ -51,6 +51,9 @@ each_form_is_recovered() {
 			stackring recover "$dead/$dump" "$history" -o "$dead/$dump.$history"
 			is_recovered "$dead/$dump.$history" "$history"
 		done
+		# After an oops, all but two of these are still in the kernel's table.
+		stackring recover "$dead/$dump" totals -o "$dead/$dump.totals"
+		answer "$dead/$dump.totals" '.rows | map(.count) | sort == [1, 300]'
 	done
 }
 
@@ -65,7 +68,7 @@ bad_dumps_are_refused() {
 	local dump=$dead/dump.elf
 
 	echo old >kept
-	refused 1 'has 2 histories; name one of them after it: boot, h' stackring recover "$dump" -o kept
+	refused 1 'has 3 histories; name one of them after it: boot, h, totals' stackring recover "$dump" -o kept
 	refused 1 'no history named "x"; choose from: boot, h' stackring recover "$dump" x -o kept
 	refused 2 'is the dump itself' stackring recover "$dump" h -o "$dump"
 	refused 1 'is a program or a library' stackring recover /bin/sh -o kept

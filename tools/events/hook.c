@@ -93,7 +93,7 @@ int hook_attach(struct pass *pass, struct evsel *event)
 	request->function_count = probe->functions.count;
 	request->values = (uintptr_t)probe->loads->values;
 	request->value_count = probe->loads->count;
-	request->depth = request->how & (SR_HOW_ROOTS | SR_HOW_BENEATH) ? evlist->depth : 0;
+	request->depth = request->how & SR_HOW_GATED ? evlist->depth : 0;
 	source = stackring_add(evlist->session, request);
 	vector_for_each(function, &probe->functions)
 		*map_at(&pass->sites[is_return], function->address) = function->site ?: NO_SITE;

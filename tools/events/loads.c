@@ -26,7 +26,7 @@ struct word {
 
 static bool is_gated(const struct compiler *compiler)
 {
-	return compiler->how & (SR_HOW_ROOTS | SR_HOW_BENEATH);
+	return compiler->how & SR_HOW_GATED;
 }
 
 /* Returns the number that is all the rest of @text after @prefix, or -1. */

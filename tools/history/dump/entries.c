@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* history/drain.c says in what order a CPU that stopped anywhere has left things. */
 #include "tools/history/dump/entries.h"
+#include "tools/history/dump/totals.h"
 #include "tools/record/deliver.h"
 
 #define HEADS		(sizeof(struct sr_entry) + sizeof(struct sr_chunk))
@@ -202,6 +203,7 @@ struct ring {
 	uint64_t lost[WRITERS_MAX + 1], untold[WRITERS_MAX + 1];
 	/* Each is an epoch whose stacks the store has refused, or UINT64_MAX. */
 	uint64_t refused[WRITERS_MAX + 1];
+	struct dead_totals totals[WRITERS_MAX + 1];
 };
 
 /* Takes the chunk in the buffer as a drain would have. */
@@ -214,6 +216,7 @@ static void add_chunk(struct recovery *recovery, struct ring *ring, uint64_t tim
 
 	if (writer > recovery->info->writers || ring->refused[writer] == chunk->epoch)
 		return;
+	dead_totals_skip_sent(&ring->totals[writer], chunk);
 	chunk->lost = ring->untold[writer] +
 		      (lost > ring->lost[writer] ? lost - ring->lost[writer] : 0);
 	ring->lost[writer] += chunk->lost - ring->untold[writer];
@@ -251,6 +254,21 @@ static uint64_t chunk_at(const struct recovery *recovery, const struct ring *rin
 	       (uint64_t)(position % info->chunks) * info->chunk_size;
 }
 
+/* What a writer had added up is younger than all that it had sent. */
+static void add_totals(struct recovery *recovery, struct ring *ring, uint32_t writer)
+{
+	struct sr_chunk *chunk = (struct sr_chunk *)(recovery->buffer + sizeof(struct sr_entry));
+	struct dead_totals totals = ring->totals[writer];
+
+	ring->totals[writer] = (struct dead_totals) { 0 };
+	while (dead_totals_next(&totals, chunk, recovery->info->chunk_size)) {
+		chunk->state |= writer << SR_CHUNK_WRITER_SHIFT;
+		add_chunk(recovery, ring, 0);
+	}
+	recovery->damaged += totals.size - totals.done;
+	free(totals.bytes);
+}
+
 static void recover_cpu(struct recovery *recovery, uint64_t cpu, struct ring *ring)
 {
 	struct dump *dump = recovery->dump;
@@ -267,6 +285,8 @@ static void recover_cpu(struct recovery *recovery, uint64_t cpu, struct ring *ri
 		ring->untold[writer] = member64(dump, trail, SR_CPU_UNTOLD);
 		ring->refused[writer] = (uint8_t)member32(dump, trail, SR_CPU_BROKEN) ?
 					member32(dump, trail, SR_CPU_BROKEN_EPOCH) : UINT64_MAX;
+		if (writer < recovery->info->writers)
+			dead_totals_read(&ring->totals[writer], dump, cpu, writer);
 	}
 	if (first < end && end - first <= STAGE_MAX)
 		add_entries(recovery,
@@ -281,6 +301,8 @@ static void recover_cpu(struct recovery *recovery, uint64_t cpu, struct ring *ri
 		if (read_chunk(recovery, chunk_at(recovery, ring, read + i)))
 			add_chunk(recovery, ring, 0);
 	}
+	for (uint32_t writer = 0; writer < recovery->info->writers; writer++)
+		add_totals(recovery, ring, writer);
 }
 
 /*

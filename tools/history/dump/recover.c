@@ -3,7 +3,6 @@
 #include "tools/history/dump/entries.h"
 #include "tools/history/dump/recover.h"
 #include "tools/record/diagnostics.h"
-#include "tools/trace/notes.h"
 
 #define MAPPINGS_MAX	8192		/* of code, in one process */
 /* A helper writes its journal each second. One that is this old is out of date. */
@@ -62,9 +61,6 @@ int recover_history(const char *path, const char *name, const struct output *fil
 	if ((uint8_t)member32(dead.dump, store, SR_STORE_FROZEN))
 		output.frozen = member64(dead.dump, store, SR_STORE_FROZEN_TIME);
 
-	if (dead.machine.info.flags & SR_CONFIG_AGGREGATE)
-		notes_add(&capture.notes, NOTE_CAVEAT, "the totals of the last second had not left "
-			  "the kernel's tables, so each stack counts once for that time");
 	damaged = entries_recover(&output, dead.dump, dead.history);
 	is_written = history_output_finish(&output);
 	if (output.trace.events)
