@@ -14,7 +14,7 @@
 #include <linux/ioctl.h>
 
 #include "history.h"
-#include "record.h"
+#include "python.h"
 #include "rules.h"
 #include "source.h"
 
@@ -53,6 +53,7 @@
 /* The caller's process is only saving the history: its own events are left out from here on. */
 #define SR_IOC_HISTORY_SAVING	_IO(SR_IOC_TYPE, 27)
 #define SR_IOC_HOOKING		_IO(SR_IOC_TYPE, 28)	/* struct sr_hooking */
+#define SR_IOC_PYTHON		_IO(SR_IOC_TYPE, 29)	/* struct sr_python */
 
 /* These depend on how the kernel was built. */
 #define SR_FEATURE_REPLAY	0x1	/* kernel stacks come from learnt rules */
@@ -309,6 +310,8 @@ struct sr_symbol {
 
 SR_ASSERT_SIZE(sr_symbol, 648);
 
+#define SR_SLEEPER_PYTHON_MAX	65536
+
 /**
  * struct sr_sleeper - describes a thread that the session wants, if that is asleep
  * @size: of this structure
@@ -321,6 +324,10 @@ SR_ASSERT_SIZE(sr_symbol, 648);
  * @known: out: bit N says that it has register N. A kernel thread has none.
  * @cpu: out: the one that it last ran on
  * @registers: out: those of its user code, as in &struct sr_copy
+ * @python: in: 0, or the address of a buffer for its Python stack. That gets the definitions of
+ *	the stack, whose anchors are addresses, and of its texts.
+ * @python_size: in: of the buffer. Out: how much is used.
+ * @python_id: out: of that stack, or 0 if the thread runs no Python
  */
 struct sr_sleeper {
 	__u32 size;
@@ -333,8 +340,11 @@ struct sr_sleeper {
 	__u32 known;
 	__u32 cpu;
 	__u64 registers[SR_REGS];
+	__u64 python;
+	__u32 python_size;
+	__u32 python_id;
 };
 
-SR_ASSERT_SIZE(sr_sleeper, 176);
+SR_ASSERT_SIZE(sr_sleeper, 192);
 
 #endif

@@ -21,6 +21,8 @@ enum sr_record_type {
 	SR_RECORD_USER_STACK,
 	SR_RECORD_USER_COPY,	/* see abi/unwind.h */
 	SR_RECORD_TOTAL,	/* see abi/total.h */
+	SR_RECORD_TEXT,		/* these are definitions too; see abi/python.h */
+	SR_RECORD_PYTHON_STACK,
 };
 
 #define SR_RECORD_UNIT 4
@@ -117,6 +119,7 @@ SR_ASSERT_SIZE(sr_event, 16);
  * another function than the first; else it is left over from a call, and is no frame.
  */
 #define SR_STACK_LINKED		0x40
+#define SR_STACK_PYTHON		0x80	/* its definition names a Python stack */
 
 #define SR_DEPTH_DEFAULT	128
 #define SR_DEPTH_MAX		512
@@ -126,12 +129,12 @@ SR_ASSERT_SIZE(sr_event, 16);
  * @record: the type says what follows: a &struct sr_task, or 64-bit addresses,
  *	innermost first
  * @id: never 0; valid for this writer, in this chunk's generation
- * @reserved: zero
+ * @python: with SR_STACK_PYTHON, the id of the Python stack that goes with it; otherwise 0
  */
 struct sr_definition {
 	struct sr_record record;
 	__u16 id;
-	__u16 reserved;
+	__u16 python;
 };
 
 SR_ASSERT_AT(sr_definition, id, 4);

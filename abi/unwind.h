@@ -105,7 +105,7 @@ enum sr_register {
  * @time: the event's, in full
  * @start: the address of the first byte. Pages that were not there read as zeroes.
  * @known: bit N says that @registers[N] is
- * @reserved: zero
+ * @python: the id of the event's Python stack, or 0; see python.h
  * @registers: of the frame after the last that the event's user stack has, if any
  */
 struct sr_copy {
@@ -114,7 +114,7 @@ struct sr_copy {
 	__u64 time;
 	__u64 start;
 	__u32 known;
-	__u32 reserved;
+	__u32 python;
 	__u64 registers[SR_REGS];
 };
 

@@ -91,6 +91,7 @@ void sr_context_abort(struct sr_context *context)
 {
 	sr_intern_abort(&context->table);
 	sr_stack_cache_forget(&context->walk.cache);
+	sr_python_forget(&context->walk.python);
 	context->last_task->generation = 0;
 }
 
@@ -100,6 +101,7 @@ void sr_context_restart(struct sr_context *context)
 	sr_intern_restart(&context->table);
 	sr_kernel_cache_forget(&context->kernel_cache);
 	sr_stack_cache_forget(&context->walk.cache);
+	sr_python_forget(&context->walk.python);
 	if (unlikely(context->table.generation < context->generation))
 		memset(context->tasks, 0, (context->task_mask + 1) * sizeof(*context->tasks));
 	context->generation = context->table.generation;
@@ -128,4 +130,41 @@ void sr_context_reintern(struct sr_context *context, struct sr_event *event,
 		sr_context_refill(context, &context->kernel.stack, event->kernel);
 	sr_context_restart(context);
 	sr_context_try_intern(context, event, task);
+}
+
+/* Returns the id of the user stack together with the Python stack @python, or -ENOSPC. */
+static int sr_intern_both(struct sr_context *context, u16 python)
+{
+	const struct sr_stack *user = &context->user;
+	const struct sr_definition head = {
+		.record = sr_definition_head(SR_RECORD_USER_STACK, user->flags | SR_STACK_PYTHON,
+					     user->count),
+		.python = python,
+	};
+
+	return sr_intern_probe(&context->table, head, user->frames,
+			       hash_64(user->hash + python, 16) & context->table.mask) ?: -ENOSPC;
+}
+
+/* After sr_context_intern(): gives the Python stack to @copy, or else to @event. Any context. */
+void sr_context_intern_python(struct sr_context *context, struct sr_event *event,
+			      struct sr_copy *copy)
+{
+	int id;
+
+	for (bool is_afresh = false;; is_afresh = true) {
+		id = sr_python_intern(&context->walk.python, &context->table);
+		if (id > 0 && !copy)
+			id = context->user.count ? sr_intern_both(context, id) : 0;
+		if (id != -ENOSPC || is_afresh)
+			break;
+		sr_context_reintern(context, event, NULL);
+	}
+	if (id > 0 && copy) {
+		copy->python = id;
+	} else if (id > 0) {
+		if (!context->walk.need)
+			sr_python_remember(&context->walk.python, event->user, id);
+		event->user = id;
+	}
 }

@@ -53,6 +53,8 @@ void sr_context_reintern(struct sr_context *context, struct sr_event *event,
 			 const struct sr_task *task);
 void sr_context_refill(const struct sr_context *context, struct sr_stack *stack, u32 id);
 void sr_context_abort(struct sr_context *context);
+void sr_context_intern_python(struct sr_context *context, struct sr_event *event,
+			      struct sr_copy *copy);
 
 /* Returns the first free level, which may be SR_LEVELS or more. It is 0 outside the guard. */
 static __always_inline unsigned int sr_next_level(void)
@@ -149,6 +151,15 @@ static __always_inline void sr_context_intern(struct sr_context *context, struct
 {
 	if (unlikely(!sr_context_try_intern(context, event, task)))
 		sr_context_reintern(context, event, task);
+}
+
+/* The same for the current task, whose walk may have found Python. @copy may be NULL. */
+static __always_inline void sr_context_intern_walked(struct sr_context *context,
+						     struct sr_event *event, struct sr_copy *copy)
+{
+	sr_context_intern(context, event, NULL);
+	if (unlikely(context->walk.python_state == SR_PYTHON_WANTED))
+		sr_context_intern_python(context, event, copy);
 }
 
 #endif

@@ -26,16 +26,17 @@ static u32 sr_record_words(struct sr_record head)
 	return head.units / (sizeof(u64) / SR_RECORD_UNIT);
 }
 
-static u32 sr_intern_add(struct sr_intern *table, struct sr_record head, const u64 *words,
+static u32 sr_intern_add(struct sr_intern *table, struct sr_definition head, const u64 *words,
 			 u32 index)
 {
 	struct sr_definition *entry = (void *)(table->arena + table->used);
-	u32 size = sr_record_words(head);
+	u32 size = sr_record_words(head.record);
 
 	if (size > table->words - table->used || table->entries > table->mask / 2)
 		return 0;
 
-	*entry = (struct sr_definition) { .record = head, .id = index + 1 };
+	head.id = index + 1;
+	*entry = head;
 	memcpy(table->arena + table->used + 1, words, (size - 1) * sizeof(u64));
 	table->slots[index] = (struct sr_intern_slot) {
 		.generation = table->generation, .offset = table->used
@@ -46,14 +47,18 @@ static u32 sr_intern_add(struct sr_intern *table, struct sr_record head, const u
 }
 
 /* The rest of sr_intern(). Growing steps keep runs of full slots from joining up. */
-u32 sr_intern_probe(struct sr_intern *table, struct sr_record head, const u64 *words, u32 index)
+u32 sr_intern_probe(struct sr_intern *table, struct sr_definition head, const u64 *words,
+		    u32 index)
 {
+	u32 count = sr_definition_words(&head);
+
 	for (u32 step = 1; step <= SR_INTERN_PROBES; step++) {
 		struct sr_intern_slot slot = table->slots[index];
 
 		if (slot.generation != table->generation)
 			return sr_intern_add(table, head, words, index);
-		if (sr_intern_matches(table, slot, head, words, sr_record_words(head) - 1))
+		if (sr_intern_entry(table, index + 1)->python == head.python &&
+		    sr_intern_matches(table, slot, head.record, words, count))
 			return index + 1;
 		index = (index + step) & table->mask;
 	}
@@ -71,7 +76,8 @@ void sr_intern_commit(struct sr_intern *table)
 	const struct sr_definition *entry;
 
 	sr_for_each_pending(entry, table)
-		table->stacks_defined += entry->record.type != SR_RECORD_TASK;
+		table->stacks_defined += entry->record.type == SR_RECORD_KERNEL_STACK ||
+					 entry->record.type == SR_RECORD_USER_STACK;
 	table->committed = table->used;
 }
 

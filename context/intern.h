@@ -39,7 +39,8 @@ struct sr_intern {
 
 size_t sr_intern_size(u32 slots, u32 words);
 void sr_intern_init(struct sr_intern *table, void *zeroed, u32 slots, u32 words);
-u32 sr_intern_probe(struct sr_intern *table, struct sr_record head, const u64 *words, u32 index);
+u32 sr_intern_probe(struct sr_intern *table, struct sr_definition head, const u64 *words,
+		    u32 index);
 void sr_intern_commit(struct sr_intern *table);
 void sr_intern_abort(struct sr_intern *table);
 void sr_intern_restart(struct sr_intern *table);
@@ -65,6 +66,13 @@ static __always_inline bool sr_intern_matches(const struct sr_intern *table,
 	return true;
 }
 
+static __always_inline struct sr_record sr_definition_head(u8 type, u8 flags, u32 count)
+{
+	return (struct sr_record) {
+		.units = (count + 1) * (sizeof(u64) / SR_RECORD_UNIT), .type = type, .flags = flags
+	};
+}
+
 /*
  * Returns the id of @count words, and adds them if they are new.
  * Returns 0 if the table is full: restart it, and look all of the event up again.
@@ -72,18 +80,19 @@ static __always_inline bool sr_intern_matches(const struct sr_intern *table,
 static __always_inline u32 sr_intern(struct sr_intern *table, u8 type, u8 flags,
 				     const u64 *words, u32 count, u64 hash)
 {
-	const struct sr_record head = {
-		.units = (count + 1) * (sizeof(u64) / SR_RECORD_UNIT),
-		.type = type,
-		.flags = flags,
-	};
+	const struct sr_record head = sr_definition_head(type, flags, count);
 	u32 index = hash_64(hash, 16) & table->mask;
 	struct sr_intern_slot slot = table->slots[index];
 
 	if (likely(slot.generation == table->generation &&
 		   sr_intern_matches(table, slot, head, words, count)))
 		return index + 1;
-	return sr_intern_probe(table, head, words, index);
+	return sr_intern_probe(table, (struct sr_definition) { .record = head }, words, index);
+}
+
+static inline bool sr_intern_has_room(const struct sr_intern *table, u32 entries, u32 words)
+{
+	return words <= table->words - table->used && table->entries + entries <= table->mask / 2;
 }
 
 /* The definition of @id, which is of this generation. Its words follow it. */

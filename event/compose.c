@@ -113,7 +113,7 @@ static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level,
 	enum sr_write_result result;
 
 	if (sr_take_copy(level, hit->source->session, &event.user)) {
-		sr_context_intern(context, &event, NULL);
+		sr_context_intern_walked(context, &event, walk->copy);
 		walk->copy->local_pid = sr_context_local_id(context, current->tgid);
 		walk->copy->time = time;
 		if (sr_write_parts(level, hit, &event, time, walk->copy) == SR_WRITE_DONE) {
@@ -126,7 +126,7 @@ static noinline enum sr_write_result sr_event_with_copy(struct sr_level *level,
 
 	event = bare;
 	sr_user_guess(walk, &context->user);
-	sr_context_intern(context, &event, NULL);
+	sr_context_intern_walked(context, &event, NULL);
 	result = sr_event_send(level, hit, &event, time);
 	walk->guessed += result == SR_WRITE_DONE && walk->need != SR_NEED_CHECK;
 	return result;
@@ -167,8 +167,11 @@ static __always_inline bool sr_take_user_stack(struct sr_context *context, u32 f
 					       u16 *id)
 {
 	if (*id || (sr_needs_care() && !at_entry &&
-		    sr_user_stack_cached_carefully(&context->walk, id)))
+		    sr_user_stack_cached_carefully(&context->walk, false, id)))
 		return !sr_user_wants_check(&context->walk, 0);
+	if (unlikely(context->walk.has_met_python) && !at_entry && !context->walk.verify &&
+	    sr_python_recall(&context->walk, id))
+		return true;
 	if (flags & SR_CONFIG_BEYOND_FP)
 		return sr_user_replay(&context->walk, &context->user, at_entry);
 	if (at_entry)
@@ -209,6 +212,7 @@ static __always_inline enum sr_write_result sr_compose(struct sr_level *level,
 	context->kernel.stack.count = 0;
 	context->user.count = 0;
 	context->walk.time = time;
+	context->walk.python_state = SR_PYTHON_NONE;
 	if (unlikely(capture)) {
 		sr_restore_stack(&context->kernel.stack, &capture->kernel,
 				 flags & SR_CONFIG_KERNEL_STACKS);
@@ -220,7 +224,7 @@ static __always_inline enum sr_write_result sr_compose(struct sr_level *level,
 		if (flags & SR_CONFIG_USER_STACKS &&
 		    !sr_take_user_stack(context, flags, hit->at_entry, &event.user))
 			return sr_event_with_copy(level, hit, event, time);
-		sr_context_intern(context, &event, NULL);
+		sr_context_intern_walked(context, &event, NULL);
 		sr_learn_kernel_stack(context, hit->origin, event.kernel);
 	}
 	return sr_event_send(level, hit, &event, time);

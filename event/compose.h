@@ -48,7 +48,8 @@ static __always_inline bool sr_event_recall(struct sr_context *context, const st
 		config |= SR_CONFIG_VERIFY;
 	/* A kernel thread has no user stack to find. */
 	if (likely(config & SR_CONFIG_USER_STACKS) &&
-	    unlikely(hit->at_entry || !sr_user_stack_cached(&context->walk, time, &ids->user)) &&
+	    unlikely(hit->at_entry ||
+		     !sr_user_stack_cached(&context->walk, time, false, &ids->user)) &&
 	    current->mm)
 		return false;
 	return likely(!(config & SR_CONFIG_VERIFY)) && sr_context_task_id(context, task);

@@ -29,11 +29,14 @@ static void sr_describe_user_side(struct task_struct *task, struct sr_sleeper *s
 /* The thread may wake at any moment. The caller finds that out by asking again. */
 int sr_sleeper_describe(const struct sr_session *session, struct sr_sleeper *sleeper)
 {
+	u32 room = sleeper->python_size;
 	struct task_struct *task;
 	unsigned int state;
 	int err = -ESRCH;
 
-	*sleeper = (struct sr_sleeper) { .local_tid = sleeper->local_tid, .syscall = -1 };
+	*sleeper = (struct sr_sleeper) {
+		.local_tid = sleeper->local_tid, .syscall = -1, .python = sleeper->python
+	};
 	rcu_read_lock();
 	task = pid_task(find_vpid(sleeper->local_tid), PIDTYPE_PID);
 	if (task && sr_wants_task(session, task, SR_CONTEXT_TASK)) {
@@ -46,6 +49,14 @@ int sr_sleeper_describe(const struct sr_session *session, struct sr_sleeper *sle
 		/* It sets its state before it leaves the CPU. */
 		err = state && !sr_task_is_on_cpu(task) ? 0 : -EAGAIN;
 	}
+	if (!err)
+		get_task_struct(task);
 	rcu_read_unlock();
+	if (err)
+		return err;
+	if (sleeper->python && session->maps && sleeper->known && !sleeper->flags)
+		err = sr_python_of_sleeper(session->maps, task, session->geometry.depth, sleeper,
+					   room);
+	put_task_struct(task);
 	return err;
 }

@@ -15,7 +15,14 @@
 #include "context/kernel/x86/rules.c"
 #include "context/user/x86/chain.c"
 #include "context/user/replay.c"
+#include "context/user/cached.c"
+#include "context/python/interpreter.c"
+#include "context/python/lines.c"
+#include "context/python/name.c"
+#include "context/python/read.c"
+#include "context/python/recall.c"
 #include "session/geometry.c"
+#include "session/totals.c"
 
 /* Not as a suite's set-up: suites run inside a module notifier, and this registers one. */
 static int __init sr_kunit_init(void)
@@ -27,4 +34,3 @@ module_init(sr_kunit_init);
 module_exit(sr_kernel_exit);
 MODULE_DESCRIPTION("KUnit suites for stackring");
 MODULE_LICENSE("GPL");
-#include "session/totals.c"

@@ -263,6 +263,16 @@ static int sr_ioctl_forget(struct sr_file *file, void *argument)
 	       sr_maps_forget(file->session->maps, request->pid);
 }
 
+static int sr_ioctl_python(struct sr_file *file, void *argument)
+{
+	int err;
+
+	mutex_lock(&file->session->lock);
+	err = sr_interpreter_add(file->session->maps, argument);
+	mutex_unlock(&file->session->lock);
+	return err;
+}
+
 #define SR_ANSWERS		BIT(0)
 #define SR_NEEDS_VERSION	BIT(1)
 #define SR_NEEDS_SESSION	BIT(2)
@@ -326,6 +336,8 @@ static const struct sr_ioctl sr_ioctls[] = {
 		 SR_CONTROLS | SR_NEEDS_PRIVILEGE | SR_ANSWERS),
 	SR_IOCTL(SYSCALL, sr_ioctl_syscall, sizeof(struct sr_syscall_name), 136, SR_NEEDS_SESSION),
 	SR_IOCTL(HOOKING, sr_ioctl_hooking, sizeof(struct sr_hooking), 24, SR_ASKS),
+	SR_IOCTL(PYTHON, sr_ioctl_python, sizeof(struct sr_python), 48,
+		 SR_NEEDS_SESSION | SR_NEEDS_RULES),
 };
 
 static int sr_ioctl_check(u32 needs, const struct file *filp)

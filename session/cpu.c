@@ -43,6 +43,7 @@ static void sr_cpu_wakeup(struct irq_work *work)
 static void *sr_cpu_init_walks(struct sr_cpu *cpu, void *memory)
 {
 	const struct sr_session *session = cpu->session;
+	const struct sr_geometry *geometry = &session->geometry;
 
 	if (session->user_rules) {
 		sr_replayer_init(memory, session->user_rules, session->maps);
@@ -51,6 +52,13 @@ static void *sr_cpu_init_walks(struct sr_cpu *cpu, void *memory)
 			cpu->levels[level].context.walk.maps = session->maps;
 		}
 		memory += sr_replayer_size();
+		for (u32 level = 0; level < SR_LEVELS; level++) {
+			size_t table = sr_geometry_table_size(geometry, level);
+
+			sr_python_init(&cpu->levels[level].context.walk.python, memory,
+				       geometry->depth, table);
+			memory += sr_python_size(geometry->depth, table);
+		}
 	}
 	if (session->flags & SR_CONFIG_USER_COPIES) {
 		cpu->levels->context.walk.copy = memory;

@@ -124,9 +124,14 @@ size_t sr_geometry_private_size(const struct sr_geometry *geometry)
 		size += sr_replayer_size();
 	if (geometry->flags & SR_CONFIG_USER_COPIES)
 		size += SR_COPY_ROOM;
-	for (u32 level = 0; level < SR_LEVELS; level++)
-		size += sr_context_size(geometry->depth, sr_geometry_table_size(geometry, level)) +
+	for (u32 level = 0; level < SR_LEVELS; level++) {
+		size_t table = sr_geometry_table_size(geometry, level);
+
+		size += sr_context_size(geometry->depth, table) +
 			sr_totals_size(sr_geometry_totals_room(geometry, level));
+		if (geometry->flags & SR_CONFIG_USER_RULES)
+			size += sr_python_size(geometry->depth, table);
+	}
 	return PAGE_ALIGN(size);
 }
 

@@ -16,8 +16,10 @@ CLI_SOURCES := $(sort $(shell find tools -name '*.c' ! -path 'tools/lib/*' ! -pa
 	! -path '*/static/*'))
 LIB_OBJECTS = $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS = $(CLI_SOURCES:%.c=$(BUILD)/obj/%.o)
-STATIC_OBJECTS = $(patsubst %/disassemble.o,%/static/disassemble.o,\
-	$(CLI_OBJECTS:%/compressed.o=%/static/compressed.o))
+# A source may have a stand-in of the same name in static/.
+STATIC_OBJECTS = $(foreach object,$(CLI_OBJECTS),\
+	$(if $(wildcard $(dir $(object:$(BUILD)/obj/%=%))static/$(notdir $(object:.o=.c))),\
+		$(dir $(object))static/$(notdir $(object)),$(object)))
 LAST_OBJECT = $(BUILD)/obj/tools/symbols/static/eu-search.o
 
 SONAME = libstackring.so.1
@@ -27,8 +29,8 @@ static: $(BUILD)/static/stackring
 
 .PHONY: have-libraries FORCE
 have-libraries:
-	@$(PKG_CONFIG) --exists $(PACKAGES) capstone libkdumpfile || { \
-		echo "The CLI needs $(PACKAGES), capstone, libkdumpfile and libiberty; 'scripts/deps build' installs or names them." >&2; exit 1; }
+	@$(PKG_CONFIG) --exists $(PACKAGES) capstone libkdumpfile libdebuginfod || { \
+		echo "The CLI needs $(PACKAGES), capstone, libkdumpfile, libdebuginfod and libiberty; 'scripts/deps build' installs or names them." >&2; exit 1; }
 	@$(PKG_CONFIG) --print-errors --exists '$(OLDEST)' || { \
 		echo "A library is too old: the CLI needs $(OLDEST). Build on a newer system with 'make static', and copy that program here." >&2; exit 1; }
 

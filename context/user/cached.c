@@ -6,7 +6,7 @@
  * For when sr_user_stack_cached() has failed. That would fault on a hidden page at every event, so
  * a slot that has one is left with its ip inverted, and only this function finds it.
  */
-bool sr_user_stack_cached_carefully(struct sr_user_walk *walk, u16 *id)
+bool sr_user_stack_cached_carefully(struct sr_user_walk *walk, bool of_python, u16 *id)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	struct sr_stack_cache_slot *slot = sr_stack_cache_slot(&walk->cache, regs);
@@ -14,7 +14,7 @@ bool sr_user_stack_cached_carefully(struct sr_user_walk *walk, u16 *id)
 	const struct sr_check *at, *end;
 
 	if ((slot->ip != ip && slot->ip != ~ip) ||
-	    !sr_stack_cache_fits(walk, slot, regs, walk->time) || !sr_walk_begin())
+	    !sr_stack_cache_fits(walk, slot, regs, walk->time, of_python) || !sr_walk_begin())
 		return false;
 	at = slot->checks;
 	end = at + slot->count;

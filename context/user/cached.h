@@ -19,12 +19,15 @@ static __always_inline bool sr_stack_cache_matches(const struct sr_user_walk *wa
 	return slot->token == walk->cache.generation + sr_token_of(tables, walk->maps);
 }
 
-/* Returns whether @slot can replace a walk at @time, if its ip and its checks hold too. */
+/*
+ * Returns whether @slot can replace a walk at @time, if its ip and its checks hold too. One that
+ * may have Python frames is kept with its sp inverted, so that other programs pay for no test.
+ */
 static __always_inline bool sr_stack_cache_fits(const struct sr_user_walk *walk,
 						const struct sr_stack_cache_slot *slot,
-						struct pt_regs *regs, u64 time)
+						struct pt_regs *regs, u64 time, bool of_python)
 {
-	return likely(slot->sp == user_stack_pointer(regs)) &&
+	return likely((of_python ? ~slot->sp : slot->sp) == user_stack_pointer(regs)) &&
 	       likely(slot->bp == frame_pointer(regs) || !slot->bp) &&
 	       likely(!SR_HAS_LINK || slot->link == sr_link_register(regs)) &&
 	       likely(current->mm) && likely(sr_is_native(regs)) && likely(time < slot->expires) &&
@@ -36,14 +39,15 @@ static __always_inline bool sr_stack_cache_fits(const struct sr_user_walk *walk,
  * interrupt just after it, share an id: they differ in SR_STACK_EXACT alone.
  * Any context, with preemption off.
  */
-static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u64 time, u16 *id)
+static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u64 time,
+						 bool of_python, u16 *id)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	const struct sr_stack_cache_slot *slot = sr_stack_cache_slot(&walk->cache, regs);
 	bool same;
 
 	if (unlikely(slot->ip != instruction_pointer(regs)) ||
-	    !sr_stack_cache_fits(walk, slot, regs, time))
+	    !sr_stack_cache_fits(walk, slot, regs, time, of_python))
 		return false;
 	/* No fault is served while the preempt count is raised. Some traps leave it alone. */
 	if (!IS_ENABLED(CONFIG_PREEMPT_COUNT))
@@ -60,6 +64,6 @@ static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u64 
 	return true;
 }
 
-bool sr_user_stack_cached_carefully(struct sr_user_walk *walk, u16 *id);
+bool sr_user_stack_cached_carefully(struct sr_user_walk *walk, bool of_python, u16 *id);
 
 #endif

@@ -51,9 +51,10 @@ static size_t sr_copy_pages(u8 *to, unsigned long start, size_t size)
  * Follows the checks of @slot's walk in from the outermost frame, for as long as they hold.
  * A function that has since made another call has overwritten its callee's return address, so
  * that nearly always ends where the two stacks part. Leaves @join as it is if none holds.
+ * @sps gets the sp of each frame that they share.
  */
 static void sr_follow_checks(const struct sr_stack_cache_slot *slot, const u64 *frames, u32 count,
-			     unsigned long sp, struct sr_join *join)
+			     unsigned long sp, struct sr_join *join, unsigned long *sps)
 {
 	const struct sr_check *check = slot->checks + slot->count, *bp = NULL;
 	const struct sr_access how = SR_ACCESS(sr_needs_care());
@@ -66,8 +67,8 @@ static void sr_follow_checks(const struct sr_stack_cache_slot *slot, const u64 *
 			bp = check;
 			continue;
 		}
-		join->frames++;
 		join->sp = check->address + 8;
+		sps[join->frames++] = join->sp;
 		join->flags = bp && bp->address < join->sp ? SR_JOIN_BP : 0;
 		join->bp = join->flags ? bp->value : 0;
 	}
@@ -78,7 +79,7 @@ static void sr_follow_checks(const struct sr_stack_cache_slot *slot, const u64 *
  * New code is mostly called from old, and so a thread's last whole stack has most of this one.
  * Returns that stack's id and fills @join, or returns 0.
  */
-static u32 sr_find_join(const struct sr_user_walk *walk, const struct sr_intern *table,
+static u32 sr_find_join(struct sr_user_walk *walk, const struct sr_intern *table,
 			struct sr_join *join)
 {
 	const struct sr_stack_cache_slot *slot =
@@ -97,7 +98,7 @@ static u32 sr_find_join(const struct sr_user_walk *walk, const struct sr_intern 
 	 * for the use of the bp register, so the frame that it points into is out too.
 	 */
 	sr_follow_checks(slot, (const u64 *)(entry + 1), sr_definition_words(entry) - 1,
-			 max3(sp, walk->sp, slot->bp), join);
+			 max3(sp, walk->sp, slot->bp), join, walk->python.outer_sps);
 	return join->frames && join->sp - ALIGN_DOWN(sp, 8) <= SR_COPY_MAX ? slot->id : 0;
 }
 
@@ -139,6 +140,8 @@ bool sr_user_copy(struct sr_user_walk *walk, struct sr_stack *stack, const struc
 
 	if (joined) {
 		*id = joined;
+		walk->python.sps_are_outer = true;
+		walk->python.sp_count = join.frames;
 		/* Interning may put that stack in @stack, so a guess would have to start afresh. */
 		walk->cursor = sr_stack_open(stack);
 		memcpy((u8 *)(copy + 1) + size, &join, sizeof(join));
@@ -163,6 +166,7 @@ void sr_user_guess(struct sr_user_walk *walk, struct sr_stack *stack)
 	if (walk->need == SR_NEED_CHECK)
 		return;
 	if (walk->cursor.next == stack->frames) {
+		walk->python.sp_count = 0;
 		sr_unwind_user(stack, walk->entry_at);
 		stack->flags |= SR_STACK_INCOMPLETE;
 	} else {

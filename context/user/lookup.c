@@ -11,6 +11,8 @@
 #define SR_FRUITLESS_WEIGHT	16
 #define SR_DOUBTS_PER_WORKER	128
 #define SR_WORKER_TRIES		20
+/* A walk looks for an interpreter among this many mappings, and a worker among all. */
+#define SR_SEARCHED_AT_ONCE	256
 
 /*
  * An irq_work can fire events that ask for the next, and the task would never run again.
@@ -73,6 +75,18 @@ void sr_lookup_unlock(struct sr_lookup *lookup)
 	sr_interrupt(lookup, &lookup->release);
 }
 
+static void sr_lookup_far_interpreter(struct sr_maps *maps, struct mm_struct *mm,
+				      const struct sr_space *space)
+{
+	struct sr_interpreter interpreter = { };
+
+	sr_interpreter_search(maps, mm, U32_MAX, &interpreter);
+	sr_interpreter_cache(maps, space, interpreter);
+	/* Walks may have taken it for a process that has none. */
+	if (interpreter.layout)
+		sr_maps_next_generation(maps, space->tgid);
+}
+
 static bool sr_lookup_try(struct sr_lookup *lookup, struct mm_struct *mm)
 {
 	struct sr_mapping found;
@@ -81,7 +95,10 @@ static bool sr_lookup_try(struct sr_lookup *lookup, struct mm_struct *mm)
 	if (!down_read_trylock(&mm->mmap_lock))
 		return false;
 	space = sr_space_of(lookup->maps, mm, lookup->later.tgid);
-	sr_maps_refresh(lookup->maps, mm, &space, lookup->later.address, &found);
+	if (lookup->later.address == SR_NO_PAGE)
+		sr_lookup_far_interpreter(lookup->maps, mm, &space);
+	else
+		sr_maps_refresh(lookup->maps, mm, &space, lookup->later.address, &found);
 	up_read(&mm->mmap_lock);
 	return true;
 }
@@ -101,7 +118,7 @@ static void sr_lookup_work(struct work_struct *work)
 		usleep_range(100, 200);
 	}
 	mmdrop(mm);
-	/* Ends our use of the request. Pairs with the acquire in sr_lookup_later(). */
+	/* Ends our use of the request. Pairs with the acquire in sr_may_ask_worker(). */
 	smp_store_release(&lookup->later.mm, NULL);
 }
 
@@ -110,11 +127,16 @@ static void sr_lookup_kick(struct irq_work *work)
 	queue_work(sr_unbound_wq, &container_of(work, struct sr_lookup, later.kick)->later.work);
 }
 
+static bool sr_may_ask_worker(struct sr_lookup *lookup)
+{
+	/* Pairs with the release in sr_lookup_work(). */
+	return !smp_load_acquire(&lookup->later.mm) && sr_may_interrupt(lookup);
+}
+
 /* Some events, such as those inside mmap(), only ever fire with the lock taken. */
 static void sr_lookup_later(struct sr_lookup *lookup, unsigned long address)
 {
-	/* Pairs with the release in sr_lookup_work(). */
-	if (smp_load_acquire(&lookup->later.mm) || !sr_may_interrupt(lookup))
+	if (!sr_may_ask_worker(lookup))
 		return;
 	/* Not mmget(), which would keep the files of a process that exits in use. */
 	mmgrab(current->mm);
@@ -160,6 +182,29 @@ bool sr_lookup_slowly(struct sr_lookup *lookup, unsigned long address)
 	if (!cached || !(++lookup->doubts % SR_DOUBTS_PER_WORKER))
 		sr_lookup_later(lookup, address);
 	return cached;
+}
+
+/* Inside a user walk, in any context. Returns false if the answer is in doubt. */
+bool sr_lookup_interpreter(struct sr_lookup *lookup, struct sr_interpreter *interpreter)
+{
+	if (sr_interpreter_cached(lookup->maps, &lookup->space, interpreter))
+		return true;
+	lookup->fruitful = sr_lookup_lock(lookup);
+	if (!lookup->fruitful) {
+		if (!interpreter->layout)
+			sr_lookup_later(lookup, SR_NO_PAGE);
+		return false;
+	}
+	if (sr_interpreter_search(lookup->maps, current->mm, SR_SEARCHED_AT_ONCE, interpreter)) {
+		sr_interpreter_cache(lookup->maps, &lookup->space, *interpreter);
+		return true;
+	}
+	if (!sr_may_ask_worker(lookup))
+		return false;
+	/* It has none until the worker finds one, whose answer must therefore come last. */
+	sr_interpreter_cache(lookup->maps, &lookup->space, *interpreter);
+	sr_lookup_later(lookup, SR_NO_PAGE);
+	return true;
 }
 
 void sr_lookup_init(struct sr_lookup *lookup, struct sr_maps *maps)

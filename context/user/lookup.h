@@ -6,6 +6,7 @@
 #include <linux/irq_work.h>
 #include <linux/workqueue.h>
 
+#include "context/python/interpreter.h"
 #include "context/user/maps.h"
 
 /* Each CPU has one. It belongs to the user walk that is under way there, in any context. */
@@ -29,7 +30,7 @@ struct sr_lookup {
 	/* The walk fills these while @mm is NULL, and the worker owns them until it is again. */
 	struct {
 		struct mm_struct *mm;
-		unsigned long address;
+		unsigned long address;	/* SR_NO_PAGE stands for its interpreter */
 		pid_t tgid;
 		struct irq_work kick;
 		struct work_struct work;
@@ -39,6 +40,7 @@ struct sr_lookup {
 void sr_lookup_init(struct sr_lookup *zeroed, struct sr_maps *maps);
 void sr_lookup_destroy(struct sr_lookup *lookup);
 bool sr_lookup_slowly(struct sr_lookup *lookup, unsigned long address);
+bool sr_lookup_interpreter(struct sr_lookup *lookup, struct sr_interpreter *interpreter);
 void sr_lookup_unlock(struct sr_lookup *lookup);
 
 #endif

@@ -39,7 +39,7 @@ static bool sr_is_shared_memory(const struct vm_area_struct *vma)
 }
 
 /* Fails for the kernel's other special mappings, such as the return trampoline of uprobes. */
-static bool sr_describe_vma(struct vm_area_struct *vma, struct sr_mapping *mapping)
+bool sr_describe_vma(struct vm_area_struct *vma, struct sr_mapping *mapping)
 {
 	const u64 vdso_place = BIT_ULL(63);
 
@@ -102,31 +102,40 @@ static struct sr_maps_slot *sr_maps_victim(struct sr_maps *maps, u64 key, unsign
 	return victim;
 }
 
+/* Caches @mapping, in place of any other that @key has at @address. Any context. */
+void sr_maps_store(struct sr_maps *maps, u64 key, u32 stamp, unsigned long address,
+		   const struct sr_mapping *mapping)
+{
+	u64 extent = min_t(u64, mapping->size >> PAGE_SHIFT, U32_MAX) << 32 | stamp;
+	u64 start = mapping->start | sr_maps_clock();
+	struct sr_maps_slot *slot;
+	struct sr_mapping old;
+
+	slot = sr_maps_find(maps, key, address, &old, &stamp) ?: sr_maps_victim(maps, key, address);
+	WRITE_ONCE(slot->start, start);
+	WRITE_ONCE(slot->bias, mapping->bias);
+	WRITE_ONCE(slot->extent, extent);
+	WRITE_ONCE(slot->seal, key + start + mapping->bias + extent);
+}
+
 /* Looks @address up in @mm itself, and caches the answer. Fails if it is not code. Any context. */
 bool sr_maps_refresh(struct sr_maps *maps, struct mm_struct *mm, const struct sr_space *space,
 		     unsigned long address, struct sr_mapping *found)
 {
 	struct vm_area_struct *vma;
 	struct sr_maps_slot *slot;
-	u64 start, extent;
 	u32 stamp;
 
 	mmap_assert_locked(mm);
 	vma = vma_lookup(mm, address);
-	slot = sr_maps_find(maps, space->key, address, found, &stamp);
-	if (!vma || !(vma->vm_flags & VM_EXEC) || !sr_describe_vma(vma, found)) {
-		if (slot)
-			WRITE_ONCE(slot->extent, 0);
-		return false;
+	if (vma && vma->vm_flags & VM_EXEC && sr_describe_vma(vma, found)) {
+		sr_maps_store(maps, space->key, space->stamp, address, found);
+		return true;
 	}
-	start = found->start | sr_maps_clock();
-	extent = min_t(u64, vma_pages(vma), U32_MAX) << 32 | space->stamp;
-	slot = slot ?: sr_maps_victim(maps, space->key, address);
-	WRITE_ONCE(slot->start, start);
-	WRITE_ONCE(slot->bias, found->bias);
-	WRITE_ONCE(slot->extent, extent);
-	WRITE_ONCE(slot->seal, space->key + start + found->bias + extent);
-	return true;
+	slot = sr_maps_find(maps, space->key, address, found, &stamp);
+	if (slot)
+		WRITE_ONCE(slot->extent, 0);
+	return false;
 }
 
 /* May be called in any context. Two calls that race add only one, which is enough. */

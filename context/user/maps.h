@@ -14,6 +14,7 @@
 #include <linux/mm_types.h>
 #include <linux/sched.h>
 
+#include "abi/python.h"
 #include "context/user/uaccess.h"
 
 #define SR_MAPS_GENERATIONS	8192
@@ -43,6 +44,8 @@ struct sr_maps_slot {
 struct sr_maps {
 	u8 generations[SR_MAPS_GENERATIONS];	/* by process id; anyone may add one */
 	u32 mask;
+	u32 python_count;			/* see python/interpreter.c */
+	struct sr_python pythons[SR_PYTHONS_MAX];
 	struct sr_maps_slot slots[] ____cacheline_aligned;
 };
 
@@ -144,6 +147,9 @@ static __always_inline u64 sr_mapping_place(const struct sr_mapping *mapping, un
 	return mapping->bias ? address + mapping->bias : 0;
 }
 
+bool sr_describe_vma(struct vm_area_struct *vma, struct sr_mapping *mapping);
+void sr_maps_store(struct sr_maps *maps, u64 key, u32 stamp, unsigned long address,
+		   const struct sr_mapping *mapping);
 bool sr_maps_refresh(struct sr_maps *maps, struct mm_struct *mm, const struct sr_space *space,
 		     unsigned long address, struct sr_mapping *found);
 void sr_maps_next_generation(struct sr_maps *maps, pid_t tgid);

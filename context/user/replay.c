@@ -25,6 +25,8 @@ struct sr_replayer {
 	struct sr_mapping recent[SR_RECENT];
 	u64 recent_key;
 	u32 recent_stamp, recent_count;
+	struct sr_interpreter interpreter;
+	bool knows_interpreter;
 	struct sr_user_rules *table;
 	struct sr_lookup lookup;
 };
@@ -67,6 +69,7 @@ static __always_inline void sr_check_recent(struct sr_replayer *replayer)
 		return;
 	replayer->recent_key = space->key;
 	replayer->recent_stamp = space->stamp;
+	replayer->knows_interpreter = false;
 	for (u32 i = 0; i < SR_RECENT; i++)
 		replayer->recent[i].size = 0;
 }
@@ -110,7 +113,8 @@ static __always_inline bool sr_find_mapping(struct sr_replayer *replayer, unsign
 }
 
 /* Pushes frames until the stack ends, or sets @walk->need at the first that it cannot cross. */
-static __always_inline void sr_walk_by_rules(struct sr_user_walk *walk, bool is_careful)
+static __always_inline void sr_walk_by_rules(struct sr_user_walk *walk, bool is_careful,
+					     bool notes_sps)
 {
 	struct sr_step step = {
 		.ip = walk->ip,
@@ -124,12 +128,15 @@ static __always_inline void sr_walk_by_rules(struct sr_user_walk *walk, bool is_
 	struct sr_cursor cursor = walk->cursor;
 	enum sr_outcome outcome = SR_STEPPED;
 	const struct sr_access how = SR_ACCESS(is_careful);
+	unsigned long *sp = walk->python.sps;
 	u64 place, places = 0, salt = 0;
 
 	sr_user_open();
 	do {
 		struct sr_known *rule;
 
+		if (notes_sps)
+			*sp++ = step.sp;
 		if (unlikely(!sr_mapping_has(&mapping, step.code))) {
 			if (unlikely(!sr_find_mapping(replayer, step.code, &mapping))) {
 				walk->need = replayer->lookup.locked ? SR_NEED_NOTHING :
@@ -154,6 +161,8 @@ static __always_inline void sr_walk_by_rules(struct sr_user_walk *walk, bool is_
 	} while (likely(outcome == SR_STEPPED));
 	sr_user_shut();
 
+	if (notes_sps)
+		walk->python.sp_count = sp - walk->python.sps;
 	walk->flags |= outcome == SR_LOST ? SR_STACK_INCOMPLETE : 0;
 	walk->witness = SR_WITNESS(places, min(cursor.next, cursor.limit - 1) - walk->cursor.next);
 	walk->cursor = cursor;
@@ -166,18 +175,60 @@ static __always_inline void sr_walk_by_rules(struct sr_user_walk *walk, bool is_
 
 static noinline void sr_walk_carefully(struct sr_user_walk *walk)
 {
-	sr_walk_by_rules(walk, true);
+	sr_walk_by_rules(walk, true, true);
+}
+
+/* A whole stack has Python frames only if it goes through the interpreter. */
+static bool sr_may_run_python(const struct sr_user_walk *walk, const u64 *frame)
+{
+	const struct sr_interpreter *interpreter = &walk->python.interpreter;
+
+	if (walk->need || walk->flags & (SR_STACK_INCOMPLETE | SR_STACK_CHAINED) ||
+	    walk->cursor.next == walk->cursor.limit)
+		return true;
+	while (frame < walk->cursor.next) {
+		if (*frame++ - interpreter->code < interpreter->layout->code_size)
+			return true;
+	}
+	return false;
+}
+
+static noinline void sr_walk_in_python(struct sr_user_walk *walk)
+{
+	const u64 *frames = walk->cursor.next;
+
+	walk->python.interpreter = walk->replayer->interpreter;
+	walk->python.sps_are_outer = false;
+	if (sr_needs_care())
+		sr_walk_carefully(walk);
+	else
+		sr_walk_by_rules(walk, false, true);
+	if (!sr_may_run_python(walk, frames))
+		return;
+	walk->python.is_cached = walk->python_state == SR_PYTHON_NEW;
+	walk->python_state = SR_PYTHON_WANTED;
 }
 
 static __always_inline void sr_walk_in_space(struct sr_user_walk *walk, struct sr_lookup *lookup)
 {
+	struct sr_replayer *replayer = walk->replayer;
+
 	lookup->space = sr_space_of(lookup->maps, current->mm, current->tgid);
 	lookup->doubtful = false;
-	sr_check_recent(walk->replayer);
-	if (sr_needs_care())
+	sr_check_recent(replayer);
+	if (unlikely(!replayer->knows_interpreter)) {
+		/* Read the stamp before the count. Pairs with sr_interpreter_add(). */
+		smp_rmb();
+		replayer->knows_interpreter = !READ_ONCE(lookup->maps->python_count) ||
+			sr_lookup_interpreter(lookup, &replayer->interpreter);
+		lookup->doubtful = !replayer->knows_interpreter && !replayer->interpreter.layout;
+	}
+	if (unlikely(replayer->interpreter.layout))
+		sr_walk_in_python(walk);
+	else if (sr_needs_care())
 		sr_walk_carefully(walk);
 	else
-		sr_walk_by_rules(walk, false);
+		sr_walk_by_rules(walk, false, false);
 	walk->unrepeatable |= lookup->doubtful;
 	if (unlikely(lookup->locked))
 		sr_lookup_unlock(lookup);
@@ -214,6 +265,26 @@ static __always_inline void sr_walk_start(struct sr_user_walk *walk, const struc
 	walk->bp_from = 0;
 	walk->used_register = false;
 	walk->unrepeatable = at_entry;
+}
+
+static __always_inline void sr_keep_walk(struct sr_user_walk *walk, struct pt_regs *regs, u64 token,
+					 u64 expires)
+{
+	bool of_python = walk->python_state == SR_PYTHON_WANTED;
+	struct sr_stack_cache_slot *slot;
+
+	/* It was walked again for its stack pointers alone. */
+	if (unlikely(of_python) && walk->python.is_cached) {
+		walk->cache.id_wanted = &sr_stack_cache_slot(&walk->cache, regs)->id;
+		return;
+	}
+	slot = sr_stack_cache_keep(&walk->cache, regs, walk->used_register ? frame_pointer(regs) : 0,
+				   token, walk->noted);
+	slot->expires = expires;
+	if (unlikely(of_python)) {
+		slot->sp = ~slot->sp;
+		walk->has_met_python = true;
+	}
 }
 
 /**
@@ -260,7 +331,6 @@ bool sr_user_replay(struct sr_user_walk *walk, struct sr_stack *stack, bool at_e
 	walk->replayed++;
 	if (!(walk->flags & SR_STACK_INCOMPLETE) && !walk->unrepeatable &&
 	    walk->noted != walk->cache.free)
-		sr_stack_cache_keep(&walk->cache, regs, walk->used_register ? frame_pointer(regs) :
-				    0, token, walk->noted)->expires = expires;
+		sr_keep_walk(walk, regs, token, expires);
 	return !(stack->flags & SR_STACK_WITNESSED && sr_user_wants_check(walk, walk->entry_at));
 }

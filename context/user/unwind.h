@@ -5,6 +5,7 @@
 
 #include "abi/unwind.h"
 #include "context/intern.h"
+#include "context/python/python.h"
 #include "context/stack.h"
 #include "context/user/stack-cache.h"
 #include "context/user/walker.h"
@@ -25,6 +26,13 @@ enum sr_need {
 	SR_NEED_CHECK,		/* the same, only to compare */
 };
 
+/* This says what is known of the event's Python stack. */
+enum sr_python_state {
+	SR_PYTHON_NONE,
+	SR_PYTHON_NEW,		/* the stack cache has its native stack, and no more */
+	SR_PYTHON_WANTED,	/* the walk has found its interpreter */
+};
+
 /* Each nesting level has one, and only that level writes it. */
 struct sr_user_walk {
 	struct sr_maps *maps;		/* the session's; NULL if there are no rules */
@@ -32,6 +40,8 @@ struct sr_user_walk {
 	struct sr_replayer *replayer;	/* the CPU's; likewise */
 	struct sr_copy *copy;		/* SR_COPY_ROOM bytes; only the first level has them */
 	bool verify;
+	bool has_met_python;
+	u8 python_state;
 	u64 time;			/* of the last event that the caches did not know */
 
 	/* These say how far the walk has got: its frames so far, and the next frame's registers. */
@@ -55,6 +65,8 @@ struct sr_user_walk {
 	u64 replayed;
 	u64 copied;
 	u64 guessed;
+
+	struct sr_python_walk python;	/* if there are rules */
 };
 
 /*

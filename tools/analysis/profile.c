@@ -16,11 +16,13 @@ model_id profile_path(struct profile *profile, model_id id)
 		return *path;
 	for (size_t i = 0; i < depth; i++) {
 		const struct frame *frame = model_frame(model, stack->frames[i]);
+		/* Code with no name goes by its function's start or, failing that, its address. */
+		uint64_t place = frame->start ?: frame->address;
 
-		frames[i] = frame->object && !frame->function ? stack->frames[i] :
-			    MODEL_ADD(model, KIND_FRAME, frame, frame->object,
-				      frame->function, .file = frame->file, .line = frame->line,
-				      .inlined = frame->inlined);
+		frames[i] = MODEL_ADD(model, KIND_FRAME, frame, frame->object, frame->function,
+				      .address = frame->object && !frame->function ? place : 0,
+				      .file = frame->file, .line = frame->file ? frame->line : 0,
+				      .inlined = frame->inlined, .start = frame->start);
 	}
 	*path = model_add_stack(model, stack->flags & ~SR_STACK_EXACT, frames, depth);
 	return *path;

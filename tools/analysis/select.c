@@ -18,6 +18,11 @@ static bool passes_through(struct model *model, model_id stack, const char *glob
 
 		if (!fnmatch(glob, name, 0) || !strcmp(glob, name))
 			return true;
+		/* A report shows code that has no name by its function's start. */
+		if (model_frame(model, frame)->start &&
+		    !strcmp(glob, short_text("%.200s+%#" PRIx64, lbasename(path),
+					     model_frame(model, frame)->start)))
+			return true;
 		if (colon && *path == '[' && !strncmp(path + 1, glob, colon - glob) &&
 		    path[1 + colon - glob] == ']' && !fnmatch(colon + 1, name, 0))
 			return true;

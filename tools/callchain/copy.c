@@ -2,8 +2,8 @@
 #include "tools/callchain/copy.h"
 
 /*
- * This replaces a copy's bytes, and its addresses follow it. The copy's head then has no known
- * register.
+ * This replaces a copy's bytes, and its addresses follow it; with a Python stack, so do the frames'
+ * stack pointers. The copy's head then has no known register.
  */
 struct unwound {
 	uint64_t witness;
@@ -11,7 +11,15 @@ struct unwound {
 	uint16_t joined;
 	uint16_t count;
 	uint32_t flags;
+	uint32_t next_sp;
+	uint32_t padding;
 };
+
+static size_t unwound_size(const struct stackring_copy *copy, uint32_t count)
+{
+	return sizeof(struct unwound) +
+	       count * (sizeof(uint64_t) + (copy->head.python ? sizeof(uint32_t) : 0));
+}
 
 size_t copy_unwind_in_place(uint8_t *record, size_t size, struct processes *processes,
 			    struct rule_loader *loader, const struct unwinding *how)
@@ -31,19 +39,22 @@ size_t copy_unwind_in_place(uint8_t *record, size_t size, struct processes *proc
 	user_stack_init(&stack);
 	if (!process || !user_stack_unwind(&stack, &copy, &process->now, how->depth, loader) ||
 	    copy.head.record.flags & SR_COPY_CHECK ||
-	    sizeof(unwound) + stack.count * sizeof(uint64_t) > copy.size)
+	    unwound_size(&copy, stack.count) > copy.size)
 		return size;
 
 	for (uint32_t i = 0; i < stack.count; i++) {
 		to = mempcpy(to, &stack.frames[i].address, sizeof(uint64_t));
 		places += user_frame_witness(&stack.frames[i]);
 	}
+	for (uint32_t i = 0; copy.head.python && i < stack.count; i++)
+		to = mempcpy(to, &stack.frames[i].sp, sizeof(uint32_t));
 	unwound = (struct unwound) {
 		.witness = SR_WITNESS(places, stack.count),
 		.joined_at = stack.joined_at,
 		.joined = stack.joined,
 		.count = stack.count,
 		.flags = stack.flags,
+		.next_sp = stack.next_sp,
 	};
 	copy.head.record.units = (to - record) / SR_RECORD_UNIT;
 	copy.head.known = 0;
@@ -54,14 +65,16 @@ size_t copy_unwind_in_place(uint8_t *record, size_t size, struct processes *proc
 bool copy_add_frames(struct user_stack *stack, const struct stackring_copy *copy,
 		     const struct maps *space, const struct unwinding *how)
 {
+	struct user_frame *added = stack->frames + stack->count;
 	uint64_t frames[SR_DEPTH_MAX];
+	const uint8_t *sps;
 	struct stackring_stack from;
 	struct unwound head = { 0 };
 
 	if (!copy->head.known && copy->size >= sizeof(head))
 		memcpy(&head, copy->bytes, sizeof(head));
 	if (!head.count || head.count > SR_DEPTH_MAX ||
-	    copy->size != sizeof(head) + head.count * sizeof(*frames)) {
+	    copy->size != unwound_size(copy, head.count)) {
 		user_stack_unwind(stack, copy, space, how->depth, NULL);
 		return true;
 	}
@@ -71,6 +84,11 @@ bool copy_add_frames(struct user_stack *stack, const struct stackring_copy *copy
 	};
 	if (!user_stack_add(stack, &from, space, how))
 		return false;
+	sps = (const uint8_t *)copy->bytes + sizeof(head) + head.count * sizeof(*frames);
+	for (uint32_t i = 0; copy->head.python && i < head.count; i++)
+		memcpy(&added[i].sp, sps + i * sizeof(uint32_t), sizeof(uint32_t));
+	if (added + head.count == stack->frames + stack->count)
+		stack->next_sp = head.next_sp;
 	stack->joined = head.joined;
 	stack->joined_at = head.joined_at;
 	return true;

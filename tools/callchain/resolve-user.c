@@ -51,6 +51,9 @@ static inline model_id name_frame(struct resolver *resolver, const struct user_f
 		return jit_frame(resolver, frame->address, exact, 0);
 	id = dso_frame(mapping->dso, resolver->model,
 		       frame->address - mapping->start + mapping->offset, exact);
+	if (mapping->dso->names.has_python_loop)
+		pythons_meet(&resolver->pythons, resolver->model, mapping->dso,
+			     resolver->machine->info.flags & SR_CONFIG_USER_RULES);
 	/* A map may also name code in a file, or code that a runtime has built in. */
 	return process->generates_code && !model_frame(resolver->model, id)->function ?
 	       jit_frame(resolver, frame->address, exact, id) : id;
@@ -226,6 +229,15 @@ static void check(const struct named_stack *found, struct resolver *resolver,
 	counts->mismatches += !agrees(found, &unwound);
 }
 
+static inline model_id with_python(struct resolver *resolver, model_id native,
+				   const struct stackring_event *event,
+				   const struct user_stack *copied)
+{
+	if (!event->python && !resolver->pythons.objects.used)
+		return native;
+	return pythons_splice(&resolver->pythons, resolver->model, native, event, copied);
+}
+
 static __noinline model_id resolve_with_copy(struct resolver *resolver,
 					     const struct stackring_event *event,
 					     struct process *process, struct user_counts *counts)
@@ -235,6 +247,7 @@ static __noinline model_id resolve_with_copy(struct resolver *resolver,
 	struct named_stack named;
 	struct user_stack stack;
 	bool vouched = true;
+	model_id id;
 
 	user_stack_init(&stack);
 	if (event->user && !(flags & SR_COPY_JOINS))
@@ -250,7 +263,8 @@ static __noinline model_id resolve_with_copy(struct resolver *resolver,
 	counts->unvouched += !vouched;
 	if (vouched && flags & SR_COPY_CHECK)
 		check(&named, resolver, *event->copy, process, counts);
-	return model_add_stack(resolver->model, named.flags, named.frames, named.count);
+	id = model_add_stack(resolver->model, named.flags, named.frames, named.count);
+	return with_python(resolver, id, event, &stack);
 }
 
 model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
@@ -264,5 +278,5 @@ model_id resolve_user_stack(struct resolver *resolver, const struct stackring_ev
 		return resolve_with_copy(resolver, event, process, counts);
 	id = resolve_whole(resolver, event->user, process);
 	counts->unvouched += event->user->cookie[COOKIE_VERSION] & 1;
-	return id;
+	return with_python(resolver, id, event, NULL);
 }

@@ -229,4 +229,5 @@ void resolver_free(struct resolver *resolver)
 	map_clear(&resolver->strings);
 	map_clear(&resolver->own_stacks);
 	free(resolver->late.at);
+	pythons_free(&resolver->pythons);
 }

@@ -3,7 +3,7 @@
 #ifndef CALLCHAIN_RESOLVE_H
 #define CALLCHAIN_RESOLVE_H
 
-#include "tools/callchain/user-stack.h"
+#include "tools/callchain/python.h"
 #include "tools/kernel/machine.h"
 #include "tools/process/jits.h"
 #include "tools/process/process.h"
@@ -86,6 +86,7 @@ struct resolver {
 	struct map pointers;		/* an address, to the frame last written for it */
 	struct map strings;	/* the frame that names an address, to the one with its text */
 	struct trunk trunk;
+	struct pythons pythons;
 	struct seen_pointer seen[2][SEEN_POINTERS];	/* the second are strings */
 };
 

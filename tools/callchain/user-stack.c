@@ -228,6 +228,7 @@ bool user_stack_unwind(struct user_stack *stack, const struct stackring_copy *re
 	while (result == STEPPED) {
 		struct user_frame *frame = &stack->frames[stack->count];
 
+		stack->next_sp = regs.values[SR_REG_SP];
 		if (arrives_at(&join, &regs) && !exact && stack->count) {
 			stack->joined = join.frames;
 			stack->joined_at = regs.values[SR_REG_IP];
@@ -235,7 +236,8 @@ bool user_stack_unwind(struct user_stack *stack, const struct stackring_copy *re
 		}
 		mapping = locate(space, mapping, regs.values[SR_REG_IP] - !exact);
 		*frame = (struct user_frame) {
-			.address = regs.values[SR_REG_IP], .mapping = mapping, .exact = exact
+			.address = regs.values[SR_REG_IP], .mapping = mapping, .exact = exact,
+			.sp = stack->next_sp,
 		};
 		if (space && !mapping) {
 			stack->count += !stack->count;

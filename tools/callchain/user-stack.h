@@ -10,6 +10,7 @@ struct user_frame {
 	const struct mapping *mapping;	/* NULL if no code is known there */
 	bool exact;			/* it is no return address */
 	bool signal;			/* it is a signal's return trampoline */
+	uint32_t sp;			/* its lower half, if it came from a copy; or else 0 */
 };
 
 /* All the user stacks of a session share these settings. */
@@ -38,6 +39,7 @@ struct user_stack {
 	uint32_t flags;			/* SR_STACK_* */
 	uint32_t joined; /* frames of the event's own user stack that follow; see struct sr_join */
 	uint64_t joined_at;		/* the address that the first of those must have */
+	uint32_t next_sp;		/* of the frame after the last, as in struct user_frame */
 	struct user_frame frames[2 * SR_DEPTH_MAX];
 };
 
@@ -72,6 +74,7 @@ static inline void user_stack_init(struct user_stack *stack)
 	stack->flags = 0;
 	stack->joined = 0;
 	stack->joined_at = 0;
+	stack->next_sp = 0;
 }
 
 /*

@@ -173,7 +173,10 @@ static const struct option_spec stack_options[] = {
 		.help = "the same, with this kernel",
 	}, {
 		.name = "debug-dir", .value = "DIR", .take = take_debug_dir,
-		.help = "the same, with the modules and debug files in here; repeatable",
+		.help = "the same, and missing names, from the files in here; repeatable",
+	}, {
+		.name = "debuginfod", .field = OPTION_FIELD(struct read_opts, fetches),
+		.help = "fetch missing names from $DEBUGINFOD_URLS, which learns what was run",
 	}, {
 		.name = "call-graph", .letter = 'g', .value = "HOW", .is_value = is_call_graph,
 		.help = "is taken as perf takes it, and changes nothing",

@@ -12,6 +12,7 @@
 struct read_opts {
 	struct selection selection;
 	VECTOR(const char *) files;
+	bool fetches;			/* debug files */
 	bool with_lines;
 	const char *vmlinux;		/* or NULL */
 	struct list debug_folders;

@@ -20,6 +20,7 @@ static void prepare(struct sample *sample, void *argument)
 		reading->shown_at = now_ns();
 		progress("reading: %" PRIu64 " events", reading->input.read);
 	}
+	sample->user = later_name_stack(&reading->later, sample->user);
 	if (reading->opts->with_lines) {
 		reading->srclines.places.release = reading->input.merge.kernel;
 		sample->kernel = srclines_add(&reading->srclines, sample->kernel, true);
@@ -38,11 +39,20 @@ void reading_init(struct reading *reading, struct read_opts *opts)
 			.argument = reading,
 		},
 		.opts = opts,
+		.search.folders = &opts->debug_folders,
+		.later = {
+			.model = &reading->model,
+			.search = &reading->search,
+			.wanted = opts->with_lines ? DEBUG_LINES : DEBUG_SYMBOLS,
+		},
 		.srclines = {
 			.model = &reading->model,
-			.places = { .vmlinux = opts->vmlinux, .folders = &opts->debug_folders },
+			.later = &reading->later,
+			.places = { .vmlinux = opts->vmlinux, .search = &reading->search },
 		},
 	};
+	if (opts->fetches)
+		fetcher_open(&reading->search.fetcher);
 }
 
 void reading_open(struct reading *reading, const char *const *paths, size_t count)
@@ -96,6 +106,8 @@ void reading_close(struct reading *reading)
 void reading_free(struct reading *reading)
 {
 	srclines_free(&reading->srclines);
+	later_free(&reading->later);
+	debug_search_free(&reading->search);
 	free(reading->files.at);
 	fields_free(&reading->fields);
 	model_reset(&reading->model);

@@ -14,6 +14,8 @@ struct reading {
 	VECTOR(struct input_file) files;
 
 	struct read_opts *opts;
+	struct debug_search search;
+	struct later later;
 	struct srclines srclines;
 	bool rereads;	/* the command sets this if it reads a trace more than once */
 	bool may_find_none;		/* and this if no sample at all is a fair answer */

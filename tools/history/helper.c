@@ -314,7 +314,8 @@ void helper_serve(struct capture *capture, const char *name, int listener)
 		 */
 		if (helper.journal.records.count && due > now_ns() + JOURNAL_INTERVAL)
 			due = now_ns() + JOURNAL_INTERVAL;
-		if (now_ns() >= due || capture->learner.present.replaced.used) {
+		if (now_ns() >= due || capture->learner.present.replaced.used ||
+		    capture->learner.sideband.news.dsos.has_new_python) {
 			rest = visit(&helper);
 			if (rest < 0)
 				break;

@@ -60,7 +60,8 @@ static void read_module(struct module_results *results, const char *module, cons
 			uint64_t key)
 {
 	struct utsname names = { 0 };
-	struct debug_places places = { .folders = results->folders, .release = names.release };
+	struct debug_search search = { .folders = results->folders };
+	struct debug_places places = { .search = &search, .release = names.release };
 	struct kernel_debug debug;
 	Dwarf_Die unit, die;
 	Dwarf_CU *next = NULL;

@@ -13,10 +13,14 @@ struct definition {
 	uint64_t frames[];
 };
 
-struct writer {
-	struct definition **ids;
+struct stackring_ids {
+	struct definition **at;
 	uint32_t capacity;
-	uint32_t generation;		/* of all the ids */
+	uint32_t generation;
+};
+
+struct writer {
+	struct stackring_ids ids;
 	struct stackring_event event;
 	struct stackring_copy copy;
 	struct sr_total total;
@@ -45,10 +49,10 @@ int stackring_decoder_new(struct stackring_decoder **result, uint32_t cpus, uint
 
 static void forget_ids(struct writer *writer)
 {
-	for (uint32_t id = 0; id < writer->capacity; id++) {
-		if (writer->ids[id]) {
-			free(writer->ids[id]);
-			writer->ids[id] = NULL;
+	for (uint32_t id = 0; id < writer->ids.capacity; id++) {
+		if (writer->ids.at[id]) {
+			free(writer->ids.at[id]);
+			writer->ids.at[id] = NULL;
 		}
 	}
 }
@@ -57,7 +61,7 @@ void stackring_decoder_free(struct stackring_decoder *decoder)
 {
 	for (uint32_t i = 0; decoder && i < decoder->cpus * decoder->per_cpu; i++) {
 		forget_ids(&decoder->writers[i]);
-		free(decoder->writers[i].ids);
+		free(decoder->writers[i].ids.at);
 	}
 	free(decoder);
 }
@@ -70,19 +74,19 @@ static int malformed(const struct stackring_batch *batch)
 /* Drops what @id stood for, and returns a blank definition in its place. */
 static struct definition *redefine(struct writer *writer, uint32_t id, size_t frames_size)
 {
-	if (id >= writer->capacity) {
+	if (id >= writer->ids.capacity) {
 		uint32_t capacity = 2 * id;
-		struct definition **ids = realloc(writer->ids, capacity * sizeof(*ids));
+		struct definition **ids = realloc(writer->ids.at, capacity * sizeof(*ids));
 
 		if (!ids)
 			return NULL;
-		memset(ids + writer->capacity, 0, (capacity - writer->capacity) * sizeof(*ids));
-		writer->ids = ids;
-		writer->capacity = capacity;
+		memset(ids + writer->ids.capacity, 0, (capacity - writer->ids.capacity) * sizeof(*ids));
+		writer->ids.at = ids;
+		writer->ids.capacity = capacity;
 	}
-	free(writer->ids[id]);
-	writer->ids[id] = calloc(1, sizeof(struct definition) + frames_size);
-	return writer->ids[id];
+	free(writer->ids.at[id]);
+	writer->ids.at[id] = calloc(1, sizeof(struct definition) + frames_size);
+	return writer->ids.at[id];
 }
 
 static int define(struct writer *writer, const struct stackring_batch *batch, const u8 *record,
@@ -122,17 +126,26 @@ static int define(struct writer *writer, const struct stackring_batch *batch, co
 	} else {
 		definition->stack.frames = memcpy(definition->frames, record, size);
 		definition->stack.count = size / sizeof(u64);
-		definition->stack.flags = head.record.flags & ~SR_STACK_WITNESSED;
+		definition->stack.flags = head.record.flags & ~(SR_STACK_WITNESSED | SR_STACK_PYTHON);
+		definition->stack.python = head.python;
 		definition->stack.witness = witness;
 	}
 	return 0;
 }
 
-static struct definition *find(const struct writer *writer, uint32_t id, enum sr_record_type type)
+static struct definition *find(const struct stackring_ids *ids, uint32_t id, uint32_t type)
 {
-	struct definition *found = id < writer->capacity ? writer->ids[id] : NULL;
+	struct definition *found = id < ids->capacity ? ids->at[id] : NULL;
 
 	return found && found->type == type ? found : NULL;
+}
+
+struct stackring_stack *stackring_definition(const struct stackring_event *event, uint32_t id,
+					     enum sr_record_type type)
+{
+	struct definition *found = find(event->ids, id, type);
+
+	return found && type != SR_RECORD_TASK ? &found->stack : NULL;
 }
 
 static struct stackring_copy *decode_copy(struct stackring_copy *copy, const u8 *record,
@@ -157,19 +170,23 @@ static struct sr_total *decode_total(struct sr_total *total, const u8 *record, s
 static int decode_event(struct writer *writer, const struct stackring_batch *batch,
 			const u8 *record, size_t size)
 {
-	struct definition *task, *kernel, *user;
+	const struct stackring_copy *copy = writer->event.copy;
+	struct definition *task, *kernel, *user, *python;
 	struct sr_event event;
+	uint32_t python_id;
 
 	if (size < sizeof(event))
 		return malformed(batch);
 	memcpy(&event, record, sizeof(event));
-	task = find(writer, event.task, SR_RECORD_TASK);
-	kernel = find(writer, event.kernel, SR_RECORD_KERNEL_STACK);
-	user = find(writer, event.user, SR_RECORD_USER_STACK);
+	task = find(&writer->ids, event.task, SR_RECORD_TASK);
+	kernel = find(&writer->ids, event.kernel, SR_RECORD_KERNEL_STACK);
+	user = find(&writer->ids, event.user, SR_RECORD_USER_STACK);
 	if (!task || (event.kernel && !kernel) || (event.user && !user))
 		return sr_fail(ESTALE, "an event from CPU %u was skipped: its stack is not known",
 			       batch->cpu);
 
+	python_id = user ? user->stack.python : 0;
+	python = find(&writer->ids, copy ? copy->head.python : python_id, SR_RECORD_PYTHON_STACK);
 	writer->event = (struct stackring_event) {
 		.time = SR_TAG_TIME(batch->tag, event.time),
 		.cpu = batch->cpu,
@@ -181,8 +198,10 @@ static int decode_event(struct writer *writer, const struct stackring_batch *bat
 		.task = &task->task,
 		.kernel = kernel ? &kernel->stack : NULL,
 		.user = user ? &user->stack : NULL,
-		.copy = writer->event.copy,
+		.copy = copy,
 		.total = writer->event.total,
+		.python = python ? &python->stack : NULL,
+		.ids = &writer->ids,
 	};
 	return 1;
 }
@@ -246,6 +265,7 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 	*event = &writer->event;
 	writer->event.copy = NULL;
 	writer->event.total = NULL;
+	writer->event.ids = &writer->ids;
 
 	if (batch->lost) {
 		writer->event = (struct stackring_event) {
@@ -257,8 +277,8 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 		return 1;
 	}
 
-	if (batch->size && writer->generation != SR_TAG_GENERATION(batch->tag)) {
-		writer->generation = SR_TAG_GENERATION(batch->tag);
+	if (batch->size && writer->ids.generation != SR_TAG_GENERATION(batch->tag)) {
+		writer->ids.generation = SR_TAG_GENERATION(batch->tag);
 		forget_ids(writer);
 	}
 	while (batch->size && !result) {
@@ -275,7 +295,7 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 			writer->event.copy = decode_copy(&writer->copy, record, size);
 		else if (head.type == SR_RECORD_TOTAL)
 			writer->event.total = decode_total(&writer->total, record, size);
-		else if (head.type >= SR_RECORD_TASK && head.type <= SR_RECORD_USER_STACK)
+		else if (head.type >= SR_RECORD_TASK && head.type <= SR_RECORD_PYTHON_STACK)
 			result = define(writer, batch, record, size);
 	}
 	return result;

@@ -42,3 +42,13 @@ int stackring_forget(struct stackring *session, int pid)
 
 	return ioctl(session->fd, SR_IOC_FORGET, &request) ? refused(errno) : 0;
 }
+
+int stackring_add_python(struct stackring *session, const struct sr_python *python)
+{
+	if (!ioctl(session->fd, SR_IOC_PYTHON, python))
+		return 0;
+	if (errno == ENOSPC)
+		return sr_fail(errno, "the session knows %d Pythons already; start a new one",
+			       SR_PYTHONS_MAX);
+	return refused(errno);
+}

@@ -25,6 +25,7 @@ extern "C" {
 
 struct stackring;
 struct stackring_decoder;
+struct stackring_ids;
 
 /* The cause of this thread's last failure, and what to do about it. */
 const char *stackring_error(void);
@@ -131,6 +132,7 @@ struct stackring_stack {
 	uint32_t flags;		/* SR_STACK_* */
 	uint64_t cookie[2];	/* the caller's, to cache by; zero in a new definition */
 	uint64_t witness;	/* see SR_WITNESS(); 0 if no rule was used */
+	uint32_t python;	/* the id of its Python stack, or 0 */
 };
 
 /* Events have these only with SR_CONFIG_USER_COPIES. */
@@ -164,6 +166,8 @@ struct stackring_event {
 	struct stackring_stack *user;
 	const struct stackring_copy *copy;
 	const struct sr_total *total;	/* with SR_CONFIG_AGGREGATE; otherwise NULL */
+	struct stackring_stack *python;	/* or NULL; each word is a struct sr_python_frame */
+	const struct stackring_ids *ids;
 };
 
 /* A decoder holds the writers' ids, and so must see each one's batches in order. */
@@ -178,6 +182,10 @@ void stackring_decoder_free(struct stackring_decoder *decoder);
 int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *batch,
 		     const struct stackring_event **event);
 
+/* Returns what @id stands for at @event, or NULL. The words of a text hold its characters. */
+struct stackring_stack *stackring_definition(const struct stackring_event *event, uint32_t id,
+					     enum sr_record_type type);
+
 /*
  * Takes records off @batch up to the next copy, and needs no decoder. Returns 1, or 0 at the end.
  */
@@ -188,6 +196,8 @@ int stackring_place(struct stackring *session, const void *address, uint64_t *pl
 int stackring_add_rules(struct stackring *session, struct sr_rules *request);
 int stackring_wanted(struct stackring *session, struct sr_wanted *wanted);
 int stackring_forget(struct stackring *session, int pid);
+/* See abi/python.h. A file that is known gives -EEXIST. */
+int stackring_add_python(struct stackring *session, const struct sr_python *python);
 
 /*
  * Fills @count counters, indexed by enum sr_stat. Returns an enum sr_ring_error,

@@ -64,7 +64,7 @@ uint64_t site_function(struct model *model, model_id id, size_t index)
 	model_id name;
 	char *text;
 
-	if (frame->function || !frame->object || frame->file)
+	if (frame->function || !frame->object || frame->file || frame->start)
 		return site_step(model, id, index);
 	text = concat("[no name, in ",
 		      lbasename(model_string(model, model_object(model, frame->object)->path)), "]",

@@ -24,10 +24,14 @@ static const char *const entry_functions[] = {
 	"libc.so.6+0x*", "runtime.goexit", "runtime.main",
 };
 
+/* Frames get the places that there are in this order, and the last kind gets none. */
+enum rank { RANK_TELLING, RANK_NAMELESS, RANK_PLUMBING };
+
 /* A frame, as often as it comes in a row. */
 struct run {
 	model_id frame;
 	uint32_t repeats;
+	enum rank rank;
 	bool is_shown;
 };
 
@@ -113,6 +117,9 @@ static void show_differences(struct model *model, struct runs *runs, bool is_use
 		while (at < runs->count && at < other.count && runs->at[at].frame ==
 		       other.at[at].frame && runs->at[at].repeats == other.at[at].repeats)
 			at++;
+		/* Among an interpreter's own frames, the Python function tells them apart. */
+		while (at && at < runs->count && runs->at[at].rank == RANK_PLUMBING)
+			at++;
 		if (at && at < runs->count)
 			show(model, &runs->at[at], room);
 	}
@@ -141,11 +148,50 @@ static size_t count_shared(struct model *model, const struct runs *runs, bool is
 	return least < runs->count ? least : 0;
 }
 
+static bool is_in_interpreter(struct model *model, model_id frame)
+{
+	const char *name = model_frame_name(model, frame), *file = module_of(model, frame);
+
+	return starts_with(name + (*name == '_'), "Py") || starts_with(file, "python3") ||
+	       starts_with(file, "libpython3");
+}
+
+/* A Python programmer wants the Python frames, and the native call that the last one made. */
+static void rank_frames(struct model *model, struct runs *runs, size_t count)
+{
+	size_t python = 0;
+
+	while (python < count && !is_python_frame(model, runs->at[python].frame))
+		python++;
+	for (size_t i = 0; i < count; i++) {
+		struct run *run = &runs->at[i];
+
+		run->rank = model_frame(model, run->frame)->function ? RANK_TELLING : RANK_NAMELESS;
+		if (python < count && !is_python_frame(model, run->frame) &&
+		    (i > python || run->rank || is_in_interpreter(model, run->frame)))
+			run->rank = RANK_PLUMBING;
+	}
+}
+
+/* Shows frames of one rank from the inside out, for as long as they fit. */
+static void fill(struct model *model, struct runs *runs, size_t count, enum rank rank, long *room)
+{
+	for (size_t i = 0; i < count && *room > 0; i++) {
+		bool was_shown = runs->at[i].is_shown;
+
+		if (runs->at[i].rank != rank)
+			continue;
+		*room -= !was_shown && i && !runs->at[i - 1].is_shown ? strlen(" < ..") : 0;
+		show(model, &runs->at[i], room);
+		runs->at[i].is_shown = *room >= 0 || was_shown;
+	}
+}
+
 /* Returns how many are no entry frames. */
 static size_t choose(struct model *model, struct runs *runs, bool is_user,
 		     struct neighbours neighbours, long room)
 {
-	size_t count = runs->count, in_modules = 0;
+	size_t count = runs->count, in_modules = 0, inner = 0;
 	size_t own = count - count_shared(model, runs, is_user, neighbours);
 	size_t least = count && !strcmp(model_frame_name(model, runs->at->frame), OVERDUE_FRAME) ?
 		       2 : is_user;
@@ -155,20 +201,18 @@ static size_t choose(struct model *model, struct runs *runs, bool is_user,
 		 !strcmp(model_frame_name(model, runs->at[count - 2].frame), "__libc_start_main");
 	while (count > least && is_entry(model, runs->at[count - 1].frame))
 		count--;
+	rank_frames(model, runs, count);
 	show_differences(model, runs, is_user, neighbours, &room);
 	for (size_t i = 0; i < count; i++) {
+		bool is_inner = (!i || runs->at[i].rank == RANK_TELLING) && inner++ < INNER_FRAMES;
 		bool in_module = !is_user && *module_of(model, runs->at[i].frame) &&
 				 in_modules++ < MODULE_FRAMES;
 
-		if (i < INNER_FRAMES || in_module || (i + 1 == count && !is_user))
+		if (is_inner || in_module || (i + 1 == count && !is_user))
 			show(model, &runs->at[i], &room);
 	}
-	for (size_t i = 0; i < count && i < own && room > 0; i++) {
-		bool was_shown = runs->at[i].is_shown;
-
-		show(model, &runs->at[i], &room);
-		runs->at[i].is_shown = room >= 0 || was_shown;
-	}
+	fill(model, runs, MIN(count, own), RANK_TELLING, &room);
+	fill(model, runs, MIN(count, own), RANK_NAMELESS, &room);
 	return count;
 }
 

@@ -39,6 +39,8 @@ static struct dso *dso_open(struct dsos *dsos, const struct file_hint *hint, int
 	dso->id.is_unique = file->st_dev == hint->device && !base &&
 			    (symtab->segments.count || hint->is_shared);
 	dsos->has_32_bit |= symtab->segments.count && gelf_getclass(symtab->elf) == ELFCLASS32;
+	python_describe(&dso->python, symtab);
+	dsos->has_new_python |= dso->python.layout.size;
 	/* In case it is overwritten in place. */
 	if (symtab->image.size <= IMAGE_SMALL)
 		symtab_keep(symtab);
@@ -193,6 +195,7 @@ void dso_seek(struct dso *dso)
 		symtab->debug.has_build_id = true;
 		dso->binary.debug_file_sought = true;
 	}
+	python_describe(&dso->python, symtab);
 	forget_absence(dso);
 }
 
@@ -254,11 +257,16 @@ model_id dso_name_frame(struct dso *dso, struct model *model, uint64_t offset, b
 	struct binary *binary = &dso_needed(dso)->binary;
 	struct frame frame = { .address = offset };
 	struct dso_names *names = &dso->names;
+	const struct function *function;
+	model_id id;
 
 	if (!model_has(model, names->object))
 		names->object = symbolize_object(model, binary);
 	frame.object = names->object;
-	return *map_at(&names->frames, offset * 2 + exact) = symbolize(model, binary, frame, exact);
+	id = symbolize(model, binary, frame, exact);
+	function = model_function(model, model_frame(model, id)->function);
+	names->has_python_loop |= is_python_loop(model_string(model, function->name));
+	return *map_at(&names->frames, offset * 2 + exact) = id;
 }
 
 bool dso_is_signal_return(struct dso *dso, uint64_t offset)

@@ -10,6 +10,7 @@
 
 #include "tools/lib/stackring.h"
 #include "tools/process/mapped-file.h"
+#include "tools/process/python.h"
 #include "tools/process/remains.h"
 #include "tools/symbolize/symbolize.h"
 #include "tools/symbols/maps.h"
@@ -32,6 +33,7 @@ struct dso_names {
 	struct map frames;		/* from offset * 2 + exact, to a model id */
 	struct map sound;		/* see frame-pointer.c */
 	struct cfi cfi;
+	bool has_python_loop;		/* among its frames so far */
 };
 
 /* A file that we do not hold, and seek only when a stack needs it. */
@@ -57,6 +59,7 @@ struct dso {
 	uint64_t serial;		/* no two have the same */
 	uint64_t opened_at;
 	struct binary binary;
+	struct python_build python;	/* is fixed once the file is open */
 	struct dso_names names;
 	struct loaded_rules rules;
 
@@ -75,6 +78,7 @@ struct dsos {
 	struct remains remains;
 	struct map errors; /* by the hash of its path, the errno of a file that could not be had */
 	bool has_32_bit;
+	bool has_new_python, has_too_many_pythons;	/* see python_supply() */
 };
 
 #define dsos_for_each(dso, dsos)			\

@@ -92,7 +92,8 @@ static void explain_unnamed(const struct sideband *sideband, const struct unname
 		warn("no name for %s in %s, which had gone or changed before it could be opened; "
 		     "keep it a moment longer", count, place->path);
 	else
-		say("no name for %s in %s; its debug file would give them", count, place->path);
+		say("no name for %s in %s; its debug file would give them, with \"report "
+		    "--debug-dir\" or --debuginfod", count, place->path);
 }
 
 /* A file that could not be opened matters more than one that is only stripped. */
@@ -102,6 +103,11 @@ void diagnose_names(struct capture *capture)
 	struct unnamed *unnamed = &capture->unnamed;
 	uint64_t shown[2] = { 0 }, others = 0, frames = 0;
 
+	vector_for_each(refusal, &capture->resolver.pythons.refusals.items)
+		say("%s", *refusal);
+	if (sideband->news.dsos.has_too_many_pythons)
+		warn("over %d builds of Python ran, and the later ones have no Python frames",
+		     SR_PYTHONS_MAX);
 	unnamed_tally(unnamed, capture->model);
 	vector_sort(&unnamed->places, most_first);
 	vector_for_each(place, &unnamed->places) {

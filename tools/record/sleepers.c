@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "tools/kernel/module.h"
 #include "tools/record/sleepers.h"
 #include "tools/trace/preset.h"
 
@@ -24,6 +25,23 @@ static void copy_user_stack(struct sleepers *sleepers, struct sleeper *sleeper)
 	sleeper->bytes = xrealloc(sleeper->bytes, sleeper->size);
 	sleepers->copied += sleeper->size;
 	close(fd);
+}
+
+static void take_python_stack(struct sleeper *sleeper, struct stackring *session)
+{
+	struct sr_sleeper request = {
+		.size = sizeof(request),
+		.local_tid = sleeper->task.local_tid,
+		.python = (uintptr_t)xmalloc(SR_SLEEPER_PYTHON_MAX),
+		.python_size = SR_SLEEPER_PYTHON_MAX,
+	};
+	void *records = (void *)(uintptr_t)request.python;
+
+	if (!stackring_sleeper(session, &request)) {
+		sleeper->python_size = request.python_size;
+		sleeper->python_id = request.python_id;
+	}
+	sleeper->python = xrealloc(records, sleeper->python_size);
 }
 
 static void take_thread(struct sleepers *sleepers, struct stackring *session, int pid, int tid)
@@ -53,8 +71,11 @@ static void take_thread(struct sleepers *sleepers, struct stackring *session, in
 	if (stacks & SR_CONFIG_KERNEL_STACKS)
 		sleeper.kernel = read_text(NULL, "/proc/%d/task/%d/stack", pid, tid);
 	if (stacks & SR_CONFIG_USER_STACKS && sleeper.state.known &&
-	    !(sleeper.state.flags & SR_EVENT_32_BIT) && sleepers->copied < COPIED_MAX)
+	    !(sleeper.state.flags & SR_EVENT_32_BIT) && sleepers->copied < COPIED_MAX) {
 		copy_user_stack(sleepers, &sleeper);
+		take_python_stack(&sleeper, session);
+		sleepers->copied += sleeper.python_size;
+	}
 	vector_push(&sleepers->list, sleeper);
 }
 
@@ -116,6 +137,7 @@ static void sleeper_free(struct sleeper *sleeper)
 {
 	free(sleeper->kernel);
 	free(sleeper->bytes);
+	free(sleeper->python);
 }
 
 void sleepers_confirm(struct sleepers *sleepers, struct stackring *session, uint64_t time)
@@ -160,10 +182,23 @@ static model_id name_kernel_stack(struct resolver *resolver, const char *text, u
 	return model_add_stack(resolver->model, *text ? SR_STACK_TRUNCATED : 0, frames, depth);
 }
 
+/* Gives @event the sleeper's Python stack. Its records are definitions alone. */
+static void decode_python(struct stackring_decoder *decoder, const struct sleeper *sleeper,
+			  struct stackring_event *event)
+{
+	struct stackring_batch batch = { .data = sleeper->python, .size = sleeper->python_size };
+	const struct stackring_event *none;
+
+	stackring_decode(decoder, &batch, &none);
+	event->ids = none->ids;
+	event->python = stackring_definition(event, sleeper->python_id, SR_RECORD_PYTHON_STACK);
+}
+
 struct sample sleeper_sample(const struct sleepers *sleepers, struct sleeper *sleeper,
 			     struct resolver *resolver, struct process *process)
 {
 	uint32_t stacks = resolver->machine->info.flags;
+	struct stackring_decoder *decoder = NULL;
 	struct stackring_copy copy = {
 		.head = {
 			.record.flags = sleeper->state.syscall < 0 ? SR_COPY_EXACT : 0,
@@ -186,9 +221,14 @@ struct sample sleeper_sample(const struct sleepers *sleepers, struct sleeper *sl
 	memcpy(copy.head.registers, sleeper->state.registers, sizeof(copy.head.registers));
 	if (stacks & SR_CONFIG_KERNEL_STACKS)
 		sample.kernel = name_kernel_stack(resolver, sleeper->kernel, sleepers->time);
+	if (sleeper->python_id) {
+		checked(stackring_decoder_new(&decoder, 1, 0));
+		decode_python(decoder, sleeper, &event);
+	}
 	if (stacks & SR_CONFIG_USER_STACKS && copy.head.known)
 		sample.user = resolve_user_stack(resolver, &event, process,
 						 &(struct user_counts) { 0 });
+	stackring_decoder_free(decoder);
 	return sample;
 }
 

@@ -22,6 +22,8 @@ struct sleeper {
 	char *kernel;			/* its stack as /proc has it, or NULL */
 	void *bytes;			/* of its user stack */
 	size_t size;
+	void *python;			/* see struct sr_sleeper */
+	uint32_t python_size, python_id;
 };
 
 /* The owner sets the first two, and leaves the rest zero. */

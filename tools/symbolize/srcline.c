@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <unistd.h>
+#include <elfutils/libdwelf.h>
 
 #include "tools/symbolize/srcline.h"
-#include "tools/symbols/symtab.h"
 
 struct srcline_file {
-	int fd;
-	struct symtab symtab;
-	struct kernel_debug kernel;	/* in place of those two */
+	const struct symtab *symtab;
+	struct kernel_debug kernel;	/* in place of that */
 	char *module;			/* with that; empty for the kernel itself */
 	Dwarf *dwarf;			/* NULL if there is nothing to be had */
+	struct debug_file shared;
+	Elf *shared_elf;
+	Dwarf *shared_dwarf;
 	uint64_t lacks_scopes;		/* for so many frames */
 };
 
@@ -34,7 +35,8 @@ static void open_kernel_file(struct srclines *srclines, struct srcline_file *fil
 	if (file->dwarf || !strcmp(file->module, "bpf") ||
 	    !strncmp(file->module, "__builtin", strlen("__builtin")))
 		return;
-	if (!*build_id && (srclines->places.vmlinux || srclines->places.folders->items.count))
+	if (!*build_id &&
+	    (srclines->places.vmlinux || srclines->places.search->folders->items.count))
 		warn("no source lines for %s: the trace has no build id to check a file against; "
 		     "record it again", name);
 	else if (debug->rejected && debug->is_stale)
@@ -49,14 +51,23 @@ static void open_kernel_file(struct srclines *srclines, struct srcline_file *fil
 		    "install its debug package, or give --vmlinux");
 }
 
-static bool find_debug_file(const struct srclines *srclines, struct symtab *symtab,
-			    const char *path)
+/* dwz moves what a package's files have in common into one more. */
+static void open_shared_part(struct srclines *srclines, struct srcline_file *file)
 {
-	vector_for_each(folder, &srclines->places.folders->items) {
-		if (debug_file_find(&symtab->debug, "", *folder, NULL, path, symtab->build_id))
-			return true;
-	}
-	return symtab_find_debug_file(symtab, "", path);
+	char build_id[BUILD_ID_TEXT];
+	const char *path;
+	const void *id;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(file->dwarf, &path, &id);
+
+	if (size <= 0)
+		return;
+	format_build_id(id, size, build_id);
+	if (!debug_search_open(srclines->places.search, &file->shared, build_id, path, DEBUG_LINES))
+		return;
+	file->shared_elf = image_elf(&file->shared.image);
+	file->shared_dwarf = dwarf_begin_elf(file->shared_elf, DWARF_C_READ, NULL);
+	if (file->shared_dwarf)
+		dwarf_setalt(file->dwarf, file->shared_dwarf);
 }
 
 static struct srcline_file *srcline_file(struct srclines *srclines, model_id id, bool is_kernel)
@@ -66,30 +77,25 @@ static struct srcline_file *srcline_file(struct srclines *srclines, model_id id,
 	const char *build_id = model_string(srclines->model, object->build_id);
 	uint64_t *cached = map_at(&srclines->files, id);
 	struct srcline_file *file = (struct srcline_file *)*cached;
-	struct stat status;
 
 	if (file)
 		return file;
 	file = xcalloc(1, sizeof(*file));
 	*cached = (uintptr_t)file;
-	file->fd = *path == '/' ? open_regular(path, 0, &status) : -1;
-	if (file->fd >= 0)
-		symtab_open(&file->symtab, file->fd, 0);
 	if (is_kernel && *path == '[')
 		open_kernel_file(srclines, file, path, build_id);
 	if (*path != '/')
 		return file;
-	if (!*build_id || strcmp(build_id, file->symtab.build_id)) {
-		warn("no source lines for %s: the file here is missing, "
-		     "or is not known to be the same build", path);
-		return file;
-	}
-
-	file->dwarf = dwarf_begin_elf(file->symtab.elf, DWARF_C_READ, NULL);
-	if (!file->dwarf && find_debug_file(srclines, &file->symtab, path)) {
-		file->symtab.debug_elf = image_elf(&file->symtab.debug.image);
-		file->dwarf = dwarf_begin_elf(file->symtab.debug_elf, DWARF_C_READ, NULL);
-	}
+	file->symtab = &later_binary(srclines->later, id)->symtab;
+	file->dwarf = dwarf_begin_elf(file->symtab->elf, DWARF_C_READ, NULL);
+	if (file->dwarf)
+		open_shared_part(srclines, file);
+	else if (*build_id)
+		say("no source lines for %s: no file here has both its build id and lines; "
+		    "use --debug-dir or --debuginfod", path);
+	else
+		say("no source lines for %s: it has no build id to find a file by; "
+		    "link it with --build-id", path);
 	return file;
 }
 
@@ -215,7 +221,7 @@ static bool find_address(const struct model *model, struct srcline_file *file,
 	const char *function = model_string(model, model_function(model, frame->function)->name);
 
 	if (!file->module)
-		return symtab_address(&file->symtab, frame->address - !exact, address);
+		return symtab_address(file->symtab, frame->address - !exact, address);
 	if (!kernel_debug_address(&file->kernel, function, frame->address - frame->offset, address))
 		return false;
 	*address += frame->offset - (!exact && frame->offset);
@@ -273,6 +279,14 @@ static void expand(struct srclines *srclines, struct frames *frames, struct fram
 	push(frames, srclines->model, &frame);
 }
 
+/* Its line was taken at the event. */
+static void push_python(struct frames *frames, struct model *model, struct frame frame)
+{
+	if (frame.line)
+		frame.file = model_object(model, frame.object)->path;
+	push(frames, model, &frame);
+}
+
 model_id srclines_add(struct srclines *srclines, model_id id, bool is_kernel)
 {
 	const struct stack *stack = model_stack(srclines->model, id);
@@ -283,8 +297,12 @@ model_id srclines_add(struct srclines *srclines, model_id id, bool is_kernel)
 		bool exact = stack->flags & SR_STACK_EXACT;
 
 		for (size_t i = 0; i < model_depth(srclines->model, id); i++) {
-			expand(srclines, &frames, *model_frame(srclines->model, stack->frames[i]),
-			       exact, is_kernel);
+			struct frame frame = *model_frame(srclines->model, stack->frames[i]);
+
+			if (is_python_frame(srclines->model, stack->frames[i]))
+				push_python(&frames, srclines->model, frame);
+			else
+				expand(srclines, &frames, frame, exact, is_kernel);
 			exact = is_kernel &&
 				is_entry_code(model_frame_name(srclines->model, stack->frames[i]));
 		}
@@ -327,9 +345,9 @@ void srclines_free(struct srclines *srclines)
 		dwarf_end(file->module ? NULL : file->dwarf);
 		kernel_debug_close(&file->kernel);
 		free(file->module);
-		symtab_free(&file->symtab);
-		if (file->fd >= 0)
-			close(file->fd);
+		dwarf_end(file->shared_dwarf);
+		elf_end(file->shared_elf);
+		debug_file_close(&file->shared);
 		free(file);
 	}
 	map_clear(&srclines->files);

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Source lines and inlined frames, from files on this machine that have the trace's build ids. */
+/* Source lines and inlined frames, from files that have the trace's build ids. */
 #ifndef SYMBOLIZE_SRCLINE_H
 #define SYMBOLIZE_SRCLINE_H
 
+#include "tools/symbolize/later.h"
 #include "tools/symbols/kernel-debug.h"
-#include "tools/trace/model.h"
 
-/* Set @model and @places, and leave the rest zero. */
+/* Set the first three, and leave the rest zero. */
 struct srclines {
 	struct model *model;
+	struct later *later;		/* which has the files of programs */
 	struct debug_places places;
 	struct map files;		/* an object, to its struct srcline_file */
 	struct map stacks;		/* a stack, to the same with lines */

@@ -11,6 +11,19 @@ model_id symbolize_object(struct model *model, const struct binary *binary)
 			 symtab->code_size, symtab->is_program);
 }
 
+/* Returns the offset at which the unwind data begins the function that has @offset, or 0. */
+static uint64_t function_start(struct binary *binary, uint64_t offset)
+{
+	const struct unwind_data *data = binary_unwind_data(binary);
+	struct cfi_span span = { 0 };
+
+	if (data) {
+		unwind_data_span(data, offset, &span);
+		image_note_faults(&binary->symtab.image);
+	}
+	return span.described && !span.borrowed ? offset - (span.address - span.fde.start) : 0;
+}
+
 model_id symbolize(struct model *model, struct binary *binary, struct frame frame, bool exact)
 {
 	struct found_symbol symbol;
@@ -18,6 +31,8 @@ model_id symbolize(struct model *model, struct binary *binary, struct frame fram
 	if (binary_find_symbol(binary, frame.address - !exact, &symbol)) {
 		frame.function = model_add_function(model, symbol.name, frame.object);
 		frame.offset = symbol.into + !exact;
+	} else {
+		frame.start = function_start(binary, frame.address - !exact);
 	}
 	return model_add(model, KIND_FRAME, &frame, sizeof(frame));
 }

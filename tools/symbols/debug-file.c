@@ -27,34 +27,60 @@ void read_build_id(Elf *elf, char text[BUILD_ID_TEXT])
 	format_build_id(id, size > 0 ? size : 0, text);
 }
 
-/* Frees @path. Another build's file would give wrong names, which is worse than none. */
-static bool try_file(struct debug_file *debug, char *path, const char *build_id, uint32_t checksum)
+bool is_build_id(const char *text)
+{
+	return strlen(text) > 2 && !text[strspn(text, "0123456789abcdef")];
+}
+
+/* Returns 0, or -ENOENT, or -ESTALE for a file that is not of @build_id, unless that is empty. */
+static int open_checked(struct debug_file *debug, const char *path, const char *build_id)
 {
 	char found[BUILD_ID_TEXT];
 	struct stat file;
 	int fd = open_regular(path, 0, &file);
 	Elf *elf;
 
-	if (fd < 0) {
-		free(path);
-		return false;
-	}
-	*debug = (struct debug_file) {
-		.path = path, .has_build_id = *build_id, .checksum = checksum
-	};
+	if (fd < 0)
+		return -ENOENT;
+	*debug = (struct debug_file) { .path = xstrdup(path), .has_build_id = *build_id };
 	image_open(&debug->image, fd, 0);
 	elf = image_elf(&debug->image);
 	read_build_id(elf, found);
 	elf_end(elf);
-	if (!elf || (*build_id && strcmp(found, build_id))) {
-		warn(ANOTHER_BUILD, path);
-		debug_file_close(debug);
-	}
-	return debug->path;
+	if (elf && (!*build_id || !strcmp(found, build_id)))
+		return 0;
+	debug_file_close(debug);
+	return -ESTALE;
 }
 
-static bool try_link(struct debug_file *debug, const char *root, const char *store, Elf *elf,
-		     const char *path, const char *build_id)
+bool debug_file_open_quietly(struct debug_file *debug, const char *path, const char *build_id)
+{
+	return !open_checked(debug, path, build_id);
+}
+
+/* Another build's file would give wrong names, which is worse than none. */
+bool debug_file_open(struct debug_file *debug, const char *path, const char *build_id)
+{
+	int err = open_checked(debug, path, build_id);
+
+	if (err == -ESTALE)
+		warn(ANOTHER_BUILD, path);
+	return !err;
+}
+
+/* Frees @path. */
+static bool try_file(struct debug_file *debug, char *path, const char *build_id, uint32_t checksum)
+{
+	bool is_open = debug_file_open(debug, path, build_id);
+
+	if (is_open)
+		debug->checksum = checksum;
+	free(path);
+	return is_open;
+}
+
+bool debug_file_find_link(struct debug_file *debug, const char *root, const char *store, Elf *elf,
+			  const char *path, const char *build_id)
 {
 	int folder = lbasename(path) - path;
 	GElf_Word sum;
@@ -77,12 +103,10 @@ const char *debug_store(const char *root)
 bool debug_file_find(struct debug_file *debug, const char *root, const char *store, Elf *elf,
 		     const char *path, const char *build_id)
 {
-	size_t digits = strspn(build_id, "0123456789abcdef");
-
-	return (digits > 2 && !build_id[digits] &&
+	return (is_build_id(build_id) &&
 		try_file(debug, xasprintf("%s%s/.build-id/%.2s/%s.debug",
 					  root, store, build_id, build_id + 2), build_id, 0)) ||
-	       try_link(debug, root, store, elf, path, build_id);
+	       debug_file_find_link(debug, root, store, elf, path, build_id);
 }
 
 bool debug_file_matches(const struct debug_file *debug)

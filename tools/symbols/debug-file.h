@@ -18,6 +18,10 @@ struct debug_file {
 /* In hexadecimal; empty if there is none. */
 void read_build_id(Elf *elf, char text[BUILD_ID_TEXT]);
 void format_build_id(const uint8_t *id, size_t size, char text[BUILD_ID_TEXT]);
+bool is_build_id(const char *text);
+/* These open @path if it is of that build. The first warns if it is of another. */
+bool debug_file_open(struct debug_file *debug, const char *path, const char *build_id);
+bool debug_file_open_quietly(struct debug_file *debug, const char *path, const char *build_id);
 /* Where the system below @root keeps debug files. */
 const char *debug_store(const char *root);
 /*
@@ -26,6 +30,9 @@ const char *debug_store(const char *root);
  */
 bool debug_file_find(struct debug_file *debug, const char *root, const char *store, Elf *elf,
 		     const char *path, const char *build_id);
+/* The second half of that alone. */
+bool debug_file_find_link(struct debug_file *debug, const char *root, const char *store, Elf *elf,
+			  const char *path, const char *build_id);
 /*
  * Returns whether there is a debug file of the same build. With no build id, this reads all of it.
  */

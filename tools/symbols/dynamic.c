@@ -50,24 +50,80 @@ static uint64_t count_by_gnu_hash(struct cursor hash, size_t word)
 	return last + 1;
 }
 
-bool dynamic_symbols(struct symbol_table *table)
+/* Fills in @table, with as many symbols as there is room for in the file. */
+static bool locate_symbols(struct symbol_table *table)
 {
 	struct cursor symbols = bytes_of(table->image, table->elf, DT_SYMTAB);
 	struct cursor strings = bytes_of(table->image, table->elf, DT_STRTAB);
+	size_t size = table->is_64_bit ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+
+	strings = cursor_take(&strings, dynamic_value(table->elf, DT_STRSZ));
+	table->symbols = symbols.at;
+	table->count = MIN(cursor_left(&symbols) / size, SYMBOLS_MAX - 1);
+	table->strings = (const char *)strings.at;
+	table->strings_size = cursor_left(&strings);
+	table->is_dynamic = true;
+	return symbols.at && strings.at;
+}
+
+bool dynamic_symbols(struct symbol_table *table)
+{
 	struct cursor hash = bytes_of(table->image, table->elf, DT_HASH);
 	size_t word_size = table->is_64_bit ? 8 : 4;
 	uint64_t count = hash.at ? cursor_fixed(&hash, 8) >> 32 :
 			 count_by_gnu_hash(bytes_of(table->image, table->elf, DT_GNU_HASH),
 					   word_size);
 
-	strings = cursor_take(&strings, dynamic_value(table->elf, DT_STRSZ));
-	table->symbols = symbols.at;
+	if (!locate_symbols(table) || count > table->count)
+		return false;
 	table->count = count;
-	table->strings = (const char *)strings.at;
-	table->strings_size = cursor_left(&strings);
-	table->is_dynamic = true;
-	return symbols.at && strings.at && count < SYMBOLS_MAX && count <= cursor_left(&symbols) /
-	       (table->is_64_bit ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
+	return true;
+}
+
+/* Narrows the symbols from *@first up to *@end down to the chain that would have @name. */
+static void narrow_by_gnu_hash(struct cursor table, size_t word, const char *name, uint64_t *first,
+			       uint64_t *end)
+{
+	uint32_t buckets = cursor_fixed(&table, 4), hashed = cursor_fixed(&table, 4);
+	uint32_t words = cursor_fixed(&table, 4), hash = 5381;
+	struct cursor bucket;
+
+	for (; *name; name++)
+		hash = hash * 33 + (uint8_t)*name;
+	table = cursor_past(table, 4 + words * word);
+	bucket = cursor_past(table, 4ULL * (hash % (buckets ?: 1)));
+	*first = cursor_fixed(&bucket, 4);
+	table = cursor_past(table, 4 * (buckets + *first - hashed));
+	for (*end = *first; *first >= hashed && cursor_left(&table);) {
+		++*end;
+		if (cursor_fixed(&table, 4) & 1)
+			break;
+	}
+}
+
+bool dynamic_find(struct image *image, Elf *elf, const char *name, GElf_Sym *found)
+{
+	struct cursor hash = bytes_of(image, elf, DT_GNU_HASH);
+	struct symbol_table table = {
+		.elf = elf, .image = image, .is_64_bit = gelf_getclass(elf) == ELFCLASS64
+	};
+	uint64_t number = 0, end = UINT64_MAX;
+
+	if (hash.at)
+		narrow_by_gnu_hash(hash, table.is_64_bit ? 8 : 4, name, &number, &end);
+	if (number == end || !(hash.at ? locate_symbols(&table) : dynamic_symbols(&table)))
+		return false;
+	for (; number < end && number < table.count; number++) {
+		struct symbol symbol = { .table = &table, .entry = read_entry(&table, number) };
+		size_t length;
+		const char *text = name_of(&symbol, &length);
+
+		*found = symbol.entry;
+		if (found->st_shndx != SHN_UNDEF && length == strlen(name) &&
+		    !memcmp(text, name, length))
+			return true;
+	}
+	return false;
 }
 
 bool dynamic_is_old_version(const struct image *image, Elf *elf, uint32_t number)

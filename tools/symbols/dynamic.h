@@ -9,6 +9,8 @@
 uint64_t dynamic_value(struct Elf *elf, int64_t tag);
 /* Fills in @table, which has its file already. */
 bool dynamic_symbols(struct symbol_table *table);
+/* Finds a symbol that the file exports, as the dynamic linker does. */
+bool dynamic_find(struct image *image, Elf *elf, const char *name, GElf_Sym *found);
 /* Returns whether that dynamic symbol is a version that is kept only for old programs. */
 bool dynamic_is_old_version(const struct image *image, Elf *elf, uint32_t number);
 /* The relocation that fills the slot at @address. Of 64-bit files only. */

@@ -2,7 +2,6 @@
 #include <fts.h>
 #include <unistd.h>
 
-#include "tools/symbols/debug-file.h"
 #include "tools/symbols/kernel-debug.h"
 
 /* The bits of an address that stay as they are when the kernel is moved, and when a module is. */
@@ -107,7 +106,7 @@ static void list_files(struct debug_places *places)
 			       places->vmlinux) : NULL;
 	char *order = tree ? concat(tree, "/modules.order", NULL) : NULL;
 
-	vector_for_each(folder, &places->folders->items)
+	vector_for_each(folder, &places->search->folders->items)
 		list_folder(places, xstrdup(*folder), true);
 	places->given = places->files.items.count;
 	list_folder(places, xstrdup("."), false);
@@ -161,15 +160,17 @@ static void index_functions(struct kernel_debug *debug)
 void kernel_debug_open(struct kernel_debug *debug, struct debug_places *places, const char *module,
 		       const char *build_id)
 {
+	char *fetched;
+
 	*debug = (struct kernel_debug) { 0 };
-	if (strlen(build_id) < 3 || build_id[strspn(build_id, "0123456789abcdef")])
+	if (!is_build_id(build_id))
 		return;
 	if (!*module && places->vmlinux && !try_file(debug, places->vmlinux, build_id, true))
 		die(debug->is_stale ? "%s is not the kernel that was recorded, "
 		    "whose build id is %s; give that build's vmlinux, and no vmlinuz" :
 		    "%s is the kernel that was recorded (%s), but has no debug information; "
 		    "build it with CONFIG_DEBUG_INFO", places->vmlinux, build_id);
-	vector_for_each(folder, &places->folders->items)
+	vector_for_each(folder, &places->search->folders->items)
 		try_store(debug, *folder, build_id, true);
 	if (!try_store(debug, debug_store(""), build_id, false) && !places->is_listed)
 		list_files(places);
@@ -178,6 +179,10 @@ void kernel_debug_open(struct kernel_debug *debug, struct debug_places *places, 
 			try_file(debug, *path, build_id,
 				 (size_t)(path - places->files.items.at) < places->given);
 	}
+	fetched = debug->dwfl ? NULL :
+		  fetcher_get(&places->search->fetcher, build_id, *module ? module : "the kernel");
+	if (fetched)
+		try_made(debug, fetched, build_id, false);
 	if (debug->dwfl)
 		index_functions(debug);
 }

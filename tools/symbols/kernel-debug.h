@@ -1,23 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * The debug information of the kernel and of modules: found by build id, on this machine's disks
- * alone.
- */
+/* The debug information of the kernel and of modules, found by build id. */
 #ifndef SYMBOLS_KERNEL_DEBUG_H
 #define SYMBOLS_KERNEL_DEBUG_H
 
 #include <elfutils/libdwfl.h>
 
-#include "tools/util/map.h"
-#include "tools/util/values.h"
+#include "tools/symbols/debug-search.h"
 
 /* Set the first three, and leave the rest zero. */
 struct debug_places {
 	const char *vmlinux;		/* or NULL */
-	const struct list *folders;
+	struct debug_search *search;
 	const char *release;		/* of the kernel */
 	struct list files;		/* that might be a kernel or a module */
-	size_t given;			/* how many of those are in @folders */
+	size_t given;			/* how many of those are in its folders */
 	bool is_listed;
 };
 

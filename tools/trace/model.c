@@ -5,9 +5,9 @@
 #include "tools/trace/model.h"
 
 const struct schema schemas[KINDS] = {
-	[KIND_OBJECT]	= { 6, { KIND_STRING, KIND_STRING }, 0 },
+	[KIND_OBJECT]	= { 7, { KIND_STRING, KIND_STRING }, 0 },
 	[KIND_FUNCTION]	= { 3, { KIND_STRING, KIND_OBJECT, 0 }, 0 },
-	[KIND_FRAME]	= { 7, { KIND_OBJECT, KIND_FUNCTION, 0, 0, KIND_STRING, 0, 0 }, 0 },
+	[KIND_FRAME]	= { 8, { KIND_OBJECT, KIND_FUNCTION, 0, 0, KIND_STRING }, 0 },
 	[KIND_STACK]	= { 1, { 0 }, KIND_FRAME },
 	[KIND_TASK]	= { 3, { 0, 0, KIND_STRING }, 0 },
 	[KIND_FORMAT]	= { 3, { KIND_STRING, KIND_STRING, KIND_STRING }, 0 },

@@ -45,6 +45,7 @@ struct object {
 	uint64_t code_offset;	/* where that lies in it, */
 	uint64_t code_size;
 	uint64_t is_program;	/* and 1 unless it is a library */
+	uint64_t is_python;	/* 1 for a source file, whose frames have a line but no file */
 };
 
 struct function {
@@ -61,6 +62,7 @@ struct frame {
 	model_id file;	/* the source's, if it was asked for; for a pointer, the string there */
 	uint64_t line;
 	uint64_t inlined;	/* 1 if the next frame is the same code */
+	uint64_t start;		/* if it has no function: where the unwind data begins one, or 0 */
 };
 
 /* Generated code that its map may yet name. @offset then stands for the map. */
@@ -266,6 +268,11 @@ static inline bool is_idle_task(const struct model *model, model_id id)
 	return !model_task(model, id)->tid &&
 	       !strncmp(model_string(model, model_task(model, id)->comm), "swapper",
 			strlen("swapper"));
+}
+
+static inline bool is_python_frame(const struct model *model, model_id frame)
+{
+	return model_object(model, model_frame(model, frame)->object)->is_python;
 }
 
 static inline const char *model_frame_name(struct model *model, model_id frame)

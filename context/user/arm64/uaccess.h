@@ -13,7 +13,9 @@
 	(((regs)->pstate & (PSR_MODE32_BIT | PSR_MODE_MASK)) == PSR_MODE_EL0t)
 #define sr_user_bx(regs)	((void)(regs), 0)
 #define sr_user_di(regs)	sr_strip_pac(sr_link_register(regs))
-#define sr_thread_pointer()	(current->thread.uw.tp_value)
+#define sr_saved_thread_pointer(task) ((task)->thread.uw.tp_value)
+/* A process sets it without the kernel, which saves it only at the next switch. */
+#define sr_thread_pointer()	((unsigned long)read_sysreg(tpidr_el0))
 /* An ASID and its generation. One that changes, when they run out, only costs look-ups. */
 #define sr_mm_id(mm)		((u64)atomic64_read(&(mm)->context.id))
 #define sr_user_open()		uaccess_ttbr0_enable()

@@ -10,7 +10,8 @@
 #define sr_is_native(regs)		((u16)(regs)->cs == __USER_CS)
 #define sr_user_bx(regs)		((regs)->bx)
 #define sr_user_di(regs)		((regs)->di)
-#define sr_thread_pointer()		(current->thread.fsbase)
+#define sr_saved_thread_pointer(task)	((task)->thread.fsbase)
+#define sr_thread_pointer()		sr_saved_thread_pointer(current)
 #define sr_mm_id(mm)			((mm)->context.ctx_id)
 #define sr_user_open()			__uaccess_begin()
 #define sr_user_shut()			__uaccess_end()
@@ -57,10 +58,10 @@ static __always_inline unsigned long sr_load_user(unsigned long address)
 {
 	unsigned long word;
 
-	asm volatile("1:	movq (%1), %0\n"
-		     "2:\n"
-		     _ASM_EXTABLE_TYPE(1b, 2b, EX_TYPE_DEFAULT | EX_FLAG_CLEAR_AX)
-		     : "=a" (word) : "r" (address));
+	asm_inline volatile("1:	movq %1, %0\n"
+			    "2:\n"
+			    _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, %0)
+			    : "=r" (word) : "m" (*(const unsigned long *)address));
 	return word;
 }
 

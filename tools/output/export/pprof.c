@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pprof's profile.proto, gzipped. An entry's index in the model is its id there too. */
+/* pprof's profile.proto, gzipped. Its ids are made from the model's. */
 #include <zlib.h>
 
 #include "tools/output/export/export.h"
@@ -21,11 +21,14 @@ enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4 };
 
+enum naming { ALL_NAMED = 1, SOME_UNNAMED };
+
 struct pprof {
 	struct model *model;
 	struct message profile;
 	struct map strings;		/* to their places in the table */
-	struct map written;		/* objects and frames */
+	struct map written;		/* locations */
+	struct map objects;		/* to an enum naming */
 };
 
 static void put_string(struct pprof *pprof, struct message *message, int field, const char *text)
@@ -61,8 +64,6 @@ static void put_mapping(struct pprof *pprof, model_id id)
 	const struct object *object = model_object(pprof->model, id);
 	struct message mapping = { 0 };
 
-	if (!id || (*map_at(&pprof->written, id))++)
-		return;
 	proto_number(&mapping, ID, model_index(id));
 	proto_number(&mapping, MAPPING_START, object->code_address);
 	proto_number(&mapping, MAPPING_LIMIT,
@@ -70,24 +71,41 @@ static void put_mapping(struct pprof *pprof, model_id id)
 	proto_number(&mapping, MAPPING_OFFSET, object->code_offset);
 	put_string(pprof, &mapping, MAPPING_FILE, model_string(pprof->model, object->path));
 	put_string(pprof, &mapping, MAPPING_BUILD_ID, model_string(pprof->model, object->build_id));
-	proto_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
+	/* Without this, pprof looks for the file, and names its frames if it finds that. */
+	proto_number(&mapping, MAPPING_HAS_FUNCTIONS, map_get(&pprof->objects, id) == ALL_NAMED);
 	proto_message(&pprof->profile, MAPPING, &mapping);
 }
 
-static void put_location(struct pprof *pprof, model_id id)
+static const char *function_name(struct model *model, model_id id)
+{
+	struct frame frame = *model_frame(model, id);
+
+	frame.address = frame.start ?: frame.address;
+	return model_frame_name(model, model_add(model, KIND_FRAME, &frame, sizeof(frame)));
+}
+
+/* A frame from a damaged block has index 0, which is no id in pprof. */
+static uint64_t location_id(model_id frame, bool is_call)
+{
+	return 2ULL * model_index(frame) + is_call + 1;
+}
+
+/* pprof takes an address as it is, so that of a call must lie within the instruction. */
+static void put_location(struct pprof *pprof, model_id id, bool is_call)
 {
 	const struct frame *frame = model_frame(pprof->model, id);
 	const struct object *object = model_object(pprof->model, frame->object);
 	struct message location = { 0 }, line = { 0 }, function = { 0 };
-	/* A frame from a damaged block has index 0, which is no id in pprof. */
-	uint64_t number = model_index(id) + 1;
+	uint64_t number = location_id(id, is_call), *naming;
 
-	if ((*map_at(&pprof->written, id))++)
+	if ((*map_at(&pprof->written, number))++)
 		return;
-	put_mapping(pprof, frame->object);
+	naming = map_at(&pprof->objects, frame->object);
+	*naming = frame->function && *naming != SOME_UNNAMED ? ALL_NAMED : SOME_UNNAMED;
 	proto_number(&function, ID, number);
-	put_string(pprof, &function, FUNCTION_NAME, model_frame_name(pprof->model, id));
-	put_string(pprof, &function, FUNCTION_FILE, model_string(pprof->model, frame->file));
+	put_string(pprof, &function, FUNCTION_NAME, function_name(pprof->model, id));
+	put_string(pprof, &function, FUNCTION_FILE,
+		   model_string(pprof->model, object->is_python ? object->path : frame->file));
 	proto_message(&pprof->profile, FUNCTION, &function);
 
 	proto_number(&line, LINE_FUNCTION, number);
@@ -95,7 +113,7 @@ static void put_location(struct pprof *pprof, model_id id)
 	proto_number(&location, ID, number);
 	proto_number(&location, LOCATION_MAPPING, model_index(frame->object));
 	proto_number(&location, LOCATION_ADDRESS,
-		     frame->address - object->code_offset + object->code_address);
+		     frame->address - is_call - object->code_offset + object->code_address);
 	proto_message(&location, LOCATION_LINE, &line);
 	proto_message(&pprof->profile, LOCATION, &location);
 }
@@ -104,9 +122,13 @@ static void put_stack(struct pprof *pprof, struct message *sample, model_id stac
 {
 	for (size_t i = 0; i < model_depth(pprof->model, stack); i++) {
 		model_id frame = model_stack(pprof->model, stack)->frames[i];
+		const struct frame *place = model_frame(pprof->model, frame);
+		bool is_call = place->address && place->address != place->start &&
+			       (place->offset || !place->function) &&
+			       (i || !(model_stack(pprof->model, stack)->flags & SR_STACK_EXACT));
 
-		put_location(pprof, frame);
-		proto_number(sample, SAMPLE_LOCATION, model_index(frame) + 1);
+		put_location(pprof, frame, is_call);
+		proto_number(sample, SAMPLE_LOCATION, location_id(frame, is_call));
 	}
 }
 
@@ -187,6 +209,7 @@ static void write_gzip(const struct message *message, FILE *out)
 void export_pprof(const struct profile *profile, FILE *out)
 {
 	struct pprof pprof = { .model = profile->model };
+	model_id program = main_program(profile);
 	char *comment = xasprintf("%" PRIu64 " events lost; of %" PRIu64 " stacks, %" PRIu64
 				  " cut and %" PRIu64 " incomplete", profile->lost, profile->events,
 				  profile->truncated, profile->incomplete);
@@ -195,9 +218,14 @@ void export_pprof(const struct profile *profile, FILE *out)
 	put_type(&pprof, SAMPLE_TYPE, "events", "count");
 	if (profile->weighed_by)
 		put_type(&pprof, SAMPLE_TYPE, profile->weighed_by, weight_unit(profile));
-	put_mapping(&pprof, main_program(profile));
 	vector_for_each(row, &profile->rows)
 		put_sample(&pprof, row, profile->weighed_by);
+	if (program)
+		put_mapping(&pprof, program);
+	map_for_each(entry, &pprof.objects) {
+		if (entry->key && entry->key != program)
+			put_mapping(&pprof, entry->key);
+	}
 	put_type(&pprof, PERIOD_TYPE, profile->hz ? "cpu" : "events",
 		 profile->hz ? "nanoseconds" : "count");
 	proto_number(&pprof.profile, PERIOD, profile->hz ? NS_PER_S / profile->hz : 1);
@@ -210,4 +238,5 @@ void export_pprof(const struct profile *profile, FILE *out)
 	free(pprof.profile.bytes.at);
 	map_clear(&pprof.strings);
 	map_clear(&pprof.written);
+	map_clear(&pprof.objects);
 }

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef SR_CONTEXT_PYTHON_LINES_H
+#define SR_CONTEXT_PYTHON_LINES_H
+
+#include "context/python/frames.h"
+
+bool sr_python_line(const struct sr_python_step *step, u32 most, struct sr_python_access how,
+		    u32 *decoded, u32 *line);
+
+#endif

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; tests/lib.sh sets $recorder
+# Python's frames. The witness is the interpreter: tests/programs/frames.py notes its own.
+
+PYTHON=/usr/bin/python3
+FRAMES=$TOP/tests/programs/frames.py
+GETPGID=syscalls:sys_enter_getpgid
+
+# record_frames TRACE 'OPTION...' PYTHON [SCENE...]
+record_frames() {
+	mkdir "$1.notes"
+	# shellcheck disable=SC2086
+	stackring record -o "$1" -e $GETPGID $2 -- $3 "$FRAMES" "$1.notes" "${@:4}" 2>"$1.log"
+}
+
+# are_the_interpreters TRACE LEAST: every call has the frames that were noted, and 99% are whole.
+are_the_interpreters() {
+	cat "$1".notes/* | jq -c . | sort >"$1.expected"
+	stackring export --format jsonl --lines "$1" 2>/dev/null | jq -c 'select(.fields.pid >= 8388608)' >"$1.json"
+	jq -c '[.pid, .fields.pid, (.user | map(select(startswith("py::"))))]' "$1.json" | sort | diff "$1.expected" - >"$1.diff" ||
+		fail "$1: $(matches '^>' "$1.diff") stacks differ, such as: $(grep -m1 '^<' "$1.diff") $(grep -m1 '^>' "$1.diff")"
+	jq -se --argjson least "$2" 'length >= $least and (map(select(.flags != [])) | length) * 100 <= length' "$1.json"
+}
+
+# Each loop has given way to its frames, and C code that calls back stands between the right two.
+are_in_their_places() {
+	jq -se 'map(select(.flags == []).user | map(sub(" \\(.*"; ""))) |
+		all(index("_PyEval_EvalFrameDefault") | not) and
+		(map(map(select(test("^py::|^qsort|^ffi_call$"))) | select(index("ffi_call"))[:4] | map(sub("_r$"; ""))) | unique) ==
+			[["py::mark", "qsort", "ffi_call", "py::callbacks"]]' "$1.json"
+}
+
+# also: 6.1 debug
+guest_python_frames_are_the_interpreters_own() {
+	record_frames trace '' $PYTHON
+}
+
+host_python_frames_are_the_interpreters_own() {
+	are_the_interpreters trace 800
+	are_in_their_places trace
+}

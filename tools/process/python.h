@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Tells the kernel how to read the frames of each CPython that is mapped; see abi/python.h. */
+#ifndef PROCESS_PYTHON_H
+#define PROCESS_PYTHON_H
+
+#include "tools/lib/stackring.h"
+#include "tools/symbols/symtab.h"
+
+#define PYTHON_LOOP "_PyEval_EvalFrameDefault"
+
+/* All zeroes is a file that exports no interpreter. */
+struct python_build {
+	struct sr_python layout;	/* with an offset in the file as its place; or of size 0 */
+	char refusal[80];		/* why an interpreter has no layout */
+};
+
+struct dsos;
+
+/* Only a thread that may use the libelf handle of @file may call this. */
+void python_describe(struct python_build *build, struct symtab *file);
+/* Gives @session the layouts of the files that were opened since the last call. */
+void python_supply(struct dsos *dsos, struct stackring *session);
+
+/* The evaluation loop had another name before 3.6. */
+static inline bool is_python_loop(const char *name)
+{
+	return !strcmp(name, PYTHON_LOOP) || !strcmp(name, "PyEval_EvalFrameEx");
+}
+
+#endif
