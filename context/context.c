@@ -124,8 +124,16 @@ void sr_context_refill(const struct sr_context *context, struct sr_stack *stack,
 void sr_context_reintern(struct sr_context *context, struct sr_event *event,
 			 const struct sr_task *task)
 {
-	if (event->user && !context->user.count)
+	bool is_cached = event->user && !context->user.count;
+
+	/* Its Python stack will have to be named again, which takes a walk. */
+	if (is_cached && sr_intern_entry(&context->table, event->user)->python) {
+		event->user = 0;
+		if (!sr_user_replay(&context->walk, &context->user, false))
+			sr_user_guess(&context->walk, &context->user);
+	} else if (is_cached) {
 		sr_context_refill(context, &context->user, event->user);
+	}
 	if (event->kernel && !context->kernel.stack.count)
 		sr_context_refill(context, &context->kernel.stack, event->kernel);
 	sr_context_restart(context);

@@ -166,12 +166,10 @@ static __always_inline void sr_take_kernel_stack(struct sr_context *context, u32
 static __always_inline bool sr_take_user_stack(struct sr_context *context, u32 flags, bool at_entry,
 					       u16 *id)
 {
-	if (*id || (sr_needs_care() && !at_entry &&
-		    sr_user_stack_cached_carefully(&context->walk, false, id)))
+	if (sr_needs_care() && !*id && !at_entry)
+		*id = sr_user_stack_cached_carefully(&context->walk, context->walk.time, false);
+	if (*id)
 		return !sr_user_wants_check(&context->walk, 0);
-	if (unlikely(context->walk.has_met_python) && !at_entry && !context->walk.verify &&
-	    sr_python_recall(&context->walk, id))
-		return true;
 	if (flags & SR_CONFIG_BEYOND_FP)
 		return sr_user_replay(&context->walk, &context->user, at_entry);
 	if (at_entry)
@@ -212,7 +210,6 @@ static __always_inline enum sr_write_result sr_compose(struct sr_level *level,
 	context->kernel.stack.count = 0;
 	context->user.count = 0;
 	context->walk.time = time;
-	context->walk.python_state = SR_PYTHON_NONE;
 	if (unlikely(capture)) {
 		sr_restore_stack(&context->kernel.stack, &capture->kernel,
 				 flags & SR_CONFIG_KERNEL_STACKS);
@@ -263,6 +260,7 @@ enum sr_write_result sr_event_compose(struct sr_level *level, struct sr_hit *hit
 	}
 	if (likely(result == SR_WRITE_DONE))
 		result = sr_compose(level, hit, verdict, time, ids);
+	level->context.walk.python_state = SR_PYTHON_NONE;
 	if (unlikely(result != SR_WRITE_DONE) && (!hit->may_retry || result != SR_WRITE_FULL))
 		sr_writer_drop(&level->writer, result);
 	return result;

@@ -50,8 +50,13 @@ static __always_inline bool sr_event_recall(struct sr_context *context, const st
 	if (likely(config & SR_CONFIG_USER_STACKS) &&
 	    unlikely(hit->at_entry ||
 		     !sr_user_stack_cached(&context->walk, time, false, &ids->user)) &&
-	    current->mm)
-		return false;
+	    current->mm) {
+		if (likely(!context->walk.has_met_python) || hit->at_entry)
+			return false;
+		ids->user = sr_python_recall(&context->walk, time);
+		if (!ids->user)
+			return false;
+	}
 	return likely(!(config & SR_CONFIG_VERIFY)) && sr_context_task_id(context, task);
 }
 

@@ -13,7 +13,7 @@
 /* How far a table of lines is read. Every event reads that of generated code in 3.11. */
 #define SR_LINES_MAX		32768
 #define SR_GENERATED_LINES_MAX	4096
-#define SR_LINES_SAMPLED	16
+#define SR_SHORT_TEXT		128
 
 #define SR_PY_OWNED_BY_C	3	/* a frame with this owner or a higher one is an anchor */
 #define SR_PY_COMPACT		0x20	/* these are in a string's state */
@@ -76,21 +76,20 @@ static __always_inline struct sr_memo *sr_memo_of(const struct sr_python_walk *w
 
 /*
  * Adds @size bytes and the NUL after them, two words at a time. It may begin a word early, in the
- * object's header. No word of text is 0 but the last, so the first fault ends it.
+ * object's header. No word of them is 0 but the last, so if they @may_be_long, a fault ends it.
  */
 static __always_inline u64 sr_print_bytes(u64 print, unsigned long start, unsigned long size,
-					  struct sr_python_access how)
+					  bool may_be_long, struct sr_python_access how)
 {
-	unsigned long last = start + (size & ~7UL);
-	long at = -(size & ~15UL);
+	unsigned long last = start + (size & ~7UL), at = start + (size & 8);
 	u64 word;
 
 	do {
-		print = sr_print_add(print, sr_py_word(last + at - 8, how));
-		word = sr_py_word(last + at, how);
+		print = sr_print_add(print, sr_py_word(at - 8, how));
+		word = sr_py_word(at, how);
 		print = sr_print_add(print, word);
 		at += 16;
-	} while (at <= 0 && word);
+	} while (at <= last && (!may_be_long || word));
 	return print;
 }
 
@@ -122,7 +121,9 @@ static __always_inline struct sr_python_text sr_py_text(unsigned long string,
 static __always_inline u64 sr_print_text(u64 print, struct sr_python_text text,
 					 struct sr_python_access how)
 {
-	return sr_print_bytes(print, text.start, min_t(unsigned long, text.size, SR_PYTHON_TEXT_MAX),
+	if (likely(text.size < SR_SHORT_TEXT))
+		return sr_print_bytes(print, text.start, text.size, false, how);
+	return sr_print_bytes(print, text.start, min_t(u64, text.size, SR_PYTHON_TEXT_MAX), true,
 			      how);
 }
 
@@ -133,7 +134,7 @@ struct sr_python_cursor {
 	unsigned long outer;		/* the first frame beyond that */
 	unsigned long file;		/* the last frame's, */
 	u64 file_print;
-	unsigned long lines_printed;	/* and how much of a table its prints take in */
+	bool is_generated;		/* and whether that names no file on a disk */
 };
 
 struct sr_python_step {
@@ -186,8 +187,8 @@ static __always_inline u64 sr_print_interpreter(u64 print, unsigned long state,
 
 /*
  * Before 3.12 a code object has no version, and a new one often gets all the addresses of one that
- * was freed. So only its text tells it apart. Of code that came from a file, the first line and a
- * sample of the table of lines are enough; generated code can differ anywhere.
+ * was freed. So only its text tells it apart. Of code that came from a file, the first line and the
+ * start of the table of lines are enough; generated code can differ anywhere.
  */
 static __always_inline u64 sr_print_code(struct sr_python_cursor *cursor, unsigned long code,
 					 u64 print, struct sr_python_access how)
@@ -200,17 +201,18 @@ static __always_inline u64 sr_print_code(struct sr_python_cursor *cursor, unsign
 
 		cursor->file = file;
 		cursor->file_print = sr_print_text(0, text, how);
-		cursor->lines_printed = (u8)start == '/' || start == SR_PY_FROZEN ?
-					SR_LINES_SAMPLED : SR_GENERATED_LINES_MAX;
+		cursor->is_generated = unlikely((u8)start != '/') && start != SR_PY_FROZEN;
 	}
-	print = sr_print_add(print, cursor->file_print) +
-		sr_py_word(code + SR_PY_3_11_CODE_FIRST_LINE, how);
-	print = sr_print_text(print * GOLDEN_RATIO_64,
-			      sr_py_text(sr_py_pointer(code + SR_PY_CODE_NAME, how), how), how);
 	lines = sr_py_pointer(code + SR_PY_CODE_LINES, how);
 	size = sr_py_word(lines + SR_PY_OBJECT_LENGTH, how);
-	return sr_print_bytes(print + size * GOLDEN_RATIO_64, lines + SR_PY_BYTES_DATA,
-			      min(size, cursor->lines_printed - 1), how);
+	print = sr_print_add(print + cursor->file_print, size << 48);
+	print = sr_print_add(print, sr_py_word(code + SR_PY_3_11_CODE_FIRST_LINE, how));
+	if (unlikely(cursor->is_generated))
+		print = sr_print_bytes(print, lines + SR_PY_BYTES_DATA,
+				       min_t(u64, size, SR_GENERATED_LINES_MAX), true, how);
+	else
+		print = sr_print_add(print, sr_py_word(lines + SR_PY_BYTES_DATA, how));
+	return sr_print_text(print, sr_py_text(sr_py_pointer(code + SR_PY_CODE_NAME, how), how), how);
 }
 
 /* A run of frames ends where the next cframe's begin. Under throw(), is_entry would mislead. */
@@ -257,8 +259,8 @@ static __always_inline bool sr_py_step(struct sr_python_cursor *cursor, struct s
 	step->is_anchor = false;
 	step->code = sr_py_pointer(frame + SR_PY_FRAME_CODE, how);
 	step->position = sr_py_word(frame + SR_PY_FRAME_POSITION, how);
-	step->print = sr_print_add(0, sr_py_word(step->code + (SR_PY_CODE_VERSION & ~7), how)) +
-		      step->position;
+	/* The version is that word's upper half. */
+	step->print = step->position + sr_py_word(step->code + SR_PY_CODE_VERSION - 4, how);
 	return true;
 }
 

@@ -99,8 +99,7 @@ static int sr_check_room(const struct sr_naming *naming)
 static bool sr_name_line(struct sr_naming *naming, const struct sr_python_step *step,
 			 struct sr_python_frame *frame)
 {
-	u32 most = naming->how.is_3_11 && naming->cursor.lines_printed != SR_LINES_SAMPLED ?
-		   SR_GENERATED_LINES_MAX - 1 : SR_LINES_MAX;
+	u32 most = naming->cursor.is_generated ? SR_GENERATED_LINES_MAX : SR_LINES_MAX;
 
 	return naming->decoded < SR_DECODED_MAX &&
 	       sr_python_line(step, most, naming->how, &naming->decoded, &frame->line);

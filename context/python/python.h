@@ -48,7 +48,7 @@ struct sr_python_walk {
 size_t sr_python_size(u32 depth, size_t table_bytes);
 void sr_python_init(struct sr_python_walk *walk, void *zeroed, u32 depth, size_t table_bytes);
 /* These are for whoever holds the level, in any context. */
-bool sr_python_recall(struct sr_user_walk *walk, u16 *id);
+u16 sr_python_recall(struct sr_user_walk *walk, u64 time);
 int sr_python_intern(struct sr_python_walk *walk, struct sr_intern *table);
 void sr_python_remember(struct sr_python_walk *walk, u16 native, u16 id);
 

@@ -8,17 +8,17 @@ static __always_inline u64 sr_print_stack(u64 print, unsigned long state,
 {
 	struct sr_python_cursor cursor;
 	struct sr_python_step step;
-	u32 left = how.walk->room;
+	/* It takes one step more than fits, as sr_name_frames() does. */
+	u32 left = how.walk->room + 1;
 
 	sr_user_open();
 	if (likely(sr_py_open(&cursor, state, sr_thread_pointer(), how))) {
 		print = sr_print_interpreter(print, state, how);
-		while (sr_py_step(&cursor, &step, how)) {
-			print = sr_print_add(print, step.print);
-			/* It takes one step more than fits, as sr_name_frames() does. */
-			if (unlikely(!left--))
+		do {
+			if (!sr_py_step(&cursor, &step, how))
 				break;
-		}
+			print = sr_print_add(print, step.print);
+		} while (likely(--left));
 	} else {
 		print = 0;
 	}
@@ -52,14 +52,14 @@ static __always_inline u64 sr_print_event(u64 print, u16 native)
 static __always_inline bool sr_recall(struct sr_user_walk *user, u16 *id)
 {
 	struct sr_python_walk *walk = &user->python;
-	u64 print = sr_print_add(sr_print_begin(walk, current->mm), sr_thread_pointer());
-	struct sr_memo *memo = sr_memo_of(walk, print);
+	u64 print = sr_print_begin(walk, current->mm);
+	u64 thread = sr_print_add(print, sr_thread_pointer());
+	struct sr_memo *memo = sr_memo_of(walk, thread);
 	const struct sr_python *layout;
 
-	if (unlikely(memo->print != print || !sr_walker_enter()))
+	if (unlikely(memo->print != thread || !sr_walker_enter()))
 		return false;
 	layout = user->maps->pythons + (memo->value >> SR_THREAD_LAYOUT_SHIFT);
-	print = sr_print_begin(walk, current->mm);
 	/* A load that faults gives another print, and the slow way then finds out why. */
 	if (sr_needs_care() && memo->value & SR_THREAD_HIDDEN) {
 		sr_forget_known_pages();
@@ -78,21 +78,21 @@ static __always_inline bool sr_recall(struct sr_user_walk *user, u16 *id)
 	return memo->print == print;
 }
 
-/* Finds the *@id of the current task's user stack with its Python stack, if it can. */
-bool sr_python_recall(struct sr_user_walk *walk, u16 *id)
+/* Returns the id of the current task's user stack with its Python stack at @time, or 0. */
+u16 sr_python_recall(struct sr_user_walk *walk, u64 time)
 {
-	u16 found;
+	u16 id;
 
-	if (!sr_user_stack_cached(walk, walk->time, true, &found) &&
-	    !(sr_needs_care() && sr_user_stack_cached_carefully(walk, true, &found)))
-		return false;
-	if (likely(sr_recall(walk, &found))) {
-		*id = found;
-		return true;
+	if (!sr_user_stack_cached(walk, time, true, &id)) {
+		id = sr_needs_care() ? sr_user_stack_cached_carefully(walk, time, true) : 0;
+		if (!id)
+			return 0;
 	}
+	if (likely(sr_recall(walk, &id)))
+		return id;
 	walk->cache.hits--;
 	walk->python_state = SR_PYTHON_NEW;
-	return false;
+	return 0;
 }
 
 /* After sr_python_intern(): that stack, with the @native one, has been given @id. */

@@ -4,9 +4,10 @@
 
 /*
  * For when sr_user_stack_cached() has failed. That would fault on a hidden page at every event, so
- * a slot that has one is left with its ip inverted, and only this function finds it.
+ * a slot that has one is left with its ip inverted, and only this function finds it. Returns the
+ * id, or 0.
  */
-bool sr_user_stack_cached_carefully(struct sr_user_walk *walk, bool of_python, u16 *id)
+u16 sr_user_stack_cached_carefully(struct sr_user_walk *walk, u64 time, bool of_python)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	struct sr_stack_cache_slot *slot = sr_stack_cache_slot(&walk->cache, regs);
@@ -14,8 +15,8 @@ bool sr_user_stack_cached_carefully(struct sr_user_walk *walk, bool of_python, u
 	const struct sr_check *at, *end;
 
 	if ((slot->ip != ip && slot->ip != ~ip) ||
-	    !sr_stack_cache_fits(walk, slot, regs, walk->time, of_python) || !sr_walk_begin())
-		return false;
+	    !sr_stack_cache_fits(walk, slot, regs, time, of_python) || !sr_walk_begin())
+		return 0;
 	at = slot->checks;
 	end = at + slot->count;
 	sr_user_open();
@@ -25,8 +26,7 @@ bool sr_user_stack_cached_carefully(struct sr_user_walk *walk, bool of_python, u
 	slot->ip = sr_has_met_hidden_page() ? ~ip : ip;
 	sr_walker_leave();
 	if (at != end)
-		return false;
+		return 0;
 	walk->cache.hits++;
-	*id = slot->id;
-	return true;
+	return slot->id;
 }

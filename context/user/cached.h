@@ -64,6 +64,6 @@ static __always_inline bool sr_user_stack_cached(struct sr_user_walk *walk, u64 
 	return true;
 }
 
-bool sr_user_stack_cached_carefully(struct sr_user_walk *walk, bool of_python, u16 *id);
+u16 sr_user_stack_cached_carefully(struct sr_user_walk *walk, u64 time, bool of_python);
 
 #endif

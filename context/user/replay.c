@@ -283,7 +283,8 @@ static __always_inline void sr_keep_walk(struct sr_user_walk *walk, struct pt_re
 	slot->expires = expires;
 	if (unlikely(of_python)) {
 		slot->sp = ~slot->sp;
-		walk->has_met_python = true;
+		/* To verify a stack, it has to be walked. */
+		walk->has_met_python = !walk->verify;
 	}
 }
 

@@ -104,23 +104,66 @@ static model_id stack_of(const struct model *model, model_id site, bool is_user)
 	return is_user ? model_site(model, site)->user : model_site(model, site)->kernel;
 }
 
-/* The first frame, from the inside, in which it differs from each stack that begins as it does. */
+static bool is_in_interpreter(struct model *model, model_id frame)
+{
+	const char *name = model_frame_name(model, frame), *file = module_of(model, frame);
+
+	return starts_with(name + (*name == '_'), "Py") || starts_with(file, "python3") ||
+	       starts_with(file, "libpython3");
+}
+
+/* A Python programmer wants the Python frames, and the native call that the last one made. */
+static void rank_frames(struct model *model, struct runs *runs)
+{
+	size_t count = runs->count, python = 0;
+
+	while (python < count && !is_python_frame(model, runs->at[python].frame))
+		python++;
+	for (size_t i = 0; i < count; i++) {
+		struct run *run = &runs->at[i];
+
+		run->rank = model_frame(model, run->frame)->function ? RANK_TELLING : RANK_NAMELESS;
+		if (python < count && !is_python_frame(model, run->frame) &&
+		    (i > python || run->rank || is_in_interpreter(model, run->frame)))
+			run->rank = RANK_PLUMBING;
+	}
+}
+
+/* Returns the first of @runs that differs from @other, among those up to the rank @least. */
+static size_t find_difference(const struct runs *runs, const struct runs *other, enum rank least)
+{
+	size_t at = 0, beside = 0;
+
+	for (;; at++, beside++) {
+		while (at < runs->count && runs->at[at].rank > least)
+			at++;
+		while (beside < other->count && other->at[beside].rank > least)
+			beside++;
+		if (at == runs->count || beside == other->count ||
+		    runs->at[at].frame != other->at[beside].frame ||
+		    runs->at[at].repeats != other->at[beside].repeats)
+			return at;
+	}
+}
+
+/*
+ * Shows the first frame, from the inside, in which it differs from each stack that begins as it
+ * does. That is one with no name only if the two have all the same names.
+ */
 static void show_differences(struct model *model, struct runs *runs, bool is_user,
 			     struct neighbours neighbours, long *room)
 {
 	struct runs other;
 
 	for (size_t i = 0; i < neighbours.count; i++) {
-		size_t at = 0;
+		size_t first, at;
 
 		find_runs(model, stack_of(model, neighbours.sites[i], is_user), &other);
-		while (at < runs->count && at < other.count && runs->at[at].frame ==
-		       other.at[at].frame && runs->at[at].repeats == other.at[at].repeats)
-			at++;
-		/* Among an interpreter's own frames, the Python function tells them apart. */
-		while (at && at < runs->count && runs->at[at].rank == RANK_PLUMBING)
-			at++;
-		if (at && at < runs->count)
+		rank_frames(model, &other);
+		first = find_difference(runs, &other, RANK_PLUMBING);
+		at = find_difference(runs, &other, RANK_TELLING);
+		at = at < runs->count ? at : first;
+		if (first && at < runs->count)
 			show(model, &runs->at[at], room);
 	}
 }
@@ -146,31 +189,6 @@ static size_t count_shared(struct model *model, const struct runs *runs, bool is
 		least = other.count ? shared : least;
 	}
 	return least < runs->count ? least : 0;
-}
-
-static bool is_in_interpreter(struct model *model, model_id frame)
-{
-	const char *name = model_frame_name(model, frame), *file = module_of(model, frame);
-
-	return starts_with(name + (*name == '_'), "Py") || starts_with(file, "python3") ||
-	       starts_with(file, "libpython3");
-}
-
-/* A Python programmer wants the Python frames, and the native call that the last one made. */
-static void rank_frames(struct model *model, struct runs *runs, size_t count)
-{
-	size_t python = 0;
-
-	while (python < count && !is_python_frame(model, runs->at[python].frame))
-		python++;
-	for (size_t i = 0; i < count; i++) {
-		struct run *run = &runs->at[i];
-
-		run->rank = model_frame(model, run->frame)->function ? RANK_TELLING : RANK_NAMELESS;
-		if (python < count && !is_python_frame(model, run->frame) &&
-		    (i > python || run->rank || is_in_interpreter(model, run->frame)))
-			run->rank = RANK_PLUMBING;
-	}
 }
 
 /* Shows frames of one rank from the inside out, for as long as they fit. */
@@ -201,7 +219,7 @@ static size_t choose(struct model *model, struct runs *runs, bool is_user,
 		 !strcmp(model_frame_name(model, runs->at[count - 2].frame), "__libc_start_main");
 	while (count > least && is_entry(model, runs->at[count - 1].frame))
 		count--;
-	rank_frames(model, runs, count);
+	rank_frames(model, runs);
 	show_differences(model, runs, is_user, neighbours, &room);
 	for (size_t i = 0; i < count; i++) {
 		bool is_inner = (!i || runs->at[i].rank == RANK_TELLING) && inner++ < INNER_FRAMES;
