@@ -8,6 +8,7 @@
 #   make test-slow    installing, the manual, crash dumps, memory pressure and a short torture
 #   make torture      the long forms of the torture, model and fuzz tests; and make torture-hooks
 #   make test-kernels the guest tests on PREEMPT_RT, the newest kernel, arm64 and a frame-pointer kernel too
+#   make test-pythons the frames of each version of Python, from conda-forge
 #   make test-checkers the guest tests on parallel CPUs, under KCSAN, and with the tool under ASan and TSan
 #   make test-install the Debian packages and DKMS in a guest, and the demo in bare Debian roots
 #   make vm           a root shell in a guest with the module loaded; KERNEL=6.1|6.12|host|debug|DIR
@@ -27,7 +28,7 @@ export STACKRING_COMMIT = $(COMMIT)
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all module tools static deps demo picture test test-slow test-install torture torture-hooks test-kernels test-checkers vm bench bench-full lint clean
+.PHONY: all module tools static deps demo picture test test-slow test-install torture torture-hooks test-kernels test-pythons test-checkers vm bench bench-full lint clean
 
 all: tools module
 
@@ -87,6 +88,10 @@ test-kernels:
 	@scripts/deps kernels
 	@FULL=1 FOLDERS='witness recorder kernel' KERNELS="$${KERNELS:-debug arm64 arm64-16k arm64-nmi fp newest rt 6.1 6.12 6.12+server 6.12+many}" \
 		tests/run $(if $(T),'$(T)')
+
+test-pythons: deps
+	@mkdir -p build && pythons=$$(tests/vm/kernel pythons) && ln -sfn "$$pythons" build/pythons
+	@FOLDERS=pythons KERNELS="$${KERNELS:-6.12}" tests/run $(if $(T),'$(T)')
 
 test-checkers: deps
 	@EVERY=1 FOLDERS='slow witness recorder kernel' GUESTS_ONLY=1 \

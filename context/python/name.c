@@ -16,6 +16,7 @@ struct sr_naming {
 	struct sr_python_access how;
 	struct sr_python_cursor cursor;
 	u64 seed;			/* of its prints */
+	unsigned long last;		/* the frame of the last step */
 	u32 decoded;			/* bytes, of tables of lines */
 	u32 native;			/* the frame of the last anchor */
 	bool is_unrepeatable;
@@ -182,23 +183,34 @@ static __always_inline int sr_name_step(struct sr_naming *naming, const struct s
 	return err;
 }
 
+/* In 3.11, a chain that ends too soon would look like the end of a run, but for is_entry. */
+static __always_inline bool sr_take_step(struct sr_naming *naming, struct sr_python_step *step)
+{
+	const struct sr_python_access how = naming->how;
+	unsigned long frame = naming->cursor.frame;
+	bool has_more;
+
+	sr_user_open();
+	has_more = sr_py_step(&naming->cursor, step, how);
+	if (has_more && step->is_anchor && how.is_3_11)
+		has_more = (u8)sr_py_small(naming->last + SR_PY_3_11_FRAME_IS_ENTRY, how);
+	sr_user_shut();
+	naming->last = frame;
+	return has_more;
+}
+
 /* Fills the walk's stack and its print. It fails only with -ENOSPC. */
 static int sr_name_frames(struct sr_naming *naming)
 {
 	struct sr_python_walk *walk = naming->walk;
 	struct sr_cursor cursor = sr_stack_open(&walk->stack), anchored = cursor;
-	const struct sr_python_access how = naming->how;
 	u64 print = naming->seed, word;
-	bool has_more;
 	struct sr_python_step step;
 	u32 flags = 0;
 	int err = 0;
 
 	for (u32 left = walk->room; !err; left--) {
-		sr_user_open();
-		has_more = sr_py_step(&naming->cursor, &step, how);
-		sr_user_shut();
-		if (!has_more)
+		if (!sr_take_step(naming, &step))
 			break;
 		print = sr_print_add(print, step.print);
 		if (!left) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A program's file, through the readers of its symbols and of its unwind data. */
 #include "tests/fuzz/fuzz.h"
+#include "tools/process/python.h"
 #include "tools/unwind/cfi-compile.h"
 #include "tools/unwind/function-body.h"
 
@@ -42,6 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	assert(write(fd, data, size) == (ssize_t)size);
 	symtab_open(&symtab, fd, 0);
+	python_describe(&(struct python_build) { 0 }, &symtab);
 	/* On the heap, the sanitizer sees where the tables end. */
 	symtab_keep(&symtab);
 	symtab_finish(&symtab);

@@ -41,6 +41,7 @@ is_recovered() {
 	done
 	cmp before.shared after.shared
 	[ "$(wc -l <after.shared)" -gt 3000 ]
+	same "$(matches '"py::late",.*"py::<module>"' after.shared)" "$([ "$2" = h ] && echo 1 || echo 0)"
 	same "$(grep -c '"gamma_"' after.shared)" "$([ "$2" = h ] && echo 6 || echo 1)"
 }
 

@@ -24,6 +24,7 @@ union argument {
 	struct sr_sleeper sleeper;
 	struct sr_syscall_name syscall;
 	struct sr_hooking hooking;
+	struct sr_python python;
 	uint32_t words[1100];
 };
 
@@ -37,7 +38,7 @@ static const uint16_t sizes[] = {
 	sizeof(struct sr_forget),
 	sizeof(struct sr_history_note), sizeof(struct sr_role), 0, sizeof(struct sr_loads),
 	sizeof(struct sr_history_note), sizeof(struct sr_sleeper), sizeof(struct sr_syscall_name),
-	0, sizeof(struct sr_hooking),
+	0, sizeof(struct sr_hooking), sizeof(struct sr_python),
 };
 
 static uint64_t symbol_address(const char *name)
@@ -130,6 +131,11 @@ static void make_valid(union argument *argument, unsigned int command)
 						    .limit = dice(1000) };
 	} else if (command == SR_IOC_SLEEPER) {
 		argument->sleeper.local_tid = getppid();
+		argument->sleeper.python = (uintptr_t)scratch;
+		argument->sleeper.python_size = dice(sizeof(scratch));
+	} else if (command == SR_IOC_PYTHON) {
+		argument->python.minor = 11 + dice(4);
+		argument->python.place = (uint64_t)dice(1000) << 16;
 	} else if (command == SR_IOC_SYSCALL) {
 		strcpy(argument->syscall.name, events[0][1]);
 	} else if (command == SR_IOC_PLACE) {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Debian packages, unpacked into the cache and never installed.
+# Packages, unpacked into the cache and never installed.
 
 # depends PACKAGE REGEX: the dependencies of PACKAGE whose names match.
 depends() {
@@ -75,4 +75,11 @@ unpack_system() {
 	find "$root/usr/lib" -type l -name '*.so' -lname '/*' | while read -r link; do
 		ln -sfnr "$root$(readlink "$link")" "$link"
 	done
+}
+
+# from_conda_forge DIR PACKAGE: for what Debian does not have.
+from_conda_forge() {
+	command -v micromamba >/dev/null || die "$2 comes from conda-forge; install micromamba, and try again"
+	say "Fetching conda-forge's $2 into $1"
+	micromamba create -qy -p "$1" --override-channels -c conda-forge "$2" >&2
 }
