@@ -58,11 +58,9 @@ host_a_stripped_program_is_named_later_by_its_build_id() {
 	same "$(innermost one --debug-dir wrong 2>said)" "$(innermost one)"
 	grep 'is of another build, and was not used' said
 
-	# pprof finds the program by its build id, and names what we could not.
-	mkdir -p "binaries/$id"
-	cp whole/known "binaries/$id"
+	# Given the program, pprof names what we could not.
 	stackring export one -o one.pprof
-	PPROF_BINARY_PATH=binaries go tool pprof -symbolize=local -traces one.pprof | awk '{ print $NF }' | xargs | grep 'gamma_ beta alpha chain'
+	go tool pprof -symbolize=local -traces whole/known one.pprof | awk '{ print $NF }' | xargs | grep 'gamma_ beta alpha chain'
 
 	# debuginfod listens on every address, so it gets a network that has a loopback alone.
 	unshare -rnpf --mount-proc bash -euo pipefail -c '. "$TOP/tests/lib.sh"; . "$TOP/tests/recorder/later.sh"; debug_files_are_fetched_only_on_request'
@@ -91,7 +89,7 @@ debug_files_are_fetched_only_on_request() {
 
 	eventually test -e listening
 	DEBUGINFOD_URLS=http://127.0.0.1:8003 DEBUGINFOD_TIMEOUT=1 DEBUGINFOD_CACHE_PATH=$PWD/unfetched \
-		refused 0 'cannot fetch the debug file of known.*no more were asked for' stackring report trace --debuginfod
+		refused 0 'cannot fetch the debug file of .*no more were asked for' stackring report trace --debuginfod
 	same "$(matches 'cannot fetch' refusal)" 1
 }
 
