@@ -45,6 +45,8 @@ guest_the_manuals_commands_run() {
 	done
 	grep 'ERANGE  sensor_find_divider' "$here/drivers.md.out"
 	grep 'mount() = EINVAL began in xfs_uuid_mount' "$here/drivers.md.out"
+	grep 'py::Shop.pay' "$here/tour.md.out"
+	grep 'nap_briefly' "$here/symbols.md.out"
 	grep 'waited for timer' "$here/README.md.out"
 	grep 'marker: about to test' "$here/flight-recorder.md.out"
 }
