@@ -69,6 +69,14 @@ static __always_inline u64 sr_print_begin(const struct sr_python_walk *walk,
 	return sr_print_add(walk->generation * GOLDEN_RATIO_64, sr_mm_id(mm));
 }
 
+/* A process can steer its prints, so it must not be able to pass one kind of memo for another. */
+enum sr_memo_kind { SR_MEMO_EVENT, SR_MEMO_THREAD, SR_MEMO_FRAME };
+
+static __always_inline u64 sr_print_end(u64 print, enum sr_memo_kind kind)
+{
+	return print >> 2 | (u64)kind << 62;
+}
+
 static __always_inline struct sr_memo *sr_memo_of(const struct sr_python_walk *walk, u64 print)
 {
 	return walk->memos + (print & walk->mask);
@@ -114,7 +122,7 @@ static __always_inline struct sr_python_text sr_py_text(unsigned long string,
 	text.size *= text.width;
 	text.start += how.is_3_11 ? 24 : 16;
 	if (!(state & SR_PY_COMPACT))
-		text.start = sr_py_pointer(text.start, how);
+		text.start = sr_py_pointer(text.start, how) ?: sizeof(u64);
 	return text;
 }
 
@@ -187,19 +195,23 @@ static __always_inline u64 sr_print_interpreter(u64 print, unsigned long state,
 
 /*
  * Before 3.12 a code object has no version, and a new one often gets all the addresses of one that
- * was freed. So only its text tells it apart. Of code that came from a file, the first line and the
- * start of the table of lines are enough; generated code can differ anywhere.
+ * was freed. So only its text tells it apart. The compiler leaves a hash in a table of lines. One
+ * that was unmarshalled has none: its start has to do for a file's code, and other code's is read.
  */
 static __always_inline u64 sr_print_code(struct sr_python_cursor *cursor, unsigned long code,
 					 u64 print, struct sr_python_access how)
 {
 	unsigned long file = sr_py_word(code + SR_PY_CODE_FILE, how), lines, size;
+	u64 hash;
 
 	if (file != cursor->file) {
 		struct sr_python_text text = sr_py_text(file & how.bits, how);
 		u64 start = sr_py_word(text.start, how);
 
 		cursor->file = file;
+		/* A chain that a process has bent into a loop must not fault at every step. */
+		if (unlikely(!file))
+			cursor->frame = 0;
 		cursor->file_print = sr_print_text(0, text, how);
 		cursor->is_generated = unlikely((u8)start != '/') && start != SR_PY_FROZEN;
 	}
@@ -207,7 +219,10 @@ static __always_inline u64 sr_print_code(struct sr_python_cursor *cursor, unsign
 	size = sr_py_word(lines + SR_PY_OBJECT_LENGTH, how);
 	print = sr_print_add(print + cursor->file_print, size << 48);
 	print = sr_print_add(print, sr_py_word(code + SR_PY_3_11_CODE_FIRST_LINE, how));
-	if (unlikely(cursor->is_generated))
+	hash = sr_py_word(lines + SR_PY_BYTES_HASH, how);
+	if (hash != U64_MAX)
+		print = sr_print_add(print, hash);
+	else if (unlikely(cursor->is_generated))
 		print = sr_print_bytes(print, lines + SR_PY_BYTES_DATA,
 				       min_t(u64, size, SR_GENERATED_LINES_MAX), true, how);
 	else
@@ -236,8 +251,8 @@ static __always_inline bool sr_py_step_3_11(struct sr_python_cursor *cursor,
 	step->is_anchor = false;
 	step->code = sr_py_pointer(frame + SR_PY_3_11_FRAME_CODE, how);
 	step->position = sr_py_word(frame + SR_PY_FRAME_POSITION, how);
-	step->print = sr_print_code(cursor, step->code, step->position, how);
 	cursor->frame = sr_py_pointer(frame + SR_PY_3_11_FRAME_PREVIOUS, how);
+	step->print = sr_print_code(cursor, step->code, step->position, how);
 	return true;
 }
 

@@ -118,7 +118,9 @@ static noinline int sr_name_frame(struct sr_naming *naming, const struct sr_pyth
 
 	sr_user_open();
 	type = sr_py_pointer(step->code + SR_PY_OBJECT_TYPE, how);
-	is_code = sr_py_word(type + SR_PY_TYPE_SIZE, how) == how.layout->code_bytecode;
+	/* The object may reach into a page that is not there. */
+	is_code = sr_py_word(type + SR_PY_TYPE_SIZE, how) == how.layout->code_bytecode &&
+		  sr_py_word(step->code + SR_PY_CODE_NAME, how) && step->position;
 	has_version = how.is_3_11 || (u32)sr_py_small(step->code + SR_PY_CODE_VERSION, how);
 	/* 3.13 puts one under the __init__() of a constructor that is called often. */
 	is_shim = !has_version && !(u32)sr_py_small(step->code + SR_PY_CODE_FIRST_LINE, how);
@@ -165,7 +167,9 @@ static u64 sr_name_anchor(struct sr_naming *naming, unsigned long address)
 static __always_inline int sr_name_step(struct sr_naming *naming, const struct sr_python_step *step,
 					u64 *word)
 {
-	struct sr_memo new = { .print = sr_print_add(naming->seed, step->print) };
+	struct sr_memo new = {
+		.print = sr_print_end(sr_print_add(naming->seed, step->print), SR_MEMO_FRAME)
+	};
 	struct sr_memo *memo = sr_memo_of(naming->walk, new.print);
 	int err = 0;
 
@@ -273,7 +277,8 @@ static int sr_name_thread(struct sr_naming *naming, const struct mm_struct *mm,
 			  unsigned long pointer)
 {
 	const struct sr_python_access how = naming->how;
-	u64 seed = sr_print_begin(naming->walk, mm), print = sr_print_add(seed, pointer);
+	u64 seed = sr_print_begin(naming->walk, mm);
+	u64 print = sr_print_end(sr_print_add(seed, pointer), SR_MEMO_THREAD);
 	struct sr_memo *memo = sr_memo_of(naming->walk, print);
 	unsigned long state = memo->print == print ? memo->value & how.bits : 0;
 	int err;

@@ -45,7 +45,8 @@ SR_PRINT_STACK(sr_print_carefully, true, layout->minor == 11)
 /* The sp says which native frame each anchor's address lies in. */
 static __always_inline u64 sr_print_event(u64 print, u16 native)
 {
-	return sr_print_add(sr_print_add(print, native), user_stack_pointer(task_pt_regs(current)));
+	print = sr_print_add(sr_print_add(print, native), user_stack_pointer(task_pt_regs(current)));
+	return sr_print_end(print, SR_MEMO_EVENT);
 }
 
 /* The stack cache has just confirmed the native stack, so the task's page tables are loaded. */
@@ -53,7 +54,7 @@ static __always_inline bool sr_recall(struct sr_user_walk *user, u16 *id)
 {
 	struct sr_python_walk *walk = &user->python;
 	u64 print = sr_print_begin(walk, current->mm);
-	u64 thread = sr_print_add(print, sr_thread_pointer());
+	u64 thread = sr_print_end(sr_print_add(print, sr_thread_pointer()), SR_MEMO_THREAD);
 	struct sr_memo *memo = sr_memo_of(walk, thread);
 	const struct sr_python *layout;
 
@@ -75,7 +76,8 @@ static __always_inline bool sr_recall(struct sr_user_walk *user, u16 *id)
 	print = sr_print_event(print, *id);
 	memo = sr_memo_of(walk, print);
 	*id = memo->value;
-	return memo->print == print;
+	/* An id of another generation would lead outside the table, so a print is not enough. */
+	return memo->print == print && memo->value >> 16 == walk->generation;
 }
 
 /* Returns the id of the current task's user stack with its Python stack at @time, or 0. */
@@ -101,5 +103,7 @@ void sr_python_remember(struct sr_python_walk *walk, u16 native, u16 id)
 	u64 print = sr_print_event(walk->print, native);
 
 	if (walk->print)
-		*sr_memo_of(walk, print) = (struct sr_memo) { .print = print, .value = id };
+		*sr_memo_of(walk, print) = (struct sr_memo) {
+			.print = print, .value = walk->generation << 16 | id
+		};
 }

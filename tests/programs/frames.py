@@ -100,7 +100,7 @@ def generated():
     padding = " x = 1\n" * 30
     for i in range(90):
         name = f"a_long_name_{i:03}_of_a_function" if i % 3 == 0 else "f"
-        file = f"<file {i:03}>" if i % 3 == 1 else "<string>"
+        file = ["<string>", f"<file {i:03}>", "/edited.py"][i % 3]
         gap = "\n" * (3 + i % 7)
         source = f"def {name}():\n{padding}{gap} mark()\n{padding}{name}()"
         for _ in range(2):

@@ -108,7 +108,7 @@ static enum verdict try_anchor(struct dump *dump, uint64_t address)
 		return TOO_NEW;
 	if ((anchor->machine != EM_X86_64 && anchor->machine != EM_AARCH64) ||
 	    anchor->page_shift < 12 || anchor->page_shift > 16 || anchor->address_bits < 36 ||
-	    anchor->address_bits > 57 || anchor->members < SR_MEMBERS)
+	    anchor->address_bits > 57 || anchor->members < SR_CPU_LEVELS)
 		return UNREACHABLE;
 	anchor->release[sizeof(anchor->release) - 1] = '\0';
 	anchor->host[sizeof(anchor->host) - 1] = '\0';

@@ -285,7 +285,7 @@ static void recover_cpu(struct recovery *recovery, uint64_t cpu, struct ring *ri
 		ring->untold[writer] = member64(dump, trail, SR_CPU_UNTOLD);
 		ring->refused[writer] = (uint8_t)member32(dump, trail, SR_CPU_BROKEN) ?
 					member32(dump, trail, SR_CPU_BROKEN_EPOCH) : UINT64_MAX;
-		if (writer < recovery->info->writers)
+		if (writer < recovery->info->writers && dump->anchor.members > SR_CPU_LEVELS)
 			dead_totals_read(&ring->totals[writer], dump, cpu, writer);
 	}
 	if (first < end && end - first <= STAGE_MAX)
