@@ -92,7 +92,7 @@ enum sr_member {
 	SR_LEVEL_SIZE,			/* no offset, but how much further the next writer's is */
 	/*
 	 * This points to the totals that have yet to be sent. Each is a message of abi/total.h,
-	 * padded to 8 bytes, whose count may be 0. Its event has a time only while it is being sent.
+	 * padded to 8 bytes, whose count may be 0. Its event has a time only while it is sent.
 	 */
 	SR_LEVEL_TOTALS,
 	SR_LEVEL_TOTALS_WORDS,		/* 32 bits, as are the next two; a word has 8 bytes */

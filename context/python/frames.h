@@ -10,9 +10,9 @@
 
 #include "context/user/unwind.h"
 
-/* How far a table of lines is read. Every event reads that of generated code in 3.11. */
-#define SR_LINES_MAX		32768
-#define SR_GENERATED_LINES_MAX	4096
+/* How far a table of lines is read; and one that each event reads, see sr_print_code(). */
+#define SR_LINES_MAX		65536
+#define SR_PRINTED_LINES_MAX	4096
 #define SR_SHORT_TEXT		128
 
 #define SR_PY_OWNED_BY_C	3	/* a frame with this owner or a higher one is an anchor */
@@ -176,8 +176,10 @@ static __always_inline bool sr_py_open(struct sr_python_cursor *cursor, unsigned
 		return false;
 	top = sr_py_pointer(state + how.layout->thread_frame, how);
 	*cursor = (struct sr_python_cursor) { .frame = top, .file = ~0UL };
-	if (how.is_3_11 || how.layout->minor == 12)
-		cursor->frame = sr_py_pointer(top + (how.is_3_11 ? SR_PY_3_11_CFRAME_FRAME : 0), how);
+	if (how.is_3_11)
+		cursor->frame = sr_py_pointer(top + SR_PY_3_11_CFRAME_FRAME, how);
+	else if (how.layout->minor == 12)
+		cursor->frame = sr_py_pointer(top, how);
 	if (how.is_3_11 && cursor->frame)
 		sr_py_enter_cframe(cursor, top, how);
 	return cursor->frame;
@@ -201,7 +203,7 @@ static __always_inline u64 sr_print_interpreter(u64 print, unsigned long state,
 static __always_inline u64 sr_print_code(struct sr_python_cursor *cursor, unsigned long code,
 					 u64 print, struct sr_python_access how)
 {
-	unsigned long file = sr_py_word(code + SR_PY_CODE_FILE, how), lines, size;
+	unsigned long file = sr_py_word(code + SR_PY_CODE_FILE, how), lines, size, name;
 	u64 hash;
 
 	if (file != cursor->file) {
@@ -224,10 +226,11 @@ static __always_inline u64 sr_print_code(struct sr_python_cursor *cursor, unsign
 		print = sr_print_add(print, hash);
 	else if (unlikely(cursor->is_generated))
 		print = sr_print_bytes(print, lines + SR_PY_BYTES_DATA,
-				       min_t(u64, size, SR_GENERATED_LINES_MAX), true, how);
+				       min_t(u64, size, SR_PRINTED_LINES_MAX), true, how);
 	else
 		print = sr_print_add(print, sr_py_word(lines + SR_PY_BYTES_DATA, how));
-	return sr_print_text(print, sr_py_text(sr_py_pointer(code + SR_PY_CODE_NAME, how), how), how);
+	name = sr_py_pointer(code + SR_PY_CODE_NAME, how);
+	return sr_print_text(print, sr_py_text(name, how), how);
 }
 
 /* A run of frames ends where the next cframe's begin. Under throw(), is_entry would mislead. */
@@ -239,9 +242,9 @@ static __always_inline bool sr_py_step_3_11(struct sr_python_cursor *cursor,
 
 	if (unlikely(frame == cursor->outer)) {
 		*step = sr_py_anchor(cframe);
+		cframe += SR_PY_3_11_CFRAME_PREVIOUS;
 		if (frame)
-			sr_py_enter_cframe(cursor, sr_py_pointer(cframe + SR_PY_3_11_CFRAME_PREVIOUS,
-								 how), how);
+			sr_py_enter_cframe(cursor, sr_py_pointer(cframe, how), how);
 		else
 			cursor->outer = ~0UL;
 		return true;

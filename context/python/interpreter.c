@@ -65,8 +65,9 @@ void sr_interpreter_cache(struct sr_maps *maps, const struct sr_space *space,
 {
 	u32 number = interpreter.layout ? interpreter.number + 1 : 0;
 
-	sr_maps_store(maps, ~space->key, space->stamp, 0,
-		      &(struct sr_mapping) { .size = PAGE_SIZE, .bias = interpreter.code + number });
+	sr_maps_store(maps, ~space->key, space->stamp, 0, &(struct sr_mapping) {
+		.size = PAGE_SIZE, .bias = interpreter.code + number
+	});
 }
 
 static bool sr_is_interpreter(const struct sr_maps *maps, struct vm_area_struct *vma,

@@ -50,21 +50,21 @@ static __always_inline bool sr_lines_take(struct sr_lines *lines, u8 byte)
 /**
  * sr_python_line() - finds the line of a frame
  * @step: the frame
- * @most: bytes of the table to read
- * @how: to read them
- * @decoded: grows by as many as were read
+ * @is_generated: as in the cursor
+ * @how: to read the table
+ * @decoded: grows by as many bytes as were read
  * @line: is left alone if there is none
  *
  * Context: inside a walk.
  * Return: false if the table could not be read.
  */
-bool sr_python_line(const struct sr_python_step *step, u32 most, struct sr_python_access how,
-		    u32 *decoded, u32 *line)
+bool sr_python_line(const struct sr_python_step *step, bool is_generated,
+		    struct sr_python_access how, u32 *decoded, u32 *line)
 {
 	struct sr_lines lines = {
 		.left = (long)(step->position - step->code - how.layout->code_bytecode) >> 1
 	};
-	unsigned long table, size, at;
+	unsigned long table, size, at, most = SR_LINES_MAX;
 	u64 word = 0;
 
 	sr_user_open();
@@ -72,6 +72,9 @@ bool sr_python_line(const struct sr_python_step *step, u32 most, struct sr_pytho
 					       SR_PY_CODE_FIRST_LINE), how);
 	table = sr_py_pointer(step->code + SR_PY_CODE_LINES, how);
 	size = sr_py_word(table + SR_PY_OBJECT_LENGTH, how);
+	/* A line must not depend on what the frame's print leaves out. */
+	if (is_generated && sr_py_word(table + SR_PY_BYTES_HASH, how) == U64_MAX)
+		most = SR_PRINTED_LINES_MAX;
 	/* No entry has eight zeroes in it, and so those come from a fault. */
 	for (at = 0; at < size && at < most; at++, word >>= 8) {
 		if (!(at % sizeof(word))) {

@@ -4,7 +4,7 @@
 
 #include "context/python/frames.h"
 
-bool sr_python_line(const struct sr_python_step *step, u32 most, struct sr_python_access how,
-		    u32 *decoded, u32 *line);
+bool sr_python_line(const struct sr_python_step *step, bool is_generated,
+		    struct sr_python_access how, u32 *decoded, u32 *line);
 
 #endif

@@ -8,7 +8,7 @@
 #define SR_TEXT_WORDS	(SR_PYTHON_TEXT_MAX / sizeof(u64))
 /* These bound an event's work and its size. The next event goes on from where they stopped it. */
 #define SR_PENDING_MAX	SZ_32K
-#define SR_DECODED_MAX	SZ_32K
+#define SR_DECODED_MAX	(SR_LINES_MAX + SZ_16K)
 
 struct sr_naming {
 	struct sr_python_walk *walk;
@@ -100,10 +100,9 @@ static int sr_check_room(const struct sr_naming *naming)
 static bool sr_name_line(struct sr_naming *naming, const struct sr_python_step *step,
 			 struct sr_python_frame *frame)
 {
-	u32 most = naming->cursor.is_generated ? SR_GENERATED_LINES_MAX : SR_LINES_MAX;
-
 	return naming->decoded < SR_DECODED_MAX &&
-	       sr_python_line(step, most, naming->how, &naming->decoded, &frame->line);
+	       sr_python_line(step, naming->cursor.is_generated, naming->how, &naming->decoded,
+			      &frame->line);
 }
 
 /* Fills @memo. Its value is 0 for a frame that the interpreter does not show either. */

@@ -40,7 +40,7 @@ struct sr_python_walk {
 
 	struct sr_stack stack;
 	u64 *text;
-	u64 print;			/* of @stack, or 0 if the next like it may get other names */
+	u64 print;			/* of @stack, or 0 if the next like it may differ */
 	struct task_struct *sleeper;	/* whose frames are read, unless they are the current's */
 	struct mm_struct *sleeper_mm;
 };

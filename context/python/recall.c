@@ -45,7 +45,8 @@ SR_PRINT_STACK(sr_print_carefully, true, layout->minor == 11)
 /* The sp says which native frame each anchor's address lies in. */
 static __always_inline u64 sr_print_event(u64 print, u16 native)
 {
-	print = sr_print_add(sr_print_add(print, native), user_stack_pointer(task_pt_regs(current)));
+	print = sr_print_add(print, native);
+	print = sr_print_add(print, user_stack_pointer(task_pt_regs(current)));
 	return sr_print_end(print, SR_MEMO_EVENT);
 }
 

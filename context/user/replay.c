@@ -278,7 +278,8 @@ static __always_inline void sr_keep_walk(struct sr_user_walk *walk, struct pt_re
 		walk->cache.id_wanted = &sr_stack_cache_slot(&walk->cache, regs)->id;
 		return;
 	}
-	slot = sr_stack_cache_keep(&walk->cache, regs, walk->used_register ? frame_pointer(regs) : 0,
+	slot = sr_stack_cache_keep(&walk->cache, regs,
+				   walk->used_register ? frame_pointer(regs) : 0,
 				   token, walk->noted);
 	slot->expires = expires;
 	if (unlikely(of_python)) {

@@ -126,3 +126,18 @@ host_numa_balancing_hides_no_python_frame() {
 	answer trace '.rows | map(select(.flags == [] and (.user | map(select(startswith("py::")))) ==
 		["py::loop (<string>:5)", "py::<lambda> (<string>:6)", "py::<module> (<string>:6)"]).count) | add == 300' --lines
 }
+
+guest_python_functions_of_one_name_stay_apart() {
+	mkdir -p /tmp/same/a /tmp/same/b
+	printf 'import os\ndef run(): os.getpgid(0)\n' | tee /tmp/same/{a/__init__,b/__init__,c}.py
+	PYTHONPATH=/tmp/same stackring record -o trace -e $GETPGID -- $PYTHON -Sc 'import a, b, c
+for module in a, b, b, c, c, c: module.run()'
+}
+
+host_python_functions_of_one_name_stay_apart() {
+	same "$(stackring report trace --functions --top 0 | awk '/py::run/ { print $3, $NF }' | sort | xargs)" \
+		'1 [/tmp/same/a/__init__.py] 2 [/tmp/same/b/__init__.py] 3 [/tmp/same/c.py]'
+	same "$(stackring report trace --callers py::run | matches '[+] .*py::run')" 3
+	stackring report trace | grep -F 'py::run [b/__init__.py]'
+	answer trace '[.rows[].count] == [3]' --through 'c.py:*'
+}

@@ -4,6 +4,14 @@
 #include "tools/analysis/select.h"
 #include "tools/util/values.h"
 
+/* A module's path is its name in brackets. A file goes by its base name. */
+static bool is_called(const char *path, const char *name, size_t length)
+{
+	const char *base = *path == '[' ? path + 1 : lbasename(path);
+
+	return !strncmp(base, name, length) && base[length] == (*path == '[' ? ']' : '\0');
+}
+
 /* @glob is of a function's name, or of MODULE:NAME. C++ names have colons too. */
 static bool passes_through(struct model *model, model_id stack, const char *glob)
 {
@@ -11,9 +19,7 @@ static bool passes_through(struct model *model, model_id stack, const char *glob
 
 	for (size_t i = 0, depth = model_depth(model, stack); i < depth; i++) {
 		model_id frame = model_stack(model, stack)->frames[i];
-		const char *path =
-			model_string(model,
-				     model_object(model, model_frame(model, frame)->object)->path);
+		const char *path = model_frame_path(model, frame);
 		const char *name = model_frame_name(model, frame);
 
 		if (!fnmatch(glob, name, 0) || !strcmp(glob, name))
@@ -23,8 +29,7 @@ static bool passes_through(struct model *model, model_id stack, const char *glob
 		    !strcmp(glob, short_text("%.200s+%#" PRIx64, lbasename(path),
 					     model_frame(model, frame)->start)))
 			return true;
-		if (colon && *path == '[' && !strncmp(path + 1, glob, colon - glob) &&
-		    path[1 + colon - glob] == ']' && !fnmatch(colon + 1, name, 0))
+		if (colon && is_called(path, glob, colon - glob) && !fnmatch(colon + 1, name, 0))
 			return true;
 	}
 	return false;

@@ -146,7 +146,8 @@ static uint32_t place_anchor(const struct splice *splice, struct sr_python_frame
 		const struct user_frame *frame = &copied->frames[i];
 		uint32_t top = i + 1 < copied->count ? frame[1].sp : copied->next_sp;
 
-		if (frame->sp && top && !frame->signal && anchor.value - frame->sp < top - frame->sp)
+		if (frame->sp && top && !frame->signal &&
+		    anchor.value - frame->sp < top - frame->sp)
 			return i;
 	}
 	return UINT32_MAX;

@@ -9,7 +9,7 @@
 /* All zeroes has met no interpreter. */
 struct pythons {
 	uint32_t generation;		/* of the model, whose ids the next two have */
-	struct map objects;		/* that have an interpreter: whether we can read its frames */
+	struct map objects;		/* that have an interpreter: whether we can read it */
 	struct map checked;		/* a stack with no Python frames, to the same as flagged */
 	struct list refusals;		/* a sentence for each interpreter that we cannot read */
 };

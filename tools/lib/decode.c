@@ -80,7 +80,8 @@ static struct definition *redefine(struct writer *writer, uint32_t id, size_t fr
 
 		if (!ids)
 			return NULL;
-		memset(ids + writer->ids.capacity, 0, (capacity - writer->ids.capacity) * sizeof(*ids));
+		memset(ids + writer->ids.capacity, 0,
+		       (capacity - writer->ids.capacity) * sizeof(*ids));
 		writer->ids.at = ids;
 		writer->ids.capacity = capacity;
 	}
@@ -126,7 +127,8 @@ static int define(struct writer *writer, const struct stackring_batch *batch, co
 	} else {
 		definition->stack.frames = memcpy(definition->frames, record, size);
 		definition->stack.count = size / sizeof(u64);
-		definition->stack.flags = head.record.flags & ~(SR_STACK_WITNESSED | SR_STACK_PYTHON);
+		definition->stack.flags = head.record.flags &
+					  ~(SR_STACK_WITNESSED | SR_STACK_PYTHON);
 		definition->stack.python = head.python;
 		definition->stack.witness = witness;
 	}

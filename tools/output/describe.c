@@ -56,6 +56,29 @@ uint64_t site_step(struct model *model, model_id id, size_t index)
 	return make_step(model, name, side);
 }
 
+uint64_t site_exact_step(struct model *model, model_id id, size_t index)
+{
+	enum step_side side = STEP_PROCESS;
+	model_id frame = index ? frame_at(model, id, index, &side) : 0, name;
+	char *text;
+
+	if (!is_python_frame(model, frame))
+		return site_step(model, id, index);
+	text = concat(frame_title(model, frame), " [", model_frame_path(model, frame), "]", NULL);
+	name = model_add_string(model, text);
+	free(text);
+	return make_step(model, name, side);
+}
+
+bool step_is_of(const struct model *model, uint64_t step, const char *function)
+{
+	const char *name = step_name(model, step);
+
+	return !strcmp(name, function) || (starts_with(name, "py::") &&
+					   starts_with(name, function) &&
+					   starts_with(name + strlen(function), " ["));
+}
+
 uint64_t site_function(struct model *model, model_id id, size_t index)
 {
 	enum step_side side = STEP_PROCESS;
@@ -65,7 +88,7 @@ uint64_t site_function(struct model *model, model_id id, size_t index)
 	char *text;
 
 	if (frame->function || !frame->object || frame->file || frame->start)
-		return site_step(model, id, index);
+		return site_exact_step(model, id, index);
 	text = concat("[no name, in ",
 		      lbasename(model_string(model, model_object(model, frame->object)->path)), "]",
 		      NULL);

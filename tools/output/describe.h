@@ -32,7 +32,10 @@ void site_path(struct model *model, model_id site, struct path *path);
 /* These give the same path a step at a time. */
 size_t site_length(const struct model *model, model_id site);
 uint64_t site_step(struct model *model, model_id site, size_t index);
-/* The same step, but all of a file's code with neither a name nor unwind data is one function. */
+/* The same step, with a Python function's file: many files have a main() or a run(). */
+uint64_t site_exact_step(struct model *model, model_id site, size_t index);
+bool step_is_of(const struct model *model, uint64_t step, const char *function);
+/* That step, but all of a file's code with neither a name nor unwind data is one function. */
 uint64_t site_function(struct model *model, model_id site, size_t index);
 /* model_frame_name(), and the source line if the frame has one. */
 const char *frame_title(struct model *model, model_id frame);

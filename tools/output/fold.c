@@ -64,10 +64,13 @@ static bool is_entry(struct model *model, model_id frame)
 
 static const char *module_of(const struct model *model, model_id id)
 {
-	const struct frame *frame = model_frame(model, id);
-	const char *path = lbasename(model_string(model, model_object(model, frame->object)->path));
+	const char *path = model_frame_path(model, id), *name = lbasename(path);
+	const char *package = name > path && !strcmp(name, "__init__.py") ?
+			      memrchr(path, '/', name - 1 - path) : NULL;
 
-	return frame->function && strcmp(path, KERNEL_OBJECT) ? path : "";
+	if (!model_frame(model, id)->function || !strcmp(name, KERNEL_OBJECT))
+		return "";
+	return package ? package + 1 : name;
 }
 
 /* The caller frees it. */

@@ -8,7 +8,7 @@ static void print_stack(struct model *model, model_id id)
 
 	for (size_t i = 0, depth = model_depth(model, id); i < depth; i++) {
 		const struct frame *frame = model_frame(model, stack->frames[i]);
-		const char *path = model_string(model, model_object(model, frame->object)->path);
+		const char *path = model_frame_path(model, stack->frames[i]);
 
 		printf("\t%16" PRIx64 " ", frame->address);
 		put_text(stdout,
@@ -16,7 +16,8 @@ static void print_stack(struct model *model, model_id id)
 		/* Importers take every row for a frame, and its name up to the last plus sign. */
 		if (frame->file) {
 			fputs(" (", stdout);
-			put_text(stdout, model_string(model, frame->file));
+			put_text(stdout, is_python_frame(model, stack->frames[i]) ?
+				 lbasename(path) : model_string(model, frame->file));
 			printf(":%" PRIu64 ")", frame->line);
 		}
 		printf(frame->function ? "+0x%" PRIx64 " (" : " (", frame->offset);

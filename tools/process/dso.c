@@ -265,7 +265,8 @@ model_id dso_name_frame(struct dso *dso, struct model *model, uint64_t offset, b
 	frame.object = names->object;
 	id = symbolize(model, binary, frame, exact);
 	function = model_function(model, model_frame(model, id)->function);
-	names->has_python_loop |= is_python_loop(model_string(model, function->name));
+	names->has_python_loop |= dso->python.layout.size ||
+				  is_python_loop(model_string(model, function->name));
 	return *map_at(&names->frames, offset * 2 + exact) = id;
 }
 
@@ -296,4 +297,21 @@ uint64_t dso_find_place(struct dso *dso, struct stackring *session)
 	dso->placed = true;
 	pthread_mutex_unlock(&dso->binary.lock);
 	return dso->place;
+}
+
+void dsos_supply_pythons(struct dsos *dsos, struct stackring *session)
+{
+	if (!dsos->has_new_python || !session)
+		return;
+	dsos->has_new_python = false;
+	if (!(stackring_info(session)->flags & SR_CONFIG_USER_RULES))
+		return;
+	dsos_for_each(dso, dsos) {
+		struct sr_python layout = dso->python.layout;
+
+		if (!layout.size || !dso_place(dso, session))
+			continue;
+		layout.place += dso->place;
+		dsos->has_too_many_pythons |= stackring_add_python(session, &layout) == -ENOSPC;
+	}
 }

@@ -78,7 +78,7 @@ struct dsos {
 	struct remains remains;
 	struct map errors; /* by the hash of its path, the errno of a file that could not be had */
 	bool has_32_bit;
-	bool has_new_python, has_too_many_pythons;	/* see python_supply() */
+	bool has_new_python, has_too_many_pythons;	/* see dsos_supply_pythons() */
 };
 
 #define dsos_for_each(dso, dsos)			\
@@ -130,5 +130,8 @@ static inline uint64_t dso_place(struct dso *dso, struct stackring *session)
 {
 	return dso->placed ? dso->place : dso_find_place(dso, session);
 }
+
+/* Gives @session the layouts of the interpreters that were opened since the last call. */
+void dsos_supply_pythons(struct dsos *dsos, struct stackring *session);
 
 #endif

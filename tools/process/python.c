@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "tools/process/dso.h"
+#include "tools/process/python.h"
 #include "tools/symbols/dynamic.h"
 
 #define MINOR_FIRST		11
@@ -93,7 +93,9 @@ static const char *choose_layout(struct sr_python *layout, struct symtab *file, 
 	layout->minor = minor;
 	if (minor >= 13)
 		return read_offsets(layout, image_loaded_at(&file->image, file->elf, runtime));
-	return find(file, "_Py_PrintReferences", &runtime) ? "a build that traces references" : NULL;
+	if (find(file, "_Py_PrintReferences", &runtime))
+		return "a build that traces references";
+	return NULL;
 }
 
 void python_describe(struct python_build *build, struct symtab *file)
@@ -127,22 +129,5 @@ void python_describe(struct python_build *build, struct symtab *file)
 		build->layout.place = segment->p_offset & -page;
 		build->layout.code_size = segment->p_vaddr + segment->p_filesz - start;
 		build->layout.interpreters += runtime - start;
-	}
-}
-
-void python_supply(struct dsos *dsos, struct stackring *session)
-{
-	if (!dsos->has_new_python || !session)
-		return;
-	dsos->has_new_python = false;
-	if (!(stackring_info(session)->flags & SR_CONFIG_USER_RULES))
-		return;
-	dsos_for_each(dso, dsos) {
-		struct sr_python layout = dso->python.layout;
-
-		if (!layout.size || !dso_place(dso, session))
-			continue;
-		layout.place += dso->place;
-		dsos->has_too_many_pythons |= stackring_add_python(session, &layout) == -ENOSPC;
 	}
 }

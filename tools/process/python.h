@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tells the kernel how to read the frames of each CPython that is mapped; see abi/python.h. */
+/* Finds out how the kernel is to read the frames of a CPython; see abi/python.h. */
 #ifndef PROCESS_PYTHON_H
 #define PROCESS_PYTHON_H
 
@@ -14,12 +14,8 @@ struct python_build {
 	char refusal[80];		/* why an interpreter has no layout */
 };
 
-struct dsos;
-
 /* Only a thread that may use the libelf handle of @file may call this. */
 void python_describe(struct python_build *build, struct symtab *file);
-/* Gives @session the layouts of the files that were opened since the last call. */
-void python_supply(struct dsos *dsos, struct stackring *session);
 
 /* The evaluation loop had another name before 3.6. */
 static inline bool is_python_loop(const char *name)

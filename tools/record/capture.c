@@ -62,7 +62,7 @@ void capture_follow(struct capture *capture, int pid, uint32_t flags)
 		    "run as root, or use --stacks kernel", strerror(sideband->error));
 	if (info->flags & SR_CONFIG_USER_STACKS)
 		news_scan(&sideband->news, pid, now_ns());
-	python_supply(&sideband->news.dsos, capture->session);
+	dsos_supply_pythons(&sideband->news.dsos, capture->session);
 }
 
 struct model capture_retire_model(struct capture *capture)

@@ -18,7 +18,7 @@ void learner_hear(struct learner *learner, struct changes *changes)
 	struct news *news = &learner->sideband.news;
 
 	sideband_update(&learner->sideband, &learner->info, present);
-	python_supply(&news->dsos, learner->loader.session);
+	dsos_supply_pythons(&news->dsos, learner->loader.session);
 	changes_sort(&news->changes);
 	present->notes_replaced = learner->info.flags & SR_CONFIG_USER_RULES;
 	vector_for_each(change, &news->changes) {

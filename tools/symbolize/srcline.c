@@ -90,6 +90,9 @@ static struct srcline_file *srcline_file(struct srclines *srclines, model_id id,
 	file->dwarf = dwarf_begin_elf(file->symtab->elf, DWARF_C_READ, NULL);
 	if (file->dwarf)
 		open_shared_part(srclines, file);
+	else if (*build_id && srclines->places.search->folders->items.count)
+		say("no source lines for %s: no file under --debug-dir has its build id, %s, and "
+		    "lines that elfutils can read", path, build_id);
 	else if (*build_id)
 		say("no source lines for %s: no file here has both its build id and lines; "
 		    "use --debug-dir or --debuginfod", path);

@@ -59,10 +59,10 @@ static void index_folders(struct debug_search *search)
 	search->is_indexed = true;
 	elf_version(EV_CURRENT);
 	vector_for_each(folder, &search->folders->items) {
-		FTS *tree = fts_open((char *[]) { *folder, NULL },
-				     FTS_COMFOLLOW | FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+		FTS *tree = fts_open((char *[]) { *folder, NULL }, FTS_LOGICAL | FTS_NOSTAT, NULL);
+		FTSENT *entry;
 
-		for (FTSENT *entry; tree && (entry = fts_read(tree));) {
+		while (tree && (entry = fts_read(tree))) {
 			if (entry->fts_info == FTS_D && !strcmp(entry->fts_name, ".git"))
 				fts_set(tree, entry, FTS_SKIP);
 			else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP &&

@@ -13,7 +13,7 @@ struct fetcher {
 
 /* Dies if there is no server to ask. */
 void fetcher_open(struct fetcher *fetcher);
-/* Returns the path of a file in the client's cache, for free(); or NULL. It has not been checked. */
+/* Returns the path of a file in the client's cache, for free(); or NULL. It is unchecked. */
 char *fetcher_get(struct fetcher *fetcher, const char *build_id, const char *name);
 void fetcher_close(struct fetcher *fetcher);
 

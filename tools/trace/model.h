@@ -275,6 +275,11 @@ static inline bool is_python_frame(const struct model *model, model_id frame)
 	return model_object(model, model_frame(model, frame)->object)->is_python;
 }
 
+static inline const char *model_frame_path(const struct model *model, model_id frame)
+{
+	return model_string(model, model_object(model, model_frame(model, frame)->object)->path);
+}
+
 static inline const char *model_frame_name(struct model *model, model_id frame)
 {
 	return model_string(model, model_name_frame(model, frame));

@@ -54,7 +54,8 @@ void dead_totals_skip_sent(struct dead_totals *totals, const struct sr_chunk *ch
 {
 	struct message *message = (struct message *)totals->leaving;
 
-	if (message && memmem(chunk->data, chunk->state & SR_CHUNK_BYTES, message, size_of(message)))
+	if (message &&
+	    memmem(chunk->data, chunk->state & SR_CHUNK_BYTES, message, size_of(message)))
 		message->total.count = 0;
 }
 

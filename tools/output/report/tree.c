@@ -36,8 +36,8 @@ static uint64_t step_of(const struct tree *tree, const struct walker *walker)
 
 	if (walker->at >= length)
 		return 0;
-	return site_step(model, walker->row->site,
-			 tree->outwards ? length - 1 - walker->at : walker->at);
+	return site_exact_step(model, walker->row->site,
+			       tree->outwards ? length - 1 - walker->at : walker->at);
 }
 
 static int by_step(const void *left, const void *right)
@@ -115,7 +115,7 @@ static void print_tree(const struct tree *tree)
 	vector_for_each(row, &report->profile->rows) {
 		*end = (struct walker) { .row = row };
 		while (report->function && (end->step = step_of(tree, end)) &&
-		       strcmp(step_name(report->profile->model, end->step), report->function))
+		       !step_is_of(report->profile->model, end->step, report->function))
 			end->at++;
 		end++;
 	}
