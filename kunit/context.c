@@ -16,6 +16,7 @@
 #include "context/user/x86/chain.c"
 #include "context/user/replay.c"
 #include "context/user/cached.c"
+#include "context/user/copy.c"
 #include "context/python/interpreter.c"
 #include "context/python/lines.c"
 #include "context/python/name.c"
