@@ -10,7 +10,8 @@ stackring-$(CONFIG_UNWINDER_ORC) += $(addprefix context/kernel/x86/, cache.o rep
 stackring-$(CONFIG_UNWINDER_FRAME_POINTER) += context/kernel/chain.o
 
 sr_objects = $(sort $(patsubst $(src)/%.c,%.o,$(wildcard $(1:%=$(src)/%/*.c))))
-stackring-y += $(call sr_objects, context/python context/user session event sources history module)
+stackring-y += $(call sr_objects, context/python context/user session event sources \
+				sources/syscall history module)
 stackring-$(CONFIG_DYNAMIC_FTRACE) += $(call sr_objects, sources/function)
 
 # The probes' table runs from the first of these to the last.
@@ -30,7 +31,7 @@ CFLAGS_module/main.o := -DSTACKRING_COMMIT='"$(STACKRING_COMMIT)"'
 sr_event_flags := -fno-stack-protector -falign-functions=64 \
 	$(call cc-option,-ftrivial-auto-var-init=uninitialized)
 sr_event_path := $(call sr_objects, event) context/python/recall.o context/user/replay.o \
-	$(addprefix sources/, marker.o probe.o sampler.o syscall.o tracepoint.o watchpoint.o) \
+	$(addprefix sources/, marker.o probe.o sampler.o syscall/source.o tracepoint.o watchpoint.o) \
 	$(addprefix sources/function/, entries.o fprobe.o kretprobe.o values.o)
 $(foreach object,$(sr_event_path),$(eval CFLAGS_$(object) := $(sr_event_flags)))
 

@@ -41,6 +41,8 @@
 #define SR_ADD_FILTER_BITS	0x20000
 /* With SR_CONFIG_AGGREGATE: each of its events leaves at once, as a total of one. */
 #define SR_ADD_SINGLY		0x40000
+/* A system call's exit has its strings only if one could not be read at its entry. */
+#define SR_ADD_LATE_STRINGS	0x80000
 #define SR_EACH_MAX		8192
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128
@@ -55,6 +57,14 @@ enum sr_hook {
 	SR_HOOK_FTRACE,			/* a function's entry */
 	SR_HOOK_FPROBE,			/* its return */
 	SR_HOOK_KRETPROBE,		/* the same, on a kernel that has no fprobe */
+};
+
+#define SR_GLOBS_MAX 16
+
+/* It is matched against the string whose descriptor lies at @offset; see SR_SYSCALL_STRINGS. */
+struct sr_glob {
+	__u16 offset;
+	char pattern[510];
 };
 
 /**
@@ -83,6 +93,9 @@ enum sr_hook {
  * @functions: the address of an array of &struct sr_function, which gets their sites
  * @values: the address of an array of &struct sr_value
  * @keys: with SR_CONFIG_AGGREGATE: the fields that its totals keep, and the one that they add up
+ * @globs: for a system call that does not go through perf: the address of an array of &struct
+ *	sr_glob. In its filters, common_type then has a bit for each, which is set if that matches.
+ * @glob_count: the length of that array, up to SR_GLOBS_MAX
  */
 struct sr_add_event {
 	__u32 size;
@@ -104,9 +117,11 @@ struct sr_add_event {
 	__u64 functions;
 	__u64 values;
 	struct sr_key keys[SR_KEYS_MAX];
+	__u64 globs;
+	__u64 glob_count;
 };
 
-SR_ASSERT_SIZE(sr_add_event, 1080);
+SR_ASSERT_SIZE(sr_add_event, 1096);
 
 #define SR_BUILD_ID_SIZE	20
 #define SR_LOAD_NOTICE_MS	1500
@@ -265,10 +280,19 @@ struct sr_source_info {
 
 SR_ASSERT_SIZE(sr_source_info, 784);
 
+/*
+ * In place of its number, return a bit for each argument that has text: a path, a name, or a socket
+ * address, which is spelt out. Unless it goes through perf, an event of that call has a 32-bit
+ * descriptor for each, after its last argument or its result. That has the text's size in its upper
+ * half, and its offset in tracefs's layout in the lower. It is 0 for a null pointer, and has no size
+ * if the memory could not be read. A text that does not end in a NUL has been cut.
+ */
+#define SR_SYSCALL_STRINGS 0x1
+
 /**
  * struct sr_syscall_name - looks up a system call; the call returns its number
  * @size: of this structure
- * @flags: zero
+ * @flags: 0 or SR_SYSCALL_STRINGS
  * @name: that of its entry's event, such as "sys_enter_openat"
  */
 struct sr_syscall_name {

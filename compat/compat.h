@@ -71,13 +71,6 @@ void rcu_unexpedite_gp(void);
 #define sr_vmcoreinfo()			0
 #endif
 
-/* Since 6.19, such an event also has what some of its arguments point to. */
-#ifndef SR_HAVE_SYSCALL_USER_MASK
-#define sr_syscall_reads_user(syscall) ((void)(syscall), false)
-#else
-#define sr_syscall_reads_user(syscall) ((syscall)->user_mask)
-#endif
-
 #ifdef CONFIG_X86_64
 #define sr_is_compat_syscall()		in_ia32_syscall()
 #define sr_irqs_were_off(regs)		(!((regs)->flags & X86_EFLAGS_IF))

@@ -14,7 +14,6 @@ sr_features := \
 	$(call sr_has,HRTIMER_SETUP,include/linux/hrtimer.h,void hrtimer_setup) \
 	$(call sr_has,SYSTEM_DFL_WQ,include/linux/workqueue.h,system_dfl_wq) \
 	$(call sr_has,SHRINKER_ALLOC,include/linux/shrinker.h,shrinker_alloc) \
-	$(call sr_has,SYSCALL_USER_MASK,include/trace/syscall.h,user_mask) \
 	$(call sr_has,FPROBE_RET_IP,include/linux/fprobe.h,ret_ip) \
 	$(call sr_has,FPROBE_POOL,include/linux/fprobe.h,nr_maxactive;) \
 	$(call sr_has,RETHOOK_OBJPOOL,include/linux/rethook.h,struct objpool_head) \

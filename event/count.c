@@ -88,7 +88,7 @@ static noinline u32 sr_keep_arrays(u8 *to, u32 size, const struct sr_hit *hit,
 		if (from < SR_FIELDS_OFFSET || !sr_hit_has_field(hit, from, length))
 			length = 0;
 		memcpy(to + size, record + from, length);
-		place = length << 16 | (SR_FIELDS_OFFSET + size - base);
+		place = place ? length << 16 | (SR_FIELDS_OFFSET + size - base) : 0;
 		memcpy(to + key->offset - SR_FIELDS_OFFSET, &place, sizeof(place));
 		size += length;
 	}

@@ -28,6 +28,7 @@ int sr_filter_create(struct sr_source *source, const struct sr_add_event *reques
 		return -ENOMEM;
 	filter->flags = request->flags;
 	filter->subject = request->subject;
+	filter->has_globs = request->glob_count;
 	source->filter = filter;
 	return 0;
 }
@@ -81,7 +82,8 @@ static bool sr_fields_match(const struct sr_hit *hit, const struct trace_event_f
 	/* Other counters may be given perf's record after ours. */
 	original = *common;
 	if (filter->common_type)
-		sr_fill_common_fields(common, filter->common_type);
+		sr_fill_common_fields(common,
+				      filter->has_globs ? common->type : filter->common_type);
 	if (filter->flags & (SR_ADD_FILTER_PID | SR_ADD_FILTER_TID))
 		common->pid = sr_filter_id(hit->source->session, filter->flags & SR_ADD_FILTER_PID ?
 					   PIDTYPE_TGID : PIDTYPE_PID);

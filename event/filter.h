@@ -18,6 +18,7 @@ struct sr_filter {
 	 */
 	const struct trace_event_file *record_if, *freeze_if;
 	u16 common_type;		/* not 0 if the probe leaves the common fields to us */
+	bool has_globs;			/* its probe puts their matches in common_type */
 	bool spares_reader;		/* even with SR_ADD_EVERYONE */
 	u32 role_count;
 	struct sr_role roles[];		/* SR_ROLES_MAX, with SR_ADD_ROLES */

@@ -2,9 +2,10 @@
 /* An event's format as tracefs would give it, for a history that no tool is there to give it to. */
 #include <linux/seq_buf.h>
 #include <linux/slab.h>
-#include <trace/syscall.h>
 
 #include "session/session.h"
+#include "sources/sources.h"
+#include "sources/syscall/strings.h"
 #include "sources/tracefs.h"
 
 static void sr_format_field(struct seq_buf *text, const struct trace_event_fields *field,
@@ -21,7 +22,8 @@ static void sr_format_field(struct seq_buf *text, const struct trace_event_field
 		       !!field->is_signed);
 }
 
-static void sr_format_fields(struct seq_buf *text, const struct trace_event_call *call)
+/* Returns where they end. */
+static u32 sr_format_fields(struct seq_buf *text, const struct trace_event_call *call)
 {
 	const struct trace_event_fields *field = call->class->fields_array;
 	u32 offset = sizeof(struct trace_entry);
@@ -34,12 +36,27 @@ static void sr_format_fields(struct seq_buf *text, const struct trace_event_call
 	if (field->type && !strcmp(call->class->system, "syscalls")) {
 		const struct syscall_metadata *syscall = call->data;
 
-		for (int i = 0; i < syscall->nb_args; i++)
-			seq_buf_printf(text, "\tfield:%s %s;\toffset:%zu;\tsize:%zu;\tsigned:0;\n",
-				       syscall->types[i], syscall->args[i],
-				       ALIGN(offset, sizeof(long)) + i * sizeof(long),
-				       sizeof(long));
+		offset = ALIGN(offset, sizeof(long));
+		for (int i = 0; i < syscall->nb_args; i++, offset += sizeof(long))
+			seq_buf_printf(text, "\tfield:%s %s;\toffset:%u;\tsize:%zu;\tsigned:0;\n",
+				       syscall->types[i], syscall->args[i], offset, sizeof(long));
 	}
+	return offset;
+}
+
+/* Returns whether there are any. */
+static bool sr_format_strings(struct seq_buf *text, const struct sr_source *source, u32 offset)
+{
+	const struct syscall_metadata *syscall = source->call->data;
+	unsigned long strings = source->ops == &sr_syscall_ops ? sr_strings_of(syscall) : 0;
+	unsigned int i;
+
+	for_each_set_bit(i, &strings, BITS_PER_BYTE) {
+		seq_buf_printf(text, "\tfield:__data_loc char[] __%s_val;", syscall->args[i]);
+		seq_buf_printf(text, "\toffset:%u;\tsize:4;\tsigned:0;\n", offset);
+		offset += sizeof(u32);
+	}
+	return strings;
 }
 
 /*
@@ -68,8 +85,9 @@ int sr_format_note(const struct sr_source *source)
 	seq_buf_printf(&text, "name: %s\nID: %d\nformat:\n", trace_event_name(call),
 		       call->event.type);
 	seq_buf_printf(&text, "%s", common);
-	sr_format_fields(&text, call);
-	seq_buf_printf(&text, "\nprint fmt: %s\n", call->print_fmt);
+	/* With no print format, a reader shows every field by its name. */
+	if (!sr_format_strings(&text, source, sr_format_fields(&text, call)))
+		seq_buf_printf(&text, "\nprint fmt: %s\n", call->print_fmt);
 	if (!seq_buf_has_overflowed(&text))
 		err = session->consumer->note(session, SR_NOTE_FORMAT, source->id, buffer,
 					      seq_buf_used(&text));

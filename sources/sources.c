@@ -10,7 +10,7 @@
 		      SR_ADD_PERF | SR_ADD_ONLY_ASK | SR_ADD_NO_STACKS | SR_ADD_EVERYONE | \
 		      SR_ADD_EACH | SR_ADD_ROLES | SR_ADD_READS | SR_ADD_OWN_USER_STACK | \
 		      SR_ADD_EACH_PAGE | SR_ADD_ALL_CPUS | SR_ADD_FILTER_PID | \
-		      SR_ADD_FILTER_TID | SR_ADD_FILTER_BITS | SR_ADD_SINGLY)
+		      SR_ADD_FILTER_TID | SR_ADD_FILTER_BITS | SR_ADD_SINGLY | SR_ADD_LATE_STRINGS)
 
 /* The first that takes a request makes its source. */
 static const struct sr_source_ops *const sr_kinds[] = {
@@ -55,6 +55,8 @@ static struct sr_source *sr_source_alloc_for(struct sr_session *session,
 	for (int i = 0; i < ARRAY_SIZE(sr_kinds); i++) {
 		if (!sr_kinds[i]->takes(request, call))
 			continue;
+		if (request->glob_count && sr_kinds[i] != &sr_syscall_ops)
+			return ERR_PTR(-EINVAL);
 		source = sr_source_alloc(session, sr_kinds[i]);
 		if (!source)
 			return ERR_PTR(-ENOMEM);

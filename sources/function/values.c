@@ -8,12 +8,9 @@
 #include <linux/uaccess.h>
 #include <asm/word-at-a-time.h>
 
-#include "context/user/uaccess.h"
+#include "context/user/copy-in.h"
 #include "sources/function/values.h"
 #include "sources/scratch.h"
-
-/* User memory is read in blocks of this size, and so aligned. */
-#define SR_USER_BLOCK 64
 
 /* x86 warns of a load from a non-canonical address, and cannot recover from the vsyscall page. */
 #ifdef CONFIG_X86_64
@@ -27,28 +24,10 @@ static unsigned long sr_kernel_span __read_mostly;
 #define sr_note_kernel_span() do { } while (0)
 #endif
 
-static bool sr_may_read_user(unsigned long address)
-{
-	return address >= PAGE_SIZE && address < TASK_SIZE_MAX - SR_USER_BLOCK && current->mm &&
-	       sr_walk_begin();
-}
-
 static noinline bool sr_load_from_user(unsigned long address, u32 size, u64 *word)
 {
-	unsigned long first = ALIGN_DOWN(address, sizeof(u64));
-	bool has_read;
-	u64 words[2];
-
-	if (!sr_may_read_user(address))
-		return false;
-	has_read = sr_read_stack(words, first, sizeof(u64)) &&
-		   (address + size <= first + sizeof(u64) ||
-		    sr_read_stack(words + 1, first + sizeof(u64), sizeof(u64)));
-	sr_walker_leave();
 	*word = 0;
-	if (has_read)
-		memcpy(word, (const u8 *)words + (address - first), size);
-	return has_read;
+	return sr_copy_in(word, address, size, 0) >= 0;
 }
 
 #define sr_load_as(type, address) ({					\
@@ -81,24 +60,10 @@ fault:
 /* These two return the string's size with its NUL, or 0. They may write a word past @room. */
 static noinline u32 sr_copy_user_string(char *to, unsigned long address, u32 room)
 {
-	u64 block[SR_USER_BLOCK / sizeof(u64)];
-	u32 length = 0, piece, found;
+	int length = sr_copy_in(to, address, room - 1, SR_COPY_STRING);
 
-	if (!sr_may_read_user(address))
+	if (length < 0)
 		return 0;
-	do {
-		u32 skipped = (address + length) % SR_USER_BLOCK;
-
-		if (!sr_read_stack(block, address + length - skipped, sizeof(block))) {
-			sr_walker_leave();
-			return 0;
-		}
-		piece = min(SR_USER_BLOCK - skipped, room - 1 - length);
-		found = strnlen((const char *)block + skipped, piece);
-		memcpy(to + length, (const char *)block + skipped, found);
-		length += found;
-	} while (found == piece && length < room - 1);
-	sr_walker_leave();
 	to[length] = '\0';
 	return length + 1;
 }

@@ -42,6 +42,15 @@ static const struct meaning *meaning_in(struct key *key, struct fields *fields, 
 	return meaning->field ? meaning : NULL;
 }
 
+/* A null pointer has no text. */
+static bool has_value(struct key_value value)
+{
+	struct field_value read;
+
+	return !value.meaning->field->pointee_of ||
+	       field_read(value.meaning->field, value.sample, &read);
+}
+
 struct key_value key_find(struct key *key, struct fields *fields, const struct sample *sample,
 			  const struct sample *end)
 {
@@ -49,14 +58,18 @@ struct key_value key_find(struct key *key, struct fields *fields, const struct s
 		.sample = sample,
 		.meaning = key->field ? meaning_in(key, fields, sample->format) : NULL,
 	};
+	struct key_value late = { .sample = end };
 
-	if (!value.meaning && key->field && end)
-		value = (struct key_value) {
-			.sample = end, .meaning = meaning_in(key, fields, end->format)
-		};
+	if (key->field && end && (!value.meaning || (value.meaning->field->pointee_of &&
+						     field_is_unread(value.meaning->field, sample))))
+		late.meaning = meaning_in(key, fields, end->format);
+	if (late.meaning && (!value.meaning || has_value(late)))
+		value = late;
 	if (!value.meaning)
 		value.sample = key->common ? sample : NULL;
 	key->was_found |= !!value.sample;
+	if (value.meaning && !has_value(value))
+		value = (struct key_value) { 0 };
 	key->example = key->example ?: sample->format;
 	return value;
 }

@@ -30,7 +30,7 @@ static void deliver(const struct sample *sample, void *argument)
 	if (live->analysis)
 		live->analysis->ops->feed(live->analysis, sample);
 	else
-		live->listener.take_other(&live->listener, sample);
+		live->listener->take_other(live->listener, sample);
 	if (live->run.model.entries.count > live->entries_max + live->entries_kept)
 		live_start_again(live);
 }
@@ -43,7 +43,7 @@ static struct analysis *create_latency(struct live *live, const struct record_op
 	vector_for_each(preset, &opts->latencies)
 		vector_push(&latency->presets, preset_parse((*preset)->name));
 	latency->least = live->least;
-	latency->listener = &live->listener;
+	latency->listener = live->listener;
 	return analysis;
 }
 
@@ -154,6 +154,7 @@ int live_finish(struct live *live)
 	if (live->analysis)
 		analysis_destroy(live->analysis);
 	grouping_free(&live->by);
+	selection_free(&live->selection);
 	input_close(&live->input);
 	fields_free(&live->fields);
 	return run_finish(&live->run);

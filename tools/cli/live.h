@@ -8,7 +8,7 @@
 
 struct live {
 	/* The owner sets these, and leaves the rest zero. */
-	struct latency_listener listener;
+	struct latency_listener *listener;
 	uint64_t least;			/* shorter pairs are left out */
 	size_t entries_max;		/* with more in the model, it starts again */
 

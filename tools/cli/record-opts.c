@@ -13,10 +13,30 @@
 void record_opts_add_preset(struct record_opts *opts, const struct preset *preset, uint32_t flags)
 {
 	preset_for_each_part(part, preset) {
-		if ((part->flags & (PART_FALLBACK | PART_TO_FREEZE | PART_MADE)) == flags)
+		if ((part->flags & (PART_FALLBACK | PART_TO_FREEZE | PART_MADE | PART_SYSCALL)) ==
+		    flags)
 			vector_push(&opts->specs, (struct event_spec) {
 				.pattern = xstrdup(part->event),
 				.preset = preset,
+				.part = part,
+			});
+	}
+}
+
+void record_opts_add_syscall(struct record_opts *opts, const char *name)
+{
+	if (!opts->syscalls) {
+		opts->syscalls = preset_parse(SYSCALLS_PRESET);
+		vector_push(&opts->latencies, opts->syscalls);
+		record_opts_add_preset(opts, opts->syscalls, 0);
+	}
+	name = strcasecmp(name, "all") ? name : "*";
+	preset_for_each_part(part, opts->syscalls) {
+		if (part->flags & PART_SYSCALL)
+			vector_push(&opts->specs, (struct event_spec) {
+				.pattern = xasprintf("%.*s%s", (int)strlen(part->event) - 1,
+						     part->event, name),
+				.preset = opts->syscalls,
 				.part = part,
 			});
 	}
@@ -74,6 +94,7 @@ static void finish_totals(struct record_opts *opts)
 	opts->summed = opts->weight ? without_field_prefix(opts->weight) : NULL;
 	if (preset && (opts->aggregates || record_opts_weighs(opts)))
 		die_usage("--%s needs single events, and cannot go with --%s; leave one out",
+			  preset == opts->syscalls ? "syscalls" :
 			  presets_have_latency(preset->name) ? "latency" : preset->name,
 			  opts->aggregates ? "aggregate" : "weight");
 	if (!opts->aggregates && !opts->shows_totals && (opts->by.items.count || opts->weight))

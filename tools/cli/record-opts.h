@@ -18,6 +18,7 @@ struct record_opts {
 	struct list insides;
 	uint16_t depth;
 	struct preset *off_cpu, *leaks, *timeline;	/* or NULL */
+	struct preset *syscalls;	/* one of @latencies, or NULL */
 	struct list debug_folders;
 	uint64_t freeze_over;	/* or 0 */
 	uint32_t hz;
@@ -56,6 +57,8 @@ void record_opts_init_live(struct record_opts *opts, struct parser *parser);
 void record_opts_add_events(struct record_opts *opts, const char *value, bool freeze);
 /* Adds the events of those parts of @preset which have just these PART_* flags. */
 void record_opts_add_preset(struct record_opts *opts, const struct preset *preset, uint32_t flags);
+/* Takes one name or glob of --syscalls. */
+void record_opts_add_syscall(struct record_opts *opts, const char *name);
 void record_opts_set_name(struct record_opts *opts, const char *name);
 /* Takes @command, which may be empty, and checks the options as a whole. */
 void record_opts_finish(struct record_opts *opts, char **command);

@@ -137,6 +137,18 @@ static void take_latency(void *target, const char *value)
 	list_free(&list);
 }
 
+static void take_syscalls(void *target, const char *value)
+{
+	struct record_opts *opts = target;
+	struct list list = { 0 };
+
+	opts->last_option = opts->specs.count;
+	parse_list(&list, "--syscalls", value, ", \t");
+	vector_for_each(name, &list.items)
+		record_opts_add_syscall(opts, *name);
+	list_free(&list);
+}
+
 static void take_off_cpu(void *target, const char *value)
 {
 	struct record_opts *opts = target;
@@ -306,13 +318,16 @@ static const struct option_spec what_options[] = {
 			"hardware events such as cycles or cache-misses",
 	}, {
 		.name = "filter", .value = "EXPR", .take = take_filter,
-		.help = "for the -e or --latency before it, in ftrace's syntax",
+		.help = "for the -e, --syscalls or --latency before it, in ftrace's syntax",
 	}, {
 		.name = "freq", .letter = 'F', .value = "HZ", .take = take_frequency,
 		.help = "sample every CPU this often",
 	}, {
 		.name = "count", .letter = 'c', .value = "N", .take = take_period,
 		.help = "sample a hardware event once in this many",
+	}, {
+		.name = "syscalls", .value = "LIST|all", .take = take_syscalls,
+		.help = "each of these system calls, with its paths, its result and its time",
 	}, {
 		.name = "off-cpu", .take = take_off_cpu,
 		.help = "the events that \"report --off-cpu\" needs",

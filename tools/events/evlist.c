@@ -7,6 +7,7 @@
 #include "tools/events/keys.h"
 #include "tools/events/probe-define.h"
 #include "tools/events/roles.h"
+#include "tools/events/syscalls.h"
 #include "tools/events/trigger.h"
 #include "tools/events/uprobe.h"
 #include "tools/events/watchpoint.h"
@@ -67,7 +68,9 @@ static bool add_watchpoint(struct pass *pass, const struct event_spec *spec)
 static bool add_tracepoints(struct pass *pass, const struct event_spec *spec)
 {
 	const struct evlist *evlist = pass->evlist;
-	struct matches matches = catalog_match(&pass->catalog, spec->pattern);
+	struct matches matches = is_of_syscalls(spec) ?
+				 syscalls_match(&pass->catalog, spec->pattern) :
+				 catalog_match(&pass->catalog, spec->pattern);
 
 	if (!matches.events.count && evlist->awaits_modules &&
 	    (evlist->passes || catalog_may_gain(&pass->catalog, spec->pattern)))
@@ -101,7 +104,7 @@ static bool add_spec(struct pass *pass, const struct event_spec *spec)
 		return add_watchpoint(pass, spec);
 	else if (is_probe(spec->pattern))
 		return evsel_add_probes(pass, spec);
-	else if (!spec->part || kernel_has_part(&pass->catalog, spec))
+	else if (!spec->part || is_of_syscalls(spec) || kernel_has_part(&pass->catalog, spec))
 		return add_tracepoints(pass, spec);
 	return true;
 }
@@ -148,9 +151,14 @@ static void add_event(struct pass *pass, struct evsel *event)
 	if (event->freeze.wanted)
 		request->flags |= event->asked.wanted || event->parts.count ? SR_ADD_FREEZE :
 				  SR_ADD_ONLY_FREEZE;
+	if (event->parts.count && is_of_syscalls(*event->parts.at) && !event->asked.wanted &&
+	    !event->freeze.wanted)
+		request->flags |= SR_ADD_LATE_STRINGS;
 	if (evlist->totals.kept)
 		keys_choose(evlist, event);
 	add_filters(pass, event);
+	request->globs = (uintptr_t)event->globs.at;
+	request->glob_count = event->globs.count;
 
 	result = event->probe.loads ? hook_attach(pass, event) : stackring_add(session, request);
 	if (event->probe.refusal)
@@ -200,7 +208,7 @@ static void note_new_system_calls(struct pass *pass)
 	vector_for_each(event, &pass->catalog.events) {
 		const char *name = event->name + strlen("sys_enter_");
 		int number = starts_with(event->full, "syscalls:sys_enter_") &&
-			     !syscall_is_known(name) ? stackring_syscall(evlist->session, name) :
+			     !syscall_is_known(name) ? stackring_syscall(evlist->session, name, 0) :
 			     -1;
 		char *known = number < 0 ? NULL :
 			      syscall_name(&(struct fields) { 0 }, number, false);

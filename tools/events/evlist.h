@@ -26,6 +26,11 @@ static inline bool is_for_errors(const struct event_spec *spec)
 	return spec->part && spec->part->flags & PART_ERRORS;
 }
 
+static inline bool is_of_syscalls(const struct event_spec *spec)
+{
+	return spec->part && spec->part->flags & PART_SYSCALL;
+}
+
 static inline bool is_gated(const struct event_spec *spec)
 {
 	return spec->part && spec->part->flags & (PART_ROOT | PART_BENEATH);

@@ -4,6 +4,7 @@
 
 #include "tools/events/evsel.h"
 #include "tools/events/watchpoint.h"
+#include "tools/kernel/syscall-layout.h"
 #include "tools/trace/notes.h"
 
 /* Several specs for one event mean any of them. */
@@ -25,6 +26,12 @@ static void add_part(const struct evlist *evlist, struct evsel *event,
 	struct sr_add_event *request = &event->request;
 	size_t used = strlen(request->purpose);
 
+	/* Two names in --syscalls may stand for the same call. */
+	vector_for_each(other, &event->parts) {
+		if (is_of_syscalls(spec) && (*other)->part == spec->part &&
+		    !strcmp((*other)->filter ?: "", spec->filter ?: ""))
+			return;
+	}
 	request->flags |= (spec->part->flags & PART_EVERYONE ? SR_ADD_EVERYONE : 0) |
 			  (spec->part->flags & PART_EACH ? SR_ADD_EACH : 0) |
 			  (spec->part->flags & PART_EACH_PAGE ? SR_ADD_EACH_PAGE : 0) |
@@ -129,8 +136,15 @@ char *evsel_format(const struct evsel *event)
 	       tracefs_event_file_read(NULL, request->system, request->name, "format", NULL);
 }
 
+char *evsel_syscall_format(const struct evlist *evlist, const struct evsel *event)
+{
+	return evlist->flags & SR_ADD_PERF ? NULL :
+	       syscall_layout(evlist->session, event->request.system, event->request.name);
+}
+
 void evsel_free(struct evsel *event)
 {
+	free(event->globs.at);
 	loads_free(event->probe.loads);
 	free(event->probe.functions.at);
 	free(event->probe.specs.at);

@@ -47,6 +47,7 @@ struct evsel {
 	struct probe probe;
 	struct use asked, freeze;	/* by -e, and by --freeze-on */
 	VECTOR(const struct event_spec *) parts;	/* those of presets that asked for it */
+	VECTOR(struct sr_glob) globs;	/* that its filters ask for */
 	bool needs_stacks;
 	bool needs_any_user_stack;
 	bool is_decided;	/* an earlier pass has attached it, or never can */
@@ -80,6 +81,8 @@ struct evsel *evsel_get(struct pass *pass, const char *key, const struct event_s
 char *evsel_filter(struct evlist *evlist, const struct evsel *event);
 /* Returns its format as tracefs has it or would have it, which the caller frees; or NULL. */
 char *evsel_format(const struct evsel *event);
+/* The same for a system call's event that has strings; or NULL for any other. */
+char *evsel_syscall_format(const struct evlist *evlist, const struct evsel *event);
 void evsel_free(struct evsel *event);
 /* Returns the spec as the user wrote it. */
 const char *spec_title(const struct event_spec *spec);

@@ -7,6 +7,7 @@
 
 struct writer {
 	const struct evlist *evlist;
+	struct evsel *evsel;
 	struct sr_add_event *event;
 	struct model model;
 	struct fields fields;
@@ -130,6 +131,46 @@ static void put_alternatives(struct writer *writer, struct term *term)
 		       "use raw_syscalls:sys_enter");
 }
 
+/* The module matches a system call's strings. Returns the bit of common_type that has the result. */
+static unsigned int add_glob(struct writer *writer, const struct term *term, const char *text,
+			     bool is_literal)
+{
+	struct sr_glob glob = { .offset = term->meaning.field->offset };
+	size_t length = 0;
+
+	for (; *text; text++) {
+		if (length + 3 > sizeof(glob.pattern))
+			refuse(writer, term->comparison, "that is too long for the kernel; "
+			       "use ~ and a shorter glob");
+		if (is_literal && strchr("*?[\\", *text))
+			glob.pattern[length++] = '\\';
+		glob.pattern[length++] = *text;
+	}
+	vector_for_each(known, &writer->evsel->globs) {
+		if (!memcmp(known, &glob, sizeof(glob)))
+			return 1U << (known - writer->evsel->globs.at);
+	}
+	if (writer->evsel->globs.count == SR_GLOBS_MAX)
+		refuse(writer, term->comparison, short_text("one event's filters can test %d texts; "
+							    "join some in a glob", SR_GLOBS_MAX));
+	return 1U << vector_push(&writer->evsel->globs, glob);
+}
+
+/* Text that could not be read is neither equal to any, nor unequal. */
+static void put_pointee(struct writer *writer, const struct term *term)
+{
+	const struct predicate *predicate = &term->predicate;
+	unsigned int bits = predicate->glob ? add_glob(writer, term, predicate->glob, false) : 0;
+
+	vector_for_each(text, &predicate->texts.items)
+		bits |= add_glob(writer, term, *text, true);
+	if (predicate->is_negated)
+		fprintf(writer->out, "(common_type & %#x && !(common_type & %#x))",
+			add_glob(writer, term, "*", false), bits);
+	else
+		fprintf(writer->out, "(common_type & %#x)", bits);
+}
+
 /* The kernel has room for one id of the running task. */
 static void choose_id(struct writer *writer, const struct comparison *comparison, uint32_t flag)
 {
@@ -195,6 +236,11 @@ static void put_comparison(struct writer *writer, const struct comparison *compa
 	fault = predicate_init(&term.predicate, &writer->fields, &term.meaning, comparison);
 	if (fault)
 		refuse(writer, comparison, fault);
+	if (term.meaning.field->pointee_of && !(writer->evlist->flags & SR_ADD_PERF)) {
+		put_pointee(writer, &term);
+		predicate_free(&term.predicate);
+		return;
+	}
 	putc('(', writer->out);
 	/* A number that could not be read is neither equal to any, nor unequal. */
 	if (term.meaning.field->unread)
@@ -224,8 +270,11 @@ static void put_condition(struct writer *writer, const struct condition *conditi
 char *filter_resolve(const struct evlist *evlist, struct evsel *evsel, const char *expression)
 {
 	struct sr_add_event *event = &evsel->request;
-	struct writer writer = { .evlist = evlist, .event = event, .fields.model = &writer.model };
+	struct writer writer = {
+		.evlist = evlist, .evsel = evsel, .event = event, .fields.model = &writer.model
+	};
 	char *layout = evsel->probe.loads ? evsel_format(evsel) :
+		       evsel_syscall_format(evlist, evsel) ?:
 		       event_layout(evlist->kernel, event->system, event->name, event->label);
 	struct condition *condition = condition_parse("--filter", expression);
 	char *result;

@@ -65,7 +65,7 @@ void keys_choose(struct evlist *evlist, struct evsel *event)
 {
 	struct chooser chooser = { .request = &event->request };
 	struct totals_wanted *wanted = &evlist->totals;
-	char *layout = evsel_format(event);
+	char *layout = evsel_syscall_format(evlist, event) ?: evsel_format(event);
 	struct model model = { 0 };
 	struct fields fields = { .model = &model };
 	model_id format = MODEL_ADD(&model, KIND_FORMAT, format,

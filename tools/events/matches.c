@@ -1,30 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which functions a spec stands for, and whether they are a crowd. */
-#include <ctype.h>
-
 #include "tools/events/hook.h"
 #include "tools/events/probes.h"
+#include "tools/events/syscalls.h"
 #include "tools/kernel/host.h"
-
-/* What programs call in place of these names, or what the kernel calls them. */
-static const char *const families[][8] = {
-	{ "mount", "fsopen", "fsconfig", "fsmount", "move_mount", "mount_setattr", "open_tree" },
-	{ "nanosleep", "clock_nanosleep" },
-	{ "fork", "vfork", "clone", "clone3" },
-	{ "clone", "clone3" },
-	{ "accept", "accept4" },
-	{ "pipe", "pipe2" },
-	{ "access", "faccessat", "faccessat2" },
-	{ "chmod", "fchmodat", "fchmodat2" },
-	{ "chown", "fchownat" },
-	{ "finit_module", "init_module" },
-	{ "stat", "newstat", "newlstat", "newfstatat", "statx" },
-	{ "lstat", "newlstat" },
-	{ "fstat", "newfstat" },
-	{ "umount2", "umount" },
-	{ "uname", "newuname" },
-	{ "init_module", "finit_module" },
-};
 
 /* A call has a function for each kind of program, such as __x64_sys_NAME and __ia32_sys_NAME. */
 static void add_system_call(struct kallsyms *kallsyms, struct kallsym_list *all, const char *name)
@@ -46,22 +25,13 @@ static void add_system_call(struct kallsyms *kallsyms, struct kallsym_list *all,
 static struct kallsym_list system_call_functions(struct kallsyms *kallsyms, const char *target)
 {
 	struct kallsym_list all = { 0 };
-	char *name = xstrdup(target);
+	struct list family = syscall_family(target);
 
-	for (char *at = name; *at; at++)
-		*at = tolower((unsigned char)*at);
-	if (!name[strspn(name, NAME_LETTERS)])
-		add_system_call(kallsyms, &all, name);
-	/* These are such as mkdirat and renameat2. */
-	if (all.symbols.count) {
-		add_system_call(kallsyms, &all, short_text("%sat", name));
-		add_system_call(kallsyms, &all, short_text("%sat2", name));
+	vector_for_each(name, &family.items) {
+		if (!(*name)[strspn(*name, NAME_LETTERS)])
+			add_system_call(kallsyms, &all, *name);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
-		for (size_t j = 1; families[i][j] && !strcmp(name, *families[i]); j++)
-			add_system_call(kallsyms, &all, families[i][j]);
-	}
-	free(name);
+	list_free(&family);
 	return all;
 }
 

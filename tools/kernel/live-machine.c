@@ -5,6 +5,7 @@
 
 #include "tools/kernel/event-layout.h"
 #include "tools/kernel/machine.h"
+#include "tools/kernel/syscall-layout.h"
 
 /* What sysfs said of the kernel or a module. */
 struct build {
@@ -46,7 +47,9 @@ static char *live_layout(struct machine *machine, const struct sr_source_info *i
 
 	if (source_hooks_functions(info))
 		return layout ? xstrdup(layout) : recall(machine, SR_NOTE_FORMAT, info->source);
-	layout = event_layout(kernel, info->system, info->name, info->label);
+	layout = info->flags & SR_SOURCE_NATIVE ?
+		 syscall_layout(machine->session, info->system, info->name) : NULL;
+	layout = layout ?: event_layout(kernel, info->system, info->name, info->label);
 	if (!layout)
 		warn("cannot read the format of %s from tracefs, so its fields will have no names; "
 		     "mount tracefs", info->label);

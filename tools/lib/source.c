@@ -176,9 +176,9 @@ int stackring_sleeper(struct stackring *session, struct sr_sleeper *sleeper)
 	       sr_refused(errno, "describe a sleeping thread") : 0;
 }
 
-int stackring_syscall(struct stackring *session, const char *name)
+int stackring_syscall(struct stackring *session, const char *name, uint32_t flags)
 {
-	struct sr_syscall_name request = { .size = sizeof(request) };
+	struct sr_syscall_name request = { .size = sizeof(request), .flags = flags };
 	int number;
 
 	snprintf(request.name, sizeof(request.name), "sys_enter_%s", name);

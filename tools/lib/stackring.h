@@ -58,8 +58,8 @@ int stackring_source(struct stackring *session, struct sr_source_info *info);
 int stackring_follow(struct stackring *session, int pid, uint32_t flags);
 /* Gives -EAGAIN for a thread that is awake, and -ESRCH for one that the session does not want. */
 int stackring_sleeper(struct stackring *session, struct sr_sleeper *sleeper);
-/* Returns the running kernel's number for a system call such as "openat". */
-int stackring_syscall(struct stackring *session, const char *name);
+/* Returns the running kernel's number for a system call such as "openat"; see SR_IOC_SYSCALL. */
+int stackring_syscall(struct stackring *session, const char *name, uint32_t flags);
 int stackring_start(struct stackring *session);
 /* After this, one more drain delivers every event that is left, and every loss. */
 int stackring_stop(struct stackring *session);

@@ -48,6 +48,9 @@ size_t stack_flag_names(const struct model *model, model_id kernel, model_id use
 			const char *names[STACK_FLAGS_MAX]);
 /* Writes the members "kernel", "user" and "flags" of an object. */
 void json_stacks(struct json *json, struct model *model, model_id kernel, model_id user);
+/* Writes a whole line. @end is NULL, or ends the pair that @sample begins, and adds its fields. */
+void json_event(struct json *json, struct fields *fields, const struct sample *sample,
+		const struct sample *end);
 /* To standard output, as "stackring script" does. */
 void print_sample(struct fields *fields, const struct sample *sample);
 

@@ -58,10 +58,15 @@ static bool can_be_read_once(const struct input_file *file)
 	       (is_stdin(file) && S_ISREG(status.st_mode));
 }
 
+bool input_file_is_pipe(const struct input_file *file)
+{
+	return !file->copy && can_be_read_once(file);
+}
+
 void input_file_keep(struct input_file *file)
 {
 	const char *name = input_file_name(file);
-	int fd = !file->copy && can_be_read_once(file) ? input_file_open(file) : -1;
+	int fd = input_file_is_pipe(file) ? input_file_open(file) : -1;
 	char bytes[1 << 16];
 	ssize_t got;
 

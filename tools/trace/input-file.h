@@ -13,6 +13,8 @@ struct input_file {
 const char *input_file_name(const struct input_file *file);
 /* A new descriptor, at the start; or -1. */
 int input_file_open(const struct input_file *file);
+/* Says whether it can be read only once. */
+bool input_file_is_pipe(const struct input_file *file);
 /* Lets it be read in any order and more than once, by copying it if it is a pipe. */
 void input_file_keep(struct input_file *file);
 void input_file_free(struct input_file *file);

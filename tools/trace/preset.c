@@ -42,6 +42,13 @@ static const struct preset presets[] = {
 		  .shown = { "__syscall_nr" } },
 		{ "syscalls:sys_exit_*", SR_ROLE_END, THREAD | FALLBACK },
 	} },
+	{ SYSCALLS_PRESET, "system calls", "CONFIG_FTRACE_SYSCALLS", .parts = {
+		{ "syscalls:sys_enter_*", SR_ROLE_BEGIN, THREAD | STACKS | NARROWS | PART_SYSCALL,
+		  .shown = { "__syscall_nr" } },
+		{ "syscalls:sys_exit_*", SR_ROLE_END, THREAD | PART_SYSCALL },
+		{ EXIT_EVENT, SR_ROLE_CANCEL, THREAD | PART_EXIT },
+		EXEC_PART,
+	} },
 	/* A mutex begins twice if it spins and then sleeps. */
 	{ "locks", "waits for a lock", "Linux 5.19", .parts = {
 		{ "lock:contention_begin", SR_ROLE_BEGIN_ONCE, THREAD | STACKS | NARROWS,

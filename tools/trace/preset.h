@@ -17,6 +17,7 @@
 #define ERRORS_PRESET	"errors"
 #define CALLS_PRESET	"calls"
 #define FAILURES_PRESET	"errors-in"
+#define SYSCALLS_PRESET	"each-syscall"	/* of --syscalls; it has pairs, as for --latency */
 #define PARTS_MAX	24
 #define NO_ROLE		SR_ROLE_KINDS
 /* With fewer frames, --leaks cannot tell which allocator has asked another for memory. */
@@ -68,6 +69,7 @@
 #define PART_ROOT	0x2000000	/* SR_HOW_ROOTS */
 #define PART_BENEATH	0x4000000	/* SR_HOW_BENEATH */
 #define PART_FAILURES	0x8000000	/* SR_HOW_FAILURES */
+#define PART_SYSCALL	0x10000000	/* it is recorded only for the calls that --syscalls names */
 
 struct part {
 	const char *event;		/* as -e takes it */

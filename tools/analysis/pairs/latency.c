@@ -218,6 +218,8 @@ static bool add_pair(const struct pair *pair, enum pair_outcome outcome, void *a
 		note_slow(&kind->unbegun, profile, &sample, labels, pair->ns);
 	if (outcome == PAIR_ENDED)
 		count_pair(latency, pair, &sample, labels);
+	else if (latency->listener && latency->listener->take_unended)
+		latency->listener->take_unended(latency->listener, pair);
 	return outcome == PAIR_ENDED;
 }
 

@@ -46,6 +46,8 @@ struct latency_listener {
 	/* Gets each pair that was counted, with its row's site. It may be NULL. */
 	void (*take_pair)(struct latency_listener *listener, const struct pair *pair,
 			  model_id site);
+	/* Gets those that are selected, and whose end was not seen for certain. It may be NULL. */
+	void (*take_unended)(struct latency_listener *listener, const struct pair *pair);
 	/* Gets the gaps, and the events that are no part of a pair or were asked for as well. */
 	void (*take_other)(struct latency_listener *listener, const struct sample *sample);
 };

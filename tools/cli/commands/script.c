@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/cli/reading.h"
-#include "tools/output/describe.h"
+#include "tools/output/listing.h"
 
 static int script(struct parser *parser)
 {
 	struct reading reading;
 	struct read_opts opts;
-	struct sample sample;
 
 	read_opts_init(&opts, parser);
 	parser_run(parser);
@@ -15,8 +14,7 @@ static int script(struct parser *parser)
 	reading_open(&reading, opts.files.at, opts.files.count);
 	input_needs_events(&reading.input, "script");
 	reading_prints_to(&reading, fileno(stdout));
-	while (!ferror(stdout) && input_next(&reading.input, &sample))
-		print_sample(&reading.fields, &sample);
+	listing_run(&reading.input, NULL);
 	reading_close(&reading);
 	reading_free(&reading);
 	read_opts_free(&opts);

@@ -10,10 +10,15 @@
 #define ENTRIES_MAX	1000000
 #define LINES_PER_ROW	3
 
+struct counter {
+	struct latency_listener listener;
+	struct live *live;
+};
+
 /* Beside pairs, whose weight is their time, other events weigh nothing. */
 static void count_other(struct latency_listener *listener, const struct sample *sample)
 {
-	struct live *live = container_of(listener, struct live, listener);
+	struct live *live = container_of(listener, struct counter, listener)->live;
 
 	if (!sample->lost && input_was_asked(&live->input, sample))
 		profile_add(&live->analysis->profile, sample, 0, NULL);
@@ -73,9 +78,8 @@ static const struct option_spec top_options[] = { { .name = "stdio" }, { 0 } };
 
 static int top(struct parser *parser)
 {
-	static struct live live = {
-		.listener.take_other = count_other, .entries_max = ENTRIES_MAX
-	};
+	static struct live live = { .entries_max = ENTRIES_MAX };
+	struct counter counter = { .listener.take_other = count_other, .live = &live };
 	struct capture *capture = &live.run.capture;
 	struct record_opts opts;
 	uint64_t drawn_at = 0;
@@ -85,6 +89,7 @@ static int top(struct parser *parser)
 	record_opts_init_live(&opts, parser);
 	parser_add(parser, NULL, top_options, NULL);
 	parser_run(parser);
+	live.listener = &counter.listener;
 	opts.shows_totals = true;
 	record_opts_finish(&opts, parser->arguments);
 	opts.config.interval = opts.aggregates ? INTERVAL : 0;

@@ -75,6 +75,11 @@ bool syscall_is_known(const char *name)
 	return seccomp_syscall_resolve_name(name) >= 0;
 }
 
+bool syscall_exists_anywhere(const char *name)
+{
+	return seccomp_syscall_resolve_name(name) != __NR_SCMP_ERROR;
+}
+
 const char *device_text(uint64_t device)
 {
 	return short_text("%" PRIu64 ":%" PRIu64, device >> MINOR_BITS, device % (1 << MINOR_BITS));

@@ -21,6 +21,8 @@ char *syscall_name(const struct fields *fields, uint64_t number, bool is_32_bit)
 int syscall_number(const struct fields *fields, const char *name, bool is_32_bit);
 /* Returns whether syscall_name() knows a call of this machine without the kernel's help. */
 bool syscall_is_known(const char *name);
+/* The same for any machine: arm64 has no open(), for one. */
+bool syscall_exists_anywhere(const char *name);
 /* Returns a short_text() such as "8:0" for the kernel's dev_t. */
 const char *device_text(uint64_t device);
 bool device_number(const char *text, uint64_t *device);

@@ -41,6 +41,8 @@ bool field_read(const struct field *field, const struct sample *sample,
 
 	if (data && field->is_dynamic && size == sizeof(location)) {
 		memcpy(&location, data, size);
+		if (!location && field->pointee_of)
+			return false;
 		offset = (location & 0xffff) + (field->is_relative ? offset + size : 0);
 		size = location >> 16;
 		data = field_bytes(sample, offset, size);
@@ -61,6 +63,7 @@ bool field_read(const struct field *field, const struct sample *sample,
 		.is_string = field->is_string,
 		.is_array = field->is_array,
 		.is_signed = field->is_signed,
+		.is_cut = field->pointee_of && size && data[size - 1],
 	};
 	value->width = size;
 	if (value->is_array)

@@ -21,6 +21,8 @@ struct field {
 	bool is_dynamic;		/* the event has its length and offset, 16 bits each */
 	bool is_relative;		/* and that offset counts from the descriptor's end */
 	bool may_be_unread;	/* a probe's string, which has no bytes if its fetch faulted */
+	/* For a *pointee*, the text that a system call's argument points to: that one's name. */
+	const char *pointee_of;
 	/* For a probe's number: NULL, or the field that has @unread_bit if its fetch faulted. */
 	const struct field *unread;
 	uint32_t unread_bit;
@@ -36,6 +38,7 @@ struct field_value {
 	bool is_array;
 	bool is_signed;
 	bool is_unread;			/* it could not be read, and is a string that says so */
+	bool is_cut;			/* of a pointee */
 };
 
 static inline bool is_width(size_t size)
@@ -46,7 +49,7 @@ static inline bool is_width(size_t size)
 /* Finds a field in the list that begins at @first, or returns NULL. */
 const struct field *field_named(const struct field *first, const char *name);
 bool field_may_be_address(const struct field *field);
-/* Fails if the field lies outside the sample. */
+/* Fails if the field lies outside the sample, or is the pointee of a null pointer. */
 bool field_read(const struct field *field, const struct sample *sample,
 		struct field_value *value);
 uint64_t field_number(const struct field_value *value, size_t index);

@@ -90,9 +90,26 @@ const struct field *fields_find_typed(struct fields *fields, model_id format, co
 	const struct field *first = fields_of_format(fields, format);
 	const struct field *field = field_named(first, name);
 
-	for (; !field && first; first = first->next)
-		field = strcasecmp(first->name, name) ? NULL : first;
+	for (; first; first = first->next) {
+		if (first->pointee_of ? !strcasecmp(first->pointee_of, name) :
+		    !field && !strcasecmp(first->name, name))
+			field = first;
+	}
 	return field;
+}
+
+bool fields_read_pointee(struct fields *fields, const struct field *pointee,
+			 const struct sample *sample, const struct sample *end,
+			 struct field_value *value)
+{
+	struct field_value late;
+
+	if (!field_read(pointee, sample, value))
+		return false;
+	pointee = value->is_unread && end ? fields_find(fields, end->format, pointee->name) : NULL;
+	if (pointee && field_read(pointee, end, &late))
+		*value = late;
+	return true;
 }
 
 const struct node *fields_print_fmt(struct fields *fields, model_id format)
@@ -105,8 +122,11 @@ char *fields_list(struct fields *fields, model_id format)
 	char *list = xstrdup("");
 
 	for (const struct field *field = fields_of_format(fields, format); field;
-	     field = field->next)
-		list = reconcat(list, list, *list ? ", " : "", field->name, NULL);
+	     field = field->next) {
+		if (!field->pointee_of || !fields_find(fields, format, field->pointee_of))
+			list = reconcat(list, list, *list ? ", " : "",
+					field->pointee_of ?: field->name, NULL);
+	}
 	return *list ? list : reconcat(list, "none", NULL);
 }
 

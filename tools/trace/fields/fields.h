@@ -31,8 +31,12 @@ struct fields {
 const struct field *fields_of_format(struct fields *fields, model_id id);
 /* Returns NULL if the format has no such field. */
 const struct field *fields_find(struct fields *fields, model_id format, const char *name);
-/* The same for a name that a user has typed, in either case. */
+/* The same for a name that a user has typed, in either case. A pointer's gives its pointee. */
 const struct field *fields_find_typed(struct fields *fields, model_id format, const char *name);
+/* Works as field_read() does. What a call's entry could not read, its @end may have. */
+bool fields_read_pointee(struct fields *fields, const struct field *pointee,
+			 const struct sample *sample, const struct sample *end,
+			 struct field_value *value);
 /* Returns the names of a format's fields, for a message. The caller frees it. */
 char *fields_list(struct fields *fields, model_id format);
 /* The print format's arguments, or NULL. */

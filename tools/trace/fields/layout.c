@@ -85,6 +85,9 @@ static struct field *parse_line(char *line, struct objalloc *memory)
 		.is_signed = is_signed,
 	};
 	classify(field, bounds);
+	if (field->is_string && field->is_dynamic && bounds - name > (int)strlen("___val") &&
+	    starts_with(name, "__") && starts_with(bounds - strlen("_val"), "_val"))
+		field->pointee_of = keep_text(memory, name + 2, bounds - name - strlen("___val"), "");
 	return field;
 }
 
@@ -121,8 +124,9 @@ const struct field *layout_fields(const char *layout, struct objalloc *memory)
 		if (field && !strcmp(field->name, UNREAD_FIELD)) {
 			note_unread(first, field);
 		} else if (field) {
-			field->may_be_unread = field->is_string && field->is_dynamic && first &&
-					       starts_with(first->name, "__probe_");
+			field->may_be_unread = field->pointee_of ||
+					       (field->is_string && field->is_dynamic && first &&
+						starts_with(first->name, "__probe_"));
 			*link = field;
 			link = &field->next;
 		}

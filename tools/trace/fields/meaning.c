@@ -169,7 +169,8 @@ struct meaning meaning_of(struct fields *fields, model_id format, const char *na
 	if (!meaning.field)
 		return meaning;
 	if (fields->check_kept && strcmp(event, "marker"))
-		fields->check_kept(meaning.field->name, fields->argument);
+		fields->check_kept(meaning.field->pointee_of ?: meaning.field->name,
+				   fields->argument);
 	if (!read_print_format(&meaning, fields_print_fmt(fields, format)))
 		meaning.kind = kind_by_name(meaning.field, event, is_return);
 	meaning.points_to_user = is_syscall && meaning.field->is_pointer;
@@ -232,7 +233,7 @@ static char *bytes_text(const struct field *field, const struct sample *sample)
 	char *text;
 
 	if (field_read(field, sample, &value) && value.is_string)
-		return xstrndup((const char *)value.data, value.count);
+		return xasprintf("%.*s%s", (int)value.count, value.data, value.is_cut ? "..." : "");
 	text = xstrdup("");
 	for (size_t i = 0; i < value.count && i < 32; i++)
 		text = reconcat(text, text, short_text("%s%#" PRIx64, i ? "," : "",

@@ -113,9 +113,8 @@ static char *hint(const struct meaning *meaning)
 		return xasprintf("give a number, or a name such as %s",
 				 (const char *)name->value.bytes);
 	if (meaning->points_to_user)
-		return xstrdup("it is only an address in the program's memory; "
-			       "for the text there, "
-			       "use a probe such as 'kprobe:do_sys_openat2 filename:ustring'");
+		return xstrdup("it is only an address in the program's memory, so give a number; "
+			       "text is recorded for paths and names, without --hook perf");
 	return concat("give ", hints[meaning->kind] ?:
 		      field_may_be_address(meaning->field) ? "a number, or a kernel symbol" :
 		      "a number", NULL);

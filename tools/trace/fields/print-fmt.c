@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The helpers are those of the kernel's trace/stages/stage3_trace_output.h and trace_output.c. */
+#include "tools/trace/fields/layout.h"
 #include "tools/trace/fields/print-fmt.h"
 
 #define CALLS_MAX	256
@@ -152,6 +153,19 @@ static struct value call_for_text(struct printer *printer, const struct node *ca
 	return bytes_value(text, size + 1, 1);
 }
 
+static struct value pointee_text(struct printer *printer, const struct field *field)
+{
+	struct field_value read;
+	char *text;
+
+	if (!field_read(field, printer->sample, &read))
+		return bytes_value("", 1, 1);
+	text = xasprintf(read.is_unread ? " %.*s%s" : " \"%.*s\"%s", (int)read.count, read.data,
+			 read.is_cut ? "..." : "");
+	vector_push(&printer->texts, text);
+	return bytes_value(text, strlen(text) + 1, 1);
+}
+
 static struct value call(struct printer *printer, const struct node *node)
 {
 	static const char *const identities[] = { "__builtin_expect", "native_make_p", "pte_val",
@@ -161,6 +175,8 @@ static struct value call(struct printer *printer, const struct node *node)
 
 	if (++printer->calls > CALLS_MAX)
 		return (struct value) { 0 };
+	if (!strcmp(name, PRINT_POINTEE) && node->operands && node->operands->type == NODE_FIELD)
+		return pointee_text(printer, node->operands->field);
 	first = argument(printer, node, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(identities); i++) {
 		if (starts_with(name, identities[i]))

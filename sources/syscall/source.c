@@ -7,10 +7,10 @@
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <asm/syscall.h>
-#include <trace/syscall.h>
 
-#include "event/event.h"
+#include "sources/scratch.h"
 #include "sources/sources.h"
+#include "sources/syscall/strings.h"
 #include "sources/tracefs.h"
 
 /* It is shared by the sources that it lists, under their session's lock. A probe reads @sources. */
@@ -24,8 +24,15 @@ struct sr_syscall_table {
 struct sr_syscall {
 	struct sr_tracefs tracefs;
 	struct sr_syscall_table *table;	/* NULL until it is attached */
-	u32 size;			/* of its fields */
+	u32 size;			/* of its fields, but for the strings */
+	bool reads_strings;
+	bool is_late;			/* see SR_ADD_LATE_STRINGS */
+	bool is_exec;
+	struct sr_strings strings;
 };
+
+/* The threads that are in a call with a string that could not be read, by their lower bits. */
+static pid_t sr_rereaders[1024] __read_mostly;
 
 #define sr_syscall_of(pointer) container_of(pointer, struct sr_syscall, tracefs.counted.source)
 
@@ -48,6 +55,51 @@ static noinline void sr_syscall_hit(const struct sr_syscall *syscall,
 	});
 }
 
+static pid_t *sr_rereader(void)
+{
+	return sr_rereaders + current->pid % ARRAY_SIZE(sr_rereaders);
+}
+
+/* After an exec, the arguments point into memory that has gone. */
+static bool sr_exit_has_strings(const struct sr_syscall *syscall, long result)
+{
+	return (!syscall->is_late || READ_ONCE(*sr_rereader()) == current->pid) &&
+	       (!syscall->is_exec || result);
+}
+
+static noinline void sr_syscall_hit_with_strings(const struct sr_syscall *syscall,
+						 struct pt_regs *regs, int number, bool is_exit)
+{
+	const struct sr_source *source = &syscall->tracefs.counted.source;
+	u32 size, outer = sr_guard_outer();
+	struct sr_syscall_record *record;
+	unsigned long arguments[6];
+	bool has_failed = false;
+
+	record = sr_event_may_want(source) ? sr_scratch_take(source) : NULL;
+	if (!record)
+		return;
+	memset(record, 0, offsetof(struct sr_syscall_record, arguments));
+	record->number = number;
+	syscall_get_arguments(current, regs, arguments);
+	memcpy(record->arguments, arguments, sizeof(arguments));
+	if (is_exit)
+		record->arguments[0] = syscall_get_return_value(current, regs);
+
+	sr_guard_enter();
+	size = sr_strings_load(&syscall->strings, arguments, record, &has_failed);
+	if (!is_exit && unlikely(has_failed || READ_ONCE(*sr_rereader()) == current->pid))
+		WRITE_ONCE(*sr_rereader(), has_failed ? current->pid : 0);
+	sr_event_in_guard(&(struct sr_hit) {
+		.source = source,
+		.context = SR_CONTEXT_TASK,
+		.fields = &record->number,
+		.size = size - SR_FIELDS_OFFSET,
+	}, outer);
+	sr_guard_leave(outer);
+	sr_scratch_release();
+}
+
 static __always_inline void sr_syscall_probe(const struct sr_syscall_table *table,
 					     struct pt_regs *regs, unsigned long number,
 					     bool is_exit)
@@ -60,7 +112,10 @@ static __always_inline void sr_syscall_probe(const struct sr_syscall_table *tabl
 		return;
 	preempt_disable_notrace();
 	syscall = READ_ONCE(table->sources[array_index_nospec(number, NR_syscalls)]);
-	if (syscall) {
+	if (syscall && syscall->reads_strings &&
+	    (!is_exit || sr_exit_has_strings(syscall, syscall_get_return_value(current, regs)))) {
+		sr_syscall_hit_with_strings(syscall, regs, number, is_exit);
+	} else if (syscall) {
 		memset(&record, 0, offsetof(struct sr_syscall_record, arguments));
 		record.number = number;
 		if (is_exit)
@@ -95,8 +150,7 @@ static bool sr_syscall_takes(const struct sr_add_event *request,
 
 	return !(request->flags & SR_ADD_PERF) && !(call->flags & TRACE_EVENT_FL_DYNAMIC) &&
 	       !strcmp(call->class->system, "syscalls") && metadata &&
-	       (u32)metadata->syscall_nr < NR_syscalls &&
-	       (sr_is_exit(call) || !sr_syscall_reads_user(metadata));
+	       (u32)metadata->syscall_nr < NR_syscalls;
 }
 
 static int sr_syscall_create(struct sr_source *source, const struct sr_add_event *request,
@@ -104,10 +158,16 @@ static int sr_syscall_create(struct sr_source *source, const struct sr_add_event
 {
 	const struct syscall_metadata *metadata = file->event_call->data;
 	u32 values = sr_is_exit(file->event_call) ? 1 : metadata->nb_args;
+	u32 end = offsetof(struct sr_syscall_record, arguments) + values * sizeof(long);
+	struct sr_syscall *syscall = sr_syscall_of(source);
 
-	sr_syscall_of(source)->size = offsetof(struct sr_syscall_record, arguments) +
-				      values * sizeof(long) - SR_FIELDS_OFFSET;
+	syscall->size = end - SR_FIELDS_OFFSET;
+	syscall->reads_strings = sr_strings_of(metadata) &&
+				 (source->fields_max || request->glob_count);
+	syscall->is_late = request->flags & SR_ADD_LATE_STRINGS;
+	syscall->is_exec = str_has_prefix(metadata->name, "sys_execve");
 	return sr_tracefs_create(source, request, file, 0, NULL) ?:
+	       sr_strings_init(&syscall->strings, metadata, request, end) ?:
 	       sr_tracefs_set_hook(source, SR_HOOK_NATIVE);
 }
 
@@ -178,6 +238,7 @@ static void sr_syscall_destroy(struct sr_source *source)
 		trace_put_event_file(table->raw);
 		kfree(table);
 	}
+	sr_strings_destroy(&sr_syscall_of(source)->strings);
 	sr_tracefs_destroy(source);
 }
 
@@ -196,7 +257,7 @@ int sr_syscall_number(const struct sr_syscall_name *request)
 	struct trace_event_file *file;
 	int number = -ENOENT;
 
-	if (request->flags ||
+	if (request->flags & ~SR_SYSCALL_STRINGS ||
 	    strnlen(request->name, sizeof(request->name)) == sizeof(request->name))
 		return -EINVAL;
 	file = trace_get_event_file(NULL, "syscalls", request->name);
@@ -206,7 +267,7 @@ int sr_syscall_number(const struct sr_syscall_name *request)
 	/* A user may have put a probe of their own in that system. */
 	if (!(file->event_call->flags & TRACE_EVENT_FL_DYNAMIC) && metadata &&
 	    metadata->syscall_nr >= 0)
-		number = metadata->syscall_nr;
+		number = request->flags ? sr_strings_of(metadata) : metadata->syscall_nr;
 	trace_put_event_file(file);
 	return number;
 }

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tools/output/fold.h"
+#include "tools/output/listing.h"
+#include "tools/output/report/report.h"
+
+static void list_sample(struct latency_listener *listener, const struct sample *sample)
+{
+	struct listing *listing = container_of(listener, struct listing, listener);
+
+	if (!input_selects(listing->input, sample, NULL))
+		return;
+	if (listing->json)
+		json_event(listing->json, listing->input->fields, sample, NULL);
+	else
+		print_sample(listing->input->fields, sample);
+}
+
+static void list_syscall(struct listing *listing, const struct sample *entry,
+			 const struct sample *exit)
+{
+	if (listing->json) {
+		json_event(listing->json, listing->input->fields, entry, exit);
+		return;
+	}
+	if (listing->input->files)
+		printf("%s  ", timestamp_text(entry->time));
+	print_syscall(&listing->syscalls, listing->input->fields, entry, exit);
+	print_stacks(listing->input->fields->model, entry->kernel, entry->user);
+}
+
+static void list_pair(struct latency_listener *listener, const struct pair *pair, model_id site)
+{
+	struct listing *listing = container_of(listener, struct listing, listener);
+	struct model *model = listing->input->fields->model;
+
+	if (pair->part->flags & PART_SYSCALL) {
+		list_syscall(listing, &pair->begin, pair->end);
+	} else if (listing->json) {
+		json_event(listing->json, listing->input->fields, &pair->begin, pair->end);
+	} else {
+		printf("%9s  at %s on CPU %u", human_time(pair->ns),
+		       timestamp_text(pair->begin.time), pair->begin.cpu);
+		print_labels(model, site, NULL);
+		printf(" %" PRIu64 "\n", model_task(model, pair->begin.task)->tid);
+		print_stacks(model, model_site(model, site)->kernel, model_site(model, site)->user);
+		putchar('\n');
+	}
+}
+
+static void list_unended(struct latency_listener *listener, const struct pair *pair)
+{
+	if (pair->part->flags & PART_SYSCALL)
+		list_syscall(container_of(listener, struct listing, listener), &pair->begin, NULL);
+}
+
+void listing_init(struct listing *listing, struct input *input, struct json *json)
+{
+	*listing = (struct listing) {
+		.listener = {
+			.take_pair = list_pair,
+			.take_unended = list_unended,
+			.take_other = list_sample,
+		},
+		.input = input,
+		.json = json,
+	};
+}
+
+void listing_free(struct listing *listing)
+{
+	map_free_states(&listing->syscalls.calls);
+}
+
+/* A pipe is listed as it comes, like a live run. */
+static struct analysis *pair_syscalls(struct listing *listing)
+{
+	struct analysis *analysis = analysis_create(&latency_analysis);
+	struct input *input = listing->input;
+	bool has_pipe = false;
+
+	for (size_t i = 0; i < input->count; i++)
+		has_pipe |= input_file_is_pipe(input->files + i);
+	if (!has_pipe)
+		input_find_gaps(input);
+	vector_push(&latency_of(analysis)->presets, preset_parse(SYSCALLS_PRESET));
+	latency_of(analysis)->listener = &listing->listener;
+	analysis_begin(analysis, input);
+	return analysis;
+}
+
+void listing_run(struct input *input, struct json *json)
+{
+	struct analysis *calls = NULL;
+	struct listing listing;
+	struct sample sample;
+
+	listing_init(&listing, input, json);
+	if (presets_have(input->merge.presets, SYSCALLS_PRESET))
+		calls = pair_syscalls(&listing);
+	while (!ferror(json ? json->out : stdout) && input_read(input, &sample)) {
+		if (calls)
+			calls->ops->feed(calls, &sample);
+		else
+			list_sample(&listing.listener, &sample);
+	}
+	if (calls) {
+		analysis_finish(calls);
+		analysis_destroy(calls);
+	}
+	listing_free(&listing);
+}
