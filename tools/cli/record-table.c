@@ -20,9 +20,10 @@ const char *const policy_names[] = { "drop", "stall", "stall-then-drop", NULL };
 static char *with_kind_in_lower_case(char *pattern)
 {
 	const char *kind = strcasestr(pattern, "probe:");
+	bool has_kind = (kind && kind + strlen("probe") == strchr(pattern, ':')) ||
+			!strncasecmp(pattern, "usdt:", strlen("usdt:"));
 
-	for (char *at = pattern;
-	     kind && kind + strlen("probe") == strchr(pattern, ':') && *at != ':'; at++)
+	for (char *at = pattern; has_kind && *at != ':'; at++)
 		*at = tolower((unsigned char)*at);
 	return pattern;
 }
@@ -313,7 +314,7 @@ static const struct option_spec what_options[] = {
 	{
 		.name = "event", .letter = 'e', .value = "EVENTS", .take = take_events,
 		.help = "system:name, a unique bare name or a glob, with commas between; also "
-			"kprobe:[MODULE:]GLOB, uprobe:PATH:FUNCTION, "
+			"kprobe:[MODULE:]GLOB, uprobe:FILE:GLOB, usdt:FILE:[PROVIDER:]NAME, "
 			"mem:SYMBOL|ADDRESS[/SIZE][:w|:rw] for who writes a variable, and "
 			"hardware events such as cycles or cache-misses",
 	}, {
@@ -335,7 +336,7 @@ static const struct option_spec what_options[] = {
 		.name = "latency", .value = "WHAT", .take = take_latency,
 		.choices = LATENCY_CHOICES,
 		.help = "both ends of: syscalls, locks, block, runq, irqs or work; "
-			"func:[MODULE:]GLOB; or BEGIN..END[/FIELD], any two events",
+			"func:[MODULE:|FILE:]GLOB; or BEGIN..END[/FIELD], any two events",
 	}, {
 		.name = "leaks", .take = take_leaks,
 		.help = "kernel allocations, and frees by anyone",

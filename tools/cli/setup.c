@@ -87,6 +87,7 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 		.flags = (opts->no_fields ? SR_ADD_NO_FIELDS : 0) |
 			 (opts->only_perf ? SR_ADD_PERF : 0),
 		.depth = opts->depth,
+		.pid = opts->pids.count ? *opts->pids.at : 0,
 		.follows_command = flags & SR_CONFIG_FOLLOW && !opts->pids.count && !opts->cpus,
 		.leaves_cpus_out = opts->cpus,
 		.awaits_modules = flags & SR_CONFIG_AWAIT_MODULES,

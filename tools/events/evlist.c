@@ -9,7 +9,7 @@
 #include "tools/events/roles.h"
 #include "tools/events/syscalls.h"
 #include "tools/events/trigger.h"
-#include "tools/events/uprobe.h"
+#include "tools/events/user/uprobe.h"
 #include "tools/events/watchpoint.h"
 #include "tools/kernel/module.h"
 #include "tools/trace/fields/constants.h"

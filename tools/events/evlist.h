@@ -55,6 +55,7 @@ struct evlist {
 	size_t count;
 	uint32_t flags;		/* SR_ADD_*, for every event */
 	uint16_t depth;		/* of --calls, or 0 */
+	int pid;		/* the first of -p, or 0 */
 	bool follows_command;	/* and nothing narrower was asked for */
 	bool leaves_cpus_out;
 	bool awaits_modules;

@@ -4,7 +4,7 @@
 #include "tools/events/fetch.h"
 #include "tools/events/hook.h"
 #include "tools/events/probe-define.h"
-#include "tools/events/uprobe.h"
+#include "tools/events/user/usdt.h"
 #include "tools/kernel/host.h"
 
 /*
@@ -24,6 +24,7 @@ static const struct probe_kind {
 	{ "kretprobe:", "kprobe_events", "r" },
 	{ "uprobe:", "uprobe_events", "p" },
 	{ "uretprobe:", "uprobe_events", "r" },
+	{ "usdt:", "uprobe_events", "p" },
 };
 
 static const struct probe_kind *kind_of(const char *pattern)
@@ -110,21 +111,42 @@ static int define(const struct probe_kind *kind, const char *type,
 	return err;
 }
 
-/* Each further place joins the same event. */
-static void define_uprobe(const struct probe_kind *kind, struct sr_add_event *request,
-			  const char *pattern, const char *target, const char *fetch)
+/* It goes by a descriptor, since the kernel would cut a path at its first space. */
+static void define_place(const struct probe_kind *kind, struct evsel *event, int fd,
+			 const struct uprobe_place *place)
 {
-	struct uprobe uprobe = uprobe_plan(pattern, target, fetch, *kind->type == 'r');
+	int err = define(kind, "p", &event->request,
+			 short_text(place->semaphore ? "/proc/self/fd/%d:%#" PRIx64 "(%#" PRIx64 ")" :
+				    "/proc/self/fd/%d:%#" PRIx64, fd, place->offset,
+				    place->semaphore), place->values);
 
-	vector_for_each(offset, &uprobe.places) {
-		/* By descriptor, since the kernel would cut a path at its first space. */
-		int err = define(kind, "p", request, short_text("/proc/self/fd/%d:%#" PRIx64,
-								uprobe.fd, *offset), uprobe.fetch);
+	if (err)
+		die("cannot make %s%s: %s%s", event->probe.pattern, event->probe.fetch,
+		    complaint(&event->request, err), *event->probe.fetch ?
+		    "; write a value as NAME=$arg1:TYPE or NAME=+8($arg1):TYPE, with a type such as "
+		    "s32, x64 or string" : "");
+}
 
-		if (err)
-			die("cannot make %s: %s", pattern, complaint(request, err));
-	}
-	request->flags |= uprobe.has_no_frame ? SR_ADD_AT_ENTRY : 0;
+/* Each further place joins the same event. */
+static void define_uprobe(struct evlist *evlist, const struct probe_kind *kind, struct evsel *event)
+{
+	struct probe *probe = &event->probe;
+	struct uprobe uprobe = { 0 };
+
+	user_target_open(&uprobe.target, probe->pattern, evlist->pid);
+	if (is_usdt(probe->pattern))
+		usdt_plan(&uprobe, probe->pattern, probe->fetch);
+	else
+		uprobe_plan(&uprobe, probe->pattern, probe->fetch, *kind->type == 'r');
+	if (uprobe.refusal && !probe->is_one_of_many)
+		die("cannot make %s: %s", probe->pattern, uprobe.refusal);
+	if (uprobe.left_out)
+		evlist_caveat(evlist, "%s has arguments where no probe can fetch them, which are "
+			      "left out:%s", probe->pattern, uprobe.left_out);
+	probe->refusal = uprobe.refusal ? xstrdup(uprobe.refusal) : NULL;
+	for (size_t i = 0; i < uprobe.places.count && !uprobe.refusal; i++)
+		define_place(kind, event, uprobe.target.fd, &uprobe.places.at[i]);
+	event->request.flags |= uprobe.has_no_frame ? SR_ADD_AT_ENTRY : 0;
 	uprobe_free(&uprobe);
 }
 
@@ -222,8 +244,7 @@ static void define_probe(struct evlist *evlist, struct evsel *event, const char 
 	}
 	name_probe(evlist->tracefs, request);
 	if (*kind->prefix == 'u')
-		define_uprobe(kind, request, probe->pattern, probe->pattern + strlen(kind->prefix),
-			      probe->fetch);
+		define_uprobe(evlist, kind, event);
 	else if (!fault)
 		define_kprobe(evlist, kind, event);
 	else if (probe->is_optional)

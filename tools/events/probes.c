@@ -2,7 +2,9 @@
 /* From a probe's pattern to the probes that it stands for: one on each clone of each function. */
 #include "tools/events/hook.h"
 #include "tools/events/probes.h"
+#include "tools/events/user/target.h"
 #include "tools/kernel/host.h"
+#include "tools/symbols/locate.h"
 
 #define CLONE_VALUES " " SP_FIELD "=$stack " CALLER_FIELD "=" RETURN_ADDRESS
 
@@ -44,8 +46,69 @@ static void add_unsought(struct probes *probes)
 	struct probe *probe = &add_probe(probes, pattern, NULL, NULL)->probe;
 
 	fetch_merge(&probe->fetch, probes->fetch, pattern);
-	if (probes_are_returns(probes) && *pattern == 'k' && !own_label(probes))
+	if (probes_are_returns(probes) && !own_label(probes))
 		probe->result = probe->result ?: xstrdup(" ret=$retval");
+	free(pattern);
+}
+
+/* Returns the spec's pattern as that of a uprobe, for free(). */
+static char *user_pattern(const struct probes *probes)
+{
+	return xasprintf("u%.*s%s", probes->kind_length - 1, probes->spec->pattern + 1,
+			 probes->target);
+}
+
+/* In func:FILE:GLOB, a library is written just as a module is. A module that is loaded wins. */
+static bool is_of_program(const struct probes *probes)
+{
+	struct user_target target;
+	struct list found = { 0 };
+	char *pattern, *fault;
+	uint64_t address;
+	bool has_any;
+
+	if (*probes->spec->pattern == 'u')
+		return true;
+	if (!has_flag(probes, PART_FUNCTION) || !*strchrnul(probes->target, ':') ||
+	    !*probes_glob(probes) || module_is_loaded(module_in(probes->target)))
+		return false;
+	pattern = user_pattern(probes);
+	fault = user_target_try(&target, pattern, probes->pass->evlist->pid);
+	has_any = !fault && locate_symbol(&target.file, target.name, &address);
+	if (!fault && is_glob(target.name))
+		found = user_target_expand(&target);
+	/* No module will come, so an error has to be about the file. */
+	has_any |= found.items.count || (!fault && !probes->pass->evlist->awaits_modules);
+	if (!fault)
+		user_target_close(&target);
+	list_free(&found);
+	free(pattern);
+	free(fault);
+	return has_any;
+}
+
+static void add_user_probes(struct probes *probes)
+{
+	char *pattern = user_pattern(probes);
+	struct user_target target;
+	struct list found;
+
+	user_target_open(&target, pattern, probes->pass->evlist->pid);
+	found = user_target_expand(&target);
+	if (!found.items.count)
+		die("%s matches no %s of %s; \"stackring list '%s'\" shows them", pattern,
+		    is_usdt(pattern) ? "tracepoint" : "function", target.path, target.head);
+	if (found.items.count > FUNCTIONS_MAX)
+		die("%s matches %zu functions, and at most %d of a program can be probed; narrow "
+		    "it down", pattern, found.items.count, FUNCTIONS_MAX);
+	probes->chosen.is_glob = strcmp(*found.items.at, pattern);
+	vector_for_each(each, &found.items) {
+		const char *name = strrchr(*each, ':') + 1;
+
+		fetch_merge(&add_probe(probes, *each, name, name)->probe.fetch, probes->fetch, *each);
+	}
+	list_free(&found);
+	user_target_close(&target);
 	free(pattern);
 }
 
@@ -380,9 +443,10 @@ bool evsel_add_probes(struct pass *pass, const struct event_spec *spec)
 	if (!*probes->target || strpbrk(spec->pattern, "\n#"))
 		die_usage("\"%s\" is not a probe; write kprobe:FUNCTION or uprobe:PATH:FUNCTION",
 			  spec->pattern);
-	probes->chosen.is_glob = *spec->pattern == 'k' &&
-				 (is_glob(probes->target) || is_for_errors(spec) || is_gated(spec));
-	if (*spec->pattern == 'u' || strpbrk(probes->target, "+%") || starts_with(target, "0x"))
+	probes->chosen.is_glob = is_glob(probes->target) || is_for_errors(spec) || is_gated(spec);
+	if (is_of_program(probes))
+		add_user_probes(probes);
+	else if (strpbrk(probes->target, "+%") || starts_with(target, "0x"))
 		add_unsought(probes);
 	/* Reading all of the kernel's symbols would hold up every start of such a preset. */
 	else if (has_flag(probes, PART_OPTIONAL) && !probes->chosen.is_glob)

@@ -131,6 +131,6 @@ const char *locate_function(struct symtab *symtab, const char *name, uint64_t *o
 		       "name the implementation";
 	if (!choice.rank || !symtab_offset(symtab, choice.entry.st_value, offset) ||
 	    !image_is_intact(&symtab->image))
-		return "nm and nm -D list them";
+		return "\"stackring list uprobe:FILE\" shows them";
 	return NULL;
 }

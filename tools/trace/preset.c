@@ -205,25 +205,32 @@ static void pair_by_frame(struct preset *preset)
 	memcpy(preset->parts + 2, parts_of_threads, sizeof(parts_of_threads));
 }
 
+/* Only a path tells a program's function from a module's. The recorder looks for the rest. */
 static void parse_functions(struct preset *preset, const char *text)
 {
-	char *functions = trimmed(text, strlen(text));
-	int length = strcspn(functions, " ");
+	char *functions = trimmed(text, strlen(text)), *pattern;
+	const char *target = functions + (starts_with(functions, "uprobe:") ? strlen("uprobe:") : 0);
+	char kind = target > functions || target[strcspn(target, ":/")] == '/' ? 'u' : 'k';
+	int length;
 
+	pattern = xasprintf("%cprobe:%s", kind, target);
+	own(preset, pattern);
+	target = strchr(pattern, ':') + 1;
+	length = probe_fetch(pattern) - target;
 	/* The kernel spells a module's name with underscores. */
-	for (char *at = functions; memchr(at, ':', functions + length - at); at++)
+	for (char *at = pattern; kind == 'k' && memchr(at, ':', target + length - at); at++)
 		*at = *at == '-' ? '_' : *at;
 	preset->noun = "calls";
 	preset->needs = "CONFIG_KPROBE_EVENTS";
-	if (*functions) {
+	if (*target) {
 		preset->parts[0] = (struct part) {
-			.event = own(preset, concat("kprobe:", functions, NULL)),
+			.event = pattern,
 			.role = SR_ROLE_BEGIN_NESTED,
 			.flags = THREAD | STACKS | NARROWS | PART_FUNCTION,
 		};
 		preset->parts[1] = (struct part) {
-			.event = own(preset, xasprintf("kretprobe:%.*s ret=$retval", length,
-						       functions)),
+			.event = own(preset, xasprintf("%cretprobe:%.*s ret=$retval", kind, length,
+						       target)),
 			.role = SR_ROLE_END,
 			.flags = THREAD | PART_FUNCTION,
 		};
@@ -352,7 +359,7 @@ struct preset *preset_choose(const char *text)
 
 	if (!preset)
 		die_usage("--latency: no \"%s\"; choose syscalls, locks, block, runq, irqs, work, "
-			  "func:[MODULE:]GLOB or BEGIN..END[/FIELD]", text);
+			  "func:[MODULE:|FILE:]GLOB or BEGIN..END[/FIELD]", text);
 	return preset;
 }
 
@@ -364,7 +371,8 @@ struct preset *preset_for_errors(const char *functions)
 	preset->name = ERRORS_PRESET;
 	parse_functions(preset, functions + (strncasecmp(functions, "func:", strlen("func:")) ? 0 :
 					     strlen("func:")));
-	if (!preset->parts->event || strchr(preset->parts->event, ' '))
+	if (!preset->parts->event || strchr(preset->parts->event, ' ') ||
+	    *preset->parts->event == 'u')
 		die_usage("--errors takes functions as [MODULE:]GLOB, such as 'mydriver:*'");
 	for (int i = 0; i < 2; i++)
 		preset->parts[i] = (struct part) {
@@ -450,8 +458,11 @@ bool part_matches(const struct part *part, const char *event)
 {
 	char *pattern = part->label ? xstrdup(part->label) :
 			xstrndup(part->event, probe_fetch(part->event) - part->event);
-	bool matches = !strcmp(pattern, event) || event_matches(pattern, event);
+	bool matches;
 
+	if (part->flags & PART_FUNCTION && *event == 'u' && strchr(strchr(pattern, ':') + 1, ':'))
+		*pattern = 'u';
+	matches = !strcmp(pattern, event) || event_matches(pattern, event);
 	free(pattern);
 	return matches;
 }

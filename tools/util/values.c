@@ -289,7 +289,7 @@ bool event_matches(const char *pattern, const char *full)
 	bool matches;
 
 	/* The case of a function's name counts, and a uprobe's path has slashes of its own. */
-	if (strstr(full, "probe:"))
+	if (strstr(full, "probe:") || starts_with(full, "usdt:"))
 		return !fnmatch(pattern, event_name_like(pattern, full), 0);
 	if (!slash || strchr(pattern, ':'))
 		return !fnmatch(pattern, event_name_like(pattern, full), FNM_CASEFOLD);

@@ -4,6 +4,7 @@
 
 #include "tools/cli/cli.h"
 #include "tools/cli/list-functions.h"
+#include "tools/cli/list-programs.h"
 #include "tools/kernel/catalog.h"
 #include "tools/kernel/module.h"
 #include "tools/record/source.h"
@@ -84,6 +85,8 @@ static int list(struct parser *parser)
 	parser_run(parser);
 	pattern = only_argument(parser, "*");
 	check_pattern("list", pattern);
+	if (list_program(pattern))
+		return EXIT_SUCCESS;
 	of_functions = !strncasecmp(pattern, "kprobe:", strlen("kprobe:")) ||
 		       !strncasecmp(pattern, "kretprobe:", strlen("kretprobe:"));
 	if (request.is_verbose || of_functions) {
@@ -101,6 +104,7 @@ const struct command list_command = {
 	.summary = "List the events that can be recorded",
 	.usage = "[-v] [GLOB]\n\n"
 		 "GLOB is such as 'sched:*' or '*alloc*'. A plain word matches anywhere.\n"
-		 "'kprobe:GLOB' lists the kernel's functions, with their prototypes.",
+		 "'kprobe:GLOB' lists the kernel's functions, with their prototypes.\n"
+		 "usdt:FILE lists a program's own tracepoints, and 'uprobe:FILE:GLOB' its functions.",
 	.run = list,
 };

@@ -5,10 +5,10 @@
  * and C++'s exceptions do. It also kills one that switches stacks, and nothing in a file rules
  * that out. So a uretprobe is made of ordinary probes on the return instructions, or is refused.
  */
-#include <fcntl.h>
 #include <unistd.h>
 
-#include "tools/events/uprobe.h"
+#include "tools/events/user/arguments.h"
+#include "tools/events/user/uprobe.h"
 #include "tools/symbols/locate.h"
 #include "tools/trace/preset.h"
 #include "tools/unwind/function-body.h"
@@ -72,19 +72,25 @@ static char *with_result_register(const char *fetch)
 	return whole;
 }
 
-static void plan_returns(struct uprobe *uprobe, struct symtab *file, uint64_t entry,
-			 const char *pattern, const char *fetch)
+static void add_place(struct uprobe *uprobe, uint64_t offset, const char *values)
 {
-	struct returns returns = function_returns(file, entry);
+	vector_push(&uprobe->places, (struct uprobe_place) {
+		.offset = offset, .values = xstrdup(values)
+	});
+}
+
+static void plan_returns(struct uprobe *uprobe, uint64_t entry, const char *values)
+{
+	struct returns returns = function_returns(&uprobe->target.file, entry);
+	char *spelt = with_result_register(values);
 
 	if (returns.obstacle)
-		die("cannot make %s: %s. Probe the return of its caller or its callee, "
-		    "or its entry with uprobe:", pattern, returns.obstacle);
+		uprobe->refusal = concat(returns.obstacle, ". Probe the return of its caller or its "
+					 "callee, or its entry with uprobe:", NULL);
 	vector_for_each(place, &returns.places)
-		vector_push(&uprobe->places, *place);
-	uprobe->fetch = with_result_register(fetch);
-	uprobe->has_no_frame = true;
+		add_place(uprobe, *place, spelt);
 	free(returns.places.at);
+	free(spelt);
 }
 
 /* A breakpoint in data or inside an instruction would change what the program does. */
@@ -118,53 +124,58 @@ static void open_file(struct symtab *file, int fd, const char *path)
 	symtab_finish(file);
 }
 
-struct uprobe uprobe_plan(const char *pattern, const char *target, const char *fetch,
-			  bool is_return)
+static struct user_arguments arguments_at(struct symtab *file, uint64_t offset, bool is_entry)
 {
-	char *path = xstrdup(target), *function = strrchr(path, ':'), *end;
-	struct uprobe uprobe = { 0 };
-	const char *fault = NULL;
-	struct symtab file;
-	uint64_t offset;
-	bool by_name;
+	if (!is_entry)
+		return (struct user_arguments) {
+			.limit = "arguments are known only at a function's entry; fetch it there"
+		};
+	if (gelf_getclass(file->elf) != ELFCLASS64)
+		return (struct user_arguments) {
+			.limit = "the program has 32 bits; fetch it from the stack, as +4($stack):u32"
+		};
+	return arguments_of_call(is_go_code(file, offset));
+}
 
-	if (!function || !function[1])
-		die_usage("%s names no function; write uprobe:PATH:FUNCTION", pattern);
-	*function++ = '\0';
-	uprobe.fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (uprobe.fd < 0)
-		die("%s: cannot open %s: %m; give the path of a program or a library",
-		    pattern, path);
-	open_file(&file, uprobe.fd, path);
-	offset = strtoull(function, &end, 16);
-	by_name = !starts_with(function, "0x") || *end;
+void uprobe_plan(struct uprobe *uprobe, const char *pattern, const char *values, bool is_return)
+{
+	const char *function = uprobe->target.name, *fault = NULL;
+	struct symtab *file = &uprobe->target.file;
+	struct user_arguments arguments;
+	char *end, *spelt;
+	uint64_t offset = strtoull(function, &end, 16);
+	bool by_name = !starts_with(function, "0x") || *end;
+
 	if (by_name)
-		fault = locate_function(&file, function, &offset);
+		fault = locate_function(file, function, &offset);
 	else
-		check_offset(&file, offset, pattern, is_return);
-	if (fault)
-		die("%s: no function \"%s\" in %s can be probed; %s", pattern, function, path,
-		    fault);
-
-	if (is_return) {
-		plan_returns(&uprobe, &file, offset, pattern, fetch);
-	} else {
-		vector_push(&uprobe.places, by_name ? function_entry(&file, offset) : offset);
-		uprobe.fetch = xstrdup(fetch);
-		uprobe.has_no_frame = by_name;
+		check_offset(file, offset, pattern, is_return);
+	if (fault) {
+		uprobe->refusal = xasprintf("no function \"%s\" in %s can be probed; %s", function,
+					    uprobe->target.path, fault);
+		return;
 	}
-	if (strstr(fetch, " " SP_FIELD "=") && is_go_code(&file, offset))
-		uprobe.fetch = reconcat(uprobe.fetch, uprobe.fetch, GO_VALUES, NULL);
-	symtab_free(&file);
-	free(path);
-	return uprobe;
+	arguments = arguments_at(file, offset,
+				 !is_return && (by_name || function_start(file, offset) == offset));
+	spelt = arguments_spell(&arguments, values, pattern);
+	if (strstr(values, " " SP_FIELD "=") && is_go_code(file, offset))
+		spelt = reconcat(spelt, spelt, GO_VALUES, NULL);
+	if (is_return)
+		plan_returns(uprobe, offset, spelt);
+	else
+		add_place(uprobe, by_name ? function_entry(file, offset) : offset, spelt);
+	uprobe->has_no_frame = by_name || is_return;
+	free(spelt);
 }
 
 void uprobe_free(struct uprobe *uprobe)
 {
-	close(uprobe->fd);
+	user_target_close(&uprobe->target);
+	vector_for_each(place, &uprobe->places)
+		free(place->values);
 	free(uprobe->places.at);
-	free(uprobe->fetch);
+	free(uprobe->refusal);
+	free(uprobe->left_out);
 }
 
 /* A line of uprobe_events is such as "r:group/name /usr/bin/program:0x1130". */
