@@ -106,6 +106,8 @@ SR_ASSERT_SIZE(sr_hello, 24);
 #define SR_NAME_SIZE		32
 #define SR_NAME_LETTERS	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 #define SR_NAMES_MAX		32
+#define SR_COMMS_MAX		8
+#define SR_COMM_SIZE		16
 
 /*
  * What a write() of a marker does when its ring is full, and a reader is attached or it is a
@@ -138,6 +140,8 @@ enum sr_reader_state {
  * @cpus: the address of a list of the CPUs to trace, such as "0,4-7", or 0 for all
  * @name: of SR_NAME_LETTERS; or empty
  * @interval: with SR_CONFIG_AGGREGATE: the nanoseconds after which totals leave; 0 for the default
+ * @comms: if the first is not empty, events are limited to the threads that have one of these names
+ *	just then, or whose process does. A '*' stands for the rest of a name.
  */
 struct sr_config {
 	__u32 size;
@@ -151,9 +155,10 @@ struct sr_config {
 	__u64 cpus;
 	char name[SR_NAME_SIZE];
 	__u64 interval;
+	char comms[SR_COMMS_MAX][SR_COMM_SIZE];
 };
 
-SR_ASSERT_SIZE(sr_config, 96);
+SR_ASSERT_SIZE(sr_config, 224);
 
 /**
  * struct sr_info - a session's geometry; all out, but for @size

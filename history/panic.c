@@ -11,6 +11,7 @@
 #include <linux/vmalloc.h>
 
 #include "history/drain.h"
+#include "history/print.h"
 #include "ringbuf/stream.h"
 
 #define SR_PANIC_EVENTS	8	/* in each group */
@@ -28,8 +29,6 @@ struct sr_last {
 	struct sr_task task;
 	u32 depth, size;
 	u64 frames[SR_PANIC_FRAMES];
-	/* As tracefs would have it. */
-	struct trace_entry common __aligned(8);
 	u8 fields[SR_PANIC_FIELDS];
 };
 
@@ -40,7 +39,8 @@ static struct sr_dump {
 	struct sr_latest {
 		struct sr_last last[SR_PANIC_EVENTS];	/* in no order; time 0 for none */
 	} latest[SR_GROUPS];
-	struct trace_iterator iterator;
+	struct sr_printer printer;
+	char line[SR_LINE_SIZE(SR_PANIC_TEXT)];
 	u8 chunk[SR_CHUNK_SIZE_MAX] __aligned(8);
 	u8 messages[SR_STREAM_BUFFER] __aligned(8);
 } *sr_dump;
@@ -140,12 +140,6 @@ static void sr_visit_chunk(struct sr_dump *dump, struct sr_stream *stream,
 		visit(dump, (const struct sr_record *)(run.data + at), size);
 }
 
-static bool sr_entry_is_sound(const struct sr_entry *entry, const struct sr_ring *ring)
-{
-	return entry->size >= sizeof(*entry) + sizeof(struct sr_chunk) &&
-	       entry->size <= sizeof(*entry) + ring->chunk_size;
-}
-
 /* Visits one writer's recent records: in the store, on the stage, and still in its ring. */
 static void sr_visit_writer(struct sr_dump *dump, const struct sr_cpu *cpu, sr_visit_fn *visit)
 {
@@ -161,7 +155,7 @@ static void sr_visit_writer(struct sr_dump *dump, const struct sr_cpu *cpu, sr_v
 	for (u64 index = sr_store_recent(store);
 	     (index = sr_store_skip_unfinished(store, index)) < store->head; index += entry.size) {
 		sr_store_copy(store, index, &entry, sizeof(entry));
-		if (!sr_entry_is_sound(&entry, ring))
+		if (!sr_entry_is_sound(&entry, ring->chunk_size))
 			break;
 		if (entry.cpu != dump->cpu)
 			continue;
@@ -170,7 +164,8 @@ static void sr_visit_writer(struct sr_dump *dump, const struct sr_cpu *cpu, sr_v
 			sr_visit_chunk(dump, &stream, chunk, visit);
 	}
 	for (u32 at = drain->first; at < min(drain->end, cpu->session->geometry.stage_size) &&
-	     sr_entry_is_sound(sr_staged(drain, at), ring); at += sr_staged(drain, at)->size) {
+	     sr_entry_is_sound(sr_staged(drain, at), ring->chunk_size);
+	     at += sr_staged(drain, at)->size) {
 		if (sr_is_wanted(dump, ring, sr_staged_chunk(drain, at)->state))
 			sr_visit_chunk(dump, &stream, sr_staged_chunk(drain, at), visit);
 	}
@@ -195,50 +190,21 @@ static void sr_visit_session(struct sr_dump *dump, struct sr_session *session, s
 	}
 }
 
-/* Formats the event with its own printer, as tp_printk does. Returns the length of @text. */
-static int sr_format_last(const struct sr_source *source, struct sr_last *last, const char **text)
+static void sr_print_last(struct sr_session *session, const struct sr_last *last)
 {
-	struct trace_iterator *iterator = &sr_dump->iterator;
-	struct trace_event_call *call;
-	const char *after_name;
-	int length;
+	bool is_whole = last->size <= SR_PANIC_FIELDS || last->event.source == SR_SOURCE_MARKER;
+	struct seq_buf line;
 
-	*text = (const char *)last->fields;
-	if (last->event.source == SR_SOURCE_MARKER)
-		return strnlen(*text, min_t(u32, last->size, SR_PANIC_TEXT));
-	if (!source || !source->call || !last->size || last->size > SR_PANIC_FIELDS)
-		return 0;
-
-	call = source->call;
-	/* Newer kernels print a mask by the options of a tracefs instance, and we have none. */
-	if (strstr(call->print_fmt, "mask("))
-		return 0;
-	last->common = (struct trace_entry) { .type = call->event.type, .pid = last->task.tid };
-	iterator->ent = &last->common;
-	iterator->ent_size = sizeof(last->common) + last->size;
-	trace_seq_init(&iterator->seq);
-	call->event.funcs->trace(iterator, 0, &call->event);
-	trace_seq_putc(&iterator->seq, '\0');
-
-	*text = iterator->seq.buffer;
-	after_name = *text + str_has_prefix(*text, trace_event_name(call));
-	if (after_name != *text && str_has_prefix(after_name, ": "))
-		*text = after_name + 2;
-	length = strnlen(*text, SR_PANIC_TEXT);
-	return length - (length && (*text)[length - 1] == '\n');
-}
-
-static void sr_print_last(struct sr_session *session, struct sr_last *last)
-{
-	const struct sr_source *source = sr_source_find(session, last->event.source);
-	const char *text;
-	int length = sr_format_last(source, last, &text);
-
-	pr_emerg("%llu.%06llu [%03u] %*pE %u: %s%s%*pE\n",
-		 last->time / NSEC_PER_SEC, last->time % NSEC_PER_SEC / NSEC_PER_USEC,
-		 last->cpu, (int)strnlen(last->task.comm, sizeof(last->task.comm)), last->task.comm,
-		 last->task.tid, source ? source->label : "marker", length ? ": " : "",
-		 length, text);
+	seq_buf_init(&line, sr_dump->line, sizeof(sr_dump->line));
+	sr_print_event(&line, &sr_dump->printer, session, &(struct sr_shown) {
+		.time = last->time,
+		.cpu = last->cpu,
+		.source = last->event.source,
+		.task = &last->task,
+		.fields = last->fields,
+		.size = is_whole ? min_t(u32, last->size, SR_PANIC_FIELDS) : 0,
+	}, SR_PANIC_TEXT);
+	pr_emerg("%.*s\n", (int)seq_buf_used(&line), sr_dump->line);
 	for (u32 i = 0; i < last->depth; i++)
 		pr_emerg("    %pS\n", (void *)last->frames[i]);
 }

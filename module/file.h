@@ -14,7 +14,7 @@ struct sr_file {
 	struct sr_session *session;	/* holds a reference */
 };
 
-extern const struct file_operations sr_named_ops;
+extern const struct file_operations sr_named_ops, sr_text_ops;
 extern const struct sr_consumer sr_mapped_consumer;
 
 int sr_device_init(void);

@@ -47,7 +47,7 @@ static void sr_exit_parts(size_t count)
 
 static int __init sr_init(void)
 {
-	sr_names_init(&sr_named_ops);
+	sr_names_init(&sr_named_ops, &sr_text_ops);
 	for (size_t i = 0; i < ARRAY_SIZE(sr_parts); i++) {
 		int err = sr_parts[i].init();
 

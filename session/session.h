@@ -87,7 +87,9 @@ struct sr_session {
 	/* session/names.c */
 	char name[SR_NAME_SIZE];
 	char device_name[sizeof("stackring-") + SR_NAME_SIZE];
+	char text_name[sizeof("stackring..txt") + SR_NAME_SIZE];
 	struct miscdevice device;
+	struct miscdevice text_device;	/* only a history has it */
 	struct list_head named;
 
 	/* session/modules.c, under its lock */
@@ -134,7 +136,7 @@ static inline bool sr_is_named(const struct sr_session *session, const char *wan
 	return !wanted || !strcmp(session->name, wanted);
 }
 
-void sr_names_init(const struct file_operations *ops);
+void sr_names_init(const struct file_operations *ops, const struct file_operations *text_ops);
 int sr_name_add(struct sr_session *session, const char *name);
 void sr_name_remove(struct sr_session *session);
 

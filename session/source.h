@@ -45,6 +45,7 @@ struct sr_source {
  * @destroy: lets go of all that @create and @attach took, once no probe is running
  * @cpu_online: optional; a CPU has come online
  * @describe: optional; adds what is particular to the kind
+ * @print: optional; formats a record, which may be any bytes, if its event's own printer cannot
  * @is_in_module: optional; says whether it has to go with @module, or with that one's init text
  *
  * All but @takes and @create run under the session's lock.
@@ -59,6 +60,8 @@ struct sr_source_ops {
 	void (*destroy)(struct sr_source *source);
 	void (*cpu_online)(struct sr_source *source);
 	void (*describe)(const struct sr_source *source, struct sr_source_info *info);
+	void (*print)(const struct sr_source *source, struct trace_seq *out, const void *record,
+		      u32 size);
 	bool (*is_in_module)(const struct sr_source *source, const struct module *module,
 			     bool only_init);
 };

@@ -30,16 +30,42 @@ int sr_target_init(struct sr_target *target, const struct sr_config *config)
 
 	if (err)
 		return err;
-	target->everyone = !config->cgroup && !(config->flags & SR_CONFIG_FOLLOW);
+	memcpy(target->comms, config->comms, sizeof(target->comms));
+	target->narrow = config->cgroup || **config->comms;
+	target->everyone = !target->narrow && !(config->flags & SR_CONFIG_FOLLOW);
 	if (config->cgroup) {
 		struct cgroup *cgroup = cgroup_get_from_id(config->cgroup);
 
 		if (IS_ERR_OR_NULL(cgroup))
 			return -ENOENT;
 		target->cgroup = cgroup;
-		target->narrow = true;
 	}
 	return config->flags & SR_CONFIG_FOLLOW ? sr_follower_init(&target->follower) : 0;
+}
+
+/* It calls nothing, since any function may be hooked. */
+static __always_inline bool sr_comm_fits(const char *wanted, const char *comm)
+{
+	for (int i = 0; i < SR_COMM_SIZE && wanted[i] != '*'; i++) {
+		if (wanted[i] != READ_ONCE(comm[i]))
+			return false;
+		if (!wanted[i])
+			break;
+	}
+	return true;
+}
+
+/* Any context, with preemption off. A thread that has been reaped may have no leader any more. */
+bool sr_target_names(const struct sr_target *target, struct task_struct *task)
+{
+	const struct task_struct *leader = pid_alive(task) ? READ_ONCE(task->group_leader) : task;
+
+	for (int i = 0; i < SR_COMMS_MAX && *target->comms[i]; i++) {
+		if (sr_comm_fits(target->comms[i], task->comm) ||
+		    sr_comm_fits(target->comms[i], leader->comm))
+			return true;
+	}
+	return false;
 }
 
 /* Returns the process's id in the initial namespace. The caller holds the session's lock. */

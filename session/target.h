@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Whose events a session wants: by process, by cgroup and by CPU. */
+/* Whose events a session wants: by process, by name, by cgroup and by CPU. */
 #ifndef SR_SESSION_TARGET_H
 #define SR_SESSION_TARGET_H
 
@@ -11,13 +11,14 @@
 #include "session/follow.h"
 
 struct sr_target {
-	bool everyone;			/* none of the next four is in use */
-	bool narrow;			/* one is, other than @follower */
+	bool everyone;			/* it has no follower, and is not narrow */
+	bool narrow;			/* it is closed, or uses one of the three after @follower */
 	bool closed;			/* nobody is wanted any more */
 	bool some_cpus;			/* @cpus may leave some out */
 	struct sr_follower follower;
 	struct cgroup *cgroup;		/* or NULL */
 	struct pid *ignored[SR_IGNORED_MAX];	/* filled from the first on, and never emptied */
+	char comms[SR_COMMS_MAX][SR_COMM_SIZE];	/* as in struct sr_config */
 	struct cpumask cpus;
 };
 
@@ -26,6 +27,7 @@ int sr_target_init(struct sr_target *target, const struct sr_config *config);
 void sr_target_free(struct sr_target *target);
 int sr_target_ignore(struct sr_target *target, pid_t pid);
 void sr_target_close(struct sr_target *target);
+bool sr_target_names(const struct sr_target *target, struct task_struct *task);
 
 static __always_inline bool sr_target_ignores(const struct sr_target *target,
 					      struct task_struct *task)
@@ -51,7 +53,7 @@ static __always_inline bool sr_target_has(const struct sr_target *target, struct
 	if (likely(!READ_ONCE(target->narrow)))
 		return true;
 	return (!target->cgroup || task_under_cgroup_hierarchy(task, target->cgroup)) &&
-	       !READ_ONCE(target->closed) &&
+	       !READ_ONCE(target->closed) && (!**target->comms || sr_target_names(target, task)) &&
 	       (!sr_target_ignores(target, task) || !sr_context_is_task(context));
 }
 

@@ -242,6 +242,26 @@ static void sr_syscall_destroy(struct sr_source *source)
 	sr_tracefs_destroy(source);
 }
 
+static void sr_syscall_print(const struct sr_source *source, struct trace_seq *out,
+			     const void *bytes, u32 size)
+{
+	const struct syscall_metadata *metadata = source->call->data;
+	const struct sr_syscall *syscall = sr_syscall_of(source);
+	const struct sr_syscall_record *record = bytes;
+	bool is_exit = sr_is_exit(source->call);
+
+	if (size < syscall->strings.start)
+		return;
+	if (is_exit)
+		trace_seq_printf(out, "%ld", record->arguments[0]);
+	for (int i = 0; i < metadata->nb_args; i++) {
+		if (!is_exit)
+			trace_seq_printf(out, "%s%s: %#lx", i ? ", " : "", metadata->args[i],
+					 record->arguments[i]);
+		sr_strings_print(&syscall->strings, i, out, record, size);
+	}
+}
+
 const struct sr_source_ops sr_syscall_ops = {
 	.size = sizeof(struct sr_syscall),
 	.takes = sr_syscall_takes,
@@ -249,6 +269,7 @@ const struct sr_source_ops sr_syscall_ops = {
 	.attach = sr_syscall_attach,
 	.detach = sr_syscall_detach,
 	.destroy = sr_syscall_destroy,
+	.print = sr_syscall_print,
 };
 
 int sr_syscall_number(const struct sr_syscall_name *request)

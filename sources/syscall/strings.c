@@ -11,6 +11,8 @@
 
 /* Each string leaves this much for the next, which is enough for any socket's address. */
 #define SR_STRING_LEAST 128
+/* The kernel prints an event into one page, which is to hold three of these. */
+#define SR_STRING_PRINTED 1024U
 
 /* An argument of any other name may be data, which is never captured. */
 static const char *const sr_text_names[] = {
@@ -159,4 +161,19 @@ u32 sr_strings_load(const struct sr_strings *strings, const unsigned long *argum
 	if (unlikely(strings->glob_count))
 		((struct trace_entry *)record)->type = sr_match_globs(strings, record);
 	return ALIGN(size, SR_RECORD_UNIT);
+}
+
+void sr_strings_print(const struct sr_strings *strings, u32 argument, struct trace_seq *out,
+		      const void *record, u32 size)
+{
+	u32 at = strings->start + hweight8(strings->arguments & (BIT(argument) - 1)) * sizeof(u32);
+	u32 place = strings->arguments & BIT(argument) && at + sizeof(u32) <= size ?
+		    *(const u32 *)(record + at) : 0;
+	u32 length = place >> 16, shown = min(length, SR_STRING_PRINTED);
+	const char *text = record + (u16)place;
+
+	if (place && (!length || (u16)place + length > size))
+		trace_seq_puts(out, " (unreadable)");
+	else if (place)
+		trace_seq_printf(out, " \"%.*s\"%s", (int)shown, text, text[shown - 1] ? "..." : "");
 }

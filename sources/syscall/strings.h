@@ -3,6 +3,7 @@
 #ifndef SR_SOURCES_SYSCALL_STRINGS_H
 #define SR_SOURCES_SYSCALL_STRINGS_H
 
+#include <linux/trace_seq.h>
 #include <trace/syscall.h>
 
 #include "abi/ioctl.h"
@@ -23,5 +24,8 @@ int sr_strings_init(struct sr_strings *strings, const struct syscall_metadata *c
 void sr_strings_destroy(struct sr_strings *strings);
 u32 sr_strings_load(const struct sr_strings *strings, const unsigned long *arguments, void *record,
 		    bool *has_failed);
+/* Adds a space and the text of that argument, if the record has one. */
+void sr_strings_print(const struct sr_strings *strings, u32 argument, struct trace_seq *out,
+		      const void *record, u32 size);
 
 #endif

@@ -61,8 +61,8 @@ static struct site site_of(struct profile *profile, const struct sample *sample,
 	}
 	return (struct site) {
 		.labels = labels,
-		.kernel = profile_path(profile, sample->kernel),
-		.user = profile_path(profile, sample->user),
+		.kernel = profile->hides_kernel ? 0 : profile_path(profile, sample->kernel),
+		.user = profile->hides_user ? 0 : profile_path(profile, sample->user),
 	};
 }
 
@@ -209,6 +209,8 @@ void profile_free(struct profile *profile)
 		.by = profile->by,
 		.is_exclusive = profile->is_exclusive,
 		.only_asked = profile->only_asked,
+		.hides_kernel = profile->hides_kernel,
+		.hides_user = profile->hides_user,
 		.is_time = profile->is_time,
 		.is_bytes = profile->is_bytes,
 	};

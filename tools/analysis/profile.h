@@ -36,6 +36,7 @@ struct profile {
 	struct grouping *by;		/* with @fields: in place of the usual labels */
 	bool is_exclusive;	/* a pair weighs less the pairs inside it, as in a flame graph */
 	bool only_asked;		/* count no event that only a preset wanted */
+	bool hides_kernel, hides_user;	/* its rows leave those frames out */
 	bool is_time, is_bytes;		/* the unit of its weights */
 
 	VECTOR(struct profile_row) rows;

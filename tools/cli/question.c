@@ -9,6 +9,15 @@ static void take_weight(void *target, const char *value)
 	question->weight = trimmed(value, strlen(value));
 }
 
+void question_take_side(void *target, const char *value)
+{
+	static const char *const names[] = { "user", "kernel", NULL };
+	struct question *question = target;
+
+	if (value)
+		question->side = SIDE_USER + parse_choice("--stacks", value, names);
+}
+
 static const struct option_spec weight_options[] = {
 	{
 		.name = "weight", .value = "W", .take = take_weight,
@@ -177,6 +186,8 @@ void question_answer(struct question *question, struct input *input, struct repo
 	else if (question->chosen->kind->rows)
 		profile->weighed_by = question->chosen->kind->rows->weight;
 
+	profile->hides_kernel = question->side == SIDE_USER;
+	profile->hides_user = question->side == SIDE_KERNEL;
 	analysis = question->chosen->analysis;
 	analysis_run(analysis, input);
 	if (question->weight && question_is_plain(question) && is_field(input, "count"))

@@ -15,6 +15,7 @@ struct candidate {
 struct question {
 	VECTOR(struct candidate) candidates;
 	char *weight;			/* the value of --weight, or NULL */
+	enum { SIDE_BOTH, SIDE_USER, SIDE_KERNEL } side;	/* whose frames the rows keep */
 	const struct candidate *chosen;	/* from question_choose() on */
 	bool is_open;			/* no option has said what to add up */
 	bool is_by_name;		/* only --weight has chosen it */
@@ -38,6 +39,8 @@ bool question_is_plain(const struct question *question);
 void question_answer(struct question *question, struct input *input, struct report *report);
 /* Returns the state of any analysis, whether it was chosen or not. */
 struct analysis *question_state(const struct question *question, const struct analysis_ops *ops);
+/* Takes the value of --stacks, which may be NULL. */
+void question_take_side(void *question, const char *value);
 void question_free(struct question *question);
 
 #endif

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "tools/cli/reading.h"
+#include "tools/history/helper.h"
 #include "tools/trace/notes.h"
 
 #define PROGRESS_INTERVAL (300 * NS_PER_MS)
@@ -62,6 +63,7 @@ void reading_open(struct reading *reading, const char *const *paths, size_t coun
 			.path = count ? paths[i] : DEFAULT_TRACE
 		});
 	vector_for_each(file, &reading->files) {
+		input_file_take_history(file);
 		if (reading->rereads)
 			input_file_keep(file);
 	}

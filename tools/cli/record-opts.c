@@ -158,6 +158,8 @@ void record_opts_finish(struct record_opts *opts, char **command)
 			  "add -e EVENT (\"stackring list\" shows them) or -F HZ");
 	if (opts->all + !!opts->pids.count + !!opts->config.cgroup > 1)
 		die_usage("-a, -p and --cgroup each say whose events to take; give only one");
+	if (opts->takes_children && !opts->pids.count)
+		die_usage("--children are those of -p; add that. A command's are followed anyway");
 	if (opts->pids.count || (opts->command && !opts->all && !opts->config.cgroup))
 		opts->config.flags |= SR_CONFIG_FOLLOW;
 	/* A call may have the kernel load a module, as mount does for a file system. */

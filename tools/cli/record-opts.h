@@ -33,7 +33,7 @@ struct record_opts {
 	struct list by, kept;	/* as --by has them, and those that are fields */
 	char *weight;		/* or NULL */
 	const char *summed;	/* the name of that field */
-	bool all;
+	bool all, takes_children;
 	bool no_fields;
 	bool only_perf;
 	bool verifies, keeps_own_events, awaits_modules;

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of the options that say what to trace, and what each does with its value. */
 #include <ctype.h>
-#include <linux/magic.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "tools/cli/perf-habits.h"
 #include "tools/cli/record-opts.h"
+#include "tools/cli/whose.h"
 #include "tools/events/hardware.h"
 #include "tools/trace/fields/condition.h"
 
@@ -408,82 +406,6 @@ static const struct option_spec what_options[] = {
 		.name = "own-events", .field = FIELD(keeps_own_events),
 		.help = "include the events that stackring itself causes",
 	},
-	{ 0 }
-};
-
-static void take_pids(void *target, const char *value)
-{
-	struct record_opts *opts = target;
-	struct list list = { 0 };
-
-	if (!value[strspn(value, " \t\r\n")])
-		die_usage("-p got no process id; give one, or use -a for the whole system");
-	parse_list(&list, "-p", value, ", \t\n");
-	vector_for_each(pid, &list.items)
-		vector_push(&opts->pids, parse_number("-p", *pid, 1, INT32_MAX));
-	list_free(&list);
-}
-
-/* @path is either in the file system, or as /proc/PID/cgroup gives it. */
-static uint64_t cgroup_id(const char *path)
-{
-	static const char *const roots[] = { "", "/sys/fs/cgroup/", "/sys/fs/cgroup/unified/" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
-		char *full = concat(roots[i], path, NULL);
-		struct statfs system;
-		struct stat folder;
-		bool found = !statfs(full, &system) && system.f_type == CGROUP2_SUPER_MAGIC &&
-			     !stat(full, &folder) && S_ISDIR(folder.st_mode);
-
-		free(full);
-		if (found)
-			return folder.st_ino;
-	}
-	die("--cgroup: no cgroup v2 at %s; give a folder under /sys/fs/cgroup", path);
-}
-
-static void take_cgroup(void *target, const char *value)
-{
-	struct record_opts *opts = target;
-	char *path = trimmed(value, strlen(value));
-
-	opts->config.cgroup = cgroup_id(path);
-	free(path);
-}
-
-/* The kernel parses the list, but takes no spaces in it. */
-static void take_cpus(void *target, const char *value)
-{
-	struct record_opts *opts = target;
-	struct list list = { 0 };
-
-	parse_list(&list, "-C", value, ", \t");
-	vector_for_each(item, &list.items) {
-		const char *cpus = opts->cpus ?: "";
-		bool goes_on = !*cpus || **item == '-' || cpus[strlen(cpus) - 1] == '-';
-
-		opts->cpus = reconcat(opts->cpus, cpus, goes_on ? "" : ",", *item, NULL);
-	}
-	opts->config.cpus = (uintptr_t)opts->cpus;
-	list_free(&list);
-}
-
-static const struct option_spec whose_options[] = {
-	{
-		.name = "all-cpus", .letter = 'a', .field = FIELD(all), .help = "the whole system",
-	}, {
-		.name = "pid", .letter = 'p', .value = "PIDS", .take = take_pids,
-		.help = "these processes, and the children they fork from now on",
-	}, {
-		.name = "cgroup", .value = "PATH", .take = take_cgroup,
-		.help = "this cgroup v2 and those below it",
-	}, {
-		.name = "cpu", .letter = 'C', .value = "CPUS", .take = take_cpus,
-		.help = "only on these CPUs, such as 0,2-3",
-	},
-	{ .name = "tid", .letter = 't', .value = "TID", .take = perf_refuse_thread },
-	{ .name = "uid", .letter = 'u', .value = "USER", .take = perf_refuse_user },
 	{ 0 }
 };
 

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "tools/cli/setup.h"
+#include "tools/cli/whose.h"
 #include "tools/events/hardware.h"
 #include "tools/events/probe-define.h"
 #include "tools/trace/notes.h"
@@ -21,7 +22,8 @@ static void leave_tracefs(int status, void *argument)
 
 static bool is_of_all_tasks(const struct record_opts *opts)
 {
-	return !(opts->config.flags & SR_CONFIG_FOLLOW) && !opts->config.cgroup;
+	return !(opts->config.flags & SR_CONFIG_FOLLOW) && !opts->config.cgroup &&
+	       !**opts->config.comms;
 }
 
 static char *first_notes(const struct record_opts *opts)
@@ -88,7 +90,8 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 			 (opts->only_perf ? SR_ADD_PERF : 0),
 		.depth = opts->depth,
 		.pid = opts->pids.count ? *opts->pids.at : 0,
-		.follows_command = flags & SR_CONFIG_FOLLOW && !opts->pids.count && !opts->cpus,
+		.follows_command = flags & SR_CONFIG_FOLLOW && !opts->pids.count && !opts->cpus &&
+				   !**opts->config.comms,
 		.leaves_cpus_out = opts->cpus,
 		.awaits_modules = flags & SR_CONFIG_AWAIT_MODULES,
 		.totals = {
@@ -105,6 +108,15 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 	prototypes_free(&capture->kernel.prototypes);
 }
 
+/* It may have ended meanwhile. */
+static void follow_child(int pid, void *argument)
+{
+	struct capture *capture = argument;
+
+	if (stackring_follow(capture->session, pid, 0) >= 0)
+		capture_learn(capture, pid);
+}
+
 void setup_following(const struct record_opts *opts, struct capture *capture, int child)
 {
 	/* Markers and wakeups can come from any process. */
@@ -115,6 +127,14 @@ void setup_following(const struct record_opts *opts, struct capture *capture, in
 		capture_follow(capture, child, SR_FOLLOW_FROM_EXEC);
 	vector_for_each(pid, &opts->pids)
 		capture_follow(capture, *pid, 0);
+	whose_for_each_child(opts, follow_child, capture);
+}
+
+static void take_sleeping_child(int pid, void *argument)
+{
+	struct capture *capture = argument;
+
+	sleepers_take(&capture->sleepers, capture->session, pid);
 }
 
 /* Most of a whole system is asleep, and only a thread that cannot be interrupted is news there. */
@@ -136,4 +156,5 @@ void setup_sleepers(const struct record_opts *opts, struct capture *capture)
 		sleepers_take(sleepers, capture->session, 0);
 	vector_for_each(pid, &opts->pids)
 		sleepers_take(sleepers, capture->session, *pid);
+	whose_for_each_child(opts, take_sleeping_child, capture);
 }

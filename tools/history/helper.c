@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -358,8 +359,9 @@ static int ask(const struct stackring *session, const char *name, struct request
 	return -1;
 }
 
-int helper_snapshot(const struct stackring *session, const char *name, const struct output *output,
-		    uint64_t last)
+/* Returns the status of the helper's take_snapshot(), or -1 if there is no helper. */
+static int helper_snapshot(const struct stackring *session, const char *name,
+			   const struct output *output, uint64_t last)
 {
 	struct request request = { .is_stdout = output->is_stdout, .last = last };
 	char status;
@@ -374,6 +376,51 @@ int helper_snapshot(const struct stackring *session, const char *name, const str
 		die("the helper of session %s did not finish the snapshot; try again", name);
 	close(fd);
 	return status;
+}
+
+int save_history(const char *name, const struct stackring *session, const struct output *output,
+		 uint64_t last)
+{
+	int status = helper_snapshot(session, name, output, last);
+
+	return status >= 0 ? status : snapshot_alone(name, output, last,
+						     stackring_info(session)->flags &
+						     SR_CONFIG_USER_STACKS);
+}
+
+/* Returns the session's name if @path is one of its two devices, for free(). */
+static char *history_at(const char *path)
+{
+	char *real = realpath(path, NULL), *name = NULL;
+	const char *base = real ? lbasename(real) : "";
+	size_t length = strlen("stackring-");
+	struct stat status;
+
+	if (real && !stat(real, &status) && S_ISCHR(status.st_mode)) {
+		if (starts_with(base, "stackring-"))
+			name = xstrdup(base + length);
+		else if (!fnmatch("stackring.*.txt", base, 0))
+			name = xstrndup(base + length, strlen(base) - length - strlen(".txt"));
+	}
+	free(real);
+	return name;
+}
+
+void input_file_take_history(struct input_file *file)
+{
+	struct sr_history_status history = { .size = sizeof(history) };
+	char *name = history_at(file->path);
+	struct stackring *session;
+
+	if (!name)
+		return;
+	checked(stackring_attach(&session, name));
+	checked(stackring_history_status(session, &history));
+	file->copy = open_scratch_file(file->path);
+	if (save_history(name, session, &(struct output) { .name = "", .fd = fileno(file->copy) }, 0))
+		exit(EXIT_FAILURE);
+	stackring_close(session);
+	free(name);
 }
 
 void helper_dismiss(const struct stackring *session, const char *name)

@@ -8,6 +8,7 @@
 #define HISTORY_HELPER_H
 
 #include "tools/record/capture.h"
+#include "tools/trace/input-file.h"
 #include "tools/trace/output-file.h"
 
 /* Returns the socket, or -1. Before the session is started, so that nobody finds it missing. */
@@ -15,9 +16,11 @@ int helper_listen(const struct stackring *session, const char *name);
 /* Serves until the session is stopped. @capture is connected to it. */
 void helper_serve(struct capture *capture, const char *name, int listener);
 
-/* Asks the helper to run take_snapshot(). Returns its status, or -1 if there is no helper. */
-int helper_snapshot(const struct stackring *session, const char *name, const struct output *output,
-		    uint64_t last);
+/* Takes a snapshot, through the helper if there is one. Returns an exit status. */
+int save_history(const char *name, const struct stackring *session, const struct output *output,
+		 uint64_t last);
+/* If @file is a history's device, gives it a snapshot as its copy. */
+void input_file_take_history(struct input_file *file);
 /* Ends the helper, if there is one, and waits for that. */
 void helper_dismiss(const struct stackring *session, const char *name);
 

@@ -85,6 +85,8 @@ bool history_output_finish(struct history_output *output)
 	history_output_flush(output);
 	if (!trace_output_finish(&output->trace, output->capture, true))
 		return false;
-	trace_output_summarise(&output->trace, output->trace.output.name);
+	/* A file with no name is about to be read, which will tell as much. */
+	if (*output->trace.output.name)
+		trace_output_summarise(&output->trace, output->trace.output.name);
 	return true;
 }

@@ -51,11 +51,16 @@ void capture_connect(struct capture *capture, struct stackring *session)
 
 void capture_follow(struct capture *capture, int pid, uint32_t flags)
 {
+	if (pid)
+		checked(stackring_follow(capture->session, pid, flags));
+	capture_learn(capture, pid);
+}
+
+void capture_learn(struct capture *capture, int pid)
+{
 	const struct sr_info *info = stackring_info(capture->session);
 	struct sideband *sideband = &capture->learner.sideband;
 
-	if (pid)
-		checked(stackring_follow(capture->session, pid, flags));
 	if (!sideband->cpus.count && info->flags &
 	    (SR_CONFIG_USER_STACKS | SR_CONFIG_KERNEL_STACKS) && !sideband_listen(sideband, info))
 		die("cannot watch what processes map, which user stacks need (perf: %s); "

@@ -89,6 +89,8 @@ void capture_connect(struct capture *capture, struct stackring *session);
 void capture_open(struct capture *capture, struct machine *machine);
 /* @pid is 0 for a session that follows everything. */
 void capture_follow(struct capture *capture, int pid, uint32_t flags);
+/* The second half of that: learns what a process has mapped, or with 0 what all have. */
+void capture_learn(struct capture *capture, int pid);
 /* Adds every source to the model, so that a trace also names the events that never fired. */
 void capture_name_sources(struct capture *capture);
 /* Returns the presets that it records or awaits a module for, a line each. The caller frees it. */

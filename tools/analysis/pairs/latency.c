@@ -106,8 +106,9 @@ static void note_slow(struct slowest *slowest, struct profile *profile, const st
 		.cpu = sample->cpu,
 		.task = sample->task,
 		.site = MODEL_ADD(profile->model, KIND_SITE,
-				  site, labels, profile_path(profile, sample->kernel),
-				  profile_path(profile, sample->user)),
+				  site, labels,
+				  profile_path(profile, profile->hides_kernel ? 0 : sample->kernel),
+				  profile_path(profile, profile->hides_user ? 0 : sample->user)),
 	};
 }
 

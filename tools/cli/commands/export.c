@@ -54,6 +54,14 @@ static const struct option_spec export_options[] = {
 	{ 0 }
 };
 
+static const struct option_spec side_options[] = {
+	{
+		.name = "stacks", .value = "user|kernel", .take = question_take_side,
+		.choices = "user kernel", .help = "in a profile, only that side's frames",
+	},
+	{ 0 }
+};
+
 static const struct exporter *choose(const char *format, const char *path)
 {
 	const char *names[ARRAY_SIZE(exporters) + 1] = { 0 };
@@ -80,6 +88,9 @@ static void check(const struct exporter *exporter, const struct request *request
 	if (!exporter->write_profile && !question_is_plain(question) && !draws_pairs)
 		die_usage("%s lists events and adds nothing up; for a weight, choose folded, "
 			  "html or pprof", exporter->name);
+	if (!exporter->write_profile && question->side)
+		die_usage("%s has both stacks of each event; for --stacks, choose folded, html or "
+			  "pprof", exporter->name);
 	if (exporter->write_folder && !strcmp(request->path, "-"))
 		die_usage("%s is a folder of files; name it with -o", exporter->name);
 }
@@ -134,6 +145,7 @@ static int export(struct parser *parser)
 	struct reading reading;
 
 	parser_add(parser, "What to write", export_options, &request);
+	parser_add(parser, NULL, side_options, &request.question);
 	read_opts_init(&request.opts, parser);
 	question_init(&request.question, parser);
 	parser_run(parser);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/cli/cli.h"
+#include "tools/history/helper.h"
 #include "tools/trace/file.h"
 #include "tools/trace/notes.h"
 #include "tools/util/json.h"
@@ -213,6 +214,7 @@ static int info(struct parser *parser)
 	parser_add(parser, "Options", info_options, &request);
 	parser_run(parser);
 	file.path = only_argument(parser, request.path);
+	input_file_take_history(&file);
 	trace_reader_open(&summary.reader, &file, &summary.model);
 	gather(&summary);
 	if (request.as_json)
@@ -223,6 +225,7 @@ static int info(struct parser *parser)
 	free(summary.events.at);
 	free(summary.stats.at);
 	trace_reader_close(&summary.reader);
+	input_file_free(&file);
 	model_reset(&summary.model);
 	return EXIT_SUCCESS;
 }

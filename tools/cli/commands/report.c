@@ -14,9 +14,16 @@ struct view {
 	bool is_tree;
 };
 
+static bool is_side(const char *word)
+{
+	return !strcasecmp(word, "user") || !strcasecmp(word, "kernel");
+}
+
 static const struct view views[] = {
 	{
-		.option = { { .name = "stacks", .help = "whole stacks" } },
+		.option = { { .name = "stacks", .value = "user|kernel", .is_value = is_side,
+			      .take = question_take_side, .choices = "user kernel",
+			      .help = "whole stacks; or in any of these, only that side's frames" } },
 		.print = report_stacks, .top = 10, .keeps_rows = true,
 	}, {
 		.option = { { .name = "functions",
@@ -97,6 +104,9 @@ static void choose_view(struct request *request, const struct parser *parser)
 	for (const struct view *view = views; view < views + ARRAY_SIZE(views); view++) {
 		if (!parser_was_given(parser, view->option))
 			continue;
+		/* With a side, --stacks gives way to another view. */
+		if (request->view == views && request->question.side)
+			other = NULL;
 		if (other)
 			die_usage("--%s and --%s are two reports; choose one", other,
 				  view->option->name);
@@ -121,7 +131,7 @@ static void parse(struct request *request, struct parser *parser, struct reading
 	parser_add(parser, "Which report (by default the heaviest rows, with their stacks folded)",
 		   NULL, NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
-		parser_add(parser, NULL, views[i].option, NULL);
+		parser_add(parser, NULL, views[i].option, &request->question);
 	question_add_others(&request->question, parser);
 	parser_add(parser, "How to show it", show_options, request);
 	parser_run(parser);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/cli/cli.h"
 #include "tools/history/helper.h"
-#include "tools/history/snapshot.h"
 
 struct request {
 	const char *path;
@@ -46,10 +45,7 @@ static int snapshot(struct parser *parser)
 		    "history without --aggregate", name);
 	output_open_trace(&output, program_drafts(), request.path);
 
-	status = helper_snapshot(session, name, &output, request.last);
-	if (status < 0)
-		status = snapshot_alone(name, &output, request.last,
-					stackring_info(session)->flags & SR_CONFIG_USER_STACKS);
+	status = save_history(name, session, &output, request.last);
 	if (status == EXIT_SUCCESS)
 		output_publish_trace(&output);
 	stackring_close(session);

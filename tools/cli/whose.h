@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The options that say whose events to take. */
+#ifndef CLI_WHOSE_H
+#define CLI_WHOSE_H
+
+#include "tools/cli/record-opts.h"
+
+extern const struct option_spec whose_options[];
+
+/* With --children: visits the descendants that the -p processes have now, parents first. */
+void whose_for_each_child(const struct record_opts *opts, void (*visit)(int pid, void *argument),
+			  void *argument);
+
+#endif
