@@ -137,7 +137,7 @@ for module in a, b, b, c, c, c: module.run()'
 host_python_functions_of_one_name_stay_apart() {
 	same "$(stackring report trace --functions --top 0 | awk '/py::run/ { print $3, $NF }' | sort | xargs)" \
 		'1 [/tmp/same/a/__init__.py] 2 [/tmp/same/b/__init__.py] 3 [/tmp/same/c.py]'
-	same "$(stackring report trace --callers py::run | matches '[+] .*py::run')" 3
+	same "$(stackring report trace --callers --function py::run | matches '[+] .*py::run')" 3
 	stackring report trace | grep -F 'py::run [b/__init__.py]'
 	answer trace '[.rows[].count] == [3]' --through 'c.py:*'
 }

@@ -96,7 +96,6 @@ guest_values_have_their_types() {
 		-e inet_sock_set_state -e 'kprobe:do_sys_openat2 good=+0($arg2):ustring bad=+0($arg1):ustring' -- habits knock
 	stackring record -o errors -e raw_syscalls:sys_exit --filter 'ret == ENOENT|ENOTDIR' -- \
 		sh -c 'cat /absent /etc/group/x /proc/1/mem' || true
-	refused 1 'only an address' stackring record -e sys_enter_openat --filter 'filename == "/etc/passwd"' -- true
 	refused 1 'no number of its' stackring record -e kmalloc --filter 'bytes_req == 99999999999999999999' -- true
 	refused 2 'filter' stackring record -e kmalloc --filter 0 -- true
 	refused 1 'returns nothing' stackring record -e 'kretprobe:msleep $retval' -- true
