@@ -42,7 +42,7 @@ host_cat_prints_a_history() {
 	jq -e '.events > 600' facts
 }
 
-# Its own reads fill the history while it is printed. A freeze with a full store loses events.
+# Its own reads fill the history while it is printed. Nothing drains a ring during an interrupt.
 # also: debug
 guest_cat_ends_and_tells_of_losses() {
 	stackring start busy -e raw_syscalls:sys_enter --history 64K --stacks kernel
@@ -54,7 +54,7 @@ guest_cat_ends_and_tells_of_losses() {
 	exec 5<&-
 	with_test_module
 	stackring start lossy -e sr_test:sr_test_event --buffer 64K --stacks none
-	fire flood 20000
+	fire hardirq 20000
 	cat /dev/stackring.lossy.txt >lossy
 	stackring snapshot lossy -o trace
 	stackring stop lossy

@@ -95,10 +95,10 @@ guest_a_report_can_leave_one_side_out() {
 }
 
 host_a_report_can_leave_one_side_out() {
-	stackring report trace --functions --stacks user >user
-	stackring report --stacks kernel --functions trace >kernel
-	same "$(matches -F '[k]' user) $(matches -F '[u]' kernel)" '0 0'
-	grep -E '^ +3 .*\[u\] getppid' user
-	grep -F '[k]' kernel
+	stackring report trace --functions --stacks user >upper
+	stackring report --stacks kernel --functions trace >lower
+	same "$(matches -F '[k]' upper) $(matches -F '[u]' lower)" '0 0'
+	grep -E '^ +3 .*\[u\] getppid' upper
+	grep -F '[k]' lower
 	same "$(stackring export trace --stacks user | matches -F '_[k]')" 0
 }

@@ -29,7 +29,8 @@ calls() {
 		$arguments =~ s/, \[.*// if $name eq "execve";
 		$arguments =~ s/\\([0-7]{3})/chr oct $1/ge;
 		@words = $arguments =~ /("[^"]*"|AT_FDCWD|\bO_[A-Z_|]+|SIG[A-Z]+)/g;
-		print "$name @words[0 .. ($name eq "readlinkat" ? 1 : $#words)] $result\n"'
+		splice @words, 2 if $name eq "readlinkat";
+		print "$name @words $result\n"'
 }
 
 host_system_calls_are_as_strace_has_them() {

@@ -410,6 +410,7 @@ void input_file_take_history(struct input_file *file)
 {
 	struct sr_history_status history = { .size = sizeof(history) };
 	char *name = history_at(file->path);
+	struct output output = { .name = "" };
 	struct stackring *session;
 
 	if (!name)
@@ -417,7 +418,9 @@ void input_file_take_history(struct input_file *file)
 	checked(stackring_attach(&session, name));
 	checked(stackring_history_status(session, &history));
 	file->copy = open_scratch_file(file->path);
-	if (save_history(name, session, &(struct output) { .name = "", .fd = fileno(file->copy) }, 0))
+	/* A snapshot closes its output. */
+	output.fd = fcntl(fileno(file->copy), F_DUPFD_CLOEXEC, 0);
+	if (save_history(name, session, &output, 0))
 		exit(EXIT_FAILURE);
 	stackring_close(session);
 	free(name);
