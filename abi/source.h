@@ -284,8 +284,8 @@ SR_ASSERT_SIZE(sr_source_info, 784);
  * In place of its number, return a bit for each argument that has text: a path, a name, or a socket
  * address, which is spelt out. Unless it goes through perf, an event of that call has a 32-bit
  * descriptor for each, after its last argument or its result. That has the text's size in its upper
- * half, and its offset in tracefs's layout in the lower. It is 0 for a null pointer, and has no size
- * if the memory could not be read. A text that does not end in a NUL has been cut.
+ * half, and its offset in tracefs's layout in the lower. It is 0 for a null pointer, and has no
+ * size if the memory could not be read. A text that does not end in a NUL has been cut.
  */
 #define SR_SYSCALL_STRINGS 0x1
 

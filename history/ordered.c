@@ -45,7 +45,7 @@ static ssize_t sr_copy_store(struct sr_store *store, struct sr_store_view *view,
 		if (!*copy || view->end - view->first > buffer.iov_len) {
 			vfree(*copy);
 			size = PAGE_ALIGN((view->end - view->first) * 9 / 8 + 1);
-			*copy = size > min_t(u64, SR_ORDERED_MAX, si_mem_available() * PAGE_SIZE / 2) ?
+			*copy = size > SR_ORDERED_MAX || size / PAGE_SIZE > si_mem_available() / 2 ?
 				NULL : __vmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 			if (!*copy)
 				return -ENOMEM;
@@ -209,7 +209,9 @@ const struct sr_item *sr_ordered_next(struct sr_ordered *ordered)
 
 	if (err)
 		return ERR_PTR(err);
-	for (struct sr_lane *lane = ordered->lanes; lane < ordered->lanes + ordered->count; lane++) {
+	for (u32 i = 0; i < ordered->count; i++) {
+		struct sr_lane *lane = &ordered->lanes[i];
+
 		if ((lane->has_item || lane->untold) &&
 		    (!first || lane->item.shown.time < first->item.shown.time))
 			first = lane;

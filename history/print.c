@@ -22,7 +22,7 @@ static bool sr_strings_are_there(const struct trace_event_call *call, const void
 	return true;
 }
 
-/* Has the event's own printer format it, as tp_printk does. Returns how much of that is its name. */
+/* Has the event's own printer format it, as tp_printk does. Returns the length of its name. */
 static u32 sr_format_by_kernel(struct sr_printer *printer, struct trace_event_call *call, u32 size)
 {
 	struct trace_iterator *iterator = &printer->iterator;

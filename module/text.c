@@ -57,7 +57,8 @@ static void sr_show_heading(struct seq_file *file, const struct sr_text *text)
 	seq_printf(file, "# history %s, oldest first: SECONDS [CPU] TASK ID: EVENT: FIELDS\n",
 		   text->session->name);
 	if (view->recycled)
-		seq_printf(file, "# %llu earlier events have made room for these\n", view->recycled);
+		seq_printf(file, "# %llu earlier events have made room for these\n",
+			   view->recycled);
 	if (view->frozen_time)
 		seq_printf(file, "# it froze at %llu.%06llu, and has refused %llu events\n",
 			   view->frozen_time / NSEC_PER_SEC,

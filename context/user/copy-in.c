@@ -76,7 +76,7 @@ int sr_copy_in(void *to, unsigned long address, u32 size, u32 how)
 			return -EFAULT;
 		}
 		piece = min(SR_USER_BLOCK - skipped, size - length);
-		found = how & SR_COPY_STRING ? strnlen((const char *)block + skipped, piece) : piece;
+		found = how & SR_COPY_STRING ? strnlen((char *)block + skipped, piece) : piece;
 		memcpy(to + length, (const char *)block + skipped, found);
 		length += found;
 	} while (found == piece && length < size);

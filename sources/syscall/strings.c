@@ -175,5 +175,6 @@ void sr_strings_print(const struct sr_strings *strings, u32 argument, struct tra
 	if (place && (!length || (u16)place + length > size))
 		trace_seq_puts(out, " (unreadable)");
 	else if (place)
-		trace_seq_printf(out, " \"%.*s\"%s", (int)shown, text, text[shown - 1] ? "..." : "");
+		trace_seq_printf(out, " \"%.*s\"%s", (int)shown, text,
+				 text[shown - 1] ? "..." : "");
 }

@@ -14,7 +14,7 @@ guest_cat_prints_a_history() {
 	printf '%09000d' 7 >/dev/stackring-boot
 	busybox cat /dev/stackring.boot.txt >text
 	stackring export --format jsonl /dev/stackring-boot >json
-	stackring report /dev/stackring-boot --comm known --by event >report
+	stackring report /dev/stackring-boot --comm known --by event >rows
 	stackring info --json /dev/stackring.boot.txt >facts
 	chmod 444 /dev/stackring.boot.txt
 	refused 1 'not permitted' setpriv --reuid 1 --clear-groups cat /dev/stackring.boot.txt
@@ -38,7 +38,7 @@ host_cat_prints_a_history() {
 	grep -E 'sched_process_exec: filename=.*/paths' text
 	grep -A1 -m1 sys_enter_getppid text | grep -E '^    \[u\] 0x[0-9a-f]+$'
 	same "$(LC_ALL=C matches '[[:cntrl:]]' text)" 0
-	grep -E '^ +600 .*getppid' report
+	grep -E '^ +600 .*getppid' rows
 	jq -e '.events > 600' facts
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Passes system calls the strings that are hard to read. Each faccessat() has its number as its mode. */
+/* Passes system calls the strings that are hard to read. A faccessat()'s mode is its number. */
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
@@ -28,7 +28,7 @@ int main(void)
 	memset(longest, 'l', sizeof(longest) - 1);
 	memset(too_long, 't', sizeof(too_long) - 1);
 
-	/* The page cache has the first. The second could be in swap, and so has to wait for the exit. */
+	/* The page cache has the first. The second could be in swap, and so waits for the exit. */
 	pass(0, shared + 64 * page);
 	*own = 1;
 	pass(1, own + 64 * page);

@@ -60,8 +60,9 @@ struct key_value key_find(struct key *key, struct fields *fields, const struct s
 	};
 	struct key_value late = { .sample = end };
 
-	if (key->field && end && (!value.meaning || (value.meaning->field->pointee_of &&
-						     field_is_unread(value.meaning->field, sample))))
+	if (key->field && end &&
+	    (!value.meaning ||
+	     (value.meaning->field->pointee_of && field_is_unread(value.meaning->field, sample))))
 		late.meaning = meaning_in(key, fields, end->format);
 	if (late.meaning && (!value.meaning || has_value(late)))
 		value = late;

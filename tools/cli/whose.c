@@ -123,7 +123,8 @@ static int parent_of(int pid)
 	char *status = read_text(NULL, "/proc/%d/stat", pid);
 	int parent = 0;
 
-	if (status && strrchr(status, ')') && sscanf(strrchr(status, ')'), ") %*c %d", &parent) != 1)
+	if (status && strrchr(status, ')') &&
+	    sscanf(strrchr(status, ')'), ") %*c %d", &parent) != 1)
 		parent = 0;
 	free(status);
 	return parent;

@@ -131,7 +131,7 @@ static void put_alternatives(struct writer *writer, struct term *term)
 		       "use raw_syscalls:sys_enter");
 }
 
-/* The module matches a system call's strings. Returns the bit of common_type that has the result. */
+/* The module matches a system call's strings. Returns the result's bit in common_type. */
 static unsigned int add_glob(struct writer *writer, const struct term *term, const char *text,
 			     bool is_literal)
 {
@@ -151,8 +151,9 @@ static unsigned int add_glob(struct writer *writer, const struct term *term, con
 			return 1U << (known - writer->evsel->globs.at);
 	}
 	if (writer->evsel->globs.count == SR_GLOBS_MAX)
-		refuse(writer, term->comparison, short_text("one event's filters can test %d texts; "
-							    "join some in a glob", SR_GLOBS_MAX));
+		refuse(writer, term->comparison,
+		       short_text("one event's filters can test %d texts; join some in a glob",
+				  SR_GLOBS_MAX));
 	return 1U << vector_push(&writer->evsel->globs, glob);
 }
 

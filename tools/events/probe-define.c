@@ -116,15 +116,16 @@ static void define_place(const struct probe_kind *kind, struct evsel *event, int
 			 const struct uprobe_place *place)
 {
 	int err = define(kind, "p", &event->request,
-			 short_text(place->semaphore ? "/proc/self/fd/%d:%#" PRIx64 "(%#" PRIx64 ")" :
+			 short_text(place->semaphore ?
+				    "/proc/self/fd/%d:%#" PRIx64 "(%#" PRIx64 ")" :
 				    "/proc/self/fd/%d:%#" PRIx64, fd, place->offset,
 				    place->semaphore), place->values);
 
 	if (err)
 		die("cannot make %s%s: %s%s", event->probe.pattern, event->probe.fetch,
 		    complaint(&event->request, err), *event->probe.fetch ?
-		    "; write a value as NAME=$arg1:TYPE or NAME=+8($arg1):TYPE, with a type such as "
-		    "s32, x64 or string" : "");
+		    "; write a value as NAME=$arg1:TYPE or NAME=+8($arg1):TYPE, with a type such "
+		    "as s32, x64 or string" : "");
 }
 
 /* Each further place joins the same event. */

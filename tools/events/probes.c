@@ -105,7 +105,8 @@ static void add_user_probes(struct probes *probes)
 	vector_for_each(each, &found.items) {
 		const char *name = strrchr(*each, ':') + 1;
 
-		fetch_merge(&add_probe(probes, *each, name, name)->probe.fetch, probes->fetch, *each);
+		fetch_merge(&add_probe(probes, *each, name, name)->probe.fetch, probes->fetch,
+			    *each);
 	}
 	list_free(&found);
 	user_target_close(&target);

@@ -8,7 +8,7 @@
 
 /* Returns @name in lower case, and then its relatives. The kernel may lack any of them. */
 struct list syscall_family(const char *name);
-/* @pattern is "syscalls:sys_enter_" or "syscalls:sys_exit_", and a name or a glob. Dies for none. */
+/* @pattern is "syscalls:sys_enter_" or "syscalls:sys_exit_", and a name or a glob. It may die. */
 struct matches syscalls_match(const struct catalog *catalog, const char *pattern);
 
 #endif

@@ -38,8 +38,8 @@ static void print(struct printing *printing, const char *text, const char *argum
 
 static void print_open_flags(struct printing *printing, const char *name)
 {
-	print(printing, " %s", short_text(", (u32)REC->%s ? __print_flags((u32)REC->%s, \"|\"", name,
-					  name));
+	print(printing, " %s", short_text(", (u32)REC->%s ? __print_flags((u32)REC->%s, \"|\"",
+					  name, name));
 	for (size_t i = 0; i < ARRAY_SIZE(open_flags); i++)
 		print(printing, "", short_text(", { %#x, \"%s\" }", open_flags[i].bits,
 					       open_flags[i].name));

@@ -40,7 +40,8 @@ static void put_fields(struct json *json, struct fields *fields, const struct sa
 	for (const struct sample *of = sample; of; of = of == end ? NULL : end) {
 		for (const struct field *field = fields_of_format(fields, of->format); field;
 		     field = field->next) {
-			if (!field->pointee_of && (of == sample || !field_named(first, field->name)) &&
+			if (!field->pointee_of &&
+			    (of == sample || !field_named(first, field->name)) &&
 			    field_read(field, of, &value) &&
 			    (!as_hex || value.width == sizeof(uint64_t)))
 				put_value(json, field->name, &value, as_hex);
@@ -58,7 +59,8 @@ static void put_strings(struct json *json, struct fields *fields, const struct s
 
 	for (const struct field *field = fields_of_format(fields, sample->format); field;
 	     field = field->next) {
-		if (!field->pointee_of || !fields_read_pointee(fields, field, sample, end, &value) ||
+		if (!field->pointee_of ||
+		    !fields_read_pointee(fields, field, sample, end, &value) ||
 		    (only_cut && !value.is_cut))
 			continue;
 		if (!count++)

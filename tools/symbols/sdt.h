@@ -8,7 +8,7 @@
 /* One place in the code. Its texts last as long as the file is open. */
 struct sdt_site {
 	const char *provider, *name;
-	const char *arguments;		/* as the assembler has them, such as "-4@%eax 8@16(%rsp)" */
+	const char *arguments;		/* in assembly, such as "-4@%eax 8@16(%rsp)" */
 	uint64_t offset;		/* in the file */
 	uint64_t semaphore;		/* likewise: of a counter that it tests first; or 0 */
 };

@@ -209,7 +209,8 @@ static void pair_by_frame(struct preset *preset)
 static void parse_functions(struct preset *preset, const char *text)
 {
 	char *functions = trimmed(text, strlen(text)), *pattern;
-	const char *target = functions + (starts_with(functions, "uprobe:") ? strlen("uprobe:") : 0);
+	const char *target = functions +
+			     (starts_with(functions, "uprobe:") ? strlen("uprobe:") : 0);
 	char kind = target > functions || target[strcspn(target, ":/")] == '/' ? 'u' : 'k';
 	int length;
 

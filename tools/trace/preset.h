@@ -69,7 +69,7 @@
 #define PART_ROOT	0x2000000	/* SR_HOW_ROOTS */
 #define PART_BENEATH	0x4000000	/* SR_HOW_BENEATH */
 #define PART_FAILURES	0x8000000	/* SR_HOW_FAILURES */
-#define PART_SYSCALL	0x10000000	/* it is recorded only for the calls that --syscalls names */
+#define PART_SYSCALL	0x10000000	/* only the calls that --syscalls names have it */
 
 struct part {
 	const char *event;		/* as -e takes it */

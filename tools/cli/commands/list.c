@@ -105,6 +105,6 @@ const struct command list_command = {
 	.usage = "[-v] [GLOB]\n\n"
 		 "GLOB is such as 'sched:*' or '*alloc*'. A plain word matches anywhere.\n"
 		 "'kprobe:GLOB' lists the kernel's functions, with their prototypes.\n"
-		 "usdt:FILE lists a program's own tracepoints, and 'uprobe:FILE:GLOB' its functions.",
+		 "usdt:FILE lists a program's tracepoints, and 'uprobe:FILE:GLOB' its functions.",
 	.run = list,
 };

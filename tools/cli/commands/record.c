@@ -242,8 +242,8 @@ static void explain_emptiness(void)
 {
 	const struct record_opts *opts = &recording.opts;
 	const struct capture *capture = &recording.run.capture;
-	bool is_narrow = opts->config.flags & SR_CONFIG_FOLLOW || opts->config.cgroup || opts->cpus ||
-			 **opts->config.comms;
+	bool is_narrow = opts->config.flags & SR_CONFIG_FOLLOW || opts->config.cgroup ||
+			 opts->cpus || **opts->config.comms;
 	bool has_filter = false, has_probes = false;
 	uint64_t total[SR_STATS];
 

@@ -23,7 +23,7 @@ static const struct view views[] = {
 	{
 		.option = { { .name = "stacks", .value = "user|kernel", .is_value = is_side,
 			      .take = question_take_side, .choices = "user kernel",
-			      .help = "whole stacks; or in any of these, only that side's frames" } },
+			      .help = "whole stacks; or in any report, one side's frames" } },
 		.print = report_stacks, .top = 10, .keeps_rows = true,
 	}, {
 		.option = { { .name = "functions",

@@ -134,8 +134,8 @@ static const struct user_argument *argument_at(const struct user_arguments *argu
 	if (number > arguments->count)
 		die("%s: %.*s cannot be had, since %s", pattern, length, text, arguments->limit);
 	if (!*arguments->at[number - 1].place)
-		die("%s: %.*s lies where no probe can fetch it; \"stackring list\" shows the others",
-		    pattern, length, text);
+		die("%s: %.*s lies where no probe can fetch it; \"stackring list\" shows the "
+		    "others", pattern, length, text);
 	return &arguments->at[number - 1];
 }
 

@@ -123,7 +123,8 @@ char *user_target_try(struct user_target *target, const char *pattern, int pid)
 	target->name = cut_word(target->head);
 	if (!target->name || !*target->name)
 		die_usage("%s names no %s", pattern, is_usdt(pattern) ?
-			  "tracepoint; write usdt:PATH:NAME. \"stackring list usdt:PATH\" shows them" :
+			  "tracepoint; write usdt:PATH:NAME. \"stackring list usdt:PATH\" shows "
+			  "them" :
 			  "function; write uprobe:PATH:FUNCTION");
 	open_head(target, pid);
 	if (target->fd < 0 && errno == ENOENT && is_usdt(pattern)) {

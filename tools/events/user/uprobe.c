@@ -85,8 +85,8 @@ static void plan_returns(struct uprobe *uprobe, uint64_t entry, const char *valu
 	char *spelt = with_result_register(values);
 
 	if (returns.obstacle)
-		uprobe->refusal = concat(returns.obstacle, ". Probe the return of its caller or its "
-					 "callee, or its entry with uprobe:", NULL);
+		uprobe->refusal = concat(returns.obstacle, ". Probe the return of its caller or "
+					 "its callee, or its entry with uprobe:", NULL);
 	vector_for_each(place, &returns.places)
 		add_place(uprobe, *place, spelt);
 	free(returns.places.at);
@@ -132,7 +132,8 @@ static struct user_arguments arguments_at(struct symtab *file, uint64_t offset, 
 		};
 	if (gelf_getclass(file->elf) != ELFCLASS64)
 		return (struct user_arguments) {
-			.limit = "the program has 32 bits; fetch it from the stack, as +4($stack):u32"
+			.limit = "the program has 32 bits; fetch it from the stack, as "
+				 "+4($stack):u32"
 		};
 	return arguments_of_call(is_go_code(file, offset));
 }

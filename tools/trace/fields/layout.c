@@ -87,7 +87,8 @@ static struct field *parse_line(char *line, struct objalloc *memory)
 	classify(field, bounds);
 	if (field->is_string && field->is_dynamic && bounds - name > (int)strlen("___val") &&
 	    starts_with(name, "__") && starts_with(bounds - strlen("_val"), "_val"))
-		field->pointee_of = keep_text(memory, name + 2, bounds - name - strlen("___val"), "");
+		field->pointee_of = keep_text(memory, name + 2,
+					      bounds - name - strlen("___val"), "");
 	return field;
 }
 
