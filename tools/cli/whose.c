@@ -131,15 +131,15 @@ static int parent_of(int pid)
 }
 
 /* It looks again until nothing is new: a child may have forked just before it was followed. */
-void whose_for_each_child(const struct record_opts *opts, void (*visit)(int pid, void *argument),
-			  void *argument)
+void whose_for_each_child(const struct record_opts *opts, child_visitor *visit, void *argument)
 {
+	bool has_new = opts->takes_children;
 	struct map known = { 0 };
 	glob_t all;
 
 	vector_for_each(pid, &opts->pids)
 		*map_at(&known, *pid) = true;
-	for (bool has_new = opts->takes_children; has_new; globfree(&all)) {
+	while (has_new) {
 		has_new = false;
 		glob("/proc/[1-9]*", GLOB_NOSORT, NULL, &all);
 		for (size_t i = 0; i < all.gl_pathc; i++) {
@@ -152,6 +152,7 @@ void whose_for_each_child(const struct record_opts *opts, void (*visit)(int pid,
 			has_new = true;
 			visit(pid, argument);
 		}
+		globfree(&all);
 	}
 	map_clear(&known);
 }

@@ -50,8 +50,8 @@ static __always_inline bool sr_page_tables_are_loaded(void)
 	return !((__read_cr3() + PAGE_OFFSET - (unsigned long)current->mm->pgd) & SR_CR3_TABLES);
 }
 
-#define SR_ASM_WORD %[word]
-#define SR_ZERO_ON_FAULT _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, SR_ASM_WORD)
+#define SR_OPERAND(name)%[name]
+#define SR_ZERO_ON_FAULT _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, SR_OPERAND(word))
 
 /*
  * Between sr_user_open() and sr_user_shut(). A fault gives 0. unsafe_get_user() would double its
