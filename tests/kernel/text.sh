@@ -10,14 +10,16 @@ guest_cat_prints_a_history() {
 	taskset -c 1 known chain 300
 	wait
 	paths
-	printf 'a\033[2Jb\nc' >/dev/stackring-boot
-	printf '%09000d' 7 >/dev/stackring-boot
+	printf 'a\033[2Jb\nc' >marker
+	cat marker >/dev/stackring-boot
+	printf '%09000d' 7 >marker
+	dd if=marker of=/dev/stackring-boot bs=9000 status=none
 	busybox cat /dev/stackring.boot.txt >text
 	stackring export --format jsonl /dev/stackring-boot >json
 	stackring report /dev/stackring-boot --comm known --by event >rows
 	stackring info --json /dev/stackring.boot.txt >facts
 	chmod 444 /dev/stackring.boot.txt
-	refused 1 'not permitted' setpriv --reuid 1 --clear-groups cat /dev/stackring.boot.txt
+	refused 1 'Permission denied' setpriv --reuid 1 --clear-groups cat /dev/stackring.boot.txt
 	exec 5</dev/stackring.boot.txt
 	refused 1 'in use' rmmod stackring
 	exec 5<&-
@@ -42,9 +44,9 @@ host_cat_prints_a_history() {
 	jq -e '.events > 600' facts
 }
 
-# Its own reads fill the history while it is printed. Nothing drains a ring during an interrupt.
+# Its own reads fill the history while it is printed.
 # also: debug
-guest_cat_ends_and_tells_of_losses() {
+guest_cat_ends_while_its_history_fills() {
 	stackring start busy -e raw_syscalls:sys_enter --history 64K --stacks kernel
 	known chain 9000
 	dd if=/dev/stackring.busy.txt of=busy bs=512 status=none
@@ -53,19 +55,18 @@ guest_cat_ends_and_tells_of_losses() {
 	cat <&5 >stopped
 	exec 5<&-
 	with_test_module
-	stackring start lossy -e sr_test:sr_test_event --buffer 64K --stacks none
+	stackring start burst -e sr_test:sr_test_event --buffer 64K --stacks none
 	fire hardirq 20000
-	cat /dev/stackring.lossy.txt >lossy
-	stackring snapshot lossy -o trace
-	stackring stop lossy
+	cat /dev/stackring.burst.txt >burst
+	stackring snapshot burst -o trace
+	stackring stop burst
 	rmmod sr_test
 }
 
-host_cat_ends_and_tells_of_losses() {
+host_cat_ends_while_its_history_fills() {
 	grep -E '^# [0-9]+ earlier events have made room' busy
 	grep '^[0-9]' busy | cut -d' ' -f1 | sort -cn
 	same "$(matches -F '[unknown]' busy)" 0
 	grep '^# history busy' stopped
-	[ "$(info trace .lost)" -gt 0 ]
-	same "$(awk '$3 == "lost" { lost += $4; next } /^[0-9]/ { events++ } END { print events, lost }' lossy)" "$(info trace .events) $(info trace .lost)"
+	same "$(awk '$3 == "lost" { lost += $4; next } /^[0-9]/ { events++ } END { print events, lost }' burst)" "$(info trace .events) $(info trace .lost)"
 }

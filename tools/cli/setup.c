@@ -127,7 +127,7 @@ void setup_following(const struct record_opts *opts, struct capture *capture, in
 		capture_follow(capture, child, SR_FOLLOW_FROM_EXEC);
 	vector_for_each(pid, &opts->pids)
 		capture_follow(capture, *pid, 0);
-	whose_for_each_child(opts, follow_child, capture);
+	whose_visit_children(opts, follow_child, capture);
 }
 
 static void take_sleeping_child(int pid, void *argument)
@@ -156,5 +156,5 @@ void setup_sleepers(const struct record_opts *opts, struct capture *capture)
 		sleepers_take(sleepers, capture->session, 0);
 	vector_for_each(pid, &opts->pids)
 		sleepers_take(sleepers, capture->session, *pid);
-	whose_for_each_child(opts, take_sleeping_child, capture);
+	whose_visit_children(opts, take_sleeping_child, capture);
 }

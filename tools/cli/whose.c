@@ -131,7 +131,7 @@ static int parent_of(int pid)
 }
 
 /* It looks again until nothing is new: a child may have forked just before it was followed. */
-void whose_for_each_child(const struct record_opts *opts, child_visitor *visit, void *argument)
+void whose_visit_children(const struct record_opts *opts, child_visitor *visit, void *argument)
 {
 	bool has_new = opts->takes_children;
 	struct map known = { 0 };

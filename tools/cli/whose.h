@@ -10,6 +10,6 @@ extern const struct option_spec whose_options[];
 typedef void child_visitor(int pid, void *argument);
 
 /* With --children: visits the descendants that the -p processes have now, parents first. */
-void whose_for_each_child(const struct record_opts *opts, child_visitor *visit, void *argument);
+void whose_visit_children(const struct record_opts *opts, child_visitor *visit, void *argument);
 
 #endif
