@@ -68,5 +68,5 @@ host_cat_ends_while_its_history_fills() {
 	grep '^[0-9]' busy | cut -d' ' -f1 | sort -cn
 	same "$(matches -F '[unknown]' busy)" 0
 	grep '^# history busy' stopped
-	same "$(awk '$3 == "lost" { lost += $4; next } /^[0-9]/ { events++ } END { print events, lost }' burst)" "$(info trace .events) $(info trace .lost)"
+	same "$(awk '$3 == "lost" { lost += $4; next } /^[0-9]/ { events++ } END { print events, lost + 0 }' burst)" "$(info trace .events) $(info trace .lost)"
 }

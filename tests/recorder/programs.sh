@@ -98,7 +98,7 @@ host_a_report_can_leave_one_side_out() {
 	stackring report trace --functions --stacks user >upper
 	stackring report --stacks kernel --functions trace >lower
 	same "$(matches -F '[k]' upper) $(matches -F '[u]' lower)" '0 0'
-	grep -E '^ +3 .*\[u\] getppid' upper
+	grep -E '^ +3 .*\[u\] gamma_' upper
 	grep -F '[k]' lower
 	same "$(stackring export trace --stacks user | matches -F '_[k]')" 0
 }

@@ -37,8 +37,9 @@ host_system_calls_are_as_strace_has_them() {
 	local file
 
 	stackring script trace >listed
+	# Its first child stops itself before strace has begun to watch.
 	for file in strace.*; do
-		diff <(calls <"$file") <(grep -E "^ *[0-9.]+  [^ ]+ ${file#*.}  " listed | calls)
+		diff <(calls <"$file") <(grep -E "^ *[0-9.]+  [^ ]+ ${file#*.}  " listed | calls | grep -vx 'kill SIGSTOP 0')
 	done
 	cat strace.* | calls >all
 	[ "$(wc -l <all)" -gt 80 ]
