@@ -28,7 +28,7 @@ static void *sr_text_at(struct seq_file *file, loff_t *position)
 				     sr_ordered_create(text->session->history, &text->view);
 
 	if (ordered == ERR_PTR(-ENOMEM))
-		pr_notice_ratelimited("there is too little free memory to print history %s; save it with \"stackring snapshot\"\n",
+		pr_notice_ratelimited("too little memory to print %s; take a snapshot\n",
 				      text->session->name);
 	if (IS_ERR(ordered))
 		return ordered;

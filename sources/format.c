@@ -4,7 +4,6 @@
 #include <linux/slab.h>
 
 #include "session/session.h"
-#include "sources/sources.h"
 #include "sources/syscall/strings.h"
 #include "sources/tracefs.h"
 
@@ -48,7 +47,9 @@ static u32 sr_format_fields(struct seq_buf *text, const struct trace_event_call 
 static bool sr_format_strings(struct seq_buf *text, const struct sr_source *source, u32 offset)
 {
 	const struct syscall_metadata *syscall = source->call->data;
-	unsigned long strings = source->ops == &sr_syscall_ops ? sr_strings_of(syscall) : 0;
+	bool is_syscall = !strcmp(source->call->class->system, "syscalls");
+	unsigned long strings = is_syscall && source->hook == SR_HOOK_NATIVE ?
+				sr_strings_of(syscall) : 0;
 	unsigned int i;
 
 	for_each_set_bit(i, &strings, BITS_PER_BYTE) {
