@@ -32,6 +32,10 @@ guest_native_probes_give_what_perf_gives() {
 	[ -z "${FULL-}" ] || rm /tmp/stressed
 }
 
+without_strings() {
+	stackring export --format jsonl "$1" | perl -pe 's/, "strings": .*?(?=, "kernel": \[)//'
+}
+
 host_native_probes_give_what_perf_gives() {
 	for event in sched:sched_switch kmem:kmem_cache_alloc raw_syscalls:sys_enter syscalls:sys_exit_openat skb:kfree_skb; do
 		grep -Ex "$event +native" hooks
@@ -41,7 +45,8 @@ host_native_probes_give_what_perf_gives() {
 	stackring info native | grep -E ' sched:sched_switch \(native\)$'
 	stackring info perf | grep -E ' sched:sched_switch \(perf\)$'
 	holds native 'map(select(.event == "neigh:neigh_create" and .fields.family == 2).fields.primary_key6[]) | unique == [0]'
-	"$TOP/tests/programs/compare-hooks" <(stackring export --format jsonl native) <(stackring export --format jsonl perf)
+	# Only the native hook reads a system call's strings, which witness/syscalls.sh holds against strace.
+	"$TOP/tests/programs/compare-hooks" <(without_strings native) <(without_strings perf)
 }
 
 # also: 6.1
