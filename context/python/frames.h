@@ -25,13 +25,13 @@
 #define SR_THREAD_HIDDEN	0x1	/* its last walk met a hidden page */
 #define SR_THREAD_LAYOUT_SHIFT	56
 
-/* The busy walks have constants for the last two, and so are compiled once for each. */
+/* The busy walks have constants for the last three, and so are compiled once for each. */
 struct sr_python_access {
 	const struct sr_python_walk *walk;
 	const struct sr_python *layout;
 	unsigned long bits;		/* that a pointer may have; 3.14 keeps tags below them */
 	bool is_indirect;		/* loads go through sr_python_read() */
-	bool is_3_11;
+	bool is_3_11, is_3_13_on;
 };
 
 #define SR_POINTER_BITS (SR_USER_BITS & ~7UL)
@@ -279,6 +279,10 @@ static __always_inline bool sr_py_step(struct sr_python_cursor *cursor, struct s
 	step->position = sr_py_word(frame + SR_PY_FRAME_POSITION, how);
 	/* The version is that word's upper half. */
 	step->print = step->position + sr_py_word(step->code + SR_PY_CODE_VERSION - 4, how);
+	/* From 3.13 on, versions begin again after Py_Finalize(); but names have a hash by then. */
+	if (how.is_3_13_on)
+		step->print ^= sr_py_word(sr_py_pointer(step->code + SR_PY_CODE_NAME, how) +
+					  SR_PY_STRING_HASH, how);
 	return true;
 }
 

@@ -318,6 +318,7 @@ int sr_python_intern(struct sr_python_walk *walk, struct sr_intern *table)
 			.bits = SR_POINTER_BITS,
 			.is_indirect = walk->sleeper || sr_needs_care(),
 			.is_3_11 = walk->interpreter.layout->minor == 11,
+			.is_3_13_on = walk->interpreter.layout->minor >= 13,
 		},
 	};
 	int found = 0;

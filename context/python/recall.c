@@ -34,13 +34,14 @@ static noinline u64 name(const struct sr_python_walk *walk, const struct sr_pyth
 											\
 	return sr_print_stack(print, state & bits, (struct sr_python_access) {		\
 		.walk = walk, .layout = layout, .bits = bits, .is_indirect = indirect,	\
-		.is_3_11 = version,							\
+		.is_3_11 = (version) == 11, .is_3_13_on = (version) >= 13,		\
 	});										\
 }
 
-SR_PRINT_STACK(sr_print_3_11, false, true)
-SR_PRINT_STACK(sr_print_later, false, false)
-SR_PRINT_STACK(sr_print_carefully, true, layout->minor == 11)
+SR_PRINT_STACK(sr_print_3_11, false, 11)
+SR_PRINT_STACK(sr_print_3_12, false, 12)
+SR_PRINT_STACK(sr_print_later, false, 13)
+SR_PRINT_STACK(sr_print_carefully, true, layout->minor)
 
 /* The sp says which native frame each anchor's address lies in. */
 static __always_inline u64 sr_print_event(u64 print, u16 native)
@@ -69,6 +70,8 @@ static __always_inline bool sr_recall(struct sr_user_walk *user, u16 *id)
 		memo->value -= sr_has_met_hidden_page() ? 0 : SR_THREAD_HIDDEN;
 	} else if (layout->minor == 11) {
 		print = sr_print_3_11(walk, layout, print, memo->value);
+	} else if (layout->minor == 12) {
+		print = sr_print_3_12(walk, layout, print, memo->value);
 	} else {
 		print = sr_print_later(walk, layout, print, memo->value);
 	}

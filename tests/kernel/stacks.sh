@@ -117,7 +117,7 @@ host_events_come_from_all_four_contexts() {
 	done
 	holds trace 'all(.fields.text == .context and .fields.pair == [-1, 2]) and map(.fields.number) == [range(length) + 1]'
 	stackring script trace >text
-	grep -E '^bash +[0-9]+ \[00[01]\] +[0-9]+\.[0-9]{6}: sr_test:sr_test_event: number=1 text=task' text
+	grep -E "^bash +[0-9]+ \[00$(query trace '.[0].cpu')\] +[0-9]+\.[0-9]{6}: sr_test:sr_test_event: number=1 text=task" text
 	grep -m1 -E $'^\tffff[0-9a-f]{12} sr_test_inner\\+0x[0-9a-f]+ \\(\\[sr_test\\]\\)$' text
 }
 

@@ -52,3 +52,20 @@ for n in range(6):
 host_subinterpreters_keep_their_own_names() {
 	holds trace 'map(.user | map(select(startswith("py::")))[0]) == [range(6) | "py::f\(.)"]'
 }
+
+# Versions of code begin again, and often its addresses do too.
+guest_a_python_that_starts_again_has_its_new_names() {
+	for n in $(seq 0 7); do
+		code+=("import posix"$'\n'"def f$n(): posix.getpgid(0)"$'\n'"f$n()")
+	done
+	for version in 3.12 3.13 3.14; do
+		PYTHONHOME=$BUILT/pythons/$version PYTHONHASHSEED=0 stackring record -o $version -e "$GETPGID" -- \
+			embed "$BUILT/pythons/$version/lib/libpython$version.so" again "${code[@]}"
+	done
+}
+
+host_a_python_that_starts_again_has_its_new_names() {
+	for version in 3.12 3.13 3.14; do
+		holds $version 'map(.user | map(select(startswith("py::")))[0]) == [range(8) | "py::f\(.)"]'
+	done
+}

@@ -2,8 +2,9 @@
 #include "tools/callchain/python.h"
 
 enum { READABLE = 1, REFUSED };
-/* The cookies of a text have the last frame to be given that name; those of a stack, its result. */
-enum { COOKIE_RESULT, COOKIE_CAUSE };
+enum { OTHER = 1, LOOP };
+/* A text's cookies have what it last stood for: an object, and with that a function or 0. */
+enum { COOKIE_OBJECT, COOKIE_FUNCTION };
 
 struct splice {
 	struct pythons *pythons;
@@ -16,13 +17,19 @@ struct splice {
 	model_id frames[SR_DEPTH_MAX];
 };
 
-static void follow_model(struct pythons *pythons, const struct model *model)
+static void forget_ids(struct pythons *pythons)
 {
-	if (pythons->generation == model->generation)
-		return;
-	pythons->generation = model->generation;
 	map_clear(&pythons->objects);
 	map_clear(&pythons->checked);
+	map_clear(&pythons->loops);
+	map_clear(&pythons->frames);
+}
+
+static void follow_model(struct pythons *pythons, const struct model *model)
+{
+	if (pythons->generation != model->generation)
+		forget_ids(pythons);
+	pythons->generation = model->generation;
 }
 
 void pythons_meet(struct pythons *pythons, const struct model *model, const struct dso *dso,
@@ -85,24 +92,32 @@ static model_id add_text(struct model *model, const char *prefix,
 }
 
 /* Its object is its source file, so that two functions of one name stay apart. */
-static model_id name_frame(struct splice *splice, uint64_t word, struct sr_python_frame frame)
+static model_id name_frame(struct splice *splice, struct sr_python_frame frame)
 {
 	const struct stackring_event *event = splice->event;
 	struct stackring_stack *name = stackring_definition(event, frame.name, SR_RECORD_TEXT);
 	struct stackring_stack *file = stackring_definition(event, frame.file, SR_RECORD_TEXT);
 	struct model *model = splice->model;
 	model_id object, function;
+	uint64_t *id;
 
 	if (!name || !file)
 		return 0;
-	if (name->cookie[COOKIE_CAUSE] == word && model_has(model, name->cookie[COOKIE_RESULT]))
-		return name->cookie[COOKIE_RESULT];
-	object = MODEL_ADD(model, KIND_OBJECT, object, add_text(model, "", file), .is_python = 1);
-	function = MODEL_ADD(model, KIND_FUNCTION, function, add_text(model, "py::", name), object);
-	name->cookie[COOKIE_CAUSE] = word;
-	name->cookie[COOKIE_RESULT] = MODEL_ADD(model, KIND_FRAME, frame, object, function,
-						.line = frame.line);
-	return name->cookie[COOKIE_RESULT];
+	if (!model_has(model, file->cookie[COOKIE_OBJECT]) || file->cookie[COOKIE_FUNCTION]) {
+		file->cookie[COOKIE_OBJECT] = MODEL_ADD(model, KIND_OBJECT, object,
+							add_text(model, "", file), .is_python = 1);
+		file->cookie[COOKIE_FUNCTION] = 0;
+	}
+	object = file->cookie[COOKIE_OBJECT];
+	if (name->cookie[COOKIE_OBJECT] != object || !name->cookie[COOKIE_FUNCTION]) {
+		name->cookie[COOKIE_OBJECT] = object;
+		name->cookie[COOKIE_FUNCTION] = MODEL_ADD(model, KIND_FUNCTION, function,
+							  add_text(model, "py::", name), object);
+	}
+	function = name->cookie[COOKIE_FUNCTION];
+	id = map_at(&splice->pythons->frames, (uint64_t)frame.line << 32 | model_index(function));
+	*id = *id ?: MODEL_ADD(model, KIND_FRAME, frame, object, function, .line = frame.line);
+	return *id;
 }
 
 static void push(struct splice *splice, model_id frame)
@@ -113,13 +128,21 @@ static void push(struct splice *splice, model_id frame)
 		splice->frames[splice->count++] = frame;
 }
 
-/* Says whether native frame @index is a call of the loop whose Python frames we should have. */
-static bool is_loop(const struct splice *splice, uint32_t index)
+static __noinline uint64_t learn_whether_loop(const struct splice *splice, model_id id)
 {
-	const struct frame *frame = model_frame(splice->model, splice->native[index]);
+	const struct frame *frame = model_frame(splice->model, id);
 
-	return frame->function && map_get(&splice->pythons->objects, frame->object) == READABLE &&
-	       is_python_loop(model_frame_name(splice->model, splice->native[index]));
+	return *map_at(&splice->pythons->loops, id) =
+	       frame->function && map_get(&splice->pythons->objects, frame->object) == READABLE &&
+	       is_python_loop(model_frame_name(splice->model, id)) ? LOOP : OTHER;
+}
+
+/* Says whether native frame @index is a call of the loop whose Python frames we should have. */
+static inline bool is_loop(const struct splice *splice, uint32_t index)
+{
+	model_id id = splice->native[index];
+
+	return (map_get(&splice->pythons->loops, id) ?: learn_whether_loop(splice, id)) == LOOP;
 }
 
 /* The innermost frame may be a loop that has yet to begin its first function, or has ended it. */
@@ -168,7 +191,7 @@ static bool is_trampoline(const struct splice *splice, uint32_t index)
 {
 	const struct frame *frame = model_frame(splice->model, splice->native[index]);
 
-	return frame_awaits_name(frame) ||
+	return !frame->function ? frame_awaits_name(frame) :
 	       starts_with(model_frame_name(splice->model, splice->native[index]), "py::");
 }
 
@@ -187,7 +210,7 @@ static void take_run(struct splice *splice, const uint64_t *words, uint32_t coun
 		struct sr_python_frame frame;
 
 		memcpy(&frame, word, sizeof(frame));
-		push(splice, name_frame(splice, *word, frame));
+		push(splice, name_frame(splice, frame));
 	}
 	if (!is_placed)
 		return;
@@ -218,50 +241,42 @@ static void take_python(struct splice *splice, const struct stackring_stack *pyt
 		splice->depth = splice->taken;
 }
 
-static __noinline model_id splice_afresh(struct pythons *pythons, struct model *model,
-					 model_id native, const struct stackring_event *event,
-					 const struct user_stack *copied)
+model_id pythons_splice(struct pythons *pythons, struct model *model, struct native_stack native,
+			const struct stackring_event *event)
 {
 	struct splice splice;
 
+	follow_model(pythons, model);
 	splice.pythons = pythons;
 	splice.model = model;
 	splice.event = event;
-	splice.copied = copied;
-	splice.native = model_stack(model, native)->frames;
-	splice.depth = model_depth(model, native);
-	splice.flags = model_stack(model, native)->flags;
+	splice.copied = native.copied;
+	splice.native = native.frames;
+	splice.depth = native.depth;
+	splice.flags = native.flags;
 	splice.taken = 0;
 	splice.count = 0;
-	if (event->python)
+	if (event && event->python)
 		take_python(&splice, event->python);
 	take_native(&splice, splice.depth);
 	return model_add_stack(model, splice.flags, splice.frames, splice.count);
 }
 
-model_id pythons_splice(struct pythons *pythons, struct model *model, model_id native,
-			const struct stackring_event *event, const struct user_stack *copied)
+model_id pythons_check(struct pythons *pythons, struct model *model, model_id id)
 {
-	uint64_t *cookie = event->python ? event->python->cookie : NULL, *checked;
+	const struct stack *stack = model_stack(model, id);
+	uint64_t *checked;
 
 	follow_model(pythons, model);
-	if (!cookie) {
-		checked = map_at(&pythons->checked, native);
-		*checked = *checked ?: splice_afresh(pythons, model, native, event, copied);
-		return *checked;
-	}
-	if (copied)
-		return splice_afresh(pythons, model, native, event, copied);
-	if (cookie[COOKIE_CAUSE] != native) {
-		cookie[COOKIE_CAUSE] = native;
-		cookie[COOKIE_RESULT] = splice_afresh(pythons, model, native, event, NULL);
-	}
-	return cookie[COOKIE_RESULT];
+	checked = map_at(&pythons->checked, id);
+	*checked = *checked ?: pythons_splice(pythons, model, (struct native_stack) {
+		.frames = stack->frames, .depth = model_depth(model, id), .flags = stack->flags
+	}, NULL);
+	return *checked;
 }
 
 void pythons_free(struct pythons *pythons)
 {
-	map_clear(&pythons->objects);
-	map_clear(&pythons->checked);
+	forget_ids(pythons);
 	list_free(&pythons->refusals);
 }

@@ -8,21 +8,29 @@
 
 /* All zeroes has met no interpreter. */
 struct pythons {
-	uint32_t generation;		/* of the model, whose ids the next two have */
+	uint32_t generation;		/* of the model, whose ids the maps have */
 	struct map objects;		/* that have an interpreter: whether we can read it */
 	struct map checked;		/* a stack with no Python frames, to the same as flagged */
+	struct map loops;		/* a native frame, to whether it is the evaluation loop's */
+	struct map frames;		/* a line and a function, to their frame */
 	struct list refusals;		/* a sentence for each interpreter that we cannot read */
+};
+
+/* It stays out of the model, and so out of the trace. */
+struct native_stack {
+	const model_id *frames;
+	uint32_t depth, flags;
+	const struct user_stack *copied;	/* has its frames, if any came from a copy */
 };
 
 /* Notes that a stack goes through @dso, which has an interpreter and has just named a frame. */
 void pythons_meet(struct pythons *pythons, const struct model *model, const struct dso *dso,
 		  bool has_rules);
-/*
- * Returns the stack @native with the Python frames of @event, or flagged if it should have had
- * some. @copied has its frames if any came from a copy, and is otherwise NULL.
- */
-model_id pythons_splice(struct pythons *pythons, struct model *model, model_id native,
-			const struct stackring_event *event, const struct user_stack *copied);
+/* Returns the stack of @native with the Python frames of @event, which may be NULL. */
+model_id pythons_splice(struct pythons *pythons, struct model *model, struct native_stack native,
+			const struct stackring_event *event);
+/* Returns a stack that came with no Python frames, flagged if it should have had some. */
+model_id pythons_check(struct pythons *pythons, struct model *model, model_id stack);
 void pythons_free(struct pythons *pythons);
 
 #endif

@@ -134,7 +134,20 @@ static bool add_inner(struct user_stack *stack, const struct resolver *resolver,
 	return user_stack_add(stack, &from, process ? &process->now : NULL, &resolver->how);
 }
 
+/* @event is NULL for a stack that is only part of its event's. */
+static model_id add_stack(struct resolver *resolver, const struct named_stack *named,
+			  const struct stackring_event *event, const struct user_stack *copied)
+{
+	if (!event || !event->python)
+		return model_add_stack(resolver->model, named->flags, named->frames, named->count);
+	return pythons_splice(&resolver->pythons, resolver->model, (struct native_stack) {
+		.frames = named->frames, .depth = named->count, .flags = named->flags,
+		.copied = copied
+	}, event);
+}
+
 static __noinline model_id resolve_afresh(struct resolver *resolver, struct stackring_stack *from,
+					  const struct stackring_event *event,
 					  struct process *process, uint64_t version)
 {
 	uint32_t shared = count_shared(resolver, from, version);
@@ -154,7 +167,7 @@ static __noinline model_id resolve_afresh(struct resolver *resolver, struct stac
 	name_frames(&named, resolver, &stack, process);
 	for (const model_id *frame = trunk->frames + shared; frame > trunk->frames;)
 		named.frames[named.count++] = *--frame;
-	id = model_add_stack(resolver->model, named.flags, named.frames, named.count);
+	id = add_stack(resolver, &named, event, NULL);
 
 	from->cookie[COOKIE_ID] = reusable ? id : 0;
 	from->cookie[COOKIE_VERSION] = version | !vouched;
@@ -167,16 +180,19 @@ static __noinline model_id resolve_afresh(struct resolver *resolver, struct stac
 	return id;
 }
 
-/* A stack that the kernel walked to its end. Its cookie then says whether the witness held. */
+/*
+ * A stack that the kernel walked to its end. Its cookie then says whether the witness held. The
+ * kernel defines a native stack anew for each Python stack that it comes with.
+ */
 static inline model_id resolve_whole(struct resolver *resolver, struct stackring_stack *from,
-				     struct process *process)
+				     const struct stackring_event *event, struct process *process)
 {
 	uint64_t version = version_of(resolver, process);
 
 	if (model_has(resolver->model, from->cookie[COOKIE_ID]) &&
 	    (from->cookie[COOKIE_VERSION] & ~1ULL) == version)
 		return from->cookie[COOKIE_ID];
-	return resolve_afresh(resolver, from, process, version);
+	return resolve_afresh(resolver, from, event, process, version);
 }
 
 /* Goes on with the last frames of @earlier, if all of that one is sound. */
@@ -184,7 +200,8 @@ static void join(struct named_stack *named, const struct user_stack *stack,
 		 struct resolver *resolver, struct stackring_stack *earlier,
 		 struct process *process)
 {
-	model_id id = earlier ? resolve_whole(resolver, earlier, process) : 0;
+	bool is_native = earlier && !earlier->python;
+	model_id id = is_native ? resolve_whole(resolver, earlier, NULL, process) : 0;
 	const struct stack *whole = model_stack(resolver->model, id);
 	uint32_t count = stack->joined, room = resolver->how.depth - named->count;
 
@@ -229,15 +246,6 @@ static void check(const struct named_stack *found, struct resolver *resolver,
 	counts->mismatches += !agrees(found, &unwound);
 }
 
-static inline model_id with_python(struct resolver *resolver, model_id native,
-				   const struct stackring_event *event,
-				   const struct user_stack *copied)
-{
-	if (!event->python && !resolver->pythons.objects.used)
-		return native;
-	return pythons_splice(&resolver->pythons, resolver->model, native, event, copied);
-}
-
 static __noinline model_id resolve_with_copy(struct resolver *resolver,
 					     const struct stackring_event *event,
 					     struct process *process, struct user_counts *counts)
@@ -247,7 +255,6 @@ static __noinline model_id resolve_with_copy(struct resolver *resolver,
 	struct named_stack named;
 	struct user_stack stack;
 	bool vouched = true;
-	model_id id;
 
 	user_stack_init(&stack);
 	if (event->user && !(flags & SR_COPY_JOINS))
@@ -263,8 +270,7 @@ static __noinline model_id resolve_with_copy(struct resolver *resolver,
 	counts->unvouched += !vouched;
 	if (vouched && flags & SR_COPY_CHECK)
 		check(&named, resolver, *event->copy, process, counts);
-	id = model_add_stack(resolver->model, named.flags, named.frames, named.count);
-	return with_python(resolver, id, event, &stack);
+	return add_stack(resolver, &named, event, &stack);
 }
 
 model_id resolve_user_stack(struct resolver *resolver, const struct stackring_event *event,
@@ -274,9 +280,13 @@ model_id resolve_user_stack(struct resolver *resolver, const struct stackring_ev
 
 	resolver->now.pid = event->task->local_pid;
 	resolver->now.time = event->time;
-	if (event->copy)
-		return resolve_with_copy(resolver, event, process, counts);
-	id = resolve_whole(resolver, event->user, process);
-	counts->unvouched += event->user->cookie[COOKIE_VERSION] & 1;
-	return with_python(resolver, id, event, NULL);
+	if (event->copy) {
+		id = resolve_with_copy(resolver, event, process, counts);
+	} else {
+		id = resolve_whole(resolver, event->user, event, process);
+		counts->unvouched += event->user->cookie[COOKIE_VERSION] & 1;
+	}
+	if (event->python || !resolver->pythons.objects.used)
+		return id;
+	return pythons_check(&resolver->pythons, resolver->model, id);
 }
