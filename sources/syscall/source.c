@@ -43,6 +43,17 @@ struct sr_syscall_record {
 	unsigned long arguments[6];
 };
 
+static __always_inline void sr_syscall_fill(struct sr_syscall_record *record, struct pt_regs *regs,
+					    int number, bool is_exit)
+{
+	memset(record, 0, offsetof(struct sr_syscall_record, arguments));
+	record->number = number;
+	if (is_exit)
+		record->arguments[0] = syscall_get_return_value(current, regs);
+	else
+		syscall_get_arguments(current, regs, record->arguments);
+}
+
 /* As through perf, the event has no kernel stack: its name says all that one would. */
 static noinline void sr_syscall_hit(const struct sr_syscall *syscall,
 				    struct sr_syscall_record *record)
@@ -79,12 +90,8 @@ static noinline void sr_syscall_hit_with_strings(const struct sr_syscall *syscal
 	record = sr_event_may_want(source) ? sr_scratch_take(source) : NULL;
 	if (!record)
 		return;
-	memset(record, 0, offsetof(struct sr_syscall_record, arguments));
-	record->number = number;
+	sr_syscall_fill(record, regs, number, is_exit);
 	syscall_get_arguments(current, regs, arguments);
-	memcpy(record->arguments, arguments, sizeof(arguments));
-	if (is_exit)
-		record->arguments[0] = syscall_get_return_value(current, regs);
 
 	sr_guard_enter();
 	size = sr_strings_load(&syscall->strings, arguments, record, &has_failed);
@@ -116,12 +123,7 @@ static __always_inline void sr_syscall_probe(const struct sr_syscall_table *tabl
 	    (!is_exit || sr_exit_has_strings(syscall, syscall_get_return_value(current, regs)))) {
 		sr_syscall_hit_with_strings(syscall, regs, number, is_exit);
 	} else if (syscall) {
-		memset(&record, 0, offsetof(struct sr_syscall_record, arguments));
-		record.number = number;
-		if (is_exit)
-			record.arguments[0] = syscall_get_return_value(current, regs);
-		else
-			syscall_get_arguments(current, regs, record.arguments);
+		sr_syscall_fill(&record, regs, number, is_exit);
 		sr_syscall_hit(syscall, &record);
 	}
 	preempt_enable_notrace();
@@ -160,15 +162,16 @@ static int sr_syscall_create(struct sr_source *source, const struct sr_add_event
 	u32 values = sr_is_exit(file->event_call) ? 1 : metadata->nb_args;
 	u32 end = offsetof(struct sr_syscall_record, arguments) + values * sizeof(long);
 	struct sr_syscall *syscall = sr_syscall_of(source);
+	int err;
 
 	syscall->size = end - SR_FIELDS_OFFSET;
-	syscall->reads_strings = sr_strings_of(metadata) &&
-				 (source->fields_max || request->glob_count);
 	syscall->is_late = request->flags & SR_ADD_LATE_STRINGS;
 	syscall->is_exec = str_has_prefix(metadata->name, "sys_execve");
-	return sr_tracefs_create(source, request, file, 0, NULL) ?:
-	       sr_strings_init(&syscall->strings, metadata, request, end) ?:
-	       sr_tracefs_set_hook(source, SR_HOOK_NATIVE);
+	err = sr_tracefs_create(source, request, file, 0, NULL) ?:
+	      sr_strings_init(&syscall->strings, metadata, request, end);
+	syscall->reads_strings = syscall->strings.arguments &&
+				 (source->fields_max || request->glob_count);
+	return err ?: sr_tracefs_set_hook(source, SR_HOOK_NATIVE);
 }
 
 static struct sr_syscall_table *sr_syscall_table_create(bool is_exit)

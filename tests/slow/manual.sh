@@ -34,7 +34,7 @@ commands_of() {
 }
 
 guest_the_manuals_commands_run() {
-	local page here=$PWD
+	local page answer here=$PWD
 
 	for page in "$TOP"/README.md "$TOP"/docs/*.md; do
 		commands_of "$page" >"$here/script"
@@ -46,6 +46,9 @@ guest_the_manuals_commands_run() {
 	grep 'ERANGE  sensor_find_divider' "$here/drivers.md.out"
 	grep 'mount() = EINVAL began in xfs_uuid_mount' "$here/drivers.md.out"
 	grep 'py::Shop.pay' "$here/tour.md.out"
+	for answer in '/etc/shop.conf  ENOENT' '% +sh  sleep' NO_SOCKET 'pthread_mutex_lock .* write_ledger' '^8\.. MiB in' wait_for_partner; do
+		grep -E "$answer" "$here/cookbook.md.out"
+	done
 	grep 'nap_briefly' "$here/symbols.md.out"
 	grep 'waited for timer' "$here/README.md.out"
 	grep 'marker: about to test' "$here/flight-recorder.md.out"

@@ -65,11 +65,6 @@ static bool print_text(const struct line *line, const struct field *pointee)
 	return true;
 }
 
-static bool is_among(const char *name, const char *names)
-{
-	return strstr(names, short_text(" %.32s ", name));
-}
-
 static void print_argument(struct line *line, const struct argument *argument)
 {
 	const struct field *field = argument->field;

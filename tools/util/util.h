@@ -78,6 +78,12 @@ static inline bool starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
+/* Each of @words has a space on both sides. */
+static inline bool is_among(const char *word, const char *words)
+{
+	return strlen(word) < 32 && strstr(words, short_text(" %s ", word));
+}
+
 /* Memory that is all freed at once, by objalloc_free(). These die if there is none. */
 struct objalloc *pool_create(void);
 void *pool_alloc(struct objalloc *pool, size_t size);

@@ -112,7 +112,7 @@ static void note_slow(struct slowest *slowest, struct profile *profile, const st
 	};
 }
 
-static bool is_among(const struct slowest *slowest, uint64_t ns)
+static bool is_among_slowest(const struct slowest *slowest, uint64_t ns)
 {
 	return slowest->count < SLOWEST_MAX || ns > slowest->at[SLOWEST_MAX - 1].ns;
 }
@@ -167,7 +167,7 @@ static void count_pair(struct latency *latency, const struct pair *pair,
 	struct profile *profile = &latency->analysis.profile;
 	struct profile_row *row;
 
-	if (is_among(&kind->slowest, pair->ns))
+	if (is_among_slowest(&kind->slowest, pair->ns))
 		note_slow(&kind->slowest, profile, sample, labels, pair->ns);
 	histogram_add(&kind->histogram, pair->ns, 1);
 	add_weight(&kind->total, less(pair->ns, pair->inner_kind_ns));
@@ -212,10 +212,10 @@ static bool add_pair(const struct pair *pair, enum pair_outcome outcome, void *a
 		return false;
 	}
 	kind->outcomes[outcome]++;
-	if (outcome == PAIR_OPEN && is_among(&kind->open, pair->ns))
+	if (outcome == PAIR_OPEN && is_among_slowest(&kind->open, pair->ns))
 		note_slow(&kind->open, profile, &sample, labels, pair->ns);
 	if (outcome == PAIR_UNBEGUN && pair->ns >= latency->least &&
-	    is_among(&kind->unbegun, pair->ns))
+	    is_among_slowest(&kind->unbegun, pair->ns))
 		note_slow(&kind->unbegun, profile, &sample, labels, pair->ns);
 	if (outcome == PAIR_ENDED)
 		count_pair(latency, pair, &sample, labels);

@@ -35,8 +35,7 @@ static void print_stack(struct model *model, model_id id, const char *side)
 
 	for (size_t i = 0, depth = model_depth(model, id); i < depth; i++) {
 		const struct frame *frame = model_frame(model, stack->frames[i]);
-		const char *file =
-			lbasename(model_string(model, model_object(model, frame->object)->path));
+		const char *file = lbasename(model_frame_path(model, stack->frames[i]));
 
 		fputs(side, stdout);
 		put_text(stdout, frame_title(model, stack->frames[i]));

@@ -31,11 +31,6 @@ static int count_uses(const struct node *node, struct meaning *meaning)
 	return uses;
 }
 
-static bool is_among(const char *word, const char *words)
-{
-	return strlen(word) < 32 && strstr(words, short_text(" %s ", word));
-}
-
 static bool is_ip_style(const struct field *field, const char *extension)
 {
 	if (*extension != 'I' && *extension != 'i')
