@@ -59,7 +59,9 @@ enum sr_hook {
 	SR_HOOK_KRETPROBE,		/* the same, on a kernel that has no fprobe */
 };
 
-#define SR_GLOBS_MAX 16
+#define SR_GLOBS_MAX		16
+/* Matching may try what follows a * at every place in the text. A source has so much of that. */
+#define SR_GLOB_TAILS_MAX	256
 
 /* It is matched against the string whose descriptor lies at @offset; see SR_SYSCALL_STRINGS. */
 struct sr_glob {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/string_helpers.h>
 #include <linux/uaccess.h>
 
 #include "history/print.h"
@@ -47,10 +48,11 @@ static u32 sr_format_fields(struct sr_printer *printer, const struct sr_source *
 	struct trace_seq *out = &printer->iterator.seq;
 	u32 size = sizeof(printer->common) + event->size, skipped = 0, length;
 
-	if (!source || !source->call || !event->size || event->size > SR_PRINT_FIELDS)
+	if (!source || !(source->call || source->ops->print) || !event->size ||
+	    event->size > SR_PRINT_FIELDS)
 		return 0;
 	printer->common = (struct trace_entry) {
-		.type = source->call->event.type, .pid = event->task->tid
+		.type = source->call ? source->call->event.type : 0, .pid = event->task->tid
 	};
 	memcpy(printer->fields, event->fields, event->size);
 	trace_seq_init(out);
@@ -61,6 +63,17 @@ static u32 sr_format_fields(struct sr_printer *printer, const struct sr_source *
 	*text = out->buffer + skipped;
 	length = trace_seq_used(out) - skipped;
 	return length - (length && (*text)[length - 1] == '\n');
+}
+
+/* Only printable ASCII stays as it is, and a backslash is doubled. */
+static void sr_put_escaped(struct seq_buf *line, const char *text, size_t length)
+{
+	char *to;
+	size_t room = seq_buf_get_buf(line, &to);
+
+	length = string_escape_mem(text, length, to, room, ESCAPE_SPACE | ESCAPE_SPECIAL |
+				   ESCAPE_HEX | ESCAPE_NAP | ESCAPE_APPEND, "\\");
+	seq_buf_commit(line, min(length, room));
 }
 
 /**
@@ -84,9 +97,12 @@ void sr_print_event(struct seq_buf *line, struct sr_printer *printer, struct sr_
 	u32 length = is_marker ? strnlen(text, event->size) :
 		     sr_format_fields(printer, source, event, &text);
 
-	seq_buf_printf(line, "%llu.%06llu [%03u] %*pE %u: %*pE%s%*pE%s", event->time / NSEC_PER_SEC,
-		       event->time % NSEC_PER_SEC / NSEC_PER_USEC, event->cpu,
-		       (int)strnlen(task->comm, sizeof(task->comm)), task->comm, task->tid,
-		       (int)strlen(label), label, length ? ": " : "", (int)min(length, most), text,
-		       length > most ? "..." : "");
+	seq_buf_printf(line, "%llu.%06llu [%03u] ", event->time / NSEC_PER_SEC,
+		       event->time % NSEC_PER_SEC / NSEC_PER_USEC, event->cpu);
+	sr_put_escaped(line, task->comm, strnlen(task->comm, sizeof(task->comm)));
+	seq_buf_printf(line, " %u: ", task->tid);
+	sr_put_escaped(line, label, strlen(label));
+	seq_buf_printf(line, "%s", length ? ": " : "");
+	sr_put_escaped(line, text, min(length, most));
+	seq_buf_printf(line, "%s", length > most ? "..." : "");
 }

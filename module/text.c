@@ -114,14 +114,19 @@ static void sr_show_kernel(struct seq_file *file, struct sr_symbol *symbol,
 	sr_show_flags(file, 'k', stack);
 }
 
-static void sr_show_event(struct seq_file *file, struct sr_text *text, const struct sr_item *item)
+/* It fails once the session has ended, since its sources have taken their names with them. */
+static int sr_show_event(struct seq_file *file, struct sr_text *text, const struct sr_item *item)
 {
 	struct seq_buf line;
+	bool has_ended;
 
 	seq_buf_init(&line, text->line, sizeof(text->line));
 	mutex_lock(&text->session->lock);
 	sr_print_event(&line, &text->printer, text->session, &item->shown, SR_MARKER_MAX);
+	has_ended = text->session->ended;
 	mutex_unlock(&text->session->lock);
+	if (has_ended)
+		return -ENODEV;
 	seq_write(file, text->line, seq_buf_used(&line));
 	if (item->count > 1)
 		seq_printf(file, " (%llu times)", item->count);
@@ -129,10 +134,11 @@ static void sr_show_event(struct seq_file *file, struct sr_text *text, const str
 	if (item->kernel)
 		sr_show_kernel(file, &text->symbol, item->kernel, item->shown.time);
 	if (!item->user)
-		return;
+		return 0;
 	for (u32 i = 0; i < sr_depth(item->user); i++)
 		seq_printf(file, "    [u] %#llx\n", sr_frame(item->user, i));
 	sr_show_flags(file, 'u', item->user);
+	return 0;
 }
 
 static int sr_text_show(struct seq_file *file, void *at)
@@ -147,7 +153,7 @@ static int sr_text_show(struct seq_file *file, void *at)
 			   item->shown.time % NSEC_PER_SEC / NSEC_PER_USEC, item->shown.cpu,
 			   item->lost);
 	else
-		sr_show_event(file, file->private, item);
+		return sr_show_event(file, file->private, item);
 	return 0;
 }
 

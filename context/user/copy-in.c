@@ -14,14 +14,15 @@
 static bool sr_read_cached(u64 *block, struct address_space *mapping, pgoff_t index, u32 offset)
 {
 	struct folio *folio = xa_load(&mapping->i_pages, index);
-	unsigned long pfn;
+	unsigned long within, pfn;
 
 	if (!folio || xa_is_value(folio) || !test_bit(PG_uptodate, (unsigned long *)&folio->flags))
 		return false;
 	/* Pairs with the barrier in folio_mark_uptodate(). */
 	smp_rmb();
-	pfn = folio_pfn(folio) + index - READ_ONCE(folio->index);
-	if (!pfn_valid(pfn) ||
+	within = index - READ_ONCE(folio->index);
+	pfn = folio_pfn(folio) + within;
+	if (within >= PMD_SIZE / PAGE_SIZE || !pfn_valid(pfn) || PageHWPoison(pfn_to_page(pfn)) ||
 	    copy_from_kernel_nofault(block, __va(PFN_PHYS(pfn)) + offset, SR_USER_BLOCK))
 		return false;
 	/* Read the data before looking again. Pairs with the unlock that follows a removal. */

@@ -147,6 +147,12 @@ static void sr_functions_describe(const struct sr_source *source, struct sr_sour
 		       source->hook == SR_HOOK_FPROBE ? SR_SOURCE_FPROBE : SR_SOURCE_KRETPROBE;
 }
 
+static void sr_functions_print(const struct sr_source *source, struct trace_seq *out,
+			       const void *record, u32 size)
+{
+	sr_values_print(&sr_functions_of(source)->values, out, record, size);
+}
+
 /* By now reload.c has taken out the functions of a module that is going. */
 static bool sr_functions_is_in_module(const struct sr_source *source, const struct module *module,
 				      bool only_init)
@@ -163,5 +169,6 @@ const struct sr_source_ops sr_functions_ops = {
 	.detach = sr_functions_detach,
 	.destroy = sr_functions_destroy,
 	.describe = sr_functions_describe,
+	.print = sr_functions_print,
 	.is_in_module = sr_functions_is_in_module,
 };

@@ -172,6 +172,38 @@ u32 sr_values_load(const struct sr_values *values, const u64 bases[SR_BASES], vo
 	return ALIGN(size, SR_RECORD_UNIT);
 }
 
+static void sr_print_string(struct trace_seq *out, u32 place, const void *record, u32 size)
+{
+	if (place >> 16 && (u16)place + (place >> 16) <= size)
+		trace_seq_printf(out, " \"%.*s\"", (int)(place >> 16),
+				 (const char *)record + (u16)place);
+	else
+		trace_seq_puts(out, " (unreadable)");
+}
+
+/* The kernel does not know their names. The @size bytes of @record may be any. */
+void sr_values_print(const struct sr_values *values, struct trace_seq *out, const void *record,
+		     u32 size)
+{
+	u32 at = values->start, unread = 0;
+
+	if (size < values->size)
+		return;
+	if (values->notes_unread)
+		memcpy(&unread, record + values->size - sizeof(unread), sizeof(unread));
+	trace_seq_printf(out, "(%ps)", *(void *const *)(record + SR_FIELDS_OFFSET));
+	for (const struct sr_value *value = values->first; value != values->end; value++) {
+		u64 word = 0;
+
+		memcpy(&word, record + at, value->size ?: sizeof(u32));
+		at += value->size ?: sizeof(u32);
+		if (!value->size || unread & BIT(value - values->first))
+			sr_print_string(out, value->size ? 0 : word, record, size);
+		else
+			trace_seq_printf(out, " %#llx", word);
+	}
+}
+
 static bool sr_value_valid(const struct sr_value *value, u32 how)
 {
 	if (value->base >= SR_BASES || value->loads > SR_LOADS_MAX || value->is_big_endian > 1 ||
@@ -195,7 +227,6 @@ void sr_values_set_up(void)
 int sr_values_init(struct sr_values *values, const struct sr_add_event *request)
 {
 	const struct sr_value *table;
-	bool notes_unread = false;
 
 	if (request->value_count > SR_VALUES_MAX)
 		return -E2BIG;
@@ -214,9 +245,9 @@ int sr_values_init(struct sr_values *values, const struct sr_add_event *request)
 		values->size += value->size ?: sizeof(u32);
 		values->is_plain &= !value->loads && !value->bits && !value->is_big_endian;
 		values->needs_arguments |= value->base >= SR_BASE_ARGUMENT;
-		notes_unread |= value->loads && value->size;
+		values->notes_unread |= value->loads && value->size;
 	}
-	values->size += notes_unread ? sizeof(u32) : 0;
+	values->size += values->notes_unread ? sizeof(u32) : 0;
 	/* A filter is made for some event in tracefs, and may look anywhere in its record. */
 	values->is_plain &= values->size <= SR_PLAIN_RECORD_MAX && !*request->filter &&
 			    !*request->freeze_filter;

@@ -4,6 +4,7 @@
 #define SR_SOURCES_FUNCTION_VALUES_H
 
 #include <linux/string.h>
+#include <linux/trace_seq.h>
 
 #include "abi/ioctl.h"
 
@@ -17,6 +18,7 @@ struct sr_values {
 	u32 size;			/* of the record, but for its strings and padding */
 	bool is_plain;
 	bool needs_arguments;
+	bool notes_unread;		/* see struct sr_value */
 };
 
 /* Comes once, before any is loaded. */
@@ -24,6 +26,8 @@ void sr_values_set_up(void);
 int sr_values_init(struct sr_values *values, const struct sr_add_event *request);
 void sr_values_destroy(struct sr_values *values);
 u32 sr_values_load(const struct sr_values *values, const u64 bases[SR_BASES], void *record);
+void sr_values_print(const struct sr_values *values, struct trace_seq *out, const void *record,
+		     u32 size);
 
 /*
  * Stores a whole word. Both architectures are little-endian, so what does not belong to the value

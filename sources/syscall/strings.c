@@ -49,6 +49,7 @@ int sr_strings_init(struct sr_strings *strings, const struct syscall_metadata *c
 		    const struct sr_add_event *request, u32 start)
 {
 	const struct sr_glob *globs;
+	size_t tails = 0;
 
 	strings->arguments = sr_strings_of(call);
 	for (int i = 0; i < call->nb_args; i++)
@@ -68,8 +69,9 @@ int sr_strings_init(struct sr_strings *strings, const struct syscall_metadata *c
 		if (glob->offset < start || glob->offset >= strings->end ||
 		    glob->offset % sizeof(u32) || !memchr(glob->pattern, 0, sizeof(glob->pattern)))
 			return -EINVAL;
+		tails += strlen(strchrnul(glob->pattern, '*'));
 	}
-	return 0;
+	return tails > SR_GLOB_TAILS_MAX ? -E2BIG : 0;
 }
 
 void sr_strings_destroy(struct sr_strings *strings)

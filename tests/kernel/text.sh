@@ -10,7 +10,7 @@ guest_cat_prints_a_history() {
 	taskset -c 1 known chain 300
 	wait
 	paths
-	printf 'a\033[2Jb\nc' >marker
+	printf 'a\033[2Jb\nc\\n€' >marker
 	cat marker >/dev/stackring-boot
 	printf '%09000d' 7 >marker
 	dd if=marker of=/dev/stackring-boot bs=9000 status=none
@@ -34,7 +34,7 @@ host_cat_prints_a_history() {
 	jq -r '"\(.time / 1000 | floor | tostring | sub("(?<us>.{6})$"; ".\(.us)")) \(.tid) \([.event] + .kernel | join(" "))"' json >theirs
 	[ "$(wc -l <ours)" -gt 600 ]
 	diff ours <(head -n "$(wc -l <ours)" theirs)
-	grep -F 'marker: a\e[2Jb\nc' text
+	grep -F 'marker: a\e[2Jb\nc\\n\xe2\x82\xac' text
 	grep -E 'marker: 0{8999}7$' text
 	grep -E 'sys_enter_faccessat: dfd: 0x[0-9a-f]+, filename: 0x[0-9a-f]+ "/edge"' text
 	grep -E 'sched_process_exec: filename=.*/paths' text
@@ -48,15 +48,23 @@ host_cat_prints_a_history() {
 # also: debug
 guest_cat_ends_while_its_history_fills() {
 	stackring start busy -e raw_syscalls:sys_enter --history 64K --stacks kernel
-	known chain 9000
+	known chain 3000
 	dd if=/dev/stackring.busy.txt of=busy bs=512 status=none
 	exec 5</dev/stackring.busy.txt
 	stackring stop busy
-	cat <&5 >stopped
+	refused 1 'No such device' cat <&5
 	exec 5<&-
+
+	# While it is frozen, what does not fit its rings is lost.
 	with_test_module
-	stackring start burst -e sr_test:sr_test_event --buffer 64K --stacks none
+	stackring start burst -e sr_test_event -e 'kprobe:do_mkdirat mode=$arg3:u16 path=+0(+0($arg2)):string' \
+		--freeze-on signal_generate --filter 'sig == SIGWINCH' --history 256K --buffer 64K --stacks none
+	kill -WINCH $$
+	eventually grep -q 'it froze' /dev/stackring.burst.txt
 	fire hardirq 20000
+	stackring resume burst
+	fire hardirq 5
+	mkdir -m 751 made
 	cat /dev/stackring.burst.txt >burst
 	stackring snapshot burst -o trace
 	stackring stop burst
@@ -67,6 +75,7 @@ host_cat_ends_while_its_history_fills() {
 	grep -E '^# [0-9]+ earlier events have made room' busy
 	grep '^[0-9]' busy | cut -d' ' -f1 | sort -cn
 	same "$(matches -F '[unknown]' busy)" 0
-	grep '^# history busy' stopped
+	grep -E 'kprobe:do_mkdirat: \(do_mkdirat\) 0x1e9 "made"$' burst
+	[ "$(info trace .lost)" -ge 300 ]
 	same "$(awk '$3 == "lost" { lost += $4; next } /^[0-9]/ { events++ } END { print events, lost + 0 }' burst)" "$(info trace .events) $(info trace .lost)"
 }

@@ -1,15 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Passes system calls the strings that are hard to read. A faccessat()'s mode is its number. */
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 static void pass(int number, const char *path)
 {
 	syscall(SYS_faccessat, AT_FDCWD, path, number);
+}
+
+static void deny(int call)
+{
+	struct sock_filter steps[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+
+	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog) { 4, steps });
 }
 
 int main(void)
@@ -40,5 +56,8 @@ int main(void)
 	pass(7, "/\033[2J\n\"*");
 	syscall(SYS_renameat2, AT_FDCWD, too_long, AT_FDCWD, too_long, 0);
 	syscall(SYS_sethostname, "top secret", -1);
+	lseek(file, -5, SEEK_END);
+	deny(SYS_mkdirat);
+	syscall(SYS_mkdirat, AT_FDCWD, "/denied", 0);
 	return 0;
 }

@@ -48,12 +48,14 @@ host_system_calls_are_as_strace_has_them() {
 	grep -x 'kill SIGCONT 0' all
 	grep -x 'openat AT_FDCWD "tree/é" O_WRONLY|O_CREAT|O_TRUNC 3' all
 	answer trace '.rows | length == 1 and .[0].by.ret == "ENOENT"' --failed --where 'filename == nothing' --by ret --comm rm
+	same "$(stackring script trace --where 'path ~ "*link"' --comm mv | calls | grep -c '^rename')" "$(grep -c '^rename.*link' all)"
+	refused 0 'another name than "filename" for its path; write path' stackring script trace --where 'filename ~ "*link"'
 }
 
 # also: 6.1 debug
 guest_a_string_that_is_cut_or_unreadable_says_so() {
 	start_recording entries -a -e sys_enter_faccessat,sys_enter_renameat2,sys_enter_sethostname,sys_enter_write
-	stackring watch --syscalls faccessat --stacks none -- paths >watched
+	stackring watch --syscalls faccessat,lseek,mkdir,clone --stacks none -- sh -c '(paths); true' >watched
 	stop_recording
 	stackring watch --syscalls FACCESSAT --json --failed -- paths >json
 }
@@ -72,6 +74,8 @@ host_a_string_that_is_cut_or_unreadable_says_so() {
 	grep -F '(AT_FDCWD, (unreadable), 3) = EFAULT' watched
 	grep -F '(AT_FDCWD, NULL, 4) = EFAULT' watched
 	grep -F 'ttt"..., 6) = ENAMETOOLONG' watched
+	grep -F 'lseek(3, -5, 2) = ' watched
+	same "$(grep -F '(...)' watched | cut -d' ' -f4-)" 'mkdirat(...) = EPERM  (its entry was not seen)'
 	grep -F '"/\x1b[2J\x0a\x22*", 7)' watched
 }
 
@@ -84,9 +88,12 @@ guest_filters_and_totals_go_by_a_string() {
 	for i in "${!STRING_TESTS[@]}"; do
 		stackring record -o "filtered$i" -e sys_enter_faccessat --filter "${STRING_TESTS[i]}" -- paths
 	done
-	stackring record -o totals -e sys_exit_openat --filter 'ret == ENOENT && filename ~ "/no*"' --aggregate --by filename -- \
+	stackring record -o totals -e sys_exit_openat --filter 'ret == ENOENT && filename ~ "/no*"' --aggregate --by path -- \
 		sh -c 'cat /no1 /no2 /no2 /other; true'
-	stackring record -o writes -e sys_enter_openat --filter 'flags & O_CREAT' -- sh -c ': >/tmp/made; rm /tmp/made'
+	stackring record -o writes -e sys_enter_openat --filter 'flags & O_CREAT && dfd == AT_FDCWD' -- sh -c ': >/tmp/made; rm /tmp/made'
+	stackring watch --syscalls faccessat --filter 'path == /edge' --stacks none -- paths >chosen
+	refused 1 'can have 256 bytes in all' stackring record -e sys_enter_openat --filter "path ~ \"*$(printf %0200d 1)\" || path ~ \"*$(printf %0200d 2)\"" -- true
+	refused 1 'no result yet' stackring record --syscalls openat --filter 'ret < 0' -- true
 	refused 1 'no system call "opne"' stackring record --syscalls read,opne -- true
 	refused 1 'has no field "filename"' stackring record --syscalls openat,read --filter 'filename == x' -- true
 	refused 1 'only an address' stackring record -e sys_enter_write --filter 'buf == "x"' -- true
@@ -100,7 +107,8 @@ host_filters_and_totals_go_by_a_string() {
 			"$(stackring export --format jsonl all --where "${STRING_TESTS[i]}" | jq -sc 'map(.fields.mode)')"
 		counts+=("$(query "filtered$i" 'map(select(.strings.filename != "/etc/ld.so.preload")) | length')")
 	done
+	same "$(grep -o 'faccessat(.*)' chosen)" 'faccessat(AT_FDCWD, "/edge", 2)'
 	same "${counts[*]}" '1 1 4 0 4'
-	answer totals '[.rows[] | [.by.filename, .count]] == [["/no2", 2], ["/no1", 1]]' --by filename
+	answer totals '[.rows[] | [.by.path, .count]] == [["/no2", 2], ["/no1", 1]]' --by path
 	holds writes 'map(.strings.filename) == ["/tmp/made"]'
 }

@@ -139,6 +139,24 @@ void key_check(const struct key *key, struct fields *fields, const char *option)
 		    fields_list(fields, key->example));
 }
 
+void key_check_path(const struct key *key, struct fields *fields, const char *option)
+{
+	model_id other = 0;
+	bool is_path = false;
+
+	map_for_each(entry, &key->meanings) {
+		const struct field *field = ((const struct meaning *)entry->value)->field;
+		const struct field *path = fields_find_typed(fields, entry->key, PATH_FIELD);
+
+		is_path |= field && field == path;
+		other = !field && path && path->pointee_of ? entry->key : other;
+	}
+	if (is_path && other)
+		warn("%s: %s has another name than \"%s\" for its path; write " PATH_FIELD
+		     " for that of any call", option, model_event_name(fields->model, other),
+		     key->field);
+}
+
 void key_free(struct key *key)
 {
 	map_free_states(&key->meanings);

@@ -37,6 +37,8 @@ char *key_text(const struct key *key, struct fields *fields, struct key_value va
 uint64_t key_hash(const struct key *key, struct fields *fields, struct key_value value);
 /* Dies if it was looked for, and never found. */
 void key_check(const struct key *key, struct fields *fields, const char *option);
+/* Warns if it has been the path of some system calls, and others have another name for theirs. */
+void key_check_path(const struct key *key, struct fields *fields, const char *option);
 void key_free(struct key *key);
 
 #endif

@@ -204,6 +204,7 @@ static void check_comparison(const struct comparison *comparison, struct matcher
 	if (matcher->was_checked)
 		return;
 	matcher->was_checked = true;
+	key_check_path(&matcher->key, fields, "--where");
 	if (failed && failed->format != UINT64_MAX)
 		warn("--where: %s %s \"%s\" is false for all of %s: %s", comparison->field,
 		     test_names[comparison->test], comparison->value,

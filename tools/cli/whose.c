@@ -83,8 +83,9 @@ static void take_comms(void *target, const char *value)
 		if (count == SR_COMMS_MAX)
 			die_usage("--comm takes %d names at most; end one in * to match several",
 				  SR_COMMS_MAX);
-		if (star && star[1])
-			die_usage("--comm %s: a * can stand only for the end of a name", *name);
+		if ((star && star[1]) || strchr(*name, '?'))
+			die_usage("--comm %s: the only wildcard is a * at the end of a name",
+				  *name);
 		if (**name == '/')
 			die_usage("--comm takes a task's name, and no path; write --comm %s",
 				  lbasename(*name));

@@ -119,6 +119,7 @@ char *evsel_filter(struct evlist *evlist, const struct evsel *event)
 		is_shared |= strcmp((*spec)->filter ?: "", filter);
 	}
 	is_shared |= event->asked.wanted && strcmp(event->asked.filter ?: "", filter);
+	notes_add(&evlist->notes, NOTE_FILTERED, "%s", label);
 	if (notes_add(&evlist->notes, NOTE_CAVEAT, "%s was recorded only where %s",
 		      label, filter) && is_shared)
 		say("%s is asked for twice and recorded once, so both have only those where %s",

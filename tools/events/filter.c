@@ -136,7 +136,7 @@ static unsigned int add_glob(struct writer *writer, const struct term *term, con
 			     bool is_literal)
 {
 	struct sr_glob glob = { .offset = term->meaning.field->offset };
-	size_t length = 0;
+	size_t length = 0, tails = 0;
 
 	for (; *text; text++) {
 		if (length + 3 > sizeof(glob.pattern))
@@ -149,7 +149,11 @@ static unsigned int add_glob(struct writer *writer, const struct term *term, con
 	vector_for_each(known, &writer->evsel->globs) {
 		if (!memcmp(known, &glob, sizeof(glob)))
 			return 1U << (known - writer->evsel->globs.at);
+		tails += strlen(strchrnul(known->pattern, '*'));
 	}
+	if (tails + strlen(strchrnul(glob.pattern, '*')) > SR_GLOB_TAILS_MAX)
+		refuse(writer, term->comparison, "one event's globs can have 256 bytes in all from "
+		       "their first * on; shorten them, or use --where");
 	if (writer->evsel->globs.count == SR_GLOBS_MAX)
 		refuse(writer, term->comparison,
 		       short_text("one event's filters can test %d texts; join some in a glob",
@@ -163,6 +167,9 @@ static void put_pointee(struct writer *writer, const struct term *term)
 	const struct predicate *predicate = &term->predicate;
 	unsigned int bits = predicate->glob ? add_glob(writer, term, predicate->glob, false) : 0;
 
+	if (starts_with(writer->event->name, "sys_exit_execve"))
+		warn("%s has its path only if it has failed; for the others, use --syscalls execve",
+		     writer->event->name);
 	vector_for_each(text, &predicate->texts.items)
 		bits |= add_glob(writer, term, *text, true);
 	if (predicate->is_negated)
@@ -230,6 +237,10 @@ static void put_comparison(struct writer *writer, const struct comparison *compa
 	term.meaning = meaning_of(&writer->fields, writer->format, name);
 	if (term.meaning.field)
 		term.name = term.meaning.field->name;
+	else if (!strcasecmp(name, "ret") && starts_with(writer->event->name, "sys_enter_"))
+		die("--filter: a system call's entry has no result yet; choose by that with "
+		    "--failed or --where, or filter -e sys_exit_%s",
+		    writer->event->name + strlen("sys_enter_"));
 	else if (!find_common(writer, &term))
 		die("--filter: %s has no field \"%s\"; "
 		    "it has: %s; and all have comm, pid, tid and cpu",

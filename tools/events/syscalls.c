@@ -23,6 +23,8 @@ static const char *const families[][8] = {
 	{ "fstatat", "newfstatat" },
 	{ "umount2", "umount" },
 	{ "uname", "newuname" },
+	{ "pread", "pread64" },
+	{ "pwrite", "pwrite64" },
 	{ "sendfile", "sendfile64" },
 	{ "fadvise64", "fadvise64_64" },
 	{ "init_module", "finit_module" },

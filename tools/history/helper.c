@@ -397,6 +397,9 @@ static char *history_at(const char *path)
 	struct stat status;
 
 	if (real && !stat(real, &status) && S_ISCHR(status.st_mode)) {
+		if (!strcmp(base, "stackring"))
+			die("%s is for recording; a running history is read as /dev/stackring-NAME",
+			    path);
 		if (starts_with(base, "stackring-"))
 			name = xstrdup(base + length);
 		else if (!fnmatch("stackring.*.txt", base, 0))

@@ -2,6 +2,7 @@
 #include "tools/output/fold.h"
 #include "tools/output/listing.h"
 #include "tools/output/report/report.h"
+#include "tools/trace/notes.h"
 
 static void list_sample(struct latency_listener *listener, const struct sample *sample)
 {
@@ -15,17 +16,20 @@ static void list_sample(struct latency_listener *listener, const struct sample *
 		print_sample(listing->input->fields, sample);
 }
 
+/* Either of @entry and @exit may be NULL. */
 static void list_syscall(struct listing *listing, const struct sample *entry,
 			 const struct sample *exit)
 {
+	const struct sample *first = entry ?: exit;
+
 	if (listing->json) {
-		json_event(listing->json, listing->input->fields, entry, exit);
+		json_event(listing->json, listing->input->fields, first, entry ? exit : NULL);
 		return;
 	}
 	if (listing->input->files)
-		printf("%s  ", timestamp_text(entry->time));
+		printf("%s  ", timestamp_text(first->time));
 	print_syscall(&listing->syscalls, listing->input->fields, entry, exit);
-	print_stacks(listing->input->fields->model, entry->kernel, entry->user);
+	print_stacks(listing->input->fields->model, first->kernel, first->user);
 }
 
 static void list_pair(struct latency_listener *listener, const struct pair *pair, model_id site)
@@ -53,12 +57,34 @@ static void list_unended(struct latency_listener *listener, const struct pair *p
 		list_syscall(container_of(listener, struct listing, listener), &pair->begin, NULL);
 }
 
+/* The kernel fires no entry for a call that seccomp denies, or that was under way already. */
+static void list_unbegun(struct latency_listener *listener, const struct pair *pair)
+{
+	struct listing *listing = container_of(listener, struct listing, listener);
+	struct input *input = listing->input;
+	const char *call = model_event_name(input->fields->model, pair->end->format);
+	bool is_news = starts_with(call, "syscalls:sys_exit_") && pair->part->flags & PART_SYSCALL;
+	int64_t result = 0;
+
+	if (!is_news)
+		return;
+	call += strlen("syscalls:sys_exit_");
+	notes_for_each(event, input->notes, NOTE_FILTERED)
+		is_news &= !!strcmp(event, short_text("syscalls:sys_enter_%s", call));
+	/* A new task begins by returning from its parent's call. */
+	sample_number(input->fields, pair->end, "ret", &result);
+	if (is_news && (result || !is_among(call, " fork vfork clone clone3 ")) &&
+	    input_selects(input, pair->end, NULL))
+		list_syscall(listing, NULL, pair->end);
+}
+
 void listing_init(struct listing *listing, struct input *input, struct json *json)
 {
 	*listing = (struct listing) {
 		.listener = {
 			.take_pair = list_pair,
 			.take_unended = list_unended,
+			.take_unbegun = list_unbegun,
 			.take_other = list_sample,
 		},
 		.input = input,

@@ -26,21 +26,23 @@ struct line {
 
 static const struct call *call_of(struct syscall_printer *printer, const struct line *line)
 {
-	const struct field *field = fields_of_format(line->fields, line->entry->format);
+	const struct sample *first = line->entry ?: line->exit;
+	const struct field *field = fields_of_format(line->fields, first->format);
 	struct call *call;
 	char *name;
 
 	/* A live run's formats get new ids from time to time. */
 	if (printer->calls.used > CALLS_MAX)
 		map_free_states(&printer->calls);
-	call = map_state(&printer->calls, line->entry->format, sizeof(*call));
+	call = map_state(&printer->calls, first->format, sizeof(*call));
 	if (*call->name)
 		return call;
-	name = field ? syscall_name(line->fields, field_get(field, line->entry), false) : NULL;
+	name = field ? syscall_name(line->fields, field_get(field, first), false) : NULL;
 	snprintf(call->name, sizeof(call->name), "%s", name ?:
-		 model_event_name(line->fields->model, line->entry->format) +
-		 strlen("syscalls:sys_enter_"));
+		 model_event_name(line->fields->model, first->format) +
+		 strlen(line->entry ? "syscalls:sys_enter_" : "syscalls:sys_exit_"));
 	free(name);
+	field = line->entry ? field : NULL;
 	while (field && (field = field->next) && !field->is_array && call->count < ARGUMENTS_MAX)
 		call->arguments[call->count++] = (struct argument) {
 			.field = field,
@@ -108,20 +110,21 @@ static void print_result(const struct line *line, const struct call *call)
 	else
 		printf(is_among(call->name, " mmap mremap brk shmat ") ? "%#" PRIx64 : "%" PRId64,
 		       result);
-	printf("  %s\n", human_time(line->exit->time - MIN(line->entry->time, line->exit->time)));
+	printf("  %s\n", !line->entry ? "(its entry was not seen)" :
+	       human_time(line->exit->time - MIN(line->entry->time, line->exit->time)));
 }
 
 void print_syscall(struct syscall_printer *printer, struct fields *fields,
 		   const struct sample *entry, const struct sample *exit)
 {
 	struct line line = { .fields = fields, .entry = entry, .exit = exit };
-	const struct task *task = model_task(fields->model, entry->task);
+	const struct task *task = model_task(fields->model, (entry ?: exit)->task);
 	const struct call *call = call_of(printer, &line);
 
 	put_text(stdout, model_string(fields->model, task->comm));
 	printf(" %" PRIu64 "  ", task->tid);
 	put_text(stdout, call->name);
-	putchar('(');
+	fputs(entry ? "(" : "(...", stdout);
 	for (size_t i = 0; i < call->count && !line.lacks_mode; i++) {
 		fputs(i ? ", " : "", stdout);
 		print_argument(&line, &call->arguments[i]);

@@ -10,7 +10,7 @@ struct syscall_printer {
 	struct map calls;		/* what is known of each format; see map_state() */
 };
 
-/* To standard output. @exit is NULL if it was not seen. */
+/* To standard output. @entry or @exit is NULL if it was not seen. */
 void print_syscall(struct syscall_printer *printer, struct fields *fields,
 		   const struct sample *entry, const struct sample *exit);
 

@@ -13,6 +13,8 @@
 #define NOTE_CAVEAT	"caveat"
 /* A pattern of -e, or the timer, in a trace that has presets too. There may be many. */
 #define NOTE_ASKED	"asked"
+/* An event of a preset that was recorded only where a filter held. There may be many. */
+#define NOTE_FILTERED	"filtered"
 /* The CPUs that -C chose, such as 0,2-3; or ? if an older trace does not say which. */
 #define NOTE_CPUS	"chosen_cpus"
 /* "all" if no task was left out, and otherwise "chosen". */

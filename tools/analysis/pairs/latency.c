@@ -202,6 +202,8 @@ static bool add_pair(const struct pair *pair, enum pair_outcome outcome, void *a
 	    (outcome == PAIR_UNCERTAIN && !pair->end &&
 	     (input->selection->where || style == STYLE_RUN_QUEUE))) {
 		kind->outcomes[outcome]++;
+		if (outcome == PAIR_UNBEGUN && latency->listener && latency->listener->take_unbegun)
+			latency->listener->take_unbegun(latency->listener, pair);
 		return false;
 	}
 	sample = describe(latency, profile, pair, &labels);

@@ -48,6 +48,8 @@ struct latency_listener {
 			  model_id site);
 	/* Gets those that are selected, and whose end was not seen for certain. It may be NULL. */
 	void (*take_unended)(struct latency_listener *listener, const struct pair *pair);
+	/* Gets each end that had no beginning, selected or not. It may be NULL. */
+	void (*take_unbegun)(struct latency_listener *listener, const struct pair *pair);
 	/* Gets the gaps, and the events that are no part of a pair or were asked for as well. */
 	void (*take_other)(struct latency_listener *listener, const struct sample *sample);
 };

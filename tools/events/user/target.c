@@ -104,6 +104,9 @@ static char *cut_word(char *head)
 
 	if (!colon)
 		return NULL;
+	if (colon[-1] == ':' && colon - 1 > strchr(head, ':'))
+		die_usage("%s: a C++ function goes by its mangled name; write that, or a glob such "
+			  "as '*%s*'", head, colon + 1);
 	*colon = '\0';
 	return xstrdup(colon + 1);
 }

@@ -85,17 +85,25 @@ const struct field *fields_find(struct fields *fields, model_id format, const ch
 	return field_named(fields_of_format(fields, format), name);
 }
 
+static bool is_path(const char *argument)
+{
+	return strstr(argument, "path") ||
+	       is_among(argument, " filename oldname dir_name new_root special specialfile ");
+}
+
 const struct field *fields_find_typed(struct fields *fields, model_id format, const char *name)
 {
 	const struct field *first = fields_of_format(fields, format);
-	const struct field *field = field_named(first, name);
+	const struct field *field = field_named(first, name), *path = NULL;
 
 	for (; first; first = first->next) {
 		if (first->pointee_of ? !strcasecmp(first->pointee_of, name) :
 		    !field && !strcasecmp(first->name, name))
 			field = first;
+		if (!path && first->pointee_of && is_path(first->pointee_of))
+			path = first;
 	}
-	return field;
+	return !field && !strcasecmp(name, PATH_FIELD) ? path : field;
 }
 
 bool fields_read_pointee(struct fields *fields, const struct field *pointee,

@@ -31,6 +31,8 @@ struct fields {
 const struct field *fields_of_format(struct fields *fields, model_id id);
 /* Returns NULL if the format has no such field. */
 const struct field *fields_find(struct fields *fields, model_id format, const char *name);
+/* It stands for the text of a system call's first path, whatever that argument is called. */
+#define PATH_FIELD "path"
 /* The same for a name that a user has typed, in either case. A pointer's gives its pointee. */
 const struct field *fields_find_typed(struct fields *fields, model_id format, const char *name);
 /* Works as field_read() does. What a call's entry could not read, its @end may have. */

@@ -163,9 +163,10 @@ struct meaning meaning_of(struct fields *fields, model_id format, const char *na
 
 	if (!meaning.field)
 		return meaning;
+	if (strcasecmp(name, PATH_FIELD))
+		name = meaning.field->pointee_of ?: meaning.field->name;
 	if (fields->check_kept && strcmp(event, "marker"))
-		fields->check_kept(meaning.field->pointee_of ?: meaning.field->name,
-				   fields->argument);
+		fields->check_kept(name, fields->argument);
 	if (!read_print_format(&meaning, fields_print_fmt(fields, format)))
 		meaning.kind = kind_by_name(meaning.field, event, is_return);
 	meaning.points_to_user = is_syscall && meaning.field->is_pointer;
@@ -173,6 +174,10 @@ struct meaning meaning_of(struct fields *fields, model_id format, const char *na
 		return meaning;
 	if (!is_syscall || !find_narrow_segments(&meaning))
 		find_segments(&meaning, is_return);
+	/* The kernel calls every argument unsigned. */
+	if (is_syscall && meaning.segment_count == 1 && meaning.width == 64 &&
+	    is_among(meaning.field->type, " off_t loff_t long "))
+		add_segment(&meaning, TWO_TO(63), TWO_TO(64));
 	return meaning;
 }
 

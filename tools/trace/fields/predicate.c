@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <arpa/inet.h>
 #include <ctype.h>
+#include <fcntl.h>
 
 #include "tools/trace/fields/expression.h"
 #include "tools/trace/fields/predicate.h"
@@ -85,6 +86,10 @@ static bool read_value(const struct meaning *meaning, const char *text, __int128
 	}
 	if (is_number(text) && read_number(text, number))
 		return true;
+	if (!strcasecmp(text, "AT_FDCWD") && strstr(meaning->field->name, "fd")) {
+		*number = AT_FDCWD;
+		return true;
+	}
 	if (meaning->kind == MEANS_TABLE)
 		return table_number(meaning, text, number);
 	if (meaning->field->size == sizeof(bool)) {
