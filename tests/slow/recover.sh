@@ -37,7 +37,7 @@ is_recovered() {
 	stackring export --format jsonl "$1" >after.json
 	for which in before after; do
 		jq -c --argjson from "$(jq -n 'input.time' after.json)" --argjson to "$(tail -n 1 before.json | jq .time)" \
-			--argjson linger "$(grep getppid before.json | tail -n 1 | jq .time)" "$shown" $which.json >$which.shared
+			--argjson linger "$(grep 'known.*getppid' before.json | tail -n 1 | jq .time)" "$shown" $which.json >$which.shared
 	done
 	cmp before.shared after.shared
 	[ "$(wc -l <after.shared)" -gt 3000 ]
