@@ -12,7 +12,7 @@ stackring-$(CONFIG_UNWINDER_FRAME_POINTER) += context/kernel/chain.o
 sr_objects = $(sort $(patsubst $(src)/%.c,%.o,$(wildcard $(1:%=$(src)/%/*.c))))
 stackring-y += $(call sr_objects, context/python context/user session event sources \
 				sources/syscall history module)
-stackring-$(CONFIG_DYNAMIC_FTRACE) += $(call sr_objects, sources/function)
+stackring-$(CONFIG_DYNAMIC_FTRACE) += $(call sr_objects, sources/causes sources/function)
 
 # The probes' table runs from the first of these to the last.
 sr_probes := $(addprefix sources/native/, probes-core.o probes-memory.o probes-io.o)
@@ -32,6 +32,7 @@ sr_event_flags := -fno-stack-protector -falign-functions=64 \
 	$(call cc-option,-ftrivial-auto-var-init=uninitialized)
 sr_event_path := $(call sr_objects, event) context/python/recall.o context/user/replay.o \
 	$(addprefix sources/, marker.o probe.o sampler.o syscall/source.o tracepoint.o watchpoint.o) \
+	$(call sr_objects, sources/causes) session/links.o \
 	$(addprefix sources/function/, entries.o fprobe.o kretprobe.o values.o)
 $(foreach object,$(sr_event_path),$(eval CFLAGS_$(object) := $(sr_event_flags)))
 

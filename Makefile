@@ -63,7 +63,7 @@ demo:
 	@scripts/demo '$(KERNEL)'
 
 picture: deps demo
-	@bash -ec '. tests/lib.sh; cd build/demo; browse flame-graph.html --screenshot=$(CURDIR)/docs/flame-graph.png'
+	@bash -ec '. tests/browser.sh; cd build/demo; browse flame-graph.html --screenshot=$(CURDIR)/docs/flame-graph.png'
 
 vm:
 	@scripts/deps guest '$(KERNEL)'

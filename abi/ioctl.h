@@ -95,6 +95,8 @@ SR_ASSERT_SIZE(sr_hello, 24);
 #define SR_CONFIG_AWAIT_MODULES	0x200
 /* The kernel adds events up, and sends their totals; see total.h. */
 #define SR_CONFIG_AGGREGATE	0x400
+/* Events in deferred work go by who queued that; see cause.h. Not with the one above. */
+#define SR_CONFIG_CAUSES	0x800
 
 #define SR_RING_SIZE_MIN	(64ULL << 10)
 #define SR_RING_SIZE_MAX	(1ULL << 30)

@@ -23,6 +23,7 @@ enum sr_record_type {
 	SR_RECORD_TOTAL,	/* see abi/total.h */
 	SR_RECORD_TEXT,		/* these are definitions too; see abi/python.h */
 	SR_RECORD_PYTHON_STACK,
+	SR_RECORD_CAUSE,	/* see abi/cause.h */
 };
 
 #define SR_RECORD_UNIT 4

@@ -3,6 +3,7 @@
 #ifndef SR_ABI_SOURCE_H
 #define SR_ABI_SOURCE_H
 
+#include "cause.h"
 #include "function.h"
 #include "total.h"
 
@@ -43,6 +44,11 @@
 #define SR_ADD_SINGLY		0x40000
 /* A system call's exit has its strings only if one could not be read at its entry. */
 #define SR_ADD_LATE_STRINGS	0x80000
+/*
+ * With SR_CONFIG_CAUSES: it makes the links of the kind that @name has; see cause.h. It takes no
+ * other flag but SR_ADD_ALL_CPUS, and needs CAP_SYS_ADMIN.
+ */
+#define SR_ADD_LINKS		0x100000
 #define SR_EACH_MAX		8192
 #define SR_SOURCES_MAX		8192
 #define SR_EVENT_NAME_SIZE	128
@@ -257,6 +263,7 @@ SR_ASSERT_SIZE(sr_add_timer, 24);
 #define SR_SOURCE_FTRACE	0x200	/* it hooks functions, in one of these three ways */
 #define SR_SOURCE_FPROBE	0x400
 #define SR_SOURCE_KRETPROBE	0x800
+#define SR_SOURCE_LINKS		0x1000
 
 /**
  * struct sr_source_info - describes a source

@@ -8,7 +8,7 @@
 #include "event/compose.h"
 #include "event/count.h"
 
-/* Writes an event that brings definitions, a total or a @copy, or needs a new chunk or padding. */
+/* Writes an event that brings other records with it, or needs a new chunk or padding. */
 static noinline enum sr_write_result sr_write_parts(struct sr_level *level,
 						    const struct sr_hit *hit,
 						    const struct sr_event *event, u64 time,
@@ -21,6 +21,7 @@ static noinline enum sr_write_result sr_write_parts(struct sr_level *level,
 	const struct sr_part parts[] = {
 		{ sr_intern_pending(table), sr_intern_pending_size(table) },
 		{ totals->next, hit->is_counted ? sizeof(struct sr_total) : 0 },
+		{ hit->cause, hit->cause ? sizeof(*hit->cause) : 0 },
 		{ copy, copy ? copy->record.units * SR_RECORD_UNIT : 0 },
 		{ event, sizeof(*event) },
 		{ hit->fields, size },
@@ -72,7 +73,7 @@ static __always_inline enum sr_write_result sr_event_send(struct sr_level *level
 
 	if (unlikely(hit->is_counted))
 		return sr_count_composed(level, hit, event, time);
-	if (!hit->is_marker && !sr_intern_has_pending(table) &&
+	if (!hit->is_marker && !hit->cause && !sr_intern_has_pending(table) &&
 	    sr_writer_append(&level->writer, SR_TAG(table->generation, time), event,
 			     sizeof(*event), hit->fields, sr_hit_kept_size(hit)))
 		return SR_WRITE_DONE;
@@ -239,6 +240,20 @@ static noinline enum sr_write_result sr_enter_epoch(struct sr_level *level, u32 
 	return result;
 }
 
+/* In an interrupt, the user stack would be that of a task which has nothing to do with the work. */
+static __always_inline void sr_find_cause(struct sr_hit *hit, struct sr_verdict *verdict,
+					  struct sr_ids *ids)
+{
+	const struct sr_interval *interval = sr_interval_of(hit->source->session->target.links,
+							    current, hit->context);
+
+	if (!interval || !interval->cause.count || hit->capture)
+		return;
+	hit->cause = &interval->cause;
+	verdict->without |= SR_CONFIG_USER_STACKS;
+	ids->user = 0;
+}
+
 /* @ids are those that the caches have given so far. An event that is not written counts as lost. */
 enum sr_write_result sr_event_compose(struct sr_level *level, struct sr_hit *hit,
 				      struct sr_verdict verdict, u64 time, struct sr_ids ids)
@@ -253,6 +268,8 @@ enum sr_write_result sr_event_compose(struct sr_level *level, struct sr_hit *hit
 		if (time - level->context.walk.time > 2 * SR_INTERVAL_DEFAULT)
 			ids.user = 0;
 	}
+	if (unlikely(session->flags & SR_CONFIG_CAUSES))
+		sr_find_cause(hit, &verdict, &ids);
 	epoch = sr_session_epoch(session);
 	if (unlikely(epoch != level->writer.epoch)) {
 		result = sr_enter_epoch(level, epoch, time);

@@ -35,7 +35,7 @@ static __always_inline void sr_event_fill(struct sr_event *event, const struct s
 
 /*
  * Asks the caches for the *@ids of the stacks that @config wants, and of the *@task. Returns false
- * if they lack any, with the @ids that they did have.
+ * if they lack any, with the @ids that they did have; or if the event may have a cause.
  */
 static __always_inline bool sr_event_recall(struct sr_context *context, const struct sr_hit *hit,
 					    u32 config, u64 time, struct sr_ids *ids, u16 *task)
@@ -57,7 +57,11 @@ static __always_inline bool sr_event_recall(struct sr_context *context, const st
 		if (!ids->user)
 			return false;
 	}
-	return likely(!(config & SR_CONFIG_VERIFY)) && sr_context_task_id(context, task);
+	if (unlikely(config & (SR_CONFIG_VERIFY | SR_CONFIG_CAUSES)) &&
+	    (config & SR_CONFIG_VERIFY ||
+	     sr_may_be_deferred(hit->source->session->target.links, current, hit->context)))
+		return false;
+	return sr_context_task_id(context, task);
 }
 
 /* The caller has read the clock, and so its event is of the epoch that this returns, or earlier. */

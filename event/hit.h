@@ -21,6 +21,7 @@
  * @may_retry: the caller will try again, so a full ring is no loss yet
  * @is_counted: its @fields are those of its level's next total; see count.c
  * @capture: the task and the stacks, if they were taken earlier
+ * @cause: compose.c sets it, or leaves it NULL
  *
  * Probes fill most of these with constants, so each gets an event path of its own.
  */
@@ -38,6 +39,7 @@ struct sr_hit {
 	bool may_retry;
 	bool is_counted;
 	const struct stackring_capture *capture;
+	const struct sr_cause *cause;
 };
 
 #define SR_ACTION_RECORD	0x1
@@ -86,6 +88,7 @@ static __always_inline struct sr_hit *sr_hit_spill(struct sr_hit_copy *copy,
 	copy->hit.may_retry = hit->may_retry;
 	copy->hit.is_counted = false;
 	copy->hit.capture = hit->capture;
+	copy->hit.cause = NULL;
 	if (hit->origin) {
 		copy->origin.regs = hit->origin->regs;
 		copy->origin.ip = hit->origin->ip;

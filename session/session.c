@@ -12,14 +12,15 @@
 
 #define SR_CONFIG_FLAGS (SR_CONFIG_KERNEL_STACKS | SR_CONFIG_USER_STACKS | SR_CONFIG_FOLLOW | \
 			 SR_CONFIG_OWN_EVENTS | SR_CONFIG_VERIFY | SR_CONFIG_BEYOND_FP | \
-			 SR_CONFIG_AWAIT_MODULES | SR_CONFIG_AGGREGATE)
+			 SR_CONFIG_AWAIT_MODULES | SR_CONFIG_AGGREGATE | SR_CONFIG_CAUSES)
 
 static int sr_config_check(const struct sr_config *config)
 {
 	bool awaits_modules = config->flags & SR_CONFIG_AWAIT_MODULES;
 
 	if (config->flags & ~SR_CONFIG_FLAGS || config->when_full > SR_FULL_STALL_THEN_DROP ||
-	    (config->interval && !(config->flags & SR_CONFIG_AGGREGATE)) ||
+	    (config->flags & SR_CONFIG_AGGREGATE ? config->flags & SR_CONFIG_CAUSES :
+	     config->interval) ||
 	    (config->history ? !config->name[0] || awaits_modules : config->max_age))
 		return -EINVAL;
 	if (awaits_modules && !capable(CAP_SYS_MODULE))

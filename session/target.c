@@ -30,6 +30,11 @@ int sr_target_init(struct sr_target *target, const struct sr_config *config)
 
 	if (err)
 		return err;
+	if (config->flags & SR_CONFIG_CAUSES) {
+		target->links = sr_links_create();
+		if (!target->links)
+			return -ENOMEM;
+	}
 	memcpy(target->comms, config->comms, sizeof(target->comms));
 	target->narrow = config->cgroup || **config->comms;
 	target->everyone = !target->narrow && !(config->flags & SR_CONFIG_FOLLOW);
@@ -66,6 +71,19 @@ bool sr_target_names(const struct sr_target *target, struct task_struct *task)
 			return true;
 	}
 	return false;
+}
+
+/* Deferred work is the target's if that has queued it, or has chosen the thread that runs it. */
+bool sr_target_has_deferred(const struct sr_target *target, struct task_struct *task,
+			    enum sr_event_context context)
+{
+	const struct sr_interval *interval = sr_interval_of(target->links, task, context);
+
+	if (interval && READ_ONCE(interval->cause.count))
+		return !READ_ONCE(target->closed);
+	if (interval && !sr_context_is_task(context) && sr_target_is_chosen(target))
+		return false;
+	return sr_target_has_task(target, task, context);
 }
 
 /* Returns the process's id in the initial namespace. The caller holds the session's lock. */
@@ -109,6 +127,7 @@ void sr_target_free(struct sr_target *target)
 	for (int i = 0; i < SR_IGNORED_MAX; i++)
 		put_pid(target->ignored[i]);
 	sr_follower_free(&target->follower);
+	sr_links_destroy(target->links);
 	if (target->cgroup)
 		cgroup_put(target->cgroup);
 }

@@ -64,7 +64,12 @@ static noinline void sr_sample(const struct perf_event *counter, struct pt_regs 
 	const struct sr_source *source = counter->overflow_handler_context;
 	const struct sr_origin origin = { .regs = regs, .ip = instruction_pointer(regs) };
 	u8 without = sr_lacks_user_regs(regs) ? SR_CONFIG_USER_STACKS : 0;
+	struct sr_links *links = source->session->target.links;
 
+	/* A sample's cause is that of the code which it has struck, and not of its own timer. */
+	if (unlikely(links))
+		sr_interval_borrow(links, sr_state_context(irq_count() - HARDIRQ_OFFSET -
+							   (in_nmi() ? NMI_OFFSET : 0)));
 	if (sr_is_throttled(counter) && READ_ONCE(source->session->active))
 		local_inc(&sr_this_cpu(source->session)->throttles);
 	while (count--) {
@@ -78,6 +83,8 @@ static noinline void sr_sample(const struct perf_event *counter, struct pt_regs 
 			.size = sizeof(counter->attr.sample_period),
 		});
 	}
+	if (unlikely(links))
+		sr_interval_end(links, SR_KEY_BORROWED);
 }
 
 static void sr_hardware_probe(struct perf_event *counter, struct perf_sample_data *sample,

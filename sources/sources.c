@@ -10,11 +10,13 @@
 		      SR_ADD_PERF | SR_ADD_ONLY_ASK | SR_ADD_NO_STACKS | SR_ADD_EVERYONE | \
 		      SR_ADD_EACH | SR_ADD_ROLES | SR_ADD_READS | SR_ADD_OWN_USER_STACK | \
 		      SR_ADD_EACH_PAGE | SR_ADD_ALL_CPUS | SR_ADD_FILTER_PID | \
-		      SR_ADD_FILTER_TID | SR_ADD_FILTER_BITS | SR_ADD_SINGLY | SR_ADD_LATE_STRINGS)
+		      SR_ADD_FILTER_TID | SR_ADD_FILTER_BITS | SR_ADD_SINGLY | \
+		      SR_ADD_LATE_STRINGS | SR_ADD_LINKS)
 
 /* The first that takes a request makes its source. */
 static const struct sr_source_ops *const sr_kinds[] = {
 #ifdef CONFIG_DYNAMIC_FTRACE
+	&sr_linker_ops,
 	&sr_functions_ops,
 #endif
 	&sr_watchpoint_ops,
@@ -77,8 +79,8 @@ static struct sr_source *sr_source_alloc_for(struct sr_session *session,
 
 static int sr_source_create(struct sr_session *session, const struct sr_add_event *request)
 {
-	struct trace_event_file *file = request->address || request->how ? NULL :
-					sr_tracefs_find(NULL, request);
+	bool is_in_tracefs = !request->address && !request->how && !(request->flags & SR_ADD_LINKS);
+	struct trace_event_file *file = is_in_tracefs ? sr_tracefs_find(NULL, request) : NULL;
 	struct sr_source *source;
 	int result;
 
@@ -105,7 +107,7 @@ int sr_source_add(struct sr_session *session, const struct sr_add_event *request
 
 	if (!sr_request_valid(session, request))
 		return -EINVAL;
-	if (request->how && !IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
+	if ((request->how || request->flags & SR_ADD_LINKS) && !IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
 		return -EOPNOTSUPP;
 	mutex_lock(&sr_modules_lock);
 	result = sr_source_create(session, request);

@@ -6,12 +6,18 @@
 #include "session/session.h"
 
 extern const struct sr_source_ops sr_watchpoint_ops, sr_tracepoint_ops, sr_syscall_ops,
-	sr_probe_ops, sr_functions_ops;
+	sr_probe_ops, sr_functions_ops, sr_linker_ops;
 
 /* These return the source's number, or an error. */
 int sr_source_add(struct sr_session *session, const struct sr_add_event *request);
 int sr_syscall_number(const struct sr_syscall_name *request);
 int sr_sampler_add(struct sr_session *session, const struct sr_add_timer *request);
+
+struct sr_text;
+struct tracepoint;
+
+/* Finds the function that calls a tracepoint's probes, when it has several. */
+int sr_find_dispatcher(const struct tracepoint *tracepoint, struct sr_text *dispatcher);
 
 #ifdef CONFIG_DYNAMIC_FTRACE
 int sr_functions_hooking(struct sr_session *session, struct sr_hooking *request);

@@ -244,15 +244,13 @@ static int sr_tracepoint_create(struct sr_source *source, const struct sr_add_ev
 	return tracepoint->probe ? sr_tracefs_set_hook(source, SR_HOOK_NATIVE) : 0;
 }
 
-static noinline_for_stack int sr_find_dispatcher(struct sr_source *source)
+noinline_for_stack int sr_find_dispatcher(const struct tracepoint *tracepoint,
+					  struct sr_text *dispatcher)
 {
-	struct sr_symbol symbol = { .address = (unsigned long)source->call->tp->iterator };
+	struct sr_symbol symbol = { .address = (unsigned long)tracepoint->iterator };
 	int err = sr_symbol_find(&symbol);
 
-	sr_tracepoint_of(source)->dispatcher = (struct sr_text) {
-		.start = symbol.start,
-		.size = symbol.length,
-	};
+	*dispatcher = (struct sr_text) { .start = symbol.start, .size = symbol.length };
 	return err;
 }
 
@@ -289,7 +287,8 @@ static int sr_attach_through_perf(struct sr_source *source)
 static int sr_tracepoint_attach(struct sr_source *source)
 {
 	void *probe = sr_tracepoint_of(source)->probe;
-	int err = sr_format_note(source) ?: sr_find_dispatcher(source);
+	int err = sr_format_note(source) ?:
+		  sr_find_dispatcher(source->call->tp, &sr_tracepoint_of(source)->dispatcher);
 
 	if (err)
 		return err;

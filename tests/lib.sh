@@ -4,6 +4,9 @@
 # runs as root in a guest, or host_NAME, which runs afterwards on the host, or
 # both. The two share a folder. Any command that fails, fails the case.
 
+# shellcheck source=tests/browser.sh
+. "${BASH_SOURCE[0]%/*}/browser.sh"
+
 fail() {
 	echo "FAILED: $*" >&2
 	exit 1
@@ -172,21 +175,10 @@ pprof() {
 	go tool pprof -symbolize=none "$@"
 }
 
-# browse PAGE ARGUMENT...: headless Chromium, which starts as root only without its sandbox.
-browse() {
-	local page=$1 as_root=()
-	shift
-	[ "$(id -u)" != 0 ] || as_root=(--no-sandbox)
-	chromium "${as_root[@]}" --headless --disable-gpu --disable-quic --no-first-run \
-		--disable-background-networking --disable-component-update --disable-sync \
-		--user-data-dir="$PWD/browser" --window-size=1200,640 "$@" "file://$PWD/$page" 2>browser.log
-	rm -rf browser
-}
-
-# drive PAGE: uses a flame graph, and prints what was seen as JSON.
+# drive PAGE [flame-graph|selections [ARGUMENT...]]: uses it as tests/programs/drive-*.js does, and prints what was seen as JSON.
 drive() {
-	{ cat "$1" && echo '<script>' && cat "$TOP/tests/programs/drive-flame-graph.js" && echo '</script>'; } >driven.html
-	browse driven.html --dump-dom | sed -n 's|^<title>\({.*\)</title>.*|\1|p'
+	{ cat "$1" && echo '<script>' && cat "$TOP/tests/programs/drive-${2-flame-graph}.js" && echo '</script>'; } >driven.html
+	browse driven.html --dump-dom "${@:3}" | sed -n 's|&lt;|<|g; s|&gt;|>|g; s|^<title>\({.*\)</title>.*|\1|p'
 }
 
 no_draft_is_left() {

@@ -30,8 +30,8 @@ are_the_interpreters() {
 are_in_their_places() {
 	jq -se 'map(select(.flags == []).user | map(sub(" \\(.*"; ""))) |
 		all(index("_PyEval_EvalFrameDefault") | not) and
-		(map(map(select(test("^py::|^qsort|^ffi_call$"))) | select(index("ffi_call"))[:4] | map(sub("_r$"; ""))) | unique) ==
-			[["py::mark", "qsort", "ffi_call", "py::callbacks"]]' "$1.json"
+		(map(map(if startswith("py::") then . + " " else scan("^qsort|^_ctypes") + " " end) | add | strings | select(test("qsort")) |
+			gsub("(?<word>[^ ]+ )\\k<word>+"; .word) | split(" ")[:5]) | unique) == [["py::mark", "_ctypes", "qsort", "_ctypes", "py::callbacks"]]' "$1.json"
 }
 
 # are_flagged_and_not_wrong TRACE: it is of tests/programs/scribble.py.

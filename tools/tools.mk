@@ -42,7 +42,7 @@ $(sort $(CLI_OBJECTS) $(STATIC_OBJECTS) $(LAST_OBJECT)): $(BUILD)/obj/%.o: %.c |
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) $(CLI_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/tools/output/export/html.o $(BUILD)/asan/tools/output/export/html.o: tools/output/export/flame-graph.html
+$(foreach kind,obj asan tsan,$(BUILD)/$(kind)/tools/output/export/html.o): $(wildcard tools/output/export/page/*)
 
 # These show the commit, and are compiled again when it changes.
 STAMPED = $(foreach kind,obj asan tsan,$(addprefix $(BUILD)/$(kind)/tools/,cli/main.o cli/commands/check.o lib/error.o))

@@ -57,14 +57,14 @@ guest_cat_ends_while_its_history_fills() {
 
 	# While it is frozen, what does not fit its rings is lost.
 	with_test_module
-	stackring start burst -e sr_test_event -e 'kprobe:do_mkdirat mode=$arg3:u16 path=+0(+0($arg2)):string' \
+	stackring start burst -e sr_test_event -e 'kprobe:do_sys_openat2 at=$arg1:u32 path=+0($arg2):string' \
 		--freeze-on signal_generate --filter 'sig == SIGWINCH' --history 256K --buffer 64K --stacks none
 	kill -WINCH $$
 	eventually grep -q 'it froze' /dev/stackring.burst.txt
 	fire hardirq 20000
 	stackring resume burst
 	fire hardirq 5
-	mkdir -m 751 made
+	: >made
 	cat /dev/stackring.burst.txt >burst
 	stackring snapshot burst -o trace
 	stackring stop burst
@@ -75,7 +75,7 @@ host_cat_ends_while_its_history_fills() {
 	grep -E '^# [0-9]+ earlier events have made room' busy
 	grep '^[0-9]' busy | cut -d' ' -f1 | sort -cn
 	same "$(matches -F '[unknown]' busy)" 0
-	grep -E 'kprobe:do_mkdirat: \(do_mkdirat\) 0x1e9 "made"$' burst
+	grep -E 'kprobe:do_sys_openat2: \(do_sys_openat2\) 0xffffff9c "made"$' burst
 	[ "$(info trace .lost)" -ge 300 ]
 	same "$(awk '$3 == "lost" { lost += $4; next } /^[0-9]/ { events++ } END { print events, lost + 0 }' burst)" "$(info trace .events) $(info trace .lost)"
 }

@@ -130,8 +130,8 @@ guest_totals_are_exact_in_every_context_and_on_a_cpu_that_goes() {
 
 host_totals_are_exact_in_every_context_and_on_a_cpu_that_goes() {
 	is_sound trace
-	same "$(info trace .events) $(info history .events)" '1080 500'
-	answer trace '.rows | map(select(.kernel | index("sr_test_nmi")).count) | add == 20'
+	same "$(info trace .events) $(info history .events)" "$(by_machine 1080 1060) 500"
+	answer trace '.rows | map(select(.kernel | index("sr_test_nmi")).count) | add == '"$(by_machine 20 null)"
 	same "$(info stopped '[.events + .lost, .lost > 0]')" '[3000,true]'
 	answer stopped '.rows | all(.count == 1)' --by number
 }

@@ -51,7 +51,7 @@ host_every_released_format_reads_as_it_did() {
 		stackring script "$sample" | grep -P '^\t' | LC_ALL=C sort -u | diff "${sample%.data}.frames" -
 		count=$((count + 1))
 	done
-	same $count 4
+	same $count 5
 }
 
 # One called getpgid with each number below 200. In the other, each of four threads made 1,000 calls.

@@ -9,7 +9,8 @@ guest_a_flame_graph_of_100000_stacks_is_usable() {
 
 host_a_flame_graph_of_100000_stacks_is_usable() {
 	stackring export trace -o page.html
-	same "$(grep -c '^\[0,2,' page.html)" 100000
+	[ "$(stat -c %s page.html)" -le $((5 << 20)) ]
+	grep -o '"merged":0,' page.html
 	drive page.html | jq -e '.total == "200,000 events" and .zoomed and .matched == "100.0% matched"'
 
 	{ stackring script trace 2>said || true; } | head -n 1 >/dev/null

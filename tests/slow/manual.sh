@@ -13,7 +13,7 @@ begin_page() {
 end_page() {
 	local module
 
-	for module in sr_sensor sr_faulty; do
+	for module in sr_sensor sr_faulty sr_deferrer; do
 		[ ! -e /sys/module/$module ] || rmmod $module
 	done
 	[ ! -e /sys/class/net/near ] || ip link delete near

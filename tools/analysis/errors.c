@@ -52,7 +52,7 @@ static void errors_feed(struct analysis *analysis, const struct sample *sample)
 							   profile->fields, sample, NULL), 0);
 	row->kind = is_guess ? ERRORS_GUESSED : ERRORS_KNOWN;
 	origins->guessed += !!is_guess;
-	profile_count(profile, row, 1);
+	profile_count(profile, row, 1, sample->time, sample->task);
 }
 
 /* If no call has failed, an error may have gone back in another way, as in netlink's answer. */

@@ -48,54 +48,94 @@ static model_id label_set(struct profile *profile, model_id format, const char *
 	return model_add(model, KIND_LABELS, labels, (2 + profile->detailed) * sizeof(*labels));
 }
 
-static struct site site_of(struct profile *profile, const struct sample *sample, model_id labels)
-{
-	if (!labels) {
-		const struct task *task = model_task(profile->model, sample->task);
-		uint64_t *usual = map_at(&profile->labels,
-					 sample->format << 32 | model_index(sample->task));
-
-		*usual = *usual ?: label_set(profile, sample->format,
-					     model_string(profile->model, task->comm), task->pid);
-		labels = *usual;
-	}
-	return (struct site) {
-		.labels = labels,
-		.kernel = profile->hides_kernel ? 0 : profile_path(profile, sample->kernel),
-		.user = profile->hides_user ? 0 : profile_path(profile, sample->user),
-	};
-}
-
-/* Returns @id as far as the entry code of its innermost interrupt. */
-static model_id interrupt_alone(struct profile *profile, model_id id)
+/* Returns a cause with no addresses; and for a row's key, with no ids or counts either. */
+static model_id cause_path(struct profile *profile, model_id id, bool is_key)
 {
 	struct model *model = profile->model;
-	const model_id *frames = model_stack(model, id)->frames;
+	struct cause cause;
 
-	for (size_t i = 0; i < model_depth(model, id); i++) {
-		if (is_entry_code(model_frame_name(model, frames[i])))
-			return model_add_stack(model, 0, frames, i + 1);
+	if (!id)
+		return 0;
+	cause = *model_cause(model, id);
+	cause.kernel = profile->hides_kernel ? 0 : profile_path(profile, cause.kernel);
+	cause.user = profile->hides_user ? 0 : profile_path(profile, cause.user);
+	cause.cause = cause_path(profile, cause.cause, is_key);
+	if (is_key) {
+		cause.task = MODEL_ADD(model, KIND_TASK, task,
+				       .comm = model_task(model, cause.task)->comm);
+		cause.count = cause.skips = 0;
 	}
-	return id;
+	return model_add(model, KIND_CAUSE, &cause, sizeof(cause));
 }
 
-/* An interrupt wakes a thread whichever task and code it happens to strike. */
+/* Two causes of one row keep the ids that they share, and the higher count. */
+static model_id merge_causes(struct model *model, model_id id, model_id other_id)
+{
+	const struct cause *other = model_cause(model, other_id);
+	struct cause cause = *model_cause(model, id);
+	struct task task = *model_task(model, cause.task);
+
+	if (id == other_id)
+		return id;
+	task.pid = task.pid == model_task(model, other->task)->pid ? task.pid : 0;
+	task.tid = task.tid == model_task(model, other->task)->tid ? task.tid : 0;
+	cause.task = model_add(model, KIND_TASK, &task, sizeof(task));
+	cause.count = MAX(cause.count, other->count);
+	cause.skips |= other->skips;
+	cause.cause = merge_causes(model, cause.cause, other->cause);
+	return model_add(model, KIND_CAUSE, &cause, sizeof(cause));
+}
+
+static model_id usual_labels(struct profile *profile, const struct sample *sample)
+{
+	const struct task *task = model_task(profile->model, sample->task);
+	uint64_t *usual = map_at(&profile->labels,
+				 sample->format << 32 | model_index(sample->task));
+
+	*usual = *usual ?: label_set(profile, sample->format,
+				     model_string(profile->model, task->comm), task->pid);
+	return *usual;
+}
+
+/* With @by_itself, an interrupt is the same whichever task and code it has struck. */
+static struct site site_of(struct profile *profile, const struct sample *sample, model_id labels,
+			   bool by_itself)
+{
+	struct site site = {
+		.kernel = profile->hides_kernel ? 0 : profile_path(profile, sample->kernel),
+		.cause = cause_path(profile, sample->cause, false),
+	};
+
+	if (by_itself && sample->context != SR_CONTEXT_TASK) {
+		site.labels = labels ?: label_set(profile, sample->format, INTERRUPT_COMM, 0);
+		site.kernel = model_interrupt_alone(profile->model, site.kernel);
+	} else {
+		site.labels = labels ?: usual_labels(profile, sample);
+		site.user = profile->hides_user ? 0 : profile_path(profile, sample->user);
+	}
+	return site;
+}
+
+model_id profile_site(struct profile *profile, const struct sample *sample, model_id labels)
+{
+	struct site site = site_of(profile, sample, labels, sample->cause);
+
+	return model_add(profile->model, KIND_SITE, &site, sizeof(site));
+}
+
+/* Its cause is shown as it is added up, with no ids. */
 static model_id waker_of(struct profile *profile, const struct sample *waker)
 {
-	struct site site = site_of(profile, waker, 0);
+	struct site site = site_of(profile, waker, 0, true);
 
-	if (waker->context != SR_CONTEXT_TASK)
-		site = (struct site) {
-			.labels = label_set(profile, waker->format, "[interrupt]", 0),
-			.kernel = interrupt_alone(profile, site.kernel),
-		};
+	site.cause = cause_path(profile, waker->cause, true);
 	return model_add(profile->model, KIND_SITE, &site, sizeof(site));
 }
 
 static void add_waker(struct profile *profile, struct profile_row *row, model_id site,
 		      uint64_t weight)
 {
-	uint64_t *index = map_at(&profile->waker_of_row, row->site << 32 | model_index(site));
+	uint64_t *index = map_at(&profile->waker_of_row, row->key << 32 | model_index(site));
 
 	*index = *index ?: 1 + vector_push(&row->wakers, (struct waker) { .site = site });
 	row->wakers.at[*index - 1].count++;
@@ -105,39 +145,69 @@ static void add_waker(struct profile *profile, struct profile_row *row, model_id
 struct profile_row *profile_row(struct profile *profile, const struct sample *sample,
 				model_id labels, model_id waker)
 {
-	struct site site;
-	uint64_t *row;
+	struct model *model = profile->model;
+	struct profile_row *row;
+	struct site site, key;
+	uint64_t *index;
 	model_id id;
 
 	if (!labels && profile->by)
 		labels = grouping_labels(profile->by, profile->fields, sample, NULL);
-	site = site_of(profile, sample, labels);
+	site = site_of(profile, sample, labels, sample->cause);
 	site.waker = waker;
-	id = model_add(profile->model, KIND_SITE, &site, sizeof(site));
-	row = map_at(&profile->row_of_site, id);
-	if (!*row)
-		*row = 1 + vector_push(&profile->rows, (struct profile_row) { .site = id });
-	return &profile->rows.at[*row - 1];
+	key = site;
+	key.cause = cause_path(profile, sample->cause, true);
+	id = model_add(model, KIND_SITE, &key, sizeof(key));
+	index = map_at(&profile->row_of_site, id);
+	if (!*index)
+		*index = 1 + vector_push(&profile->rows, (struct profile_row) {
+			.site = id, .key = id
+		});
+	row = &profile->rows.at[*index - 1];
+	if (site.cause) {
+		if (row->site != id)
+			site.cause = merge_causes(model, model_site(model, row->site)->cause,
+						  site.cause);
+		row->site = model_add(model, KIND_SITE, &site, sizeof(site));
+	}
+	return row;
 }
 
-static void count_events(struct profile *profile, struct profile_row *row, uint64_t count,
-			 uint64_t weight)
+static uint64_t flags_of(const struct model *model, const struct site *site)
 {
-	const struct site *site = model_site(profile->model, row->site);
-	uint64_t flags = model_stack(profile->model, site->kernel)->flags |
-			 model_stack(profile->model, site->user)->flags;
+	uint64_t flags = model_stack(model, site->kernel)->flags |
+			 model_stack(model, site->user)->flags;
 
-	add_weight(&profile->events, count);
-	add_weight(&profile->truncated, flags & SR_STACK_TRUNCATED ? count : 0);
-	add_weight(&profile->incomplete, flags & SR_STACK_INCOMPLETE ? count : 0);
-	add_weight(&profile->weight, weight);
-	add_weight(&row->count, count);
-	add_weight(&row->weight, weight);
+	for (model_id id = site->cause; id; id = model_cause(model, id)->cause)
+		flags |= model_stack(model, model_cause(model, id)->kernel)->flags |
+			 model_stack(model, model_cause(model, id)->user)->flags;
+	return flags;
 }
 
-void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight)
+static void count_events(struct profile *profile, struct profile_row *row, struct moment moment)
 {
-	count_events(profile, row, 1, weight);
+	uint64_t flags = flags_of(profile->model, model_site(profile->model, row->site));
+
+	add_weight(&profile->events, moment.count);
+	add_weight(&profile->truncated, flags & SR_STACK_TRUNCATED ? moment.count : 0);
+	add_weight(&profile->incomplete, flags & SR_STACK_INCOMPLETE ? moment.count : 0);
+	add_weight(&profile->weight, moment.weight);
+	add_weight(&row->count, moment.count);
+	add_weight(&row->weight, moment.weight);
+	if (!profile->moments)
+		return;
+	moment.to = moment.from + (profile->is_time ? moment.weight : 0);
+	moment.row = row->key;
+	moment.most = moment.weight / moment.count;
+	moments_add(profile->moments, moment);
+}
+
+void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight,
+		   uint64_t time, model_id task)
+{
+	count_events(profile, row, (struct moment) {
+		.from = time, .task = task, .count = 1, .weight = weight
+	});
 }
 
 void profile_add(struct profile *profile, const struct sample *sample, uint64_t weight,
@@ -150,7 +220,10 @@ void profile_add(struct profile *profile, const struct sample *sample, uint64_t 
 	if (sample->lost)
 		return;
 	row = profile_row(profile, sample, 0, profile->detailed ? woken_by : 0);
-	count_events(profile, row, sample_events(sample), weight);
+	count_events(profile, row, (struct moment) {
+		.from = sample->time, .task = sample->task, .count = sample_events(sample),
+		.weight = weight,
+	});
 	if (woken_by && !profile->detailed)
 		add_waker(profile, row, woken_by, weight);
 }
@@ -166,7 +239,7 @@ static void sort_wakers(struct profile *profile, struct profile_row *row)
 {
 	vector_sort(&row->wakers, heaviest_waker_first);
 	vector_for_each(waker, &row->wakers)
-		*map_at(&profile->waker_of_row, row->site << 32 | model_index(waker->site)) =
+		*map_at(&profile->waker_of_row, row->key << 32 | model_index(waker->site)) =
 			1 + waker - row->wakers.at;
 }
 
@@ -175,16 +248,16 @@ static int busiest_first(const void *left, const void *right)
 	const struct profile_row *a = left, *b = right;
 
 	return compare_values(!a->count, !b->count) ?: compare_values(b->rank, a->rank) ?:
-	       compare_values(b->weight, a->weight) ?: compare_values(a->site, b->site);
+	       compare_values(b->weight, a->weight) ?: compare_values(a->key, b->key);
 }
 
 void profile_sort(struct profile *profile)
 {
 	vector_sort(&profile->rows, busiest_first);
 	while (profile->rows.count && !profile->rows.at[profile->rows.count - 1].count)
-		*map_at(&profile->row_of_site, profile->rows.at[--profile->rows.count].site) = 0;
+		*map_at(&profile->row_of_site, profile->rows.at[--profile->rows.count].key) = 0;
 	vector_for_each(row, &profile->rows) {
-		*map_at(&profile->row_of_site, row->site) = 1 + row - profile->rows.at;
+		*map_at(&profile->row_of_site, row->key) = 1 + row - profile->rows.at;
 		sort_wakers(profile, row);
 	}
 }
@@ -195,6 +268,8 @@ void profile_free(struct profile *profile)
 		free(row->latencies.buckets.at);
 		free(row->wakers.at);
 	}
+	if (profile->moments)
+		moments_free(profile->moments);
 	free(profile->caveats);
 	map_clear(&profile->waker_of_row);
 	free(profile->rows.at);
@@ -213,6 +288,7 @@ void profile_free(struct profile *profile)
 		.hides_user = profile->hides_user,
 		.is_time = profile->is_time,
 		.is_bytes = profile->is_bytes,
+		.moments = profile->moments,
 	};
 }
 

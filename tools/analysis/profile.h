@@ -5,6 +5,7 @@
 
 #include "tools/analysis/group.h"
 #include "tools/analysis/histogram.h"
+#include "tools/analysis/moments.h"
 
 /* One of those who woke a row's sleepers. */
 struct waker {
@@ -14,6 +15,7 @@ struct waker {
 
 struct profile_row {
 	model_id site;
+	model_id key;			/* the same, without the ids and counts in its cause */
 	uint64_t count;
 	uint64_t weight;
 	uint64_t seen;			/* the caller's */
@@ -38,9 +40,10 @@ struct profile {
 	bool only_asked;		/* count no event that only a preset wanted */
 	bool hides_kernel, hides_user;	/* its rows leave those frames out */
 	bool is_time, is_bytes;		/* the unit of its weights */
+	struct moments *moments;	/* to fill as well, or NULL */
 
 	VECTOR(struct profile_row) rows;
-	struct map row_of_site;		/* to the index, plus one */
+	struct map row_of_site;		/* by its key: the index, plus one */
 	struct map paths;		/* a stack, to the same without its addresses */
 	struct map labels;		/* a format and a task, to their label set */
 	struct map waker_of_row;	/* a row's site and a waker's, to the index plus one */
@@ -69,7 +72,10 @@ void profile_add(struct profile *profile, const struct sample *sample, uint64_t 
  */
 struct profile_row *profile_row(struct profile *profile, const struct sample *sample,
 				model_id labels, model_id waker);
-void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight);
+void profile_count(struct profile *profile, struct profile_row *row, uint64_t weight,
+		   uint64_t time, model_id task);
+/* Returns the site that is shown for @sample by itself. @labels may be 0 for the usual ones. */
+model_id profile_site(struct profile *profile, const struct sample *sample, model_id labels);
 /* @stack, with no addresses. */
 model_id profile_path(struct profile *profile, model_id stack);
 /* Heaviest first. Rows that were never counted go. */

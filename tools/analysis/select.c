@@ -95,6 +95,25 @@ static bool is_chosen(struct selection *selection, struct model *model, model_id
 	return *verdict - 1;
 }
 
+/* What is done for a task is that task's too, and its stacks go on with those of its causes. */
+static bool has_chosen_doer(struct selection *selection, struct model *model,
+			    const struct sample *sample)
+{
+	struct cause doer = {
+		.task = sample->task, .kernel = sample->kernel, .user = sample->user,
+		.cause = sample->cause,
+	};
+	bool is_through = false, is_task = false;
+
+	for (;; doer = *model_cause(model, doer.cause)) {
+		is_through |= is_chosen(selection, model, doer.kernel, is_chosen_stack);
+		is_through |= is_chosen(selection, model, doer.user, is_chosen_stack);
+		is_task |= is_chosen(selection, model, doer.task, is_chosen_task);
+		if (!doer.cause)
+			return is_through && is_task;
+	}
+}
+
 static bool has_failed(struct selection *selection, struct fields *fields,
 		       const struct sample *sample, const struct sample *end)
 {
@@ -126,11 +145,8 @@ bool selection_has(struct selection *selection, struct fields *fields, const str
 		return true;
 	/* Each is asked, so that it is known which choices match nothing. */
 	if (selection->choices.count) {
-		bool is_through = is_chosen(selection, model, sample->kernel, is_chosen_stack);
-
-		is_in = is_chosen(selection, model, sample->user, is_chosen_stack) || is_through;
+		is_in = has_chosen_doer(selection, model, sample);
 		is_in &= is_chosen(selection, model, sample->format, is_chosen_event);
-		is_in &= is_chosen(selection, model, sample->task, is_chosen_task);
 		is_in &= passes(selection, BY_CPU, model, sample->cpu);
 	}
 	if (selection->only_failed)

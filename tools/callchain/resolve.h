@@ -22,6 +22,7 @@ struct user_counts {
 	uint64_t mismatches;
 	uint64_t own;			/* left out, since only our listening caused them */
 	uint64_t calls;			/* entries and returns of --errors that were no origin */
+	uint64_t links;			/* events that became causes */
 	uint64_t repeats;	/* left out, since a clone of their function had had the call */
 	uint64_t unaccounted; /* events of any kind that the kernel counted, and no chunk told of */
 };

@@ -122,10 +122,11 @@ static bool was_recorded_for(const struct input *input, const struct candidate *
 	return candidate->kind->is_purpose && candidate->kind->is_purpose(input);
 }
 
-void question_follow_purpose(struct question *question, struct input *input, bool needs_rows)
+/* Returns the best that the trace was recorded for, even if its other events come first; or NULL. */
+static const struct candidate *choose_purpose(struct question *question, struct input *input,
+					      bool needs_rows)
 {
 	const struct candidate *best = NULL;
-	char *others = xstrdup("");
 
 	vector_for_each(candidate, &question->candidates) {
 		if (question->is_open && was_recorded_for(input, candidate) &&
@@ -137,6 +138,41 @@ void question_follow_purpose(struct question *question, struct input *input, boo
 		question->chosen->analysis->profile.only_asked = true;
 	else if (best)
 		question->chosen = best;
+	question->is_open = false;
+	return best;
+}
+
+struct candidates question_all_purposes(struct question *question, struct input *input)
+{
+	bool has_purpose = choose_purpose(question, input, true);
+	struct candidates all = { 0 };
+
+	vector_push(&all.list, question->chosen);
+	vector_for_each(candidate, &question->candidates) {
+		const struct report_kind *kind = candidate->kind;
+
+		if (has_purpose && candidate != question->chosen && kind->rows &&
+		    (was_recorded_for(input, candidate) ||
+		     (kind->is_possible && kind->is_possible(input))))
+			vector_push(&all.list, candidate);
+	}
+	return all;
+}
+
+void question_drop_moments(struct question *question)
+{
+	vector_for_each(candidate, &question->candidates) {
+		if (candidate->analysis->profile.moments)
+			moments_free(candidate->analysis->profile.moments);
+		candidate->analysis->profile.moments = NULL;
+	}
+}
+
+void question_follow_purpose(struct question *question, struct input *input, bool needs_rows)
+{
+	const struct candidate *best = choose_purpose(question, input, needs_rows);
+	char *others = xstrdup("");
+
 	vector_for_each(candidate, &question->candidates) {
 		if (best && candidate != question->chosen && was_recorded_for(input, candidate) &&
 		    (candidate->kind->rows || !needs_rows))
@@ -147,7 +183,6 @@ void question_follow_purpose(struct question *question, struct input *input, boo
 		say("this shows %s; for what else the trace has, add %s",
 		    question->chosen == best ? short_text("--%s", option_of(best)->name) :
 		    "the events that -e or -F asked for", others);
-	question->is_open = false;
 	free(others);
 }
 

@@ -12,6 +12,10 @@ struct candidate {
 	struct analysis *analysis;
 };
 
+struct candidates {
+	VECTOR(const struct candidate *) list;
+};
+
 struct question {
 	VECTOR(struct candidate) candidates;
 	char *weight;			/* the value of --weight, or NULL */
@@ -33,6 +37,10 @@ void question_choose(struct question *question, const struct parser *parser,
  * for. With @needs_rows, only one that has rows of stacks.
  */
 void question_follow_purpose(struct question *question, struct input *input, bool needs_rows);
+/* In place of that: returns the report that it would choose, and then the trace's others. */
+struct candidates question_all_purposes(struct question *question, struct input *input);
+/* Frees the moments of all its profiles, which then have none. */
+void question_drop_moments(struct question *question);
 /* Returns whether nothing but a count of events was asked for. */
 bool question_is_plain(const struct question *question);
 /* Runs the analysis on the open traces, and points @report at its answer. */

@@ -7,6 +7,28 @@
 
 #define PROGRESS_INTERVAL (300 * NS_PER_MS)
 
+static void name_stacks(struct reading *reading, model_id *kernel, model_id *user)
+{
+	*user = later_name_stack(&reading->later, *user);
+	if (reading->opts->with_lines) {
+		reading->srclines.places.release = reading->input.merge.kernel;
+		*kernel = srclines_add(&reading->srclines, *kernel, true);
+		*user = srclines_add(&reading->srclines, *user, false);
+	}
+}
+
+static model_id name_cause(struct reading *reading, model_id id)
+{
+	struct cause cause;
+
+	if (!id)
+		return 0;
+	cause = *model_cause(&reading->model, id);
+	name_stacks(reading, &cause.kernel, &cause.user);
+	cause.cause = name_cause(reading, cause.cause);
+	return model_add(&reading->model, KIND_CAUSE, &cause, sizeof(cause));
+}
+
 static void prepare(struct sample *sample, void *argument)
 {
 	struct reading *reading = argument;
@@ -21,12 +43,8 @@ static void prepare(struct sample *sample, void *argument)
 		reading->shown_at = now_ns();
 		progress("reading: %" PRIu64 " events", reading->input.read);
 	}
-	sample->user = later_name_stack(&reading->later, sample->user);
-	if (reading->opts->with_lines) {
-		reading->srclines.places.release = reading->input.merge.kernel;
-		sample->kernel = srclines_add(&reading->srclines, sample->kernel, true);
-		sample->user = srclines_add(&reading->srclines, sample->user, false);
-	}
+	name_stacks(reading, &sample->kernel, &sample->user);
+	sample->cause = name_cause(reading, sample->cause);
 }
 
 void reading_init(struct reading *reading, struct read_opts *opts)

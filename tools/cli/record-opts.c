@@ -97,10 +97,13 @@ static void finish_totals(struct record_opts *opts)
 			  preset == opts->syscalls ? "syscalls" :
 			  presets_have_latency(preset->name) ? "latency" : preset->name,
 			  opts->aggregates ? "aggregate" : "weight");
+	if (opts->follows_causes && opts->aggregates)
+		die_usage("--causes needs single events, and cannot go with --aggregate; "
+			  "leave one out");
 	if (!opts->aggregates && !opts->shows_totals && (opts->by.items.count || opts->weight))
 		die_usage("--%s says what --aggregate keeps; add that, or give it to \"stackring "
 			  "report\" later", opts->weight ? "weight" : "by");
-	opts->aggregates |= opts->shows_totals && !preset;
+	opts->aggregates |= opts->shows_totals && !preset && !opts->follows_causes;
 	opts->config.flags |= opts->aggregates ? SR_CONFIG_AGGREGATE : 0;
 	vector_for_each(name, &opts->by.items) {
 		if (!common_key_named(*name))
@@ -143,6 +146,7 @@ void record_opts_finish(struct record_opts *opts, char **command)
 	opts->command = *command ? command : NULL;
 	opts->config.flags |= (opts->verifies ? SR_CONFIG_VERIFY : 0) |
 			      (opts->keeps_own_events ? SR_CONFIG_OWN_EVENTS : 0) |
+			      (opts->follows_causes ? SR_CONFIG_CAUSES : 0) |
 			      (opts->awaits_modules ? SR_CONFIG_AWAIT_MODULES : 0);
 	finish_presets(opts);
 	finish_totals(opts);

@@ -36,7 +36,7 @@ struct record_opts {
 	bool all, takes_children;
 	bool no_fields;
 	bool only_perf;
-	bool verifies, keeps_own_events, awaits_modules;
+	bool verifies, keeps_own_events, awaits_modules, follows_causes;
 	uint64_t duration;	/* or 0 */
 	char **command;		/* or NULL */
 };

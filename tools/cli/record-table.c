@@ -342,6 +342,10 @@ static const struct option_spec what_options[] = {
 		.name = "timeline", .take = take_timeline,
 		.help = "what \"report --why\" and a Perfetto export need",
 	}, {
+		.name = "causes", .field = FIELD(follows_causes),
+		.help = "events in work items, timers, RCU callbacks, tasklets and block "
+			"completions go on with the stack that queued them, and count as its task's",
+	}, {
 		.name = "errors", .value = "FUNCTIONS", .take = take_errors,
 		.help = "where the errors of [MODULE:]GLOB begin",
 	}, {

@@ -73,6 +73,28 @@ static void add_samplers(const struct record_opts *opts, struct stackring *sessi
 		checked(stackring_add_sampler(session, &timer));
 }
 
+static void add_links(const struct record_opts *opts, struct capture *capture)
+{
+	static const char *const kinds[] = SR_LINK_KINDS;
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		struct sr_add_event request = {
+			.size = sizeof(request),
+			.flags = SR_ADD_LINKS | (opts->cpus ? SR_ADD_ALL_CPUS : 0),
+			.system = "cause",
+		};
+		int result;
+
+		strcpy(request.name, kinds[i]);
+		result = stackring_add(capture->session, &request);
+		if (result == -EOPNOTSUPP)
+			evlist_caveat(&capture->evlist, "--causes cannot follow links of the kind "
+				      "\"%s\" on this kernel", kinds[i]);
+		else
+			checked(result);
+	}
+}
+
 void setup_session(const struct record_opts *opts, struct capture *capture)
 {
 	uint32_t flags = opts->config.flags;
@@ -103,6 +125,8 @@ void setup_session(const struct record_opts *opts, struct capture *capture)
 		.notes = first_notes(opts),
 	};
 	evlist_attach(&capture->evlist);
+	if (opts->follows_causes)
+		add_links(opts, capture);
 	add_samplers(opts, capture->session);
 	capture_connect(capture, capture->session);
 	prototypes_free(&capture->kernel.prototypes);
@@ -125,6 +149,9 @@ void setup_following(const struct record_opts *opts, struct capture *capture, in
 		capture_follow(capture, 0, 0);
 	if (opts->config.flags & SR_CONFIG_FOLLOW && !opts->pids.count)
 		capture_follow(capture, child, SR_FOLLOW_FROM_EXEC);
+	if (opts->pids.count ? opts->pids.count == 1 : child)
+		notes_add(&capture->notes, NOTE_TARGET, "%d",
+			  opts->pids.count ? *opts->pids.at : child);
 	vector_for_each(pid, &opts->pids)
 		capture_follow(capture, *pid, 0);
 	whose_visit_children(opts, follow_child, capture);

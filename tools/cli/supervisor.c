@@ -15,6 +15,7 @@
  */
 #define BLOCKED_AFTER	NS_PER_S
 #define GIVE_UP_AFTER	(3 * NS_PER_S)
+#define LINGER		(400 * NS_PER_MS)
 #define SETTLE_ROUNDS	4
 #define SETTLE_PAUSE	(100 * NS_PER_MS)
 
@@ -155,6 +156,9 @@ static void *supervise(void *argument)
 				time < supervisor->deadline ? time : supervisor->deadline))
 			return NULL;
 	} while (!is_over(supervisor));
+	/* What a command queues as it exits has yet to run. */
+	if (supervisor->opts->follows_causes && workload_has_ended(supervisor->workload))
+		usleep(LINGER / 1000);
 	capture_note_end(supervisor->capture);
 	if (supervisor->opts->leaks)
 		wait_for_frees(supervisor);

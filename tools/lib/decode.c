@@ -24,6 +24,7 @@ struct writer {
 	struct stackring_event event;
 	struct stackring_copy copy;
 	struct sr_total total;
+	struct sr_cause cause;
 };
 
 struct stackring_decoder {
@@ -204,6 +205,7 @@ static int decode_event(struct writer *writer, const struct stackring_batch *bat
 		.total = writer->event.total,
 		.python = python ? &python->stack : NULL,
 		.ids = &writer->ids,
+		.cause = writer->event.cause,
 	};
 	return 1;
 }
@@ -267,6 +269,7 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 	*event = &writer->event;
 	writer->event.copy = NULL;
 	writer->event.total = NULL;
+	writer->event.cause = NULL;
 	writer->event.ids = &writer->ids;
 
 	if (batch->lost) {
@@ -297,6 +300,8 @@ int stackring_decode(struct stackring_decoder *decoder, struct stackring_batch *
 			writer->event.copy = decode_copy(&writer->copy, record, size);
 		else if (head.type == SR_RECORD_TOTAL)
 			writer->event.total = decode_total(&writer->total, record, size);
+		else if (head.type == SR_RECORD_CAUSE && size >= sizeof(writer->cause))
+			writer->event.cause = memcpy(&writer->cause, record, sizeof(writer->cause));
 		else if (head.type >= SR_RECORD_TASK && head.type <= SR_RECORD_PYTHON_STACK)
 			result = define(writer, batch, record, size);
 	}

@@ -168,6 +168,7 @@ struct stackring_event {
 	const struct sr_total *total;	/* with SR_CONFIG_AGGREGATE; otherwise NULL */
 	struct stackring_stack *python;	/* or NULL; each word is a struct sr_python_frame */
 	const struct stackring_ids *ids;
+	const struct sr_cause *cause;	/* with SR_CONFIG_CAUSES; or NULL */
 };
 
 /* A decoder holds the writers' ids, and so must see each one's batches in order. */

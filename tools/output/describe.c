@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "tools/output/cause.h"
 #include "tools/output/describe.h"
 
 const char *const context_names[] = { "task", "softirq", "hardirq", "nmi" };
@@ -29,37 +30,67 @@ static uint64_t make_step(struct model *model, model_id name, enum step_side sid
 				     model_add_string(model, "[unknown]")) << 2 | side;
 }
 
-size_t site_length(const struct model *model, model_id site)
+static size_t path_length(const struct model *model, const struct cause *doer)
 {
-	return 1 + model_depth(model, model_site(model, site)->user) +
-	       model_depth(model, model_site(model, site)->kernel);
+	return (doer->cause ? path_length(model, model_cause(model, doer->cause)) : 0) + 1 +
+	       model_depth(model, doer->user) + model_depth(model, doer->kernel);
 }
 
-/* @index counts as in a path, and is not the process's. */
-static model_id frame_at(const struct model *model, model_id id, size_t index, enum step_side *side)
+static struct cause doer_of(const struct site *site)
 {
-	const struct site *site = model_site(model, id);
-	size_t user = model_depth(model, site->user);
+	return (struct cause) { .kernel = site->kernel, .user = site->user, .cause = site->cause };
+}
 
-	*side = index <= user ? STEP_USER : STEP_KERNEL;
-	if (index <= user)
-		return model_stack(model, site->user)->frames[user - index];
-	return model_stack(model, site->kernel)->frames[site_length(model, id) - 1 - index];
+size_t site_length(const struct model *model, model_id site)
+{
+	const struct cause doer = doer_of(model_site(model, site));
+
+	return path_length(model, &doer);
+}
+
+/* One step of a path has a frame, or else a name. */
+struct place {
+	enum step_side side;
+	model_id frame, name;
+};
+
+static struct place place_at(struct model *model, model_id site, size_t index)
+{
+	struct cause doer = doer_of(model_site(model, site));
+	size_t before = 0, user;
+
+	while (doer.cause && index < (before = path_length(model, model_cause(model, doer.cause))))
+		doer = *model_cause(model, doer.cause);
+	index -= doer.cause ? before : 0;
+	user = model_depth(model, doer.user);
+	if (index > user)
+		return (struct place) {
+			.side = STEP_KERNEL,
+			.frame = model_stack(model, doer.kernel)->frames[
+				model_depth(model, doer.kernel) + user - index],
+		};
+	if (index)
+		return (struct place) {
+			.side = STEP_USER, .frame = model_stack(model, doer.user)->frames[user - index]
+		};
+	if (doer.cause)
+		return (struct place) { .name = cause_step(model, doer.cause) };
+	return (struct place) {
+		.name = doer.task ? model_task(model, doer.task)->comm :
+			model_add_string(model, model_site_text(model, site, "comm"))
+	};
 }
 
 uint64_t site_step(struct model *model, model_id id, size_t index)
 {
-	enum step_side side = STEP_PROCESS;
-	model_id name = index ? title_of(model, frame_at(model, id, index, &side)) :
-			model_add_string(model, model_site_text(model, id, "comm"));
+	struct place place = place_at(model, id, index);
 
-	return make_step(model, name, side);
+	return make_step(model, place.side ? title_of(model, place.frame) : place.name, place.side);
 }
 
 uint64_t site_exact_step(struct model *model, model_id id, size_t index)
 {
-	enum step_side side = STEP_PROCESS;
-	model_id frame = index ? frame_at(model, id, index, &side) : 0, name;
+	model_id frame = place_at(model, id, index).frame, name;
 	char *text;
 
 	if (!is_python_frame(model, frame))
@@ -67,7 +98,7 @@ uint64_t site_exact_step(struct model *model, model_id id, size_t index)
 	text = concat(frame_title(model, frame), " [", model_frame_path(model, frame), "]", NULL);
 	name = model_add_string(model, text);
 	free(text);
-	return make_step(model, name, side);
+	return make_step(model, name, STEP_USER);
 }
 
 bool step_is_of(const struct model *model, uint64_t step, const char *function)
@@ -81,20 +112,17 @@ bool step_is_of(const struct model *model, uint64_t step, const char *function)
 
 uint64_t site_function(struct model *model, model_id id, size_t index)
 {
-	enum step_side side = STEP_PROCESS;
-	const struct frame *frame = model_frame(model,
-						index ? frame_at(model, id, index, &side) : 0);
+	struct place place = place_at(model, id, index);
+	const struct frame *frame = model_frame(model, place.frame);
 	model_id name;
 	char *text;
 
 	if (frame->function || !frame->object || frame->file || frame->start)
 		return site_exact_step(model, id, index);
-	text = concat("[no name, in ",
-		      lbasename(model_string(model, model_object(model, frame->object)->path)), "]",
-		      NULL);
+	text = concat("[no name, in ", lbasename(model_frame_path(model, place.frame)), "]", NULL);
 	name = model_add_string(model, text);
 	free(text);
-	return make_step(model, name, side);
+	return make_step(model, name, place.side);
 }
 
 void site_path(struct model *model, model_id site, struct path *path)
@@ -128,7 +156,8 @@ static void json_frames(struct json *json, const char *key, struct model *model,
 	json_array_end(json);
 }
 
-void json_stacks(struct json *json, struct model *model, model_id kernel, model_id user)
+void json_stacks(struct json *json, struct model *model, model_id kernel, model_id user,
+		 model_id cause)
 {
 	const char *flags[STACK_FLAGS_MAX];
 	size_t count = stack_flag_names(model, kernel, user, flags);
@@ -139,4 +168,5 @@ void json_stacks(struct json *json, struct model *model, model_id kernel, model_
 	for (size_t i = 0; i < count; i++)
 		json_string(json, NULL, flags[i]);
 	json_array_end(json);
+	json_cause(json, model, cause);
 }

@@ -9,10 +9,13 @@
 
 #define STACK_FLAGS_MAX 4
 
-/* A site from the outside in, by names alone: the process, then user frames, then kernel frames. */
+/*
+ * A site from the outside in, by names alone: the process, then user frames, then kernel frames.
+ * If it has a cause, the path of that and a step such as "[queued as work]" replace the process.
+ */
 struct path {
 	size_t count;
-	uint64_t steps[1 + 2 * SR_DEPTH_MAX];
+	uint64_t steps[(1 + CAUSES_MAX) * (1 + 2 * SR_DEPTH_MAX) + 1];
 };
 
 enum step_side { STEP_PROCESS, STEP_USER, STEP_KERNEL };
@@ -46,8 +49,9 @@ extern const char *const context_names[];
 /* Puts such as "user-truncated" in @names, and returns how many. */
 size_t stack_flag_names(const struct model *model, model_id kernel, model_id user,
 			const char *names[STACK_FLAGS_MAX]);
-/* Writes the members "kernel", "user" and "flags" of an object. */
-void json_stacks(struct json *json, struct model *model, model_id kernel, model_id user);
+/* Writes the members "kernel", "user" and "flags" of an object, and perhaps "cause". */
+void json_stacks(struct json *json, struct model *model, model_id kernel, model_id user,
+		 model_id cause);
 /* Writes a whole line. @end is NULL, or ends the pair that @sample begins, and adds its fields. */
 void json_event(struct json *json, struct fields *fields, const struct sample *sample,
 		const struct sample *end);

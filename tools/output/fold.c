@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
 
+#include "tools/output/cause.h"
 #include "tools/output/describe.h"
 #include "tools/output/fold.h"
 
@@ -274,6 +275,29 @@ static void print_stack(struct model *model, model_id site, bool is_user,
 		putchar('\n');
 }
 
+/* Returns the stacks of a site's cause as a site of their own. */
+static model_id site_of_cause(struct model *model, model_id site)
+{
+	const struct cause *cause = model_cause(model, model_site(model, site)->cause);
+
+	return MODEL_ADD(model, KIND_SITE, site, .kernel = cause->kernel, .user = cause->user,
+			 .cause = cause->cause);
+}
+
+static void print_folded_cause(struct model *model, model_id site, struct neighbours neighbours,
+			       int indent)
+{
+	model_id *sites = xcalloc(neighbours.count + 1, sizeof(*sites));
+
+	for (size_t i = 0; i < neighbours.count; i++)
+		sites[i] = site_of_cause(model, neighbours.sites[i]);
+	print_cause_title(model, model_site(model, site)->cause, indent);
+	print_folded(model, site_of_cause(model, site), (struct neighbours) {
+		.sites = sites, .count = neighbours.count
+	}, indent + 2);
+	free(sites);
+}
+
 void print_folded(struct model *model, model_id site, struct neighbours neighbours, int indent)
 {
 	print_stack(model, site, false, neighbours, indent);
@@ -282,6 +306,8 @@ void print_folded(struct model *model, model_id site, struct neighbours neighbou
 		printf("%*s[u] the same\n", indent, "");
 	else
 		print_stack(model, site, true, neighbours, indent);
+	if (model_site(model, site)->cause)
+		print_folded_cause(model, site, neighbours, indent);
 }
 
 void print_labels(const struct model *model, model_id site, const char *except)

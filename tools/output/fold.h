@@ -12,7 +12,7 @@ struct neighbours {
 	model_id above;			/* the one that was printed just before, or 0 */
 };
 
-/* Prints both stacks of @site. */
+/* Prints both stacks of @site, and those of its causes. */
 void print_folded(struct model *model, model_id site, struct neighbours neighbours, int indent);
 /* The values of a site's labels, with two spaces before each; perhaps but for one key. */
 void print_labels(const struct model *model, model_id site, const char *except);

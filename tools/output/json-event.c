@@ -91,7 +91,7 @@ static void put_event(struct json *json, struct fields *fields, const struct sam
 	put_fields(json, fields, sample, end, true);
 	put_strings(json, fields, sample, end, false);
 	put_strings(json, fields, sample, end, true);
-	json_stacks(json, model, sample->kernel, sample->user);
+	json_stacks(json, model, sample->kernel, sample->user, sample->cause);
 }
 
 void json_event(struct json *json, struct fields *fields, const struct sample *sample,

@@ -29,7 +29,7 @@ static void list_syscall(struct listing *listing, const struct sample *entry,
 	if (listing->input->files)
 		printf("%s  ", timestamp_text(first->time));
 	print_syscall(&listing->syscalls, listing->input->fields, entry, exit);
-	print_stacks(listing->input->fields->model, first->kernel, first->user);
+	print_stacks(listing->input->fields->model, first->kernel, first->user, first->cause);
 }
 
 static void list_pair(struct latency_listener *listener, const struct pair *pair, model_id site)
@@ -46,7 +46,7 @@ static void list_pair(struct latency_listener *listener, const struct pair *pair
 		       timestamp_text(pair->begin.time), pair->begin.cpu);
 		print_labels(model, site, NULL);
 		printf(" %" PRIu64 "\n", model_task(model, pair->begin.task)->tid);
-		print_stacks(model, model_site(model, site)->kernel, model_site(model, site)->user);
+		print_site_stacks(model, site);
 		putchar('\n');
 	}
 }

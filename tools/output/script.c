@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One event after another, laid out as perf script does. */
+#include "tools/output/cause.h"
 #include "tools/output/describe.h"
 
 static void print_stack(struct model *model, model_id id)
@@ -58,6 +59,6 @@ void print_sample(struct fields *fields, const struct sample *sample)
 		printf(" [%s]", flags[i]);
 	putchar('\n');
 	print_stack(model, sample->kernel);
-	print_stack(model, sample->user);
+	print_stack(model, cause_join(model, sample->user, sample->cause));
 	putchar('\n');
 }

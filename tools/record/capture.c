@@ -79,13 +79,17 @@ struct model capture_retire_model(struct capture *capture)
 	known_events_forget(&capture->known);
 	retired = model_retire(capture->model);
 	firsts_carry_over(&capture->firsts, capture->model, &retired);
+	links_carry_over(&capture->links, capture->model, &retired);
 	return retired;
 }
 
 void capture_name_sources(struct capture *capture)
 {
-	vector_for_each(source, &capture->sources.numbered)
-		source_format(sources_outcome(&capture->sources, source), capture->model, 0);
+	vector_for_each(source, &capture->sources.numbered) {
+		if (!source->makes_links)
+			source_format(sources_outcome(&capture->sources, source), capture->model,
+				      0);
+	}
 }
 
 char *capture_presets(const struct capture *capture)
@@ -321,6 +325,7 @@ void capture_disconnect(struct capture *capture)
 	errors_forget(&capture->errors);
 	calls_free(&capture->calls);
 	firsts_free(&capture->firsts);
+	map_clear(&capture->links.causes);
 	known_events_free(&capture->known);
 	clones_forget(&capture->clones);
 	sleepers_free(&capture->sleepers);

@@ -19,6 +19,7 @@
 #include "tools/record/firsts.h"
 #include "tools/record/known-events.h"
 #include "tools/record/learner.h"
+#include "tools/record/links.h"
 #include "tools/record/ordered-events.h"
 #include "tools/record/sleepers.h"
 #include "tools/record/source.h"
@@ -58,6 +59,7 @@ struct capture {
 	struct calls calls;
 	struct clones clones;
 	struct firsts firsts;
+	struct links links;
 	struct known_events known;
 	struct sleepers sleepers;	/* the owner may take some before capture_start() */
 	_Atomic uint64_t ended_at;	/* when the chosen tasks' events stopped, or 0 */

@@ -154,9 +154,12 @@ static void deliver_event(struct capture *capture, struct source *source,
 		.cpu = event->cpu,
 		.context = event->context,
 		.bystander = event->flags & SR_EVENT_BYSTANDER,
-		.format = source_format(source, capture->model, event->flags),
+		.format = source->makes_links ? 0 :
+			  source_format(source, capture->model, event->flags),
 		.task = resolve_task(resolver, event->task),
 		.kernel = resolve_kernel_stack(resolver, event->kernel, time),
+		.cause = event->cause ? links_find(&capture->links, capture->model, event->cause) :
+			 0,
 		.fields = event->fields,
 		.fields_size = event->fields_size,
 		.count = total ? total->count : 0,
@@ -177,6 +180,11 @@ static void deliver_event(struct capture *capture, struct source *source,
 	sample.user = name_user_stack(capture, event, process);
 	if (source->is_at_return && sample.user)
 		sample.user = resolve_callers(resolver, sample.user);
+	if (source->makes_links) {
+		counts->links++;
+		links_add(&capture->links, capture->model, &sample, source->name);
+		return;
+	}
 	if (is_plain)
 		remember(capture, source, event, process, &sample);
 	count_delivered(capture, source, &sample, events);

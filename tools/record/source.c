@@ -167,6 +167,7 @@ static struct source *add_source(struct sources *sources, const struct sr_source
 	struct source source = {
 		.function = function_key(info->label),
 		.role = role_of(info->purpose),
+		.makes_links = info->flags & SR_SOURCE_LINKS,
 		.is_return = starts_with(info->label, "kretprobe:"),
 		.is_crowd = source_hooks_functions(info) && is_glob(info->label),
 		.names_system_calls = !strcmp(info->system, "raw_syscalls"),

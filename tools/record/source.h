@@ -24,6 +24,7 @@ struct source {
 	bool is_at_return;	/* its user stack begins in a function that is about to return */
 	enum source_role role;
 	enum result_kind result;
+	bool makes_links;		/* its events are causes, and no samples */
 	bool is_crowd;			/* its name is a glob; its events take their functions' */
 	struct map members;		/* those sources, which share all but their names with it */
 	bool is_return;			/* a kretprobe */

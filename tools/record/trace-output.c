@@ -158,6 +158,7 @@ static void write_stats(struct trace_writer *writer, const struct capture *captu
 		trace_write_stat(writer, cpu, "own", capture->user_counts[cpu].own);
 		trace_write_stat(writer, cpu, "not_origins", capture->user_counts[cpu].calls);
 		trace_write_stat(writer, cpu, "repeats", capture->user_counts[cpu].repeats);
+		trace_write_stat(writer, cpu, "links", capture->user_counts[cpu].links);
 		trace_write_stat(writer, cpu, "probe_misses", misses);
 		misses = 0;
 	}

@@ -58,7 +58,8 @@ static model_id add_function(struct trace_reader *reader, struct function functi
 /* A block can unpack to 30,000 times its size, so a small file could fill any memory. */
 static void charge(struct trace_reader *reader, uint64_t type, size_t size)
 {
-	if (type == ITEM_EVENT || type == ITEM_LOST || type == ITEM_REPEAT || type == ITEM_TOTAL)
+	if (type == ITEM_EVENT || type == ITEM_LOST || type == ITEM_REPEAT || type == ITEM_TOTAL ||
+	    type == ITEM_CAUSED)
 		return;
 	reader->kept += KEPT_PER_ITEM +
 			size * (type == KIND_STACK || type == ITEM_BRANCH ? sizeof(model_id) : 1);
@@ -153,6 +154,9 @@ static model_id get_entry(struct trace_reader *reader, struct item *item, enum k
 		else
 			words[count++] = get_id(reader, item, schema->repeated);
 	}
+	if (kind == KIND_CAUSE)
+		item->bad |= model_chain_length(reader->model,
+						((const struct cause *)words)->cause) >= CAUSES_MAX;
 	if (kind == KIND_FUNCTION && !item->bad)
 		return add_function(reader, (struct function) {
 			.name = words[0], .object = words[1], .mangled = words[2]
@@ -253,6 +257,8 @@ static void get_sample(struct trace_reader *reader, struct item *item, enum item
 	sample->task = get_id(reader, item, KIND_TASK);
 	sample->kernel = get_id(reader, item, KIND_STACK);
 	sample->user = get_id(reader, item, KIND_STACK);
+	if (type == ITEM_CAUSED)
+		sample->cause = get_id(reader, item, KIND_CAUSE);
 	if (type == ITEM_TOTAL) {
 		sample->count = get_varint(item);
 		sample->sum = get_varint(item);
@@ -261,7 +267,7 @@ static void get_sample(struct trace_reader *reader, struct item *item, enum item
 	sample->fields = item->rest.at;
 	sample->fields_size = cursor_left(&item->rest);
 	item->bad |= sample->fields_size > SR_MESSAGE_MAX;
-	if (type == ITEM_EVENT && !item->bad)
+	if (type != ITEM_TOTAL && !item->bad)
 		vector_push(&reader->originals, *sample);
 }
 
@@ -273,13 +279,14 @@ static bool get_item(struct trace_reader *reader, struct item *item, uint64_t ty
 	struct trace_stat stat;
 
 	switch (type) {
-	case KIND_STRING ... KIND_POINTER:
+	case KIND_STRING ... KIND_CAUSE:
 	case ITEM_BRANCH:
 		define(reader, item, type);
 		break;
 	case ITEM_EVENT:
 	case ITEM_LOST:
 	case ITEM_TOTAL:
+	case ITEM_CAUSED:
 		get_sample(reader, item, type, sample);
 		return !item->bad;
 	case ITEM_REPEAT:

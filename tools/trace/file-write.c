@@ -140,7 +140,7 @@ static void put_event(struct trace_writer *writer, const struct sample *sample,
 		model_index(sample->task),
 		model_index(sample->kernel),
 		model_index(sample->user),
-		sample->count,
+		sample->count ?: model_index(sample->cause),
 		sample->sum,
 	};
 
@@ -154,8 +154,12 @@ static void put_event(struct trace_writer *writer, const struct sample *sample,
 	original->number = writer->original_count++;
 	original->block = sample->fields_size > REPEAT_FIELDS_MAX ||
 			  sample->fields_size % (REPEAT_WORD / 2) ? 0 : writer->block_number;
-	put_item(writer, ITEM_EVENT, event, ARRAY_SIZE(event) - 2, sample->fields,
-		 sample->fields_size);
+	if (sample->cause)
+		put_item(writer, ITEM_CAUSED, event, ARRAY_SIZE(event) - 1, sample->fields,
+			 sample->fields_size);
+	else
+		put_item(writer, ITEM_EVENT, event, ARRAY_SIZE(event) - 2, sample->fields,
+			 sample->fields_size);
 	original->fields_at = writer->block.count - sample->fields_size;
 }
 

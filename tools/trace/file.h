@@ -17,6 +17,7 @@ enum item_type {
 	ITEM_LATE_NAME,	/* for a frame that awaits one, anywhere earlier in the file */
 	ITEM_REPEAT,	/* an event that is like an earlier one of its block */
 	ITEM_TOTAL,
+	ITEM_CAUSED,	/* an event that has a cause */
 };
 
 /* A repeat says how the words of its fields differ. */

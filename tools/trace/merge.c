@@ -114,7 +114,7 @@ static uint64_t part_of(const struct merge_file *file)
 static char *session_notes(const struct merge_file *file)
 {
 	static const char *const keys[] = {
-		NOTE_ASKED, NOTE_CPUS, NOTE_TASKS, NOTE_SYSCALLS,
+		NOTE_ASKED, NOTE_CPUS, NOTE_TASKS, NOTE_SYSCALLS, NOTE_FILTERED, NOTE_TARGET,
 		NOTE_TOTALS, NOTE_KEPT, NOTE_SUMMED,
 	};
 	char *notes = NULL;

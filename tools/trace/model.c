@@ -12,9 +12,10 @@ const struct schema schemas[KINDS] = {
 	[KIND_TASK]	= { 3, { 0, 0, KIND_STRING }, 0 },
 	[KIND_FORMAT]	= { 3, { KIND_STRING, KIND_STRING, KIND_STRING }, 0 },
 	[KIND_POINTER]	= { 2, { KIND_FRAME, 0 }, 0 },
+	[KIND_CAUSE]	= { 7, { KIND_STRING, KIND_TASK, KIND_STACK, KIND_STACK, KIND_CAUSE }, 0 },
 	[KIND_LABEL]	= { 4, { KIND_STRING, KIND_STRING, 0, KIND_STRING }, 0 },
 	[KIND_LABELS]	= { 0, { 0 }, KIND_LABEL },
-	[KIND_SITE]	= { 4, { KIND_LABELS, KIND_STACK, KIND_STACK, KIND_SITE }, 0 },
+	[KIND_SITE]	= { 5, { KIND_LABELS, KIND_STACK, KIND_STACK, KIND_SITE, KIND_CAUSE }, 0 },
 };
 
 model_id model_add(struct model *model, enum kind kind, const void *data, size_t size)
@@ -156,6 +157,23 @@ model_id model_copy(struct model *model, const struct model *from, model_id id)
 size_t model_depth(const struct model *model, model_id stack)
 {
 	return stack ? model_entry(model, stack, KIND_STACK)->size / sizeof(model_id) - 1 : 0;
+}
+
+model_id model_interrupt_alone(struct model *model, model_id stack)
+{
+	const model_id *frames = model_stack(model, stack)->frames;
+
+	for (size_t i = 0; i < model_depth(model, stack); i++) {
+		if (model_frame(model, frames[i])->function &&
+		    is_entry_code(model_frame_name(model, frames[i])))
+			return model_add_stack(model, 0, frames, i + 1);
+	}
+	return stack;
+}
+
+size_t model_chain_length(const struct model *model, model_id cause)
+{
+	return cause ? 1 + model_chain_length(model, model_cause(model, cause)->cause) : 0;
 }
 
 static model_id name_by_place(struct model *model, const struct frame *frame)

@@ -25,6 +25,7 @@ enum kind {
 	KIND_TASK,
 	KIND_FORMAT,
 	KIND_POINTER,
+	KIND_CAUSE,
 	KIND_LABEL,
 	KIND_LABELS,
 	KIND_SITE,
@@ -101,6 +102,21 @@ struct pointer {
 	uint64_t turn;			/* so that an address can go back to an earlier meaning */
 };
 
+#define CAUSES_MAX	4	/* in a chain */
+/* The name that stands for whichever task an interrupt has struck. */
+#define INTERRUPT_COMM	"[interrupt]"
+
+/* Who queued the deferred work in which an event fired. */
+struct cause {
+	model_id via;			/* one of SR_LINK_KINDS */
+	model_id task;
+	model_id kernel;
+	model_id user;
+	model_id cause;			/* if that was in deferred work itself */
+	uint64_t count;			/* of the requests for that work; this was the first */
+	uint64_t skips;			/* 1 if steps between this and @cause are left out */
+};
+
 /* A label has either a text, or a number and perhaps its unit. A label set is a list of them. */
 struct label {
 	model_id key;
@@ -115,6 +131,7 @@ struct site {
 	model_id kernel;
 	model_id user;
 	model_id waker;		/* for time off the CPU: the site that ended it */
+	model_id cause;
 };
 
 /*
@@ -131,6 +148,7 @@ struct sample {
 	model_id task;
 	model_id kernel;
 	model_id user;
+	model_id cause;		/* or 0 */
 	const void *fields;	/* from SR_FIELDS_OFFSET on */
 	size_t fields_size;
 	uint64_t lost_since;	/* of a gap: its events came after this, and before @time; */
@@ -150,13 +168,14 @@ static inline bool samples_are_alike(const struct sample *a, const struct sample
 {
 	return a->user == b->user && a->kernel == b->kernel && a->task == b->task &&
 	       a->format == b->format && a->cpu == b->cpu && a->context == b->context &&
-	       a->bystander == b->bystander && a->fields_size == b->fields_size;
+	       a->bystander == b->bystander && a->fields_size == b->fields_size &&
+	       a->cause == b->cause;
 }
 
 /* Samples that are alike have the same. Its upper bits are the good ones. */
 static inline uint64_t sample_hash(const struct sample *sample)
 {
-	return (sample->user + (sample->kernel << 16) + (sample->task << 32) +
+	return (sample->user + sample->cause + (sample->kernel << 16) + (sample->task << 32) +
 		((sample->format + sample->cpu) << 48)) * 0x9e3779b97f4a7c15ULL;
 }
 
@@ -241,11 +260,15 @@ MODEL_GETTER(stack, struct stack, KIND_STACK)
 MODEL_GETTER(task, struct task, KIND_TASK)
 MODEL_GETTER(format, struct format, KIND_FORMAT)
 MODEL_GETTER(pointer, struct pointer, KIND_POINTER)
+MODEL_GETTER(cause, struct cause, KIND_CAUSE)
 MODEL_GETTER(label, struct label, KIND_LABEL)
 MODEL_GETTER(site, struct site, KIND_SITE)
 
 size_t model_depth(const struct model *model, model_id stack);
 model_id model_add_stack(struct model *model, uint64_t flags, const model_id *frames, size_t depth);
+/* Returns a kernel stack as far as the entry code of its innermost interrupt. */
+model_id model_interrupt_alone(struct model *model, model_id stack);
+size_t model_chain_length(const struct model *model, model_id cause);
 /*
  * @symbol is as the linker has it: C++ and Rust names are demangled, and a version is cut off, but
  * not "@plt".

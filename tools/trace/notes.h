@@ -19,6 +19,8 @@
 #define NOTE_CPUS	"chosen_cpus"
 /* "all" if no task was left out, and otherwise "chosen". */
 #define NOTE_TASKS	"tasks"
+/* The id of the command's process, or of the only one that -p chose. */
+#define NOTE_TARGET	"target"
 /* The kernel's system calls that are newer than libseccomp, such as "451=cachestat 462=mseal". */
 #define NOTE_SYSCALLS	"syscalls"
 /* "yes" if it has totals in place of events. The next two are only beside that. */

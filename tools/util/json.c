@@ -78,6 +78,12 @@ void json_int(struct json *json, const char *key, int64_t value)
 	fprintf(json->out, "%" PRId64, value);
 }
 
+void json_ms(struct json *json, const char *key, uint64_t ns)
+{
+	begin_value(json, key);
+	fprintf(json->out, "%" PRIu64 ".%06" PRIu64, ns / 1000000, ns % 1000000);
+}
+
 void json_bool(struct json *json, const char *key, bool value)
 {
 	begin_value(json, key);

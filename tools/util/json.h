@@ -19,6 +19,8 @@ void json_string(struct json *json, const char *key, const char *text);
 void json_bytes(struct json *json, const char *key, const char *text, size_t size);
 void json_uint(struct json *json, const char *key, uint64_t value);
 void json_int(struct json *json, const char *key, int64_t value);
+/* Writes @ns as milliseconds. */
+void json_ms(struct json *json, const char *key, uint64_t ns);
 void json_bool(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
 /* Writes a string such as "0x1f", since jq and JavaScript round numbers to 53 bits. */

@@ -59,7 +59,7 @@ static void add_tree(struct calls_answer *calls, const struct call_tree *tree)
 	const struct sample *root = &tree->calls.at->sample;
 	struct profile *profile = &calls->analysis.profile;
 	uint32_t *paths = xcalloc(tree->calls.count, sizeof(*paths));
-	model_id site = profile_row(profile, root, 0, 0)->site;
+	model_id site = profile_row(profile, root, 0, 0)->key;
 
 	for (size_t i = 0; i < tree->calls.count; i++) {
 		const struct call *call = &tree->calls.at[i];
@@ -74,7 +74,8 @@ static void add_tree(struct calls_answer *calls, const struct call_tree *tree)
 		path->descendants += call->descendants;
 		row = map_at(&calls->rows, (uint64_t)paths[i] << 32 | model_index(site));
 		*row = *row ?: 1 + add_row(calls, paths[i], root);
-		profile_count(profile, &profile->rows.at[*row - 1], call->self);
+		profile_count(profile, &profile->rows.at[*row - 1], call->self, call->began,
+			      root->task);
 	}
 	calls->paths.at->count++;
 	add_weight(&calls->paths.at->ns, tree->calls.at->ns);

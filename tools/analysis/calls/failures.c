@@ -65,7 +65,7 @@ static struct profile_row *count_origin(struct origins *origins, struct profile 
 	row = profile_row(profile, sample, labels, 0);
 	if (!row->count && arguments && field_read(arguments, sample, &value) && value.is_string)
 		row->seen = model_add(model, KIND_STRING, value.data, value.count);
-	profile_count(profile, row, 1);
+	profile_count(profile, row, 1, sample->time, sample->task);
 	return row;
 }
 

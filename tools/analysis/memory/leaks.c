@@ -7,6 +7,7 @@
 struct allocation {
 	uint32_t row;
 	uint32_t holders;
+	uint32_t task;			/* its index in the model */
 	uint8_t owner;
 	bool is_doubtful;
 	uint64_t time, bytes, requested;
@@ -65,6 +66,7 @@ static void apply(struct leaks *leaks, struct heap *heap,
 	*allocation = (struct allocation) {
 		.row = row - profile->rows.at,
 		.holders = holders,
+		.task = model_index(change->sample->task),
 		.owner = change->owner,
 		.is_doubtful = change->is_doubtful,
 		.time = change->sample->time,
@@ -97,7 +99,8 @@ static void count_left(struct leaks *leaks, size_t recording, const struct alloc
 		row->youngest = !row->count || age < row->youngest ? age : row->youngest;
 		row->owner = allocation->owner;
 		add_weight(&row->requested, allocation->requested);
-		profile_count(profile, row, allocation->bytes);
+		profile_count(profile, row, allocation->bytes, allocation->time,
+			      model_id_at(profile->model, allocation->task));
 	}
 }
 

@@ -105,10 +105,7 @@ static void note_slow(struct slowest *slowest, struct profile *profile, const st
 		.ns = ns,
 		.cpu = sample->cpu,
 		.task = sample->task,
-		.site = MODEL_ADD(profile->model, KIND_SITE,
-				  site, labels,
-				  profile_path(profile, profile->hides_kernel ? 0 : sample->kernel),
-				  profile_path(profile, profile->hides_user ? 0 : sample->user)),
+		.site = profile_site(profile, sample, labels),
 	};
 }
 
@@ -176,10 +173,12 @@ static void count_pair(struct latency *latency, const struct pair *pair,
 		labels = grouping_labels(profile->by, profile->fields, sample, pair->end);
 	row = profile_row(profile, sample, labels, 0);
 	row->kind = pair->kind;
-	profile_count(profile, row, less(pair->ns, profile->is_exclusive ? pair->inner_ns : 0));
+	profile_count(profile, row, less(pair->ns, profile->is_exclusive ? pair->inner_ns : 0),
+		      sample->time, sample->task);
 	histogram_add(&row->latencies, pair->ns, 1);
 	if (latency->listener && latency->listener->take_pair)
-		latency->listener->take_pair(latency->listener, pair, row->site);
+		latency->listener->take_pair(latency->listener, pair,
+					     profile_site(profile, sample, labels));
 }
 
 static bool add_pair(const struct pair *pair, enum pair_outcome outcome, void *argument)

@@ -43,7 +43,7 @@ struct latency_kind {
 
 /* A live run shows pairs as they end. */
 struct latency_listener {
-	/* Gets each pair that was counted, with its row's site. It may be NULL. */
+	/* Gets each pair that was counted, with its site. It may be NULL. */
 	void (*take_pair)(struct latency_listener *listener, const struct pair *pair,
 			  model_id site);
 	/* Gets those that are selected, and whose end was not seen for certain. It may be NULL. */

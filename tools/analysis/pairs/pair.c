@@ -135,4 +135,5 @@ void sample_renew(const struct pairer *pairer, struct fields *old, struct sample
 	sample->task = model_copy(model, old->model, sample->task);
 	sample->kernel = model_copy(model, old->model, sample->kernel);
 	sample->user = model_copy(model, old->model, sample->user);
+	sample->cause = model_copy(model, old->model, sample->cause);
 }

@@ -4,6 +4,12 @@
 
 #define NUMBERS	5
 #define NAMES	2
+/* A thread that is throttled leaves its CPU within this time. */
+#define THROTTLE_TO_SWITCH (NS_PER_MS / 2)
+
+const char *const thread_state_names[] = {
+	"unknown", "running", "runnable", "throttled", "blocked", "unborn"
+};
 
 /* Fields are in the order of struct sched_event. */
 static const struct {
@@ -102,6 +108,15 @@ void sched_read(struct sched *sched, const struct sample *sample, struct sched_e
 		return;
 	sched->lacks_switches |= running && running - 1 != event->subject;
 	*map_at(&sched->running, sample->cpu) = event->next + 1;
+}
+
+enum thread_state sched_state_after(const struct sched_event *event, uint64_t throttled_at)
+{
+	if (event->detail & STATES_ASLEEP)
+		return STATE_BLOCKED;
+	/* The scheduler may find that there is quota left after all, and let the thread go on. */
+	return event->sample->time - throttled_at < THROTTLE_TO_SWITCH ? STATE_THROTTLED :
+	       STATE_RUNNABLE;
 }
 
 void sched_forget(struct sched *sched)

@@ -26,6 +26,17 @@ enum sched_kind {
 	IS_WORK_END,
 };
 
+enum thread_state {
+	STATE_UNKNOWN,
+	STATE_RUNNING,
+	STATE_RUNNABLE,
+	STATE_THROTTLED,		/* runnable, but its cgroup has used up its quota */
+	STATE_BLOCKED,
+	STATE_UNBORN,
+};
+
+extern const char *const thread_state_names[];
+
 struct sched_event {
 	const struct sample *sample;
 	enum sched_kind kind;
@@ -53,6 +64,8 @@ struct sched {
 void sched_read(struct sched *sched, const struct sample *sample, struct sched_event *event);
 /* The id that fields have for @task, as far as is known. */
 uint64_t sched_tid(const struct sched *sched, model_id task);
+/* The state of the thread that leaves in a switch. Its last IS_THROTTLE was at @throttled_at. */
+enum thread_state sched_state_after(const struct sched_event *event, uint64_t throttled_at);
 /* Call this after a gap, and before reading the trace again. */
 void sched_forget(struct sched *sched);
 void sched_free(struct sched *sched);

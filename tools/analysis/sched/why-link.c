@@ -4,14 +4,12 @@
 
 /* An idle CPU takes up a thread that may run within this time. */
 #define IDLE_MAX		(2 * NS_PER_MS)
-/* A thread that is throttled leaves its CPU within this time. */
-#define THROTTLE_TO_SWITCH	(NS_PER_MS / 2)
 
 struct walk {
 	struct why *why;
 	struct link *link;
 	struct profile *profile;
-	struct causes causes;
+	struct actors actors;
 	struct map index_of;		/* by what makes stretches alike; plus one */
 	struct map holder_of;		/* likewise, by stretch and thread */
 	struct map occupants;		/* by CPU */
@@ -79,7 +77,7 @@ static void add_stretch(struct walk *walk, struct stretch new, const struct sche
 		new.user = profile_path(walk->profile, walk->asleep.user);
 	}
 	if (waker)
-		causes_of(&walk->causes, waker, &new.waker);
+		actors_of(&walk->actors, waker, &new.waker);
 	alike = find_alike(walk, &new);
 	new.ns = alike->ns + ns;
 	new.count += alike->count;
@@ -131,16 +129,6 @@ static enum thread_state state_before_running(struct walk *walk)
 	return walk->was_woken_early ? STATE_RUNNABLE : STATE_BLOCKED;
 }
 
-static enum thread_state state_after_running(const struct walk *walk,
-					     const struct sched_event *event)
-{
-	if (event->detail & STATES_ASLEEP)
-		return STATE_BLOCKED;
-	/* The scheduler may find that there is quota left after all, and let the thread go on. */
-	return event->sample->time - walk->throttled_at < THROTTLE_TO_SWITCH ? STATE_THROTTLED :
-	       STATE_RUNNABLE;
-}
-
 /*
  * No event tells of a thread that is woken in a cgroup which is out of quota. But only then does a
  * CPU stay idle up to a refill while a thread waits for it.
@@ -158,7 +146,7 @@ static void take_refill(struct walk *walk, uint64_t now)
 
 static bool is_refill(struct walk *walk, const struct sched_event *event)
 {
-	struct fields *fields = walk->causes.fields;
+	struct fields *fields = walk->actors.fields;
 	model_id function = event->kind == IS_TIMER_EXPIRY ? fields_pointer(fields, event->detail) :
 			    0;
 
@@ -173,8 +161,8 @@ static void take_switch(struct walk *walk, const struct sched_event *event,
 	struct model *model = walk->profile->model;
 
 	if (event->subject == walk->link->tid) {
-		change(walk, expect(walk, STATE_RUNNING), state_after_running(walk, event),
-		       sample->time, NULL);
+		change(walk, expect(walk, STATE_RUNNING),
+		       sched_state_after(event, walk->throttled_at), sample->time, NULL);
 		walk->asleep = *sample;
 		walk->cpu = sample->cpu;
 		walk->was_found_asleep = false;
@@ -253,7 +241,7 @@ static void take_event(struct walk *walk, const struct sched_event *event)
 		if (walk->state == STATE_BLOCKED || walk->state == STATE_UNKNOWN)
 			change(walk, STATE_BLOCKED, STATE_RUNNABLE, sample->time, event);
 	}
-	causes_feed(&walk->causes, event);
+	actors_feed(&walk->actors, event);
 }
 
 /* If a thread was not followed, the trace has only its switches to and from threads that were. */
@@ -288,7 +276,7 @@ void why_fill_link(struct why *why, struct link *link)
 		.why = why,
 		.link = link,
 		.profile = &why->analysis.profile,
-		.causes = { .fields = input->fields },
+		.actors = { .fields = input->fields },
 	};
 	struct sched_event event;
 	struct sample sample;
@@ -302,7 +290,7 @@ void why_fill_link(struct why *why, struct link *link)
 			continue;
 		if (input->follows_gap) {
 			sched_forget(&why->sched);
-			causes_forget(&walk.causes);
+			actors_forget(&walk.actors);
 		}
 		if (!sample.lost) {
 			sched_read(&why->sched, &sample, &event);
@@ -315,7 +303,7 @@ void why_fill_link(struct why *why, struct link *link)
 	vector_sort(&link->stretches, longest_first);
 	vector_for_each(stretch, &link->stretches)
 		vector_sort(&stretch->holders, longest_holder_first);
-	causes_forget(&walk.causes);
+	actors_forget(&walk.actors);
 	map_clear(&walk.index_of);
 	map_clear(&walk.holder_of);
 	map_free_states(&walk.occupants);

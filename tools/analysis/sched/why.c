@@ -14,12 +14,12 @@
  */
 static bool find_next(const struct stretch *stretch, struct link *next)
 {
-	const struct cause *cause = &stretch->waker;
+	const struct chain *chain = &stretch->waker;
 
 	*next = (struct link) { 0 };
-	for (size_t i = 0; i < cause->count; i++) {
-		const struct actor *actor = &cause->at[i];
-		uint64_t from = i + 1 < cause->count && actor[1].time > stretch->from ?
+	for (size_t i = 0; i < chain->count; i++) {
+		const struct actor *actor = &chain->at[i];
+		uint64_t from = i + 1 < chain->count && actor[1].time > stretch->from ?
 				actor[1].time : stretch->from;
 
 		if (actor->tid && actor->time > from && actor->time - from > next->to - next->from)

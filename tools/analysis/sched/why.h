@@ -8,16 +8,7 @@
 #define ANALYSIS_SCHED_WHY_H
 
 #include "tools/analysis/pairs/latency.h"
-#include "tools/analysis/sched/causes.h"
-
-enum thread_state {
-	STATE_UNKNOWN,
-	STATE_RUNNING,
-	STATE_RUNNABLE,
-	STATE_THROTTLED,		/* runnable, but its cgroup has used up its quota */
-	STATE_BLOCKED,
-	STATE_UNBORN,
-};
+#include "tools/analysis/sched/actors.h"
 
 struct holder {
 	model_id task;			/* 0 if the CPU was idle */
@@ -35,7 +26,7 @@ struct stretch {
 	uint64_t from, to;
 	model_id kernel, user;
 	bool began_unseen;
-	struct cause waker;		/* with a count of 0 if there was none */
+	struct chain waker;		/* with a count of 0 if there was none */
 	struct link *next;		/* or NULL */
 };
 

@@ -221,7 +221,7 @@ static void put_event(struct ctf *ctf, struct stream *stream, const struct sampl
 	put_number(stream->packet, task->tid, 4);
 	put_string(stream->packet, comm, strlen(comm));
 	put_stack(stream->packet, model, sample->kernel);
-	put_stack(stream->packet, model, sample->user);
+	put_stack(stream->packet, model, cause_join(model, sample->user, sample->cause));
 	for (; field; field = field->next) {
 		if (is_identifier(field->name))
 			put_field(stream->packet, field, sample);

@@ -138,18 +138,19 @@ static void add_frames(struct perfetto *perfetto, struct message *callstack, mod
 uint64_t perfetto_callstack(struct perfetto *perfetto, const struct sample *sample,
 			    bool shows_flags)
 {
-	const struct model *model = perfetto->fields->model;
+	struct model *model = perfetto->fields->model;
+	model_id user = cause_join(model, sample->user, sample->cause);
 	uint64_t key = (uint64_t)shows_flags << 63 | (uint64_t)model_index(sample->kernel) << 32 |
-		       model_index(sample->user);
+		       model_index(user);
 	uint64_t iid = map_get(&perfetto->stacks, key);
 	struct message callstack = { 0 };
 
-	if (iid || !(model_depth(model, sample->kernel) + model_depth(model, sample->user)))
+	if (iid || !(model_depth(model, sample->kernel) + model_depth(model, user)))
 		return iid;
 	iid = ++perfetto->last_id;
 	*map_at(&perfetto->stacks, key) = iid;
 	proto_number(&callstack, IID, iid);
-	add_frames(perfetto, &callstack, sample->user, shows_flags);
+	add_frames(perfetto, &callstack, user, shows_flags);
 	add_frames(perfetto, &callstack, sample->kernel, shows_flags);
 	proto_message(&perfetto->interned, CALLSTACKS, &callstack);
 	return iid;

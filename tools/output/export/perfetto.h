@@ -8,6 +8,7 @@
 #define OUTPUT_EXPORT_PERFETTO_H
 
 #include "tools/analysis/sched/sched.h"
+#include "tools/output/cause.h"
 #include "tools/output/export/protobuf.h"
 
 /* The fields of a packet. */

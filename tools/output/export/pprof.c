@@ -153,7 +153,7 @@ static void put_sample(struct pprof *pprof, const struct profile_row *row, bool 
 	const struct label *label;
 
 	put_stack(pprof, &sample, site->kernel);
-	put_stack(pprof, &sample, site->user);
+	put_stack(pprof, &sample, cause_join(pprof->model, site->user, site->cause));
 	proto_number(&sample, SAMPLE_VALUE, row->count);
 	if (weighed)
 		proto_number(&sample, SAMPLE_VALUE, row->weight);

@@ -123,7 +123,8 @@ static void print_chosen(const struct report *report)
 	printf(" %" PRIu64 ", and made %u call%s\n", task->tid, root->descendants,
 	       root->descendants == 1 ? "" : "s");
 	print_folded(model, MODEL_ADD(model, KIND_SITE, site, .kernel = root->sample.kernel,
-				      .user = root->sample.user), (struct neighbours) { 0 }, 4);
+				      .user = root->sample.user, .cause = root->sample.cause),
+		     (struct neighbours) { 0 }, 4);
 	putchar('\n');
 	print_call(report, root, is_whole ? 0 : root->ns / SHARES);
 	if (!is_whole)
@@ -221,7 +222,7 @@ static void json_chosen(struct json *json, const struct report *report,
 	json_object(json, "slowest");
 	json_uint(json, "tid", model_task(model, root->task)->tid);
 	json_string(json, "comm", model_string(model, model_task(model, root->task)->comm));
-	json_stacks(json, model, root->kernel, root->user);
+	json_stacks(json, model, root->kernel, root->user, root->cause);
 	json_array(json, "calls");
 	vector_for_each(call, &tree->calls) {
 		struct meaning result = meaning_of(fields, call->sample.format, "ret");

@@ -21,8 +21,8 @@ static void gather(struct changes *changes, const struct profile *profile, int s
 		uint64_t *index;
 
 		site_path(model, row->site, &path);
-		/* The labels have the process's name, and the event's too. */
-		path.steps[0] = model_site(model, row->site)->labels;
+		/* The labels have the event's name. */
+		path.steps[path.count++] = model_site(model, row->site)->labels;
 		index = map_at(&changes->index_of, model_add(model, KIND_STRING, path.steps,
 							     path.count * sizeof(*path.steps)));
 		if (!*index)

@@ -17,7 +17,6 @@ static void print_label(const struct model *model, model_id site, const char *be
 static void print_failure(const struct report *report, const struct profile_row *row, bool is_whole)
 {
 	struct model *model = report->profile->model;
-	const struct site *site = model_site(model, row->site);
 	bool is_inferred = *model_site_text(model, row->site, "known_from");
 
 	if (origins_of(report->analysis)->shows_handled) {
@@ -41,7 +40,7 @@ static void print_failure(const struct report *report, const struct profile_row 
 	}
 	putchar('\n');
 	if (is_whole)
-		print_stacks(model, site->kernel, site->user);
+		print_site_stacks(model, row->site);
 	else
 		print_folded(model, row->site, (struct neighbours) { 0 }, 4);
 	putchar('\n');

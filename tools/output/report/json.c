@@ -20,7 +20,7 @@ void json_site(struct json *json, struct model *model, model_id id, bool is_by)
 		json_string(json, "event", model_site_text(model, id, "event"));
 		json_string(json, "comm", model_site_text(model, id, "comm"));
 	}
-	json_stacks(json, model, site->kernel, site->user);
+	json_stacks(json, model, site->kernel, site->user, site->cause);
 }
 
 void json_caveats(struct json *json, const char *caveats)
@@ -40,7 +40,7 @@ static void json_waker(struct json *json, const char *key, struct model *model,
 	json_uint(json, "weight", waker->weight);
 	json_uint(json, "count", waker->count);
 	json_string(json, "comm", model_site_text(model, waker->site, "comm"));
-	json_stacks(json, model, site->kernel, site->user);
+	json_stacks(json, model, site->kernel, site->user, site->cause);
 	json_object_end(json);
 }
 

@@ -9,6 +9,7 @@ const struct report_kind *const report_kinds[] = {
 	&latency_report,
 	&calls_report,
 	&leaks_report,
+	&critical_path_report,
 	&object_report,
 	&why_report,
 	NULL

@@ -78,7 +78,8 @@ static void print_earlier(struct model *model, const struct object_event *events
 
 		print_change(model, shown[used]);
 		print_folded(model, MODEL_ADD(model, KIND_SITE, site, .kernel = sample->kernel,
-					      .user = sample->user), (struct neighbours) { 0 }, 4);
+					      .user = sample->user, .cause = sample->cause),
+			     (struct neighbours) { 0 }, 4);
 	}
 }
 
@@ -113,7 +114,7 @@ static void print_object(const struct report *report)
 		}
 		putchar('\n');
 		print_change(model, event);
-		print_stacks(model, sample->kernel, sample->user);
+		print_stacks(model, sample->kernel, sample->user, sample->cause);
 	}
 }
 
@@ -136,7 +137,7 @@ static void json_change(struct json *json, struct model *model, const struct obj
 	json_string(json, "comm", model_string(model, task->comm));
 	json_uint(json, "tid", task->tid);
 	json_bool(json, "guess", event->is_guess);
-	json_stacks(json, model, sample->kernel, sample->user);
+	json_stacks(json, model, sample->kernel, sample->user, sample->cause);
 	json_object_end(json);
 }
 

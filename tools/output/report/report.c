@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "tools/output/cause.h"
 #include "tools/output/report/report.h"
 #include "tools/trace/notes.h"
 #include "tools/util/values.h"
@@ -51,10 +52,22 @@ static void print_stack(struct model *model, model_id id, const char *side)
 		puts("        ... could not be followed further");
 }
 
-void print_stacks(struct model *model, model_id kernel, model_id user)
+void print_stacks(struct model *model, model_id kernel, model_id user, model_id cause)
 {
 	print_stack(model, kernel, "    [k] ");
 	print_stack(model, user, "    [u] ");
+	if (!cause)
+		return;
+	print_cause_title(model, cause, 2);
+	print_stacks(model, model_cause(model, cause)->kernel, model_cause(model, cause)->user,
+		     model_cause(model, cause)->cause);
+}
+
+void print_site_stacks(struct model *model, model_id id)
+{
+	const struct site *site = model_site(model, id);
+
+	print_stacks(model, site->kernel, site->user, site->cause);
 }
 
 void print_waker(const struct model *model, const struct profile_row *row,
@@ -78,7 +91,7 @@ void print_site(struct model *model, model_id site)
 		separator = "  ";
 	}
 	putchar('\n');
-	print_stacks(model, model_site(model, site)->kernel, model_site(model, site)->user);
+	print_site_stacks(model, site);
 }
 
 void print_caveats(const char *caveats, FILE *out)

@@ -51,6 +51,8 @@ struct report_kind {
 	 */
 	bool (*is_purpose)(const struct input *input);
 	int rank;
+	/* In place of that: says whether a trace has it too, though it is never the default. */
+	bool (*is_possible)(const struct input *input);
 	void (*print)(const struct report *report);
 	/* Writes the members of the report's object. */
 	void (*print_json)(struct json *json, const struct report *report);
@@ -58,7 +60,7 @@ struct report_kind {
 };
 
 extern const struct report_kind events_report, waits_report, errors_report, latency_report,
-	calls_report, leaks_report, object_report, why_report;
+	calls_report, leaks_report, critical_path_report, object_report, why_report;
 /* This lists them all, and ends with NULL. The first is the default. */
 extern const struct report_kind *const report_kinds[];
 
@@ -106,7 +108,8 @@ double percent(uint64_t part, uint64_t whole);
 const char *weight_text(const struct profile *profile, uint64_t weight);
 void print_step(const struct model *model, uint64_t step);
 /* Prints a line for each frame. */
-void print_stacks(struct model *model, model_id kernel, model_id user);
+void print_stacks(struct model *model, model_id kernel, model_id user, model_id cause);
+void print_site_stacks(struct model *model, model_id site);
 /* Prints a site's labels to the end of the line, and then its stacks. */
 void print_site(struct model *model, model_id site);
 /* Prints the line that comes before a waker's stacks. */

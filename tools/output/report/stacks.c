@@ -17,14 +17,12 @@ void report_stacks(const struct report *report)
 			printf("in %" PRIu64 " x ", row->count);
 		print_site(profile->model, row->site);
 		vector_for_each(waker, &row->wakers) {
-			const struct site *site = model_site(profile->model, waker->site);
-
 			if (waker > row->wakers.at && report->top != SIZE_MAX &&
 			    waker->weight < row->weight / 10)
 				break;
 			fputs("  ", stdout);
 			print_waker(profile->model, row, waker);
-			print_stacks(profile->model, site->kernel, site->user);
+			print_site_stacks(profile->model, waker->site);
 		}
 	}
 	print_left_out(report, profile->rows.count, "stacks");

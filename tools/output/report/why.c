@@ -11,8 +11,6 @@
 #define STACKS_PERCENT	20
 #define LINKS_OPENED	4
 
-static const char *const handler_names[] = { "thread", "interrupt", "softirq", "timer", "work" };
-
 static void print_task(const struct model *model, model_id id)
 {
 	const struct task *task = model_task(model, id);
@@ -43,10 +41,10 @@ static void print_two_stacks(struct model *model, model_id kernel, model_id user
 		     (struct neighbours) { 0 }, indent);
 }
 
-static bool is_own_timer(const struct link *link, const struct cause *cause)
+static bool is_own_timer(const struct link *link, const struct chain *chain)
 {
-	return cause->count > 1 && cause->at[0].handler == IN_TIMER &&
-	       cause->at[1].tid == link->tid;
+	return chain->count > 1 && chain->at[0].handler == IN_TIMER &&
+	       chain->at[1].tid == link->tid;
 }
 
 /* The actors between the first and the last only pass the wakeup on, so they get no stacks. */
@@ -56,13 +54,13 @@ static void print_cause(const struct report *report, const struct link *link,
 	static const char *const verbs[] = { [IN_SOFTIRQ] = "raised", [IN_TIMER] = "started",
 					     [IN_WORK] = "queued" };
 	struct model *model = report->profile->model;
-	const struct cause *cause = &stretch->waker;
+	const struct chain *chain = &stretch->waker;
 
-	for (const struct actor *actor = cause->at; actor < cause->at + cause->count; actor++) {
+	for (const struct actor *actor = chain->at; actor < chain->at + chain->count; actor++) {
 		bool is_sleeper = actor->tid == link->tid;
-		bool is_end = actor == cause->at || actor + 1 == cause->at + cause->count;
+		bool is_end = actor == chain->at || actor + 1 == chain->at + chain->count;
 
-		if (actor == cause->at)
+		if (actor == chain->at)
 			printf("%*s%s%s by ", INDENT, "", stretch->count > 1 ? "the longest "
 			       "was " : "", stretch->state == STATE_UNBORN ? "made" : "woken");
 		else
@@ -75,7 +73,7 @@ static void print_cause(const struct report *report, const struct link *link,
 		print_actor(model, actor);
 		putchar('\n');
 		if (report->top == SIZE_MAX ||
-		    (with_stacks && is_end && !is_own_timer(link, cause)))
+		    (with_stacks && is_end && !is_own_timer(link, chain)))
 			print_two_stacks(model, actor->kernel, actor->user, INDENT + 2);
 	}
 }
@@ -233,10 +231,10 @@ static void json_task(struct json *json, const struct model *model, model_id id)
 	json_string(json, "comm", model_string(model, model_task(model, id)->comm));
 }
 
-static void json_wakers(struct json *json, struct model *model, const struct cause *cause)
+static void json_wakers(struct json *json, struct model *model, const struct chain *chain)
 {
 	json_array(json, "wakers");
-	for (const struct actor *actor = cause->at; actor < cause->at + cause->count; actor++) {
+	for (const struct actor *actor = chain->at; actor < chain->at + chain->count; actor++) {
 		json_break(json, 2);
 		json_object(json, NULL);
 		json_uint(json, "time", actor->time);
@@ -245,7 +243,7 @@ static void json_wakers(struct json *json, struct model *model, const struct cau
 		json_string(json, "name", model_string(model, actor->name));
 		if (actor->tid)
 			json_task(json, model, actor->task);
-		json_stacks(json, model, actor->kernel, actor->user);
+		json_stacks(json, model, actor->kernel, actor->user, 0);
 		json_object_end(json);
 	}
 	json_array_end(json);
@@ -253,17 +251,14 @@ static void json_wakers(struct json *json, struct model *model, const struct cau
 
 static void json_stretch(struct json *json, struct model *model, const struct stretch *stretch)
 {
-	static const char *const states[] = { "unknown", "running", "runnable", "throttled",
-					      "blocked", "unborn" };
-
 	json_uint(json, "weight", stretch->ns);
 	json_uint(json, "count", stretch->count);
 	json_object(json, "by");
-	json_string(json, "state", states[stretch->state]);
+	json_string(json, "state", thread_state_names[stretch->state]);
 	json_object_end(json);
 	json_bool(json, "uncertain", stretch->is_uncertain);
 	json_bool(json, "before_trace", stretch->began_unseen && !stretch->is_uncertain);
-	json_stacks(json, model, stretch->kernel, stretch->user);
+	json_stacks(json, model, stretch->kernel, stretch->user, 0);
 	json_array(json, "holders");
 	vector_for_each(holder, &stretch->holders) {
 		json_object(json, NULL);

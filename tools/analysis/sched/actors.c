@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "tools/analysis/sched/causes.h"
+#include "tools/analysis/sched/actors.h"
 
 #define TIMER_SOFTIRQ	1
 #define HRTIMER_SOFTIRQ	8
+
+const char *const handler_names[] = { "thread", "interrupt", "softirq", "timer", "work" };
 
 static const char *const softirqs[] = {
 	"HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED", "HRTIMER", "RCU"
@@ -12,7 +14,7 @@ struct handling {
 	enum handler handler;
 	model_id name;
 	uint64_t subject;
-	struct cause origin;
+	struct chain origin;
 };
 
 /* A timer runs inside an interrupt or a softirq, and so has a place of its own beside each. */
@@ -40,16 +42,16 @@ static void *take(struct map *map, uint64_t key)
 }
 
 /* A timer's end is not recorded, and nor is the interrupt that runs it. */
-static bool is_in_timer(struct causes *causes, const struct sample *sample,
+static bool is_in_timer(struct actors *actors, const struct sample *sample,
 			const struct handling *around)
 {
-	struct model *model = causes->fields->model;
+	struct model *model = actors->fields->model;
 	uint64_t *verdict;
 
 	if (sample->context == SR_CONTEXT_SOFTIRQ)
 		return around &&
 		       (around->subject == TIMER_SOFTIRQ || around->subject == HRTIMER_SOFTIRQ);
-	verdict = map_at(&causes->timer_stacks, sample->kernel);
+	verdict = map_at(&actors->timer_stacks, sample->kernel);
 	for (size_t i = 0; !*verdict && i < model_depth(model, sample->kernel); i++) {
 		const char *name = model_frame_name(model,
 						    model_stack(model, sample->kernel)->frames[i]);
@@ -67,18 +69,18 @@ static enum handler handler_of(const struct sample *sample)
 	return sample->context == SR_CONTEXT_SOFTIRQ ? IN_SOFTIRQ : IN_INTERRUPT;
 }
 
-void causes_of(struct causes *causes, const struct sched_event *event, struct cause *cause)
+void actors_of(struct actors *actors, const struct sched_event *event, struct chain *chain)
 {
 	const struct sample *sample = event->sample;
-	const struct handling *handling = (const struct handling *)map_get(&causes->handlers,
+	const struct handling *handling = (const struct handling *)map_get(&actors->handlers,
 									   place_of(event, false));
-	const struct handling *timer = (const struct handling *)map_get(&causes->handlers,
+	const struct handling *timer = (const struct handling *)map_get(&actors->handlers,
 									place_of(event, true));
 	bool in_task = sample->context == SR_CONTEXT_TASK;
 
-	handling = timer && is_in_timer(causes, sample, handling) ? timer : handling;
-	cause->count = 1;
-	cause->at[0] = (struct actor) {
+	handling = timer && is_in_timer(actors, sample, handling) ? timer : handling;
+	chain->count = 1;
+	chain->at[0] = (struct actor) {
 		.time = sample->time,
 		.tid = in_task ? event->tid : 0,
 		.task = sample->task,
@@ -88,108 +90,108 @@ void causes_of(struct causes *causes, const struct sched_event *event, struct ca
 		.handler = handling ? handling->handler : handler_of(sample),
 		.cpu = sample->cpu,
 	};
-	for (size_t i = 0; handling && i < handling->origin.count && cause->count < ACTORS_MAX;
+	for (size_t i = 0; handling && i < handling->origin.count && chain->count < ACTORS_MAX;
 	     i++) {
 		/* Stop at a handler that keeps setting itself off. */
 		if (handling->origin.at[i].name == handling->name)
 			break;
-		cause->at[cause->count++] = handling->origin.at[i];
+		chain->at[chain->count++] = handling->origin.at[i];
 	}
 }
 
-static void set_off(struct causes *causes, const struct sched_event *event, uint64_t key)
+static void set_off(struct actors *actors, const struct sched_event *event, uint64_t key)
 {
-	struct cause *cause = take(&causes->pending, key) ?: xmalloc(sizeof(*cause));
+	struct chain *chain = take(&actors->pending, key) ?: xmalloc(sizeof(*chain));
 
-	causes_of(causes, event, cause);
-	*map_at(&causes->pending, key) = (uintptr_t)cause;
+	actors_of(actors, event, chain);
+	*map_at(&actors->pending, key) = (uintptr_t)chain;
 }
 
 /*
  * It runs once for all who have raised it meanwhile, and there is no telling whose work it then
  * does.
  */
-static void raise_softirq(struct causes *causes, const struct sched_event *event)
+static void raise_softirq(struct actors *actors, const struct sched_event *event)
 {
-	struct cause *first = (struct cause *)map_get(&causes->pending, softirq_key(event)), again;
+	struct chain *first = (struct chain *)map_get(&actors->pending, softirq_key(event)), again;
 
 	if (!first) {
-		set_off(causes, event, softirq_key(event));
+		set_off(actors, event, softirq_key(event));
 		return;
 	}
-	causes_of(causes, event, &again);
+	actors_of(actors, event, &again);
 	if (again.at->tid != first->at->tid || again.at->name != first->at->name)
 		first->count = 0;
 }
 
-static void begin(struct causes *causes, const struct sched_event *event, enum handler handler,
+static void begin(struct actors *actors, const struct sched_event *event, enum handler handler,
 		  model_id name, uint64_t key)
 {
 	uint64_t place = place_of(event, handler == IN_TIMER);
-	struct handling *handling = take(&causes->handlers, place) ?: xmalloc(sizeof(*handling));
-	struct cause *origin = handler == IN_INTERRUPT ? NULL : take(&causes->pending, key);
+	struct handling *handling = take(&actors->handlers, place) ?: xmalloc(sizeof(*handling));
+	struct chain *origin = handler == IN_INTERRUPT ? NULL : take(&actors->pending, key);
 
 	*handling = (struct handling) {
 		.handler = handler,
 		.name = name,
 		.subject = event->subject,
-		.origin = origin ? *origin : (struct cause) { 0 },
+		.origin = origin ? *origin : (struct chain) { 0 },
 	};
-	*map_at(&causes->handlers, place) = (uintptr_t)handling;
+	*map_at(&actors->handlers, place) = (uintptr_t)handling;
 	free(origin);
 }
 
-static model_id function_name(struct causes *causes, uint64_t address)
+static model_id function_name(struct actors *actors, uint64_t address)
 {
-	struct model *model = causes->fields->model;
+	struct model *model = actors->fields->model;
 
-	return model_function(model, model_frame(model, fields_pointer(causes->fields,
+	return model_function(model, model_frame(model, fields_pointer(actors->fields,
 								       address))->function)->name;
 }
 
-void causes_feed(struct causes *causes, const struct sched_event *event)
+void actors_feed(struct actors *actors, const struct sched_event *event)
 {
-	struct model *model = causes->fields->model;
+	struct model *model = actors->fields->model;
 
 	switch (event->kind) {
 	case IS_SOFTIRQ_RAISE:
-		raise_softirq(causes, event);
+		raise_softirq(actors, event);
 		break;
 	case IS_TIMER_START:
 	case IS_WORK_QUEUED:
-		set_off(causes, event, event->subject);
+		set_off(actors, event, event->subject);
 		break;
 	case IS_IRQ_ENTRY:
-		begin(causes, event, IN_INTERRUPT,
+		begin(actors, event, IN_INTERRUPT,
 		      model_add(model, KIND_STRING, event->name.data, event->name.count), 0);
 		break;
 	case IS_SOFTIRQ_ENTRY:
-		begin(causes, event, IN_SOFTIRQ, event->subject < ARRAY_SIZE(softirqs) ?
+		begin(actors, event, IN_SOFTIRQ, event->subject < ARRAY_SIZE(softirqs) ?
 		      model_add_string(model, softirqs[event->subject]) : 0, softirq_key(event));
 		break;
 	case IS_TIMER_EXPIRY:
 	case IS_WORK_START:
-		begin(causes, event, event->kind == IS_WORK_START ? IN_WORK : IN_TIMER,
-		      function_name(causes, event->detail), event->subject);
+		begin(actors, event, event->kind == IS_WORK_START ? IN_WORK : IN_TIMER,
+		      function_name(actors, event->detail), event->subject);
 		break;
 	case IS_IRQ_EXIT:
 	case IS_SOFTIRQ_EXIT:
 	case IS_WORK_END:
-		free(take(&causes->handlers, place_of(event, false)));
-		free(take(&causes->handlers, place_of(event, true)));
+		free(take(&actors->handlers, place_of(event, false)));
+		free(take(&actors->handlers, place_of(event, true)));
 		break;
 	default:
 		break;
 	}
 }
 
-void causes_forget(struct causes *causes)
+void actors_forget(struct actors *actors)
 {
-	map_for_each(entry, &causes->pending)
+	map_for_each(entry, &actors->pending)
 		free((void *)entry->value);
-	map_for_each(entry, &causes->handlers)
+	map_for_each(entry, &actors->handlers)
 		free((void *)entry->value);
-	map_clear(&causes->pending);
-	map_clear(&causes->handlers);
-	map_clear(&causes->timer_stacks);
+	map_clear(&actors->pending);
+	map_clear(&actors->handlers);
+	map_clear(&actors->timer_stacks);
 }

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Who fired an event: a thread, or a handler; and then who had set that handler off, and so on. */
-#ifndef ANALYSIS_SCHED_CAUSES_H
-#define ANALYSIS_SCHED_CAUSES_H
+#ifndef ANALYSIS_SCHED_ACTORS_H
+#define ANALYSIS_SCHED_ACTORS_H
 
 #include "tools/analysis/sched/sched.h"
 
 #define ACTORS_MAX 6
 
 enum handler { IN_THREAD, IN_INTERRUPT, IN_SOFTIRQ, IN_TIMER, IN_WORK };
+
+extern const char *const handler_names[];
 
 struct actor {
 	uint64_t time;
@@ -19,15 +21,15 @@ struct actor {
 };
 
 /* Each actor's handler was raised, started or queued by the next. */
-struct cause {
+struct chain {
 	size_t count;
 	struct actor at[ACTORS_MAX];
 };
 
 /* Set @fields, and leave the rest zero. */
-struct causes {
+struct actors {
 	struct fields *fields;
-	/* This maps a timer, work item or softirq to the struct cause that set it off. */
+	/* This maps a timer, work item or softirq to the struct chain that set it off. */
 	struct map pending;
 	/* This maps a CPU and a kind, or a worker, to the struct handling under way. */
 	struct map handlers;
@@ -35,9 +37,9 @@ struct causes {
 };
 
 /* Call this for every event, in order. */
-void causes_feed(struct causes *causes, const struct sched_event *event);
-void causes_of(struct causes *causes, const struct sched_event *event, struct cause *cause);
+void actors_feed(struct actors *actors, const struct sched_event *event);
+void actors_of(struct actors *actors, const struct sched_event *event, struct chain *chain);
 /* Leaves it ready for use again, as after a gap. */
-void causes_forget(struct causes *causes);
+void actors_forget(struct actors *actors);
 
 #endif

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016 # jq has variables too
+# The critical path. The witness is an experiment: make a step shorter, and time the command again.
+
+# timed_make NAME VARIABLE...: leaves the trace NAME, and in NAME.wall the nanoseconds by the shell's clock.
+timed_make() {
+	stackring record -o "$1" --timeline -F 499 -- bash -c 'began=${EPOCHREALTIME/.}; make -f /tmp/Makefile -sj "${@:2}"; echo $((${EPOCHREALTIME/.} - began))000 >$1.wall' - "$@" 2>"$1.log"
+}
+
+# The step that ends last of those off the path is the one that make waits for longest.
+guest_a_command_gets_shorter_as_its_critical_path_says() {
+	printf '%s\n' 'SLOW = 0.9' 'ASIDE = 0.8' 'all: link aside' 'link: fetch; known chain 200000' 'fetch: ; sleep $(SLOW)' 'aside: ; sleep $(ASIDE)' >/tmp/Makefile
+	make -f /tmp/Makefile -sj SLOW=0 ASIDE=0
+	timed_make whole ASIDE=0.6
+	timed_make on ASIDE=0.6 SLOW=0.7
+	timed_make off ASIDE=0.1
+	with_slow_disk
+	stackring record -o disk --timeline -- sh -c 'sleep 0.2 & dd if=/dev/dm-0 of=/dev/null iflag=direct bs=4k count=2 skip=9000 status=none; wait'
+	stackring record -o plain --off-cpu -- true
+}
+
+host_a_command_gets_shorter_as_its_critical_path_says() {
+	answer whole '.wall as $wall | .weight == $wall and .unknown == 0 and (.open | not) and (.rows | map(.weight) | add) == $wall and
+		(.rows[0] | .comm == "sleep" and .by.state == "timer" and (.weight / 1e8 | floor) == 9 and (.user | any(test("nanosleep")))) and
+		(.rows | any(.comm == "known" and .by.state == "running" and (.user | index("gamma_"))))' --critical-path
+	# The shell's own start and exit are outside its clock.
+	jq -e --argjson wall "$(cat whole.wall)" '(.rows | map(select(.comm != "bash").weight) | add) as $ours | ($ours - $wall | fabs) < $wall / 50' answer.json
+	same "$(jq -sc '[.[0] - .[1], .[0] - .[2]] | map(. / 1e8 | round + 0)' whole.wall on.wall off.wall | tr -d -)" '[2,0]'
+	stackring report whole --critical-path | grep -E '^bash [0-9]+ took [0-9.]+ m?s from'
+	same "$(stackring export whole --critical-path | flamegraph_total)" "$(jq .wall answer.json)"
+	stackring export whole --critical-path | grep -E '^sleep;.*;\[timer hrtimer_wakeup\]_\[k\] 9[0-9]{8}$'
+
+	answer disk '.rows | (.[0] | .comm == "dd" and .by.state == "timer" and .count == 2 and .weight > 59e7) and all(.comm != "sleep")' --critical-path
+	refused 1 'record with --timeline' stackring report plain --critical-path
+	refused 1 'no event of thread 999999' stackring report disk --critical-path 999999
+}
