@@ -10,7 +10,6 @@
 #include "session/links.h"
 
 #define SR_KEY_HELD	ULONG_MAX
-#define SR_THREAD_WAYS	8
 
 struct sr_links *sr_links_create(void)
 {
@@ -38,8 +37,9 @@ static struct sr_link_set *sr_set_of(struct sr_links *links, unsigned long key)
 }
 
 /* Returns the way that had @key, which the caller now holds; or -1. */
-static int sr_hold(struct sr_link_set *set, unsigned long key)
+static __always_inline int sr_hold(struct sr_link_set *set, unsigned long key)
 {
+#pragma GCC unroll 8
 	for (int way = 0; way < SR_LINK_WAYS; way++) {
 		/* The exchange pairs with the release in sr_set_key(). */
 		if (READ_ONCE(set->keys[way]) == key &&
@@ -56,7 +56,7 @@ static void sr_set_key(struct sr_links *links, u32 index, unsigned long key)
 }
 
 /* A work item or an hrtimer that is cancelled keeps its link, so the oldest is mostly dead. */
-static int sr_hold_oldest(struct sr_link_set *set)
+static noinline int sr_hold_oldest(struct sr_link_set *set)
 {
 	unsigned long oldest = SR_KEY_HELD, most = 0, now = jiffies;
 
@@ -181,21 +181,22 @@ struct sr_interval sr_link_take_detached(struct sr_links *links, unsigned long k
 }
 
 /* Returns the entry that @owner has among those where @task may be, or NULL. */
-static struct sr_intervals *sr_thread_entry(struct sr_links *links, const struct task_struct *task,
-					    const struct task_struct *owner)
+static __always_inline struct sr_intervals *
+sr_thread_entry(struct sr_links *links, const struct task_struct *task,
+		const struct task_struct *owner)
 {
 	u32 first = hash_32(task->pid, ilog2(SR_BUSY_THREADS));
 
-	for (u32 i = first; i < first + SR_THREAD_WAYS; i++) {
-		if (READ_ONCE(links->threads[i % SR_BUSY_THREADS].task) == owner)
-			return links->threads + i % SR_BUSY_THREADS;
+	for (u32 i = 0; i < SR_THREAD_WAYS; i++) {
+		if (READ_ONCE(links->threads[first + i].task) == owner)
+			return links->threads + first + i;
 	}
 	return NULL;
 }
 
 /* Returns NULL if it has none. With PREEMPT_RT, several tasks may be in a softirq on one CPU. */
-static struct sr_intervals *sr_intervals_of(struct sr_links *links, struct task_struct *task,
-					    enum sr_event_context context)
+static __always_inline struct sr_intervals *
+sr_intervals_of(struct sr_links *links, struct task_struct *task, enum sr_event_context context)
 {
 	struct sr_intervals *intervals;
 
@@ -233,15 +234,15 @@ static struct sr_intervals *sr_intervals_open(struct sr_links *links, bool has_l
 }
 
 /* Takes over the link of @interval. Returns whether it needs sr_interval_end(). */
-bool sr_interval_begin(struct sr_links *links, struct sr_interval interval)
+bool sr_interval_begin(struct sr_links *links, struct sr_interval *interval)
 {
 	struct sr_intervals *intervals = sr_intervals_of(links, current, SR_CONTEXT_CURRENT) ?:
-					 sr_intervals_open(links, interval.holds_link);
+					 sr_intervals_open(links, interval->holds_link);
 
 	if (intervals && intervals->depth < SR_NESTED_INTERVALS)
-		intervals->at[intervals->depth] = interval;
+		intervals->at[intervals->depth] = *interval;
 	else
-		sr_link_release(links, &interval);
+		sr_link_release(links, interval);
 	/* A sample may strike here, and must find the interval whole. */
 	barrier();
 	if (intervals)
@@ -252,11 +253,11 @@ bool sr_interval_begin(struct sr_links *links, struct sr_interval interval)
 /* Begins the interval of @key again, if it is the last that this interrupt has ended. */
 bool sr_interval_resume(struct sr_links *links, unsigned long key)
 {
-	const struct sr_intervals *intervals = sr_cpu_intervals(links, SR_CONTEXT_CURRENT);
+	struct sr_intervals *intervals = sr_cpu_intervals(links, SR_CONTEXT_CURRENT);
 
 	return intervals->depth < SR_NESTED_INTERVALS &&
 	       intervals->at[intervals->depth].key == key &&
-	       sr_interval_begin(links, intervals->at[intervals->depth]);
+	       sr_interval_begin(links, intervals->at + intervals->depth);
 }
 
 /* Lets an interrupt pass for the code that it has @struck, until the end of SR_KEY_BORROWED. */
@@ -264,7 +265,7 @@ void sr_interval_borrow(struct sr_links *links, enum sr_event_context struck)
 {
 	const struct sr_interval *theirs = sr_interval_of(links, current, struck);
 
-	sr_interval_begin(links, (struct sr_interval) {
+	sr_interval_begin(links, &(struct sr_interval) {
 		.key = SR_KEY_BORROWED,
 		.cause = theirs ? theirs->cause : (struct sr_cause) { },
 		.is_void = !theirs,

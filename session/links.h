@@ -19,6 +19,7 @@
 #define SR_LINK_WAYS		8
 #define SR_NESTED_INTERVALS	4
 #define SR_BUSY_THREADS		1024
+#define SR_THREAD_WAYS		8
 
 /* A way is free if its key is 0. Only whoever has made that SR_KEY_HELD may change the rest. */
 struct sr_link_set {
@@ -32,7 +33,7 @@ struct sr_link_set {
 
 struct sr_interval {
 	unsigned long key;		/* which its end will give */
-	struct sr_cause cause;		/* all zeroes if it has no link */
+	struct sr_cause cause;		/* its count is 0 if it has no link */
 	bool holds_link;
 	bool is_void;			/* it only hides those beneath it */
 };
@@ -52,7 +53,7 @@ struct sr_cpu_intervals {
 struct sr_links {
 	struct sr_cpu_intervals __percpu *cpus;
 	DECLARE_BITMAP(busy, PID_MAX_LIMIT);	/* the threads that have an entry in @threads */
-	struct sr_intervals threads[SR_BUSY_THREADS];
+	struct sr_intervals threads[SR_BUSY_THREADS + SR_THREAD_WAYS];
 	struct sr_link_set sets[SR_LINKS_MAX / SR_LINK_WAYS] ____cacheline_aligned;
 };
 
@@ -69,7 +70,7 @@ void sr_link_release(struct sr_links *links, struct sr_interval *interval);
 void sr_link_detach(struct sr_links *links, unsigned long key);
 struct sr_interval sr_link_take_detached(struct sr_links *links, unsigned long key);
 
-bool sr_interval_begin(struct sr_links *links, struct sr_interval interval);
+bool sr_interval_begin(struct sr_links *links, struct sr_interval *interval);
 bool sr_interval_resume(struct sr_links *links, unsigned long key);
 void sr_interval_borrow(struct sr_links *links, enum sr_event_context struck);
 void sr_interval_end(struct sr_links *links, unsigned long key);

@@ -60,17 +60,20 @@ static noinline void sr_queue(const struct sr_passage *passage, enum sr_tag tag)
  * An object can be queued again from just before it begins, which sets its @pending bit. The link
  * may then be that of its next run.
  */
-static void sr_begin_unless_pending(const struct sr_passage *passage, enum sr_tag tag,
-				    const unsigned long *flags, int pending)
+static __always_inline void sr_begin_unless_pending(const struct sr_passage *passage,
+						    enum sr_tag tag, const unsigned long *flags,
+						    int pending)
 {
-	struct sr_interval taken = { }, unknown = { .key = sr_key(passage->object, tag) };
+	unsigned long key = sr_key(passage->object, tag);
+	struct sr_interval interval = test_bit(pending, flags) ?
+		(struct sr_interval) { .key = key } : sr_link_take(passage->links, key);
 
-	if (!test_bit(pending, flags))
-		taken = sr_link_take(passage->links, unknown.key);
 	/* Taking a link is a full barrier, and so is setting the bit. */
-	if (test_bit(pending, flags))
-		sr_link_release(passage->links, &taken);
-	sr_interval_begin(passage->links, taken.holds_link ? taken : unknown);
+	if (unlikely(test_bit(pending, flags))) {
+		sr_link_release(passage->links, &interval);
+		interval.cause.count = 0;
+	}
+	sr_interval_begin(passage->links, &interval);
 }
 
 static void sr_work_queued(const struct sr_passage *passage)
@@ -136,8 +139,10 @@ static void sr_hrtimer_started(const struct sr_passage *passage)
 
 static void sr_hrtimer_begins(const struct sr_passage *passage)
 {
-	sr_interval_begin(passage->links,
-			  sr_link_take(passage->links, sr_key(passage->object, SR_TIMER)));
+	struct sr_interval interval = sr_link_take(passage->links,
+						   sr_key(passage->object, SR_TIMER));
+
+	sr_interval_begin(passage->links, &interval);
 }
 
 static void sr_timer_detached(const struct sr_passage *passage)
@@ -147,8 +152,10 @@ static void sr_timer_detached(const struct sr_passage *passage)
 
 static void sr_timer_begins(const struct sr_passage *passage)
 {
-	sr_interval_begin(passage->links,
-			  sr_link_take_detached(passage->links, sr_key(passage->object, SR_TIMER)));
+	struct sr_interval interval = sr_link_take_detached(passage->links,
+							    sr_key(passage->object, SR_TIMER));
+
+	sr_interval_begin(passage->links, &interval);
 }
 
 static void sr_timer_ends(const struct sr_passage *passage)
@@ -177,7 +184,7 @@ static void sr_rcu_goes_on(const struct sr_passage *passage)
 		return;
 	interval = sr_link_take(passage->links, sr_key(list->head, SR_RCU));
 	interval.key = SR_RCU;
-	sr_interval_begin(passage->links, interval);
+	sr_interval_begin(passage->links, &interval);
 }
 
 static void sr_tasklet_queued(const struct sr_passage *passage)
@@ -207,7 +214,7 @@ static bool sr_bio_begins(const struct sr_passage *passage)
 	struct sr_interval interval = sr_link_take(passage->links, sr_key(passage->object, SR_BIO));
 
 	interval.key = SR_BIO;
-	return sr_interval_begin(passage->links, interval);
+	return sr_interval_begin(passage->links, &interval);
 }
 
 static void sr_bio_ends(const struct sr_passage *passage)

@@ -20,12 +20,12 @@ static void *find(void *library, const char *name)
 
 static int run_each(void *library, char **code)
 {
-	void (*start)(void) = find(library, "Py_Initialize");
+	void (*start)(int installs_signals) = find(library, "Py_InitializeEx");
 	int (*run)(const char *code) = find(library, "PyRun_SimpleString");
-	void (*end)(void) = find(library, "Py_Finalize");
+	int (*end)(void) = find(library, "Py_FinalizeEx");
 
 	for (; *code; code++) {
-		start();
+		start(0);
 		if (run(*code))
 			return 1;
 		end();

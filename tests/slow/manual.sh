@@ -49,6 +49,8 @@ guest_the_manuals_commands_run() {
 	for answer in '/etc/shop.conf  ENOENT' '% +sh  sleep' NO_SOCKET 'pthread_mutex_lock .* write_ledger' '^8\.. MiB in' wait_for_partner; do
 		grep -E "$answer" "$here/cookbook.md.out"
 	done
+	grep 'queued as a timer by sh' "$here/causes.md.out"
+	grep 'On its critical path' "$here/critical-path.md.out"
 	grep 'nap_briefly' "$here/symbols.md.out"
 	grep 'waited for timer' "$here/README.md.out"
 	grep 'marker: about to test' "$here/flight-recorder.md.out"

@@ -19,9 +19,9 @@ with_deferrer() {
 guest_each_event_has_the_cause_that_its_driver_knows() {
 	with_deferrer
 	stackring record -o all -a --causes -e "$DID" --verify -- sh -c 'sh defer 3 & sh defer 3; wait'
-	stackring record -o own --causes -e "$DID" -e kmalloc --filter 'bytes_req == 777' -- sh -c 'echo >began; sh defer 3; echo >done' &
+	stackring record -o own --causes -e "$DID" -e kmalloc --filter 'bytes_req == 777' -- sh -c 'echo >began; sh defer 3; echo >over' &
 	eventually test -e began
-	until [ -e done ]; do bash defer 1; done
+	until [ -e over ]; do bash defer 1; done
 	wait $!
 }
 

@@ -122,7 +122,7 @@ static bool was_recorded_for(const struct input *input, const struct candidate *
 	return candidate->kind->is_purpose && candidate->kind->is_purpose(input);
 }
 
-/* Returns the best that the trace was recorded for, even if its other events come first; or NULL. */
+/* Returns the best that the trace was recorded for, or NULL. Events of -e come before it. */
 static const struct candidate *choose_purpose(struct question *question, struct input *input,
 					      bool needs_rows)
 {

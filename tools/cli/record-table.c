@@ -344,7 +344,8 @@ static const struct option_spec what_options[] = {
 	}, {
 		.name = "causes", .field = FIELD(follows_causes),
 		.help = "events in work items, timers, RCU callbacks, tasklets and block "
-			"completions go on with the stack that queued them, and count as its task's",
+			"completions go on with the stack that queued them, and count as "
+			"its task's",
 	}, {
 		.name = "errors", .value = "FUNCTIONS", .take = take_errors,
 		.help = "where the errors of [MODULE:]GLOB begin",

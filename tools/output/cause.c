@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/output/cause.h"
-#include "tools/output/describe.h"
+#include "tools/util/text.h"
 
 static const char *noun_of(const struct model *model, const struct cause *cause)
 {
@@ -79,22 +79,4 @@ void print_cause_title(const struct model *model, model_id id, int indent)
 	if (cause->count > 1)
 		printf(", the first of %" PRIu64 " who asked", cause->count);
 	puts(cause->skips ? ", after steps that are left out:" : ":");
-}
-
-void json_cause(struct json *json, struct model *model, model_id id)
-{
-	const struct cause *cause = model_cause(model, id);
-	const struct task *task = model_task(model, cause->task);
-
-	if (!id)
-		return;
-	json_object(json, "cause");
-	json_string(json, "via", model_string(model, cause->via));
-	json_uint(json, "pid", task->pid);
-	json_uint(json, "tid", task->tid);
-	json_string(json, "comm", model_string(model, task->comm));
-	json_uint(json, "count", cause->count);
-	json_bool(json, "skips", cause->skips);
-	json_stacks(json, model, cause->kernel, cause->user, cause->cause);
-	json_object_end(json);
 }

@@ -4,7 +4,6 @@
 #define OUTPUT_CAUSE_H
 
 #include "tools/trace/model.h"
-#include "tools/util/json.h"
 
 /* Returns such as "[queued as work]", which stands between two stacks that are shown as one. */
 model_id cause_step(struct model *model, model_id cause);
@@ -12,7 +11,5 @@ model_id cause_step(struct model *model, model_id cause);
 model_id cause_join(struct model *model, model_id user, model_id cause);
 /* Prints such as "queued as work by cp 812:" as a line. */
 void print_cause_title(const struct model *model, model_id cause, int indent);
-/* Writes the member "cause", unless there is none. */
-void json_cause(struct json *json, struct model *model, model_id cause);
 
 #endif

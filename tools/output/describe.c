@@ -71,7 +71,8 @@ static struct place place_at(struct model *model, model_id site, size_t index)
 		};
 	if (index)
 		return (struct place) {
-			.side = STEP_USER, .frame = model_stack(model, doer.user)->frames[user - index]
+			.side = STEP_USER,
+			.frame = model_stack(model, doer.user)->frames[user - index],
 		};
 	if (doer.cause)
 		return (struct place) { .name = cause_step(model, doer.cause) };
@@ -154,6 +155,24 @@ static void json_frames(struct json *json, const char *key, struct model *model,
 	for (size_t i = 0, depth = model_depth(model, id); i < depth; i++)
 		json_string(json, NULL, frame_title(model, model_stack(model, id)->frames[i]));
 	json_array_end(json);
+}
+
+static void json_cause(struct json *json, struct model *model, model_id id)
+{
+	const struct cause *cause = model_cause(model, id);
+	const struct task *task = model_task(model, cause->task);
+
+	if (!id)
+		return;
+	json_object(json, "cause");
+	json_string(json, "via", model_string(model, cause->via));
+	json_uint(json, "pid", task->pid);
+	json_uint(json, "tid", task->tid);
+	json_string(json, "comm", model_string(model, task->comm));
+	json_uint(json, "count", cause->count);
+	json_bool(json, "skips", cause->skips);
+	json_stacks(json, model, cause->kernel, cause->user, cause->cause);
+	json_object_end(json);
 }
 
 void json_stacks(struct json *json, struct model *model, model_id kernel, model_id user,

@@ -11,7 +11,7 @@
 
 /* All zeroes has none. */
 struct links {
-	struct map causes;		/* by index: its serial, and its cause's index in the model */
+	struct map causes;		/* by index: its serial, and its cause in the model */
 };
 
 /* Takes in the event that has made a link. It is named as @sample, and its source as @label. */

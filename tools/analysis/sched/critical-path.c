@@ -240,7 +240,8 @@ static const struct life *find_ends(struct walk *walk, uint64_t tid)
 	map_for_each(entry, &path->lives.by_tid) {
 		const struct life *life = (const struct life *)entry->value;
 
-		first = life->task && model_task(walk->model, life->task)->tid == tid ? life : first;
+		if (life->task && model_task(walk->model, life->task)->tid == tid)
+			first = life;
 	}
 	if (!first)
 		die("the trace has no event of thread %" PRIu64 "; \"stackring report --off-cpu "

@@ -30,7 +30,7 @@ static void leave_cpu(struct life *life, const struct sched_event *event)
 	struct span *span = last_span(life);
 
 	if (span->state != STATE_RUNNING)
-		span->state = life->spans.count == 1 && !span->state ? STATE_RUNNING : STATE_UNKNOWN;
+		span->state = STATE_UNKNOWN;
 	span->task = life->task;
 	if (span > life->spans.at && span[-1].state == STATE_RUNNABLE)
 		span[-1].task = life->task;

@@ -235,8 +235,9 @@ static void put_threads(struct page *page)
 							  *comm ? comm : "[unknown]", task->tid));
 	}
 	if (page->threads.count > page->thread_count)
-		json_string(&page->json, NULL, short_text("[%zu other threads]",
-							  page->threads.count - page->thread_count));
+		json_string(&page->json, NULL,
+			    short_text("[%zu other threads]",
+				       page->threads.count - page->thread_count));
 	json_array_end(&page->json);
 }
 
@@ -248,8 +249,9 @@ static void put_tree(struct page *page)
 	json_break(json, 0);
 	json_array(json, "nodes");
 	vector_for_each(node, &page->tree.entries) {
-		json_uint(json, NULL, *node >> 32 ? node - page->tree.entries.at + 1 - (*node >> 32) :
-			  0);
+		uint64_t parent = *node >> 32;
+
+		json_uint(json, NULL, parent ? node - page->tree.entries.at + 1 - parent : 0);
 		json_uint(json, NULL, (uint32_t)*node);
 	}
 	json_array_end(json);
