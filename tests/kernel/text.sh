@@ -77,5 +77,6 @@ host_cat_ends_while_its_history_fills() {
 	same "$(matches -F '[unknown]' busy)" 0
 	grep -E 'kprobe:do_sys_openat2: \(do_sys_openat2\) 0xffffff9c "made"$' burst
 	[ "$(info trace .lost)" -ge 300 ]
-	same "$(awk '$3 == "lost" { lost += $4; next } /^[0-9]/ { events++ } END { print events, lost + 0 }' burst)" "$(info trace .events) $(info trace .lost)"
+	same "$(awk '$3 == "lost" { lost += $4; next } /sr_test_event/ { events++ } END { print events, lost + 0 }' burst)" \
+		"$(info trace '.by_event."sr_test:sr_test_event"') $(info trace .lost)"
 }

@@ -22,13 +22,13 @@ static int run_each(void *library, char **code)
 {
 	void (*start)(int installs_signals) = find(library, "Py_InitializeEx");
 	int (*run)(const char *code) = find(library, "PyRun_SimpleString");
-	int (*end)(void) = find(library, "Py_FinalizeEx");
+	void *end = find(library, "Py_FinalizeEx");
 
 	for (; *code; code++) {
 		start(0);
 		if (run(*code))
 			return 1;
-		end();
+		((int (*)(void))end)();
 	}
 	return 0;
 }
