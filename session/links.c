@@ -237,7 +237,7 @@ static struct sr_intervals *sr_intervals_open(struct sr_links *links, bool has_l
 bool sr_interval_begin(struct sr_links *links, struct sr_interval *interval)
 {
 	struct sr_intervals *intervals = sr_intervals_of(links, current, SR_CONTEXT_CURRENT) ?:
-					 sr_intervals_open(links, interval->holds_link);
+					 sr_intervals_open(links, interval->cause.count);
 
 	if (intervals && intervals->depth < SR_NESTED_INTERVALS)
 		intervals->at[intervals->depth] = *interval;

@@ -35,7 +35,7 @@ $(BUILD)/tests/replay: tests/bench/replay.c $(RING_FILES) $(filter-out $(BUILD)/
 		$(BUILD)/libstackring.a | $(BUILD)/tests
 	$(COMPILE) $(CLI_CFLAGS) -o $@ $(RING_SOURCES) $(filter-out %.h $(RING_SOURCES),$^) $(CLI_LIBS)
 
-$(addprefix $(BUILD)/tests/,known mark hide app stall caught-up habits resident fred embed paths bank): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
+$(addprefix $(BUILD)/tests/,known mark hide app stall caught-up habits resident fred embed paths bank holder): $(BUILD)/tests/%: tests/programs/%.c | $(BUILD)/tests
 	$(COMPILE) $(KEEP_FRAMES) -O0 -pthread -o $@ $<
 
 LAYOUTS = fixed other gold lld static packed
@@ -187,7 +187,7 @@ $(BUILD)/tests/file-test: tests/unit/file-test.c $(call objects,obj,util trace t
 
 PORTABLE = known mark hide bare64 app stall known-fixed known-other known-gold known-static known-packed device torture \
 	loops known-undescribed frameless relay32.so relay64.so rules gopher climber tails caught-up habits resident embed \
-	paths bank
+	paths bank holder
 X86_ONLY = bare32 reader32 known-lld symbols first_plugin.so other_plugin.so crowd $(TOWERS:%=tower-%) jit filters \
 	inner.so libc-calls Tower.class thrower $(INLINED:%=inlined-%) sleep-musl fred
 ON_HOST = ring-bench ring-stress-asan ring-stress-tsan decode-test model-test file-test elf-test dump-fuzz simulate $(FUZZERS)

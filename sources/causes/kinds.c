@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where the kernel queues each kind of deferred work, and where that begins and ends. */
-#include <linux/bio.h>
+#include <linux/blk-mq.h>
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/rcu_segcblist.h>
@@ -134,6 +134,8 @@ static void sr_hrtimer_started(const struct sr_passage *passage)
 		   sr_interval_resume(passage->links, key)) {
 		sr_queue(passage, SR_TIMER);
 		sr_interval_end(passage->links, key);
+	} else {
+		sr_link_forget(passage->links, key);
 	}
 }
 
@@ -222,6 +224,25 @@ static void sr_bio_ends(const struct sr_passage *passage)
 	sr_interval_end(passage->links, SR_BIO);
 }
 
+/* A request's completion is traced before its bios end, so the first only lends its link. */
+static void sr_request_begins(const struct sr_passage *passage)
+{
+	const struct request *request = passage->object;
+	unsigned long key = sr_key(request->bio, SR_BIO);
+	struct sr_interval interval = sr_link_take(passage->links, key);
+
+	if (interval.holds_link)
+		sr_link_commit(passage->links, key, interval.cause.link);
+	interval.holds_link = false;
+	interval.key = sr_key(request, SR_BIO);
+	sr_interval_begin(passage->links, &interval);
+}
+
+static void sr_request_ends(const struct sr_passage *passage)
+{
+	sr_interval_end(passage->links, sr_key(passage->object, SR_BIO));
+}
+
 /* RCU's own tracepoints need CONFIG_RCU_TRACE, which stock kernels lack. */
 static const struct sr_link_kind sr_link_kinds[] = {
 	{ .name = "work", .places = {
@@ -259,6 +280,9 @@ static const struct sr_link_kind sr_link_kinds[] = {
 	{ .name = "block", .places = {
 		{ .tracepoint = "block_bio_queue", .pass = sr_bio_queued },
 		{ .tracepoint = "block_split", .pass = sr_bio_queued },
+		{ .tracepoint = "block_rq_complete", .priority = SR_FIRST,
+		  .pass = sr_request_begins },
+		{ .tracepoint = "block_rq_complete", .priority = SR_LAST, .pass = sr_request_ends },
 		{ .function_name = "bio_endio", .enter = sr_bio_begins, .leave = sr_bio_ends },
 	} },
 };

@@ -23,6 +23,7 @@ guest_each_event_has_the_cause_that_its_driver_knows() {
 	eventually test -e began
 	until [ -e over ]; do bash defer 1; done
 	wait $!
+	stackring record -o user --causes -e "$DID" --stacks user -- sh -c "echo again >$DEFER"
 }
 
 host_each_event_has_the_cause_that_its_driver_knows() {
@@ -34,6 +35,7 @@ host_each_event_has_the_cause_that_its_driver_knows() {
 		'["in_callback: rcu","in_hrtimer: timer","in_hrtimer: timer timer","in_timer: timer","in_work: work","in_work: work timer","in_work: work work"]'
 	same "$(info all .stats.mismatches)" 0
 	holds own "$JQ_CAUSES length == $((2 * 3 * each))"' and all(root.comm == "sh") and (map(select(.fields.who) | root.tid == .fields.who) | all)'
+	holds user "$JQ_CAUSES"' length == 6 and all(root.tid == .fields.who)'
 	answer own '.rows | length > 0 and all(.cause.pid > 0 or .cause.comm == "[interrupt]" or .cause.cause)' --through ask --comm sh
 
 	stackring report own --through in_callback | grep -E '^ +queued as an RCU callback by sh [0-9]+:$'
@@ -80,7 +82,7 @@ guest_a_cause_is_the_first_who_asked_and_never_a_stale_one() {
 
 host_a_cause_is_the_first_who_asked_and_never_a_stale_one() {
 	same "$(query trace 'map(if .cause then [.cause.tid == .fields.who, .cause.count] else "none" end)')" '["none",[true,3],[true,1]]'
-	stackring report trace | grep -E 'queued as work by bash( [0-9]+)?, the first of 3 who asked:'
+	stackring report trace | grep -E 'queued as work by bash( [0-9]+)?, the first of 3 requests:'
 	holds cleared 'length == 1 and .[0].cause == null'
 }
 
@@ -89,7 +91,7 @@ guest_a_drivers_workers_are_seen_without_all_tasks() {
 	stackring record -o memory --causes --leaks --latency func:sr_deferrer:in_work -- sh -c "echo work >$DEFER; echo delayed >$DEFER"
 	cat /sys/module/sr_deferrer/parameters/object >object
 	with_slow_disk
-	stackring record -o disk --causes -e sched_waking -F 999 --rotate 200ms -- dd if=/dev/dm-0 of=/dev/null iflag=direct bs=4k count=2 skip=9000 status=none
+	stackring record -o disk --causes -e sched_waking -e block_rq_complete -F 999 --rotate 200ms -- dd if=/dev/dm-0 of=/dev/null iflag=direct bs=4k count=2 skip=9000 status=none
 }
 
 host_a_drivers_workers_are_seen_without_all_tasks() {
@@ -99,4 +101,6 @@ host_a_drivers_workers_are_seen_without_all_tasks() {
 	stackring report memory --object "$(cat object)" --top 0 | grep 'queued as a timer by sh'
 	stackring export --format jsonl disk.0* | jq -se "$JQ_CAUSES"' map(select(.fields.comm == "dd" and (.kernel | index("clone_endio")))) |
 		length == 2 and all(.cause.via == "block" and root.comm == "dd" and (root.kernel | index("blkdev_read_iter")))'
+	stackring export --format jsonl disk.0* | jq -se "$JQ_CAUSES"' map(select(.event == "block:block_rq_complete")) |
+		length == 2 and all(.cause.via == "block" and root.comm == "dd")'
 }

@@ -34,3 +34,25 @@ host_a_command_gets_shorter_as_its_critical_path_says() {
 	refused 1 'record with --timeline' stackring report plain --critical-path
 	refused 1 'no event of thread 999999' stackring report disk --critical-path 999999
 }
+
+# The main thread waits once for a helper, which has been asleep for most of the run.
+guest_a_locks_holder_counts_only_while_it_is_waited_for() {
+	local lock
+
+	for lock in file mutex semaphore; do
+		stackring record -o $lock --timeline -- holder $lock
+	done
+}
+
+host_a_locks_holder_counts_only_while_it_is_waited_for() {
+	local lock from
+
+	for lock in file mutex semaphore; do
+		answer $lock 'def ms($f): [.rows[] | select(.user | index($f)).weight] | add / 1e6 | round;
+			ms("work") > 950 and ms("work") <= 1000 and ms("hold") > 20 and ms("hold") <= 40 and all(.rows[]; .user | index("idle") | not)' --critical-path
+	done
+
+	# This part ends inside the wait.
+	from=$(query semaphore 'map(select(.event == "sched:sched_switch" and .pid == .tid and (.user | index("take"))))[0].time / 1e9')
+	answer semaphore '.wall == .weight and (.rows[0] | (.user | index("hold")) and .weight > 9e6)' --critical-path --time "$from,$(jq -n "$from + 0.01")"
+}

@@ -77,6 +77,6 @@ void print_cause_title(const struct model *model, model_id id, int indent)
 	if (task->tid ?: task->pid)
 		printf(" %" PRIu64, task->tid ?: task->pid);
 	if (cause->count > 1)
-		printf(", the first of %" PRIu64 " who asked", cause->count);
+		printf(", the first of %" PRIu64 " requests", cause->count);
 	puts(cause->skips ? ", after steps that are left out:" : ":");
 }

@@ -1,14 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/record/links.h"
 
+/* It makes no difference how a softirq came to run. */
+static bool same_way(struct model *model, model_id one, model_id other)
+{
+	size_t depth = one == other ? 0 : MIN(model_depth(model, one), model_depth(model, other));
+
+	for (size_t i = 0; i < depth; i++) {
+		model_id frame = model_stack(model, one)->frames[i];
+
+		if (frame != model_stack(model, other)->frames[i])
+			break;
+		if (strstr(model_frame_name(model, frame), "_softirq"))
+			return true;
+	}
+	return one == other;
+}
+
+static bool same_step(struct model *model, const struct cause *one, const struct cause *other)
+{
+	return one->via == other->via && same_way(model, one->kernel, other->kernel);
+}
+
+/* All delayed work is queued by its timer in the same way, so what came before must match too. */
+static bool repeats(struct model *model, const struct cause *cause, model_id id)
+{
+	const struct cause *earlier = model_cause(model, id);
+
+	return earlier->cause && same_step(model, cause, earlier) &&
+	       (id == cause->cause || same_step(model, model_cause(model, cause->cause),
+						model_cause(model, earlier->cause)));
+}
+
 /* Work that keeps queueing itself would make a chain with no end, so repeats are left out. */
-static void shorten(const struct model *model, struct cause *cause)
+static void shorten(struct model *model, struct cause *cause)
 {
 	for (model_id id = cause->cause; id; id = model_cause(model, id)->cause) {
-		const struct cause *earlier = model_cause(model, id);
-
-		if (earlier->via == cause->via && earlier->kernel == cause->kernel) {
-			cause->cause = earlier->cause;
+		if (repeats(model, cause, id)) {
+			cause->cause = model_cause(model, id)->cause;
 			cause->skips = true;
 			return;
 		}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tools/analysis/sched/critical-path.h"
+#include "tools/analysis/sched/lock-wait.h"
 #include "tools/trace/notes.h"
 #include "tools/trace/preset.h"
 #include "tools/util/values.h"
@@ -72,10 +73,16 @@ static void charge(struct walk *walk, struct sample sample, uint64_t ns, const c
 		      ns, sample.time, sample.task);
 }
 
+/* The path is found from its true end, even if only an earlier part of it is wanted. */
+static uint64_t wanted(const struct walk *walk, uint64_t from, uint64_t to)
+{
+	return from < walk->path->to ? MIN(to, walk->path->to) - from : 0;
+}
+
 static void charge_unknown(struct walk *walk, uint64_t from, uint64_t to)
 {
-	walk->path->unknown += to - from;
-	charge(walk, (struct sample) { .time = from }, to - from,
+	walk->path->unknown += wanted(walk, from, to);
+	charge(walk, (struct sample) { .time = from }, wanted(walk, from, to),
 	       thread_state_names[STATE_UNKNOWN], 0);
 }
 
@@ -108,14 +115,15 @@ static void add_leg(struct walk *walk, const struct life *life, uint64_t from, u
 /*
  * Shares a wait out among those who led up to its end. If that began in the command, the path stays
  * there. Anybody else counts only for as long as they were waited for: what a server did before it
- * was asked has held nothing up.
+ * was asked has held nothing up. Nor has what a lock's holder did before the lock was wanted.
  */
 static void follow_wakers(struct walk *walk, struct leg leg, const struct span *span)
 {
 	const struct lives *lives = &walk->path->lives;
 	const struct actor *actor = lives->actors.at + span->first_actor;
 	const struct actor *last = actor + span->actors - 1;
-	bool stays = last->handler == IN_THREAD && is_own(walk, lives_find(lives, last->tid));
+	bool stays = last->handler == IN_THREAD && is_own(walk, lives_find(lives, last->tid)) &&
+		     !is_lock_wait(walk->model, leg.life, span);
 	uint64_t floor = stays ? leg.from : MAX(leg.from, span->from), to = leg.to;
 
 	add_leg(walk, leg.life, leg.from, floor, 0);
@@ -125,7 +133,7 @@ static void follow_wakers(struct walk *walk, struct leg leg, const struct span *
 		if (actor->handler == IN_THREAD || actor->handler == IN_WORK)
 			add_leg(walk, lives_find(lives, actor->tid), from, to, leg.hops + 1);
 		else
-			charge(walk, sleeper(leg.life, span, from), to - from,
+			charge(walk, sleeper(leg.life, span, from), wanted(walk, from, to),
 			       handler_names[actor->handler], actor->name);
 		to = from;
 	}
@@ -151,16 +159,19 @@ static void go_through(struct walk *walk, struct leg leg)
 			follow_wakers(walk, leg, span);
 			return;
 		} else if (span->state == STATE_RUNNING) {
-			vector_push(&walk->runs, (struct leg) {
-				.life = leg.life, .from = from, .to = leg.to,
-				.task = span->task ?: leg.life->task,
-			});
+			if (from < walk->path->to)
+				vector_push(&walk->runs, (struct leg) {
+					.life = leg.life, .from = from,
+					.to = MIN(leg.to, walk->path->to),
+					.task = span->task ?: leg.life->task,
+				});
 		} else {
 			struct sample sample = sleeper(leg.life, span, from);
 
 			if (span->state != STATE_BLOCKED)
 				sample.kernel = sample.user = 0;
-			charge(walk, sample, leg.to - from, thread_state_names[span->state], 0);
+			charge(walk, sample, wanted(walk, from, leg.to),
+			       thread_state_names[span->state], 0);
 		}
 	}
 }
@@ -300,10 +311,12 @@ static void path_finish(struct analysis *analysis)
 	const struct selection *selection = analysis->input->selection;
 	struct walk walk = { .path = path, .model = analysis->profile.model };
 	const struct life *last = find_ends(&walk, path->thread ?: target_of(analysis->input));
+	uint64_t start = path->from, end = path->to;
 
-	path->from = MAX(path->from, selection_time(selection, selection->from));
-	path->to = MAX(path->from, MIN(path->to, selection_time(selection, selection->to)));
-	add_leg(&walk, last, path->from, path->to, 0);
+	path->from = MAX(start, selection_time(selection, selection->from));
+	path->to = MAX(path->from, MIN(end, selection_time(selection, selection->to)));
+	path->is_part = path->from != start || path->to != end;
+	add_leg(&walk, last, path->from, end, 0);
 	while (walk.legs.count)
 		go_through(&walk, walk.legs.at[--walk.legs.count]);
 	charge_runs(&walk);

@@ -18,6 +18,7 @@ struct critical_path {
 	model_id task;
 	uint64_t from, to;
 	bool has_ended;
+	bool is_part;			/* that --time has chosen */
 	uint64_t unknown;		/* nanoseconds */
 
 	size_t recording;

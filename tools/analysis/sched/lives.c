@@ -16,6 +16,11 @@ static struct span *last_span(struct life *life)
 	return &life->spans.at[life->spans.count - 1];
 }
 
+static uint64_t place_of(const struct span *span)
+{
+	return (uint64_t)model_index(span->kernel) << 32 | model_index(span->user);
+}
+
 /* Events are in order, but for a rare small step back. */
 static void enter(struct life *life, struct span span)
 {
@@ -63,6 +68,8 @@ static void end_wait(struct lives *lives, struct life *life, enum thread_state s
 	struct chain chain;
 
 	actors_of(&lives->handlers, event, &chain);
+	if (span->from && event->sample->time > span->from)
+		*map_at(&life->slept, place_of(span)) += event->sample->time - span->from;
 	span->state = state;
 	span->first_actor = lives->actors.count;
 	span->actors = chain.count;
@@ -152,11 +159,24 @@ const struct span *life_span(const struct life *life, uint64_t time)
 	return low ? &life->spans.at[low - 1] : NULL;
 }
 
+uint64_t life_slept(const struct life *life, const struct span *span)
+{
+	return span->from ? map_get(&life->slept, place_of(span)) : life_length(life);
+}
+
+uint64_t life_length(const struct life *life)
+{
+	return MAX(life->spans.at[life->spans.count - 1].from, life->seen_at) - life->seen_at;
+}
+
 void lives_free(struct lives *lives)
 {
 	map_for_each(entry, &lives->by_tid) {
-		free(((struct life *)entry->value)->spans.at);
-		free(((struct life *)entry->value)->ticks.at);
+		struct life *life = (struct life *)entry->value;
+
+		free(life->spans.at);
+		free(life->ticks.at);
+		map_clear(&life->slept);
 	}
 	map_free_states(&lives->by_tid);
 	free(lives->actors.at);

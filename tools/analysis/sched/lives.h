@@ -23,6 +23,7 @@ struct tick {
 struct life {
 	VECTOR(struct span) spans;
 	VECTOR(struct tick) ticks;
+	struct map slept;		/* nanoseconds, by both stacks */
 	model_id task;			/* as it was last seen */
 	struct life *parent;		/* or NULL */
 	uint64_t seen_at, chosen_at;	/* its first event, and the first that was wanted; or 0 */
@@ -44,6 +45,9 @@ struct lives {
 void lives_feed(struct lives *lives, const struct sample *sample, bool follows_gap);
 /* Returns the span that the nanosecond before @time is in, or NULL. @life may be NULL. */
 const struct span *life_span(const struct life *life, uint64_t time);
+/* How long @life has slept, in all, with the stacks of @span. */
+uint64_t life_slept(const struct life *life, const struct span *span);
+uint64_t life_length(const struct life *life);
 void lives_free(struct lives *lives);
 
 static inline struct life *lives_find(const struct lives *lives, uint64_t tid)

@@ -20,9 +20,10 @@ static void print_path(const struct report *report)
 	const struct task *task = model_task(model, path->task);
 
 	put_text(stdout, model_string(model, task->comm));
-	printf(" %" PRIu64 " took %s from %s%s. On its critical path:\n", task->tid,
-	       human_time(path->to - path->from), timestamp_text(path->from),
-	       path->has_ended ? "" : ", and had not ended");
+	printf(" %" PRIu64 "%s %s from %s%s. On its critical path:\n", task->tid,
+	       path->is_part ? ", for" : " took", human_time(path->to - path->from),
+	       timestamp_text(path->from),
+	       path->has_ended || path->is_part ? "" : ", and had not ended");
 	print_uncertain(report, stdout);
 	print_table(report);
 	if (!report->profile->hz)
