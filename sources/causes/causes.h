@@ -20,7 +20,7 @@ struct sr_passage {
 	const struct sr_source *source;
 	struct sr_links *links;
 	void *object;			/* an argument of the tracepoint or the function */
-	const struct sr_origin *origin;	/* NULL at a return */
+	const struct sr_origin *origin;	/* only where work is queued */
 };
 
 /* A place is a tracepoint, or a function by its address or its name. */
@@ -29,6 +29,7 @@ struct sr_link_place {
 	const void *function;
 	const char *function_name;
 	u8 argument;			/* of a function; a tracepoint gives its first or third */
+	bool queues;			/* of a function: it writes an event */
 	s8 priority;			/* among the tracepoint's probes */
 	/* Any context, with preemption off. */
 	void (*pass)(const struct sr_passage *passage);

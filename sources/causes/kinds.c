@@ -266,16 +266,18 @@ static const struct sr_link_kind sr_link_kinds[] = {
 		{ .tracepoint = "hrtimer_expire_exit", .priority = SR_LAST, .pass = sr_timer_ends },
 	} },
 	{ .name = "rcu", .places = {
-		{ .function_name = "rcu_segcblist_enqueue", .argument = 1, .pass = sr_rcu_queued },
-		{ .function_name = "rcu_cblist_enqueue", .argument = 1, .pass = sr_rcu_queued },
+		{ .function_name = "rcu_segcblist_enqueue", .argument = 1, .queues = true,
+		  .pass = sr_rcu_queued },
+		{ .function_name = "rcu_cblist_enqueue", .argument = 1, .queues = true,
+		  .pass = sr_rcu_queued },
 		{ .function_name = "rcu_cblist_dequeue", .pass = sr_rcu_goes_on },
 		{ .function_name = "rcu_segcblist_insert_done_cbs", .pass = sr_rcu_ends },
 	} },
 	{ .name = "tasklet", .places = {
 		{ .tracepoint = "tasklet_entry", .priority = SR_FIRST, .pass = sr_tasklet_begins },
 		{ .tracepoint = "tasklet_exit", .priority = SR_LAST, .pass = sr_tasklet_ends },
-		{ .function = __tasklet_schedule, .pass = sr_tasklet_queued },
-		{ .function = __tasklet_hi_schedule, .pass = sr_tasklet_queued },
+		{ .function = __tasklet_schedule, .queues = true, .pass = sr_tasklet_queued },
+		{ .function = __tasklet_hi_schedule, .queues = true, .pass = sr_tasklet_queued },
 	} },
 	{ .name = "block", .places = {
 		{ .tracepoint = "block_bio_queue", .pass = sr_bio_queued },

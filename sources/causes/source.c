@@ -76,12 +76,18 @@ static void sr_function_hook(unsigned long hook, unsigned long caller, struct ft
 	u64 arguments[SR_ARGUMENTS];
 	struct sr_made_frame frame;
 	struct sr_origin origin;
+	void *object;
 
 	preempt_disable_notrace();
 	sr_copy_arguments(arguments, regs);
-	origin = sr_make_origin(&frame, hook + MCOUNT_INSN_SIZE, sp, bp,
-				sr_true_caller(caller, sp, bp));
-	sr_pass(hooked, (void *)arguments[hooked->place->argument], &origin);
+	object = (void *)arguments[hooked->place->argument];
+	if (hooked->place->queues) {
+		origin = sr_make_origin(&frame, hook + MCOUNT_INSN_SIZE, sp, bp,
+					sr_true_caller(caller, sp, bp));
+		sr_pass(hooked, object, &origin);
+	} else {
+		sr_pass(hooked, object, NULL);
+	}
 	preempt_enable_notrace();
 }
 
