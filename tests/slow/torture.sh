@@ -66,8 +66,8 @@ host_every_event_at_once_under_stress_and_nmis() {
 
 # What the event path's objects call. Not the debug kernel's checkers: with a probe on those, a tick outlasts its period.
 called_functions() {
-	nm -u "$MODULES"/{event/*,sources/{probe,syscall,tracepoint},ringbuf/writer,context/{context,intern,kernel/{unwind,x86/replay}}}.o \
-		"$MODULES"/context/user/{stack-cache,lookup,maps,copy,replay,x86/chain}.o |
+	nm -u "$MODULES"/{event/*,sources/{probe,syscall/*,tracepoint},ringbuf/writer,context/{context,intern,kernel/{unwind,x86/replay}}}.o \
+		"$MODULES"/{session/links,context/{python/*,user/{stack-cache,lookup,maps,copy,replay,x86/chain}}}.o |
 		awk '$1 == "U" && $2 !~ /^sr_|san_|^lock|lockdep|_held|preempt|^debug_|rcu_/ { print $2 }' | sort -u
 }
 
