@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where the kernel queues each kind of deferred work, and where that begins and ends. */
 #include <linux/blk-mq.h>
-#include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/rcu_segcblist.h>
 #include <linux/workqueue.h>
 
+#include "compat/hrtimer.h"
 #include "event/event.h"
 #include "sources/causes/causes.h"
 
@@ -128,7 +128,7 @@ static void sr_hrtimer_started(const struct sr_passage *passage)
 	const struct sr_interval *inside = sr_interval_of(passage->links, current,
 							  SR_CONTEXT_CURRENT);
 
-	if (timer->base->running != timer || (inside && inside->key == key)) {
+	if (!hrtimer_callback_running(timer) || (inside && inside->key == key)) {
 		sr_queue(passage, SR_TIMER);
 	} else if (!in_task() && timer->base->cpu_base->cpu == raw_smp_processor_id() &&
 		   sr_interval_resume(passage->links, key)) {
