@@ -55,9 +55,10 @@ guest_cat_ends_while_its_history_fills() {
 	refused 1 'No such device' cat <&5
 	exec 5<&-
 
-	# While it is frozen, what does not fit its rings is lost.
+	# While it is frozen, what does not fit is lost. That leaves it full, so any event between
+	# cat and the snapshot could push others out. The filter lets none come.
 	with_test_module
-	stackring start burst -e sr_test_event -e 'kprobe:do_sys_openat2 at=$arg1:u32 path=+0($arg2):string' \
+	stackring start burst -e sr_test_event -e 'kprobe:do_sys_openat2 at=$arg1:u32 path=+0($arg2):string' --filter 'path == "made"' \
 		--freeze-on signal_generate --filter 'sig == SIGWINCH' --history 256K --buffer 64K --stacks none
 	kill -WINCH $$
 	eventually grep -q 'it froze' /dev/stackring.burst.txt

@@ -44,12 +44,13 @@ guest_a_locks_holder_counts_only_while_it_is_waited_for() {
 	done
 }
 
+# Its timers may be a little late. A wrong path would have all of the helper's 300 and 240 ms.
 host_a_locks_holder_counts_only_while_it_is_waited_for() {
 	local lock from
 
 	for lock in file mutex semaphore; do
 		answer $lock 'def ms($f): [.rows[] | select(.user | index($f)).weight] | add / 1e6 | round;
-			ms("work") > 950 and ms("work") <= 1000 and ms("hold") > 20 and ms("hold") <= 40 and all(.rows[]; .user | index("idle") | not)' --critical-path
+			ms("work") > 950 and ms("work") < 1020 and ms("hold") > 20 and ms("hold") < 60 and all(.rows[]; .user | index("idle") | not)' --critical-path
 	done
 
 	# This part ends inside the wait.
