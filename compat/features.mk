@@ -12,6 +12,7 @@ sr_features := \
 	$(call sr_has,I_MTIME_SEC,include/linux/fs.h,i_mtime_sec;) \
 	$(call sr_has,HIDDEN_I_MTIME,include/linux/fs.h,__i_mtime;) \
 	$(call sr_has,HRTIMER_SETUP,include/linux/hrtimer.h,void hrtimer_setup) \
+	$(call sr_has,HRTIMER_BASES,include/linux/hrtimer_bases.h,hrtimer_callback_running) \
 	$(call sr_has,SYSTEM_DFL_WQ,include/linux/workqueue.h,system_dfl_wq) \
 	$(call sr_has,SHRINKER_ALLOC,include/linux/shrinker.h,shrinker_alloc) \
 	$(call sr_has,FPROBE_RET_IP,include/linux/fprobe.h,ret_ip) \

@@ -4,7 +4,7 @@
 #define SR_COMPAT_HRTIMER_H
 
 #include <linux/hrtimer.h>
-#if __has_include(<linux/hrtimer_bases.h>)
+#ifdef SR_HAVE_HRTIMER_BASES
 #include <linux/hrtimer_bases.h>
 #endif
 
