@@ -158,6 +158,8 @@ with_slow_disk() {
 	modprobe -a loop dm_mod dm_delay
 	truncate -s 64M /tmp/disk
 	loop=$(losetup -f --show /tmp/disk)
+	# A request completes on the CPU that did its work, whichever caches the CPUs share.
+	echo 0 >"/sys/block/${loop#/dev/}/queue/rq_affinity"
 	printf '0 65536 linear %s 0\n65536 65536 delay %s 65536 300 %s 65536 0\n' "$loop" "$loop" "$loop" | dmsetup create slow --noudevsync
 	trap 'dmsetup remove slow --noudevsync; losetup -d $loop; rm /tmp/disk' EXIT
 }

@@ -35,6 +35,26 @@ host_a_command_gets_shorter_as_its_critical_path_says() {
 	refused 1 'no event of thread 999999' stackring report disk --critical-path 999999
 }
 
+# The disk works on CPU 0, and the block layer interrupts CPU 1 to complete the request there.
+guest_a_completion_from_another_cpu_is_not_put_down_to_its_ipi() {
+	local workers=/sys/devices/virtual/workqueue/cpumask before
+
+	with_slow_disk
+	# shellcheck disable=SC2154 # with_slow_disk sets it
+	echo 2 >"/sys/block/${loop#/dev/}/queue/rq_affinity"
+	before=$(cat $workers)
+	echo 1 >$workers
+	stackring record -o trace --timeline -- taskset 2 dd if="$loop" of=/dev/null iflag=direct bs=4k count=50 status=none
+	echo "$before" >$workers
+}
+
+# A real-time kernel never passes a completion on.
+host_a_completion_from_another_cpu_is_not_put_down_to_its_ipi() {
+	[ "$KERNEL" = rt ] || holds trace 'map(select(.event == "irq:softirq_raise" and (.kernel | index("__flush_smp_call_function_queue")))) | length >= 50'
+	answer trace '.unknown == 0 and (.rows | map(select(.kernel | index("blkdev_read_iter")).by) |
+		all(.state != "interrupt") and ($ENV.KERNEL == "rt" or any(.handler == "BLOCK")))' --critical-path
+}
+
 # The main thread waits once for a helper, which has been asleep for most of the run.
 guest_a_locks_holder_counts_only_while_it_is_waited_for() {
 	local lock

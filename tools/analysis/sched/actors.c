@@ -41,25 +41,31 @@ static void *take(struct map *map, uint64_t key)
 	return value;
 }
 
-/* A timer's end is not recorded, and nor is the interrupt that runs it. */
-static bool is_in_timer(struct actors *actors, const struct sample *sample,
-			const struct handling *around)
+/* Whether @function is on the stack of the sample's own context. @known remembers the answers. */
+static bool is_beneath(struct model *model, const struct sample *sample,
+		       const char *function, struct map *known)
 {
-	struct model *model = actors->fields->model;
-	uint64_t *verdict;
+	uint64_t *verdict = map_at(known, sample->kernel);
 
-	if (sample->context == SR_CONTEXT_SOFTIRQ)
-		return around &&
-		       (around->subject == TIMER_SOFTIRQ || around->subject == HRTIMER_SOFTIRQ);
-	verdict = map_at(&actors->timer_stacks, sample->kernel);
 	for (size_t i = 0; !*verdict && i < model_depth(model, sample->kernel); i++) {
 		const char *name = model_frame_name(model,
 						    model_stack(model, sample->kernel)->frames[i]);
 
-		*verdict = !strcmp(name, "__hrtimer_run_queues") ? 2 : is_entry_code(name);
+		*verdict = !strcmp(name, function) ? 2 : is_entry_code(name);
 	}
 	*verdict = *verdict ?: 1;
 	return *verdict == 2;
+}
+
+/* A timer's end is not recorded, and nor is the interrupt that runs it. */
+static bool is_in_timer(struct actors *actors, const struct sample *sample,
+			const struct handling *around)
+{
+	if (sample->context == SR_CONTEXT_SOFTIRQ)
+		return around &&
+		       (around->subject == TIMER_SOFTIRQ || around->subject == HRTIMER_SOFTIRQ);
+	return is_beneath(actors->fields->model, sample, "__hrtimer_run_queues",
+			  &actors->timer_stacks);
 }
 
 static enum handler handler_of(const struct sample *sample)
@@ -99,28 +105,28 @@ void actors_of(struct actors *actors, const struct sched_event *event, struct ch
 	}
 }
 
-static void set_off(struct actors *actors, const struct sched_event *event, uint64_t key)
+static struct chain *set_off(struct actors *actors, const struct sched_event *event, uint64_t key)
 {
 	struct chain *chain = take(&actors->pending, key) ?: xmalloc(sizeof(*chain));
 
 	actors_of(actors, event, chain);
 	*map_at(&actors->pending, key) = (uintptr_t)chain;
+	return chain;
 }
 
 /*
  * It runs once for all who have raised it meanwhile, and there is no telling whose work it then
- * does.
+ * does. Nor does a call from another CPU, as for a disk's completion, say who has made it.
  */
 static void raise_softirq(struct actors *actors, const struct sched_event *event)
 {
 	struct chain *first = (struct chain *)map_get(&actors->pending, softirq_key(event)), again;
 
-	if (!first) {
-		set_off(actors, event, softirq_key(event));
-		return;
-	}
+	first = first ?: set_off(actors, event, softirq_key(event));
 	actors_of(actors, event, &again);
-	if (again.at->tid != first->at->tid || again.at->name != first->at->name)
+	if (again.at->tid != first->at->tid || again.at->name != first->at->name ||
+	    is_beneath(actors->fields->model, event->sample, "__flush_smp_call_function_queue",
+		       &actors->cross_call_stacks))
 		first->count = 0;
 }
 
@@ -194,4 +200,5 @@ void actors_forget(struct actors *actors)
 	map_clear(&actors->pending);
 	map_clear(&actors->handlers);
 	map_clear(&actors->timer_stacks);
+	map_clear(&actors->cross_call_stacks);
 }

@@ -33,7 +33,7 @@ struct actors {
 	struct map pending;
 	/* This maps a CPU and a kind, or a worker, to the struct handling under way. */
 	struct map handlers;
-	struct map timer_stacks;	/* 1 for no, 2 for yes */
+	struct map timer_stacks, cross_call_stacks;	/* 1 for no, 2 for yes */
 };
 
 /* Call this for every event, in order. */
