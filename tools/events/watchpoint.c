@@ -72,16 +72,19 @@ static uint64_t find_variable(const struct evlist *evlist, const char *name, con
 	char *module = xstrdup(module_in(name));
 	bool lacks_module = *module && !module_is_loaded(module);
 	uint64_t address = first ? first->address : 0;
-	struct kallsym function;
+	struct kallsym symbol;
+	bool is_function = !first &&
+			   kallsyms_find(kallsyms, name + strlen(module) + !!*module, &symbol) &&
+			   symbol.is_function;
 
-	if (first && !kallsyms->text_end)
+	/* Without addresses, a variable may pass for a function. */
+	if ((first || is_function) && !kallsyms->text_end)
 		die("cannot find %s: " KPTR_ADVICE, pattern);
 	if (found.symbols.count > 1)
 		die("%s could be any of %zu variables, such as %s%s%s at %#" PRIx64 "; give "
 		    "MODULE:NAME, or its address from /proc/kallsyms", pattern, found.symbols.count,
 		    first->module, *first->module ? ":" : "", first->name, first->address);
-	if (!first && kallsyms_find(kallsyms, name + strlen(module) + !!*module, &function) &&
-	    function.is_function)
+	if (is_function)
 		die("%s is a function, and a watchpoint is for data; use kprobe:%s", pattern, name);
 	if (!first && !evlist->awaits_modules && lacks_module)
 		die("%s: no module %s is loaded; load it first, or add --await-modules",
