@@ -12,7 +12,7 @@ on_one_cpu() {
 
 # in_halves FILE OPTION...: samples two equal loops, one with interrupts off; and then 100 ms with them off.
 in_halves() {
-	stackring record -o "$@" -F 997 --stacks kernel -- bash -c ". $TOP/tests/lib.sh; fire halves 2000; fire masked 5"
+	stackring record -o "$@" -F 997 --stacks kernel -- bash -c ". $TOP/tests/lib.sh; fire halves 3000; fire masked 5"
 }
 
 # also: 6.1

@@ -75,8 +75,13 @@ host_rotated_files_open_alone_with_no_event_lost_or_doubled() {
 
 # needs: no-sanitizer
 guest_memory_stays_flat_while_rotating() {
-	local sizes=()
+	local sizes=() huge=/sys/kernel/mm/transparent_hugepage/enabled
 
+	# A huge page would turn a few KiB more into 2 MiB.
+	if grep -qsF '[always]' $huge; then
+		echo madvise >$huge
+		trap 'echo always >/sys/kernel/mm/transparent_hugepage/enabled' EXIT
+	fi
 	start_recording /tmp/flat -e $GETPPID --rotate 64K
 	for _ in 1 2 3 4 5; do
 		# Each copy is another file, and so other frames and other stacks.

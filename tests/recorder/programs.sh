@@ -73,13 +73,13 @@ guest_tasks_are_chosen_by_name_and_as_children() {
 	sh -c true
 	stop_recording
 
-	mkfifo go ready
-	bash -c '( (echo >ready; read -r <go; known chain 5; :); :); :' &
+	mkfifo /tmp/children-{go,ready}
+	bash -c '( (echo >/tmp/children-ready; read -r </tmp/children-go; known chain 5; :); :); :' &
 	server=$!
-	read -r <ready
+	read -r </tmp/children-ready
 	start_recording alone -p $server -e sys_enter_getppid
 	start_recording children -p $server --children -e sys_enter_getppid
-	echo >go
+	echo >/tmp/children-go
 	wait
 	refused 2 'add that' stackring record --children -e sys_enter_getppid
 	refused 2 'write --comm ls' stackring record --comm /bin/ls -e sys_enter_getppid

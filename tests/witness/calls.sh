@@ -33,8 +33,9 @@ guest_the_calls_beneath_fsync_are_function_graphs() {
 host_the_calls_beneath_fsync_are_function_graphs() {
 	local total
 
-	# The graph tracer indents by two, and writes "NAME() {" or "NAME();".
-	perl -ne 'next unless /\|( +)(\S+)(?: \[\w+\])?\(\)/; splice @path, length($1) / 2 - 1; push @path, $2; print "@path\n"' graph |
+	# The graph tracer writes "NAME() {" and "}", or "NAME();". Its indents may count our hooks' calls too.
+	perl -ne 'next unless /\|( +)(?:\}|(\S+)(?: \[\w+\])?\(\))/; pop @path while @path && $indent[$#path] >= length $1;
+		next unless $2; push @path, $2; $indent[$#path] = length $1; print "@path\n"' graph |
 		sort | uniq -c | awk '{ $1 = $1; print }' | sort >theirs
 	stackring report trace --json --top 0 | jq -r --rawfile names compared '($names | split("\n")) as $names |
 		[.rows[] | select(.path[-1] | IN($names[])) | .path |= map(select(IN($names[])))] | group_by(.path)[] |
