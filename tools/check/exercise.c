@@ -55,9 +55,11 @@ static __noinline void fire(const struct worker *worker)
 	uint64_t digest = 0;
 	char byte = 0;
 
-	/* The first is in this function, whose next call returns to another place. */
-	for (int i = 1; i < count; i++)
-		digest = digest_frame(digest, (uintptr_t)frames[i]);
+	/* Begin at the caller, since this function's next call returns to another place. */
+	for (int i = 0; i < count; i++) {
+		if (digest || frames[i] == __builtin_return_address(0))
+			digest = digest_frame(digest, (uintptr_t)frames[i]);
+	}
 	syscall(SYS_getppid, MAGIC, digest, worker->round);
 	send(worker->socket, &byte, 1, MSG_DONTWAIT);
 	recv(worker->socket, &byte, 1, MSG_DONTWAIT);
