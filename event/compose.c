@@ -275,6 +275,9 @@ enum sr_write_result sr_event_compose(struct sr_level *level, struct sr_hit *hit
 		result = sr_enter_epoch(level, epoch, time);
 		ids = (struct sr_ids) { };
 	}
+	/* Unwinding in vain would keep an overloaded CPU from its reader. A total needs no room. */
+	if (sr_writer_is_full(&level->writer) && !hit->is_counted && result == SR_WRITE_DONE)
+		result = SR_WRITE_FULL;
 	if (likely(result == SR_WRITE_DONE))
 		result = sr_compose(level, hit, verdict, time, ids);
 	level->context.walk.python_state = SR_PYTHON_NONE;

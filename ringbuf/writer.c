@@ -32,6 +32,18 @@ void sr_writer_hurry(struct sr_writer *writer)
 		sr_writer_call_reader(writer, positions);
 }
 
+/* Says whether no chunk is free, and then asks for a wakeup as a write that failed would. */
+bool sr_writer_finds_ring_full(struct sr_writer *writer)
+{
+	struct sr_ring *ring = writer->ring;
+	u64 positions = sr_get(&ring->header->positions);
+
+	if (sr_occupancy(positions) != ring->count || sr_get(&ring->error))
+		return false;
+	sr_writer_call_reader(writer, positions);
+	return true;
+}
+
 static void sr_writer_stop(struct sr_writer *writer, enum sr_ring_error error)
 {
 	sr_ring_stop(writer->ring, error);

@@ -51,7 +51,14 @@ enum sr_write_result sr_writer_write(struct sr_writer *writer, u64 tag,
 				     const struct sr_part *parts, u32 count);
 void sr_writer_drop_many(struct sr_writer *writer, enum sr_write_result cause, u64 count);
 void sr_writer_hurry(struct sr_writer *writer);
+bool sr_writer_finds_ring_full(struct sr_writer *writer);
 void sr_ring_drop(struct sr_ring *ring);
+
+/* Says whether any message would get SR_WRITE_FULL, so that the caller need not make one. */
+static inline bool sr_writer_is_full(struct sr_writer *writer)
+{
+	return unlikely(!writer->room) && sr_writer_finds_ring_full(writer);
+}
 
 static inline void sr_writer_drop(struct sr_writer *writer, enum sr_write_result cause)
 {

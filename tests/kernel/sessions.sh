@@ -74,6 +74,22 @@ host_loss_with_a_stopped_reader_is_exact_and_placed_in_time() {
 	grep -e 'try --buffer 256K' trace.log
 }
 
+guest_an_event_that_finds_the_ring_full_is_not_unwound() {
+	with_test_module
+	taskset -p 1 $$
+	start_recording trace -e sr_test_event --buffer 64K --stacks kernel --verify
+	kill -STOP "$recorder"
+	eventually grep -q 'T (stopped)' "/proc/$recorder/status"
+	fire task 5000
+	kill -CONT "$recorder"
+	stop_recording
+}
+
+host_an_event_that_finds_the_ring_full_is_not_unwound() {
+	# Only the first that is lost may have been, while its chunk had some room left.
+	same "$(info trace '[.events + .lost, .lost > 1000, (.stats.verified - .events | . == 0 or . == 1)]')" '[5000,true,true]'
+}
+
 # also: 6.1 debug
 guest_delivered_plus_lost_is_the_workloads_own_count_in_every_context() {
 	with_test_module
