@@ -14,13 +14,14 @@ clone() {
 	rm -rf "$origin"
 }
 
+# With other flags than a guest's make has, that would compile the module again.
 in_clone() {
-	env -u MAKEFLAGS -u MAKELEVEL make -s -C clone -j"$(nproc)" "$@"
+	env -u MAKEFLAGS -u MAKELEVEL -u CI -u WERROR make -s -C clone -j"$(nproc)" "$@"
 }
 
 # in_guest FUNCTION: of this file, in this folder, with no module loaded.
 in_guest() {
-	"$TOP/tests/vm/boot" 6.12 --out . --timeout 2400 --job "set -euo pipefail; rmmod stackring
+	"$TOP/tests/vm/boot" 6.12 --out . --timeout 7200 --job "set -euo pipefail; rmmod stackring
 		. $TOP/tests/lib.sh; . $TOP/tests/slow/install.sh; make_root_writable; $1" ||
 		fail "$(tail -n 15 output)"
 }
@@ -42,7 +43,7 @@ set_up_dkms() {
 	dpkg --force-depends -i dkms_*.deb
 }
 
-# DKMS compiles the module in the guest, which takes ten minutes under emulation.
+# DKMS compiles the module in the guest, which takes 25 minutes under emulation.
 in_guest_with_dkms() {
 	apt-get -o APT::Sandbox::User="$(id -un)" download dkms
 	in_guest "set_up_dkms; $1"
