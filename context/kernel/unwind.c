@@ -11,6 +11,9 @@
 #include "compat/compat.h"
 #include "context/kernel/unwind.h"
 
+/* In bytes. Its symbol, return_to_handler, is not exported. */
+#define SR_GRAPH_TRAMPOLINE_MAX 128
+
 DEFINE_STATIC_KEY_FALSE(sr_replay_works);
 
 void sr_unwinder_init(struct sr_unwinder *unwinder, void *memory, u32 depth)
@@ -109,6 +112,23 @@ void sr_unwind_slowly(struct sr_unwinder *unwinder, const struct sr_origin *orig
 	unwinder->misses += unwinder->stack.count;
 }
 
+/*
+ * The kernel's walk ends early where the graph tracer has come between two return hooks. So it does
+ * as that tracer's last call returns, when its trampoline passes for its own caller. Ours goes on
+ * from the hook.
+ */
+static bool sr_is_cut_by_graph_tracer(const struct sr_stack *ours, const struct sr_stack *theirs)
+{
+	u32 last = theirs->count - 1;
+
+	if (!sr_return_hooks() || theirs->count >= ours->count ||
+	    memcmp(ours->frames, theirs->frames, last * sizeof(u64)) ||
+	    ours->frames[last] == theirs->frames[last])
+		return false;
+	return sr_returns_are_traced() ||
+	       (last && theirs->frames[last - 1] - theirs->frames[last] < SR_GRAPH_TRAMPOLINE_MAX);
+}
+
 /* Compares the stack just taken with the kernel's own, and counts the outcome. */
 void sr_unwind_verify(struct sr_unwinder *unwinder, const struct sr_origin *origin)
 {
@@ -116,10 +136,7 @@ void sr_unwind_verify(struct sr_unwinder *unwinder, const struct sr_origin *orig
 
 	sr_unwind_reference(&unwinder->reference, unwinder->saved, origin);
 	unwinder->verified++;
-	/* The kernel's walk ends where the graph tracer has come between two return hooks. */
-	if (sr_returns_are_traced() && sr_return_hooks() && theirs->count < ours->count &&
-	    !memcmp(ours->frames, theirs->frames, (theirs->count - 1) * sizeof(u64)) &&
-	    ours->frames[theirs->count - 1] != theirs->frames[theirs->count - 1])
+	if (sr_is_cut_by_graph_tracer(ours, theirs))
 		return;
 	if (ours->count != theirs->count || (ours->flags ^ theirs->flags) & SR_STACK_TRUNCATED ||
 	    memcmp(ours->frames, theirs->frames, ours->count * sizeof(u64)))
