@@ -275,7 +275,7 @@ enum sr_write_result sr_event_compose(struct sr_level *level, struct sr_hit *hit
 		result = sr_enter_epoch(level, epoch, time);
 		ids = (struct sr_ids) { };
 	}
-	/* Unwinding in vain would keep an overloaded CPU from its reader. A total needs no room. */
+	/* Do not unwind an event that would be dropped. One that adds to a total needs no room. */
 	if (sr_writer_is_full(&level->writer) && !hit->is_counted && result == SR_WRITE_DONE)
 		result = SR_WRITE_FULL;
 	if (likely(result == SR_WRITE_DONE))

@@ -11,7 +11,7 @@
 #include "compat/compat.h"
 #include "context/kernel/unwind.h"
 
-/* In bytes. Its symbol, return_to_handler, is not exported. */
+/* The graph tracer's trampoline has fewer bytes than this. Its address is not exported. */
 #define SR_GRAPH_TRAMPOLINE_MAX 128
 
 DEFINE_STATIC_KEY_FALSE(sr_replay_works);
@@ -113,9 +113,9 @@ void sr_unwind_slowly(struct sr_unwinder *unwinder, const struct sr_origin *orig
 }
 
 /*
- * The kernel's walk ends early where the graph tracer has come between two return hooks. So it does
- * as that tracer's last call returns, when its trampoline passes for its own caller. Ours goes on
- * from the hook.
+ * The kernel's walk ends early where the graph tracer has come between two return hooks. It also
+ * does while the outermost traced call returns, and then its last two frames are both in the
+ * tracer's trampoline. In either case our walk goes on from the return hook.
  */
 static bool sr_is_cut_by_graph_tracer(const struct sr_stack *ours, const struct sr_stack *theirs)
 {

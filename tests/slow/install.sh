@@ -14,7 +14,7 @@ clone() {
 	rm -rf "$origin"
 }
 
-# With other flags than a guest's make has, that would compile the module again.
+# A guest has neither CI nor WERROR. If they were set here, it would compile the module again.
 in_clone() {
 	env -u MAKEFLAGS -u MAKELEVEL -u CI -u WERROR make -s -C clone -j"$(nproc)" "$@"
 }
