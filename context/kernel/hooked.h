@@ -29,14 +29,19 @@
 #define sr_hook_return(link)	((unsigned long)(link))
 #endif
 
+/* A task gets a shadow stack when the graph tracer first starts, and keeps it. */
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+#define sr_graph_stack()	(current->ret_stack)
+#define sr_graph_depth()	(current->curr_ret_depth)
+#else
+#define sr_graph_stack()	NULL
+#define sr_graph_depth()	(-1)
+#endif
+
 /* The function-graph tracer takes return addresses too, and exports no way to get them back. */
 static inline bool sr_returns_are_traced(void)
 {
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	return current->ret_stack && current->curr_ret_depth >= 0;
-#else
-	return false;
-#endif
+	return sr_graph_stack() && sr_graph_depth() >= 0;
 }
 
 /*

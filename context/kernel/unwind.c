@@ -121,7 +121,7 @@ static bool sr_is_cut_by_graph_tracer(const struct sr_stack *ours, const struct 
 {
 	u32 last = theirs->count - 1;
 
-	if (!sr_return_hooks() || theirs->count >= ours->count ||
+	if (!sr_return_hooks() || !sr_graph_stack() || theirs->count >= ours->count ||
 	    memcmp(ours->frames, theirs->frames, last * sizeof(u64)) ||
 	    ours->frames[last] == theirs->frames[last])
 		return false;
