@@ -90,8 +90,6 @@ guest_a_drivers_workers_are_seen_without_all_tasks() {
 	with_deferrer
 	stackring record -o memory --causes --leaks --latency func:sr_deferrer:in_work -- sh -c "echo work >$DEFER; echo delayed >$DEFER"
 	cat /sys/module/sr_deferrer/parameters/object >object
-	with_slow_disk
-	stackring record -o disk --causes -e sched_waking -e block_rq_complete -F 999 --rotate 200ms -- dd if=/dev/dm-0 of=/dev/null iflag=direct bs=4k count=2 skip=9000 status=none
 }
 
 host_a_drivers_workers_are_seen_without_all_tasks() {
@@ -99,6 +97,15 @@ host_a_drivers_workers_are_seen_without_all_tasks() {
 	answer memory '.pairs[0].count == 2 and (.rows | all(.cause.via == "work"))' --latency
 	answer memory '.rows | map(select(.action == "free"))[-1].cause.cause.kernel | index("ask")' --object "$(cat object)"
 	stackring report memory --object "$(cat object)" --top 0 | grep 'queued as a timer by sh'
+}
+
+# needs: stock
+guest_a_disks_completion_leads_back_to_its_reader() {
+	with_slow_disk
+	stackring record -o disk --causes -e sched_waking -e block_rq_complete -F 999 --rotate 200ms -- dd if=/dev/dm-0 of=/dev/null iflag=direct bs=4k count=2 skip=9000 status=none
+}
+
+host_a_disks_completion_leads_back_to_its_reader() {
 	stackring export --format jsonl disk.0* | jq -se "$JQ_CAUSES"' map(select(.fields.comm == "dd" and (.kernel | index("clone_endio")))) |
 		length == 2 and all(.cause.via == "block" and root.comm == "dd" and (root.kernel | index("blkdev_read_iter")))'
 	stackring export --format jsonl disk.0* | jq -se "$JQ_CAUSES"' map(select(.event == "block:block_rq_complete")) |

@@ -14,8 +14,6 @@ guest_a_command_gets_shorter_as_its_critical_path_says() {
 	timed_make whole ASIDE=0.6
 	timed_make on ASIDE=0.6 SLOW=0.7
 	timed_make off ASIDE=0.1
-	with_slow_disk
-	stackring record -o disk --timeline -- sh -c 'sleep 0.2 & dd if=/dev/dm-0 of=/dev/null iflag=direct bs=4k count=2 skip=9000 status=none; wait'
 	stackring record -o plain --off-cpu -- true
 }
 
@@ -29,13 +27,22 @@ host_a_command_gets_shorter_as_its_critical_path_says() {
 	stackring report whole --critical-path | grep -E '^bash [0-9]+ took [0-9.]+ m?s from'
 	same "$(stackring export whole --critical-path | flamegraph_total)" "$(jq .wall answer.json)"
 	stackring export whole --critical-path | grep -E '^sleep;.*;\[timer hrtimer_wakeup\]_\[k\] 9[0-9]{8}$'
-
-	answer disk '.rows | (.[0] | .comm == "dd" and .by.state == "timer" and .count == 2 and .weight > 59e7) and all(.comm != "sleep")' --critical-path
 	refused 1 'record with --timeline' stackring report plain --critical-path
-	refused 1 'no event of thread 999999' stackring report disk --critical-path 999999
+	refused 1 'no event of thread 999999' stackring report whole --critical-path 999999
+}
+
+# needs: stock
+guest_a_slow_disk_is_on_the_critical_path() {
+	with_slow_disk
+	stackring record -o disk --timeline -- sh -c 'sleep 0.2 & dd if=/dev/dm-0 of=/dev/null iflag=direct bs=4k count=2 skip=9000 status=none; wait'
+}
+
+host_a_slow_disk_is_on_the_critical_path() {
+	answer disk '.rows | (.[0] | .comm == "dd" and .by.state == "timer" and .count == 2 and .weight > 59e7) and all(.comm != "sleep")' --critical-path
 }
 
 # The disk works on CPU 0, and the block layer interrupts CPU 1 to complete the request there.
+# needs: stock
 guest_a_completion_from_another_cpu_is_not_put_down_to_its_ipi() {
 	local workers=/sys/devices/virtual/workqueue/cpumask before
 

@@ -15,20 +15,24 @@ guest_each_leak_is_found_to_the_byte_and_no_other() {
 	awk '$1 == "sr_faulty" { print $4 }' /proc/slabinfo >cached
 	awk '$1 == "kmalloc-192" { print $4 }' /proc/slabinfo >small
 	sed 's/.*-//' /sys/devices/system/cpu/possible >last-cpu
+	getconf PAGESIZE >page-size
 	stackring record -o tight --leaks --buffer 64K --stacks kernel -- taskset 1 sh -c "
 		kill -STOP \$PPID; echo tidy 60 >$FAULTY/run; kill -CONT \$PPID
 		caught-up \$PPID; echo leak 1 >$FAULTY/run"
 }
 
 host_each_leak_is_found_to_the_byte_and_no_other() {
+	local page
+
+	page=$(cat page-size)
 	answer trace ".lost == 0 and ($DRIVERS) == {leak_small: $((10 * $(cat small))), leak_large: 655360, leak_cached: $((10 * $(cat cached))),
-		leak_pages: 163840, leak_exact: 122880, leak_vmalloc: 204800,
+		leak_pages: $((40 * page)), leak_exact: $((30 * page)), leak_vmalloc: $((50 * page)),
 		leak_percpu: (640 * ($(cat last-cpu) + 1))}" --leaks
 	answer trace '.rows | map(select(.kernel | index("leak_small") // index("leak_cached") // index("leak_vmalloc")) | [.count, .requested]) ==
-		[[10, 203800], [10, 3200], [10, 1500]]' --leaks
+		[[10, '$((50 * page - 1000))'], [10, 3200], [10, 1500]]' --leaks
 	answer trace '.rows[0].by.module == "sr_faulty" and .rows[0].oldest >= .rows[0].youngest' --leaks --by module
 	same "$(stackring export trace --weight leaked --through 'sr_faulty:leak_l*' | awk '{ print $NF }')" 655360
-	stackring report trace --leaks | sed -n '1,8p' | grep -A1 -E '^ +655360 .* 10 +0 ' | grep 'leak_large \[sr_faulty\]'
+	stackring report trace --leaks --top $((page > 4096 ? 3 : 1)) | grep -A1 -E '^ +655360 .* 10 +0 ' | grep 'leak_large \[sr_faulty\]'
 
 	answer tight ".lost > 0 and .uncertain > 0 and ($DRIVERS | has(\"tidy_once\") | not)" --leaks
 	stackring report tight --leaks | grep 'uncertain and left out'
@@ -45,6 +49,7 @@ guest_a_history_tells_who_freed_an_object() {
 	stackring stop h
 	stackring record -o pages --leaks --stacks kernel -- sh -c "echo page >$FAULTY/run"
 	printf '%#x' "$(cat "$FAULTY/object")" >page
+	getconf PAGESIZE >page-size
 	[ ! -e /proc/kcore ] || touch has-kcore
 }
 
@@ -54,8 +59,8 @@ host_a_history_tells_who_freed_an_object() {
 	stackring report trace --object "$(cat slab)" | sed -n 1p | grep -E 'is 24 bytes into [0-9]+ bytes of slab, last (freed|allocated) at'
 	stackring report trace --object "$(cat slab)" --top 1 | grep -F 'free_in_worker'
 	if [ -e has-kcore ]; then
-		answer pages '.rows | map(select(.kernel | index("page")) | [.action, .allocator, .weight]) ==
-			[["alloc", "pages", 32768], ["free", "pages", 32768]]' --object "$(cat page)"
+		answer pages "$(cat page-size)"' as $page | .rows | map(select(.kernel | index("page")) | [.action, .allocator, .weight]) ==
+			[["alloc", "pages", 8 * $page], ["free", "pages", 8 * $page]]' --object "$(cat page)"
 	else
 		stackring report pages --object "$(cat page)" | grep 'whole pages were not searched'
 		answer pages '.caveats | any(startswith("whole pages"))' --object "$(cat page)"
@@ -70,15 +75,18 @@ guest_leaks_that_look_like_caches_or_come_in_bulk_are_found() {
 	with_faulty_driver
 	stackring record -o trace --leaks --max-depth 2 -- sh -c "echo oddly >$FAULTY/run; insmod $MODULES/tests/module/sr_test_twin.ko"
 	awk '$1 == "sr_faulty" || $1 == "radix_tree_node" { print $1, $4 }' /proc/slabinfo >sizes
+	getconf PAGESIZE >page-size
 }
 
 host_leaks_that_look_like_caches_or_come_in_bulk_are_found() {
-	local bulk=$((8 * 4096 + 8 * $(sed -n 's/sr_faulty //p' sizes)))
+	local page bulk
 
+	page=$(cat page-size)
+	bulk=$((8 * page + 8 * $(sed -n 's/sr_faulty //p' sizes)))
 	# Only a kernel that has BTF, and gives a function's arguments at its return, tells where those lie.
 	answer trace "($DRIVERS) as \$ours | (\$ours | del(.leak_in_bulk, .leak_map)) ==
-		{leak_movable: 4096, leak_node: $(sed -n 's/radix_tree_node //p' sizes)} and
-		(.rows | map(select(.comm == \"sh\" and (.allocator | test(\"^vm\"))) | .weight)) == [12288] and
+		{leak_movable: $page, leak_node: $(sed -n 's/radix_tree_node //p' sizes)} and
+		(.rows | map(select(.comm == \"sh\" and (.allocator | test(\"^vm\"))) | .weight)) == [$((3 * page))] and
 		(.rows | all(.kernel | index(\"sr_keep_names\") | not)) and
 		if .unfollowed > 0 then \"$KERNEL\" != \"6.12\" else \$ours.leak_in_bulk == $bulk end" --leaks
 	# The map that was undone is freed once, though two probes may have seen it.
@@ -93,7 +101,7 @@ guest_what_stock_code_holds_is_in_slabinfo_and_vmallocinfo() {
 	counts() {
 		echo 1 >/sys/kernel/slab/shmem_inode_cache/shrink
 		awk '$1 == "shmem_inode_cache" { print $2 }' /proc/slabinfo
-		awk '/n_tty_open/ { bytes += $2 - 4096 } END { print bytes + 0 }' /proc/vmallocinfo
+		awk -v guard="$(getconf PAGESIZE)" '/n_tty_open/ { bytes += $2 - guard } END { print bytes + 0 }' /proc/vmallocinfo
 	}
 
 	mkdir /tmp/{terminals,held,ram}
