@@ -90,7 +90,7 @@ sorted([1], key=lambda _: hang())' >asleep &
 	eventually grep -q nanosleep /proc/$sleeper/wchan
 	stackring record -o hung --off-cpu -p $sleeper -d 0.2s
 	kill $sleeper
-	stackring record -o struck -F 5000 -e "$(by_machine exceptions:page_fault_user kprobe:do_page_fault)" -- $PYTHON -Sc 'def leaf(x): return [x] * 9
+	stackring record -o struck -F 5000 -e "$(by_machine exceptions:page_fault_user kprobe:handle_mm_fault)" -- $PYTHON -Sc 'def leaf(x): return [x] * 9
 def even(n): return list(map(leaf, range(n)))
 def odd(n): return [leaf(x) for x in range(n)]
 kept = []

@@ -37,6 +37,7 @@ is_sound() {
 	same "$(info "$1" '[.lost, .complete, .stats.unaccounted, .events == .stats.records - .stats.own - .stats.repeats]')" '[0,true,0,true]'
 }
 
+# needs: stock
 # also: 6.1
 guest_totals_are_those_of_the_events() {
 	# A stack is named after its process has run another program, and the second has no rules yet.

@@ -37,8 +37,10 @@ guest_a_slow_disk_is_on_the_critical_path() {
 	stackring record -o disk --timeline -- sh -c 'sleep 0.2 & dd if=/dev/dm-0 of=/dev/null iflag=direct bs=4k count=2 skip=9000 status=none; wait'
 }
 
+# The two start together, so one may wait for the other to look up a library. But nobody waits for the sleep itself.
 host_a_slow_disk_is_on_the_critical_path() {
-	answer disk '.rows | (.[0] | .comm == "dd" and .by.state == "timer" and .count == 2 and .weight > 59e7) and all(.comm != "sleep")' --critical-path
+	answer disk '.rows | (.[0] | .comm == "dd" and .by.state == "timer" and .count == 2 and .weight > 59e7) and
+		all(.comm != "sleep" or .by.state != "timer")' --critical-path
 }
 
 # The disk works on CPU 0, and the block layer interrupts CPU 1 to complete the request there.
