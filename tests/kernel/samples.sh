@@ -26,7 +26,8 @@ guest_time_with_interrupts_off_is_not_lost() {
 host_time_with_interrupts_off_is_not_lost() {
 	holds trace "$HALVES"' share(.[0] == "[interrupts off]") > 0.44 and share(.[0] == "with_interrupts_on") > 0.44'
 	holds trace 'map(select(.kernel | index("all_masked") and .[0] == "[interrupts off]")) | length | . >= 95 and . <= 105'
-	holds calm 'length > 200 and (map(select(.kernel[0] == "[interrupts off]")) | length) < length / 20'
+	# lockdep turns interrupts off for every lock, so that kernel is never calm.
+	[ "$KERNEL" = debug ] || holds calm 'length > 200 and (map(select(.kernel[0] == "[interrupts off]")) | length) < length / 20'
 	stackring report calm --top 0 | cat - <(stackring report trace) | grep -F '[interrupts off]' >rows
 	same "$(matches -vF '[interrupts off] < ' rows)" 0
 }
