@@ -25,7 +25,8 @@
  * A kprobe or kretprobe whose first two values are a count and the address of that many words, 64
  * bits each. It is recorded once for each word, which takes the place of the address, or just once
  * if the address is null. Any past SR_EACH_MAX count as one that was too large. So does an event
- * with over 48 bytes of values. Since it reads kernel memory, it needs CAP_SYS_ADMIN.
+ * with over 48 bytes of values. Since it reads kernel memory, it needs CAP_SYS_ADMIN. A hook on
+ * functions' entries takes it too, if those two values are arguments.
  */
 #define SR_ADD_EACH		0x200
 #define SR_ADD_ROLES		0x400	/* SR_IOC_ADD_ROLE will be called for it */

@@ -6,7 +6,7 @@
 #include "event/filter.h"
 
 #define SR_ADD_NEEDS_FILTER (SR_ADD_FREEZES | SR_ADD_EVERYONE | SR_ADD_OWN_USER_STACK | \
-			     SR_ADD_NO_STACKS | SR_ADD_ROLES | SR_ADD_ALL_CPUS)
+			     SR_ADD_NO_STACKS | SR_ADD_ROLES | SR_ADD_ALL_CPUS | SR_ADD_EACH)
 
 /* @handled are the SR_ADD_* that the source sees to by itself. */
 bool sr_filter_is_needed(const struct sr_add_event *request, u32 handled)

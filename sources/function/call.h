@@ -105,21 +105,34 @@ static __always_inline void sr_function_event(const struct sr_functions *source,
 		sr_scratch_release();
 }
 
+static __always_inline struct sr_origin sr_entry_origin(struct sr_made_frame *frame,
+							struct sr_moment *moment)
+{
+	moment->caller = sr_true_caller(moment->caller, moment->sp, moment->bp);
+	return sr_make_origin(frame, moment->hook + MCOUNT_INSN_SIZE, moment->sp, moment->bp,
+			      moment->caller);
+}
+
+void sr_record_each(const struct sr_functions *source, struct sr_moment moment);
+
 static __always_inline void sr_record_entry(const struct sr_functions *source,
 					    struct sr_moment moment)
 {
+	const struct sr_filter *filter = source->source.filter;
 	struct sr_made_frame frame;
 	struct sr_origin origin;
 	u64 bases[SR_BASES];
 
-	if (unlikely(source->source.filter) ? !sr_event_may_want(&source->source) :
+	if (unlikely(filter) ? !sr_event_may_want(&source->source) :
 	    !sr_source_admits(&source->source))
 		return;
+	if (unlikely(filter) && filter->flags & SR_ADD_EACH) {
+		sr_record_each(source, moment);
+		return;
+	}
 	if (source->values.needs_arguments)
 		sr_copy_arguments(bases + SR_BASE_ARGUMENT, moment.regs);
-	moment.caller = sr_true_caller(moment.caller, moment.sp, moment.bp);
-	origin = sr_make_origin(&frame, moment.hook + MCOUNT_INSN_SIZE, moment.sp, moment.bp,
-				moment.caller);
+	origin = sr_entry_origin(&frame, &moment);
 	sr_function_event(source, &moment, bases, &origin, source->without, false);
 }
 

@@ -154,6 +154,9 @@ u64 sr_kretprobe_missed(const struct sr_kretprobe *kretprobe);
 void sr_kretprobe_remove(struct sr_kretprobe *kretprobe);
 void sr_kretprobes_flush(void);
 
+/* each.c */
+bool sr_values_fit_each(const struct sr_values *values);
+
 /* rests.c */
 #if SR_FPROBE && defined(SR_HAVE_FPROBE_POOL)
 int sr_fprobe_rests_init(void);

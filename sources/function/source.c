@@ -20,8 +20,8 @@ static bool sr_functions_takes(const struct sr_add_event *request,
 
 static int sr_functions_check(const struct sr_add_event *request)
 {
-	const u32 unfit = SR_ADD_AT_ENTRY | SR_ADD_EACH | SR_ADD_EACH_PAGE | SR_ADD_READS |
-			  SR_ADD_PERF;
+	const u32 unfit = SR_ADD_AT_ENTRY | SR_ADD_EACH_PAGE | SR_ADD_READS | SR_ADD_PERF |
+			  (request->how & SR_HOW_RETURNS ? SR_ADD_EACH : 0);
 	u32 how = request->how & ~SR_HOW_ONE_OF_MANY;
 	bool is_gated = how & SR_HOW_GATED &&
 			(how & ~(SR_HOW_GATED | SR_HOW_FAILURES)) == SR_HOW_RETURNS;
@@ -95,6 +95,8 @@ static int sr_functions_create(struct sr_source *source, const struct sr_add_eve
 	      sr_values_init(&functions->values, request);
 	if (err)
 		return err;
+	if (request->flags & SR_ADD_EACH && !sr_values_fit_each(&functions->values))
+		return -EINVAL;
 	functions->how = request->how;
 	functions->depth = request->depth ?: U16_MAX - 1;
 	source->hook = request->how & SR_HOW_ENTRIES ? SR_HOOK_FTRACE :

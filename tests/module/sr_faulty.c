@@ -13,6 +13,8 @@
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
+#include "compat/compat.h"
+
 #define KEPT_MAX	4096
 #define SLOW_MS		400
 
@@ -164,6 +166,38 @@ static void leak_oddly(unsigned int unused)
 
 static void *handed_over;
 
+STEP void tidy_in_bulk(void)
+{
+	void *objects[2];
+
+	if (kmem_cache_alloc_bulk(faulty_cache, GFP_ATOMIC, ARRAY_SIZE(objects), objects))
+		kmem_cache_free_bulk(faulty_cache, ARRAY_SIZE(objects), objects);
+	DONE();
+}
+
+static enum hrtimer_restart free_in_timer(struct hrtimer *timer)
+{
+	kmem_cache_free_bulk(faulty_cache, 1, &handed_over);
+	tidy_in_bulk();
+	return HRTIMER_NORESTART;
+}
+
+/* The timer strikes a little later in each round, and so sometimes inside a probe. */
+STEP void tidy_struck(unsigned int count)
+{
+	static struct hrtimer timer;
+
+	sr_hrtimer_setup(&timer, free_in_timer, HRTIMER_MODE_REL_SOFT);
+	for (unsigned int i = 0; i < count; i++) {
+		handed_over = kmem_cache_alloc(faulty_cache, GFP_KERNEL | __GFP_NOFAIL);
+		hrtimer_start(&timer, 20 * NSEC_PER_USEC + 100 * i, HRTIMER_MODE_REL_SOFT);
+		for (int turn = 0; turn < 8; turn++)
+			tidy_in_bulk();
+		while (hrtimer_active(&timer))
+			usleep_range(50, 100);
+	}
+}
+
 STEP void free_in_worker(struct work_struct *work) { kfree(handed_over); DONE(); }
 STEP void free_in_interrupt(struct tasklet_struct *tasklet) { vfree(handed_over); DONE(); }
 
@@ -311,7 +345,7 @@ static int run(const char *text, const struct kernel_param *parameter)
 		void (*run)(unsigned int count);
 	} ways[] = {
 		{ "leak", leak }, { "tidy", tidy }, { "calls", calls }, { "recurse", recurse },
-		{ "contend", wait_for_lock }, { "oddly", leak_oddly },
+		{ "contend", wait_for_lock }, { "oddly", leak_oddly }, { "struck", tidy_struck },
 		{ "dangle", dangle }, { "page", page }, { "ignore", faulty_shrug },
 	};
 	unsigned int count = 1;

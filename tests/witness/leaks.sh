@@ -94,6 +94,24 @@ host_leaks_that_look_like_caches_or_come_in_bulk_are_found() {
 		--top 0 --object "$(query trace 'map(select(.event == "memory:vunmap"))[0].hex.ptr' | tr -d '"')"
 }
 
+# A kprobe that is hit inside another is missed. Only on x86 can an interrupt strike there.
+# needs: x86
+# also: 6.1
+guest_frees_in_an_interrupt_that_strikes_a_probe_are_seen() {
+	with_faulty_driver
+	stackring record -o trace --leaks --stacks kernel -- sh -c "echo leak 1 >$FAULTY/run; echo struck 100 >$FAULTY/run"
+	stackring record -o kprobes --leaks --stacks kernel --hook perf -- sh -c "echo leak 1 >$FAULTY/run; echo struck 100 >$FAULTY/run"
+}
+
+# A real-time kernel runs that timer in a thread, which strikes no probe.
+host_frees_in_an_interrupt_that_strikes_a_probe_are_seen() {
+	holds trace 'map(select(.event == "memory:free_bulk" and (.kernel | index("free_in_timer")))) | length == 300'
+	answer trace ".uncertain == 0 and ($DRIVERS | .leak_large == 65536 and (keys | all(startswith(\"leak_\"))))" --leaks
+	[ "$KERNEL" != rt ] || return 0
+	answer trace '.lost > 0' --leaks
+	answer kprobes ".uncertain > 0 and ($DRIVERS) == {}" --leaks
+}
+
 # needs: stock
 guest_what_stock_code_holds_is_in_slabinfo_and_vmallocinfo() {
 	local holder

@@ -228,6 +228,9 @@ void input_push(struct input *input, const struct sample *sample)
 		note_gap(input, coverage, (struct gap) {
 			.from = input->merge.hole_since, .to = sample->time
 		});
+	if (sample->lost && !sample->only_returns)
+		coverage->entries_missed_until = MAX(coverage->entries_missed_until,
+						     sample->missed_until);
 	if (sample->lost && sample->missed_until)
 		coverage->missed_until = MAX(coverage->missed_until, sample->missed_until);
 	else if (sample->lost)

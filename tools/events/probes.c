@@ -317,7 +317,9 @@ static void add_function(struct probes *probes, const struct kallsym *function, 
 		*map_at(&evlist->singles, probes_key(probes, function)) = true;
 	if (!event->is_decided)
 		add_values(probes, event, function);
-	if (function->address && !own_label(probes) && !event->probe.functions.count &&
+	/* A kprobe misses what interrupts another, and one missed free puts every leak in doubt. */
+	if (function->address && !(own_label(probes) && probes_are_returns(probes)) &&
+	    !event->probe.functions.count &&
 	    hook_offered(evlist, probes_are_returns(probes)) != SR_HOOK_PERF)
 		hook_add_function(event, function);
 	free(pattern);

@@ -227,15 +227,19 @@ void capture_start(struct capture *capture, uint64_t delay)
  */
 static void deliver_probe_misses(struct capture *capture, uint64_t time)
 {
-	uint64_t misses = sources_count_misses(&capture->sources, capture->machine);
+	struct misses misses = sources_count_misses(&capture->sources, capture->machine);
+	uint64_t lost = misses.all - capture->probe_misses.all;
 
 	capture->misses_counted_at = time;
-	if (misses <= capture->probe_misses)
+	if (misses.all <= capture->probe_misses.all)
 		return;
 	capture->deliver(&(struct sample) {
-		.time = time, .lost = misses - capture->probe_misses, .missed_until = now_ns()
-	},
-			 capture->argument);
+		.time = time,
+		.lost = lost,
+		/* Hooks that have turned themselves off miss all the rest. */
+		.missed_until = capture->sources.hooking.starved ? UINT64_MAX : now_ns(),
+		.only_returns = lost == misses.returns - capture->probe_misses.returns,
+	}, capture->argument);
 	capture->probe_misses = misses;
 }
 

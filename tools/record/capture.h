@@ -63,7 +63,7 @@ struct capture {
 	struct known_events known;
 	struct sleepers sleepers;	/* the owner may take some before capture_start() */
 	_Atomic uint64_t ended_at;	/* when the chosen tasks' events stopped, or 0 */
-	uint64_t probe_misses;		/* told of as lost */
+	struct misses probe_misses;	/* told of as lost */
 	uint64_t taken;			/* events, whether delivered or not */
 	uint64_t overdue;		/* samples that were due with interrupts off */
 	uint64_t since;			/* earlier events are passed over */

@@ -131,6 +131,8 @@ void diagnose_names(struct capture *capture)
 static void diagnose_hidden(struct capture *capture)
 {
 	const struct sr_hooking *hooking = &capture->sources.hooking;
+	const char *fate = capture->probe_misses.all ? "count as lost" :
+			   "may be from before this snapshot";
 	char *starved = hooking_caveat(hooking);
 
 	if (starved)
@@ -138,16 +140,14 @@ static void diagnose_hidden(struct capture *capture)
 	else if (hooking->missed)
 		warn("the function hooks missed %llu calls in all processes, which %s; too many "
 		     "were under way at once, or nested too deeply, or they struck inside another "
-		     "hook", hooking->missed,
-		     capture->probe_misses ? "count as lost" : "may be from before this snapshot");
+		     "hook", hooking->missed, fate);
 	free(starved);
 	warn_of_bpf(capture);
 	vector_for_each(source, &capture->sources.numbered) {
 		if (source->misses)
 			warn("%s missed %" PRIu64 " calls in all processes, which %s; "
 			     "it was hit inside another probe, or by too many tasks at once",
-			     source->name, source->misses, capture->probe_misses ? "count as "
-			     "lost" : "may be from before this snapshot");
+			     source->name, source->misses, fate);
 	}
 	if (capture->sources.has_system_calls && capture->learner.sideband.news.dsos.has_32_bit)
 		warn("a 32-bit program ran, and the kernel fires no syscalls:* event for those; "

@@ -197,26 +197,29 @@ static struct source *add_source(struct sources *sources, const struct sr_source
 }
 
 /* Each line is a kprobe's name, its hits and its misses. */
-uint64_t sources_count_misses(struct sources *sources, struct machine *machine)
+struct misses sources_count_misses(struct sources *sources, struct machine *machine)
 {
 	char *profile = sources->may_have_kprobes ?
 			machine->ops->tracefs_file(machine, "kprobe_profile") : NULL;
 	char *rest, name[SR_EVENT_NAME_SIZE];
-	uint64_t total, misses;
+	struct misses total = { 0 };
+	uint64_t misses;
 
 	sources->hooking.size = sizeof(sources->hooking);
 	if (machine->session)
 		stackring_hooking(machine->session, &sources->hooking);
-	total = sources->hooking.missed;
+	total.all = sources->hooking.missed;
 	for (char *line = profile ? strtok_r(profile, "\n", &rest) : NULL; line;
 	     line = strtok_r(NULL, "\n", &rest)) {
 		if (sscanf(line, "%127s %*u %" SCNu64, name, &misses) != 2 || !misses)
 			continue;
 		vector_for_each(source, &sources->numbered) {
-			if (!strcmp(source->event, name)) {
-				source->misses = misses - source->misses_before;
-				total += source->misses;
-			}
+			if (strcmp(source->event, name))
+				continue;
+			source->misses = misses - source->misses_before;
+			total.all += source->misses;
+			if (source->layout && strstr(source->layout, " __probe_ret_ip;"))
+				total.returns += source->misses;
 		}
 	}
 	free(profile);

@@ -48,6 +48,12 @@ struct sources {
 	struct sr_hooking hooking;	/* as last asked for */
 };
 
+/* How often their kprobes and hooks were missed, in any process. */
+struct misses {
+	uint64_t all;
+	uint64_t returns;		/* those of them that are known to have been returns */
+};
+
 /* This is indexed by enum sr_hook. */
 extern const char *const hook_names[SR_HOOK_KRETPROBE + 1];
 
@@ -60,8 +66,7 @@ void sources_adopt(struct sources *sources, struct sources *later);
 void sources_note(const struct sources *sources, struct stackring *session, const char *notes);
 /* Returns the presets that they were added for, a line each. The caller frees it. */
 char *sources_presets(const struct sources *sources);
-/* Returns how often their kprobes and hooks were missed, in any process. */
-uint64_t sources_count_misses(struct sources *sources, struct machine *machine);
+struct misses sources_count_misses(struct sources *sources, struct machine *machine);
 /* Returns what is wrong with a source of this session, or NULL. The caller frees it. */
 char *source_caveat(const struct sr_info *session, const struct sr_source_info *source);
 /* Returns the same for a session's function hooks. */

@@ -141,7 +141,7 @@ static void write_stats(struct trace_writer *writer, const struct capture *captu
 {
 	struct machine *machine = capture->machine;
 	const struct sr_info *info = &machine->info;
-	uint64_t stats[SR_STATS], misses = capture->probe_misses;
+	uint64_t stats[SR_STATS], misses = capture->probe_misses.all;
 
 	for (uint32_t cpu = 0; cpu < info->cpus; cpu++) {
 		if (machine->ops->stats(machine, cpu, stats) < 0)

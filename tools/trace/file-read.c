@@ -248,6 +248,7 @@ static void get_sample(struct trace_reader *reader, struct item *item, enum item
 		item->bad |= !sample->lost;
 		sample->lost_since = !cursor_is_spent(&item->rest) ? get_varint(item) : 0;
 		sample->missed_until = !cursor_is_spent(&item->rest) ? get_varint(item) : 0;
+		sample->only_returns = !cursor_is_spent(&item->rest) && get_varint(item);
 		return;
 	}
 	sample->cpu = cpu >> 3;

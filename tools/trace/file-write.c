@@ -123,7 +123,7 @@ static void put_gap(struct trace_writer *writer, const struct sample *sample)
 {
 	const uint64_t gap[] = {
 		time_step(writer, sample->time), sample->cpu, sample->lost, sample->lost_since,
-		sample->missed_until
+		sample->missed_until, sample->only_returns
 	};
 
 	writer->lost += sample->lost;

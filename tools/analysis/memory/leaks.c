@@ -77,6 +77,7 @@ static void apply(struct leaks *leaks, struct heap *heap,
 		*map_at(live, change->address + i) = (uintptr_t)allocation;
 }
 
+/* Every free is seen at an entry, so a missed return can hide a leak, but not feign one. */
 static void count_left(struct leaks *leaks, size_t recording, const struct allocation *allocation)
 {
 	const struct coverage *coverage = &leaks->analysis.input->coverage.at[recording];
@@ -91,7 +92,7 @@ static void count_left(struct leaks *leaks, size_t recording, const struct alloc
 			  LEAKS_DEPTH);
 	if (allocation->owner != OWNER_KERNEL && !leaks->with_caches) {
 		add_amount(&leaks->left_out[allocation->owner], allocation->bytes);
-	} else if (allocation->is_doubtful || allocation->time < coverage->missed_until ||
+	} else if (allocation->is_doubtful || allocation->time < coverage->entries_missed_until ||
 		   input_missed(leaks->analysis.input, recording, allocation->time, UINT64_MAX)) {
 		add_amount(&leaks->uncertain, allocation->bytes);
 	} else {
