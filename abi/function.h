@@ -31,6 +31,11 @@
 #define SR_HOW_FAILURES		0x10
 /* A kretprobe gets room for 512 tasks to be in its function at once, and not 4,096. */
 #define SR_HOW_ONE_OF_MANY	0x20
+/*
+ * These few entries must all be seen, as the frees of memory must. They never share a hook with a
+ * return, which can miss, and they stay on when the others turn themselves off.
+ */
+#define SR_HOW_STEADY		0x40
 
 /**
  * struct sr_function - one function of a source

@@ -80,7 +80,7 @@ struct sr_session {
 	bool stalled_in_vain;
 
 	/* sources/function/ */
-	struct sr_hooks *hooks;		/* while it has such a source */
+	struct sr_hooks *hooks[2];	/* while it has such a source; the second is steady */
 	atomic64_t hooks_missed;	/* but for what those that are armed have counted */
 	u64 hooks_starved;
 

@@ -63,10 +63,11 @@ struct sr_hooks_cpu {
 	struct work_struct answer;
 };
 
-/* What all function sources of a session share. */
+/* What all function sources of a session share. Those with SR_HOW_STEADY share a second. */
 struct sr_hooks {
 	/* The event path reads these. */
 	bool is_off;
+	bool is_steady;
 	struct sr_hooks_cpu __percpu *cpus;
 	struct sr_gate *gates;		/* by thread; NULL until a source needs them */
 	struct sr_session *session;

@@ -35,7 +35,7 @@ static void sr_disarm_work(struct work_struct *work)
 	mutex_unlock(&sr_hooks_lock);
 }
 
-static struct sr_hooks *sr_hooks_create(struct sr_session *session)
+static struct sr_hooks *sr_hooks_create(struct sr_session *session, bool is_steady)
 {
 	struct sr_hooks *hooks = kzalloc(sizeof(*hooks), GFP_KERNEL);
 
@@ -47,7 +47,8 @@ static struct sr_hooks *sr_hooks_create(struct sr_session *session)
 		return NULL;
 	}
 	hooks->session = session;
-	hooks->is_off = session->hooks_starved;
+	hooks->is_steady = is_steady;
+	hooks->is_off = !is_steady && session->hooks_starved;
 	INIT_LIST_HEAD(&hooks->sources);
 	INIT_LIST_HEAD(&hooks->batches);
 	INIT_WORK(&hooks->disarm, sr_disarm_work);
@@ -60,14 +61,15 @@ static struct sr_hooks *sr_hooks_create(struct sr_session *session)
 int sr_hooks_join(struct sr_functions *source)
 {
 	struct sr_session *session = source->source.session;
+	bool is_steady = source->how & SR_HOW_STEADY;
 	struct sr_hooks *hooks;
 	int err = -ENOMEM;
 
 	mutex_lock(&sr_hooks_lock);
-	hooks = session->hooks ?: sr_hooks_create(session);
+	hooks = session->hooks[is_steady] ?: sr_hooks_create(session, is_steady);
 	if (!hooks)
 		goto out;
-	session->hooks = hooks;
+	session->hooks[is_steady] = hooks;
 	source->hooks = hooks;
 	hooks->users++;
 	if (source->how & SR_HOW_GATED && !hooks->gates) {
@@ -108,7 +110,7 @@ void sr_hooks_put(struct sr_hooks *hooks)
 	is_last = !--hooks->users;
 	if (is_last) {
 		sr_hooks_disarm(hooks);
-		hooks->session->hooks = NULL;
+		hooks->session->hooks[hooks->is_steady] = NULL;
 		list_del(&hooks->node);
 	}
 	mutex_unlock(&sr_hooks_lock);
@@ -193,14 +195,16 @@ int sr_functions_hooking(struct sr_session *session, struct sr_hooking *request)
 	if (request->flags & ~SR_HOOKING_ARM)
 		return -EINVAL;
 	/* Another session may hold the lock for a long time, and most have no hooks. */
-	if (!READ_ONCE(session->hooks)) {
+	if (!READ_ONCE(session->hooks[0]) && !READ_ONCE(session->hooks[1])) {
 		request->missed = atomic64_read(&session->hooks_missed);
 	} else {
 		mutex_lock(&sr_hooks_lock);
-		if (session->hooks && request->flags & SR_HOOKING_ARM)
-			err = sr_hooks_arm(session->hooks);
+		for (int i = 0; i < ARRAY_SIZE(session->hooks) && !err; i++) {
+			if (session->hooks[i] && request->flags & SR_HOOKING_ARM)
+				err = sr_hooks_arm(session->hooks[i]);
+		}
 		request->missed = atomic64_read(&session->hooks_missed) +
-				  (session->hooks ? sr_hooks_missed(session->hooks) : 0);
+				  (session->hooks[0] ? sr_hooks_missed(session->hooks[0]) : 0);
 		mutex_unlock(&sr_hooks_lock);
 	}
 	request->starved = READ_ONCE(session->hooks_starved);

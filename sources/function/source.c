@@ -26,7 +26,7 @@ static int sr_functions_check(const struct sr_add_event *request)
 	bool is_gated = how & SR_HOW_GATED &&
 			(how & ~(SR_HOW_GATED | SR_HOW_FAILURES)) == SR_HOW_RETURNS;
 
-	if ((how != SR_HOW_ENTRIES && how != SR_HOW_RETURNS && !is_gated) ||
+	if (((how & ~SR_HOW_STEADY) != SR_HOW_ENTRIES && how != SR_HOW_RETURNS && !is_gated) ||
 	    (request->depth && !is_gated) || request->flags & unfit || request->address ||
 	    request->length || !*request->label)
 		return -EINVAL;

@@ -51,7 +51,7 @@ void sr_watchdog_look(struct sr_hooks *hooks)
 	u64 now;
 
 	cpu->countdown = SR_HITS_PER_LOOK;
-	if ((in_task() && !irqs_disabled() && object_is_on_stack(&now)) ||
+	if ((in_task() && !irqs_disabled() && object_is_on_stack(&now)) || hooks->is_steady ||
 	    !sr_irq_work_will_run()) {
 		cpu->asked = 0;
 		return;

@@ -182,6 +182,25 @@ static enum hrtimer_restart free_in_timer(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
+static enum hrtimer_restart vfree_in_timer(struct hrtimer *timer)
+{
+	vfree(handed_over);
+	return HRTIMER_NORESTART;
+}
+
+STEP void area(unsigned int unused)
+{
+	static struct hrtimer timer;
+
+	handed_over = vmalloc(PAGE_SIZE);
+	object = (unsigned long)handed_over;
+	sr_hrtimer_setup(&timer, vfree_in_timer, HRTIMER_MODE_REL_SOFT);
+	hrtimer_start(&timer, 0, HRTIMER_MODE_REL_SOFT);
+	do
+		msleep(20);
+	while (hrtimer_active(&timer));
+}
+
 /* The timer strikes a little later in each round, and so sometimes inside a probe. */
 STEP void tidy_struck(unsigned int count)
 {
@@ -346,6 +365,7 @@ static int run(const char *text, const struct kernel_param *parameter)
 	} ways[] = {
 		{ "leak", leak }, { "tidy", tidy }, { "calls", calls }, { "recurse", recurse },
 		{ "contend", wait_for_lock }, { "oddly", leak_oddly }, { "struck", tidy_struck },
+		{ "area", area },
 		{ "dangle", dangle }, { "page", page }, { "ignore", faulty_shrug },
 	};
 	unsigned int count = 1;

@@ -112,6 +112,57 @@ host_frees_in_an_interrupt_that_strikes_a_probe_are_seen() {
 	answer kprobes ".uncertain > 0 and ($DRIVERS) == {}" --leaks
 }
 
+guest_a_vfree_in_an_interrupt_is_one_free() {
+	with_faulty_driver
+	stackring record -o trace --leaks --stacks kernel -- sh -c "echo area >$FAULTY/run"
+	printf '%x' "$(cat "$FAULTY/object")" >area
+}
+
+host_a_vfree_in_an_interrupt_is_one_free() {
+	answer trace '.rows | .[(map(.kernel | index("area") != null) | index(true)):] |
+		map(.action) == ["alloc", "free"] and (.[1].kernel | index("vfree_in_timer"))' --top 0 --object "$(cat area)"
+}
+
+# needs: slow x86
+guest_frees_are_seen_after_other_hooks_have_turned_themselves_off() {
+	with_faulty_driver
+	with_test_module
+	stackring start h --leaks --stacks kernel -e kprobe:sr_test:sr_test_outer --filter 'common_pid == 1'
+	fire flood 1
+	echo tidy 10 >"$FAULTY/run"
+	echo leak 1 >"$FAULTY/run"
+	sleep 0.5
+	stackring snapshot h -o trace 2>said
+	stackring stop h
+}
+
+host_frees_are_seen_after_other_hooks_have_turned_themselves_off() {
+	grep 'turned themselves off' said
+	answer trace "$DRIVERS"' | has("leak_vmalloc") and (keys | all(startswith("leak_")))' --leaks
+}
+
+# MADV_COLLAPSE, which is 25, does at once what khugepaged would do in its own time.
+# needs: slow x86 stock
+guest_a_collapsed_huge_page_is_anonymous_memory() {
+	trap 'echo always >/sys/kernel/mm/transparent_hugepage/enabled' EXIT
+	echo madvise >/sys/kernel/mm/transparent_hugepage/enabled
+	mkfifo /tmp/collapse /tmp/collapsed
+	python3 -Sc 'import mmap
+area = mmap.mmap(-1, 8 << 20, mmap.MAP_PRIVATE)
+area.write(b"x" * len(area))
+open("/tmp/collapse").read()
+area.madvise(25)
+open("/tmp/collapsed", "w").close()
+open("/tmp/collapse").read()' &
+	eventually grep -q 'wait_for_partner\|fifo_open' /proc/$!/wchan
+	stackring record -o trace --leaks --stacks kernel -p $! -- sh -c ': >/tmp/collapse; cat /tmp/collapsed'
+	kill $!
+}
+
+host_a_collapsed_huge_page_is_anonymous_memory() {
+	answer trace '.anonymous_bytes >= 6291456 and .weight < 2097152' --leaks
+}
+
 # needs: stock
 guest_what_stock_code_holds_is_in_slabinfo_and_vmallocinfo() {
 	local holder

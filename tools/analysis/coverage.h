@@ -21,7 +21,7 @@ struct cpu_range {
 struct coverage {
 	VECTOR(struct gap) gaps;	/* sorted, and none touches another */
 	uint64_t missed_until;		/* up to then, kprobes may have missed calls */
-	uint64_t entries_missed_until;	/* the same, leaving out their returns */
+	uint64_t entries_missed_until;	/* the same, for those on entries */
 	VECTOR(struct cpu_range) cpus;	/* those that were chosen; none stands for all */
 	bool has_all_tasks;
 	uint64_t last_time;		/* of its samples so far */

@@ -29,6 +29,7 @@ struct probe {
 	char *result;		/* is fetched too, unless that has one; or NULL */
 	const char *otherwise;	/* see struct part */
 	bool is_one_of_many;	/* a glob has matched it */
+	bool is_steady;			/* see SR_HOW_STEADY */
 	bool is_optional;
 	char *refusal;		/* why it cannot be made, or NULL */
 	bool has_advice;	/* that says what to do, too */

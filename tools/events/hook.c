@@ -40,6 +40,7 @@ bool hook_prepare(struct evlist *evlist, struct evsel *event)
 	event->request.how |= starts_with(probe->pattern, "kretprobe:") ? SR_HOW_RETURNS :
 			      SR_HOW_ENTRIES;
 	event->request.how |= probe->is_one_of_many ? SR_HOW_ONE_OF_MANY : 0;
+	event->request.how |= probe->is_steady ? SR_HOW_STEADY : 0;
 	probe->loads = loads_compile(values, event->request.how, !strchr(values, '#') ? NULL :
 				     prototypes_btf(&evlist->kernel->prototypes, probe->module));
 	if (!probe->loads && probe->is_crowd)

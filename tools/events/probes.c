@@ -318,7 +318,8 @@ static void add_function(struct probes *probes, const struct kallsym *function, 
 	if (!event->is_decided)
 		add_values(probes, event, function);
 	/* A kprobe misses what interrupts another, and one missed free puts every leak in doubt. */
-	if (function->address && !(own_label(probes) && probes_are_returns(probes)) &&
+	event->probe.is_steady = own_label(probes) && !probes_are_returns(probes);
+	if (function->address && (event->probe.is_steady || !own_label(probes)) &&
 	    !event->probe.functions.count &&
 	    hook_offered(evlist, probes_are_returns(probes)) != SR_HOOK_PERF)
 		hook_add_function(event, function);

@@ -236,8 +236,7 @@ static void deliver_probe_misses(struct capture *capture, uint64_t time)
 	capture->deliver(&(struct sample) {
 		.time = time,
 		.lost = lost,
-		/* Hooks that have turned themselves off miss all the rest. */
-		.missed_until = capture->sources.hooking.starved ? UINT64_MAX : now_ns(),
+		.missed_until = now_ns(),
 		.only_returns = lost == misses.returns - capture->probe_misses.returns,
 	}, capture->argument);
 	capture->probe_misses = misses;

@@ -209,6 +209,7 @@ struct misses sources_count_misses(struct sources *sources, struct machine *mach
 	if (machine->session)
 		stackring_hooking(machine->session, &sources->hooking);
 	total.all = sources->hooking.missed;
+	total.returns = total.all;
 	for (char *line = profile ? strtok_r(profile, "\n", &rest) : NULL; line;
 	     line = strtok_r(NULL, "\n", &rest)) {
 		if (sscanf(line, "%127s %*u %" SCNu64, name, &misses) != 2 || !misses)

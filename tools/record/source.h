@@ -51,7 +51,7 @@ struct sources {
 /* How often their kprobes and hooks were missed, in any process. */
 struct misses {
 	uint64_t all;
-	uint64_t returns;		/* those of them that are known to have been returns */
+	uint64_t returns;	/* by those on returns; a hook on an entry alone misses none */
 };
 
 /* This is indexed by enum sr_hook. */

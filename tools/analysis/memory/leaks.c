@@ -77,7 +77,7 @@ static void apply(struct leaks *leaks, struct heap *heap,
 		*map_at(live, change->address + i) = (uintptr_t)allocation;
 }
 
-/* Every free is seen at an entry, so a missed return can hide a leak, but not feign one. */
+/* Frees have probes on entries, so one on a return can miss a leak, but not feign one. */
 static void count_left(struct leaks *leaks, size_t recording, const struct allocation *allocation)
 {
 	const struct coverage *coverage = &leaks->analysis.input->coverage.at[recording];

@@ -42,7 +42,19 @@ static void note_allocation(struct object_history *history, const struct object_
 	history->nearest.start = 0;
 }
 
-/* Where vunmap() really calls remove_vm_area(), the two probes tell of one free. */
+/* In an interrupt, vfree() leaves the work to a worker, which calls it once more. */
+static bool is_left_to_worker(struct model *model, const struct sample *sample)
+{
+	for (size_t i = 0; i < MIN(model_depth(model, sample->kernel), 3); i++) {
+		model_id frame = model_stack(model, sample->kernel)->frames[i];
+
+		if (!strcmp(model_frame_name(model, frame), "delayed_vfree_work"))
+			return true;
+	}
+	return false;
+}
+
+/* vunmap() may call remove_vm_area(), and vfree() vfree_atomic(). The two tell of one free. */
 static bool repeats_free(const struct object_history *history, const struct object_event *event)
 {
 	const struct object_event *last;
@@ -51,7 +63,8 @@ static bool repeats_free(const struct object_history *history, const struct obje
 		return false;
 	last = &history->events.at[history->events.count - 1];
 	return last->is_free && last->start == event->start &&
-	       last->sample.format != event->sample.format;
+	       last->sample.format != event->sample.format &&
+	       last->sample.task == event->sample.task;
 }
 
 static bool concerns(struct object_history *history, const struct memory_change *change,
@@ -75,6 +88,10 @@ static bool concerns(struct object_history *history, const struct memory_change 
 	/* Every vfree() unmaps its area too. */
 	if (change->allocator == VMAP &&
 	    (known->start != event->start || repeats_free(history, event)))
+		return false;
+	if (change->allocator == VMALLOC &&
+	    (repeats_free(history, event) ||
+	     is_left_to_worker(history->analysis.input->fields->model, change->sample)))
 		return false;
 	if (change->is_deferred && history->known[VMALLOC].start == event->start)
 		known = &history->known[VMALLOC];

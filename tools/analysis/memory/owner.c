@@ -48,6 +48,10 @@ static const struct {
 	{ PAGES, OWNER_ANONYMOUS, 0,
 	  "@(handle_pte_fault|__handle_mm_fault|__read_swap_cache_async)*" },
 	{ PAGES, OWNER_ANONYMOUS, 0, "copy_p?(4d|te|age)_range*" },
+	/* These move a process's pages, or gather them into a huge one. */
+	{ PAGES, OWNER_TMPFS, 0, "@(collapse_file|hpage_collapse_scan_file)*" },
+	{ PAGES, OWNER_ANONYMOUS, 0,
+	  "@(alloc_migration_target|collapse_huge_page|hpage_collapse_scan_pmd)*" },
 };
 
 /* A cache's objects cannot be taken back if they are all there is of a file, as for these. */
