@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+
 #include "tools/analysis/sched/actors.h"
 
 #define TIMER_SOFTIRQ	1
 #define HRTIMER_SOFTIRQ	8
+
+/* A compiler may inline either of each two, and may add a suffix. */
+#define HRTIMER_FUNCTIONS	"@(__hrtimer_run_queues|__run_hrtimer)?(.*)"
+#define CROSS_CALL_FUNCTIONS \
+	"@(?(__)flush_smp_call_function_queue|generic_smp_call_function_single_interrupt)?(.*)"
 
 const char *const handler_names[] = { "thread", "interrupt", "softirq", "timer", "work" };
 
@@ -41,9 +48,9 @@ static void *take(struct map *map, uint64_t key)
 	return value;
 }
 
-/* Whether @function is on the stack of the sample's own context. @known remembers the answers. */
+/* Whether @glob matches a frame of the sample's own context. @known remembers the answers. */
 static bool is_beneath(struct model *model, const struct sample *sample,
-		       const char *function, struct map *known)
+		       const char *glob, struct map *known)
 {
 	uint64_t *verdict = map_at(known, sample->kernel);
 
@@ -51,7 +58,7 @@ static bool is_beneath(struct model *model, const struct sample *sample,
 		const char *name = model_frame_name(model,
 						    model_stack(model, sample->kernel)->frames[i]);
 
-		*verdict = !strcmp(name, function) ? 2 : is_entry_code(name);
+		*verdict = !fnmatch(glob, name, FNM_EXTMATCH) ? 2 : is_entry_code(name);
 	}
 	*verdict = *verdict ?: 1;
 	return *verdict == 2;
@@ -64,8 +71,7 @@ static bool is_in_timer(struct actors *actors, const struct sample *sample,
 	if (sample->context == SR_CONTEXT_SOFTIRQ)
 		return around &&
 		       (around->subject == TIMER_SOFTIRQ || around->subject == HRTIMER_SOFTIRQ);
-	return is_beneath(actors->fields->model, sample, "__hrtimer_run_queues",
-			  &actors->timer_stacks);
+	return is_beneath(actors->fields->model, sample, HRTIMER_FUNCTIONS, &actors->timer_stacks);
 }
 
 static enum handler handler_of(const struct sample *sample)
@@ -125,7 +131,7 @@ static void raise_softirq(struct actors *actors, const struct sched_event *event
 	first = first ?: set_off(actors, event, softirq_key(event));
 	actors_of(actors, event, &again);
 	if (again.at->tid != first->at->tid || again.at->name != first->at->name ||
-	    is_beneath(actors->fields->model, event->sample, "__flush_smp_call_function_queue",
+	    is_beneath(actors->fields->model, event->sample, CROSS_CALL_FUNCTIONS,
 		       &actors->cross_call_stacks))
 		first->count = 0;
 }
