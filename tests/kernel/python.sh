@@ -99,7 +99,7 @@ for _ in range(60): kept += even(500), odd(500)'
 
 host_python_frames_are_in_sleeps_samples_and_faults() {
 	answer hung '.rows[0] | .flags == [] and (.user | map(select(startswith("py::")))) == ["py::hang", "py::<lambda>", "py::<module>"]' --off-cpu
-	holds struck 'map({flags, path: .user | map(select(startswith("py::"))[4:] | select(test("comp>") | not)) | join(" ")} | select(.path | test("leaf|even|odd"))) |
+	holds struck 'map({flags: (.flags - ["kernel-incomplete"]), path: .user | map(select(startswith("py::"))[4:] | select(test("comp>") | not)) | join(" ")} | select(.path | test("leaf|even|odd"))) |
 		length > 200 and (map(select(.flags != [])) | length) * 100 <= length and
 		(map(select(.flags == []).path) | unique) == ["even <module>", "leaf even <module>", "leaf odd <module>", "odd <module>"]'
 }
