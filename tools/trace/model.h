@@ -144,7 +144,7 @@ struct sample {
 	uint32_t cpu;
 	uint32_t context;	/* enum sr_event_context */
 	bool bystander;		/* see SR_EVENT_BYSTANDER */
-	bool only_returns;	/* of a gap with @missed_until: only probes on returns missed them */
+	bool only_returns;	/* with @missed_until: only probes on returns missed them */
 	model_id format;
 	model_id task;
 	model_id kernel;
