@@ -17,7 +17,6 @@ host_python_frames_are_the_interpreters_own() {
 }
 
 # The library is found by a walk among a few mappings, and by a worker among many.
-# also: debug
 guest_libpython_is_found_in_a_container() {
 	local library
 

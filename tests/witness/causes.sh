@@ -14,7 +14,7 @@ with_deferrer() {
 }
 
 # Two programs take turns with the same objects.
-# also: 6.1 debug debug+parallel
+# also: 6.1 debug+parallel
 # checked: parallel
 guest_each_event_has_the_cause_that_its_driver_knows() {
 	with_deferrer
@@ -50,7 +50,6 @@ host_each_event_has_the_cause_that_its_driver_knows() {
 	same "$(in_perfetto own.pftrace "select count(*) > 0 from stack_profile_frame where name = 'ask'")" 1
 }
 
-# also: debug
 guest_a_cause_is_the_first_who_asked_and_never_a_stale_one() {
 	with_deferrer
 	echo hold >$DEFER
