@@ -79,6 +79,7 @@ host_broken_python_frames_are_flagged_and_give_no_wrong_name() {
 }
 
 # A thread that sleeps throughout fires no event. Samples and faults strike between any two instructions.
+# Until the recorder has learnt the rules, each needs room for a copy of its stack.
 guest_python_frames_are_in_sleeps_samples_and_faults() {
 	local sleeper
 
@@ -89,7 +90,7 @@ sorted([1], key=lambda _: hang())' >asleep &
 	eventually grep -q nanosleep /proc/$sleeper/wchan
 	stackring record -o hung --off-cpu -p $sleeper -d 0.2s
 	kill $sleeper
-	stackring record -o struck -F 5000 -e "$(by_machine exceptions:page_fault_user kprobe:handle_mm_fault)" -- $PYTHON -Sc 'def leaf(x): return [x] * 9
+	stackring record -o struck --buffer 32M -F 5000 -e "$(by_machine exceptions:page_fault_user kprobe:handle_mm_fault)" -- $PYTHON -Sc 'def leaf(x): return [x] * 9
 def even(n): return list(map(leaf, range(n)))
 def odd(n): return [leaf(x) for x in range(n)]
 kept = []

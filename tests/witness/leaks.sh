@@ -142,7 +142,7 @@ host_frees_are_seen_after_other_hooks_have_turned_themselves_off() {
 }
 
 # MADV_COLLAPSE, which is 25, does at once what khugepaged would do in its own time.
-# needs: slow x86 stock
+# needs: slow 6.12
 guest_a_collapsed_huge_page_is_anonymous_memory() {
 	trap 'echo always >/sys/kernel/mm/transparent_hugepage/enabled' EXIT
 	echo madvise >/sys/kernel/mm/transparent_hugepage/enabled
