@@ -182,25 +182,6 @@ static enum hrtimer_restart free_in_timer(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-static enum hrtimer_restart vfree_in_timer(struct hrtimer *timer)
-{
-	vfree(handed_over);
-	return HRTIMER_NORESTART;
-}
-
-STEP void area(unsigned int unused)
-{
-	static struct hrtimer timer;
-
-	handed_over = vmalloc(PAGE_SIZE);
-	object = (unsigned long)handed_over;
-	sr_hrtimer_setup(&timer, vfree_in_timer, HRTIMER_MODE_REL_SOFT);
-	hrtimer_start(&timer, 0, HRTIMER_MODE_REL_SOFT);
-	do
-		msleep(20);
-	while (hrtimer_active(&timer));
-}
-
 /* The timer strikes a little later in each round, and so sometimes inside a probe. */
 STEP void tidy_struck(unsigned int count)
 {
@@ -228,6 +209,17 @@ STEP void free_after_rcu(struct rcu_head *head)
 
 static DECLARE_WORK(freeing_work, free_in_worker);
 static DECLARE_TASKLET(freeing_tasklet, free_in_interrupt);
+
+/* The sleep lets the kernel's worker finish the free. */
+STEP void area(unsigned int unused)
+{
+	handed_over = vmalloc(PAGE_SIZE);
+	object = (unsigned long)handed_over;
+	tasklet_schedule(&freeing_tasklet);
+	tasklet_kill(&freeing_tasklet);
+	msleep(20);
+	DONE();
+}
 
 /* None of this leaks. */
 STEP void tidy_once(void)

@@ -120,7 +120,7 @@ guest_a_vfree_in_an_interrupt_is_one_free() {
 
 host_a_vfree_in_an_interrupt_is_one_free() {
 	answer trace '.rows | .[(map(.kernel | index("area") != null) | index(true)):] |
-		map(.action) == ["alloc", "free"] and (.[1].kernel | index("vfree_in_timer"))' --top 0 --object "$(cat area)"
+		map(.action) == ["alloc", "free"] and (.[1].kernel | index("free_in_interrupt"))' --top 0 --object "$(cat area)"
 }
 
 # needs: slow x86
